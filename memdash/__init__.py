@@ -1,0 +1,1 @@
+"""Compare memory architectures for LLM agents."""

@@ -1,0 +1,1 @@
+"""Replaying conversations through memories, and scoring what comes back."""

@@ -1,0 +1,133 @@
+"""The records and protocols that every layer shares."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TYPE_CHECKING, Protocol
+
+if TYPE_CHECKING:
+    import numpy as np
+
+TokenCounter = Callable[[str], int]
+# Told the share of the work that is done, from 0 to 1, and what is being done.
+Progress = Callable[[float, str], None]
+
+EPISODE_FIELDS = ("thought", "action", "outcome", "feedback")
+
+
+class MemdashError(Exception):
+    """A problem that the user can fix. The message names the place and the fix."""
+
+
+class ItemError(MemdashError):
+    """One turn or question failed, and whatever raised this can go on to the next."""
+
+
+def missing_extra(feature: str, extra: str) -> MemdashError:
+    return MemdashError(
+        f'{feature} needs the "{extra}" extra. '
+        f'In your memdash checkout, run: pip install ".[{extra}]"'
+    )
+
+
+def no_progress(done: float, doing: str) -> None:
+    """The `Progress` of a caller that shows none."""
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """One message, as a memory sees it: no labels."""
+
+    number: int  # from 1 in file order; questions take numbers too
+    speaker: str
+    text: str
+    at: datetime | None = None  # without a zone; times that had one are in UTC
+    session: str | None = None
+    role: str | None = None  # "user", "assistant" or "tool", where the source says
+    thought: str | None = None
+    action: str | None = None
+    outcome: str | None = None
+    feedback: str | None = None
+
+    @property
+    def body(self) -> str:
+        """The text with any episode fields, so that no memory sees more than another."""
+        if not (self.thought or self.action or self.outcome or self.feedback):
+            return self.text
+        fields = (f"[{name}: {value}]" for name in EPISODE_FIELDS if (value := getattr(self, name)))
+        return " ".join((self.text, *fields))
+
+    @property
+    def line(self) -> str:
+        return f"{self.speaker}: {self.body}"
+
+
+@dataclass(frozen=True, slots=True)
+class Fact:
+    """A typed edge with its source. A later turn may close it; nothing rewrites it."""
+
+    subject: str
+    predicate: str  # UPPER_SNAKE
+    object: str
+    turn: int
+    negated: bool = False
+    superseded_at: int | None = None
+    sentence: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Snippet:
+    """One line of context and the numbers of the turns that it came from."""
+
+    text: str
+    sources: tuple[int, ...]
+    facts: tuple[Fact, ...] = ()  # the edges that led here, for memories that have edges
+
+    @classmethod
+    def of(cls, turn: Turn) -> Snippet:
+        return cls(turn.line, (turn.number,))
+
+
+class Memory(Protocol):
+    def observe(self, turn: Turn) -> None: ...
+
+    def recall(self, question: str) -> Iterable[Snippet]:
+        """Snippets, best first, with no side effects. May be lazy."""
+
+    def contents(self) -> Iterable[Snippet]:
+        """Everything that it still holds."""
+
+
+class Embedder(Protocol):
+    def embed(self, texts: Sequence[str]) -> np.ndarray:
+        """One unit-length float32 row per text."""
+
+
+class Extractor(Protocol):
+    def extract(self, turn: Turn) -> Sequence[Fact]:
+        """The facts that a turn asserts. A negated fact retracts its positive twin."""
+
+
+class Summariser(Protocol):
+    def summarise(self, lines: Sequence[str], tokens: int) -> Sequence[str]:
+        """Fewer lines, about `tokens` in all, that keep the decisions, rules and names."""
+
+
+@dataclass(frozen=True, slots=True)
+class Lesson:
+    text: str
+    reason: str
+    sources: tuple[int, ...]
+    replaces: str | None = None  # the text of the rule that this one revises
+
+
+@dataclass(frozen=True, slots=True)
+class Reflection:
+    lessons: tuple[Lesson, ...] = ()
+    gaps: tuple[str, ...] = ()
+
+
+class Reflector(Protocol):
+    def reflect(self, episodes: Sequence[Turn], rules: Sequence[str]) -> Reflection: ...

@@ -1,0 +1,1 @@
+"""Prices, prefix caching and bills."""

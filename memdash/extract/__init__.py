@@ -1,0 +1,1 @@
+"""Facts from English sentences, by rules."""

@@ -1,0 +1,1 @@
+"""The memory architectures, one file or folder each."""

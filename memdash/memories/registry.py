@@ -1,0 +1,108 @@
+"""Memories by name. A built-in is a `module:factory` path, exactly as a plug-in is."""
+
+from functools import partial
+from pkgutil import resolve_name
+from typing import Any
+
+from memdash.core import MemdashError, Memory
+from memdash.memories.options import MemoryKind, MemoryOptions
+
+DEFAULT_MEMORIES = ("history", "rag", "graph")
+
+
+def _build(path: str, options: MemoryOptions) -> Memory:
+    # Imported on first use, so that a run pays only for the libraries that it needs.
+    memory: Memory = resolve_name(path)(options)
+    return memory
+
+
+def _built_in(name: str, path: str, label: str, description: str, **traits: Any) -> MemoryKind:
+    return MemoryKind(
+        name, label, description, partial(_build, f"memdash.memories.{path}"), **traits
+    )
+
+
+_BUILT_IN = (
+    _built_in(
+        "history",
+        "history:HistoryMemory",
+        "Full history",
+        "Sends every turn with every question.",
+        uncut=True,
+    ),
+    _built_in(
+        "rag",
+        "rag:RagMemory",
+        "Vector RAG",
+        "Sends the turns whose vectors are closest to the question's.",
+    ),
+    _built_in(
+        "graph",
+        "graph:GraphMemory",
+        "Context graph",
+        "Links turns, entities and facts, and follows the links from the question.",
+        model_roles=("extractor",),
+    ),
+    _built_in(
+        "window",
+        "window:WindowMemory",
+        "Sliding window",
+        "Sends the system prompt and the newest turns that fit.",
+        sized_by_budget=True,
+    ),
+    _built_in(
+        "compaction",
+        "compaction:CompactionMemory",
+        "Compaction",
+        "Replaces old turns with a summary when the budget fills.",
+        sized_by_budget=True,
+        model_roles=("summariser",),
+    ),
+    _built_in(
+        "notes",
+        "notes:NotesMemory",
+        "Notes",
+        "Writes, corrects and reads back small topic files.",
+        model_roles=("extractor",),
+    ),
+    _built_in(
+        "reflective",
+        "reflective:ReflectiveMemory",
+        "Reflective",
+        "Keeps episodes, reflects on them to form rules, and forgets trivia.",
+        model_roles=("reflector",),
+    ),
+    _built_in("bm25", "bm25:Bm25Memory", "BM25", "Keyword search over the turns."),
+    _built_in(
+        "rag-2hop",
+        "two_hop:TwoHopMemory",
+        "Two-hop RAG",
+        "Searches again for the names that the first search found.",
+    ),
+    _built_in(
+        "hybrid",
+        "hybrid:HybridMemory",
+        "Hybrid search",
+        "Keyword search and embeddings together.",
+        needs_embeddings=True,
+    ),
+    _built_in(
+        "graph-oracle",
+        "graph:GraphMemory",
+        "Graph with labelled facts",
+        "The context graph handed the labelled triples: a ceiling, never ranked.",
+        ceiling=True,
+    ),
+)
+
+
+def memory_kinds() -> dict[str, MemoryKind]:
+    """Every memory that can be chosen by name."""
+    return {kind.name: kind for kind in _BUILT_IN}
+
+
+def memory_kind(name: str) -> MemoryKind:
+    kinds = memory_kinds()
+    if name not in kinds:
+        raise MemdashError(f'There is no memory called "{name}". Choose from: {", ".join(kinds)}.')
+    return kinds[name]

@@ -1,0 +1,1 @@
+"""A Run as tables, charts, findings and the memo."""

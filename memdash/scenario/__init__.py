@@ -1,0 +1,1 @@
+"""Conversations with their labels: reading, writing, importing and generating them."""

@@ -1,0 +1,84 @@
+"""A conversation with its labels. Labels live here so that no memory can import them."""
+
+import hashlib
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+
+from memdash.core import Fact, Turn
+
+Answer = str | tuple[str, ...]  # a tuple is a set of values that are all needed
+
+RETRACTION_PREFIX = "NO_LONGER_"
+
+
+@dataclass(frozen=True, slots=True)
+class FactLabel:
+    fact_id: str
+    turn: int
+    subject: str | None = None
+    predicate: str | None = None
+    object: str | None = None
+
+    @property
+    def triple(self) -> Fact | None:
+        if not (self.subject and self.predicate and self.object):
+            return None
+        predicate = self.predicate.removeprefix(RETRACTION_PREFIX)
+        return Fact(self.subject, predicate, self.object, self.turn, predicate != self.predicate)
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    number: int
+    speaker: str
+    text: str
+    query_type: str = "unlabelled"
+    required_fact_ids: tuple[str, ...] = ()
+    stale_fact_ids: tuple[str, ...] = ()
+    ground_truth: Answer | None = None
+    also_accept: tuple[str, ...] = ()
+    unanswerable: bool = False  # a null ground truth, as opposed to none given
+    suggested: bool = False
+    at: datetime | None = None
+    session: str | None = None
+
+    @property
+    def line(self) -> str:
+        return f"{self.speaker} (query): {self.text}"
+
+
+@dataclass(frozen=True)
+class Scenario:
+    name: str
+    entries: tuple[Turn | Query, ...]  # entries[n - 1].number == n
+    labels: tuple[FactLabel, ...] = ()
+    description: str = ""
+    system: str | None = None
+    aliases: tuple[tuple[str, str], ...] = ()
+    collection: str = ""  # such as "article", "chat", "episodes" or "generated"
+
+    @cached_property
+    def turns(self) -> tuple[Turn, ...]:
+        return tuple(entry for entry in self.entries if isinstance(entry, Turn))
+
+    @cached_property
+    def queries(self) -> tuple[Query, ...]:
+        return tuple(entry for entry in self.entries if isinstance(entry, Query))
+
+    @cached_property
+    def label_by_id(self) -> dict[str, FactLabel]:
+        return {label.fact_id: label for label in self.labels}
+
+    @cached_property
+    def turn_by_number(self) -> dict[int, Turn]:
+        return {turn.number: turn for turn in self.turns}
+
+    @cached_property
+    def digest(self) -> str:
+        """SHA-256 of the content: the key for caches and the hash in a memo."""
+        return hashlib.sha256(repr(self).encode("utf-8", "surrogatepass")).hexdigest()
+
+    @property
+    def generated(self) -> bool:
+        return self.collection == "generated"

@@ -1,0 +1,1 @@
+"""Streamlit widgets, state and caches."""
