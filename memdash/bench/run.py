@@ -81,8 +81,8 @@ class Ingest:
     turns: int
     ingest_ms: float
     failed_turns: tuple[int, ...] = ()
-    current_facts: int = 0  # required facts that no question marks as stale
-    wrongly_retired: int = 0  # those of them that the memory had superseded
+    current_facts: int = 0  # turns that a question needs as the present truth
+    wrongly_retired: int = 0  # those of them that the memory had superseded by then
     write_input_tokens: int = 0  # spent by a model on extraction, summaries and reflection
     write_output_tokens: int = 0
     read_input_tokens: int = 0  # spent by a model on answering

@@ -1,0 +1,55 @@
+"""Whether a labelled fact is among some snippets."""
+
+from collections.abc import Iterable, Sequence
+
+from memdash.core import Snippet
+from memdash.scenario.model import Scenario
+from memdash.text import sentences, words
+
+
+def carries(snippet: Snippet, fact_id: str, scenario: Scenario) -> bool:
+    """The turn's text verbatim, or a citation with both ends of its triple in one sentence.
+
+    A citation alone counts for nothing: a memory could cite every turn.
+    """
+    label = scenario.label_by_id[fact_id]
+    turn = scenario.turn_by_number[label.turn]
+    if (turn.text or turn.body) in snippet.text:
+        return True
+    if not (label.subject and label.object) or label.turn not in snippet.sources:
+        return False
+    ends = _spaced(label.subject), _spaced(label.object)
+    return any(
+        all(end in sentence for end in ends) for sentence in map(_spaced, sentences(snippet.text))
+    )
+
+
+def locate(
+    fact_ids: Iterable[str], snippets: Sequence[Snippet], scenario: Scenario
+) -> dict[str, int]:
+    """For each fact that is there, the index of a snippet that carries it."""
+    found = {}
+    for fact_id in fact_ids:
+        turn = scenario.label_by_id[fact_id].turn
+        # Citing snippets first: they are the likely ones, and right when a sentence repeats.
+        citing = [index for index, snippet in enumerate(snippets) if turn in snippet.sources]
+        for indexes in (citing, range(len(snippets))):
+            index = next((i for i in indexes if carries(snippets[i], fact_id, scenario)), None)
+            if index is not None:
+                found[fact_id] = index
+                break
+    return found
+
+
+def absent(fact_ids: Iterable[str], snippets: Iterable[Snippet], scenario: Scenario) -> list[str]:
+    """The facts that no snippet carries. Reads no further than it must."""
+    missing = list(fact_ids)
+    for snippet in snippets if missing else ():
+        missing = [fact_id for fact_id in missing if not carries(snippet, fact_id, scenario)]
+        if not missing:
+            break
+    return missing
+
+
+def _spaced(text: str) -> str:
+    return f" {' '.join(words(text))} "

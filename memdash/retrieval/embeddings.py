@@ -1,0 +1,84 @@
+"""Sentence embeddings from MiniLM through onnxruntime."""
+
+import hashlib
+import os
+import threading
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from memdash.core import MemdashError, Progress, missing_extra, no_progress
+from memdash.hub import fetch
+from memdash.paths import data_folder
+from memdash.retrieval.vector_cache import VectorCache
+
+MODEL = "Xenova/all-MiniLM-L6-v2"
+FOLDER_VARIABLE = "MEMDASH_EMBEDDINGS_DIR"
+_WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+_LONGEST_TEXT = 2_000  # the tokenizer keeps only the first 128 tokens anyway
+
+
+class OnnxEmbedder:
+    def __init__(self, weights: Path, tokenizer: Path, home: Path) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        settings = onnxruntime.SessionOptions()
+        settings.intra_op_num_threads = 1  # one short text is too little work to share out
+        try:
+            self._session = onnxruntime.InferenceSession(
+                str(weights), settings, providers=["CPUExecutionProvider"]
+            )
+            self._tokenizer = Tokenizer.from_file(str(tokenizer)).compile()
+        except Exception as error:  # both libraries raise plain Exceptions
+            raise MemdashError(
+                f"Could not load the embedding model in {tokenizer.parent}: {error}. "
+                f"Replace it with a fresh copy of {MODEL}."
+            ) from error
+        self._inputs = [each.name for each in self._session.get_inputs()]
+        model_id = hashlib.sha256(weights.read_bytes()).hexdigest()[:16]
+        self._cache = VectorCache(home / "cache" / f"vectors-{model_id}.sqlite")
+        self._lock = threading.Lock()
+
+    def embed(self, texts: Sequence[str]) -> np.ndarray:
+        with self._lock:
+            return np.array([self._cache.get(text, self._compute) for text in texts], np.float32)
+
+    def _compute(self, text: str) -> np.ndarray:
+        # One text at a time: a quantised model's output depends on the rest of its batch.
+        encoding = self._tokenizer.encode(text[:_LONGEST_TEXT].encode(errors="replace").decode())
+        ids = np.array(encoding.ids, np.int64)[np.array(encoding.attention_mask, bool)][None]
+        feed = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
+        states = self._session.run(None, {name: feed[name] for name in self._inputs})[0]
+        vector = states[0].mean(axis=0)
+        return np.asarray(vector / np.linalg.norm(vector), np.float32)
+
+
+def load_embedder(progress: Progress = no_progress) -> OnnxEmbedder:
+    """From the folder that MEMDASH_EMBEDDINGS_DIR names, or else from the hub."""
+    try:
+        import onnxruntime
+        import tokenizers  # noqa: F401
+    except ImportError:
+        raise missing_extra("Searching by embeddings", "embeddings") from None
+    onnxruntime.disable_telemetry_events()
+    if folder := os.environ.get(FOLDER_VARIABLE):
+        weights, tokenizer = _files_in(Path(folder))
+    else:
+        weights, tokenizer = fetch(MODEL, _WEIGHTS[0], progress), fetch(MODEL, "tokenizer.json")
+    return _shared_embedder(weights, tokenizer, data_folder())
+
+
+_shared_embedder = cache(OnnxEmbedder)
+
+
+def _files_in(folder: Path) -> tuple[Path, Path]:
+    weights = next((folder / name for name in _WEIGHTS if (folder / name).is_file()), None)
+    if weights is None or not (folder / "tokenizer.json").is_file():
+        raise MemdashError(
+            f"{FOLDER_VARIABLE} names {folder}, which needs tokenizer.json and {_WEIGHTS[0]}. "
+            f"Copy them there from {MODEL}."
+        )
+    return weights, folder / "tokenizer.json"
