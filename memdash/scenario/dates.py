@@ -1,0 +1,98 @@
+"""Dates as people and programs write them, read into UTC without a zone."""
+
+import re
+from collections.abc import Iterable
+from datetime import UTC, date, datetime, timedelta
+
+from dateutil import parser
+
+from memdash.core import MemdashError
+from memdash.scenario.receipt import quoted
+
+_NUMBER = re.compile(r"\d{1,20}(?:[.,]\d{1,20})?")
+_YEAR_LAST = re.compile(r"(?<![\d:./-])(\d{1,2})([./-]) ?(\d{1,2})\2 ?(?:\d{4}|\d{2})(?![\d:])")
+_COMPACT = re.compile(r"(?:19|20)\d{6}(?:\d{4}|\d{6})?")
+_EPOCH = datetime(1970, 1, 1)
+_SPREADSHEET_EPOCH = datetime(1899, 12, 30)
+_SPREADSHEET_DAYS = (20_000, 80_000)  # 1954 to 2119
+_LONGEST_DATE = 80
+_ZONE_HOURS = {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
+_ZONE_HOURS |= {"CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9, "AEST": 10, "AEDT": 11}
+
+
+def day_comes_first(values: Iterable[object]) -> bool | None:
+    """Whether a file's dates such as 03/04/2026 start with the day; None if nothing tells."""
+    found = [m for v in values if isinstance(v, str) and (m := _YEAR_LAST.search(v))]
+    day_first = any(int(match[1]) > 12 for match in found)
+    month_first = any(int(match[3]) > 12 for match in found)
+    if day_first != month_first:
+        return day_first
+    # No country writes the month first with dots.
+    return True if found and all(match[2] == "." for match in found) else None
+
+
+def read_time(value: object, day_first: bool | None = None) -> datetime:
+    try:
+        moment = _read(value, day_first)
+        return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+    except (ValueError, ArithmeticError):
+        raise MemdashError(
+            f"{quoted(value)} is not a full date. Write it like 2026-03-02 or 2026-03-02T10:04:00."
+        ) from None
+
+
+def _read(value: object, day_first: bool | None) -> datetime:
+    if isinstance(value, datetime):
+        return value
+    if isinstance(value, date):
+        return datetime(value.year, value.month, value.day)
+    if isinstance(value, float):
+        return _from_number(value)
+    if not isinstance(value, str | int) or len(text := str(value).strip()) > _LONGEST_DATE:
+        raise ValueError(value)
+    if _NUMBER.fullmatch(text) and not _COMPACT.fullmatch(text):
+        return _from_number(float(text.replace(",", ".")))
+    try:
+        return datetime.fromisoformat(text)
+    except ValueError:
+        return _from_words(text, day_first)
+
+
+def _from_number(number: float) -> datetime:
+    if _SPREADSHEET_DAYS[0] <= number <= _SPREADSHEET_DAYS[1]:
+        return _SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86_400))
+    if not 1e8 <= number < 1e20:
+        raise ValueError(number)
+    while number >= 1e11:  # milli-, micro- or nanoseconds
+        number /= 1000
+    return _EPOCH + timedelta(seconds=number)
+
+
+def _from_words(text: str, day_first: bool | None) -> datetime:
+    match = _YEAR_LAST.search(text)
+    if match and day_first is None:
+        first, second = int(match[1]), int(match[3])
+        if first != second and max(first, second) <= 12:
+            raise MemdashError(
+                f"{quoted(text)} could start with the day or the month, and the file's other "
+                "dates don't tell which. Write dates year first, like 2026-03-02."
+            )
+    # dateutil fills what is missing from its default, so two defaults show a partial date.
+    one, other = (
+        parser.parse(text, default=default, dayfirst=bool(match and day_first), tzinfos=_zone)
+        for default in (datetime(2000, 1, 1), datetime(2004, 3, 2))
+    )
+    if one != other:
+        raise ValueError(text)
+    return one
+
+
+def _zone(name: str | None, offset: int | None) -> int | None:
+    if offset is not None or name is None:
+        return offset
+    if name not in _ZONE_HOURS:
+        raise MemdashError(
+            f"the time zone {quoted(name)} is unknown or has several meanings. "
+            "Write an offset, like 2026-03-02T10:04:00+01:00."
+        )
+    return _ZONE_HOURS[name] * 3600

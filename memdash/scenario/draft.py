@@ -1,0 +1,82 @@
+"""A conversation from another tool, on its way to being a Scenario."""
+
+from dataclasses import replace
+from datetime import datetime
+
+from memdash.core import MemdashError, Turn
+from memdash.scenario import limits
+from memdash.scenario.dates import read_time
+from memdash.scenario.model import FactLabel, Query, Scenario
+from memdash.scenario.receipt import Notes
+from memdash.scenario.records import encodable
+
+_ROLES = {
+    **dict.fromkeys(("user", "human", "prompter", "customer"), "user"),
+    **dict.fromkeys(
+        ("assistant", "ai", "gpt", "chatgpt", "bot", "model", "bing", "bard"), "assistant"
+    ),
+    **dict.fromkeys(("tool", "function", "observation", "function_response", "ipython"), "tool"),
+    **dict.fromkeys(("system", "developer"), "system"),
+}
+_LONGEST_NAME = 120
+
+
+def role_of(word: object) -> str | None:
+    """One of user, assistant, tool and system, whatever the source calls it."""
+    return _ROLES.get(word.strip().lower()) if isinstance(word, str) else None
+
+
+class Draft:
+    def __init__(self, name: object, notes: Notes) -> None:
+        self.name = (_one_line(name) or "conversation")[:_LONGEST_NAME].rstrip()
+        self.notes = notes
+        self._entries: list[Turn | Query] = []
+        self._labels: list[FactLabel] = []
+        self._system: dict[str, None] = {}  # an ordered set
+
+    def say(
+        self,
+        role: object,
+        text: str,
+        speaker: object = None,
+        at: object = None,
+        session: str | None = None,
+        fact_id: str | None = None,
+    ) -> bool:
+        """Add a message, and tell whether it became a turn."""
+        text = encodable(text).strip()
+        kind = role_of(role)
+        if not text:
+            self.notes.leave_out("messages with no text")
+            return False
+        if kind == "system":
+            self.notes.leave_out("system messages (kept as the system prompt)")
+            self._system[text] = None
+            return False
+        number = len(self._entries) + 1
+        limits.check_turns(number)
+        name = _one_line(speaker) or (kind or "").title() or _one_line(role) or "Unknown"
+        self._entries.append(Turn(number, name, text, self.time(at), _one_line(session), kind))
+        if fact_id:
+            self._labels.append(FactLabel(fact_id, number))
+        return True
+
+    def ask(self, query: Query) -> None:
+        self._entries.append(replace(query, number=len(self._entries) + 1))
+
+    def time(self, value: object) -> datetime | None:
+        if not value:
+            return None
+        try:
+            return read_time(value)
+        except MemdashError:
+            self.notes.leave_out("dates that could not be read (their turns are kept)")
+            return None
+
+    def scenario(self) -> Scenario:
+        system = "\n\n".join(self._system) or None
+        return Scenario(self.name, tuple(self._entries), tuple(self._labels), system=system)
+
+
+def _one_line(value: object) -> str | None:
+    return " ".join(encodable(str(value)).split()) or None if isinstance(value, str | int) else None

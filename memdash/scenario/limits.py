@@ -1,0 +1,44 @@
+"""The most that an import takes. Past a limit the whole file is refused."""
+
+from memdash.core import MemdashError
+
+MEGABYTE = 1024 * 1024
+MAX_FILE_BYTES = 200 * MEGABYTE
+MAX_UNPACKED_BYTES = 1024 * MEGABYTE
+MAX_TURNS = 200_000
+MAX_NESTING = 100
+MAX_YAML_ALIAS_VALUES = 1_000_000
+
+
+class LimitError(MemdashError):
+    """Unlike one broken conversation, this stops the import."""
+
+
+def check_file_size(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise LimitError(
+            f"the file is over the limit of {MAX_FILE_BYTES // MEGABYTE} MB. "
+            "Split it, or put it in a ZIP file."
+        )
+
+
+def check_unpacked_size(size: int) -> None:
+    if size > MAX_UNPACKED_BYTES:
+        raise LimitError(
+            "the file unpacks to more than the limit of 1 GB. "
+            "Unpack it yourself and load the conversations in parts."
+        )
+
+
+def check_turns(count: int) -> None:
+    if count > MAX_TURNS:
+        raise LimitError(
+            f"a conversation is over the limit of {MAX_TURNS:,} turns. Split it into shorter ones."
+        )
+
+
+def too_deep() -> LimitError:
+    return LimitError(
+        f"values are nested more than the limit of {MAX_NESTING} levels deep. "
+        "Check that this is a conversation file."
+    )

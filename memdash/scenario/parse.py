@@ -1,0 +1,219 @@
+"""From one scenario document to a Scenario, with every label checked."""
+
+import difflib
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from memdash.core import EPISODE_FIELDS, MemdashError, Turn
+from memdash.scenario import limits
+from memdash.scenario.dates import day_comes_first, read_time
+from memdash.scenario.model import FactLabel, Query, Scenario
+from memdash.scenario.receipt import Notes, quoted
+from memdash.scenario.records import HeaderRecord, TurnRecord, validated, with_field_names
+
+FORMAT_VERSION = 1
+DISTANT_TURNS = 10  # evidence further back than this makes a question "distant"
+PLACE = "@place"  # set by readers of rows and lines, so that a message can point at them
+
+_TURN_FIELDS = frozenset(TurnRecord.model_fields)
+_TRIPLE = ("subject", "predicate", "object")
+_QUESTION_LABELS = ("query_type", "required_fact_ids", "stale_fact_ids", "ground_truth")
+
+
+def parse_scenario(
+    document: Mapping[str, Any], default_name: str = "scenario", notes: Notes | None = None
+) -> Scenario:
+    notes = notes or Notes()
+    fields = with_field_names(document)
+    header = validated(HeaderRecord, fields)
+    if header.format not in (None, str(FORMAT_VERSION)):
+        raise MemdashError(
+            f'the field "format" is {quoted(header.format)}, and this memdash reads format '
+            f"{FORMAT_VERSION}. Correct the field, or upgrade memdash."
+        )
+    records = fields.get("turns")
+    if not isinstance(records, list) or not records:
+        raise MemdashError(
+            'the field "turns" holds no list of turns. '
+            'Write it like "turns": [{"speaker": "Ana", "text": "Hello."}].'
+        )
+    limits.check_turns(len(records))
+    _note_unknown(fields.keys() - {"turns"}, HeaderRecord.model_fields, notes)
+    entries, labels = _read_turns(records, notes)
+    return Scenario(
+        name=header.name or default_name,
+        entries=entries,
+        labels=labels,
+        description=header.description or "",
+        system=header.system,
+        aliases=tuple(header.aliases.items()),
+        collection=header.collection or "",
+    )
+
+
+def computed_query_type(query: Query, evidence_turns: Sequence[int]) -> str:
+    if query.unanswerable:
+        return "unanswerable"
+    if not evidence_turns:
+        return "unlabelled"
+    if isinstance(query.ground_truth, tuple) and len(query.ground_truth) > 1:
+        return "set"
+    if query.stale_fact_ids:
+        return "update"
+    if len(evidence_turns) > 1:
+        return "join"
+    return "distant" if query.number - evidence_turns[0] > DISTANT_TURNS else "direct"
+
+
+def _read_turns(
+    records: list[Any], notes: Notes
+) -> tuple[tuple[Turn | Query, ...], tuple[FactLabel, ...]]:
+    entries: list[Turn | Query] = []
+    labels: dict[str, FactLabel] = {}
+    seen_fields: set[str] = set()
+    number = 0
+    try:
+        named = []
+        for number, record in enumerate(records, 1):  # noqa: B007 (the handler reports it)
+            named.append(_fields(record))
+        day_first = day_comes_first(fields.get("at") for fields in named)
+        for number, fields in enumerate(named, 1):
+            seen_fields.update(fields)
+            turn = _record(fields, day_first)
+            if _is_question(turn, fields):
+                entries.append(_question(number, turn, fields, notes))
+                continue
+            entries.append(_turn(number, turn))
+            if label := _label(number, turn, labels):
+                labels[label.fact_id] = label
+        for number, entry in enumerate(entries, 1):
+            if isinstance(entry, Query):
+                entries[number - 1] = _with_evidence_checked(entry, labels)
+    except MemdashError as error:
+        record = records[number - 1]
+        place = f" ({record[PLACE]})" if isinstance(record, dict) and PLACE in record else ""
+        raise MemdashError(f"turn {number}{place}: {error}") from None
+    _note_unknown(seen_fields - {PLACE}, _TURN_FIELDS, notes)
+    return tuple(entries), tuple(labels.values())
+
+
+def _fields(record: object) -> dict[str, Any]:
+    if not isinstance(record, dict):
+        raise MemdashError(f'{quoted(record)} is no turn. Give it a "speaker" and a "text" field.')
+    return with_field_names(record)
+
+
+def _record(fields: dict[str, Any], day_first: bool | None) -> TurnRecord:
+    if (at := fields.get("at")) is not None:
+        try:
+            fields["at"] = read_time(at, day_first) if str(at).strip() else None
+        except MemdashError as error:
+            raise MemdashError(f'in the field "at", {error}') from None
+    record = validated(TurnRecord, fields)
+    has_body = record.text.strip() or any(getattr(record, name) for name in EPISODE_FIELDS)
+    if not (record.speaker and has_body):
+        name = "text" if record.speaker else "speaker"
+        state = "empty" if name in fields else "missing"
+        hint = _did_you_mean(name, fields.keys() - _TURN_FIELDS, "Is {} meant to be it? ")
+        raise MemdashError(f'the field "{name}" is {state}. {hint}Every turn needs one.')
+    return record
+
+
+def _is_question(record: TurnRecord, fields: Mapping[str, Any]) -> bool:
+    given = [name for name in _QUESTION_LABELS if getattr(record, name)]
+    if record.turn_type in ("fact", "distractor") and given:
+        raise MemdashError(
+            f'the field "{given[0]}" belongs to a question, but "turn_type" is '
+            f'{record.turn_type}. Remove the field, or set "turn_type" to query.'
+        )
+    if record.turn_type:
+        return record.turn_type == "query"
+    # A table saved as JSON has a null in every unused field, and that asks nothing.
+    return bool(given) or (_has_null_answer(fields) and "fact_id" not in fields)
+
+
+def _has_null_answer(fields: Mapping[str, Any]) -> bool:
+    return fields.get("ground_truth", "") is None
+
+
+def _turn(number: int, record: TurnRecord) -> Turn:
+    episode = {name: getattr(record, name) for name in EPISODE_FIELDS}
+    speaker = record.speaker or ""
+    return Turn(number, speaker, record.text, record.at, record.session, record.role, **episode)
+
+
+def _label(number: int, record: TurnRecord, earlier: Mapping[str, FactLabel]) -> FactLabel | None:
+    missing = [name for name in _TRIPLE if not getattr(record, name)]
+    if not record.fact_id:
+        if record.turn_type == "fact" or not (missing or record.turn_type):
+            raise MemdashError('the field "fact_id" is missing. Give the fact an id, such as f1.')
+        return None
+    if record.fact_id in earlier:
+        raise MemdashError(
+            f'the field "fact_id" is {quoted(record.fact_id)}, as in turn '
+            f"{earlier[record.fact_id].turn}. Give each fact an id of its own."
+        )
+    if 0 < len(missing) < len(_TRIPLE):
+        raise MemdashError(
+            f'the field "{missing[0]}" is missing. Give subject, predicate and object, or none.'
+        )
+    return FactLabel(record.fact_id, number, record.subject, record.predicate, record.object)
+
+
+def _question(number: int, record: TurnRecord, fields: Mapping[str, Any], notes: Notes) -> Query:
+    if record.fact_id:
+        raise MemdashError(
+            'a question cannot have the field "fact_id". List its evidence in "required_fact_ids".'
+        )
+    named_so = (record.query_type or "").lower() == "unanswerable" and not record.ground_truth
+    unanswerable = named_so or _has_null_answer(fields)
+    if unanswerable and record.required_fact_ids:
+        notes.warn(
+            f"Turn {number} is unanswerable, so its evidence is not scored. To score evidence "
+            'alone, remove "ground_truth" instead of setting it to null.'
+        )
+    return Query(
+        number=number,
+        speaker=record.speaker or "",
+        text=record.text,
+        query_type=record.query_type or "",
+        required_fact_ids=() if unanswerable else record.required_fact_ids,
+        stale_fact_ids=record.stale_fact_ids,
+        ground_truth=record.ground_truth,
+        also_accept=record.also_accept,
+        unanswerable=unanswerable,
+        suggested=record.suggested,
+        at=record.at,
+        session=record.session,
+    )
+
+
+def _with_evidence_checked(query: Query, labels: Mapping[str, FactLabel]) -> Query:
+    for name in ("required_fact_ids", "stale_fact_ids"):
+        for fact_id in getattr(query, name):
+            if fact_id not in labels:
+                fix = _did_you_mean(fact_id, labels, "Did you mean {}?") or "Correct or remove it."
+                raise MemdashError(
+                    f'the field "{name}" names {quoted(fact_id)}, which is no turn\'s '
+                    f'"fact_id". {fix}'
+                )
+    evidence = [labels[fact_id].turn for fact_id in query.required_fact_ids]
+    if evidence and max(evidence) > query.number:
+        late = query.required_fact_ids[evidence.index(max(evidence))]
+        raise MemdashError(
+            f'the field "required_fact_ids" names {quoted(late)}, which is not said until turn '
+            f"{max(evidence)}. Move the question after its evidence."
+        )
+    return replace(query, query_type=query.query_type or computed_query_type(query, evidence))
+
+
+def _note_unknown(names: Iterable[str], known: Iterable[str], notes: Notes) -> None:
+    for name in sorted(set(names).difference(known)):
+        hint = _did_you_mean(name, known, " Did you mean {}?")
+        notes.warn(f"The field {quoted(name)} is not part of the format and was ignored.{hint}")
+
+
+def _did_you_mean(word: str, choices: Iterable[str], sentence: str) -> str:
+    close = difflib.get_close_matches(word[:100], [choice[:100] for choice in choices], 1, 0.7)
+    return sentence.format(quoted(close[0])) if close else ""

@@ -1,0 +1,80 @@
+"""What an import kept, what it left out and why."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from memdash.scenario.model import Scenario
+
+MAX_WARNINGS = 50
+
+
+@dataclass(frozen=True)
+class Receipt:
+    file: str
+    format: str
+    conversations: int
+    turns: int  # messages by people and agents; tool results and questions are counted apart
+    tool_results: int
+    questions: int
+    left_out: tuple[tuple[str, int], ...] = ()  # what the format holds that is no turn
+    warnings: tuple[str, ...] = ()  # what was broken, repaired or assumed, and where
+
+    @property
+    def summary(self) -> str:
+        kept = [counted(self.conversations, "conversation"), counted(self.turns, "turn")]
+        if self.tool_results:
+            kept.append(counted(self.tool_results, "tool result"))
+        return f"{self.format}: {', '.join(kept)} and {counted(self.questions, 'question')}"
+
+    def to_document(self) -> dict[str, Any]:
+        return {**vars(self), "left_out": dict(self.left_out), "warnings": list(self.warnings)}
+
+
+@dataclass(frozen=True)
+class Imported:
+    scenarios: tuple[Scenario, ...]  # at least one, with distinct names
+    receipt: Receipt
+
+
+@dataclass
+class Notes:
+    """The receipt while it is being written."""
+
+    left_out: Counter[str] = field(default_factory=Counter)
+    warnings: dict[str, None] = field(default_factory=dict)  # an ordered set
+
+    def leave_out(self, what: str, count: int = 1) -> None:
+        if count:
+            self.left_out[what] += count
+
+    def warn(self, sentence: str) -> None:
+        self.warnings[sentence] = None
+
+    def receipt(self, file: str, format_name: str, scenarios: Sequence[Scenario]) -> Receipt:
+        is_tool = Counter(turn.role == "tool" for each in scenarios for turn in each.turns)
+        warnings = list(self.warnings)
+        if len(warnings) > MAX_WARNINGS:
+            warnings[MAX_WARNINGS:] = [f"And {len(warnings) - MAX_WARNINGS:,} more."]
+        return Receipt(
+            file=file,
+            format=format_name,
+            conversations=len(scenarios),
+            turns=is_tool[False],
+            tool_results=is_tool[True],
+            questions=sum(len(each.queries) for each in scenarios),
+            left_out=tuple(self.left_out.most_common()),
+            warnings=tuple(warnings),
+        )
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def quoted(value: object, width: int = 60) -> str:
+    """A user's value for a message: on one line, and short whatever the file holds."""
+    text = " ".join(str(value)[: width * 4].split())
+    text = "".join(letter if letter.isprintable() else "\ufffd" for letter in text)
+    return f'"{text}"' if len(text) <= width else f'"{text[: width - 1]}…"'

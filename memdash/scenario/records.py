@@ -1,0 +1,132 @@
+"""The fields of a scenario file, checked one record at a time."""
+
+import math
+import re
+from collections.abc import Mapping
+from datetime import date, datetime
+from functools import lru_cache
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ValidationError
+
+from memdash.core import MemdashError
+from memdash.scenario.receipt import quoted
+
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
+_ID_SEPARATOR = re.compile(r"[,;|\n]")
+_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\s_-]+")
+
+
+def encodable(text: str) -> str:
+    """JSON can hold half an emoji, which nothing could print or store."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+@lru_cache(maxsize=1024)
+def field_name(key: str) -> str:
+    """`Ground Truth`, `groundTruth` and `ground-truth` are all `ground_truth`."""
+    return _WORD_BREAK.sub("_", key.strip("\ufeff \t\r\n\xa0")).lower()
+
+
+def with_field_names(record: Mapping[Any, Any]) -> dict[str, Any]:
+    named = {field_name(str(key)): value for key, value in record.items()}
+    if len(named) < len(record):
+        names = [field_name(str(key)) for key in record]
+        twice = next(name for name in named if names.count(name) > 1)
+        raise MemdashError(f"the field {quoted(twice)} is there twice. Keep one.")
+    return named
+
+
+def _text(value: object) -> str:
+    if isinstance(value, str):
+        return encodable(value)
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, int) or (isinstance(value, float) and math.isfinite(value)):
+        return str(value).removesuffix(".0")
+    if isinstance(value, date):
+        return value.isoformat().removesuffix("T00:00:00")
+    kind = {dict: "an object", list: "a list", type(None): "null"}.get(type(value), quoted(value))
+    raise ValueError(f"is {kind}. Write it as text, in quotes")
+
+
+def _optional_text(value: object) -> str | None:
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return None
+    return _text(value).strip() or None
+
+
+def _keyword(value: object) -> str | None:
+    return (text := _optional_text(value)) and text.lower()
+
+
+def _values(value: object) -> tuple[str, ...]:
+    items = value if isinstance(value, list | tuple) else [value]
+    return tuple(dict.fromkeys(text for item in items if (text := _optional_text(item))))
+
+
+def _ids(value: object) -> tuple[str, ...]:
+    return _values(_ID_SEPARATOR.split(value) if isinstance(value, str) else value)
+
+
+def _answer(value: object) -> str | tuple[str, ...] | None:
+    return (_values(value) or None) if isinstance(value, list | tuple) else _optional_text(value)
+
+
+def _aliases(value: object) -> dict[str, str]:
+    if not isinstance(value, dict | None):
+        raise ValueError('is not an object. Write it like {"the auth module": "AuthModule"}')
+    return {_text(alias): _text(name) for alias, name in (value or {}).items()}
+
+
+OptionalText = Annotated[str | None, BeforeValidator(_optional_text)]
+Ids = Annotated[tuple[str, ...], BeforeValidator(_ids)]
+
+
+class TurnRecord(BaseModel):
+    speaker: OptionalText = None
+    text: Annotated[str, BeforeValidator(lambda value: "" if value is None else _text(value))] = ""
+    turn_id: Any = None
+    at: datetime | None = None
+    session: OptionalText = None
+    role: Annotated[str | None, BeforeValidator(_keyword)] = None
+    thought: OptionalText = None
+    action: OptionalText = None
+    outcome: OptionalText = None
+    feedback: OptionalText = None
+    turn_type: Annotated[
+        Literal["fact", "distractor", "query"] | None, BeforeValidator(_keyword)
+    ] = None
+    fact_id: OptionalText = None
+    subject: OptionalText = None
+    predicate: OptionalText = None
+    object: OptionalText = None
+    query_type: OptionalText = None
+    required_fact_ids: Ids = ()
+    stale_fact_ids: Ids = ()
+    ground_truth: Annotated[str | tuple[str, ...] | None, BeforeValidator(_answer)] = None
+    also_accept: Annotated[tuple[str, ...], BeforeValidator(_values)] = ()
+    suggested: Annotated[bool, BeforeValidator(lambda value: _keyword(value) or False)] = False
+
+
+class HeaderRecord(BaseModel):
+    format: OptionalText = None
+    name: OptionalText = None
+    description: OptionalText = None
+    system: OptionalText = None
+    aliases: Annotated[dict[str, str], BeforeValidator(_aliases)] = {}
+    collection: OptionalText = None
+
+
+Record = TypeVar("Record", TurnRecord, HeaderRecord)
+
+
+def validated(model: type[Record], fields: Mapping[str, Any]) -> Record:
+    try:
+        return model.model_validate(fields)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        context = problem.get("ctx", {})
+        allowed = context.get("expected", "true or false").replace("'", "")
+        reason = context.get("error") or f"is {quoted(problem['input'])}. Use {allowed}"
+        raise MemdashError(f'the field "{problem["loc"][0]}" {reason}.') from None
