@@ -1,41 +1,37 @@
-"""Builds the parts that a Spec names and runs conversations through them."""
+"""Runs conversations through the memories that a Spec names.
+
+Nothing here contacts a language model unless it is handed an `endpoint`. Without one, a spec
+that gives a model roles gets the replies that are already cached.
+"""
 
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from memdash.bench.parts import Parts, build_memory
-from memdash.bench.reader import RuleReader
-from memdash.bench.replay import Replay, replay
+from memdash.bench.model_run import Estimate, estimate, run_with_model
+from memdash.bench.parts import build_memory, build_parts
 from memdash.bench.run import Outcome, Run, Spec
+from memdash.bench.tasks import plan, run_here, run_on_workers
 from memdash.core import ItemError, MemdashError, Memory, Progress, no_progress
-from memdash.memories.registry import memory_kind
+from memdash.llm.endpoint import Endpoint
 from memdash.scenario.model import Query, Scenario
-from memdash.text import estimate_tokens
 
-
-def build_parts(spec: Spec, progress: Progress = no_progress) -> Parts:
-    for kind in map(memory_kind, spec.memories):
-        if kind.needs_embeddings and not spec.embeddings:
-            raise MemdashError(
-                f"{kind.name} needs embeddings. Switch them on (--embeddings), or leave it out."
-            )
-    embedder, count_tokens = None, estimate_tokens
-    if spec.embeddings:
-        from memdash.retrieval.embeddings import load_embedder
-
-        embedder = load_embedder(progress)
-    if spec.tokenizer:
-        from memdash.cost.tokenizer import load_counter
-
-        count_tokens = load_counter(spec.tokenizer)
-    return Parts(count_tokens, embedder, RuleReader(embedder))
+__all__ = ["ask", "build_parts", "estimate_calls", "memory_at", "run_benchmark", "sweep_budgets"]
 
 
 def run_benchmark(
-    scenarios: Sequence[Scenario], spec: Spec, progress: Progress = no_progress
+    scenarios: Sequence[Scenario],
+    spec: Spec,
+    progress: Progress = no_progress,
+    *,
+    endpoint: Endpoint | None = None,
+    jobs: int = 1,
+    cluster: str | None = None,
 ) -> Run:
-    return sweep_budgets(scenarios, spec, [spec.budget], progress)[spec.budget]
+    runs = sweep_budgets(
+        scenarios, spec, [spec.budget], progress, endpoint=endpoint, jobs=jobs, cluster=cluster
+    )
+    return runs[spec.budget]
 
 
 def sweep_budgets(
@@ -43,14 +39,28 @@ def sweep_budgets(
     spec: Spec,
     budgets: Sequence[int],
     progress: Progress = no_progress,
+    *,
+    endpoint: Endpoint | None = None,
+    jobs: int = 1,
+    cluster: str | None = None,
 ) -> dict[int, Run]:
     """A run for each budget. Only memories sized by the budget ingest more than once."""
-    parts = build_parts(spec, progress)
-    tasks = [(scenario, name) for scenario in scenarios for name in spec.memories]
-    replays = []
-    for done, (scenario, name) in enumerate(tasks):
-        progress(done / len(tasks), f"{scenario.name}: {memory_kind(name).label}")
-        replays.append(_replay_at_budgets(scenario, name, spec, parts, budgets))
+    if jobs < 1:
+        raise MemdashError(f"The number of jobs is {jobs}. Use 1 or more.")
+    on_workers = jobs > 1 or cluster is not None
+    if on_workers and spec.model_roles:  # the key stays in this process
+        raise MemdashError(
+            "A run with a model takes no --jobs or --dask. Raise --llm-concurrency instead."
+        )
+    parts = build_parts(spec, progress)  # for workers too: it checks the spec and fetches models
+    tasks = plan(scenarios, spec, budgets)
+    if on_workers:
+        replays = run_on_workers(tasks, jobs, cluster, progress)
+    elif endpoint and spec.model_roles:
+        spec = replace(spec, model=endpoint.model)
+        replays = run_with_model(tasks, parts, endpoint, progress)
+    else:
+        replays = run_here(tasks, parts, progress)
     return {
         budget: Run(
             replace(spec, budget=budget),
@@ -60,6 +70,14 @@ def sweep_budgets(
         )
         for budget in budgets
     }
+
+
+def estimate_calls(
+    scenarios: Sequence[Scenario], spec: Spec, endpoint: Endpoint, progress: Progress = no_progress
+) -> Estimate:
+    """What `run_benchmark` would send to the endpoint. Sends nothing."""
+    tasks = plan(scenarios, spec, [spec.budget])
+    return estimate(tasks, build_parts(spec, progress), endpoint, progress)
 
 
 def memory_at(scenario: Scenario, name: str, spec: Spec, turn: int | None = None) -> Memory:
@@ -80,16 +98,3 @@ def ask(
     seen = tuple(each for each in scenario.turns if turn is None or each.number <= turn)
     query = Query(seen[-1].number + 1 if seen else 1, "User", question)
     return run_benchmark([replace(scenario, entries=(*seen, query))], spec).outcomes
-
-
-def _replay_at_budgets(
-    scenario: Scenario, name: str, spec: Spec, parts: Parts, budgets: Sequence[int]
-) -> dict[int, Replay]:
-    if spec.protocol == "article":
-        from memdash.bench.article import replay_article
-
-        outcomes, ingest = replay_article(scenario, name, spec, parts)
-        return dict.fromkeys(budgets, Replay(dict.fromkeys(budgets, outcomes), ingest))
-    if memory_kind(name).sized_by_budget:
-        return {b: replay(scenario, name, replace(spec, budget=b), parts) for b in budgets}
-    return dict.fromkeys(budgets, replay(scenario, name, spec, parts, budgets))

@@ -1,8 +1,10 @@
 """The live objects that a Spec stands for, and memories built from them."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from memdash.bench.reader import RuleReader
@@ -11,12 +13,17 @@ from memdash.core import (
     Embedder,
     Extractor,
     Fact,
+    MemdashError,
     Memory,
+    Progress,
     Reflector,
     Summariser,
     TokenCounter,
     Turn,
+    no_progress,
 )
+from memdash.llm.model import Model, cached_model
+from memdash.llm.roles import Meter, ModelExtractor, ModelReader, ModelReflector, ModelSummariser
 from memdash.memories.options import MemoryOptions
 from memdash.memories.registry import memory_kind
 from memdash.scenario.model import Answer, Scenario
@@ -36,6 +43,42 @@ class Parts:
     extractor: Extractor | None = None
     summariser: Summariser | None = None
     reflector: Reflector | None = None
+    model: Model | None = None  # not yet given its roles
+
+    def with_roles(self, roles: Sequence[str], writing: Meter, reading: Meter) -> Parts:
+        """Parts for one memory in one conversation, with the model in each of `roles`."""
+        if not (model := self.model):
+            return self
+        return replace(
+            self,
+            model=None,
+            reader=ModelReader(model, reading) if "reader" in roles else self.reader,
+            extractor=ModelExtractor(model, writing) if "extractor" in roles else None,
+            summariser=ModelSummariser(model, writing) if "summariser" in roles else None,
+            reflector=ModelReflector(model, writing) if "reflector" in roles else None,
+        )
+
+
+def build_parts(spec: Spec, progress: Progress = no_progress) -> Parts:
+    """If the spec names a model, these parts replay its cached replies and contact nothing."""
+    for kind in map(memory_kind, spec.memories):
+        if kind.needs_embeddings and not spec.embeddings:
+            raise MemdashError(
+                f"{kind.name} needs embeddings. Switch them on (--embeddings), or leave it out."
+            )
+    if spec.model_roles and spec.protocol == "article":
+        raise MemdashError("The article's protocol uses no model. Choose the fair protocol.")
+    embedder, count_tokens = None, estimate_tokens
+    if spec.embeddings:
+        from memdash.retrieval.embeddings import load_embedder
+
+        embedder = load_embedder(progress)
+    if spec.tokenizer:
+        from memdash.cost.tokenizer import load_counter
+
+        count_tokens = load_counter(spec.tokenizer)
+    model = cached_model(spec.model or "") if spec.model_roles else None
+    return Parts(count_tokens, embedder, RuleReader(embedder), model=model)
 
 
 class LabelledExtractor:
@@ -68,5 +111,5 @@ def memory_options(scenario: Scenario, spec: Spec, parts: Parts, labelled: bool)
 
 def build_memory(name: str, scenario: Scenario, spec: Spec, parts: Parts) -> Memory:
     """A new, empty memory for one conversation."""
-    kind = memory_kind(name)
+    kind, parts = memory_kind(name), parts.with_roles(spec.model_roles, Meter(), Meter())
     return kind.factory(memory_options(scenario, spec, parts, labelled=kind.ceiling))

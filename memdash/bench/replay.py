@@ -10,7 +10,9 @@ from memdash.bench.evidence import absent
 from memdash.bench.parts import Parts, build_memory
 from memdash.bench.run import Ingest, Outcome, Spec
 from memdash.bench.scoring import describe, failed, score_answers
-from memdash.core import ItemError, Memory, Snippet, Turn
+from memdash.core import Memory, Snippet, Turn
+from memdash.llm.roles import Meter
+from memdash.memories.guard import explain
 from memdash.memories.registry import memory_kind
 from memdash.scenario.model import Query, Scenario
 
@@ -27,6 +29,8 @@ def replay(
     scenario: Scenario, name: str, spec: Spec, parts: Parts, budgets: Sequence[int] = ()
 ) -> Replay:
     """Ingests once and cuts each recall to every budget (by default the spec's)."""
+    writing, reading = Meter(), Meter()
+    parts = parts.with_roles(spec.model_roles, writing, reading)
     session = _Session(scenario, name, spec, parts)
     asked: dict[int, list[Outcome]] = {budget: [] for budget in budgets or (spec.budget,)}
     for entry in scenario.entries:
@@ -38,7 +42,7 @@ def replay(
     scored = {
         budget: score_answers(outcomes, scenario, parts) for budget, outcomes in asked.items()
     }
-    return Replay(scored, session.ingest())
+    return Replay(scored, session.ingest(writing, reading))
 
 
 class _Session:
@@ -48,32 +52,24 @@ class _Session:
         self._memory: Memory = build_memory(name, scenario, spec, parts)
         self._ingest_seconds = 0.0
         self._failed_turns: dict[int, str] = {}
-        self._broken: str | None = None
         self._warm = False
 
     def observe(self, turn: Turn) -> None:
-        if self._broken:
-            return
         started = perf_counter()
         try:
             self._memory.observe(turn)
-        except ItemError as error:
-            self._failed_turns[turn.number] = f"Turn {turn.number}: {error}"
-        except Exception as error:  # a plug-in may raise anything
-            self._broken = f"Turn {turn.number}: {type(error).__name__}: {error}"
+        except Exception as error:  # one memory's fault must not cost the others their results
+            self._failed_turns[turn.number] = f"Turn {turn.number}: {explain(error)}"
         self._ingest_seconds += perf_counter() - started
 
     def ask(self, query: Query, budgets: list[int]) -> dict[int, Outcome]:
-        problem = self._broken
-        if not problem:
-            try:
-                return self._ask(query, budgets)
-            except Exception as error:
-                problem = f"{type(error).__name__}: {error}"
-        outcome = describe(self._scenario, self._kind.name, query, (), 0, 0.0)
-        return dict.fromkeys(budgets, failed(outcome, problem))
+        try:
+            return self._ask(query, budgets)
+        except Exception as error:
+            outcome = describe(self._scenario, self._kind.name, query, (), 0, 0.0)
+            return dict.fromkeys(budgets, failed(outcome, explain(error)))
 
-    def ingest(self) -> Ingest:
+    def ingest(self, writing: Meter, reading: Meter) -> Ingest:
         current = _current_fact_turns(self._scenario)
         retired = getattr(self._memory, "retired_turns", None)
         return Ingest(
@@ -84,6 +80,10 @@ class _Session:
             tuple(self._failed_turns),
             current_facts=len(current),
             wrongly_retired=_wrongly_retired(current, retired()) if retired else 0,
+            write_input_tokens=writing.input_tokens,
+            write_output_tokens=writing.output_tokens,
+            read_input_tokens=reading.input_tokens,
+            read_output_tokens=reading.output_tokens,
         )
 
     def _ask(self, query: Query, budgets: list[int]) -> dict[int, Outcome]:

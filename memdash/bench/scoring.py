@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from memdash.bench.evidence import locate
-from memdash.bench.grading import answer_options, is_correct, is_spelled_out
+from memdash.bench.grading import answer_options, is_correct, is_spelled_out, token_f1
 from memdash.bench.parts import Parts
 from memdash.bench.run import Outcome
 from memdash.core import ItemError, Snippet
+from memdash.llm.roles import ModelReader
 from memdash.scenario.model import Answer, Query, Scenario
 
 
@@ -54,20 +55,28 @@ def score_answers(
 ) -> tuple[Outcome, ...]:
     """Has the shared reader answer each of a scenario's questions that can be graded."""
     options = answer_options(scenario)
+    free_form = isinstance(parts.reader, ModelReader)
     scored = []
     for query, outcome in zip(scenario.queries, outcomes, strict=True):
-        if not (query.unanswerable or is_spelled_out(query, scenario)):
-            scored.append(outcome)
-        elif outcome.error:
-            scored.append(replace(outcome, correct=False))
-        else:
-            try:
-                answer = parts.reader.read(query.text, outcome.context, options)
-            except ItemError as error:
-                scored.append(replace(outcome, correct=False, cause="error", error=str(error)))
-            else:
-                scored.append(_graded(outcome, answer, query, scenario))
+        if free_form and query.ground_truth is not None:
+            outcome = _read(outcome, query, scenario, parts, options)
+            outcome = replace(outcome, f1=token_f1(outcome.answer, query))
+        elif query.unanswerable or is_spelled_out(query, scenario):
+            outcome = _read(outcome, query, scenario, parts, options)
+        scored.append(outcome)
     return tuple(scored)
+
+
+def _read(
+    outcome: Outcome, query: Query, scenario: Scenario, parts: Parts, options: Sequence[str]
+) -> Outcome:
+    if outcome.error:
+        return replace(outcome, correct=False)
+    try:
+        answer = parts.reader.read(query.text, outcome.context, options)
+    except ItemError as error:
+        return replace(outcome, correct=False, cause="error", error=str(error))
+    return _graded(outcome, answer, query, scenario)
 
 
 def _graded(outcome: Outcome, answer: Answer | None, query: Query, scenario: Scenario) -> Outcome:

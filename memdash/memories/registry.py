@@ -1,11 +1,14 @@
 """Memories by name. A built-in is a `module:factory` path, exactly as a plug-in is."""
 
+import os
+from collections.abc import Iterable
 from functools import partial
 from pkgutil import resolve_name
 from typing import Any
 
-from memdash.core import MemdashError, Memory
+from memdash.core import MemdashError, Memory, missing_extra
 from memdash.memories.options import MemoryKind, MemoryOptions
+from memdash.memories.plugins import import_kind, installed_kinds
 
 DEFAULT_MEMORIES = ("history", "rag", "graph")
 
@@ -94,15 +97,45 @@ _BUILT_IN = (
         ceiling=True,
     ),
 )
+_BUILT_IN_NAMES = frozenset(kind.name for kind in _BUILT_IN)
+_registered: dict[str, MemoryKind] = {}
 
 
 def memory_kinds() -> dict[str, MemoryKind]:
-    """Every memory that can be chosen by name."""
-    return {kind.name: kind for kind in _BUILT_IN}
+    """Every memory that can be chosen by name. No plug-in displaces a built-in."""
+    paths = os.environ.get("MEMDASH_PLUGINS", "").replace(",", " ").split()
+    for path in paths:
+        if path not in _registered:
+            register(import_kind(path))
+    installed = (kind for kind in installed_kinds() if kind.name not in _BUILT_IN_NAMES)
+    return {kind.name: kind for kind in (*_BUILT_IN, *installed)} | _registered
 
 
 def memory_kind(name: str) -> MemoryKind:
+    """Looks a name up and never imports it, so it is safe on names from a URL or a file."""
     kinds = memory_kinds()
-    if name not in kinds:
-        raise MemdashError(f'There is no memory called "{name}". Choose from: {", ".join(kinds)}.')
-    return kinds[name]
+    if name in kinds:
+        return kinds[name]
+    if name == "mem0":
+        raise missing_extra("The mem0 adapter", "mem0")
+    raise MemdashError(f'There is no memory called "{name}". Choose from: {", ".join(kinds)}.')
+
+
+def is_built_in(name: str) -> bool:
+    return name in _BUILT_IN_NAMES
+
+
+def register(kind: MemoryKind) -> None:
+    if is_built_in(kind.name):
+        raise MemdashError(f'"{kind.name}" is a built-in memory. Give yours another name.')
+    _registered[kind.name] = kind
+
+
+def load_plugins(names: Iterable[str]) -> tuple[str, ...]:
+    """Checks the operator's own choice of memories, and imports each `module:factory` in it."""
+    chosen = tuple(dict.fromkeys(names))
+    for name in chosen:
+        if ":" in name and name not in _registered:
+            register(import_kind(name))
+        memory_kind(name)
+    return chosen

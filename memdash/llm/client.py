@@ -1,0 +1,145 @@
+"""The only code that contacts a model."""
+
+from dataclasses import replace
+from typing import Any
+
+from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
+
+from memdash.core import MemdashError, missing_extra
+from memdash.llm.endpoint import Endpoint
+from memdash.llm.messages import Reply, Request
+from memdash.text import estimate_tokens
+
+# The SDK retries timeouts, 429s and 5xx with exponential back-off, and honours Retry-After.
+RETRIES = 3
+_QUOTED_CHARACTERS = 200
+_NEGOTIABLE = ("max_tokens", "temperature", "response_format")
+_FIXES = {
+    401: "Check MEMDASH_LLM_KEY.",
+    402: "Check the account's credit.",
+    404: "Check the model's name, and that the URL ends as the server expects (often /v1).",
+}
+
+
+class _Message(BaseModel):
+    content: str | None = None
+    refusal: str | None = None
+
+
+class _Choice(BaseModel):
+    message: _Message
+    finish_reason: str | None = None
+
+
+class _Usage(BaseModel):
+    prompt_tokens: NonNegativeInt | None = None
+    completion_tokens: NonNegativeInt | None = None
+
+
+class _Completion(BaseModel):
+    """The part of a response that is read. The SDK's own types validate nothing."""
+
+    choices: list[_Choice] = Field(min_length=1)
+    usage: _Usage | None = None
+
+
+class Client:
+    def __init__(self, endpoint: Endpoint) -> None:
+        try:
+            import openai
+        except ImportError:
+            raise missing_extra("A language model", "llm") from None
+        self._endpoint = endpoint
+        self._unsupported: frozenset[str] = frozenset()
+        self._reached = False
+        self._sdk = openai.OpenAI(
+            base_url=endpoint.url,
+            api_key=endpoint.key or "none",  # left empty, the SDK would take OPENAI_API_KEY
+            timeout=endpoint.timeout,
+            max_retries=RETRIES,
+            # A redirect would take the conversation to a host that the operator never named.
+            http_client=openai.DefaultHttpxClient(follow_redirects=False),
+        )
+
+    def send(self, request: Request) -> Reply:
+        """A reply, usable or not. Raises MemdashError when no other request could succeed."""
+        import openai
+
+        parameters = self._parameters(request)
+        try:
+            response = self._sdk.chat.completions.with_raw_response.create(**parameters)
+        except openai.APITimeoutError:
+            return Reply(problem=f"gave no reply within {self._endpoint.timeout:g} s")
+        except openai.APIConnectionError:
+            if self._reached:
+                return Reply(problem="dropped the connection")
+            raise MemdashError(
+                f"Nothing answers at {self._endpoint.host}. "
+                "Start the model's server, or correct MEMDASH_LLM_URL or --llm-url."
+            ) from None
+        except openai.APIStatusError as error:
+            self._reached = True
+            status, body = error.status_code, error.body
+        else:
+            self._reached = True
+            return self._read(request, response.text)
+
+        said = str(body.get("message", body) if isinstance(body, dict) else body or "")
+        if status == 400 and (refused := {n for n in _NEGOTIABLE if n in parameters and n in said}):
+            self._unsupported |= refused
+            return self.send(request)
+        answer = f"answered {status} ({self._quote(said) or 'no reason given'})"
+        if fix := ("Give the URL that it redirects to." if status < 400 else _FIXES.get(status)):
+            raise MemdashError(f"The server at {self._endpoint.host} {answer}. {fix}")
+        return Reply(problem=answer)
+
+    def close(self) -> None:
+        self._sdk.close()
+
+    def _parameters(self, request: Request) -> dict[str, Any]:
+        schema = {"name": request.role, "strict": True, "schema": request.shape.model_json_schema()}
+        # Older servers know only the first name, and reasoning models only the second.
+        limit = "max_completion_tokens" if "max_tokens" in self._unsupported else "max_tokens"
+        parameters = {
+            "model": self._endpoint.model,
+            "messages": [
+                {"role": "system", "content": request.instructions},
+                # Exports can hold half of a surrogate pair, which UTF-8 cannot carry.
+                {"role": "user", "content": request.content.encode(errors="replace").decode()},
+            ],
+            "response_format": {"type": "json_schema", "json_schema": schema},
+            "temperature": 0,
+            limit: self._endpoint.max_tokens,
+        }
+        return {name: value for name, value in parameters.items() if name not in self._unsupported}
+
+    def _read(self, request: Request, body: str) -> Reply:
+        try:
+            completion = _Completion.model_validate_json(body)
+        except ValidationError:
+            return Reply(problem="sent something that is not a chat completion")
+        choice, usage = completion.choices[0], completion.usage or _Usage()
+        text = choice.message.content or ""
+        reply = Reply(
+            text,
+            usage.prompt_tokens or request.input_tokens,
+            usage.completion_tokens or estimate_tokens(text),
+        )
+        if choice.message.refusal or choice.finish_reason == "content_filter":
+            reason = self._quote(choice.message.refusal or "content filter")
+            return replace(reply, problem=f"refused ({reason})")
+        if choice.finish_reason == "length":
+            return replace(reply, problem="was cut off (see MEMDASH_LLM_MAX_TOKENS)")
+        try:
+            request.parse(text)
+        except ValidationError as error:
+            first = error.errors()[0]
+            fault = ": ".join((*map(str, first["loc"]), first["msg"]))
+            return replace(reply, problem=f"sent a malformed reply ({self._quote(fault)})")
+        return reply
+
+    def _quote(self, text: str) -> str:
+        """A server's own words, short and without the key, which some servers echo."""
+        if self._endpoint.key:
+            text = text.replace(self._endpoint.key, "[key]")
+        return " ".join(text.split())[:_QUOTED_CHARACTERS]

@@ -1,0 +1,48 @@
+"""What goes to a model and what comes back."""
+
+import re
+from dataclasses import dataclass, field
+
+from pydantic import BaseModel, ConfigDict
+
+from memdash.text import estimate_tokens
+
+_CODE_FENCE = re.compile(r"\A\s*```(?:json)?(.*)```\s*\Z", re.DOTALL)
+
+
+class Shape(BaseModel):
+    """The JSON that a reply must be."""
+
+    # Strict servers want the schema closed, but a stray field in a reply does no harm.
+    model_config = ConfigDict(
+        json_schema_extra={"additionalProperties": False},
+        str_strip_whitespace=True,
+        coerce_numbers_to_str=True,
+    )
+
+
+@dataclass(frozen=True)
+class Request:
+    role: str
+    instructions: str
+    content: str
+    shape: type[Shape]
+    # For an estimate: the likely size of the reply, and what to go on with in its place.
+    expected_tokens: int = field(compare=False)
+    stand_in: Shape = field(compare=False)
+
+    @property
+    def input_tokens(self) -> int:
+        return estimate_tokens(self.instructions) + estimate_tokens(self.content)
+
+    def parse(self, text: str) -> Shape:
+        """Raises pydantic's ValidationError. Servers without schemas often fence their JSON."""
+        return self.shape.model_validate_json(_CODE_FENCE.sub(r"\1", text))
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str = ""
+    input_tokens: int = 0
+    output_tokens: int = 0
+    problem: str | None = None  # why the text is of no use; its tokens were spent all the same
