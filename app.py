@@ -1,0 +1,43 @@
+"""The dashboard: navigation and the shared sidebar. Start it with `memdash`."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from memdash.ui import frame, sidebar, state
+
+# In the order of the story: each page's file, which is also its URL, and its title.
+# No icons: Streamlit would fetch the open page's icon from Google for the browser's tab.
+NAVIGATION = {
+    "": {"overview": "Overview"},
+    "Bring": {"scenarios": "Scenarios", "ask": "Ask and label"},
+    "Compare": {"queries": "Queries", "scaling": "Scaling", "stress": "Stress"},
+    "Look inside": {"graph": "Graph", "inside": "Inside each memory", "position": "Position"},
+    "Price": {"cost": "Cost"},
+    "Share": {"runs": "Saved runs", "memo": "Memo"},
+}
+
+
+def main() -> None:
+    pages = {
+        group: [
+            st.Page(f"pages/{name}.py", title=title)
+            for name, title in members.items()
+            if (Path(__file__).parent / f"pages/{name}.py").exists()
+        ]
+        for group, members in NAVIGATION.items()
+    }
+    page = st.navigation(pages, position="top")
+    frame.draw(page.title)
+    with frame.errors_as_messages():
+        sidebar.draw()
+        page.run()
+    if state.has_changes():
+        st.rerun()
+
+
+# As a plain script, a deep link on a cold server would run its page without this file.
+app = st.App(main)
+
+if __name__ == "__main__":  # Streamlit's AppTest runs the file as a script
+    main()

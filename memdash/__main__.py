@@ -1,0 +1,3 @@
+from memdash.cli.main import main
+
+main()

@@ -1,0 +1,68 @@
+"""Start the dashboard's server in this process."""
+
+import runpy
+import socket
+import sys
+import threading
+import time
+import webbrowser
+from contextlib import suppress
+
+from memdash.core import MemdashError
+from memdash.paths import app_folder
+
+LOOPBACK = "127.0.0.1"
+_USUAL_PORTS = range(8501, 8601)
+_EVERY_INTERFACE = {"0.0.0.0": LOOPBACK, "::": "::1"}
+
+
+def launch(host: str = LOOPBACK, port: int | None = None, *, open_browser: bool = True) -> None:
+    """Serve until interrupted. With no port, take the first free one from 8501."""
+    port = _free_port(host, port)
+    arguments = ["run", str(app_folder() / "app.py"), f"--server.address={host}"]
+    arguments += [f"--server.port={port}", "--server.headless=true"]
+    # Streamlit's own greeting asks an outside service for this machine's address.
+    arguments.append("--logger.hideWelcomeMessage=true")
+    if host not in (LOOPBACK, "localhost"):
+        # Others may know this machine by any name.
+        arguments.append("--server.allowedHosts=*")
+        print(
+            f"Anyone who can reach {host} can use this dashboard and read its saved runs.",
+            file=sys.stderr,
+        )
+
+    address = (_EVERY_INTERFACE.get(host, host), port)
+    threading.Thread(target=_greet, args=(address, open_browser), daemon=True).start()
+    sys.argv = ["streamlit", *arguments]
+    runpy.run_module("streamlit", run_name="__main__")
+
+
+def _free_port(host: str, wanted: int | None) -> int:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    reason = ""
+    for port in _USUAL_PORTS if wanted is None else (wanted,):
+        try:
+            with socket.create_server((host, port), family=family):
+                return port
+        except OSError as error:
+            reason = (error.strerror or str(error)).partition(" (")[0]
+    raise MemdashError(
+        f"Cannot listen on {host}, port {wanted or _USUAL_PORTS[0]}: {reason}. "
+        "Choose another --port or --host."
+    )
+
+
+def _greet(address: tuple[str, int], open_browser: bool) -> None:
+    while not _is_listening(address):
+        time.sleep(0.05)
+    host, port = address
+    url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    print(f"memdash is at {url} (Ctrl+C stops it)", flush=True)
+    if open_browser:
+        threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+
+
+def _is_listening(address: tuple[str, int]) -> bool:
+    with suppress(OSError), socket.create_connection(address, timeout=1):
+        return True
+    return False

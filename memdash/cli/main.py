@@ -1,0 +1,62 @@
+"""The `memdash` command. Alone, it opens the dashboard."""
+
+import sys
+from importlib import import_module
+from importlib.metadata import version
+from importlib.util import find_spec
+from typing import Annotated
+
+import typer
+
+from memdash.core import MemdashError
+
+# In the order of the story. Each is a module here with a `command` function.
+COMMANDS = (
+    "convert",
+    "generate",
+    "run",
+    "scale",
+    "graph",
+    "cost",
+    "report",
+    "runs",
+    "export",
+    "check",
+)
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for _name in COMMANDS:
+    if find_spec(f"memdash.cli.{_name}"):
+        app.command(_name)(import_module(f"memdash.cli.{_name}").command)
+
+
+@app.callback(invoke_without_command=True)
+def dashboard(
+    context: typer.Context,
+    port: Annotated[
+        int | None, typer.Option(min=1, max=65535, help="By default, the first free one from 8501.")
+    ] = None,
+    host: Annotated[
+        str, typer.Option(help="The address to listen on. 0.0.0.0 lets other machines in.")
+    ] = "127.0.0.1",
+    no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the URL.")] = False,
+    show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Compare memory architectures for LLM agents. With no command, open the dashboard."""
+    if show_version:
+        print(f"memdash {version('memdash')}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        from memdash.cli.launch import launch
+
+        launch(host, port, open_browser=not no_browser)
+
+
+def main() -> None:
+    try:
+        app(prog_name="memdash")
+    except MemdashError as error:
+        from memdash.cli.output import note
+
+        note(f"Error: {error}")
+        sys.exit(2)

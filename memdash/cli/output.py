@@ -1,0 +1,86 @@
+"""Results go to stdout; progress and warnings go to stderr. Users' text is never markup."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from rich.console import Console
+from rich.text import Text
+
+from memdash.core import MemdashError, Progress, no_progress
+
+# Escape sequences in a conversation must not reach the terminal.
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_FIGURE = re.compile(r"[-+$×]?\d.*|–|")
+_PIPED_WIDTH = 200
+
+
+def print_json(document: object) -> None:
+    """One JSON document, in ASCII so that it survives any terminal's encoding."""
+    print(json.dumps(document, indent=2, allow_nan=False))
+
+
+def print_text(text: str = "") -> None:
+    print(_printable(text))
+
+
+def print_table(
+    columns: Sequence[str], rows: Iterable[Sequence[object]], title: str | None = None
+) -> None:
+    """A table in which columns of figures are set to the right."""
+    from rich import box
+    from rich.table import Table
+
+    cells = [["–" if cell is None else str(cell) for cell in row] for row in rows]
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for index, column in enumerate(columns):
+        figures = index > 0 and all(_FIGURE.fullmatch(row[index]) for row in cells)
+        heading = Text(_printable(column))
+        table.add_column(heading, justify="right" if figures else "left", overflow="fold")
+    for row in cells:
+        table.add_row(*(Text(_printable(cell)) for cell in row))
+    console = Console(width=None if sys.stdout.isatty() else _PIPED_WIDTH)
+    if title:
+        console.print(Text(_printable(title), style="bold"))
+    console.print(table)
+    console.print()
+
+
+def note(text: str) -> None:
+    """A warning or a remark, on stderr."""
+    print(_printable(text), file=sys.stderr)
+
+
+def write_file(path: Path, content: str) -> None:
+    try:
+        path.write_text(content, encoding="utf-8", errors="replace")
+    except OSError as error:
+        raise MemdashError(
+            f"Cannot write {path}: {error.strerror}. Choose another --output."
+        ) from error
+    note(f"Wrote {path}")
+
+
+@contextmanager
+def progress(doing: str) -> Iterator[Progress]:
+    """A `Progress` that draws a passing bar on stderr, if that is a terminal."""
+    if not sys.stderr.isatty():
+        yield no_progress
+        return
+    from rich import progress as bars
+
+    columns = (bars.BarColumn(), bars.TextColumn("{task.description}", markup=False))
+    console = Console(stderr=True)
+    with bars.Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(doing, total=1)
+        yield lambda done, step: bar.update(
+            task, completed=done, description=_printable(step or doing)
+        )
+
+
+def _printable(text: str) -> str:
+    encoding = sys.stdout.encoding or "utf-8"
+    return _CONTROL.sub("\ufffd", text).encode(encoding, "replace").decode(encoding)

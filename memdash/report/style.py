@@ -1,0 +1,100 @@
+"""One name and one colour for each memory, and one look for every chart."""
+
+from __future__ import annotations
+
+import html
+import zlib
+from typing import TYPE_CHECKING
+
+from memdash.bench.run import Spec
+from memdash.memories.registry import memory_kinds
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+# After Okabe and Ito's and Paul Tol's colour-blind-safe sets, in mid tones that show on both a
+# light and a dark page. Eleven hues cannot all be told apart, so lines carry a marker too.
+_LOOKS = {
+    "history": ("#8B94A3", "square"),
+    "rag": ("#E69F00", "diamond"),
+    "graph": ("#2483D6", "circle"),
+    "window": ("#CC79A7", "triangle-left"),
+    "compaction": ("#009E73", "triangle-down"),
+    "notes": ("#999933", "pentagon"),
+    "reflective": ("#AA4499", "star"),
+    "bm25": ("#D55E00", "x"),
+    "rag-2hop": ("#A6764B", "cross"),
+    "hybrid": ("#7F6FDB", "hexagram"),
+    "graph-oracle": ("#7CC4EE", "circle-open"),
+}
+_PLUG_IN_LOOKS = (("#44AA99", "triangle-up"), ("#EE6677", "hourglass"), ("#6699AA", "bowtie"))
+_BEST_WITH_A_MODEL = ("compaction", "notes", "reflective")
+
+MUTED = "#8B94A3"  # reference lines and annotations
+FAINT = "rgba(139, 148, 163, 0.18)"  # bands and backgrounds
+
+
+def label(memory: str, spec: Spec | None = None) -> str:
+    """The name on screen. Give the spec, so that a form that used a model loses "rule-based"."""
+    kind = memory_kinds().get(memory)
+    if kind is None:  # a saved run may name a plug-in that is no longer installed
+        return memory
+    if kind.ceiling:
+        return f"{kind.label} (ceiling)"
+    uses_model = spec is not None and any(role in spec.model_roles for role in kind.model_roles)
+    if memory in _BEST_WITH_A_MODEL and not uses_model:
+        return f"{kind.label} (rule-based)"
+    return kind.label
+
+
+def colour(memory: str) -> str:
+    return _look(memory)[0]
+
+
+def symbol(memory: str) -> str:
+    """The Plotly marker for the memory's points and lines."""
+    return _look(memory)[1]
+
+
+def translucent(hex_colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(hex_colour.removeprefix("#"))
+    return f"rgba({red}, {green}, {blue}, {opacity})"
+
+
+def safe(text: str) -> str:
+    """Users' text for a Plotly label, which would otherwise read tags and %{templates}."""
+    return html.escape(text, quote=False).replace("%{", "&#37;{")
+
+
+def shorten(text: str, most: int = 60) -> str:
+    """One line of at most `most` characters."""
+    line = " ".join(text.split())
+    return line if len(line) <= most else f"{line[: most - 1]}…"
+
+
+def styled(figure: Figure, height: int = 320) -> Figure:
+    """Apply the house look. Text and grid colours are left to the page's theme."""
+    figure.update_layout(
+        height=figure.layout.height or height,
+        margin={"l": 8, "r": 16, "t": 32, "b": 8},
+        font_size=14,
+        legend={
+            "orientation": "h",
+            "x": 0,
+            "y": 1.02,
+            "yanchor": "bottom",
+            "title_text": "",
+            "font_size": 13,
+            "traceorder": "normal",
+        },
+        paper_bgcolor="rgba(0, 0, 0, 0)",
+        plot_bgcolor="rgba(0, 0, 0, 0)",
+        barcornerradius=3,
+        hoverlabel_namelength=-1,
+    )
+    axis = {"automargin": True, "tickfont_size": 13, "title_font_size": 13, "gridcolor": FAINT}
+    return figure.update_xaxes(axis).update_yaxes(axis)
+
+
+def _look(memory: str) -> tuple[str, str]:
+    return _LOOKS.get(memory) or _PLUG_IN_LOOKS[zlib.crc32(memory.encode()) % len(_PLUG_IN_LOOKS)]

@@ -1,0 +1,38 @@
+"""Slow results, kept for the next page and the next visitor.
+
+Streamlit's own caches replay whatever was drawn inside them, so they cannot show progress.
+"""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+from memdash.core import Progress
+from memdash.ui.widgets import progress
+
+Result = TypeVar("Result")
+
+_MOST_ENTRIES = 48
+_results: OrderedDict[Hashable, Any] = OrderedDict()
+_lock = threading.Lock()
+
+
+def cached(key: Hashable, compute: Callable[[Progress], Result], doing: str) -> Result:
+    """`compute(progress)`, run under a progress bar unless its result is still at hand.
+
+    Visitors share this cache, so the key must hold all that the result depends on, with each
+    conversation as its `digest`: then only someone who has a conversation can name its results.
+    Don't change what comes back.
+    """
+    with _lock:
+        if key in _results:
+            _results.move_to_end(key)
+            return _results[key]
+    with progress(doing) as report:
+        result = compute(report)
+    with _lock:
+        _results[key] = result
+        if len(_results) > _MOST_ENTRIES:
+            _results.popitem(last=False)
+    return result

@@ -1,0 +1,124 @@
+"""The pieces that every page is made of. All of them show users' text as text."""
+
+from __future__ import annotations
+
+import html
+import re
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import streamlit as st
+
+from memdash.bench.run import Spec
+from memdash.core import Progress
+from memdash.report.style import colour, label
+from memdash.scenario.model import Scenario
+from memdash.scenario.safe_csv import to_csv
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+    from plotly.graph_objects import Figure
+
+_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+# Streamlit finds addresses, :emoji: and :icons: even in escaped text; a word joiner hides them.
+_FOUND_AFTER_ESCAPING = re.compile(r"(?<=:)(?=[/\w+-]\S*[:/\[])|(?<=www)(?=\.)|(?<=\w)(?=@)", re.I)
+_REDRAW_SECONDS = 0.1
+
+
+def escape(text: str) -> str:
+    """Users' text for anything that reads Markdown: st.markdown, captions, alerts, labels."""
+    line = _FOUND_AFTER_ESCAPING.sub("\u2060", " ".join(text.split()))
+    return _PUNCTUATION.sub(r"\\\g<0>", line)
+
+
+def finding(sentence: str, detail: str = "") -> None:
+    """A page's headline: what it found, in one computed sentence. Both arguments are plain text."""
+    below = f'<p class="md-detail">{html.escape(detail)}</p>' if detail else ""
+    st.html(f'<h1 class="md-finding">{html.escape(sentence)}</h1>{below}')
+
+
+def section(title: str, explanation: str | None = None) -> None:
+    """The heading over a chart or table, with the method or a term of art in a tooltip."""
+    st.subheader(escape(title), anchor=False, help=explanation)
+
+
+def chart(figure: Figure, key: str | None = None, *, clickable: bool = False) -> list[Any]:
+    """Draw a `styled` figure. If it is clickable, returns the `customdata` of what was clicked."""
+    config = {"displayModeBar": False}
+    if not clickable:
+        st.plotly_chart(figure, key=key, config=config)
+        return []
+    event = st.plotly_chart(
+        figure, key=key, config=config, on_select="rerun", selection_mode="points"
+    )
+    return [point["customdata"] for point in event.selection.points if "customdata" in point]
+
+
+def memory_cards(figures: Mapping[str, Sequence[tuple[str, ...]]], spec: Spec) -> None:
+    """A card for each memory, with a few figures, each as (value, caption, more captions…)."""
+    cards = []
+    for memory, row in figures.items():
+        cells = "".join(
+            f'<div class="md-figure"><b>{html.escape(value)}</b>'
+            + "".join(f"<span>{html.escape(caption)}</span>" for caption in captions)
+            + "</div>"
+            for value, *captions in row
+        )
+        cards.append(f'{memory_heading(memory, spec)}<div class="md-figures">{cells}</div>')
+    card_grid(cards)
+
+
+def memory_heading(memory: str, spec: Spec) -> str:
+    """HTML for a memory's name after a dot of its colour."""
+    name = html.escape(label(memory, spec))
+    return f'<div class="md-memory" style="--memory: {colour(memory)}">{name}</div>'
+
+
+def card_grid(cards: Sequence[str]) -> None:
+    """Cards side by side, wrapping onto more rows. Each is HTML that is already escaped."""
+    inner = "".join(f'<div class="md-card">{card}</div>' for card in cards)
+    st.html(f'<div class="md-cards">{inner}</div>')
+
+
+def download_csv(table: DataFrame, file_name: str, text: str = "Download CSV") -> None:
+    """A button for a CSV file in which no cell can become a formula."""
+
+    def content() -> bytes:
+        cells = table.astype(object).where(table.notna(), None)
+        return to_csv(list(table.columns), cells.itertuples(index=False))
+
+    st.download_button(
+        text, content, file_name, "text/csv", on_click="ignore", icon=":material/download:"
+    )
+
+
+@contextmanager
+def progress(doing: str) -> Iterator[Progress]:
+    """A `Progress` that draws a bar, which goes away when the work ends."""
+    slot = st.empty()
+    slot.progress(0.0, escape(doing))
+    drawn = time.monotonic()
+
+    def report(done: float, step: str) -> None:
+        nonlocal drawn
+        if time.monotonic() - drawn >= _REDRAW_SECONDS:
+            slot.progress(min(max(done, 0.0), 1.0), escape(step or doing))
+            drawn = time.monotonic()
+
+    try:
+        yield report
+    finally:
+        slot.empty()
+
+
+def pick_scenario(scenarios: Sequence[Scenario], text: str = "Conversation") -> Scenario:
+    """One of `scenarios`. The choice follows the visitor from page to page."""
+    by_name = {scenario.name: scenario for scenario in scenarios}
+    if st.session_state.get("conversation") not in by_name:
+        st.session_state.pop("conversation", None)
+    name = st.selectbox(
+        text, list(by_name), key="conversation", bind="query-params", persist_state="session"
+    )
+    return by_name[name]

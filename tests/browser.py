@@ -1,0 +1,124 @@
+"""Driving a real server from a real browser, for the tests and the benchmarks."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+PATIENCE_SECONDS = 90
+
+# An exception may be gone after the next rerun, so each one is reported as it appears.
+_WATCH_FOR_EXCEPTIONS = """
+new MutationObserver(() => {
+  for (const shown of document.querySelectorAll('[data-testid="stException"]:not([data-seen])')) {
+    shown.dataset.seen = "yes";
+    window.reportException(shown.textContent);
+  }
+}).observe(document, {childList: true, subtree: true});
+"""
+_IS_IDLE = """() =>
+  document.querySelector('[data-testid="stApp"]')?.dataset.testScriptState === "notRunning"
+  && document.querySelector(".md-page") !== null
+  && !document.querySelector('[data-stale="true"], [data-testid="stSkeleton"]')
+"""
+
+
+@dataclass(frozen=True)
+class Server:
+    url: str
+    home: Path
+
+
+@contextmanager
+def serve(home, **environment):
+    """Run `memdash` on a free port, with `home` as its data folder and working directory."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    log = home / "server.log"
+    with log.open("w") as output:
+        process = subprocess.Popen(
+            [sys.executable, "-m", "memdash", "--no-browser", "--port", str(port)],
+            cwd=home,
+            env={**os.environ, "MEMDASH_HOME": str(home), **environment},
+            stdout=output,
+            stderr=subprocess.STDOUT,
+        )
+    try:
+        url = f"http://127.0.0.1:{port}"
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while url not in log.read_text():
+            if process.poll() is not None or time.monotonic() > deadline:
+                raise RuntimeError(f"The server did not start:\n{log.read_text()}")
+            time.sleep(0.02)
+        yield Server(url, home)
+    finally:
+        process.kill()
+        process.wait()
+
+
+class Visitor:
+    """A browser profile of its own, which notes whatever a page must never do."""
+
+    def __init__(self, browser, url, **context_options):
+        self._problems = []
+        self._host = urlsplit(url).netloc
+        options = {"viewport": {"width": 1280, "height": 720}, **context_options}
+        self._context = browser.new_context(base_url=url, **options)
+        self._context.set_default_timeout(PATIENCE_SECONDS * 1000)
+        self._context.route(self._is_elsewhere, self._refuse)
+        self._context.expose_function("reportException", self._problems.append)
+        self._context.add_init_script(_WATCH_FOR_EXCEPTIONS)
+        self.page = self._context.new_page()
+        self.page.on("dialog", self._dismiss)
+
+    def leave(self):
+        """Close the profile, and return the problems seen."""
+        self._context.close()
+        return self._problems
+
+    def _is_elsewhere(self, url):
+        parts = urlsplit(url)
+        return parts.scheme in ("http", "https") and parts.netloc != self._host
+
+    def _refuse(self, route):
+        self._problems.append(f"A request to another host: {route.request.url}")
+        route.abort()
+
+    def _dismiss(self, dialog):
+        self._problems.append(f"A script opened a dialog: {dialog.message}")
+        dialog.dismiss()
+
+
+def visit(page, path="/"):
+    """Load a URL afresh, which starts a new session, and wait until the page is drawn."""
+    page.goto(path)
+    settle(page)
+
+
+def settle(page):
+    """Wait until the script has run and stays at rest, as it may rerun itself."""
+    while True:
+        page.wait_for_function(_IS_IDLE)
+        page.wait_for_timeout(300)
+        if page.evaluate(_IS_IDLE):
+            return
+
+
+def navigate(page, title):
+    """Go to a page through the menu, which keeps the session and so its uploads."""
+    link = page.get_by_role("link", name=title).locator("visible=true")
+    for group in page.get_by_test_id("stTopNavSection").locator("visible=true").all():
+        if link.count():
+            break
+        group.click()
+        page.wait_for_timeout(200)
+        if not link.count():
+            page.keyboard.press("Escape")
+    link.first.click()
+    page.locator(".md-page", has_text=title).wait_for()
+    settle(page)
