@@ -1,0 +1,109 @@
+"""Who in a conversation is an agent, and so which of its turns become requests."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from itertools import zip_longest
+
+from memdash.core import MemdashError, Turn
+from memdash.scenario.model import Query, Scenario
+
+_NEVER_AGENTS = frozenset({"user", "human", "customer", "tool", "function", "system"})
+_AGENT_NAMES = frozenset({"assistant", "agent", "ai", "bot", "model"})
+_MOST_NAMES_SHOWN = 12
+
+
+@dataclass(frozen=True)
+class Cast:
+    agents: tuple[str, ...]  # none: one agent, whose replies are not recorded, answers every turn
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Exchange:
+    message: Turn | Query
+    reply: Turn | None
+    agent: int
+    gap: float  # seconds since the exchange before; NaN if unknown
+
+
+def speakers(scenario: Scenario) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(turn.speaker for turn in scenario.turns))
+
+
+def check_agents(scenarios: Sequence[Scenario], chosen: Sequence[str]) -> None:
+    names = dict.fromkeys(name for scenario in scenarios for name in speakers(scenario))
+    known = {name.casefold() for name in names}
+    for name in chosen:
+        if name.casefold() not in known:
+            shown = ", ".join(list(names)[:_MOST_NAMES_SHOWN])
+            raise MemdashError(f'Nobody called "{name}" speaks. Choose agents from: {shown}.')
+
+
+def cast_of(scenario: Scenario, chosen: Sequence[str] = ()) -> Cast:
+    """The chosen speakers if any of them takes part, or else the first rule that applies."""
+    everyone = speakers(scenario)
+    wanted = {name.casefold() for name in chosen}
+    if agents := tuple(name for name in everyone if name.casefold() in wanted):
+        return Cast(agents, "your choice")
+    if agents := tuple(dict.fromkeys(t.speaker for t in scenario.turns if t.role == "assistant")):
+        return Cast(agents, "the assistant role")
+    others = {turn.speaker for turn in scenario.turns if turn.role in _NEVER_AGENTS}
+    agents = tuple(n for n in everyone if n not in others and n.casefold() not in _NEVER_AGENTS)
+    if not agents:
+        return Cast((), "no reply is recorded, so every turn is taken as answered")
+    if agents != everyone:
+        return Cast(agents, "everyone but users and tools")
+    if len(everyone) != 2:
+        return Cast(everyone, "the turns have no roles, so every speaker counts")
+    if agents := tuple(name for name in everyone if name.casefold() in _AGENT_NAMES):
+        return Cast(agents, "going by the name")
+    return Cast(everyone[1:], "the turns have no roles, so the second of the two speakers counts")
+
+
+def exchanges(scenario: Scenario, cast: Cast) -> Iterator[Exchange]:
+    """One for each entry that an agent's turn follows, and one for each other question."""
+    numbers = {name: number for number, name in enumerate(cast.agents)}
+    agent = 0
+    last_time: datetime | None = None
+    last_session: str | None = None
+    for message, after in zip_longest(scenario.entries, scenario.entries[1:]):
+        reply = None
+        if isinstance(after, Turn) and after.speaker in numbers and after.role != "tool":
+            reply, agent = after, numbers[after.speaker]
+        elif numbers and isinstance(message, Turn):
+            continue
+        time = (reply and reply.at) or message.at
+        session = (reply and reply.session) or message.session
+        if time and last_time and time >= last_time:
+            gap = (time - last_time).total_seconds()
+        elif session and last_session and session != last_session:
+            gap = math.inf  # no cache lasts from one sitting to the next
+        else:
+            gap = math.nan
+        last_time, last_session = time or last_time, session or last_session
+        yield Exchange(message, reply, agent, gap)
+
+
+def repeated(scenario: Scenario, times: int) -> Scenario:
+    """The conversation played again and again, to see what a longer one would cost."""
+    if times == 1:
+        return scenario
+    known = [entry.at for entry in scenario.entries if entry.at]
+    span = max(known) - min(known) if known else timedelta()
+    try:
+        entries = tuple(
+            replace(
+                entry,
+                number=entry.number + lap * len(scenario.entries),
+                at=entry.at and entry.at + lap * span,
+            )
+            for lap in range(times)
+            for entry in scenario.entries
+        )
+    except OverflowError:
+        raise MemdashError(
+            f'Played {times} times, "{scenario.name}" runs past the year 9999. Repeat it less.'
+        ) from None
+    return replace(scenario, entries=entries)

@@ -1,0 +1,35 @@
+"""The tokens that a model would spend on a memory's extraction, summaries and reflection."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from memdash.bench.parts import Parts, build_memory
+from memdash.bench.run import Spec
+from memdash.llm.messages import Reply, Request
+from memdash.llm.roles import Meter, ModelExtractor, ModelReflector, ModelSummariser
+from memdash.scenario.model import Scenario
+
+
+def estimate_upkeep(scenario: Scenario, name: str, spec: Spec, parts: Parts) -> np.ndarray:
+    """Input and output tokens so far, by turn number. No model is contacted.
+
+    The memory writes the very prompts that a model would get, and each reply has its usual size.
+    """
+    meter = Meter(_stand_in)
+    parts = replace(
+        parts,
+        extractor=ModelExtractor(meter),
+        summariser=ModelSummariser(meter),
+        reflector=ModelReflector(meter),
+    )
+    memory = build_memory(name, scenario, spec, parts)
+    spent = np.zeros((len(scenario.entries) + 1, 2), dtype=np.int64)
+    for turn in scenario.turns:
+        memory.observe(turn)
+        spent[turn.number] = meter.input_tokens, meter.output_tokens
+    return np.maximum.accumulate(spent)
+
+
+def _stand_in(request: Request) -> Reply:
+    return Reply(request.stand_in.model_dump_json(), request.input_tokens, request.expected_tokens)

@@ -1,0 +1,129 @@
+"""The user's choice of model, overrides and volume, and the tariff that follows from it."""
+
+from dataclasses import dataclass, replace
+from datetime import UTC, date, datetime
+from functools import cached_property
+
+from memdash.core import MemdashError
+from memdash.cost.checks import require_range
+from memdash.cost.rules import GENERIC_RULES, READ_MULTIPLIER, WRITE_MULTIPLIER
+from memdash.cost.tariff import Rates, Tariff, model_tariff
+
+DEFAULT_MODEL = "anthropic:claude-sonnet-4-6"
+DEFAULT_VOLUME = 10_000
+
+_RULES = ("ttl", "min_cacheable", "cache_step", "storage_price")
+_RATES = (
+    *("input_price", "output_price", "read_multiplier", "write_multiplier"),
+    *("tier_above", "tier_input_price", "tier_output_price"),
+)
+_WORKLOAD = ("gap", "system", "upkeep_input_price", "upkeep_output_price", "volume")
+
+
+@dataclass(frozen=True)
+class Pricing:
+    """Plain values, named as the flags of `memdash cost` are. None keeps the model's own.
+
+    Prices are USD a million tokens. An input price without a model bills input alone.
+    """
+
+    model: str | None = None
+    price_date: date | None = None  # None is today
+    input_price: float | None = None
+    output_price: float | None = None
+    read_multiplier: float | None = None
+    write_multiplier: float | None = None
+    tier_above: int | None = None
+    tier_input_price: float | None = None
+    tier_output_price: float | None = None
+    ttl: float | None = None
+    min_cacheable: int | None = None
+    cache_step: int | None = None
+    storage_price: float | None = None  # an hour
+    context_limit: int | None = None
+    gap: float | None = None  # seconds from one request to the next, in place of the real ones
+    system: int | None = None  # tokens of system prompt and tools, in place of the file's
+    agents: tuple[str, ...] = ()  # the speakers whose turns a model writes
+    upkeep: bool = False  # a model does the extraction, summaries and reflection
+    upkeep_input_price: float | None = None
+    upkeep_output_price: float | None = None
+    volume: int = DEFAULT_VOLUME  # conversations a month
+
+    def __post_init__(self) -> None:
+        require_range(self, ("tier_above", "cache_step", "context_limit"), least=1)
+        require_range(self, (*_RATES, *_RULES, *_WORKLOAD))
+
+    @cached_property
+    def tariff(self) -> Tariff:
+        listed = self._listed_tariff()
+        rules = {name: value for name in _RULES if (value := getattr(self, name)) is not None}
+        changed = listed.model and (rules or any(getattr(self, n) is not None for n in _RATES))
+        return replace(
+            listed,
+            tiers=self._tiers(listed.tiers),
+            rules=replace(listed.rules, **rules),
+            context_limit=self.context_limit or listed.context_limit,
+            source=listed.source + (", with your changes" if changed else ""),
+        )
+
+    @property
+    def upkeep_prices(self) -> tuple[float, float]:
+        """For input and output. Upkeep is often given to a smaller model."""
+        base = self.tariff.tiers[0]
+        return (
+            base.input if self.upkeep_input_price is None else self.upkeep_input_price,
+            base.output if self.upkeep_output_price is None else self.upkeep_output_price,
+        )
+
+    def _listed_tariff(self) -> Tariff:
+        if self.model is None and self.input_price is not None:
+            return Tariff((Rates(1, 0, READ_MULTIPLIER, WRITE_MULTIPLIER),), GENERIC_RULES)
+        day = self.price_date or datetime.now(UTC).date()
+        return model_tariff(DEFAULT_MODEL if self.model is None else self.model, day, self.ttl)
+
+    def _tiers(self, listed: tuple[Rates, ...]) -> tuple[Rates, ...]:
+        # A new base price moves the long-context prices with it.
+        base, *long = (
+            self._repriced(
+                tier,
+                _scaled(tier.input, listed[0].input, self.input_price),
+                _scaled(tier.output, listed[0].output, self.output_price),
+            )
+            for tier in listed
+        )
+        if (self.tier_above, self.tier_input_price, self.tier_output_price) == (None,) * 3:
+            return (base, *long)
+        tier = long[0] if long else base
+        above = self.tier_above or tier.above
+        if not above:
+            raise MemdashError(
+                "A long-context price is set, but not the length at which it starts. "
+                'Set "tier-above" too.'
+            )
+        tier = self._repriced(
+            replace(tier, above=above),
+            tier.input if self.tier_input_price is None else self.tier_input_price,
+            tier.output if self.tier_output_price is None else self.tier_output_price,
+        )
+        return (base, tier)
+
+    def _repriced(self, rates: Rates, input_price: float, output_price: float) -> Rates:
+        def cache_price(listed: float, multiplier: float | None) -> float:
+            if multiplier is None:
+                return _scaled(listed, rates.input, input_price)
+            return input_price * multiplier
+
+        return Rates(
+            input_price,
+            output_price,
+            cache_price(rates.read, self.read_multiplier),
+            cache_price(rates.write, self.write_multiplier),
+            rates.above,
+        )
+
+
+def _scaled(price: float, old_base: float, new_base: float | None) -> float:
+    """`price`, kept in proportion as its base changes."""
+    if new_base is None or new_base == old_base:
+        return price
+    return price / old_base * new_base if old_base else new_base
