@@ -1,6 +1,25 @@
-"""A run as tables for people and spreadsheets."""
+"""A run as tables. The rows are plain dicts, for the terminal and for pandas alike."""
 
+from collections.abc import Iterable
+from typing import Any
+
+from memdash.bench.run import Outcome, Run, Spec
+from memdash.bench.statistics import Rate
+from memdash.report.findings import milliseconds, p_value, verdict
+from memdash.report.style import label
+from memdash.report.summary import (
+    MEASURES,
+    is_ceiling,
+    is_reference,
+    paired,
+    ranking,
+    rates_by_type,
+    scored_measures,
+    summarise,
+)
 from memdash.scenario.model import Answer
+
+Row = dict[str, Any]
 
 CAUSE_LABELS = {
     "error": "Error",
@@ -10,7 +29,163 @@ CAUSE_LABELS = {
     "stale": "Stale value",
     "reader": "Misread",
 }
+CAUSE_MEANINGS = {
+    "error": "the memory or the model failed, or the prompt was too long",
+    "not_stored": "the memory no longer holds the evidence",
+    "not_retrieved": "it holds the evidence and did not return it",
+    "over_budget": "it ranked the evidence too low to fit",
+    "stale": "the evidence was there, and an outdated value won",
+    "reader": "the evidence was there, and the answer was wrong or missing",
+}
+RIGHT, EVIDENCE_ONLY, NOT_SCORED = "Right", "Evidence found", "Not scored"
+ABSTAINED, INVENTED = "Rightly abstained", "Should have abstained"
 
 
 def answer_text(answer: Answer | None) -> str:
     return ", ".join(answer) if isinstance(answer, tuple) else answer or ""
+
+
+def result_text(outcome: Outcome) -> str:
+    """One label for how a question went."""
+    if outcome.unanswerable and outcome.correct is not None and not outcome.error:
+        return ABSTAINED if outcome.correct else INVENTED
+    if outcome.cause:
+        return CAUSE_LABELS[outcome.cause]
+    if outcome.correct is not None:
+        return RIGHT if outcome.correct else "Wrong"
+    return EVIDENCE_ONLY if outcome.evidence_found else NOT_SCORED
+
+
+def rate_text(rate: Rate) -> str:
+    """The share, its counts and its 95% interval."""
+    return f"{rate} {interval_text(rate)}" if rate.total else str(rate)
+
+
+def interval_text(rate: Rate) -> str:
+    low, high = rate.interval
+    return f"{100 * low:.0f}–{high:.0%}"
+
+
+def accuracy_rows(run: Run) -> list[Row]:
+    rows = [
+        {
+            "Memory": label(memory, run.spec),
+            "Evidence found": rate_text(summary.evidence),
+            "Answered": rate_text(summary.answered),
+            "Token F1": "–" if summary.f1 is None else f"{summary.f1:.2f}",
+            "Tokens": f"{summary.tokens:,.0f}",
+        }
+        for memory, summary in summarise(run).items()
+    ]
+    return _without_empty_columns(rows)
+
+
+def type_rows(run: Run, measure: str) -> list[Row]:
+    return [
+        {"Type": name} | {label(memory, run.spec): str(rate) for memory, rate in rates.items()}
+        for name, rates in rates_by_type(run, measure).items()
+    ]
+
+
+def comparison_rows(run: Run, first: str | None = None) -> list[Row]:
+    """One memory, by default the leader, against each of the others. A ceiling takes no part."""
+    measures = scored_measures(run)
+    if first is None:
+        first = next((each.memory for m in measures for each in ranking(run, m)), None)
+    if first is None:
+        return []
+    others = [memory for memory in run.spec.memories if memory != first and not is_ceiling(memory)]
+    rows = []
+    for other in sorted(others, key=lambda memory: is_reference(memory, run)):
+        for measure in measures:
+            test = paired(run, first, other, measure)
+            difference = f"{100 * test.difference:+.0f}"
+            if test.interval:
+                difference += " ({:+.0f} to {:+.0f})".format(*(100 * end for end in test.interval))
+            rows.append(
+                {
+                    f"{label(first, run.spec)} against": label(other, run.spec),
+                    "On": MEASURES[measure],
+                    "Wins": test.wins,
+                    "Ties": test.ties,
+                    "Losses": test.losses,
+                    "Points": difference,
+                    "Verdict": f"{verdict(test).capitalize()} ({p_value(test)})",
+                }
+            )
+    return rows
+
+
+def cause_rows(run: Run) -> list[Row]:
+    rows = [
+        {"Memory": label(memory, run.spec)}
+        | {CAUSE_LABELS[cause]: count or "–" for cause, count in summary.causes.items()}
+        for memory, summary in summarise(run).items()
+    ]
+    return _without_empty_columns(rows)
+
+
+def risk_rows(run: Run) -> list[Row]:
+    """The ways of going wrong that accuracy alone does not show."""
+    rows = [
+        {
+            "Memory": label(memory, run.spec),
+            "Stale value in context": rate_text(summary.stale_in_context),
+            "True facts retired": rate_text(summary.wrongly_retired),
+            "Abstained on unanswerable": rate_text(summary.abstained),
+            "Lucky guesses": summary.lucky or "–",
+        }
+        for memory, summary in summarise(run).items()
+    ]
+    return _without_empty_columns(rows)
+
+
+def latency_rows(run: Run) -> list[Row]:
+    return [
+        {
+            "Memory": label(memory, run.spec),
+            "Recall, median": milliseconds(summary.latency_median_ms),
+            "Recall, 95th percentile": milliseconds(summary.latency_p95_ms),
+            "Ingest, a turn": milliseconds(summary.ingest_ms_per_turn),
+        }
+        for memory, summary in summarise(run).items()
+    ]
+
+
+def outcome_rows(outcomes: Iterable[Outcome], spec: Spec) -> list[Row]:
+    names = {memory: label(memory, spec) for memory in spec.memories}
+    rows = [
+        {
+            "Question": outcome.question,
+            "Memory": names[outcome.memory],
+            "Result": result_text(outcome),
+            "Tokens": outcome.tokens,
+            "Latency (ms)": round(outcome.latency_ms, 3),
+            "Type": outcome.query_type,
+            "Evidence found": outcome.evidence_found,
+            "Answer": answer_text(outcome.answer),
+            "Expected": answer_text(outcome.ground_truth),
+            "Token F1": outcome.f1,
+            "Conversation": outcome.scenario,
+            "Turn": outcome.turn,
+            "Origin": origin(outcome),
+            "Error": outcome.error,
+        }
+        for outcome in outcomes
+    ]
+    return _without_empty_columns(rows)
+
+
+def origin(outcome: Outcome) -> str:
+    """Marks a question that no person wrote."""
+    return "generated" if outcome.generated else "suggested" if outcome.suggested else ""
+
+
+def _without_empty_columns(rows: list[Row]) -> list[Row]:
+    """No rows at all, if only the first column is left."""
+    columns = [
+        column
+        for column in (rows[0] if rows else ())
+        if any(row[column] not in ("–", "", None) for row in rows)
+    ]
+    return [{column: row[column] for column in columns} for row in rows] if columns[1:] else []

@@ -1,0 +1,241 @@
+"""The charts of one run."""
+
+from collections.abc import Sequence
+from math import log10
+from typing import Any
+
+import plotly.graph_objects as go
+
+from memdash.bench.run import Outcome, Run, Spec
+from memdash.bench.statistics import Rate
+from memdash.report.style import colour, label, safe, shorten, styled, symbol
+from memdash.report.summary import MEASURES, rates_by_type, scored_measures, summarise
+from memdash.report.tables import CAUSE_LABELS, CAUSE_MEANINGS, interval_text, result_text
+
+_MOST_BARS = 36  # more than this in a row have no room for their values
+_MOST_SVG_POINTS = 4000
+_ROW_HEIGHT = 165
+# Purples: the evidence never arrived. Greens: it arrived, and the answer was still wrong.
+_CAUSE_COLOURS = {
+    "error": "#B2182B",
+    "not_stored": "#5B3A96",
+    "not_retrieved": "#8F76CC",
+    "over_budget": "#C9BCEB",
+    "stale": "#12786E",
+    "reader": "#8CCFC5",
+}
+
+
+def accuracy_by_type(run: Run) -> go.Figure:
+    """A row for each measure: grouped bars, or a grid when there would be too many."""
+    rows = {measure: rates_by_type(run, measure) for measure in scored_measures(run)}
+    memories = run.spec.memories
+    as_grid = any(len(types) * len(memories) > _MOST_BARS for types in rows.values())
+    row_height = 70 + 30 * len(memories) if as_grid else _ROW_HEIGHT
+    figure, layout = go.Figure(), dict[str, Any]()
+    gap = 50 / (row_height * max(len(rows), 1))
+    for index, (measure, types) in enumerate(rows.items()):
+        suffix = str(index + 1) if index else ""
+        axes = {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}"}
+        if as_grid:
+            figure.add_trace(_grid(types, run.spec).update(axes))
+        else:
+            for memory in memories:
+                figure.add_trace(_bars(types, memory, run.spec).update(axes, showlegend=not index))
+        top, bottom = 1 - index / len(rows), 1 - (index + 1) / len(rows)
+        layout[f"xaxis{suffix}"] = {
+            "anchor": axes["yaxis"],
+            "tickvals": list(range(len(types))),
+            "ticktext": [
+                f"{safe(shorten(name, 16))} ({rates[memories[0]].total:,})"
+                for name, rates in types.items()
+            ],
+            "range": [-0.5, len(types) - 0.5],
+            "fixedrange": True,
+            "zeroline": False,
+        }
+        layout[f"yaxis{suffix}"] = {
+            "anchor": axes["xaxis"],
+            "domain": [bottom + (gap if index + 1 < len(rows) else 0) / 2, top - gap / 2 * index],
+            "title_text": f"<b>{MEASURES[measure]}</b>",
+            "fixedrange": True,
+            **({"autorange": "reversed"} if as_grid else _share_axis(0.5)),
+        }
+    figure.update_layout(layout, barmode="group", bargap=0.22, bargroupgap=0.06)
+    return styled(figure, 40 + row_height * len(rows))
+
+
+def accuracy_against_tokens(run: Run, measure: str) -> go.Figure:
+    """Up and to the left is better."""
+    figure = go.Figure()
+    summaries = [each for each in summarise(run).values() if each.rate(measure).total]
+    summaries = [each for each in summaries if each.tokens]
+    named = len(summaries) <= 4
+    for summary in summaries:
+        memory, rate = summary.memory, summary.rate(measure)
+        name = safe(label(memory, run.spec))
+        figure.add_scatter(
+            x=[summary.tokens],
+            y=[rate.share],
+            name=name,
+            mode="markers+text" if named else "markers",
+            text=[f" {rate.share:.0%}"],
+            textposition="middle right",
+            marker={"color": colour(memory), "symbol": symbol(memory), "size": 15},
+            error_y=_whiskers([rate], colour(memory)),
+            hovertext=[f"{name}<br>{_rate_hover(rate)}<br>{summary.tokens:,.0f} tokens"],
+            hoverinfo="text",
+            cliponaxis=False,
+        )
+    tokens = [summary.tokens for summary in summaries] or [1]
+    figure.update_xaxes(
+        log_axis(min(tokens) / 1.6, max(tokens) * 1.8), title_text="Tokens a question (log scale)"
+    )
+    figure.update_yaxes(_share_axis(0.25), title_text=MEASURES[measure])
+    return styled(figure, 320 if named else 420)
+
+
+def causes(run: Run) -> go.Figure:
+    """Each memory's misses by cause. A bar's `customdata` is [memory, cause]."""
+    summaries = summarise(run)
+    names = [safe(label(memory, run.spec)) for memory in summaries]
+    figure = go.Figure()
+    for cause, title in CAUSE_LABELS.items():
+        counts = [summary.causes[cause] for summary in summaries.values()]
+        if any(counts):
+            figure.add_bar(
+                x=counts,
+                y=names,
+                name=title,
+                orientation="h",
+                marker_color=_CAUSE_COLOURS[cause],
+                text=[f"{count:,}" if count else "" for count in counts],
+                textposition="inside",
+                insidetextanchor="middle",
+                textangle=0,
+                customdata=[[memory, cause] for memory in summaries],
+                hovertemplate=f"{title}: %{{x}}<br>{CAUSE_MEANINGS[cause]}<extra></extra>",
+            )
+    figure.update_layout(barmode="stack", showlegend=True, bargap=0.3)
+    figure.update_xaxes(title_text="Questions missed", fixedrange=True, tickformat=",d")
+    figure.update_yaxes(autorange="reversed", fixedrange=True)
+    most = max(sum(summary.causes.values()) for summary in summaries.values())
+    if most < 10:
+        figure.update_xaxes(dtick=1)
+    return styled(figure, 100 + 42 * len(names))
+
+
+def per_question(outcomes: Sequence[Outcome], spec: Spec, field: str) -> go.Figure:
+    """`tokens` or `latency_ms`, a point for each outcome. `customdata` is [scenario, turn]."""
+    questions = dict.fromkeys((each.scenario, each.turn) for each in outcomes)
+    place = {question: index for index, question in enumerate(questions, 1)}
+    title, unit = ("Tokens", "tokens") if field == "tokens" else ("Recall (ms)", "ms")
+    trace = go.Scatter if len(outcomes) <= _MOST_SVG_POINTS else go.Scattergl
+    figure = go.Figure()
+    for memory in spec.memories:
+        if own := [each for each in outcomes if each.memory == memory]:
+            figure.add_trace(
+                trace(
+                    x=[place[each.scenario, each.turn] for each in own],
+                    y=[getattr(each, field) for each in own],
+                    name=safe(label(memory, spec)),
+                    mode="markers",
+                    marker={
+                        "color": colour(memory),
+                        "symbol": symbol(memory),
+                        "size": 7 if len(place) < 200 else 4,
+                        "opacity": 0.85,
+                    },
+                    customdata=[[each.scenario, each.turn] for each in own],
+                    hovertext=[f"{safe(shorten(o.question))}<br>{result_text(o)}" for o in own],
+                    hovertemplate=f"%{{hovertext}}<br>%{{y:,.4~r}} {unit}",
+                )
+            )
+    values = [value for each in outcomes if (value := getattr(each, field))] or [1]
+    figure.update_xaxes(title_text="Question, in order", zeroline=False, tickformat=",d")
+    if len(place) < 10:
+        figure.update_xaxes(dtick=1)
+    figure.update_yaxes(
+        log_axis(min(values) / 1.4, max(values) * 1.4), title_text=f"{title}, log scale"
+    )
+    return styled(figure.update_layout(showlegend=False), 230).update_layout(margin_t=8)
+
+
+def log_axis(low: float, high: float) -> dict[str, Any]:
+    """A logarithmic axis with whole labels, in place of Plotly's bare digits between decades."""
+    decades = log10(high / low)
+    steps = (1,) if decades > 3 else (1, 3) if decades > 1.8 else (1, 2, 5)
+    if decades < 0.7:
+        steps = (1, 1.5, 2, 3, 5, 7)
+    ticks = [step * 10.0**power for power in range(-4, 10) for step in steps]
+    ticks = [tick for tick in ticks if low <= tick <= high]
+    return {
+        "type": "log",
+        "range": [log10(low), log10(high)],
+        "tickvals": ticks,
+        "ticktext": [f"{tick:,.10g}" for tick in ticks],
+    }
+
+
+def _bars(types: dict[str, dict[str, Rate]], memory: str, spec: Spec) -> go.Bar:
+    scored = {
+        place: rates[memory] for place, rates in enumerate(types.values()) if rates[memory].total
+    }
+    shares = [rate.hits / rate.total for rate in scored.values()]
+    name = safe(label(memory, spec))
+    return go.Bar(
+        x=list(scored),
+        y=shares,
+        name=name,
+        legendgroup=memory,
+        marker_color=colour(memory),
+        text=[
+            f"{share:.0%}" if len(types) * len(spec.memories) < 25 else f"{100 * share:.0f}"
+            for share in shares
+        ],
+        textposition=["inside" if share >= 0.2 else "outside" for share in shares],
+        insidetextanchor="start",
+        textangle=0,
+        textfont_size=12,
+        constraintext="none",
+        error_y=_whiskers(list(scored.values()), "rgba(92, 103, 120, 0.8)"),
+        hovertext=[f"{name}<br>{_rate_hover(rate)}" for rate in scored.values()],
+        hoverinfo="text",
+    )
+
+
+def _grid(types: dict[str, dict[str, Rate]], spec: Spec) -> go.Heatmap:
+    cells = [[rates[memory] for rates in types.values()] for memory in spec.memories]
+    return go.Heatmap(
+        y=[safe(label(memory, spec)) for memory in spec.memories],
+        z=[[rate.share for rate in row] for row in cells],
+        zmin=0,
+        zmax=1,
+        colorscale=[[0, "#EEF5F4"], [1, "#12786E"]],
+        showscale=False,
+        xgap=3,
+        ygap=3,
+        text=[[f"{rate.share:.0%}" if rate.total else "" for rate in row] for row in cells],
+        texttemplate="%{text}",
+        textfont_size=13,
+        hovertext=[[_rate_hover(rate) for rate in row] for row in cells],
+        hoverinfo="text",
+    )
+
+
+def _whiskers(rates: Sequence[Rate], line_colour: str) -> dict[str, Any]:
+    return {
+        "array": [rate.interval[1] - rate.hits / rate.total for rate in rates],
+        "arrayminus": [rate.hits / rate.total - rate.interval[0] for rate in rates],
+        "color": line_colour,
+        "thickness": 1.2,
+        "width": 3,
+    }
+
+
+def _share_axis(step: float) -> dict[str, Any]:
+    return {"range": [0, 1.05], "tickformat": ".0%", "dtick": step}
+
+
+def _rate_hover(rate: Rate) -> str:
+    return f"{rate}, 95% interval {interval_text(rate)}" if rate.total else "Not scored"

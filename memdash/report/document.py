@@ -1,0 +1,56 @@
+"""A run as JSON. The field names are public: add to them, and never change one."""
+
+from dataclasses import asdict
+from typing import Any
+
+from memdash.bench.run import Run
+from memdash.bench.statistics import Rate
+from memdash.report import findings
+from memdash.report.summary import is_ceiling, paired, ranking, scored_measures, summarise
+
+_OUTCOME_FIELDS = (
+    *("scenario", "memory", "turn", "question", "query_type", "context", "tokens", "latency_ms"),
+    *("evidence_found", "answer", "correct", "cause", "ground_truth", "unanswerable", "lucky"),
+    *("suggested", "generated", "f1", "error"),
+)
+_RATE_NAMES = {"evidence": "evidence_found"}
+
+
+def run_document(run: Run) -> dict[str, Any]:
+    finding = findings.overall(run)
+    return {
+        "spec": asdict(run.spec),
+        "finding": f"{finding.headline} {finding.detail}".strip(),
+        "summary": [
+            {_RATE_NAMES.get(name, name): _plain(value) for name, value in vars(summary).items()}
+            for summary in summarise(run).values()
+        ],
+        "comparisons": _comparisons(run),
+        "outcomes": [
+            {name: getattr(outcome, name) for name in _OUTCOME_FIELDS} for outcome in run.outcomes
+        ],
+    }
+
+
+def _plain(value: object) -> object:
+    if not isinstance(value, Rate):
+        return value
+    interval = value.interval if value.total else None
+    return {"rate": value.share, "hits": value.hits, "total": value.total, "interval": interval}
+
+
+def _comparisons(run: Run) -> list[dict[str, Any]]:
+    """For each measure, its leader against every other memory."""
+    return [
+        {
+            "measure": _RATE_NAMES.get(measure, measure),
+            "memory": leader.memory,
+            "against": other,
+            **asdict(test := paired(run, leader.memory, other, measure)),
+            "too_close": test.too_close,
+        }
+        for measure in scored_measures(run)
+        for leader in ranking(run, measure)[:1]
+        for other in run.spec.memories
+        if other != leader.memory and not is_ceiling(other)
+    ]

@@ -1,0 +1,197 @@
+"""What a run shows, in sentences that claim no more than its figures do."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from memdash.bench.overflow import Overflow
+from memdash.bench.run import Run
+from memdash.bench.statistics import Comparison
+from memdash.report.style import label, shorten
+from memdash.report.summary import (
+    Summary,
+    by_question,
+    is_ceiling,
+    is_reference,
+    paired,
+    ranking,
+    scored_measures,
+    summarise,
+)
+from memdash.scenario.receipt import counted
+
+
+@dataclass(frozen=True)
+class Finding:
+    headline: str
+    detail: str = ""
+
+
+def overall(run: Run) -> Finding:
+    if not run.outcomes:
+        return Finding(
+            "There are no questions to ask of these conversations yet.",
+            "Add a few, with their evidence, to see which memory finds it.",
+        )
+    measures = scored_measures(run)
+    if not measures:
+        return Finding(
+            tokens_sent(run).headline,
+            "No question has labelled evidence, so nothing says whether they send the right lines.",
+        )
+    measure = measures[0]
+    rivals = ranking(run, measure)
+    reference = [each for each in summarise(run).values() if is_reference(each.memory, run)]
+    if not rivals:
+        alone = (reference or list(summarise(run).values()))[0]
+        return Finding(
+            f"{_achieves(alone, run, measure)}, at {alone.tokens:,.0f} tokens a question.",
+            "Add a memory that keeps to the budget to get a comparison.",
+        )
+    headline, details = _contest(run, rivals, measure)
+    if len(rivals) > 1 and len(measures) > 1 and measure == "evidence":
+        details += _other_winner(run, rivals[0])
+    details += [_reference(each, rivals[0], run, measure) for each in reference]
+    return Finding(headline, " ".join(details))
+
+
+def tokens_sent(run: Run) -> Finding:
+    """The leanest and the heaviest memory, and how fast they recall."""
+    summaries = [each for each in summarise(run).values() if each.tokens]
+    summaries = [each for each in summaries if not is_ceiling(each.memory)] or summaries
+    if not summaries:
+        return Finding("No memory returned anything: every question ended in an error.")
+    summaries.sort(key=lambda each: each.tokens)
+    least, most = summaries[0], summaries[-1]
+    headline = f"{label(least.memory, run.spec)} sends {least.tokens:,.0f} tokens a question"
+    if most is not least:
+        headline += f", against {most.tokens:,.0f} for {label(most.memory, run.spec)}"
+    slowest = max(summaries, key=lambda each: each.latency_median_ms)
+    return Finding(
+        f"{headline}.",
+        f"The slowest to recall is {label(slowest.memory, run.spec)}: "
+        f"{milliseconds(slowest.latency_median_ms)} at the median, "
+        f"{milliseconds(slowest.latency_p95_ms)} at the 95th percentile.",
+    )
+
+
+def caveats(run: Run) -> list[str]:
+    """What a reader must know before trusting the figures: made-up data, and failures."""
+    questions = [outcomes[0] for outcomes in by_question(run).values()]
+    notes = []
+    if generated := sum(question.generated for question in questions):
+        notes.append(f"Questions on generated conversations: {generated:,} of {len(questions):,}.")
+    if suggested := sum(question.suggested for question in questions):
+        notes.append(f"Questions suggested by memdash: {suggested:,} of {len(questions):,}.")
+    for memory, summary in summarise(run).items():
+        name = label(memory, run.spec)
+        if summary.errors:
+            first = next(
+                each.error for each in run.outcomes if each.memory == memory and each.error
+            )
+            failures = counted(summary.errors, "question")
+            notes.append(f"{name} failed on {failures}. The first: {shorten(first, 200)}")
+        if lost := sum(len(each.failed_turns) for each in run.ingests if each.memory == memory):
+            notes.append(f"{name} failed while taking in {counted(lost, 'turn')}.")
+    return notes
+
+
+def method(run: Run) -> str:
+    """How the figures were made, to stand wherever they are shown."""
+    spec = run.spec
+    if spec.protocol == "article":
+        reading = "Each memory answers for itself, and is right if its answer contains the truth."
+    elif "reader" in spec.model_roles:
+        reading = f"One language model, {spec.model}, reads every memory's context."
+    else:
+        reading = (
+            "Answered: one rule-based reader picks from a list of options, which is easier than "
+            "open answering."
+        )
+    counting = "counted by a tokenizer" if spec.tokenizer else "estimates"
+    return f"{reading} Tokens are {counting}."
+
+
+def overflow(overflows: Sequence[Overflow], limit: int) -> str:
+    """When full history outgrows the model's window."""
+    if not overflows:
+        return f"Full history stays within the limit of {limit:,} tokens in every conversation."
+    first = min(overflows, key=lambda each: each.turn)
+    others = len(overflows) - 1
+    return (
+        f'With a limit of {limit:,} tokens, full history fails with "prompt too long" at turn '
+        f"{first.turn:,} of {shorten(first.scenario)}"
+        + (f", and no sooner in {counted(others, 'other conversation')}." if others else ".")
+    )
+
+
+def verdict(comparison: Comparison) -> str:
+    if comparison.too_close:
+        return "too close to call"
+    return "ahead" if comparison.wins > comparison.losses else "behind"
+
+
+def p_value(comparison: Comparison) -> str:
+    if comparison.p_value < 0.001:
+        return "p < 0.001"
+    return f"p = {comparison.p_value:.{3 if comparison.p_value < 0.1 else 2}f}"
+
+
+def milliseconds(value: float) -> str:
+    return f"{value:,.0f} ms" if value >= 10 else f"{value:.2g} ms" if value >= 0.001 else "0 ms"
+
+
+def _contest(run: Run, rivals: Sequence[Summary], measure: str) -> tuple[str, list[str]]:
+    leader, *others = rivals
+    if not others:
+        return f"{_achieves(leader, run, measure)}, at {leader.tokens:,.0f} tokens a question.", []
+    # A leader has to be clear of every rival, and the nearest in rate may not be the closest call.
+    tests = [(other, paired(run, leader.memory, other.memory, measure)) for other in others]
+    close = [(other, test) for other, test in tests if test.too_close]
+    other, test = (close or tests)[0]
+    first, second = label(leader.memory, run.spec), label(other.memory, run.spec)
+    ours, theirs = leader.rate(measure).share, other.rate(measure).share
+    details = [
+        f"Question by question, {first} wins {test.wins:,}, ties {test.ties:,} and loses "
+        f"{test.losses:,} ({p_value(test)})."
+    ]
+    if not close:
+        return f"{_achieves(leader, run, measure)}, against {theirs:.0%} for {second}.", details
+    if more := [label(each.memory, run.spec) for each, _ in close[1:]]:
+        details.append(f"Also within chance of it: {', '.join(more)}.")
+    verb = "find the evidence for" if measure == "evidence" else "answer"
+    return (
+        f"{first} and {second} are too close to call: they {verb} {ours:.0%} and {theirs:.0%} "
+        "of questions.",
+        details,
+    )
+
+
+def _other_winner(run: Run, leader: Summary) -> list[str]:
+    """Says so when another memory's contexts lead to more right answers."""
+    best = ranking(run, "answered")[0]
+    if best.answered.hits <= leader.answered.hits:
+        return []
+    close = paired(run, best.memory, leader.memory, "answered").too_close
+    return [
+        f"{label(best.memory, run.spec)} gets more answers right, {best.answered.share:.0%} "
+        f"against {leader.answered.share:.0%}{', though within chance' if close else ''}."
+    ]
+
+
+def _reference(history: Summary, leader: Summary, run: Run, measure: str) -> str:
+    if measure == "evidence" and history.evidence.share == 1:
+        sentence = f"{label(history.memory, run.spec)} always finds the evidence"
+    else:
+        sentence = _achieves(history, run, measure)
+    sentence += f", at {history.tokens:,.0f} tokens a question"
+    name, times = label(leader.memory, run.spec), history.tokens / (leader.tokens or float("inf"))
+    if times >= 1.1:
+        return f"{sentence}: {times:,.1f} times as many as {name}."
+    return f"{sentence}, so {name} saves little or nothing here." if times else f"{sentence}."
+
+
+def _achieves(summary: Summary, run: Run, measure: str) -> str:
+    verb = "finds the evidence for" if measure == "evidence" else "answers"
+    return (
+        f"{label(summary.memory, run.spec)} {verb} {summary.rate(measure).share:.0%} of questions"
+    )
