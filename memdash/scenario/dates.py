@@ -12,6 +12,7 @@ from memdash.scenario.receipt import quoted
 _NUMBER = re.compile(r"\d{1,20}(?:[.,]\d{1,20})?")
 _YEAR_LAST = re.compile(r"(?<![\d:./-])(\d{1,2})([./-]) ?(\d{1,2})\2 ?(?:\d{4}|\d{2})(?![\d:])")
 _COMPACT = re.compile(r"(?:19|20)\d{6}(?:\d{4}|\d{6})?")
+_WEEKDAY = re.compile(r"\([A-Z][a-z]{2}\)")
 _EPOCH = datetime(1970, 1, 1)
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 _SPREADSHEET_DAYS = (20_000, 80_000)  # 1954 to 2119
@@ -69,6 +70,7 @@ def _from_number(number: float) -> datetime:
 
 
 def _from_words(text: str, day_first: bool | None) -> datetime:
+    text = _WEEKDAY.sub("", text)
     match = _YEAR_LAST.search(text)
     if match and day_first is None:
         first, second = int(match[1]), int(match[3])

@@ -7,7 +7,7 @@ MAX_FILE_BYTES = 200 * MEGABYTE
 MAX_UNPACKED_BYTES = 1024 * MEGABYTE
 MAX_TURNS = 200_000
 MAX_NESTING = 100
-MAX_YAML_ALIAS_VALUES = 1_000_000
+MAX_ALIASED_CHARACTERS = 10_000_000
 
 
 class LimitError(MemdashError):
@@ -35,6 +35,28 @@ def check_turns(count: int) -> None:
         raise LimitError(
             f"a conversation is over the limit of {MAX_TURNS:,} turns. Split it into shorter ones."
         )
+
+
+def check_aliased_size(characters: int) -> None:
+    if characters > MAX_ALIASED_CHARACTERS:
+        raise LimitError(
+            f"YAML aliases expand to more than the limit of {MAX_ALIASED_CHARACTERS:,} "
+            "characters. Write the repeated values out."
+        )
+
+
+def check_nesting(value: object) -> None:
+    level = [value] if isinstance(value, dict | list) else []
+    for _ in range(MAX_NESTING):
+        level = [
+            child
+            for parent in level
+            for child in (parent.values() if isinstance(parent, dict) else parent)
+            if type(child) is dict or type(child) is list
+        ]
+        if not level:
+            return
+    raise too_deep()
 
 
 def too_deep() -> LimitError:

@@ -2,26 +2,24 @@
 
 import re
 from dataclasses import replace
-from typing import Any
 
 from memdash.scenario.draft import Draft
+from memdash.scenario.formats.interface import Format, Json
 from memdash.scenario.model import Query, Scenario
 from memdash.scenario.receipt import Notes, counted
 from memdash.scenario.records import TurnRecord, validated
-
-NAME = "LoCoMo"
 
 _QUERY_TYPES = {1: "multi-hop", 2: "temporal", 3: "open-domain", 4: "single-hop", 5: "unanswerable"}
 _SESSION = re.compile(r"session_(\d{1,9})")
 _TURN_ID = re.compile(r"D:?(\d{1,9}):(\d{1,9})")
 
 
-def recognises(record: dict[str, Any]) -> bool:
+def _recognises(record: Json) -> bool:
     conversation = record.get("conversation")
     return isinstance(conversation, dict) and any(map(_SESSION.fullmatch, conversation))
 
 
-def read(record: dict[str, Any], name: str, notes: Notes) -> Scenario:
+def _read(record: Json, name: str, notes: Notes) -> Scenario:
     draft = Draft(record.get("sample_id") or name, notes)
     conversation, items = record["conversation"], record.get("qa") or []
     cited = {turn_id for item in items for turn_id in _turn_ids(item.get("evidence"))}
@@ -43,7 +41,7 @@ def read(record: dict[str, Any], name: str, notes: Notes) -> Scenario:
     return draft.scenario()
 
 
-def _ask(draft: Draft, items: list[dict[str, Any]], said: set[str]) -> None:
+def _ask(draft: Draft, items: list[Json], said: set[str]) -> None:
     repaired = unscored = 0
     for item in items:
         query = _question(item)
@@ -67,7 +65,7 @@ def _ask(draft: Draft, items: list[dict[str, Any]], said: set[str]) -> None:
         )
 
 
-def _question(item: dict[str, Any]) -> Query:
+def _question(item: Json) -> Query:
     query_type = _QUERY_TYPES.get(int(item.get("category") or 0), "uncategorised")
     unanswerable = query_type == "unanswerable"
     fields = validated(TurnRecord, {"text": item["question"], "ground_truth": item.get("answer")})
@@ -79,3 +77,6 @@ def _turn_ids(value: object) -> tuple[str, ...]:
     """Ids come packed ("D1:1; D2:3") and zero-padded ("D2:01")."""
     found = _TURN_ID.findall(str(value))
     return tuple(dict.fromkeys(f"D{int(session)}:{int(turn)}" for session, turn in found))
+
+
+FORMAT = Format("LoCoMo", _recognises, _read)

@@ -1,0 +1,41 @@
+"""Claude.ai's data export: conversations.json."""
+
+from memdash.scenario.draft import Draft
+from memdash.scenario.formats.branches import branch, leaves
+from memdash.scenario.formats.content import MEDIA, add_message
+from memdash.scenario.formats.interface import Format, Json, objects
+from memdash.scenario.model import Scenario
+from memdash.scenario.receipt import Notes
+
+
+def _read(record: Json, name: str, notes: Notes) -> Scenario:
+    draft = Draft(record.get("name") or "Untitled", notes)
+    messages = objects(record["chat_messages"])
+    kept = _active_branch(messages, record.get("current_leaf_message_uuid"))
+    notes.leave_out("messages on edited or regenerated branches", len(messages) - len(kept))
+    for message in kept:
+        # "text" also holds the reasoning, so it serves only where there are no blocks.
+        blocks = message.get("content") or message.get("text") or ""
+        attached = [
+            f"[attachment {each.get('file_name') or 'text'}: {each['extracted_content']}]"
+            for each in message.get("attachments") or []
+            if each.get("extracted_content")
+        ]
+        notes.leave_out(MEDIA, len(message.get("files") or []))
+        content = [*(blocks if isinstance(blocks, list) else [blocks]), *attached]
+        add_message(draft, message["sender"], content, at=message.get("created_at"))
+    return draft.scenario()
+
+
+def _active_branch(messages: list[Json], leaf: str | None) -> list[Json]:
+    """The export seldom marks a branch, so take the one with the newest last message."""
+    by_id = {message.get("uuid", ""): message for message in messages}
+    parents = {key: message.get("parent_message_uuid") for key, message in by_id.items()}
+    if not any(parent in by_id for parent in parents.values()):
+        return messages  # older exports are flat
+    if leaf not in by_id:
+        leaf = sorted(leaves(parents), key=lambda key: by_id[key].get("created_at") or "")[-1]
+    return [by_id[key] for key in branch(parents, leaf)]
+
+
+FORMAT = Format("Claude.ai export", lambda record: "chat_messages" in record, _read)

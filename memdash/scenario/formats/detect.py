@@ -1,0 +1,83 @@
+"""Which format a file's records are in, told by the first few."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+
+from memdash.core import MemdashError
+from memdash.scenario.formats import (
+    anthropic,
+    autogen,
+    chatgpt,
+    claude_ai,
+    langchain,
+    langgraph,
+    locomo,
+    longmemeval,
+    openai,
+    otel,
+    scenario_file,
+    sharegpt,
+    slack,
+)
+from memdash.scenario.formats.interface import Format
+from memdash.scenario.records import field_name
+from memdash.scenario.syntax.record import Record
+
+# The more particular first: most formats have a "role" or a "text" somewhere.
+FORMATS = (
+    chatgpt.FORMAT,
+    claude_ai.FORMAT,
+    locomo.FORMAT,
+    longmemeval.FORMAT,
+    otel.FORMAT,
+    slack.FORMAT,
+    langgraph.FORMAT,
+    scenario_file.FORMAT,
+    autogen.FORMAT,
+    langchain.FORMAT,
+    sharegpt.FORMAT,
+    anthropic.FORMAT,
+    openai.FORMAT,
+    scenario_file.LOOSE_FORMAT,
+)
+
+_SAMPLE = 25
+_WRAPPERS = ("scenarios", "conversations", "messages", "data", "items", "history", "spans")
+
+
+class UnknownFormatError(MemdashError):
+    def __init__(self) -> None:
+        super().__init__(
+            "no conversation was found in it. memdash reads scenario files (turns with a "
+            '"speaker" and a "text"), "Speaker: text" transcripts, and exports from ChatGPT, '
+            "Claude.ai, Slack and agent frameworks: see docs/formats.md."
+        )
+
+
+def detect(records: Iterable[Record]) -> tuple[Format, Iterator[Record]]:
+    """The format, and the records as it expects them."""
+    rest = map(_with_list_wrapped, records)
+    head = list(islice(rest, _SAMPLE))
+    objects = [record.value for record in head if isinstance(record.value, dict)]
+    for candidate in FORMATS:
+        if any(map(candidate.recognises, objects)):
+            return candidate, chain(head, rest)
+    for record in head:
+        if isinstance(record.value, MemdashError):
+            raise MemdashError(f"{record.place}: {record.value}")
+    if len(head) == len(objects) == 1:
+        for key, items in objects[0].items():
+            if field_name(key) in _WRAPPERS and isinstance(items, list):
+                return detect(
+                    Record(item, f"item {number}", number / len(items))
+                    for number, item in enumerate(items, 1)
+                )
+    raise UnknownFormatError
+
+
+def _with_list_wrapped(record: Record) -> Record:
+    """In a list of lists, each inner list is a conversation."""
+    if not isinstance(items := record.value, list):
+        return record
+    is_turns = any(isinstance(item, dict) and "speaker" in item for item in items)
+    return record._replace(value={"turns" if is_turns else "messages": items})

@@ -1,0 +1,87 @@
+"""memdash's own format: whole scenarios, or loose turns as rows, lines or a bare list."""
+
+from collections.abc import Iterable, Iterator
+
+from memdash.core import MemdashError
+from memdash.scenario import limits
+from memdash.scenario.draft import role_of
+from memdash.scenario.formats.interface import Format, Json
+from memdash.scenario.parse import PLACE, parse_scenario
+from memdash.scenario.receipt import Notes, quoted
+from memdash.scenario.records import HeaderRecord, field_name, with_field_names
+from memdash.scenario.syntax.columns import names_a_turn, stand_ins
+from memdash.scenario.syntax.record import Record
+
+_OWN_FIELDS = {"turns", "speaker", "turn_type", "fact_id", "required_fact_ids", "ground_truth"}
+_HEADER_FIELDS = (*HeaderRecord.model_fields, "scenario")
+
+
+def _names(value: object) -> set[str]:
+    return {field_name(key) for key in value} if isinstance(value, dict) else set()
+
+
+def _recognises_loosely(record: Json) -> bool:
+    names = _names(record)
+    return names_a_turn(names) or "text" in names or {"format", "name"} <= names
+
+
+def _gather(records: Iterable[Record], notes: Notes) -> Iterator[Record]:
+    loose: list[Record] = []
+    whole = False
+    for record in records:
+        if "turns" in _names(record.value):
+            whole = True
+            yield record
+        else:
+            loose.append(record)
+    if whole and not any("text" in _names(record.value) for record in loose):
+        yield from loose  # broken scenarios, for the loader to report
+    elif loose:
+        # A log that is still being written ends in half a line, and that moves no turn's number.
+        if isinstance(loose[-1].value, MemdashError) and "column" not in loose[-1].place:
+            yield loose.pop()
+        yield from _scenarios_of(loose, notes)
+
+
+def _scenarios_of(records: list[Record], notes: Notes) -> Iterator[Record]:
+    renames = stand_ins({name for record in records for name in _names(record.value)})
+    for name, field in renames.items():
+        notes.warn(f'{quoted(name)} was read as "{field}".')
+    documents: dict[str, Json] = {}
+    title = ""
+    for record in records:
+        if isinstance(record.value, MemdashError):
+            raise MemdashError(f"{record.place}: {record.value}")
+        turn, header = record.value, {}
+        if isinstance(turn, dict):
+            turn = _renamed(record, renames)
+            header = {name: turn.pop(name) for name in _HEADER_FIELDS if name in turn}
+            # A table may name its scenario in the first row only.
+            title = str(header.pop("scenario", None) or header.get("name") or title)
+        document = documents.setdefault(title, {"name": title, "turns": []})
+        document.update((name, value) for name, value in header.items() if value)
+        if turn or not header:
+            has_line = isinstance(turn, dict) and not record.place.startswith("item")
+            document["turns"].append({**turn, PLACE: record.place} if has_line else turn)
+            limits.check_turns(len(document["turns"]))
+    return map(Record, documents.values())
+
+
+def _renamed(record: Record, renames: dict[str, str]) -> Json:
+    try:
+        fields = with_field_names(record.value)
+    except MemdashError as error:
+        raise MemdashError(f"{record.place}: {error}") from None
+    turn = {renames.get(name, name): value for name, value in fields.items()}
+    if "role" in renames:
+        turn["role"] = role_of(fields.get("role"))
+    if "date" in renames and "date" in fields and "time" in fields:
+        turn["at"] = f"{str(fields['date']).removesuffix(' 00:00:00')} {turn.pop('time')}"
+    return turn
+
+
+FORMAT = Format(
+    "Scenario file", lambda record: bool(_OWN_FIELDS & _names(record)), parse_scenario, _gather
+)
+# Tried last: any list of things with an author and a text, or a scenario that lacks its turns.
+LOOSE_FORMAT = Format("Scenario file", _recognises_loosely, parse_scenario, _gather)

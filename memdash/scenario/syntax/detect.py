@@ -1,0 +1,46 @@
+"""Which syntax a file is written in, told by its content."""
+
+import re
+from collections.abc import Iterable
+
+from memdash.core import MemdashError
+from memdash.scenario.receipt import Notes
+from memdash.scenario.syntax.encoding import decode
+from memdash.scenario.syntax.json_text import is_json, json_records
+from memdash.scenario.syntax.record import Record
+from memdash.scenario.syntax.table import csv_records, delimiter_of
+from memdash.scenario.syntax.transcript import transcript_records
+from memdash.scenario.syntax.yaml_text import is_yaml, yaml_records
+
+TRANSCRIPT = "Transcript"
+
+_OPENING_FENCE = re.compile(r"\s*```\w*[ \t\r]*(?=\n)")
+_COMMENTED_JSON = re.compile(r"\s*(?://|/\*)[^\n]*\n\s*[\[{]")
+_UNQUOTED_KEY = re.compile(r"[\s\[]*\{\s*[\w']")
+_MARKUP = re.compile(r"\s*<(?:!doctype|html|\?xml)", re.I)
+
+
+def text_records(data: bytes, name: str, notes: Notes) -> tuple[str, Iterable[Record]]:
+    """The name of the syntax, and the file's records."""
+    text = decode(data, notes)
+    if (fence := _OPENING_FENCE.match(text)) and text.rstrip().endswith("```"):
+        text = text.rstrip()[fence.end() : -3]  # pasted from a chat, with its code fence
+    if not text or text.isspace():
+        raise MemdashError("the file is empty. Choose one that holds a conversation.")
+    if _MARKUP.match(text):
+        raise MemdashError("this is HTML or XML. From a chat export, load conversations.json.")
+    # Only the name can tell YAML's flow style from JSON with a mistake in it.
+    named_yaml = name.lower().endswith((".yaml", ".yml"))
+    if (is_json(text) or _COMMENTED_JSON.match(text)) and not (
+        named_yaml and _UNQUOTED_KEY.match(text)
+    ):
+        return "JSON", json_records(text, notes)
+    if is_yaml(text):
+        return "YAML", yaml_records(text)
+    if delimiter := delimiter_of(text):
+        return "TSV" if delimiter == "\t" else "CSV", csv_records(text, delimiter, notes)
+    if named_yaml:
+        return "YAML", yaml_records(text)
+    if name.lower().endswith((".csv", ".tsv")) and not re.match(r"\s*[^,;\t:\n]+: ", text):
+        raise MemdashError('no row names the columns "speaker" and "text". Add a header row.')
+    return TRANSCRIPT, transcript_records(text, notes)

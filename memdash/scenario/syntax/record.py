@@ -1,0 +1,12 @@
+"""What every syntax hands to the formats."""
+
+from typing import Any, NamedTuple
+
+
+class Record(NamedTuple):
+    """One top-level item of a file: an element of its list, a line or a row."""
+
+    value: Any  # a MemdashError where the file is broken
+    place: str = ""  # such as "line 3"
+    done: float = 1.0  # the share of the file that is read by now
+    file: str = ""

@@ -1,0 +1,161 @@
+"""Rows under a header, from CSV, TSV or a sheet."""
+
+import ast
+import csv
+import io
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any, NamedTuple
+
+from memdash.core import MemdashError
+from memdash.scenario import limits
+from memdash.scenario.receipt import Notes, quoted
+from memdash.scenario.records import field_name
+from memdash.scenario.safe_csv import unguarded
+from memdash.scenario.syntax.columns import names_a_turn
+from memdash.scenario.syntax.record import Record
+
+HEADER_WITHIN = 50  # rows
+
+_DELIMITERS = ",\t;|"
+_LONGEST_HEADER = 4096
+_LONGEST_LITERAL = 64 * 1024
+_STRUCTURED = ("required_fact_ids", "stale_fact_ids", "ground_truth", "also_accept", "aliases")
+_LIST_SEPARATOR = re.compile(r"[;|\n]")
+_RULE = re.compile(r":?-{2,}:?")  # under the header of a Markdown table
+_NO_VALUE = ("null", "none", "nan", "n/a", "na", "#n/a", "\\n", "-")
+_WORDS = ("speaker", "text", "content", "message", "ground_truth", "object", "also_accept")
+
+
+class Row(NamedTuple):
+    cells: Sequence[Any]
+    place: str
+    done: float
+
+
+def is_header(cells: Sequence[Any]) -> bool:
+    return names_a_turn({field_name(cell[:100]) for cell in cells if isinstance(cell, str)})
+
+
+def delimiter_of(text: str) -> str | None:
+    """The separator of the first line that is a header; None if this is no table."""
+    head = io.StringIO(text[: HEADER_WITHIN * _LONGEST_HEADER], newline=None)
+    lines = [line[:_LONGEST_HEADER] for line in islice(head, HEADER_WITHIN)]
+    splits = [
+        (delimiter, [cell.strip('" \t\n') for cell in line.split(delimiter)])
+        for line in lines
+        for delimiter in _DELIMITERS
+    ]
+    for delimiter, cells in splits:
+        if is_header(cells):
+            return delimiter
+    for _, cells in splits[: len(_DELIMITERS)]:
+        if len(cells) > 1 and (found := {"speaker", "text"} & {*map(field_name, cells)}):
+            missing = "text" if "speaker" in found else "speaker"
+            raise MemdashError(f'line 1: the header has no column "{missing}". Add or rename one.')
+    return None
+
+
+def csv_records(text: str, delimiter: str, notes: Notes) -> Iterator[Record]:
+    csv.field_size_limit(limits.MAX_UNPACKED_BYTES)
+    quoting = delimiter in ",;" or _quotes_are_balanced(text, delimiter)
+    return table_records(_csv_rows(text, delimiter, quoting), notes)
+
+
+def _quotes_are_balanced(text: str, delimiter: str) -> bool:
+    """Many TSV writers quote nothing, and then a quote is part of the text."""
+    try:
+        for _ in _csv_rows(text, delimiter, quoting=True):
+            pass
+    except MemdashError:
+        return False
+    return True
+
+
+def _csv_rows(text: str, delimiter: str, quoting: bool) -> Iterator[Row]:
+    stream = io.StringIO(text, newline=None)
+    reader = csv.reader(
+        stream,
+        delimiter=delimiter,
+        skipinitialspace=True,
+        strict=True,
+        quoting=csv.QUOTE_MINIMAL if quoting else csv.QUOTE_NONE,
+    )
+    line = 1
+    try:
+        for cells in reader:
+            yield Row(
+                [unguarded(cell) for cell in cells], f"line {line}", stream.tell() / len(text)
+            )
+            line = reader.line_num + 1
+    except csv.Error:
+        raise MemdashError(
+            f"line {line}: a quoted cell is not closed properly. "
+            'Put the whole cell in quotes, and write each quote inside it twice ("").'
+        ) from None
+
+
+def table_records(rows: Iterable[Row], notes: Notes) -> Iterator[Record]:
+    names: list[str] = []
+    for row in rows:
+        cells = [cell.strip() if isinstance(cell, str) else cell for cell in row.cells]
+        filled = [cell for cell in cells if cell not in (None, "")]
+        if all(isinstance(cell, str) and _RULE.fullmatch(cell) for cell in filled):
+            continue
+        if not names:
+            names = _column_names(row) if is_header(cells) else []
+            notes.leave_out("rows above the header", not names)
+        elif is_header(cells) and _column_names(row) == names:
+            notes.leave_out("repeated header rows")
+        elif any(cell not in (None, "") for cell in cells[len(names) :]):
+            raise MemdashError(
+                f"{row.place}: there are more cells than the header has columns. "
+                "Put text that holds the separator in quotes, or name the column."
+            )
+        else:
+            yield Record(_fields(names, cells, notes), row.place, row.done)
+
+
+def _column_names(row: Row) -> list[str]:
+    names = [field_name(str(cell or "")) for cell in row.cells]
+    seen = set()
+    for name in filter(None, names):
+        if name in seen:
+            raise MemdashError(f"{row.place}: two columns are called {quoted(name)}. Rename one.")
+        seen.add(name)
+    while not names[-1]:
+        names.pop()
+    return names
+
+
+def _fields(names: list[str], cells: list[Any], notes: Notes) -> dict[str, Any]:
+    fields = {}
+    for name, cell in zip(names, cells, strict=False):
+        if cell in (None, ""):
+            continue
+        if not name:
+            notes.leave_out("cells in columns with no name")
+        elif name in _WORDS or str(cell).lower() not in _NO_VALUE:
+            fields[name] = cell
+    for name in _STRUCTURED:
+        if isinstance(cell := fields.get(name), str):
+            fields[name] = _structured(name, cell, str(fields.get("query_type")).lower())
+    return fields
+
+
+def _structured(name: str, cell: str, query_type: str) -> Any:
+    if cell.lower() == "null":
+        return None
+    if cell[0] + cell[-1] in ("[]", "{}") and len(cell) < _LONGEST_LITERAL:
+        for read in (json.loads, ast.literal_eval):  # pandas writes lists as Python does
+            try:
+                value = read(cell)
+            except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                continue
+            if isinstance(value, dict if name == "aliases" else list):
+                return value
+    if name == "ground_truth" and query_type == "set":
+        return _LIST_SEPARATOR.split(cell) if _LIST_SEPARATOR.search(cell) else cell.split(", ")
+    return _LIST_SEPARATOR.split(cell) if name == "also_accept" else cell
