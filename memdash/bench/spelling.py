@@ -17,12 +17,14 @@ _SMALL_NUMBERS = {
 }
 _SCALES = {"hundred": 100, "thousand": 1_000, "million": 1_000_000, "billion": 1_000_000_000}
 _LETTER = r"(?:[^\W\d_]|[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0970-\u109f])"
-_UNSPACED = r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"
+UNSPACED = r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"
+_NUMBER_WORD = f"(?:{'|'.join((*_SMALL_NUMBERS, *_SCALES))})\\b"
+NUMBER_IN_WORDS = rf"(?i:{_NUMBER_WORD}(?:(?:[ -]|(?<=hundred)\sand\s){_NUMBER_WORD})+)"
 _PIECE = re.compile(
     rf"""(?:(?<![^\s(])[-−])?
         (?:\d{{1,3}}(?:[,\u202f]\d{{3}})+(?!\d)|\d+)(?:\.\d+)*(?:(?:st|nd|rd|th)\b)?
-    | {_UNSPACED}
-    | (?:(?!{_UNSPACED}){_LETTER})+(?:\+\+?(?!\w)|\#(?!\w))?
+    | {UNSPACED}
+    | (?:(?!{UNSPACED}){_LETTER})+(?:\+\+?(?!\w)|\#(?!\w))?
     | [%$£€¥₹]""",
     re.VERBOSE,
 )

@@ -1,0 +1,126 @@
+"""The English that the reader knows: cue phrases, and words that name the same relation."""
+
+import re
+
+from memdash.text import STOP_WORDS, stem
+
+
+def any_of(phrases: str) -> re.Pattern[str]:
+    """Matches any of some comma-separated patterns, as whole words in lower-case text."""
+    choices = (" ".join(phrase.split()) for phrase in phrases.split(","))
+    return re.compile(rf"\b(?:{'|'.join(choices)})\b")
+
+
+EMPTY_WORDS = STOP_WORDS | frozenset(
+    """actually anybody anyone anything aren cannot couldn current currently else ever exactly
+    get gets getting go goes going gone got hasn haven know let many may might mine much must need
+    needs ok okay one please really remind right shouldn somebody someone something sorry still
+    tell thing things today want wants weren whatever whether whichever whoever won wouldn
+    yes yet""".split()
+)
+FIRST_PERSON = frozenset("i me my mine myself".split())
+
+# Cues are matched against words joined by single spaces, so "isn't" reads "isn t".
+BACK_REFERENCE = any_of("it, its, they, their, theirs, them, he, him, his, she, her, hers")
+POINTER = re.compile(r"^(?:\w+ ){0,3}(?:that|this|those|these|there|make that|same)\b")
+SUPPOSITION = any_of(
+    """if, maybe, perhaps, might, could, would, d, suppose, supposing, imagine, what about,
+    how about, wonder\\w*, propos(?:e|ed|ing), suggest\\w*, consider\\w*, tempted, thinking of,
+    thinking about, hop(?:e|ing), wish\\w*, idea, in theory, rumou?r\\w*, float\\w*, pitch(?:ed|ing),
+    should we, whether, guess\\w*, possibly, probably, almost, nearly, hypothetical\\w*"""
+)
+REFUSAL = any_of(
+    "rejected, declined, turned (?:\\w+ )?down, ruled (?:\\w+ )?out, decided against, said no, vetoed"
+)
+NEGATION = any_of("not, t, never, cannot, nobody, neither, nor, nothing")
+RETRACTION = any_of(
+    """no longer, any ?more, any longer, dropp(?:ed|ing)(?! .*\\bto\\b), drop, remov(?:e|ed|ing),
+    cancel\\w*, (?:has|have|s|just) left, leaving, quit, resigned, retir(?:ed|ing), stopped,
+    withdr[ae]w\\w*, (?:pull|back)(?:ed|ing) out, (?:is|are|s) (?:out|off)(?! (?:on|to|for)),
+    (?:tak\\w+|took|cross\\w*|struck|comes?|came) (?:\\w+ ){0,3}off, scratch, scrapp?\\w*,
+    (?:given|gave|giving) up, stepp\\w+ (?:down|back|away), revoked, lapsed, expired, ditch\\w*"""
+)
+CHANGE = any_of(
+    """now, instead, mov(?:e|ed|es|ing), switch\\w*, chang\\w+, replac\\w+, updat(?:ed|ing), new,
+    (?:tak\\w+|took|hand\\w*) (?:\\w+ ){0,4}over, handed, rais\\w+, lower\\w+, bump\\w*, cut\\w*,
+    reduc\\w+, increas\\w+, push\\w*, slip\\w*, extend\\w+, postpon\\w+, brought forward, migrat\\w+,
+    re(?:schedul|assign|book|locat|nam|vis)\\w+, (?:up|down)grad\\w+, promot\\w+, transferr?\\w*,
+    correction, actually, make that, from (?:today|here|tomorrow), after all, swapp?\\w*,
+    (?:up|down|back) to, these days, as of, dropped, shift(?:ed|ing), final, overtak\\w+"""
+)
+ADDITION = any_of(
+    "also, too, as well, add\\w*, another, join\\w*, plus, second, third, alongside, both, on top"
+)
+FORMER_BEFORE = re.compile(
+    r"\b(?:instead of|rather than|in place of|replac(?:es|ing|e)|(?:has|have) replaced|over from"
+    r"|not|overtak\w+|succeed\w+|formerly|previously|used to \w+(?: \w+)?|(?:up|down|away) from"
+    r"|off|ex|old)(?: the| a| an)?$"
+)
+ASKS_EARLIER = any_of(
+    """previous\\w*, formerly, former, used to, prior to, earlier(?! today), old,
+    (?:was|were|did|had|\\w+ed) .*(?:before|until), before .*(?:was|were|did|had), replaced? by,
+    did .* (?:replace|take over from|(?:move|switch|change) (?:away )?from)"""
+)
+ASKS_FIRST = any_of(
+    """original\\w*, initial\\w*, at first, very first, to (?:begin|start) with,
+    (?:was|were|did) .*(?:first|at the (?:start|outset|beginning))"""
+)
+ASKS_SEVERAL = any_of(
+    """list, all (?:the|of|our|my), everyone, everything, everybody, name the, who are, what are,
+    which are, who all, which of .* are, both"""
+)
+DESCRIBES = re.compile(
+    r"\b(?:whoever|whichever|whatever|(?:the|our|my) (?:\w+ ){1,3}"
+    r"(?:that|who|which|where|whose|behind|we|i|\w+ing|\w+ed (?:by|to|in|on|for)))\b"
+)
+
+_RELATIONS = """
+    own owner ownership belong responsible charge maintain handle look assign cover care deal
+    lead leader head manage manager boss run charge command commander chair direct director captain
+    locate location based live sit host store keep kept held hold house reside stay site place
+    due deadline submit submission close cutoff
+    schedule date day book plan happen set
+    start begin began open kick launch
+    end finish close stop expire
+    release ship launch publish live
+    cost price charge fee rate pay paid quote amount total bill spend spent worth
+    limit cap ceiling maximum max allow budget quota capacity most
+    minimum min least oldest floor lowest
+    use rely depend dependency built power need require
+    write wrote written author create build built made make develop design
+    cause trigger reason because culprit fault blame
+    affect impact hit broke broken down fail
+    supply supplier vendor provide provider source buy bought order sell
+    approve approval sign signoff authorise authorize permission
+    review reviewer check audit inspect
+    contact email call ring phone reach talk speak ask
+    send sent deliver delivery carry carrier haul ship courier transport
+    fix repair service mend
+    prefer preference like love favourite favorite enjoy
+    avoid hate dislike allergic allergy
+    work job employ employer hire role
+    client customer account
+    teach taught teacher tutor instructor coach
+    big large size small
+    best top strong win winner
+    backup snapshot copy archive
+    track ticket reference log file record
+    save store write written
+    meet meeting appointment session
+    name call title
+    fly flight flew plane airline
+    doctor physician gp dr
+    eat food meal dinner lunch dish cater
+"""
+
+
+def _related_words() -> dict[str, frozenset[str]]:
+    related: dict[str, frozenset[str]] = {}
+    for family in _RELATIONS.strip().splitlines():
+        stems = frozenset(map(stem, family.split()))
+        for term in stems:
+            related[term] = related.get(term, frozenset()) | stems
+    return related
+
+
+RELATED = _related_words()

@@ -1,0 +1,151 @@
+"""One line of context: who speaks, which options it mentions, and in what spirit."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from memdash.bench.reader import english
+from memdash.bench.reader.options import Option, OptionIndex, Span
+from memdash.bench.reader.words import Word, joined, split_words, terms_of
+from memdash.text import sentences
+
+_SPEAKER = re.compile(r"((?:[^\s:]+ ){0,3}[^\s:]+): ")
+_CLAUSE_BREAKS = frozenset((";", "—", "–", "but", "so", "because", "since", "though", "although"))
+_NEARBY = 3
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Mention:
+    option: Option
+    sentence: frozenset[str]  # the terms of its sentence
+    nearby: frozenset[str]  # the terms within a few words of it
+    beside: frozenset[str]  # the terms that touch it
+    before: str  # the word that leads up to it
+    leads: bool  # it opens its clause, as a subject does
+    last: bool
+    partial: bool
+    implied: bool  # the speaker, by way of "I"
+    recased: bool  # a name, but written as an ordinary word
+    asked: bool
+    supposed: bool
+    negated: bool
+    retracted: bool
+    former: bool  # named as the value that gives way
+
+    @property
+    def asserted(self) -> bool:
+        return not (self.asked or self.supposed or self.negated or self.retracted or self.former)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Line:
+    text: str
+    speaker: str
+    terms: frozenset[str]  # with the speaker's name, where the speaker says "I"
+    mentions: tuple[Mention, ...]
+    options: frozenset[Option]
+    named: frozenset[Option]  # those that are written out
+    topic: frozenset[str]  # the terms outside its mentions
+    asks: bool
+    tentative: bool  # nothing in it is stated as a fact
+    refers_back: bool
+    changes: bool
+    adds: bool
+
+
+def parse_line(text: str, index: OptionIndex) -> Line:
+    prefix = _SPEAKER.match(text)
+    speaker, body = (prefix[1], text[prefix.end() :]) if prefix else ("", text)
+    mentions: list[Mention] = []
+    all_words: list[Word] = []
+    tentative, asks = True, False
+    for sentence in sentences(body):
+        words = split_words(sentence)
+        asks = sentence.rstrip("\"'”)*").endswith(("?", "？"))
+        tentative = tentative and (asks or bool(english.SUPPOSITION.search(joined(words))))
+        spans = list(index.find(words))
+        if own := index.named(speaker):
+            firsts = [at for at, word in enumerate(words) if word.lower in english.FIRST_PERSON]
+            spans = sorted(spans + [Span(own, at, at + 1) for at in firsts[:1]], key=_start)
+        if spans:
+            mentions += _mentions(spans, words, asks)
+        all_words += words
+    plain = joined(all_words)
+    terms = terms_of(all_words)
+    named = frozenset(mention.option for mention in mentions if not mention.implied)
+    topic = terms.difference(*(option.terms for option in named))
+    if any(word.lower in english.FIRST_PERSON for word in all_words):
+        terms |= terms_of(split_words(speaker))
+    return Line(
+        text=text,
+        speaker=speaker,
+        terms=terms.union(*(option.terms for option in named)),
+        mentions=tuple(mentions),
+        options=frozenset(mention.option for mention in mentions),
+        named=named,
+        topic=topic,
+        asks=asks,
+        tentative=tentative,
+        refers_back=bool(english.BACK_REFERENCE.search(plain) or english.POINTER.match(plain)),
+        changes=bool(mentions and english.CHANGE.search(plain)),
+        adds=bool(mentions and english.ADDITION.search(plain)),
+    )
+
+
+def _start(span: Span) -> int:
+    return span.start
+
+
+def _mentions(spans: list[Span], words: list[Word], asked: bool) -> Iterator[Mention]:
+    sentence = terms_of(words)
+    refused = bool(english.REFUSAL.search(joined(words)))
+    for first, last in _clauses(words):
+        inside = [span for span in spans if first <= span.start < last]
+        if not inside:
+            continue
+        clause = joined(words[first:last])
+        supposed = refused or bool(english.SUPPOSITION.search(clause))
+        retracted = bool(english.RETRACTION.search(clause))
+        negation = None if "without" in clause else english.NEGATION.search(clause)
+        for span in inside:
+            option, start, end, partial = span
+            lead_up = joined(words[max(first, start - 5) : start])
+            before = lead_up.removesuffix("the").strip().rpartition(" ")[2]
+            implied = words[start].lower in english.FIRST_PERSON
+            yield Mention(
+                option=option,
+                sentence=sentence,
+                nearby=terms_of(words[max(0, start - _NEARBY) : end + _NEARBY]),
+                beside=terms_of(words[max(0, start - 1) : end + 1]),
+                before=before,
+                leads=start - first <= 1 or (span is inside[0] and len(inside) > 1),
+                last=span.start == spans[-1].start,
+                partial=partial,
+                implied=implied,
+                recased=not implied and option.text.istitle() and words[start].text.islower(),
+                asked=asked,
+                supposed=supposed,
+                negated=bool(negation) and _in_reach(clause, words[first:start]),
+                retracted=retracted,
+                former=bool(english.FORMER_BEFORE.search(lead_up))
+                or (before == "from" and _moves_on(clause)),
+            )
+
+
+def _clauses(words: list[Word]) -> Iterator[tuple[int, int]]:
+    first = 0
+    for at, word in enumerate(words):
+        if word.lower in _CLAUSE_BREAKS or (word.lower == "and" and words[at - 1].text == ","):
+            yield first, at
+            first = at + 1
+    yield first, len(words)
+
+
+def _in_reach(clause: str, lead_up: list[Word]) -> bool:
+    """A negation stops at a comma: "It is Redis, not Kafka" denies only Kafka."""
+    stretch = f" {clause} ".replace(" ,", " \n").split("\n")[sum(w.text == "," for w in lead_up)]
+    return bool(english.NEGATION.search(stretch))
+
+
+def _moves_on(clause: str) -> bool:
+    return " to " in clause or bool(english.CHANGE.search(clause))

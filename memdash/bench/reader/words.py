@@ -1,0 +1,56 @@
+"""Text as a row of words. An identifier such as node-4401 is one word, so no part of it is a name."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from memdash.bench.reader.english import EMPTY_WORDS
+from memdash.bench.spelling import NUMBER_IN_WORDS, UNSPACED, joinable, tokens
+from memdash.text import stem
+
+_WORD = re.compile(
+    rf"""{UNSPACED} | [%$£€¥₹;,—–]
+    | (?:(?<![^\s(])[-−])?\d+(?:,\d{{3}}(?!\d)|\.\d+)*(?:(?:st|nd|rd|th)\b)?
+    | v(?=\d+\.\d) | {NUMBER_IN_WORDS}
+    | (?:(?!{UNSPACED})[^\W_]|[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0970-\u109f])+
+      (?:_[a-z\d]+|[-.][A-Za-z]?\d[A-Za-z\d]*)*(?:\+\+?(?!\w)|\#(?!\w))?""",
+    re.VERBOSE,
+)
+
+
+class Word(NamedTuple):
+    text: str
+    lower: str
+    written: str  # these two add up to the keys of `spelling.mention_keys`
+    stemmed: str
+    terms: tuple[str, ...]
+    is_name: bool  # capitalised or holding a digit
+
+
+def split_words(text: str) -> list[Word]:
+    return list(map(_word, _WORD.findall(text)))
+
+
+def joined(words: list[Word]) -> str:
+    """The form that cue phrases are matched against."""
+    return " ".join([word.lower for word in words])
+
+
+def terms_of(words: list[Word]) -> frozenset[str]:
+    return frozenset([term for word in words for term in word.terms])
+
+
+@lru_cache(maxsize=1 << 16)
+def _word(text: str) -> Word:
+    parts = tokens(text)
+    stems = [stem(part) for part in parts]
+    stemmed = "".join(map(joinable, stems))
+    has_digit = any(map(str.isdigit, text))
+    if text.lower() in EMPTY_WORDS:
+        terms: tuple[str, ...] = ()
+    elif has_digit:
+        terms = (stemmed,)
+    else:
+        terms = tuple(stems)
+    is_name = bool(terms) and (has_digit or not text.islower())
+    return Word(text, text.lower(), "".join(map(joinable, parts)), stemmed, terms, is_name)
