@@ -1,5 +1,8 @@
-"""Reflective memory: episodes, the lessons drawn from them, and forgetting."""
+"""Reflective memory: episodes, the lessons drawn from them, and forgetting.
 
-from memdash.memories.notes import NotesMemory
+The design follows Alex Petrov's (agntai.net): a buffer, a semantic store and reflection between.
+"""
 
-ReflectiveMemory = NotesMemory
+from memdash.memories.reflective.memory import ReflectiveMemory
+
+__all__ = ["ReflectiveMemory"]

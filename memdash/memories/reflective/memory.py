@@ -1,0 +1,205 @@
+"""The reflective memory: takes episodes in, decides when to reflect, and writes what it learns."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from itertools import islice
+
+from memdash.core import Reflector, Snippet, Turn
+from memdash.memories.options import MemoryOptions
+from memdash.memories.reflective.buffer import Episode, EpisodicBuffer
+from memdash.memories.reflective.experience import Experience
+from memdash.memories.reflective.outcomes import OutcomeReader, Result
+from memdash.memories.reflective.recall import lesson_line, recall
+from memdash.memories.reflective.revision import repeats, revises
+from memdash.memories.reflective.stated import Statement, lifts_a_rule, stated_lesson
+from memdash.memories.reflective.store import Belief, SemanticStore
+from memdash.memories.salience import Point, points
+from memdash.memories.search import with_aliases
+from memdash.text import terms
+
+REFLECT_EVERY = 12  # episodes
+_NOVEL = 0.7
+_NOVELTY_GAP = 4  # episodes between reflections, as at first everything is new
+_SCHEDULE = timedelta(days=1)
+_FACT_WEIGHT = 0.4
+_COMPARED = 5  # closest lessons that a new one may repeat or revise
+_RULES_SHOWN = 20  # to a model
+_MOST_SOURCES = 6
+
+
+@dataclass(frozen=True, slots=True)
+class Review:
+    """One reflection: why it ran, and what came of the episodes since the last."""
+
+    turn: int
+    trigger: str  # "failure", "novelty", "schedule" or "count"
+    episodes: int
+    lessons: tuple[str, ...]
+    gaps: tuple[str, ...]
+
+
+class ReflectiveMemory:
+    def __init__(self, options: MemoryOptions) -> None:
+        self.buffer = EpisodicBuffer(options.embedder)
+        self.store = SemanticStore(options.embedder)
+        self.reviews: list[Review] = []
+        self._reflector = options.reflector
+        self._aliases = options.aliases
+        self._outcomes = OutcomeReader()
+        self._experience = Experience(self._write, self._retire)
+        self._pending: list[Turn] = []
+        self._reviewed_lessons = 0
+        self._previous: Turn | None = None
+
+    def observe(self, turn: Turn) -> None:
+        said = points(turn)
+        episode = self.buffer.add(turn, said, self._outcomes.read(turn))
+        if not self._note_lesson(episode, said):
+            self._note_fact(episode, said)
+        surprising = self._experience.record(episode)
+        self._pending.append(turn)
+        trigger = self._trigger(episode, surprising)
+        self._previous = turn
+        if trigger:
+            self._reflect(trigger, turn.number)
+
+    def recall(self, question: str) -> Iterator[Snippet]:
+        return recall(with_aliases(question, self._aliases), self.buffer, self.store)
+
+    def contents(self) -> list[Snippet]:
+        drawn = [
+            lesson_line(lesson)
+            for lesson in self.store.lessons
+            if lesson.origin != "stated" and lesson.revised_at is None
+        ]
+        return [*drawn, *(Snippet.of(episode.turn) for episode in self.buffer.episodes.values())]
+
+    def retired_turns(self) -> dict[int, int]:
+        """The turn of each stated lesson that was revised, with the turn that revised it."""
+        return {
+            lesson.sources[0]: lesson.revised_at
+            for lesson in self.store.lessons
+            if lesson.origin == "stated" and lesson.revised_at
+        }
+
+    def _trigger(self, episode: Episode, surprising: bool) -> str | None:
+        turn, previous = episode.turn, self._previous
+        if episode.outcome.result is Result.FAILURE:
+            return "failure"
+        novel = episode.novelty >= _NOVEL and len(self._pending) >= _NOVELTY_GAP
+        if surprising or novel or episode.outcome.result is Result.UNUSUAL:
+            return "novelty"
+        oldest = self._pending[0].at
+        waited = turn.at and oldest and turn.at - oldest >= _SCHEDULE
+        if waited or (previous and previous.session != turn.session):
+            return "schedule"
+        return "count" if len(self._pending) >= REFLECT_EVERY else None
+
+    def _reflect(self, trigger: str, now: int) -> None:
+        episodes, self._pending = self._pending, []
+        gaps = [
+            f"Why did turn {attempt.number} go wrong? No pattern explains: {attempt.report[:120]}"
+            for attempt in self._experience.review(now)
+        ]
+        try:
+            if self._reflector:
+                gaps += self._ask_model(self._reflector, episodes, now)
+        finally:
+            # What the rules learnt stands even if the model failed.
+            new = self.store.lessons[self._reviewed_lessons :]
+            self._reviewed_lessons = len(self.store.lessons)
+            gaps += [f"No reason was given for: {each.text}" for each in new if not each.reason]
+            learnt = tuple(lesson.text for lesson in new)
+            self.reviews.append(Review(now, trigger, len(episodes), learnt, tuple(gaps)))
+            self.buffer.forget(now)
+
+    def _ask_model(self, reflector: Reflector, episodes: list[Turn], now: int) -> tuple[str, ...]:
+        related = self.store.related(" ".join(turn.body for turn in episodes))
+        shown = {lesson.text: lesson for lesson in islice(related, _RULES_SHOWN)}
+        reflection = reflector.reflect(episodes, list(shown))
+        for lesson in reflection.lessons:
+            if lesson.text in shown or not lesson.text.strip():
+                continue
+            old = shown.pop(lesson.replaces or "", None)
+            # A model may cite turns that never were.
+            cited = sorted({number for number in lesson.sources if number in self.buffer.episodes})
+            sources = tuple(cited[-_MOST_SOURCES:]) or (now,)
+            belief = Belief("rule", "model", lesson.text, lesson.reason, sources, now)
+            gist = f"{lesson.text} {lesson.reason}"
+            self._write(belief, 1.0, terms(f"{lesson.text} {gist}"), gist, [old] if old else [])
+            shown[lesson.text] = belief
+        return reflection.gaps
+
+    def _note_lesson(self, episode: Episode, said: list[Point]) -> bool:
+        """A lesson said outright is written at once: it needs no second episode."""
+        turn = episode.turn
+        statement = stated_lesson(turn)
+        lifting = next((part.text for part in said if lifts_a_rule(part.text)), None)
+        if statement and statement.strength < 1 and episode.familiar and not turn.feedback:
+            statement = None  # one more request like the others, not a standing order
+        text = statement.text if statement else lifting
+        if text is None:
+            return False
+        close = list(islice(self.store.related(text), _COMPARED))
+        if same := next((old for old in close if repeats(text, turn.speaker, old)), None):
+            if len(same.sources) < _MOST_SOURCES:
+                same.sources += (turn.number,)
+                self.buffer.keep([turn.number])
+            return True
+        revised = [old for old in close if revises(text, turn, old)][:1]
+        if statement is None and not revised:
+            return False
+        statement = statement or Statement(revised[0].kind, text, "", 1.0)
+        belief = Belief(
+            statement.kind,
+            "stated",
+            text,
+            statement.reason,
+            (turn.number,),
+            turn.number,
+            turn.speaker,
+        )
+        # A remark such as "never do that again" is about the turn before it.
+        before = self._previous.text if self._previous and not turn.feedback else ""
+        about = [*terms(text), *terms(turn.body), *terms(turn.speaker)]
+        about += terms(before)[: max(12 - len(terms(turn.body)), 0) * 3]
+        strength = 1.0 if revised else statement.strength
+        if episode.kind == "routine":
+            strength *= 0.4  # said as a matter of form, with only the names changed
+        self._write(belief, strength, about, turn.feedback or turn.text or text, revised)
+        return True
+
+    def _note_fact(self, episode: Episode, said: list[Point]) -> None:
+        """A plain statement about something named. A log of routine work is not one."""
+        turn = episode.turn
+        if turn.action or turn.outcome or (episode.kind == "routine" and not episode.novelty):
+            return
+        best = max((part for part in said if part.names), key=lambda p: p.weight, default=None)
+        if best and best.weight >= _FACT_WEIGHT:
+            reason = f"{turn.speaker} said so."
+            self.store.facts.append(
+                Belief(
+                    "fact", "stated", best.text, reason, (turn.number,), turn.number, turn.speaker
+                )
+            )
+            self.buffer.keep([turn.number])
+
+    def _write(
+        self,
+        lesson: Belief,
+        strength: float,
+        about: Sequence[str],
+        gist: str,
+        replaced: Sequence[Belief],
+    ) -> None:
+        self.store.add(lesson, strength, about, gist)
+        self.buffer.keep(lesson.sources)
+        for old in replaced:
+            lesson.replaces = old.text
+            self._retire(old, lesson.written_at)
+
+    def _retire(self, lesson: Belief, now: int) -> None:
+        if lesson.revised_at is None:
+            self.store.retire(lesson, now)
+            self.buffer.release(lesson.sources)

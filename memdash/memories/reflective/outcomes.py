@@ -1,0 +1,107 @@
+"""How an episode ended, from its outcome and feedback or else from its text. English cues."""
+
+from collections import Counter
+from dataclasses import dataclass
+from enum import Enum
+
+from memdash.core import Turn
+from memdash.memories.salience import cue, is_question, is_unsure, names, plain
+from memdash.text import sentences, terms
+
+_BAD_WORDS = """fail(?:s|ed|ing|ures?)?, errors?, errored, crash\\w*, broke, broken, timed? ?outs?,
+    rejected, refused, declined, denied, bounced, rolled back, reverted, aborted, cancell?ed,
+    complain\\w*, wrong, mistakes?, missed, lost, stuck, hung, stalled, corrupt\\w*, damaged, ruined,
+    unhappy, annoyed, angry, upset, disappoint\\w*, unacceptable, unsuccessful, invalid, unable,
+    outage, exception, problems?, bad(?:ly)?, poor(?:ly)?, negative, thumbs down, incorrect,
+    too (?:\\w+) (?:again|for), had to (?:be )?re\\w+"""
+_GOOD_WORDS = """succe(?:ss|ssful|ssfully|eded|ed), pass(?:ed|es)?, work(?:ed|s), ok(?:ay)?, fine,
+    good, great, perfect, healthy, accepted, approved, completed?, delivered, resolved, signed,
+    booked, replied, paid, on time, smooth(?:ly)?, clean(?:ly)?, happy, pleased, loved, thanks,
+    positive, thumbs up, went through, went well"""
+_BAD = cue(_BAD_WORDS)
+_GOOD = cue(_GOOD_WORDS)
+_NOT = r"(?:no|not|never|without|zero|0|nothing|\w+n't)"
+_NOT_BAD = cue(rf"{_NOT} (?:\w+ )?(?:{_BAD.pattern}|issues?)".replace(",", ""))
+_NOT_GOOD = cue(
+    rf"{_NOT} (?:\w+ )?{_GOOD.pattern}, (?:did|does|would)(?: not|n't) (?:work|arrive|open|load)"
+)
+# In running text most good words are only politeness.
+_GOOD_IN_TEXT = cue(
+    "succe(?:ssfully|eded), passed, worked, accepted, went (?:through|well|fine|smoothly)"
+)
+
+_RARE = 2  # an outcome's word is rare until it has been seen more often than this
+_RARE_SHARE = 0.02
+_COMMON = 8
+_SETTLED = 10  # outcomes seen before one can be called unusual
+
+
+class Result(Enum):
+    NONE = "none"  # no outcome was reported
+    ORDINARY = "ordinary"
+    SUCCESS = "success"
+    FAILURE = "failure"
+    UNUSUAL = "unusual"  # no cue says how it went, but outcomes here rarely read like this
+
+    @property
+    def is_setback(self) -> bool:
+        return self in (Result.FAILURE, Result.UNUSUAL)
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    result: Result
+    situation: str  # what was tried
+    report: str = ""  # what came of it
+    common: bool = False  # this ending is an everyday one
+
+
+class OutcomeReader:
+    """Learns what outcomes usually say, so that an odd one stands out in any vocabulary."""
+
+    def __init__(self) -> None:
+        self._seen: Counter[str] = Counter()
+        self._reports = 0
+        self._usual = 0
+
+    def read(self, turn: Turn) -> Outcome:
+        situation = " ".join(filter(None, (turn.text, turn.action, turn.thought)))
+        report = " ".join(filter(None, (turn.outcome, turn.feedback)))
+        if not report:
+            return _from_text(situation)
+        ending = turn.outcome or report
+        words = set(terms(ending)).difference(*map(terms, names(ending)))
+        counts = [self._seen[word] for word in words]
+        rare = max(_RARE, self._reports * _RARE_SHARE)
+        odd = sum(count <= rare for count in counts) > 0.6 * len(counts)
+        result = judge(report)
+        if result is Result.ORDINARY and odd and self._usual >= max(_SETTLED, self._reports / 2):
+            result = Result.UNUSUAL
+        self._seen.update(words)
+        self._reports += 1
+        self._usual += not odd
+        return Outcome(result, situation, report, min(counts, default=0) >= _COMMON)
+
+
+def judge(report: str) -> Result:
+    harmless = _NOT_BAD.sub("ok", plain(report))
+    if _BAD.search(harmless) or _NOT_GOOD.search(harmless):
+        return Result.FAILURE
+    return Result.SUCCESS if _GOOD.search(harmless) else Result.ORDINARY
+
+
+def _from_text(text: str) -> Outcome:
+    """What comes before the cue is the situation: else "failed" would explain every failure."""
+    stated = " ".join(
+        part for part in sentences(text) if not (is_question(part) or is_unsure(part))
+    )
+    words = _NOT_BAD.sub(lambda found: "worked".ljust(len(found.group())), plain(stated))
+    original = stated if len(words) == len(stated) else words
+    bad = _BAD.search(words) or _NOT_GOOD.search(words)
+    if found := bad or _GOOD_IN_TEXT.search(words):
+        before, after = original[: found.start()], original[found.end() :]
+        situation = before if len(terms(before)) > 1 else f"{before} {after}"
+        return Outcome(
+            Result.FAILURE if bad else Result.SUCCESS, situation, original[found.start() :]
+        )
+    return Outcome(Result.NONE, stated)

@@ -1,0 +1,86 @@
+"""Ranks lessons and episodes together for a question."""
+
+import heapq
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+
+from memdash.core import Snippet
+from memdash.memories.reflective.buffer import Episode, EpisodicBuffer
+from memdash.memories.reflective.store import Belief, SemanticStore
+from memdash.memories.salience import cue, is_question, plain
+from memdash.retrieval.ranking import best_first
+from memdash.text import sentences, terms
+
+_SEEKS_ADVICE = cue(
+    """should, shall, ought, (?:can|could|may|do|must) (?:i|we), (?:ok|okay|safe|wise|fine) to,
+    about to, planning, in mind, to know, watch (?:out|for), careful, advice, advise, recommend\\w*,
+    good idea, best way, risks?, risky, prefer\\w*, rules?, lessons?, learn(?:t|ed), avoid, tends? to,
+    usually, keeps? \\w+ing, go(?:es)? wrong, expect"""
+)
+_ASKS = cue("who, what, when, where, which, why, how")  # anything else is a task to do
+_PEEK = 6  # best episodes looked at to tell whether a question is about routine work
+_RARE = 3  # episodes; a term this rare picks out one client, ticket or place
+_ASSOCIATED = 0.35
+
+
+def recall(question: str, buffer: EpisodicBuffer, store: SemanticStore) -> Iterator[Snippet]:
+    """Lessons lead when advice is sought or the best matches are routine; else episodes do."""
+    matches = buffer.matches(question)
+    best = [buffer.at(index) for index in islice(best_first(matches), _PEEK)]
+    advice = (
+        bool(_SEEKS_ADVICE.search(plain(question)))
+        or not (any(map(is_question, sentences(question))) or _ASKS.match(plain(question)))
+        or 2 * sum(map(buffer.is_routine, best)) >= len(best)
+    )
+    asked = _with_associations(question, best[:2], buffer) if advice else _weights(question)
+    lessons = store.scores(question, asked, 0.4 if advice else 0.05) * (1.6 if advice else 0.6)
+    rank = 2 if advice else _PEEK - 1
+    crowd = float(matches[best[rank].index]) if len(best) > rank else 0.0
+    episodes = buffer.weigh(matches, crowd, advice)
+
+    given: set[int] = set()
+    for _, is_episode, index in heapq.merge(_ranked(lessons, False), _ranked(episodes, True)):
+        if is_episode:
+            sources = [buffer.at(index).turn]
+        else:
+            lesson = store.lessons[index]
+            sources = [buffer.episodes[n].turn for n in lesson.sources if n in buffer.episodes]
+            if lesson.origin == "stated":
+                sources = sources[:1]  # the others repeat it
+            else:
+                yield lesson_line(lesson)
+                # Several episodes must fit beside their rule, so they go without their musings.
+                sources = [replace(turn, thought=None) for turn in reversed(sources)]
+        for turn in sources:
+            if turn.number not in given:
+                given.add(turn.number)
+                yield Snippet.of(turn)
+
+
+def lesson_line(lesson: Belief) -> Snippet:
+    reason = f" Reason: {lesson.reason}" if lesson.origin == "model" and lesson.reason else ""
+    return Snippet(f"Lesson: {lesson.text}{reason}", lesson.sources)
+
+
+def _ranked(scores: np.ndarray, is_episode: bool) -> Iterator[tuple[float, bool, int]]:
+    return ((-float(scores[index]), is_episode, index) for index in best_first(scores))
+
+
+def _weights(question: str) -> dict[str, float]:
+    return dict.fromkeys(terms(question), 1.0)
+
+
+def _with_associations(
+    question: str, best: list[Episode], buffer: EpisodicBuffer
+) -> dict[str, float]:
+    """A question may only name a client; what was said of that client finds the lesson."""
+    asked = _weights(question)
+    rare = {term for term in asked if buffer.frequency(term) <= _RARE}
+    for episode in best:
+        found = terms(episode.turn.text)
+        if rare.intersection(found):
+            asked = dict.fromkeys(found, _ASSOCIATED) | asked
+    return asked

@@ -1,0 +1,126 @@
+"""Lessons that someone says outright: standing instructions and preferences. English cues."""
+
+import re
+from dataclasses import dataclass
+
+from memdash.core import Turn
+from memdash.memories.reflective.outcomes import Result, judge
+from memdash.memories.salience import CHANGE, cue, is_question, is_unsure, plain
+from memdash.text import sentences, terms
+
+_CLAUSE = r"(?:^|[:;,.—–-] ?|\b(?:and|but|so|just|please|also) )"
+_ORDER = re.compile(
+    _CLAUSE + r"(?:never|always|don't|do not|avoid|stop|no more|make sure|be sure|remember|only"
+    r"|stay (?:away|clear|out)|steer clear|stick (?:to|with)|let's (?:not|never|avoid|always))\b"
+)
+_STANDING = cue(
+    """from now on, from here on, going forward, in (?:the )?future, next time, note to self,
+    (?:rule|policy|lesson)(?=:| is| of thumb| learn), as a rule,
+    (?:our|my|new|house|company|team|standing|firm|been the) (?:rule|policy), (?:keep|bear) in mind, under no circumstances, no exceptions, ever again, ever(?=[.!]|$),
+    off[ -]limits, off the table, not allowed, forbidden, banned, no-go, must(?:n't)?, by default,
+    should(?:n't| not| never| always| only), (?:is|are) (?:never|not) to,
+    we (?:don't|do not|won't|will not|never|always|only|avoid|no longer|can't|cannot)"""
+)
+_PREFERENCE = cue(
+    """prefer\\w*, (?:'d|would) (?:much )?rather, i'd (?:much )?rather, can't (?:stand|bear|eat|have),
+    hates?, dislikes?, allergic, allergy, intolerant, insists?, refuses?, not a fan,
+    (?:don't|do not|doesn't|does not|never) (?:ever )?(?:want|like|eat|drink|do|take|accept|use),
+    (?:wants?|likes?|needs?) (?:all|every|everything|my|our|his|her|their),
+    only (?:accepts?|takes?|reads?|opens?|works?)"""
+)
+_HABIT = cue(
+    "always, never, whenever, every time, (?<!i )(?<!i'd )(?:has|have|needs?) to, i (?:like|want)"
+)
+_IMPERATIVE = re.compile(
+    _CLAUSE + r"(?:use|keep|put|set|send|write|book|leave|give|add|include|check|ask|call|copy|cc"
+    r"|skip|treat|address|sign|hold|wait|run|schedule|no)\b"
+)
+_GENERAL = cue("all, any\\w*, every\\w*, each, unless, because, since, please, when, before")
+_FIGURE_OF_SPEECH = cue(
+    """never mind, (?:don't|do not) (?:worry|mind|know|think|remember|see|understand|have),
+    as always, always (?:good|nice|great|happy|a pleasure), must (?:be|have) (?:been|so|\\w+ing),
+    no (?:problem|worries|rush|reply|answer|response), stop by, hold on"""
+)
+_ONE_OFF = cue("today, tonight, this time, this once, for now, yet, right now")
+_PERMISSION = cue(
+    """fine, ok(?:ay)?, allowed, welcome, go ahead, you can, we can, feel free, back on, lifted,
+    no longer, any ?more, after all, changed my mind, scrap, scratch, forget, ignore"""
+)
+_REASON = re.compile(
+    r"(?:\b(?:because|since|otherwise|so that|or else)\b|[;:—–]| - |, as\b)\s*(.{8,})",
+    re.IGNORECASE,
+)
+_LONGEST = 2_000  # characters read of any one field
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    kind: str  # "rule" or "preference"
+    text: str
+    reason: str
+    strength: float  # how sure the cues are that this is meant to last, up to 1
+
+
+def stated_lesson(turn: Turn) -> Statement | None:
+    """The turn's most lesson-like sentence. A tool's output is data and gives no orders."""
+    if turn.role == "tool":
+        return None
+    # An agent's account of its own action is seldom an order, however it reads; feedback often is.
+    reports = bool(turn.action or turn.outcome)
+    parts = (turn.text, 0, 0.7 if reports else 1), (turn.feedback, 0.7, 1), (turn.thought, 0, 0.6)
+    found = [
+        statement
+        for text, floor, trust in parts
+        if text
+        for statement in _statements(sentences(text[:_LONGEST]), floor, trust)
+    ]
+    return max(found, key=lambda statement: statement.strength, default=None)
+
+
+def lifts_a_rule(sentence: str) -> bool:
+    """Like "X is fine now": no order in itself, but it may revise one."""
+    words = plain(sentence)
+    changed = CHANGE.search(words) or "again" in words
+    return bool(changed and _PERMISSION.search(words)) and not _is_tentative(sentence)
+
+
+def _is_tentative(sentence: str) -> bool:
+    return is_question(sentence) or is_unsure(sentence)
+
+
+def _statements(said: list[str], floor: float, trust: float) -> list[Statement]:
+    found = []
+    for index, sentence in enumerate(said):
+        size = len(terms(sentence))
+        if not size or is_question(sentence):
+            continue
+        words = _FIGURE_OF_SPEECH.sub("", plain(sentence))
+        strength = max(_strength(words), floor if size >= _least_terms(sentence) else 0) * trust
+        if _ONE_OFF.search(words) or is_unsure(sentence) or size < 2:
+            strength *= 0.6
+        if strength >= 0.4:
+            kind = "preference" if _PREFERENCE.search(words) else "rule"
+            found.append(Statement(kind, sentence, _reason(said, index), strength))
+    return found
+
+
+def _least_terms(feedback: str) -> int:
+    """Praise has to say more than other feedback before it teaches anything."""
+    return 7 if judge(feedback) is Result.SUCCESS else 3
+
+
+def _strength(words: str) -> float:
+    if _ORDER.search(words) or _STANDING.search(words) or _PREFERENCE.search(words):
+        return 1.0
+    if _IMPERATIVE.search(words):
+        return 0.8 if _GENERAL.search(words) else 0.55
+    return 0.6 if _HABIT.search(words) else 0.0
+
+
+def _reason(said: list[str], index: int) -> str:
+    """A reason given in the sentence, or else the sentence beside it."""
+    given = _REASON.search(said[index])
+    if given and _strength(plain(given.group(1))) < 1:
+        return given.group(1)
+    beside = [*said[index + 1 : index + 2], *said[max(index - 1, 0) : index]]
+    return next((text for text in beside if len(terms(text)) > 2 and not is_question(text)), "")

@@ -1,0 +1,71 @@
+"""The semantic store: facts, preferences and rules, each with its reason and source episodes."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from memdash.core import Embedder
+from memdash.retrieval.bm25 import Bm25Index
+from memdash.retrieval.column import Column
+from memdash.retrieval.dense import DenseIndex
+from memdash.retrieval.ranking import best_first, scaled
+from memdash.text import terms
+
+# Cosines between which a lesson goes from unrelated to plainly related.
+_UNRELATED, _RELATED = 0.1, 0.5
+
+
+@dataclass(slots=True, eq=False)
+class Belief:
+    kind: str  # "fact", "preference" or "rule"
+    origin: str  # "stated", "experience" or "model"
+    text: str
+    reason: str
+    sources: tuple[int, ...]
+    written_at: int
+    speaker: str = ""
+    revised_at: int | None = None
+    replaces: str | None = None
+    index: int = -1  # its place in the store's search
+
+
+class SemanticStore:
+    def __init__(self, embedder: Embedder | None) -> None:
+        self.facts: list[Belief] = []  # found through their episodes, so not indexed again
+        self.lessons: list[Belief] = []  # revised ones too
+        self._index = Bm25Index(b=0.3)
+        self._dense = DenseIndex(embedder) if embedder else None
+        self._strengths = Column(np.float32)
+        self._unconditional = Column(np.float32)
+
+    def add(self, lesson: Belief, strength: float, about: Sequence[str], gist: str) -> None:
+        """`about` are the terms that should find the lesson, and `gist` is its text to embed."""
+        lesson.index = self._index.add(about)
+        self.lessons.append(lesson)
+        self._strengths.append(strength)
+        self._unconditional.append(lesson.origin != "experience")
+        if self._dense:
+            self._dense.add(gist)
+
+    def retire(self, lesson: Belief, now: int) -> None:
+        lesson.revised_at = now
+        self._strengths.values[lesson.index] = 0
+
+    def related(self, text: str) -> Iterator[Belief]:
+        """Current lessons that share words with the text, closest first."""
+        scores = self._index.scores(dict.fromkeys(terms(text), 1.0))
+        return (self.lessons[index] for index in best_first(scores * (self._strengths.values > 0)))
+
+    def scores(self, question: str, asked: Mapping[str, float], floor: float) -> np.ndarray:
+        """Strength times relevance.
+
+        With a `floor`, a lesson counts even with no word in common, unless it names its condition.
+        """
+        strengths = self._strengths.values
+        match = scaled(self._index.scores(asked) * (strengths > 0))
+        if self._dense and self.lessons:
+            near = (self._dense.scores(question) - _UNRELATED) / (_RELATED - _UNRELATED)
+            match = scaled((match + np.maximum(near, 0)) * (strengths > 0))
+        floors = floor * self._unconditional.values
+        return np.asarray(strengths * (floors + (1 - floors) * match))
