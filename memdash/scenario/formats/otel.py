@@ -110,8 +110,8 @@ def _read(record: Json, name: str, notes: Notes) -> Scenario:
         repeated = max(_repeated(each, history) for each in (known, by_agent.get(agent, [])))
         notes.leave_out("messages repeated in later spans", repeated)
         for turn in (sent + replies)[repeated:]:
-            unnamed_reply = turn.speaker == "Assistant"
-            draft.say(turn.role, turn.text, (unnamed_reply and agent) or turn.speaker, span["start"])
+            speaker = agent if agent and turn.speaker == "Assistant" else turn.speaker
+            draft.say(turn.role, turn.text, speaker, span["start"])
         known += history[repeated:]
         by_agent[agent] = history
     return draft.scenario()
