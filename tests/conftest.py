@@ -33,6 +33,10 @@ def _session_home(tmp_path_factory):
     """Covers fixtures that outlive one test. The Hugging Face cache stays where it is."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("MEMDASH_HOME", str(tmp_path_factory.mktemp("home")))
+        # A developer's own endpoint or plug-ins must never be reached by a test.
+        for name in list(os.environ):
+            if name.startswith(("MEMDASH_LLM_", "OPENAI_", "MEMDASH_PLUGINS", "MEMDASH_TOKENIZER")):
+                patch.delenv(name)
         yield
 
 

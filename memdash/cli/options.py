@@ -1,6 +1,8 @@
 """The arguments that commands share, and what they turn into."""
 
+import sys
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -85,7 +87,8 @@ def build_spec(
     **settings: Any,
 ) -> Spec:
     """A Spec from the flags above. `settings` are the Spec's other fields, as they are."""
-    names = load_plugins(split_list(memories)) if memories else DEFAULT_MEMORIES
+    with redirect_stdout(sys.stderr):  # a plug-in may print as it is imported
+        names = load_plugins(split_list(memories)) if memories else DEFAULT_MEMORIES
     relations = dict.fromkeys(split_list(many_valued), True)
     for predicate in split_list(one_valued):
         if relations.setdefault(predicate, False):

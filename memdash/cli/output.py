@@ -3,7 +3,7 @@
 import json
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -47,6 +47,12 @@ def print_table(
         console.print(Text(_printable(title), style="bold"))
     console.print(table)
     console.print()
+
+
+def print_rows(rows: Sequence[Mapping[str, object]], title: str | None = None) -> None:
+    """A table from rows that name their columns. No rows print nothing."""
+    if rows:
+        print_table(list(rows[0]), (list(row.values()) for row in rows), title)
 
 
 def note(text: str) -> None:

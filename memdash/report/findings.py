@@ -1,10 +1,11 @@
 """What a run shows, in sentences that claim no more than its figures do."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from memdash.bench.overflow import Overflow
-from memdash.bench.run import Run
+from memdash.bench.probes import PROBE
+from memdash.bench.run import Run, Spec
 from memdash.bench.statistics import Comparison
 from memdash.report.style import label, shorten
 from memdash.report.summary import (
@@ -20,18 +21,12 @@ from memdash.report.summary import (
 from memdash.scenario.receipt import counted
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(NamedTuple):
     headline: str
     detail: str = ""
 
 
 def overall(run: Run) -> Finding:
-    if not run.outcomes:
-        return Finding(
-            "There are no questions to ask of these conversations yet.",
-            "Add a few, with their evidence, to see which memory finds it.",
-        )
     measures = scored_measures(run)
     if not measures:
         return Finding(
@@ -59,7 +54,7 @@ def tokens_sent(run: Run) -> Finding:
     summaries = [each for each in summarise(run).values() if each.tokens]
     summaries = [each for each in summaries if not is_ceiling(each.memory)] or summaries
     if not summaries:
-        return Finding("No memory returned anything: every question ended in an error.")
+        return Finding("No memory sent anything for any question.")
     summaries.sort(key=lambda each: each.tokens)
     least, most = summaries[0], summaries[-1]
     headline = f"{label(least.memory, run.spec)} sends {least.tokens:,.0f} tokens a question"
@@ -75,21 +70,36 @@ def tokens_sent(run: Run) -> Finding:
 
 
 def caveats(run: Run) -> list[str]:
-    """What a reader must know before trusting the figures: made-up data, and failures."""
+    """What a reader must know before trusting the figures."""
+    return [*provenance(run), *failures(run)]
+
+
+def provenance(run: Run) -> list[str]:
+    """Which questions no person wrote, and which conversations have none."""
     questions = [outcomes[0] for outcomes in by_question(run).values()]
     notes = []
+    if any(question.query_type == PROBE for question in questions):
+        notes.append("With no questions to ask, some of the messages stand in for them, unscored.")
+    if idle := sum(not scenario.queries for scenario in run.scenarios):
+        notes.append(f"Left out for having no questions: {counted(idle, 'conversation')}.")
     if generated := sum(question.generated for question in questions):
         notes.append(f"Questions on generated conversations: {generated:,} of {len(questions):,}.")
     if suggested := sum(question.suggested for question in questions):
         notes.append(f"Questions suggested by memdash: {suggested:,} of {len(questions):,}.")
+    return notes
+
+
+def failures(run: Run) -> list[str]:
+    """How often each memory failed, and the first reason."""
+    notes = []
     for memory, summary in summarise(run).items():
         name = label(memory, run.spec)
         if summary.errors:
             first = next(
                 each.error for each in run.outcomes if each.memory == memory and each.error
             )
-            failures = counted(summary.errors, "question")
-            notes.append(f"{name} failed on {failures}. The first: {shorten(first, 200)}")
+            failed = counted(summary.errors, "question")
+            notes.append(f"{name} failed on {failed}. The first: {shorten(first, 200)}")
         if lost := sum(len(each.failed_turns) for each in run.ingests if each.memory == memory):
             notes.append(f"{name} failed while taking in {counted(lost, 'turn')}.")
     return notes
@@ -107,8 +117,19 @@ def method(run: Run) -> str:
             "Answered: one rule-based reader picks from a list of options, which is easier than "
             "open answering."
         )
-    counting = "counted by a tokenizer" if spec.tokenizer else "estimates"
-    return f"{reading} Tokens are {counting}."
+    return f"{reading} {counting(spec)}" if scored_measures(run) else counting(spec)
+
+
+def counting(spec: Spec) -> str:
+    return "Tokens are counted by a tokenizer." if spec.tokenizer else "Tokens are estimates."
+
+
+def scope(run: Run) -> str:
+    """What was run, in a few words."""
+    spec = run.spec
+    rules = "the article's protocol" if spec.protocol == "article" else f"budget {spec.budget:,}"
+    questions = counted(len(by_question(run)), "question")
+    return f"{questions} in {counted(len(run.scenarios), 'conversation')}, {rules}"
 
 
 def overflow(overflows: Sequence[Overflow], limit: int) -> str:

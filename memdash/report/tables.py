@@ -9,6 +9,7 @@ from memdash.report.findings import milliseconds, p_value, verdict
 from memdash.report.style import label
 from memdash.report.summary import (
     MEASURES,
+    by_question,
     is_ceiling,
     is_reference,
     paired,
@@ -18,6 +19,7 @@ from memdash.report.summary import (
     summarise,
 )
 from memdash.scenario.model import Answer
+from memdash.text import fold
 
 Row = dict[str, Any]
 
@@ -150,6 +152,55 @@ def latency_rows(run: Run) -> list[Row]:
         }
         for memory, summary in summarise(run).items()
     ]
+
+
+def speed_figures(run: Run) -> dict[str, list[tuple[str, ...]]]:
+    """For each memory, (value, caption) for its tokens and its times."""
+    return {
+        memory: [
+            (f"{summary.tokens:,.0f}", "Tokens", "a question"),
+            (
+                milliseconds(summary.latency_median_ms),
+                "Recall, median",
+                f"95th: {milliseconds(summary.latency_p95_ms)}",
+            ),
+            (milliseconds(summary.ingest_ms_per_turn), "Ingest", "a turn"),
+        ]
+        for memory, summary in summarise(run).items()
+    }
+
+
+def matching(
+    run: Run,
+    words: str = "",
+    scenario: str | None = None,
+    query_type: str | None = None,
+    memory_label: str | None = None,
+    result: str | None = None,
+) -> list[Outcome]:
+    """The outcomes that pass every filter that is given, question by question."""
+    wanted = fold(words).split()
+    memories = {m for m in run.spec.memories if memory_label in (None, label(m, run.spec))}
+    return [
+        outcome
+        for outcomes in by_question(run).values()
+        if all(word in fold(outcomes[0].question) for word in wanted)
+        for outcome in outcomes
+        if outcome.memory in memories
+        and scenario in (None, outcome.scenario)
+        and query_type in (None, outcome.query_type)
+        and result in (None, result_text(outcome))
+    ]
+
+
+def expectation(outcome: Outcome) -> str:
+    """What a question's labels say should happen."""
+    kind = ", ".join(filter(None, (outcome.query_type, origin(outcome))))
+    if outcome.unanswerable:
+        return f"The conversation does not answer this ({kind})."
+    if outcome.ground_truth is None:
+        return f"No answer is labelled ({kind})."
+    return f"Expected: {answer_text(outcome.ground_truth)} ({kind})"
 
 
 def outcome_rows(outcomes: Iterable[Outcome], spec: Spec) -> list[Row]:

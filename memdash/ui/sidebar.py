@@ -12,7 +12,7 @@ from memdash.core import MemdashError
 from memdash.memories.options import DEFAULT_BUDGET
 from memdash.memories.registry import DEFAULT_MEMORIES, memory_kinds
 from memdash.report.style import label
-from memdash.ui import state
+from memdash.ui import model_panel, state
 from memdash.ui.widgets import escape
 
 _OPERATORS_TOKENIZER = "The one in MEMDASH_TOKENIZER"
@@ -31,7 +31,9 @@ def draw() -> None:
         with st.container(key="settings-hidden" if saved else "settings"):
             _conversations()
             spec = _advanced(_basics())
-    state.set_settings(spec)
+            model_panel.controls()
+    # Checked last, so that a refusal leaves every control on the screen with its value.
+    state.set_settings(replace(spec, tokenizer=_allowed(spec.tokenizer)))
 
 
 def _conversations() -> None:
@@ -126,9 +128,7 @@ def _advanced(spec: Spec) -> Spec:
             help="Count tokens exactly: choose or type a Hugging Face model's name. Only its "
             "tokenizer.json is fetched, once.",
         )
-    return replace(
-        spec, context_limit=context_limit, graph_cap=graph_cap, tokenizer=_allowed(tokenizer)
-    )
+    return replace(spec, context_limit=context_limit, graph_cap=graph_cap, tokenizer=tokenizer)
 
 
 def _optional_number(text: str, key: str, step: int, explanation: str) -> int | None:

@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
-from memdash.bench.run import Spec
+from memdash.bench.run import Run, Spec
 from memdash.core import Progress
+from memdash.report import findings
 from memdash.report.style import colour, label
 from memdash.scenario.model import Scenario
 from memdash.scenario.safe_csv import to_csv
@@ -82,12 +83,30 @@ def card_grid(cards: Sequence[str]) -> None:
     st.html(f'<div class="md-cards">{inner}</div>')
 
 
-def download_csv(table: DataFrame, file_name: str, text: str = "Download CSV") -> None:
+def caveats(run: Run) -> None:
+    """Marks generated and suggested results, and warns of failures. Otherwise draws nothing."""
+    if notes := findings.provenance(run):
+        st.caption(f":material/info: {escape(' '.join(notes))}")
+    if notes := findings.failures(run):
+        st.warning("  \n".join(map(escape, notes)), icon=":material/warning:")
+
+
+def table(rows: Sequence[Mapping[str, Any]], height: int | None = None) -> None:
+    """Rows that name their columns, whole or scrolling in `height`. No rows draw nothing."""
+    if rows:
+        st.dataframe(rows, height=height or "content", hide_index=True, placeholder="–")
+
+
+def download_csv(
+    rows: DataFrame | Sequence[Mapping[str, Any]], file_name: str, text: str = "Download CSV"
+) -> None:
     """A button for a CSV file in which no cell can become a formula."""
 
     def content() -> bytes:
-        cells = table.astype(object).where(table.notna(), None)
-        return to_csv(list(table.columns), cells.itertuples(index=False))
+        from pandas import DataFrame
+
+        cells = DataFrame(rows).astype(object)
+        return to_csv(cells.columns, cells.where(cells.notna(), None).itertuples(index=False))
 
     st.download_button(
         text, content, file_name, "text/csv", on_click="ignore", icon=":material/download:"

@@ -1,0 +1,149 @@
+"""`memdash run`: compare memories on conversations."""
+
+import math
+from typing import Annotated
+
+import typer
+
+from memdash.bench.run import Run
+from memdash.cli import engine, options, output
+from memdash.core import MemdashError
+from memdash.memories.options import DEFAULT_BUDGET
+
+FailUnder = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--fail-under",
+        metavar="[evidence=|answered=]PERCENT",
+        help="Exit 1 if any of the memories scores less. Repeatable.",
+    ),
+]
+
+
+def command(
+    files: options.Files = None,
+    memory: options.Memories = None,
+    budget: options.Budget = DEFAULT_BUDGET,
+    protocol: options.Protocol = "fair",
+    embeddings: options.Embeddings = False,
+    tokenizer: options.Tokenizer = None,
+    context_limit: options.ContextLimit = None,
+    graph_cap: options.GraphCap = None,
+    alias: options.Aliases = None,
+    many_valued: options.ManyValued = None,
+    one_valued: options.OneValued = None,
+    llm: engine.Llm = None,
+    llm_url: engine.LlmUrl = None,
+    llm_model: engine.LlmModel = None,
+    llm_key: engine.LlmKey = None,
+    llm_concurrency: engine.LlmConcurrency = None,
+    yes: engine.Yes = False,
+    jobs: engine.Jobs = 1,
+    dask: engine.Dask = None,
+    fail_under: FailUnder = None,
+    as_json: options.Json = False,
+) -> None:
+    """Compare memories on conversations."""
+    from memdash.bench.probes import with_probes
+    from memdash.report import findings
+    from memdash.report.document import run_document
+
+    gates = [_gate(text) for text in fail_under or ()]
+    spec = options.build_spec(
+        memory,
+        aliases=alias,
+        many_valued=many_valued,
+        one_valued=one_valued,
+        budget=budget,
+        protocol=protocol,
+        embeddings=embeddings,
+        tokenizer=tokenizer,
+        context_limit=context_limit,
+        graph_cap=graph_cap,
+    )
+    run = engine.execute(
+        with_probes(options.load_scenarios(files)),
+        spec,
+        llm=llm,
+        llm_url=llm_url,
+        llm_model=llm_model,
+        llm_key=llm_key,
+        llm_concurrency=llm_concurrency,
+        yes=yes,
+        jobs=jobs,
+        dask=dask,
+    )
+    if as_json:
+        output.print_json(run_document(run))
+    else:
+        print_run(run)
+    for note in (*findings.caveats(run), *_overflow(run)):
+        output.note(note)
+    if failures := [failure for gate in gates for failure in _failures(run, *gate)]:
+        output.note("\n".join(failures))
+        raise typer.Exit(1)
+
+
+def print_run(run: Run) -> None:
+    """The finding and its tables."""
+    from memdash.report import findings, published, summary, tables
+
+    output.print_text("\n".join(filter(None, findings.overall(run))) + "\n")
+    measures = summary.scored_measures(run)
+    intervals = ", with counts and 95% intervals" if measures else ""
+    output.print_rows(tables.accuracy_rows(run), f"{findings.scope(run)}{intervals}")
+    if run.spec.protocol == "article":
+        output.print_rows(published.beside_published(run), published.credit(run))
+    for measure in measures:
+        output.print_rows(tables.type_rows(run, measure), f"{summary.MEASURES[measure]}, by type")
+    output.print_rows(tables.comparison_rows(run), "Question by question")
+    output.print_rows(tables.cause_rows(run), "Why it missed")
+    output.print_rows(tables.risk_rows(run), "What accuracy hides")
+    output.print_rows(tables.latency_rows(run), "Latency")
+    engine.print_usage(run)
+    output.print_text(findings.method(run))
+
+
+def _overflow(run: Run) -> list[str]:
+    from memdash.api import build_parts
+    from memdash.bench.overflow import overflows
+    from memdash.report import findings
+
+    limit = run.spec.context_limit
+    if not limit or "history" not in run.spec.memories:
+        return []
+    found = overflows(run.scenarios, limit, build_parts(run.spec).count_tokens)
+    return [findings.overflow(found, limit)]
+
+
+def _gate(text: str) -> tuple[str | None, float]:
+    """The measure, if one is named, and the least percentage."""
+    from memdash.report.summary import MEASURES
+
+    measure, _, figure = (part.strip() for part in text.rpartition("="))
+    try:
+        least = float(figure.removesuffix("%"))
+    except ValueError:
+        least = math.nan
+    if not 0 <= least < math.inf or (measure and measure not in MEASURES):
+        raise MemdashError(f'--fail-under is "{text}". Write it as 90, evidence=90 or answered=75.')
+    # Read as 0.9%, a gate of 0.9 would let everything through and nobody would notice.
+    return measure or None, 100 * least if least <= 1 and not figure.endswith("%") else least
+
+
+def _failures(run: Run, measure: str | None, least: float) -> list[str]:
+    from memdash.report.summary import MEASURES, is_ceiling, scored_measures, summarise
+
+    scored = scored_measures(run)
+    measure = measure or next(iter(scored), "evidence")
+    name = MEASURES[measure].lower()
+    if measure not in scored:
+        raise MemdashError(f'--fail-under needs a score for "{name}". Label some questions first.')
+    rates = {memory: each.rate(measure) for memory, each in summarise(run).items()}
+    gated = [memory for memory in rates if not is_ceiling(memory)] or list(rates)
+    return [
+        f"Failed: {memory} has {name} for {rate.share:.1%} ({rate.hits}/{rate.total}), "
+        f"under {least:g}%."
+        for memory in gated
+        if 100 * (rate := rates[memory]).hits < round(least * rate.total, 6)
+    ]
