@@ -1,0 +1,119 @@
+"""What a graph memory made of one conversation, as plain records that can be cached and drawn."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+from memdash.bench.context import fit
+from memdash.bench.parts import build_parts, memory_options
+from memdash.bench.run import Spec
+from memdash.core import Fact, ItemError, Progress, Turn, no_progress
+from memdash.llm.roles import Meter
+from memdash.memories.graph import GraphMemory
+from memdash.memories.options import MemoryOptions
+from memdash.scenario.model import Scenario
+
+
+@dataclass(frozen=True)
+class GraphHistory:
+    scenario: Scenario
+    facts: tuple[Fact, ...]  # in turn order, superseded ones included
+    supersessions: tuple[tuple[Fact, Fact], ...]  # (old, new)
+    relations: tuple[tuple[str, bool], ...]  # (predicate, whether it may have several values)
+    last_turn: int
+    dropped: tuple[Turn, ...] = ()  # by the size cap
+    labelled: bool = False  # built from the labelled triples, not from the text
+
+    @cached_property
+    def entities(self) -> dict[str, tuple[int, ...]]:
+        """Each entity, in order of appearance, with the indexes of its facts."""
+        found: dict[str, list[int]] = {}
+        for index, fact in enumerate(self.facts):
+            for name in dict.fromkeys((fact.subject, fact.object)):
+                found.setdefault(name, []).append(index)
+        return {name: tuple(indexes) for name, indexes in found.items()}
+
+    def index_of(self, fact: Fact) -> int | None:
+        """Where a fact that was seen part of the way through stands in the whole history."""
+        # An entity may have gained a fuller name since, so the closest fact of the turn will do.
+        scored = [
+            (_likeness(fact, self.facts[index]), -index)
+            for index in self._by_turn.get(fact.turn, ())
+        ]
+        likeness, index = max(scored, default=(0, 0))
+        return -index if likeness else None
+
+    @cached_property
+    def _by_turn(self) -> dict[int, list[int]]:
+        found: dict[int, list[int]] = {}
+        for index, fact in enumerate(self.facts):
+            found.setdefault(fact.turn, []).append(index)
+        return found
+
+
+def graph_history(
+    scenario: Scenario,
+    spec: Spec,
+    *,
+    until: int | None = None,
+    labelled: bool = False,
+    progress: Progress = no_progress,
+) -> GraphHistory:
+    """The graph just after turn `until`, built from the text or else from the labelled triples."""
+    memory = GraphMemory(_options(scenario, spec, labelled, progress))
+    last_turn = len(scenario.entries[:until])
+    turns = [turn for turn in scenario.turns if turn.number <= last_turn]
+    for done, turn in enumerate(turns):
+        progress(done / len(turns), "")
+        with suppress(ItemError):  # the memory has kept the turn by its rules
+            memory.observe(turn)
+    dropped: tuple[Turn, ...] = ()
+    if spec.graph_cap:
+        kept = {source for snippet in memory.contents() for source in snippet.sources}
+        dropped = tuple(turn for turn in turns if turn.number not in kept)
+    return GraphHistory(
+        scenario,
+        tuple(sorted(memory.facts(), key=lambda fact: fact.turn)),
+        tuple(memory.supersessions()),
+        tuple(memory.relations().items()),
+        last_turn,
+        dropped,
+        labelled,
+    )
+
+
+def question_paths(
+    scenario: Scenario,
+    spec: Spec,
+    *,
+    labelled: bool = False,
+    progress: Progress = no_progress,
+) -> dict[int, tuple[Fact, ...]]:
+    """For each question's turn, the facts behind the lines that fitted the budget."""
+    options = _options(scenario, spec, labelled, progress)
+    memory = GraphMemory(options)
+    paths = {}
+    for entry in scenario.entries:
+        progress(entry.number / len(scenario.entries), "")
+        if isinstance(entry, Turn):
+            with suppress(ItemError):
+                memory.observe(entry)
+        else:
+            ranked = memory.recall(entry.text)
+            context = fit(ranked, scenario.turn_by_number, spec.budget, options.count_tokens)
+            facts = (fact for snippet in context.snippets for fact in snippet.facts)
+            paths[entry.number] = tuple(dict.fromkeys(facts))
+    return paths
+
+
+def _options(scenario: Scenario, spec: Spec, labelled: bool, progress: Progress) -> MemoryOptions:
+    parts = build_parts(spec, progress).with_roles(spec.model_roles, Meter(), Meter())
+    return memory_options(scenario, spec, parts, labelled)
+
+
+def _likeness(one: Fact, other: Fact) -> int:
+    return (
+        (one.subject == other.subject)
+        + (one.predicate == other.predicate)
+        + (one.object == other.object)
+    )

@@ -1,0 +1,63 @@
+"""`memdash export`: a conversation's graph, history included, for other tools."""
+
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from memdash.cli import options, output
+from memdash.cli.graph import At, Only, load_graphs
+from memdash.core import MemdashError
+
+
+class Target(StrEnum):
+    cypher = "cypher"
+    graphml = "graphml"
+    neo4j = "neo4j"
+
+
+def command(
+    file: options.File,
+    to: Annotated[Target, typer.Option("--to", case_sensitive=False, help="What to write.")],
+    path: Annotated[
+        Path | None, typer.Option("--output", metavar="PATH", help="A file, in place of stdout.")
+    ] = None,
+    at: At = None,
+    only: Only = None,
+    aliases: options.Aliases = None,
+    many_valued: options.ManyValued = None,
+    one_valued: options.OneValued = None,
+) -> None:
+    """Write the graph as Cypher or GraphML, or into Neo4j.
+
+    Neo4j is named by NEO4J_URI, NEO4J_USERNAME, NEO4J_PASSWORD and NEO4J_DATABASE.
+    """
+    from memdash.store.cypher import to_cypher
+    from memdash.store.graphml import to_graphml
+    from memdash.store.neo4j import Server, write_graphs
+    from memdash.store.property_graph import property_graph
+
+    if path and to is Target.neo4j:
+        raise MemdashError("--to neo4j writes to a server. Drop --output, or use --to cypher.")
+    if path and path.exists() and file.exists() and path.samefile(file):
+        raise MemdashError(f"--output would overwrite {file}. Choose another path.")
+    server = Server.from_environment() if to is Target.neo4j else None
+    spec = options.build_spec(aliases=aliases, many_valued=many_valued, one_valued=one_valued)
+    graphs = [
+        property_graph(history.scenario, history.facts)
+        for history in load_graphs(file, only, spec, at)
+    ]
+    if server:
+        with output.progress("Writing to Neo4j") as report:
+            write_graphs(graphs, server, report)
+        for graph in graphs:
+            counts = f"entities: {len(graph.entities):,}, facts: {len(graph.facts):,}"
+            output.note(f"Exported {graph.name} ({counts})")
+        return
+    document = to_cypher(graphs) if to is Target.cypher else to_graphml(graphs)
+    if path:
+        output.write_file(path, document)
+    else:
+        sys.stdout.buffer.write(document.encode())  # UTF-8, whatever the terminal's encoding

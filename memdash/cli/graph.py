@@ -1,0 +1,86 @@
+"""`memdash graph`: the facts that the graph finds in a conversation's text."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from memdash.bench.run import Spec
+from memdash.cli import options, output
+from memdash.core import MemdashError
+
+if TYPE_CHECKING:
+    from memdash.bench.graph_history import GraphHistory
+
+At = Annotated[
+    int | None,
+    typer.Option("--at", metavar="TURN", min=0, help="The graph as it was just after this turn."),
+]
+Only = Annotated[
+    str | None,
+    typer.Option("--scenario", metavar="NAME", help="Only this one of the file's conversations."),
+]
+
+_FIELDS = ("subject", "predicate", "object", "negated", "turn", "superseded_at", "sentence")
+_MOST_NAMED = 10
+
+
+def command(
+    file: options.File,
+    at: At = None,
+    only: Only = None,
+    aliases: options.Aliases = None,
+    many_valued: options.ManyValued = None,
+    one_valued: options.OneValued = None,
+    graph_cap: options.GraphCap = None,
+    as_json: options.Json = False,
+) -> None:
+    """List the facts in a conversation, with those that were superseded.
+
+    Each conversation in the file gets a graph of its own. The rules are for English.
+    """
+    spec = options.build_spec(
+        aliases=aliases, many_valued=many_valued, one_valued=one_valued, graph_cap=graph_cap
+    )
+    histories = load_graphs(file, only, spec, at)
+    if as_json:
+        facts = [
+            {"scenario": history.scenario.name, **{name: getattr(fact, name) for name in _FIELDS}}
+            for history in histories
+            for fact in history.facts
+        ]
+        output.print_json({"facts": facts})
+    else:
+        _print_tables(histories)
+
+
+def load_graphs(file: Path, only: str | None, spec: Spec, at: int | None) -> list["GraphHistory"]:
+    from memdash.bench.graph_history import graph_history
+
+    scenarios = options.load_scenarios([file])
+    chosen = [scenario for scenario in scenarios if only in (None, scenario.name)]
+    if not chosen:
+        names = ", ".join(scenario.name for scenario in scenarios[:_MOST_NAMED])
+        more = ", …" if len(scenarios) > _MOST_NAMED else "."
+        raise MemdashError(f'{file} has no conversation called "{only}". It has: {names}{more}')
+    histories = []
+    for scenario in chosen:
+        with output.progress(f"Building the graph of {scenario.name}") as report:
+            history = graph_history(scenario, spec, until=at, progress=report)
+        if history.dropped:
+            output.note(f"{scenario.name}: the cap dropped {len(history.dropped):,} of its turns.")
+        histories.append(history)
+    return histories
+
+
+def _print_tables(histories: Sequence["GraphHistory"]) -> None:
+    from memdash.report.graph_tables import ENGLISH_ONLY, fact_rows, growth_finding
+
+    columns = ("Turn", "Subject", "Relation", "Object", "Superseded by turn")
+    for history in histories:
+        title = f"{history.scenario.name}: {growth_finding(history)}"
+        if rows := fact_rows(history.facts, history.scenario):
+            output.print_table(columns, ([row[name] for name in columns] for row in rows), title)
+        else:
+            output.print_text(f"{title} {ENGLISH_ONLY}")

@@ -1,0 +1,186 @@
+"""Places boxes, and the labels on the links between them, so that none covers another.
+
+Force layouts treat nodes as points and know nothing of edge labels, and their output has to be
+shrunk until it is unreadable. This one fills a wide sheet of cells a box at a time, choosing the
+free spot with short links and little clutter, then moves each box again with the rest in place.
+It draws no random numbers.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import networkx as nx
+import numpy as np
+
+Size = tuple[float, float]  # width and height in pixels
+Link = tuple[int, int]  # indexes of two different boxes, the lower first
+
+_CELL = 6  # pixels
+_ASPECT = 2.25  # of the page's canvas in a 1280x720 window
+_SMALLEST_AREA = 760 * 340
+_DENSITY = 0.42  # the share of the sheet that boxes and labels cover
+_MARGIN = 1.5  # the sheet is this much wider and taller than the area aimed for
+_BOX_GAP, _LABEL_GAP = (10, 9), (4, 2)  # kept clear on each side; leaves room for arrowheads
+_CANDIDATES = 900
+_LABEL_SHARES = (0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8, 0.12, 0.88)
+_LINE_SAMPLES = np.linspace(0, 1, 24)[:, None, None]
+_PASSES = 3
+
+# Costs, in cells of link length.
+_OVERLAP, _OUTSIDE, _LINE_UNDER_BOX, _CROSSING, _OFF_CENTRE = 2000, 4, 3, 1.5, 12
+
+
+@dataclass(frozen=True)
+class Layout:
+    centres: tuple[tuple[int, int], ...]
+    label_shares: dict[Link, float]  # how far along each link its label sits, from 0 to 1
+
+
+def lay_out(boxes: Sequence[Size], labels: Mapping[Link, Size]) -> Layout:
+    sheet = _Sheet(boxes, labels)
+    order = list(_placing_order(sheet.graph))
+    for box, group in order:
+        sheet.place(box, group)
+    for _ in range(_PASSES):
+        for box, _group in order:
+            if sheet.graph.degree(box):
+                sheet.lift(box)
+                sheet.place(box)
+    centres = (sheet.centres[box] * _CELL for box in range(len(boxes)))
+    return Layout(tuple((int(x), int(y)) for x, y in centres), sheet.shares)
+
+
+def _placing_order(graph: nx.Graph) -> Iterator[tuple[int, int]]:
+    """Large groups first, each from its hub outwards. A hub comes with its group's size."""
+
+    def busiest(boxes: Iterator[int]) -> list[int]:
+        return sorted(boxes, key=lambda box: (-graph.degree(box), box))
+
+    for group in sorted(nx.connected_components(graph), key=lambda g: (-len(g), min(g))):
+        hub = busiest(iter(group))[0]
+        yield hub, len(group)
+        # Depth first, so that a branch takes its room before its cousins close in around it.
+        for _, box in nx.dfs_edges(graph, hub, sort_neighbors=busiest):
+            yield box, 0
+
+
+def _half_cells(size: Size, gap: Size) -> np.ndarray:
+    return np.ceil((np.array(size) / 2 + gap) / _CELL).astype(int)
+
+
+class _Layer:
+    """How many things cover each cell, with the sum over any rectangle in constant time."""
+
+    def __init__(self, shape: np.ndarray) -> None:
+        self.cells = np.zeros(shape, np.int32)
+        self._shape = shape
+        self._sums = np.zeros(shape + 1, np.int32)
+
+    def paint(self, centre: np.ndarray, half: np.ndarray, amount: int) -> None:
+        (left, top), (right, bottom) = np.maximum(centre - half, 0), centre + half
+        self.cells[left:right, top:bottom] += amount
+
+    def refresh(self) -> None:
+        self._sums[1:, 1:] = self.cells.cumsum(0, np.int32).cumsum(1, np.int32)
+
+    def under(self, centres: np.ndarray, half: np.ndarray) -> np.ndarray:
+        x, y, sums = centres[..., 0], centres[..., 1], self._sums
+        left, top = np.maximum(x - half[0], 0), np.maximum(y - half[1], 0)
+        right = np.minimum(x + half[0], self._shape[0])
+        bottom = np.minimum(y + half[1], self._shape[1])
+        return np.asarray(
+            sums[right, bottom] - sums[left, bottom] - sums[right, top] + sums[left, top]
+        )
+
+
+class _Sheet:
+    def __init__(self, boxes: Sequence[Size], labels: Mapping[Link, Size]) -> None:
+        self.graph = nx.empty_graph(len(boxes))
+        self.graph.add_edges_from(labels)
+        self.centres: dict[int, np.ndarray] = {}
+        self.shares: dict[Link, float] = {}
+        self._boxes = [_half_cells(size, _BOX_GAP) for size in boxes]
+        self._labels = {link: _half_cells(size, _LABEL_GAP) for link, size in labels.items()}
+        covered = sum(4 * half.prod() for half in (*self._boxes, *self._labels.values()))
+        area = max(covered / _DENSITY, _SMALLEST_AREA / _CELL**2)
+        self._area_a_box = covered / _DENSITY / max(len(boxes), 1)
+        self._reach = np.sqrt(area * np.array([_ASPECT, 1 / _ASPECT])) / 2
+        shape = np.ceil(self._reach * 2 * _MARGIN).astype(int)
+        self._middle = shape // 2
+        self._solid, self._lines = _Layer(shape), _Layer(shape)
+        self._spots = np.mgrid[0 : shape[0] : 3, 0 : shape[1] : 2].reshape(2, -1).T
+
+    def place(self, box: int, group: int = 0) -> None:
+        self._solid.refresh()
+        self._lines.refresh()
+        half, spots = self._boxes[box], self._spots
+        anchors = [other for other in self.graph[box] if other in self.centres]
+        offset = np.abs(spots - self._middle)
+        cost = _OUTSIDE * np.maximum(offset + half - self._reach, 0).sum(1)
+        cost += _OVERLAP * 10 * (self._solid.under(spots, half) > 0)
+        cost += self._lines.under(spots, half) * _LINE_UNDER_BOX
+        cost += (offset / self._reach).max(1) * 3
+        if group:
+            cost += self._crowding(spots, offset, group)
+        for other in anchors:
+            cost += np.hypot(*(spots - self.centres[other]).T)
+        best = np.argsort(cost, kind="stable")[:_CANDIDATES]
+        spots, cost = spots[best], cost[best]
+        shares = {}
+        for other in anchors:
+            link_cost, shares[other] = self._link_cost(box, other, spots)
+            cost += link_cost
+        chosen = int(cost.argmin())
+        self.centres[box] = spots[chosen]
+        for other in anchors:
+            self.shares[_link(box, other)] = float(shares[other][chosen])
+        self._paint(box, 1)
+
+    def lift(self, box: int) -> None:
+        self._paint(box, -1)
+        del self.centres[box]
+
+    def _crowding(self, spots: np.ndarray, offset: np.ndarray, group: int) -> np.ndarray:
+        """What a group would find in its way if it grew from each spot."""
+        room = np.sqrt(group * self._area_a_box * np.array([_ASPECT, 1 / _ASPECT])) / 2
+        overhang = np.maximum(offset + room - self._reach, 0) @ (2 * room[::-1]) * _DENSITY
+        taken = self._solid.under(spots, room.astype(int)) + overhang
+        # Towards one side, or the first group would leave two thin margins for the rest.
+        return np.asarray(taken / room.prod() * 100 + spots[:, 0] / self._reach[0] * 6)
+
+    def _link_cost(self, box: int, other: int, spots: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each spot, the cost of the line to `other` and its label, and the label's place."""
+        link, anchor = _link(box, other), self.centres[other]
+        start, end = (spots, anchor) if box < other else (anchor, spots)
+        label, shares = self._labels[link], np.array(_LABEL_SHARES)
+        middles = _along(start, end, shares[:, None, None])
+        covers_box = (np.abs(middles - spots) < label + self._boxes[box]).all(-1)
+        costs = _OVERLAP * (covers_box | (self._solid.under(middles, label) > 0))
+        costs = costs + self._lines.under(middles, label) * _LINE_UNDER_BOX
+        costs = costs + np.abs(shares - 0.5)[:, None] * _OFF_CENTRE
+        points = _along(start, end, _LINE_SAMPLES)
+        x, y = points[..., 0], points[..., 1]
+        clear_of_anchor = (np.abs(points - anchor) > self._boxes[other]).any(-1)
+        clutter = self._solid.cells[x, y] * _LINE_UNDER_BOX + self._lines.cells[x, y] * _CROSSING
+        length = np.hypot(*(spots - anchor).T)
+        line_cost = (clutter * clear_of_anchor).mean(0) * length
+        return costs.min(0) + line_cost, shares[costs.argmin(0)]
+
+    def _paint(self, box: int, amount: int) -> None:
+        self._solid.paint(self.centres[box], self._boxes[box], amount)
+        for other in self.graph[box]:
+            if other in self.centres:
+                link = _link(box, other)
+                start, end = self.centres[link[0]], self.centres[link[1]]
+                self._solid.paint(_along(start, end, self.shares[link]), self._labels[link], amount)
+                steps = np.linspace(0, 1, np.abs(end - start).max() + 1)[:, None]
+                x, y = _along(start, end, steps).T
+                self._lines.cells[x, y] += amount
+
+
+def _link(one: int, other: int) -> Link:
+    return min(one, other), max(one, other)
+
+
+def _along(start: np.ndarray, end: np.ndarray, share: float | np.ndarray) -> np.ndarray:
+    return np.asarray(np.rint(start + (end - start) * share), int)

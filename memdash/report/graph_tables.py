@@ -1,0 +1,133 @@
+"""A graph's history as rows and sentences, for the dashboard and the command line."""
+
+from collections.abc import Iterable, Sequence
+
+from memdash.bench.graph_history import GraphHistory
+from memdash.bench.run import Outcome
+from memdash.bench.statistics import Rate
+from memdash.core import Fact
+from memdash.scenario.model import Scenario
+
+Row = dict[str, str | int | None]
+
+ENGLISH_ONLY = (
+    "The rules that find facts are for English. Turns in other languages are still kept and "
+    "searched, but add few facts or none."
+)
+
+
+def relation(fact: Fact) -> str:
+    return f"{'NOT ' * fact.negated}{relation_name(fact.predicate)}"
+
+
+def relation_name(predicate: str) -> str:
+    return predicate.lower().replace("_", " ")
+
+
+def statement(fact: Fact) -> str:
+    return f"{fact.subject} {relation(fact)} {fact.object}"
+
+
+def fact_rows(facts: Iterable[Fact], scenario: Scenario) -> list[Row]:
+    return [
+        {
+            "Turn": fact.turn,
+            "Subject": fact.subject,
+            "Relation": relation(fact),
+            "Object": fact.object,
+            "Superseded by turn": fact.superseded_at,
+            "Source": _source(fact, scenario),
+        }
+        for fact in facts
+    ]
+
+
+def supersession_rows(history: GraphHistory) -> list[Row]:
+    return [
+        {
+            "Old turn": old.turn,
+            "Old fact": statement(old),
+            "Old source": _source(old, history.scenario),
+            "New turn": new.turn,
+            "New fact": statement(new),
+            "New source": _source(new, history.scenario),
+        }
+        for old, new in history.supersessions
+    ]
+
+
+def dropped_rows(history: GraphHistory) -> list[Row]:
+    """What the cap dropped. Turns that some question needs come first."""
+    scenario = history.scenario
+    needed: dict[int, list[str]] = {}
+    for query in scenario.queries:
+        for fact_id in query.required_fact_ids:
+            needed.setdefault(scenario.label_by_id[fact_id].turn, []).append(query.text)
+    return [
+        {"Turn": turn.number, "Dropped": turn.line, "Evidence for": " ".join(questions or ())}
+        for turn, questions in sorted(
+            ((turn, needed.get(turn.number)) for turn in history.dropped),
+            key=lambda pair: pair[1] is None,
+        )
+    ]
+
+
+def growth_finding(history: GraphHistory) -> str:
+    start = f"By turn {history.last_turn:,}, the graph holds"
+    kind = "labelled fact" if history.labelled else "fact"
+    if not history.facts:
+        return f"{start} no facts."
+    superseded = sum(fact.superseded_at is not None for fact in history.facts)
+    return (
+        f"{start} {counted(len(history.facts), kind)} about "
+        f"{counted(len(history.entities), 'entity', 'entities')}; "
+        f"{f'{superseded:,}' if superseded else 'none'} {'are' if superseded > 1 else 'is'} "
+        "superseded."
+    )
+
+
+def cap_finding(
+    capped: GraphHistory, with_cap: Sequence[Outcome], without: Sequence[Outcome]
+) -> str:
+    turns = len(capped.scenario.turns)
+    if not capped.dropped:
+        return f"The cap dropped nothing: all {counted(turns, 'turn')} fit."
+    dropped = f"The cap dropped {len(capped.dropped):,} of {counted(turns, 'turn')}."
+    if not evidence_rate(without).total:
+        return f"{dropped} Label some questions to see what that costs in evidence."
+    return (
+        f"{dropped} Evidence found: {evidence_rate(with_cap)} with it, "
+        f"{evidence_rate(without)} without."
+    )
+
+
+def lost_questions(changed: Sequence[Outcome], baseline: Sequence[Outcome]) -> list[Row]:
+    return [
+        {"Turn": after.turn, "Question that lost its evidence": after.question}
+        for after, before in zip(changed, baseline, strict=True)
+        if before.evidence_found and not after.evidence_found
+    ]
+
+
+def graph_figures(history: GraphHistory, outcomes: Sequence[Outcome]) -> dict[str, str]:
+    """The figures that a correction can move."""
+    superseded = sum(fact.superseded_at is not None for fact in history.facts)
+    return {
+        "Entities": f"{len(history.entities):,}",
+        "Current facts": f"{len(history.facts) - superseded:,}",
+        "Superseded facts": f"{superseded:,}",
+        "Evidence found": str(evidence_rate(outcomes)),
+    }
+
+
+def evidence_rate(outcomes: Iterable[Outcome]) -> Rate:
+    return Rate.of(outcome.evidence_found for outcome in outcomes)
+
+
+def counted(number: int, one: str, several: str = "") -> str:
+    return f"{number:,} {one if number == 1 else several or f'{one}s'}"
+
+
+def _source(fact: Fact, scenario: Scenario) -> str:
+    turn = scenario.turn_by_number[fact.turn]
+    return f"{turn.speaker}: {fact.sentence or turn.text}"
