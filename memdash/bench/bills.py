@@ -8,7 +8,7 @@ import numpy as np
 
 from memdash.bench.requests import BASELINE, RequestLog
 from memdash.bench.run import Run
-from memdash.cost.cache import CACHING, simulate
+from memdash.cost.cache import CACHING, Requests, simulate
 from memdash.cost.charges import KINDS, charge
 from memdash.cost.pricing import Pricing
 from memdash.memories.registry import memory_kind
@@ -30,6 +30,7 @@ class Bill:
     turns: np.ndarray = field(default_factory=lambda: np.zeros(0, int))  # those answered
     so_far: Mapping[str, np.ndarray] = field(default_factory=dict)  # USD at each, by caching
     prompts: np.ndarray = field(default_factory=lambda: np.zeros(0, int))  # the largest at each
+    read_share: float = 0  # of its input, read from the cache when whole prompts are cached
     caching: str = "off"  # the cheapest way to cache, which the figures below assume
     usd_by_kind: Mapping[str, float] = field(default_factory=dict)
     tokens_by_kind: Mapping[str, int] = field(default_factory=dict)
@@ -56,6 +57,11 @@ class Bill:
     @property
     def monthly_usd(self) -> float:
         return self.conversation_usd * self.volume
+
+    @property
+    def monthly_by_kind(self) -> dict[str, float]:
+        scale = self.volume / self.conversations
+        return {kind: usd * scale for kind, usd in self.usd_by_kind.items()}
 
     @property
     def right_answer_usd(self) -> float | None:
@@ -96,9 +102,12 @@ def price_requests(
     )
 
 
-def cheapest(bills: Sequence[Bill]) -> Bill | None:
+def cheapest(bills: Sequence[Bill], each_right_answer: bool = False) -> Bill | None:
     """Among those that can be ranked, and whose prompts fit the model."""
     able = [bill for bill in bills if _is_ranked(bill) and bill.overflow_turn is None]
+    if each_right_answer:
+        scored = (bill for bill in able if bill.right_answers)
+        return min(scored, key=lambda bill: bill.right_answer_usd or 0, default=None)
     return min(able, key=lambda bill: round(bill.usd, 12), default=None)
 
 
@@ -141,26 +150,25 @@ def _bill(logs: Sequence[RequestLog], pricing: Pricing, run: Run | None) -> Bill
     if broken := next((log for log in logs if log.error), None):
         return Bill(name, len(logs), pricing.volume, f"{broken.scenario}: {broken.error}")
 
-    sent = [log.requests.assuming(pricing.system, pricing.gap) for log in logs]
-    turns, place = np.unique(np.concatenate([each.turn for each in sent]), return_inverse=True)
+    sent = Requests.joined([log.requests for log in logs]).assuming(pricing.system, pricing.gap)
+    turns, place = np.unique(sent.turn, return_inverse=True)
     upkeep = np.concatenate([_upkeep_tokens(log, run) for log in logs])
-    upkeep_usd = upkeep @ np.array(pricing.upkeep_prices) / 1e6
+    upkeep_usd = {"upkeep": upkeep @ np.array(pricing.upkeep_prices) / 1e6}
 
-    usages, usd, so_far = {}, {}, {}
-    for caching in CACHING:
-        usages[caching] = [simulate(each, tariff.rules, caching) for each in sent]
-        charges = [charge(usage, tariff) for usage in usages[caching]]
-        by_kind = {kind: np.concatenate([each[kind] for each in charges]) for kind in charges[0]}
-        usd[caching] = by_kind | {"upkeep": upkeep_usd}
-        so_far[caching] = np.bincount(place, np.sum([*usd[caching].values()], axis=0)).cumsum()
+    usage = {caching: simulate(sent, tariff.rules, caching) for caching in CACHING}
+    usd = {caching: charge(usage[caching], tariff) | upkeep_usd for caching in CACHING}
+    so_far = {
+        caching: np.bincount(place, np.sum([*usd[caching].values()], axis=0)).cumsum()
+        for caching in CACHING
+    }
     best = min(CACHING, key=lambda caching: round(so_far[caching][-1:].sum(), 12))
 
     tokens = {
-        kind: sum(int(getattr(usage, kind).sum()) for usage in usages[best])
+        kind: int(getattr(usage[best], kind).sum())
         for kind in ("plain", "read", "written", "output")
     }
     prompts = np.zeros(len(turns), dtype=np.int64)
-    np.maximum.at(prompts, place, np.concatenate([each.prompt for each in sent]))
+    np.maximum.at(prompts, place, sent.prompt)
     too_long = turns[prompts > (tariff.context_limit or np.inf)]
     return Bill(
         name,
@@ -170,11 +178,13 @@ def _bill(logs: Sequence[RequestLog], pricing: Pricing, run: Run | None) -> Bill
         turns=turns,
         so_far=so_far,
         prompts=prompts,
+        read_share=float(usage["all"].read.sum() / max(sent.prompt.sum(), 1)),
         caching=best,
         usd_by_kind={kind: float(usd[best][kind].sum()) for kind in KINDS},
         tokens_by_kind=tokens | {"upkeep": round(upkeep.sum())},
         overflow_turn=int(too_long[0]) if len(too_long) else None,
-        right_answers=_right_answers(logs, run) if run else None,
+        # The article's protocol answers from other prompts than those billed here.
+        right_answers=_right_answers(logs, run) if run and run.spec.protocol == "fair" else None,
     )
 
 

@@ -17,7 +17,7 @@ _MOST_NAMES_SHOWN = 12
 @dataclass(frozen=True)
 class Cast:
     agents: tuple[str, ...]  # none: one agent, whose replies are not recorded, answers every turn
-    reason: str
+    rule: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,20 +46,20 @@ def cast_of(scenario: Scenario, chosen: Sequence[str] = ()) -> Cast:
     everyone = speakers(scenario)
     wanted = {name.casefold() for name in chosen}
     if agents := tuple(name for name in everyone if name.casefold() in wanted):
-        return Cast(agents, "your choice")
+        return Cast(agents, "the speakers that you chose")
     if agents := tuple(dict.fromkeys(t.speaker for t in scenario.turns if t.role == "assistant")):
-        return Cast(agents, "the assistant role")
+        return Cast(agents, "the speakers with the assistant role")
     others = {turn.speaker for turn in scenario.turns if turn.role in _NEVER_AGENTS}
     agents = tuple(n for n in everyone if n not in others and n.casefold() not in _NEVER_AGENTS)
     if not agents:
-        return Cast((), "no reply is recorded, so every turn is taken as answered")
+        return Cast((), "one that answers every turn, as no reply is recorded")
     if agents != everyone:
         return Cast(agents, "everyone but users and tools")
     if len(everyone) != 2:
-        return Cast(everyone, "the turns have no roles, so every speaker counts")
+        return Cast(everyone, "every speaker, as the turns have no roles")
     if agents := tuple(name for name in everyone if name.casefold() in _AGENT_NAMES):
-        return Cast(agents, "going by the name")
-    return Cast(everyone[1:], "the turns have no roles, so the second of the two speakers counts")
+        return Cast(agents, "the speaker that is named like one")
+    return Cast(everyone[1:], "the second of two speakers, as the turns have no roles")
 
 
 def exchanges(scenario: Scenario, cast: Cast) -> Iterator[Exchange]:

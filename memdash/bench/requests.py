@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from memdash.bench.context import arrange, fit
 from memdash.bench.exchanges import Exchange, cast_of, exchanges
 from memdash.bench.parts import Parts, build_memory
 from memdash.bench.run import Spec
+from memdash.bench.upkeep import estimate_upkeep
 from memdash.core import ItemError, Progress, TokenCounter, Turn, no_progress
 from memdash.cost.cache import Requests
 from memdash.memories.registry import memory_kind
@@ -30,6 +31,7 @@ class RequestLog:
     memory: str
     requests: Requests
     upkeep: np.ndarray  # a row for each request: a model's input and output tokens
+    context: np.ndarray  # the tokens of each request that the memory supplied
     error: str | None = None  # the memory raised, and has no requests
 
 
@@ -57,6 +59,15 @@ def replay_requests(
     return tuple(logs)
 
 
+def context_sizes(logs: Sequence[RequestLog]) -> dict[str, float]:
+    """The mean context of each memory but the baseline, once it has had half of a conversation."""
+    sizes: dict[str, list[np.ndarray]] = {}
+    for log in logs:
+        if log.memory != BASELINE and len(log.requests):
+            sizes.setdefault(log.memory, []).append(log.context[len(log.context) // 2 :])
+    return {name: float(np.concatenate(halves).mean()) for name, halves in sizes.items()}
+
+
 class _Replay:
     def __init__(
         self,
@@ -79,8 +90,6 @@ class _Replay:
                 else _Recalling(scenario, name, spec, parts)
             )
             if upkeep and memory_kind(name).model_roles:
-                from memdash.bench.upkeep import estimate_upkeep
-
                 self._spent = estimate_upkeep(scenario, name, spec, parts)
         except Exception as error:  # a plug-in may raise anything
             self._error = f"{type(error).__name__}: {error}"
@@ -111,12 +120,13 @@ class _Replay:
                 [self._count(each.reply.body) if each.reply else 0 for each in answered],
                 dtype=np.int64,
             ),
-            system=self._count(system) if system else 0,
+            system=np.full(len(answered), self._count(system) if system else 0),
         )
         spent = self._spent[requests.turn]
         spent[-1:] = self._spent[-1]  # the turns after the last request are written too
         upkeep = np.diff(spent, axis=0, prepend=0)
-        return RequestLog(self._scenario.name, self._name, requests, upkeep, self._error)
+        context = requests.body - [self._count(each.message.line) for each in answered]
+        return RequestLog(self._scenario.name, self._name, requests, upkeep, context, self._error)
 
 
 class _Recalling:
@@ -146,6 +156,8 @@ class _Recalling:
             # Every request is billed for the system prompt, so a memory's own copy is left out.
             if snippet.sources or not snippet.text.startswith(_SYSTEM_LABEL)
         ]
+        if isinstance(message, Turn) and message.at and _date_line(message.at) not in lines:
+            lines.append(_date_line(message.at))
         lines.append(message.line)
         same = _common_length(lines, self._last_lines.get(agent, ()))
         self._last_lines[agent] = lines
@@ -175,7 +187,7 @@ class _Transcript:
     def _with(self, turn: Turn) -> "_Size":
         size = self._size
         if turn.at and turn.at.date() != self._day:
-            size = size.plus(f"[{turn.at.date().isoformat()}]")
+            size = size.plus(_date_line(turn.at))
         return size.plus(turn.line)
 
 
@@ -196,6 +208,10 @@ class _Size:
         else:
             tokens = self.tokens + self.count(text)
         return _Size(self.count, tokens, words, characters)
+
+
+def _date_line(at: datetime) -> str:
+    return f"[{at.date().isoformat()}]"
 
 
 def _common_length(lines: Sequence[str], others: Sequence[str]) -> int:

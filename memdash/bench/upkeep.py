@@ -7,7 +7,8 @@ import numpy as np
 from memdash.bench.parts import Parts, build_memory
 from memdash.bench.run import Spec
 from memdash.llm.messages import Reply, Request
-from memdash.llm.roles import Meter, ModelExtractor, ModelReflector, ModelSummariser
+from memdash.llm.roles import Meter
+from memdash.memories.registry import memory_kind
 from memdash.scenario.model import Scenario
 
 
@@ -16,12 +17,9 @@ def estimate_upkeep(scenario: Scenario, name: str, spec: Spec, parts: Parts) -> 
 
     The memory writes the very prompts that a model would get, and each reply has its usual size.
     """
-    meter = Meter(_stand_in)
-    parts = replace(
-        parts,
-        extractor=ModelExtractor(meter),
-        summariser=ModelSummariser(meter),
-        reflector=ModelReflector(meter),
+    meter = Meter()
+    parts = replace(parts, model=_stand_in).with_roles(
+        memory_kind(name).model_roles, meter, Meter()
     )
     memory = build_memory(name, scenario, spec, parts)
     spent = np.zeros((len(scenario.entries) + 1, 2), dtype=np.int64)

@@ -1,6 +1,7 @@
 """A provider's prefix cache, played over stored requests."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
 import numpy as np
@@ -15,7 +16,7 @@ CACHING = {"off": "no caching", "system": "system prompt cached", "all": "whole 
 
 @dataclass(frozen=True, eq=False)
 class Requests:
-    """The sizes of one conversation's requests, in order: all that a price needs.
+    """The sizes of requests, in order: all that a price needs.
 
     `body` and `shared` leave out the system prompt, which leads every request.
     """
@@ -26,7 +27,18 @@ class Requests:
     body: np.ndarray  # tokens of context and message
     shared: np.ndarray  # those that also led the same agent's last request
     output: np.ndarray
-    system: int = 0
+    system: np.ndarray
+
+    @classmethod
+    def joined(cls, conversations: Sequence["Requests"]) -> "Requests":
+        """One after another, each with agents of its own, so that none shares a cache."""
+        columns = {
+            field.name: np.concatenate([getattr(each, field.name) for each in conversations])
+            for field in fields(cls)
+        }
+        conversation = np.repeat(range(len(conversations)), [len(each) for each in conversations])
+        columns["agent"] = columns["agent"] * len(conversations) + conversation
+        return cls(**columns)
 
     def __len__(self) -> int:
         return len(self.turn)
@@ -48,7 +60,7 @@ class Requests:
         """The same requests behind another system prompt, or at another pace."""
         return replace(
             self,
-            system=self.system if system is None else system,
+            system=self.system if system is None else np.full(len(self), system),
             gap=self.gap if gap is None else np.full(len(self), float(gap)),
         )
 
@@ -70,8 +82,8 @@ def simulate(requests: Requests, rules: CacheRules, caching: str = "all") -> Usa
         return np.where(extra >= 0, tokens - extra % rules.cache_step, 0)
 
     prompt, previous = requests.prompt, requests.previous
-    offered = {"off": 0, "system": requests.system, "all": prompt}[caching]
-    cached = cacheable(np.minimum(prompt, offered))
+    offered = {"off": np.zeros_like(prompt), "system": requests.system, "all": prompt}
+    cached = cacheable(offered[caching])
 
     # Any gap past the lifetime is as cold as any other, and an endless one would spoil the sums.
     gaps = np.minimum(np.nan_to_num(requests.gap, nan=ASSUMED_GAP), rules.ttl + 1)

@@ -1,7 +1,5 @@
 """From tokens to dollars. Each request is priced apart, so that no sum crosses a tier."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
 from memdash.cost.cache import Usage
@@ -18,7 +16,7 @@ KINDS = {
 }
 
 
-def charge(usage: Usage, tariff: Tariff) -> Mapping[str, np.ndarray]:
+def charge(usage: Usage, tariff: Tariff) -> dict[str, np.ndarray]:
     """USD a request, by kind of token."""
     prompt = usage.plain + usage.read + usage.written
     tier = np.searchsorted([rates.above for rates in tariff.tiers[1:]], prompt, side="left")

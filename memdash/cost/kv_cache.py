@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from memdash.core import MemdashError
 from memdash.cost.checks import require_range
 
 
@@ -17,6 +18,17 @@ class ModelShape:
     def __post_init__(self) -> None:
         require_range(self, ("layers", "kv_heads", "head_size"), least=1)
         require_range(self, ("value_bytes",), least=0.125)
+
+    @classmethod
+    def parse(cls, text: str) -> "ModelShape":
+        try:
+            layers, kv_heads, head_size, value_bytes = text.split(",")
+            return cls(int(layers), int(kv_heads), int(head_size), float(value_bytes))
+        except ValueError:
+            raise MemdashError(
+                f'The model shape is "{text}". '
+                "Give layers, KV heads, head size and bytes a value, such as 32,8,128,2."
+            ) from None
 
     def kv_bytes(self, tokens: int) -> float:
         """A key and a value for each token, in each head of each layer."""

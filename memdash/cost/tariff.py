@@ -38,6 +38,7 @@ class Tariff:
     rules: CacheRules
     model: str | None = None
     context_limit: int | None = None
+    day: date | None = None
     source: str = "your own prices"
 
 
@@ -58,6 +59,7 @@ def model_tariff(name: str, day: date, ttl: float | None = None) -> Tariff:
         rules,
         f"{provider.id}:{model.id}",
         model.context_window,
+        day,
         f"prices on {day} from genai-prices {version('genai-prices')}, "
         f"{rules.name} cache rules of {RULES_DATE}",
     )

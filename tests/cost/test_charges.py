@@ -32,7 +32,7 @@ def requests(body, shared, gap=10.0, agent=0, system=0):
         np.array(body),
         np.array(shared),
         np.zeros(count, int),
-        system,
+        np.full(count, system),
     )
 
 
@@ -125,6 +125,11 @@ def test_the_lifetime_runs_from_the_last_use():
 def test_an_agents_cache_expires_while_others_talk():
     sent = requests([2000] * 5, [0, 0, 2000, 2000, 2000], gap=100, agent=[0, 1, 1, 1, 0])
     assert simulate(sent, CacheRules("")).read.tolist() == [0, 0, 2000, 2000, 0]
+
+
+def test_conversations_share_no_cache():
+    one = requests([300, 300], [0, 0], system=2000)
+    assert simulate(Requests.joined([one, one]), CacheRules("")).read.tolist() == [0, 2000] * 2
 
 
 def test_a_shared_prefix_below_the_minimum_is_not_read():

@@ -58,6 +58,7 @@ def test_full_history_with_no_cache_a_warm_one_and_a_cold_one():
     assert warm.uncached_usd == pytest.approx(7.575)
     assert warm.cached_usd == pytest.approx(0.93405)
     assert cold.cached_usd == pytest.approx(9.467625)
+    assert (warm.read_share, cold.read_share) == (pytest.approx(0.98, abs=0.001), 0)
     assert (warm.caching, cold.caching) == ("all", "off")
 
 
@@ -152,11 +153,11 @@ def test_a_question_is_sent_exactly_as_the_benchmark_sends_it(outage):
 
 
 def test_running_totals_of_history_match_its_prompts_written_out(outage):
-    dated = replace(outage, entries=tuple(replace(each, at=START) for each in outage.entries))
+    hourly = (replace(each, at=START + timedelta(hours=each.number)) for each in outage.entries)
+    dated = replace(outage, entries=tuple(hourly))
     fast, written_out = logs_of(dated, "window", budget=10**6)
-    # Only the first request differs: its date line is not yet in the window.
-    np.testing.assert_equal(fast.requests.body[1:], written_out.requests.body[1:])
-    np.testing.assert_equal(fast.requests.shared[12:], written_out.requests.shared[12:])
+    np.testing.assert_equal(fast.requests.body, written_out.requests.body)
+    np.testing.assert_equal(fast.requests.shared, written_out.requests.shared)
 
 
 def test_compaction_shares_a_prefix_between_summaries_and_a_full_window_does_not(outage):
@@ -169,7 +170,7 @@ def test_compaction_shares_a_prefix_between_summaries_and_a_full_window_does_not
 def test_every_memory_pays_for_the_system_prompt_once():
     scenario = conversation("user", "assistant", "user", "assistant", system="Be brief. " * 40)
     history, window = logs_of(scenario, "window")
-    assert history.requests.system == 100
+    assert history.requests.system.tolist() == [100, 100]
     assert window.requests.prompt.tolist() == history.requests.prompt.tolist()
 
 

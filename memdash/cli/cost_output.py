@@ -1,0 +1,141 @@
+"""What `memdash cost` works out and prints. Apart from its flags, so that start-up stays quick."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from memdash.bench.bills import Bill, Winner, price_requests, winners
+from memdash.bench.exchanges import cast_of, check_agents, repeated, speakers
+from memdash.bench.parts import build_parts
+from memdash.bench.requests import replay_requests
+from memdash.bench.run import Spec
+from memdash.cli import options, output
+from memdash.cost.charges import KINDS
+from memdash.cost.formula import Chat
+from memdash.cost.kv_cache import ModelShape
+from memdash.cost.pricing import Pricing
+from memdash.report import cost_text
+from memdash.report.cost_text import dollars
+from memdash.report.style import label
+
+
+def print_chat(sizes: Mapping[str, Any], pricing: Pricing, as_json: bool) -> None:
+    rates = pricing.tariff.tiers[0]
+    given = {
+        "read_multiplier": pricing.read_multiplier,
+        "write_multiplier": pricing.write_multiplier,
+    }
+    if pricing.model and rates.input:
+        given["read_multiplier"] = rates.read / rates.input
+        given["write_multiplier"] = rates.write / rates.input
+    chat = Chat(**{name: value for name, value in {**sizes, **given}.items() if value is not None})
+    uncached = chat.usd(chat.input_tokens, rates.input, rates.output)
+    cached = chat.usd(chat.cached_equivalent_tokens, rates.input, rates.output)
+    if as_json:
+        output.print_json(
+            {
+                "input_tokens": chat.input_tokens,
+                "processed_tokens": chat.processed_tokens,
+                "cached_equivalent_tokens": chat.cached_equivalent_tokens,
+                "uncached_usd": uncached,
+                "cached_usd": cached,
+            }
+        )
+        return
+    output.print_text(f"{cost_text.chat_finding(chat)}\n")
+    processed = f"{chat.processed_tokens:,}"
+    output.print_table(
+        ("Full history", "Input billed as", "Tokens processed", "Cost"),
+        [
+            ("No cache", f"{chat.input_tokens:,.1f}", processed, dollars(uncached)),
+            ("Warm cache", f"{chat.cached_equivalent_tokens:,.1f}", processed, dollars(cached)),
+        ],
+    )
+    output.print_text(
+        f"Tokens: system {chat.system:,}, user {chat.user:,}, assistant {chat.assistant:,}. "
+        f"A million cost ${rates.input:g} in and ${rates.output:g} out; a cache read costs "
+        f"{chat.read_multiplier:g}× and a write {chat.write_multiplier:g}×."
+    )
+
+
+def print_replay(
+    files: Sequence[Path],
+    spec: Spec,
+    pricing: Pricing,
+    agents: Sequence[str],
+    shape: ModelShape,
+    repeat: int,
+    score: bool,
+    as_json: bool,
+) -> None:
+    tariff = pricing.tariff  # before the slow work, in case the model is unknown
+    scenarios = [repeated(scenario, repeat) for scenario in options.load_scenarios(files)]
+    names = {name for scenario in scenarios for name in speakers(scenario)}
+    chosen = (
+        n for text in agents for n in ([text] if text in names else options.split_list([text]))
+    )
+    pricing = replace(pricing, agents=tuple(chosen))
+    check_agents(scenarios, pricing.agents)
+
+    with output.progress("Replaying the requests") as report:
+        parts = build_parts(spec, report)
+        logs = replay_requests(scenarios, spec, parts, pricing.agents, pricing.upkeep, report)
+        run = None
+        if score:
+            from memdash.api import run_benchmark
+
+            run = run_benchmark(scenarios, spec, report)
+    bills = price_requests(logs, pricing, spec.memories, run)
+    won = winners(logs, pricing)
+    for warning in cost_text.bill_warnings(bills, spec):
+        output.note(f"Warning: {warning}")
+
+    if as_json:
+        output.print_json(
+            {
+                "rows": [
+                    cost_text.bill_figures(bill) | {"kv_bytes": shape.kv_bytes(bill.peak_prompt)}
+                    for bill in bills
+                ],
+                "winners": [asdict(winner) for winner in won],
+                "agents": {each.name: cast_of(each, pricing.agents).agents for each in scenarios},
+                "tariff": asdict(tariff) | {"day": tariff.day and tariff.day.isoformat()},
+            }
+        )
+        return
+    output.print_text(cost_text.bill_finding(bills, spec))
+    output.print_text(f"{cost_text.bill_detail(scenarios, bills, spec, pricing)}\n")
+    if billed := [bill for bill in bills if bill.requests]:
+        _print_bills(billed, spec)
+        _print_winners(won)
+        output.print_text(cost_text.window_finding(billed, pricing, shape, spec))
+    for heading, text in cost_text.assumptions(scenarios, spec, pricing).items():
+        output.print_text(f"{heading}: {text}")
+
+
+def _print_bills(bills: Sequence[Bill], spec: Spec) -> None:
+    rows = cost_text.bill_rows(bills, spec)
+    title = f"One conversation, and a month of {bills[0].volume:,}"
+    output.print_table(list(rows[0]), [list(row.values()) for row in rows], title)
+    kinds = [kind for kind in KINDS if any(bill.usd_by_kind[kind] for bill in bills)]
+    output.print_table(
+        ("Memory", *(KINDS[kind] for kind in kinds)),
+        [
+            (label(bill.memory, spec), *(dollars(bill.monthly_by_kind[kind]) for kind in kinds))
+            for bill in bills
+        ],
+        "A month, by kind of token",
+    )
+
+
+def _print_winners(won: Sequence[Winner]) -> None:
+    by_length: dict[int, list[str]] = {}
+    for winner in won:
+        by_length.setdefault(winner.turns, []).append(winner.memory or "too long")
+    gaps = dict.fromkeys(cost_text.duration(winner.gap) for winner in won)
+    output.print_table(
+        ("Turns", *gaps),
+        [(f"{turns:,}", *names) for turns, names in by_length.items()],
+        "The cheapest, by length and by the gap between requests",
+    )
