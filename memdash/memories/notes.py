@@ -1,21 +1,213 @@
-"""Notes: small topic files."""
+"""Notes: small topic files that are written, corrected and read back, from sitting to sitting."""
 
-from memdash.core import Snippet, Turn
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from memdash.core import Fact, Snippet, Turn
+from memdash.extract import RuleExtractor
+from memdash.extract.mood import is_question
+from memdash.memories.graph.edge import Edge
+from memdash.memories.graph.ledger import Ledger
 from memdash.memories.options import MemoryOptions
-from memdash.text import terms
+from memdash.memories.salience import Point, cue, plain, points
+from memdash.memories.search import searchable, with_aliases
+from memdash.retrieval.bm25 import Bm25Index
+from memdash.retrieval.column import Column
+from memdash.retrieval.dense import DenseIndex, standing_out
+from memdash.retrieval.ranking import best_first, scaled
+from memdash.text import terms, words
+
+NOTES_A_FILE = 12  # a full file is continued in a new one
+_WORTH_A_NOTE = 0.2
+_FILE_SHARE = 0.25  # of a file's best match, which its other notes get for being beside it
+_LINK_SHARE = 0.55
+_FOLLOWED = 2  # best notes whose names are looked up in turn
+_CONTINUES = cue("it, its, it's, he, his, she, her, they, their, that, this")
+_ASKS_OF_THE_PAST = cue(
+    "before, previous\\w*, earlier, used to, original\\w*, first, former\\w*, prior"
+)
+
+
+@dataclass(slots=True, eq=False)
+class Note:
+    turn: Turn
+    text: str
+    said: list[Point]  # the sentences that still stand
+    edges: list[Edge]
+    index: int
+    corrected_at: int | None = None  # the turn that crossed it out
+
+    @property
+    def snippet(self) -> Snippet:
+        return Snippet(self.text, (self.turn.number,))
+
+
+@dataclass(slots=True)
+class TopicFile:
+    topic: str
+    part: int
+    index: int
+    notes: list[Note] = field(default_factory=list)
+
+    @property
+    def title(self) -> str:
+        return self.topic if self.part == 1 else f"{self.topic} ({self.part})"
 
 
 class NotesMemory:
     def __init__(self, options: MemoryOptions) -> None:
-        self._notes: list[tuple[frozenset[str], Snippet]] = []
+        self.files: list[TopicFile] = []
+        self._options = options
+        self._rules = RuleExtractor()
+        self._ledger = Ledger(options.aliases, options.many_valued)
+        self._open: dict[str, TopicFile] = {}  # the latest part of each topic
+        self._notes: list[Note] = []
+        self._by_turn: dict[int, Note] = {}
+        self._by_text: dict[str, Note] = {}
+        self._index = Bm25Index()
+        self._dense = DenseIndex(options.embedder) if options.embedder else None
+        self._file_of = Column(np.intp)
+        self._standing = Column(np.float32)
+        self._kept = Column(np.float32)  # crossed-out notes too, but not those written again
+        self._speakers: set[str] = set()
+        self._previous: Turn | None = None
 
     def observe(self, turn: Turn) -> None:
-        self._notes.append((frozenset(terms(turn.body)), Snippet.of(turn)))
+        # The rules follow every turn, so that they can stand in when a model fails.
+        facts: Sequence[Fact] = self._rules.extract(turn)
+        try:
+            if self._options.extractor:
+                facts = self._options.extractor.extract(turn)
+        finally:
+            self._take_note(turn, facts)
+            self._previous = turn
 
-    def recall(self, question: str) -> list[Snippet]:
-        asked = set(terms(question))
-        found = [(len(asked & held), note) for held, note in self._notes[-500:] if asked & held]
-        return [note for _, note in sorted(found, key=lambda pair: -pair[0])]
+    def recall(self, question: str) -> Iterator[Snippet]:
+        question = with_aliases(question, self._options.aliases)
+        asked = terms(question)
+        past = _ASKS_OF_THE_PAST.search(plain(question))
+        readable = (self._kept if past else self._standing).values
+        own = scaled(self._index.scores(asked) * readable)
+        if self._dense:
+            own = scaled((own + 0.7 * standing_out(self._dense.scores(question)) ** 2) * readable)
+        matched = np.flatnonzero(own)
+        best_in_file = np.zeros(len(self.files), own.dtype)
+        np.maximum.at(best_in_file, self._file_of.values[matched], own[matched])
+        scores = own + _FILE_SHARE * best_in_file[self._file_of.values] + self._links(own, asked)
+        return (self._notes[index].snippet for index in best_first(scores * readable))
 
     def contents(self) -> list[Snippet]:
-        return [note for _, note in self._notes]
+        return [note.snippet for file in self.files for note in file.notes]
+
+    def retired_turns(self) -> dict[int, int]:
+        """The turn of each note that was crossed out, with the turn that corrected it."""
+        return {note.turn.number: note.corrected_at for note in self._notes if note.corrected_at}
+
+    def _links(self, own: np.ndarray, asked: list[str]) -> np.ndarray:
+        """Notes on the other things that the best notes name."""
+        linked = np.zeros_like(own)
+        for index, _ in zip(best_first(own), range(_FOLLOWED), strict=False):
+            names = (term for name in self._names(self._notes[index]) for term in terms(name))
+            scores = self._index.scores({term: 1.0 for term in names if term not in asked})
+            scores[index] = 0
+            linked = np.maximum(linked, _LINK_SHARE * own[index] * scaled(scores))
+        return linked
+
+    def _take_note(self, turn: Turn, facts: Sequence[Fact]) -> None:
+        self._speakers.update(words(turn.speaker)[:1])
+        edges = [self._ledger.record(fact, turn) for fact in facts]
+        said, asked = points(turn), self._open_question(turn)
+        least = _WORTH_A_NOTE / 2 if asked else _WORTH_A_NOTE
+        if edges or any(part.weight >= least for part in said):
+            self._write(Note(turn, turn.line, said, edges, len(self._notes)), asked)
+        for edge in edges:
+            # A backfilled fact may be outdated on arrival, so the new one is checked too.
+            for old in (*edge.closed, edge):
+                if old.closed_by and (note := self._by_turn.get(old.turn)):
+                    self._correct(note, old.closed_by.turn)
+
+    def _open_question(self, turn: Turn) -> str:
+        """What this turn answers: a bare reply is found by the question's words."""
+        previous = self._previous
+        if previous and previous.speaker != turn.speaker and previous.session == turn.session:
+            last = previous.text[-300:].rsplit(". ", 1)[-1]
+            return last if is_question(last) else ""
+        return ""
+
+    def _write(self, note: Note, asked: str) -> None:
+        turn, file = note.turn, self._file_for(note)
+        if repeated := self._by_text.get(note.text):
+            self.files[self._file_of.values[repeated.index]].notes.remove(repeated)
+            self._standing.values[repeated.index] = self._kept.values[repeated.index] = 0
+            del self._by_turn[repeated.turn.number]
+        file.notes.append(note)
+        self._notes.append(note)
+        self._by_turn[turn.number] = self._by_text[note.text] = note
+        own = terms(searchable(turn))
+        subjects = " ".join(edge.subject for edge in note.edges)
+        around = dict.fromkeys(terms(f"{file.topic} {subjects} {asked}"))
+        self._index.add([*own, *(term for term in around if term not in own)])
+        if self._dense:
+            self._dense.add(turn.line)
+        self._file_of.append(file.index)
+        self._standing.append(1)
+        self._kept.append(1)
+
+    def _correct(self, note: Note, now: int) -> None:
+        """Takes out the sentences that no longer hold, or crosses the note out if that is all."""
+        outdated = {edge.sentence for edge in note.edges if edge.closed_by}
+        standing = {edge.sentence for edge in note.edges if not edge.closed_by}
+        if note.corrected_at or outdated <= standing:
+            return
+        left = [
+            part
+            for part in note.said
+            if not any(
+                sentence in part.text or part.text in sentence for sentence in outdated - standing
+            )
+        ]
+        if standing or any(part.weight >= 2 * _WORTH_A_NOTE for part in left):
+            if left and len(left) < len(note.said):
+                note.said = left
+                note.text = f"{note.turn.speaker}: {' '.join(part.text for part in left)}"
+        else:
+            note.corrected_at = now
+            self._standing.values[note.index] = 0
+
+    def _file_for(self, note: Note) -> TopicFile:
+        topic = self._topic(note)
+        key = "".join(words(topic))
+        file = self._open.get(key)
+        if file is None or len(file.notes) >= NOTES_A_FILE:
+            topic, part = (file.topic, file.part + 1) if file else (topic, 1)
+            file = self._open[key] = TopicFile(topic, part, len(self.files))
+            self.files.append(file)
+        return file
+
+    def _topic(self, note: Note) -> str:
+        """A name that has a file, or else any name, the topic in hand, or the speaker."""
+        names = self._names(note)
+        if filed := next((name for name in names if "".join(words(name)) in self._open), None):
+            return filed
+        before = self._by_turn.get(self._previous.number) if self._previous else None
+        if before and _CONTINUES.match(plain(note.turn.text)):
+            return self.files[self._file_of.values[before.index]].topic
+        return next((name for name in names if not name.islower()), note.turn.speaker)
+
+    def _names(self, note: Note) -> list[str]:
+        """What a note is about, subjects first. Figures and speakers are not topics."""
+        found = (
+            *(edge.subject for edge in note.edges),
+            *(name for part in note.said for name in part.names),
+        )
+        return [
+            name
+            for name in dict.fromkeys(found)
+            if name[:1].isalpha() and not self._is_speaker(name)
+        ]
+
+    def _is_speaker(self, name: str) -> bool:
+        first = "".join(words(name)[:1])
+        return first in self._speakers and len(words(name)) == 1

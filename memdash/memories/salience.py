@@ -7,6 +7,7 @@ import re
 from dataclasses import dataclass
 
 from memdash.core import Turn
+from memdash.extract.mood import is_question
 from memdash.text import STOP_WORDS, fold, sentences, terms
 
 
@@ -29,8 +30,9 @@ _DECISION = cue(
     (?:we|i)(?:'ll| will) use, picked, selected, assigned, scheduled, signed, owns?, owned"""
 )
 CHANGE = cue(
-    """now, no longer, any ?more, instead, actually, switched, switching, moved, changed?, replace[sd],
-    correction, updated?, scrap, scratch, forget, ignore, after all, second thoughts?, lifted"""
+    """now, no longer, any ?more, instead, actually, switched, switching, moved, changed?,
+    replace[sd], correction, updated?, scrap, scratch, forget, ignore, after all, second thoughts?,
+    lifted"""
 )
 _REASON = cue("because, so that, due to, that's why")
 _UNSURE = cue(
@@ -76,10 +78,6 @@ def point(sentence: str) -> Point:
     elif is_unsure(sentence):
         weight *= 0.4
     return Point(sentence, found, named, weight)
-
-
-def is_question(sentence: str) -> bool:
-    return sentence.rstrip("\"'”’)]! ").endswith(("?", "？", "؟"))
 
 
 def is_unsure(sentence: str) -> bool:

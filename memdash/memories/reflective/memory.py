@@ -29,6 +29,12 @@ _MOST_SOURCES = 6
 
 
 @dataclass(frozen=True, slots=True)
+class Gap:
+    text: str
+    failure: int | None = None  # the turn that it asks about, which a later rule may explain
+
+
+@dataclass(frozen=True, slots=True)
 class Review:
     """One reflection: why it ran, and what came of the episodes since the last."""
 
@@ -36,7 +42,7 @@ class Review:
     trigger: str  # "failure", "novelty", "schedule" or "count"
     episodes: int
     lessons: tuple[str, ...]
-    gaps: tuple[str, ...]
+    gaps: tuple[Gap, ...]
 
 
 class ReflectiveMemory:
@@ -83,6 +89,13 @@ class ReflectiveMemory:
             if lesson.origin == "stated" and lesson.revised_at
         }
 
+    def open_gaps(self) -> list[tuple[int, str]]:
+        """What reflection could not explain, and when, less the failures that a rule now covers."""
+        drawn = (lesson for lesson in self.store.lessons if lesson.origin != "stated")
+        explained = {number for lesson in drawn for number in lesson.sources}
+        gaps = ((review.turn, gap) for review in self.reviews for gap in review.gaps)
+        return [(turn, gap.text) for turn, gap in gaps if gap.failure not in explained]
+
     def _trigger(self, episode: Episode, surprising: bool) -> str | None:
         turn, previous = episode.turn, self._previous
         if episode.outcome.result is Result.FAILURE:
@@ -99,17 +112,19 @@ class ReflectiveMemory:
     def _reflect(self, trigger: str, now: int) -> None:
         episodes, self._pending = self._pending, []
         gaps = [
-            f"Why did turn {attempt.number} go wrong? No pattern explains: {attempt.report[:120]}"
+            Gap(f"Nothing explains this yet: {attempt.turns[-1].line}", attempt.number)
             for attempt in self._experience.review(now)
         ]
         try:
             if self._reflector:
-                gaps += self._ask_model(self._reflector, episodes, now)
+                gaps += map(Gap, self._ask_model(self._reflector, episodes, now))
         finally:
             # What the rules learnt stands even if the model failed.
             new = self.store.lessons[self._reviewed_lessons :]
             self._reviewed_lessons = len(self.store.lessons)
-            gaps += [f"No reason was given for: {each.text}" for each in new if not each.reason]
+            gaps += [
+                Gap(f"No reason was given for: {each.text}") for each in new if not each.reason
+            ]
             learnt = tuple(lesson.text for lesson in new)
             self.reviews.append(Review(now, trigger, len(episodes), learnt, tuple(gaps)))
             self.buffer.forget(now)

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from enum import Enum
 
 from memdash.core import Turn
-from memdash.memories.salience import cue, is_question, is_unsure, names, plain
+from memdash.extract.mood import is_question
+from memdash.memories.salience import cue, is_unsure, names, plain
 from memdash.text import sentences, terms
 
 _BAD_WORDS = """fail(?:s|ed|ing|ures?)?, errors?, errored, crash\\w*, broke, broken, timed? ?outs?,
     rejected, refused, declined, denied, bounced, rolled back, reverted, aborted, cancell?ed,
-    complain\\w*, wrong, mistakes?, missed, lost, stuck, hung, stalled, corrupt\\w*, damaged, ruined,
-    unhappy, annoyed, angry, upset, disappoint\\w*, unacceptable, unsuccessful, invalid, unable,
-    outage, exception, problems?, bad(?:ly)?, poor(?:ly)?, negative, thumbs down, incorrect,
+    complain\\w*, wrong, mistakes?, missed, lost, stuck, hung, stalled, corrupt\\w*, damaged,
+    ruined, unhappy, annoyed, angry, upset, disappoint\\w*, unacceptable, unsuccessful, invalid,
+    unable, outage, exception, problems?, bad(?:ly)?, poor(?:ly)?, negative, thumbs down, incorrect,
     too (?:\\w+) (?:again|for), had to (?:be )?re\\w+"""
 _GOOD_WORDS = """succe(?:ss|ssful|ssfully|eded|ed), pass(?:ed|es)?, work(?:ed|s), ok(?:ay)?, fine,
     good, great, perfect, healthy, accepted, approved, completed?, delivered, resolved, signed,

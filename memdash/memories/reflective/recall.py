@@ -8,19 +8,19 @@ from itertools import islice
 import numpy as np
 
 from memdash.core import Snippet
+from memdash.extract.mood import is_question
 from memdash.memories.reflective.buffer import Episode, EpisodicBuffer
 from memdash.memories.reflective.store import Belief, SemanticStore
-from memdash.memories.salience import cue, is_question, plain
+from memdash.memories.salience import cue, plain
 from memdash.retrieval.ranking import best_first
 from memdash.text import sentences, terms
 
 _SEEKS_ADVICE = cue(
     """should, shall, ought, (?:can|could|may|do|must) (?:i|we), (?:ok|okay|safe|wise|fine) to,
     about to, planning, in mind, to know, watch (?:out|for), careful, advice, advise, recommend\\w*,
-    good idea, best way, risks?, risky, prefer\\w*, rules?, lessons?, learn(?:t|ed), avoid, tends? to,
-    usually, keeps? \\w+ing, go(?:es)? wrong, expect"""
+    good idea, best way, risks?, risky, prefer\\w*, rules?, lessons?, learn(?:t|ed), avoid,
+    tends? to, usually, keeps? \\w+ing, go(?:es)? wrong, expect"""
 )
-_ASKS = cue("who, what, when, where, which, why, how")  # anything else is a task to do
 _PEEK = 6  # best episodes looked at to tell whether a question is about routine work
 _RARE = 3  # episodes; a term this rare picks out one client, ticket or place
 _ASSOCIATED = 0.35
@@ -32,7 +32,7 @@ def recall(question: str, buffer: EpisodicBuffer, store: SemanticStore) -> Itera
     best = [buffer.at(index) for index in islice(best_first(matches), _PEEK)]
     advice = (
         bool(_SEEKS_ADVICE.search(plain(question)))
-        or not (any(map(is_question, sentences(question))) or _ASKS.match(plain(question)))
+        or not any(map(is_question, sentences(question)))  # a task to do
         or 2 * sum(map(buffer.is_routine, best)) >= len(best)
     )
     asked = _with_associations(question, best[:2], buffer) if advice else _weights(question)

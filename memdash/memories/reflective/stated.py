@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass
 
 from memdash.core import Turn
+from memdash.extract.mood import is_question
 from memdash.memories.reflective.outcomes import Result, judge
-from memdash.memories.salience import CHANGE, cue, is_question, is_unsure, plain
+from memdash.memories.salience import CHANGE, cue, is_unsure, plain
 from memdash.text import sentences, terms
 
 _CLAUSE = r"(?:^|[:;,.—–-] ?|\b(?:and|but|so|just|please|also) )"
@@ -16,13 +17,15 @@ _ORDER = re.compile(
 _STANDING = cue(
     """from now on, from here on, going forward, in (?:the )?future, next time, note to self,
     (?:rule|policy|lesson)(?=:| is| of thumb| learn), as a rule,
-    (?:our|my|new|house|company|team|standing|firm|been the) (?:rule|policy), (?:keep|bear) in mind, under no circumstances, no exceptions, ever again, ever(?=[.!]|$),
+    (?:our|my|new|house|company|team|standing|firm|been the) (?:rule|policy),
+    (?:keep|bear) in mind, under no circumstances, no exceptions,
+    ever again, ever(?=[.!]|$),
     off[ -]limits, off the table, not allowed, forbidden, banned, no-go, must(?:n't)?, by default,
     should(?:n't| not| never| always| only), (?:is|are) (?:never|not) to,
     we (?:don't|do not|won't|will not|never|always|only|avoid|no longer|can't|cannot)"""
 )
 _PREFERENCE = cue(
-    """prefer\\w*, (?:'d|would) (?:much )?rather, i'd (?:much )?rather, can't (?:stand|bear|eat|have),
+    """prefer\\w*, (?:\\w+'d|would) (?:much )?rather, can't (?:stand|bear|eat|have),
     hates?, dislikes?, allergic, allergy, intolerant, insists?, refuses?, not a fan,
     (?:don't|do not|doesn't|does not|never) (?:ever )?(?:want|like|eat|drink|do|take|accept|use),
     (?:wants?|likes?|needs?) (?:all|every|everything|my|our|his|her|their),

@@ -1,0 +1,59 @@
+"""Lessons: reflective should find 80% of them where rag finds under half.
+
+python -m benchmarks.lessons [--budget 256] [--no-embeddings]
+
+The check scenario was written after the reflective memory's rules were fixed. Don't tune on it.
+"""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+from memdash.api import run_benchmark
+from memdash.bench.run import Run, Spec
+from memdash.bench.statistics import Rate
+from memdash.memories.options import DEFAULT_BUDGET
+from memdash.scenario.bundled import bundled_scenarios
+from memdash.scenario.load import load_path
+
+CHECK = Path(__file__).parent / "data" / "lessons" / "building_manager.json"
+MEMORIES = ("reflective", "rag", "graph")
+
+
+def print_row(title: str, run: Run, scenarios: set[str], word: str = "") -> None:
+    rates = (
+        Rate.of(
+            outcome.evidence_found
+            for outcome in run.outcomes
+            if outcome.memory == memory
+            and outcome.scenario in scenarios
+            and outcome.query_type == "lesson"
+            and word in outcome.question
+        )
+        for memory in MEMORIES
+    )
+    print(f"  {title:<32}" + "".join(f"{rate!s:>16}" for rate in rates))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--budget", type=int, default=DEFAULT_BUDGET)
+    parser.add_argument("--no-embeddings", action="store_true")
+    arguments = parser.parse_args()
+    bundled = [each for each in bundled_scenarios() if each.collection == "episodes"]
+    check = load_path(CHECK).scenarios[0]
+    spec = Spec(MEMORIES, arguments.budget)
+    for embeddings in (False,) if arguments.no_embeddings else (False, True):
+        run = run_benchmark([*bundled, check], replace(spec, embeddings=embeddings))
+        title = f"Evidence found, {'with' if embeddings else 'no'} embeddings"
+        print(f"{title:<34}" + "".join(f"{memory:>16}" for memory in MEMORIES))
+        names = {scenario.name for scenario in bundled}
+        for name in sorted(names):
+            print_row(name, run, {name})
+        print_row("both bundled", run, names)
+        print_row(f"{check.name} (check)", run, {check.name})
+        print_row('"finance" found for "fintech"', run, names, "fintech")
+
+
+if __name__ == "__main__":
+    main()
