@@ -9,6 +9,8 @@ from memdash.report.style import label
 from memdash.ui import model_panel, state, widgets
 from memdash.ui.cache import cached
 
+MOST_CARDS = 6  # two rows of them; more would push the chart off the screen
+
 run = state.current_run()
 spec, measures = run.spec, summary.scored_measures(run)
 
@@ -23,22 +25,11 @@ def show_overflow(limit: int) -> None:
     alert(widgets.escape(findings.overflow(found, limit)), icon=":material/data_usage:")
 
 
-def show_cards() -> None:
-    figures = {}
-    for memory, each in summary.summarise(run).items():
-        rates = [(each.rate(measure), summary.MEASURES[measure]) for measure in measures]
-        figures[memory] = [
-            *((f"{r.share:.0%}", name, f"{r.hits:,} of {r.total:,}") for r, name in rates),
-            (f"{each.tokens:,.0f}", "Tokens", "a question"),
-        ]
-    widgets.memory_cards(figures, spec)
-
-
 def show_published() -> None:
     widgets.section("Beside the published table")
     widgets.table(published.beside_published(run))
     st.caption(widgets.escape(published.credit(run)))
-    st.markdown("**Why the two protocols differ**")
+    widgets.section("Why the two protocols differ")
     st.markdown("\n".join(f"- {reason}" for reason in published.WHY_PROTOCOLS_DIFFER))
 
 
@@ -71,15 +62,16 @@ def show_tradeoff_and_causes() -> None:
 
 
 def show_certainty() -> None:
+    rivals = [each.memory for each in summary.ranking(run, measures[0])]
+    if not tables.comparison_rows(run):
+        return
     widgets.section(
         "How sure is this?",
-        "Each rate has its counts and its 95% Wilson interval. Two memories are compared on the "
-        "same questions: a win is one that only the first got. The test is exact over questions, "
-        "and from 20 conversations on it must also survive a bootstrap over conversations.",
+        "Two memories are compared on the same questions: a win is one that only the first got. "
+        "The test is exact over questions, and from 20 conversations on, a lead must also survive "
+        "a bootstrap over conversations. The range beside each rate is its 95% Wilson interval.",
     )
-    widgets.table(tables.accuracy_rows(run))
-    rivals = [each.memory for each in summary.ranking(run, measures[0])]
-    first = rivals[0] if rivals else None
+    first = rivals[0]
     if len(rivals) > 2:
         first = st.selectbox("Compare", rivals, format_func=lambda m: label(m, spec), width=300)
     widgets.table(tables.comparison_rows(run, first))
@@ -114,7 +106,10 @@ if spec.context_limit and "history" in spec.memories:
     show_overflow(spec.context_limit)
 widgets.caveats(run)
 if measures:
-    show_cards()
+    if len(spec.memories) <= MOST_CARDS:
+        widgets.memory_cards(tables.accuracy_figures(run), spec)
+    else:
+        widgets.table(tables.accuracy_rows(run))
     if spec.protocol == "article":
         show_published()
     widgets.chart(charts.accuracy_by_type(run), "by_type")

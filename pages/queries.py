@@ -59,7 +59,7 @@ def show_table(shown: list[Outcome]) -> None:
         key="outcomes",
         on_select=partial(pick_row, shown),
         selection_mode="single-cell",
-        column_config={"Question": st.column_config.TextColumn(width=330, pinned=True)},
+        column_config={"Question": st.column_config.TextColumn(width=330)},
         placeholder="–",
     )
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -15,7 +15,15 @@ LENGTHS = (100, 300, 1_000, 3_000, 10_000, 30_000)
 
 spec = state.current_spec()
 headline = st.container()
-tokens_tab, latency_tab = st.tabs(["Tokens", "Latency"], key="view", bind="query-params")
+controls = st.container(horizontal=True, vertical_alignment="bottom", gap="medium")
+view = controls.segmented_control(
+    "Measure",
+    ("Tokens", "Latency"),
+    default="Tokens",
+    required=True,
+    key="measure",
+    bind="query-params",
+)
 
 
 def measure_growth(progress: Progress) -> tuple[scaling.Growth, ...]:
@@ -32,14 +40,21 @@ def measure_latency(length: int) -> tuple[scaling.Latency, ...]:
 
 
 def show_tokens() -> None:
-    slider, switch = st.columns([5, 1], vertical_alignment="center", gap="large")
-    turns = slider.slider("Turns", STEP, LONGEST, LONGEST, STEP, key="turns", bind="query-params")
-    log = switch.toggle("Log scale", key="log", bind="query-params")
+    turns = controls.slider("Turns", STEP, LONGEST, LONGEST, STEP, key="turns", bind="query-params")
+    log = controls.toggle("Log scale", key="log", bind="query-params")
     points = cached(("growth", spec), measure_growth, "Running the memories at every length")
     curves = report.curves(points, turns)
     with headline:
         widgets.finding(*report.growth_finding(curves, spec))
-
+    figures = {
+        curve.memory: [
+            (f"{curve.tokens:,}", "a question"),
+            (f"×{curve.factor:,.1f}", f"since turn {STEP}"),
+            (f"{curve.totals[-1]:,}", "in all"),
+        ]
+        for curve in curves
+    }
+    widgets.memory_cards(figures, spec)
     left, right = st.columns(2)
     with left:
         widgets.section(
@@ -54,15 +69,6 @@ def show_tokens() -> None:
             "Before any caching. The Cost page prices it with a cache.",
         )
         widgets.chart(scaling_charts.tokens_in_all(curves, spec, log), "in_all")
-    figures = {
-        curve.memory: [
-            (f"{curve.tokens:,}", "a question"),
-            (f"×{curve.factor:,.1f}", f"since turn {STEP}"),
-            (f"{curve.totals[-1]:,}", "in all"),
-        ]
-        for curve in curves
-    }
-    widgets.memory_cards(figures, spec)
     st.caption(findings.counting(spec))
     with st.expander("The measurements"):
         rows = report.growth_rows(curves, spec)
@@ -71,7 +77,9 @@ def show_tokens() -> None:
 
 
 def show_latency() -> None:
-    longest = st.select_slider("Longest conversation (turns)", LENGTHS[1:], 3_000, "{:,}".format)
+    longest = controls.select_slider(
+        "Longest conversation (turns)", LENGTHS[1:], 3_000, "{:,}".format
+    )
     timings = [each for size in LENGTHS if size <= longest for each in measure_latency(size)]
     with headline:
         widgets.finding(*report.latency_finding(timings, spec))
@@ -92,9 +100,7 @@ def show_latency() -> None:
     widgets.download_csv(rows, "latency.csv")
 
 
-if latency_tab.open:
-    with latency_tab:
-        show_latency()
+if view == "Latency":
+    show_latency()
 else:
-    with tokens_tab:
-        show_tokens()
+    show_tokens()

@@ -32,8 +32,18 @@ class Rate:
     def interval(self) -> tuple[float, float]:
         return wilson(self.hits, self.total)
 
+    @property
+    def percent(self) -> str:
+        """Rounded, but never to 100% with a miss or to 0% with a hit."""
+        if not self.total:
+            return "–"
+        share = self.hits / self.total
+        if 0.995 <= share < 1:
+            return ">99%"
+        return "<1%" if 0 < share <= 0.005 else f"{share:.0%}"
+
     def __str__(self) -> str:
-        return f"{self.share:.0%} ({self.hits:,}/{self.total:,})" if self.total else "–"
+        return f"{self.percent} ({self.hits:,}/{self.total:,})" if self.total else "–"
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,10 +122,11 @@ def percentile(values: Sequence[float], share: float) -> float:
 def _bootstrap(groups: Sequence[Sequence[int]], seed: int) -> tuple[float, tuple[float, float]]:
     import numpy as np
 
-    totals = np.array([(sum(group), len(group)) for group in groups])
-    random = np.random.default_rng(seed)
-    draws = (totals[random.integers(len(groups), size=len(groups))] for _ in range(_RESAMPLES))
-    margins, sizes = np.array([draw.sum(axis=0) for draw in draws]).T
+    # Conversations with the same margin and size are interchangeable, so draw counts of each kind.
+    totals = [(sum(group), len(group)) for group in groups]
+    kinds, counts = np.unique(totals, axis=0, return_counts=True)
+    draws = np.random.default_rng(seed).multinomial(len(groups), counts / len(groups), _RESAMPLES)
+    margins, sizes = (draws @ kinds).T
     differences = margins / sizes
     low, high = np.quantile(differences, [ALPHA / 2, 1 - ALPHA / 2])
     p_value = 2 * min((differences <= 0).mean(), (differences >= 0).mean())

@@ -13,8 +13,9 @@ from memdash.report.summary import MEASURES, rates_by_type, scored_measures, sum
 from memdash.report.tables import CAUSE_LABELS, CAUSE_MEANINGS, interval_text, result_text
 
 _MOST_BARS = 36  # more than this in a row have no room for their values
+_MOST_BARS_WITH_SIGNS = 21
 _MOST_SVG_POINTS = 4000
-_ROW_HEIGHT = 165
+_ROW_HEIGHT = 160
 # Purples: the evidence never arrived. Greens: it arrived, and the answer was still wrong.
 _CAUSE_COLOURS = {
     "error": "#B2182B",
@@ -33,7 +34,7 @@ def accuracy_by_type(run: Run) -> go.Figure:
     as_grid = any(len(types) * len(memories) > _MOST_BARS for types in rows.values())
     row_height = 70 + 30 * len(memories) if as_grid else _ROW_HEIGHT
     figure, layout = go.Figure(), dict[str, Any]()
-    gap = 50 / (row_height * max(len(rows), 1))
+    gap = 32 / (row_height * max(len(rows), 1))
     for index, (measure, types) in enumerate(rows.items()):
         suffix = str(index + 1) if index else ""
         axes = {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}"}
@@ -41,7 +42,8 @@ def accuracy_by_type(run: Run) -> go.Figure:
             figure.add_trace(_grid(types, run.spec).update(axes))
         else:
             for memory in memories:
-                figure.add_trace(_bars(types, memory, run.spec).update(axes, showlegend=not index))
+                bars, values = _bars(types, memory, run.spec)
+                figure.add_traces([bars.update(axes, showlegend=not index), values.update(axes)])
         top, bottom = 1 - index / len(rows), 1 - (index + 1) / len(rows)
         layout[f"xaxis{suffix}"] = {
             "anchor": axes["yaxis"],
@@ -59,9 +61,9 @@ def accuracy_by_type(run: Run) -> go.Figure:
             "domain": [bottom + (gap if index + 1 < len(rows) else 0) / 2, top - gap / 2 * index],
             "title_text": f"<b>{MEASURES[measure]}</b>",
             "fixedrange": True,
-            **({"autorange": "reversed"} if as_grid else _share_axis(0.5)),
+            **({"autorange": "reversed"} if as_grid else _share_axis(0.5, 1.16)),
         }
-    figure.update_layout(layout, barmode="group", bargap=0.22, bargroupgap=0.06)
+    figure.update_layout(layout, barmode="overlay")
     return styled(figure, 40 + row_height * len(rows))
 
 
@@ -79,7 +81,7 @@ def accuracy_against_tokens(run: Run, measure: str) -> go.Figure:
             y=[rate.share],
             name=name,
             mode="markers+text" if named else "markers",
-            text=[f" {rate.share:.0%}"],
+            text=[f" {safe(rate.percent)}"],
             textposition="middle right",
             marker={"color": colour(memory), "symbol": symbol(memory), "size": 15},
             error_y=_whiskers([rate], colour(memory)),
@@ -91,7 +93,7 @@ def accuracy_against_tokens(run: Run, measure: str) -> go.Figure:
     figure.update_xaxes(
         log_axis(min(tokens) / 1.6, max(tokens) * 1.8), title_text="Tokens a question (log scale)"
     )
-    figure.update_yaxes(_share_axis(0.25), title_text=MEASURES[measure])
+    figure.update_yaxes(_share_axis(0.25, 1.05), title_text=MEASURES[measure])
     return styled(figure, 320 if named else 420)
 
 
@@ -116,13 +118,13 @@ def causes(run: Run) -> go.Figure:
                 customdata=[[memory, cause] for memory in summaries],
                 hovertemplate=f"{title}: %{{x}}<br>{CAUSE_MEANINGS[cause]}<extra></extra>",
             )
-    figure.update_layout(barmode="stack", showlegend=True, bargap=0.3)
+    figure.update_layout(barmode="stack", showlegend=True, bargap=0.4)
     figure.update_xaxes(title_text="Questions missed", fixedrange=True, tickformat=",d")
     figure.update_yaxes(autorange="reversed", fixedrange=True)
     most = max(sum(summary.causes.values()) for summary in summaries.values())
     if most < 10:
         figure.update_xaxes(dtick=1)
-    return styled(figure, 100 + 42 * len(names))
+    return styled(figure, max(320, 110 + 34 * len(names)))
 
 
 def per_question(outcomes: Sequence[Outcome], spec: Spec, field: str) -> go.Figure:
@@ -177,31 +179,41 @@ def log_axis(low: float, high: float) -> dict[str, Any]:
     }
 
 
-def _bars(types: dict[str, dict[str, Rate]], memory: str, spec: Spec) -> go.Bar:
+def _bars(types: dict[str, dict[str, Rate]], memory: str, spec: Spec) -> tuple[go.Bar, go.Scatter]:
+    """A memory's bars, and their values, which stand clear of the whiskers."""
+    width = 0.8 / len(spec.memories)
+    offset = width * (spec.memories.index(memory) + 0.5) - 0.4
     scored = {
-        place: rates[memory] for place, rates in enumerate(types.values()) if rates[memory].total
+        place + offset: rates[memory]
+        for place, rates in enumerate(types.values())
+        if rates[memory].total
     }
-    shares = [rate.hits / rate.total for rate in scored.values()]
-    name = safe(label(memory, spec))
-    return go.Bar(
+    rates, name = list(scored.values()), safe(label(memory, spec))
+    roomy = len(types) * len(spec.memories) <= _MOST_BARS_WITH_SIGNS
+    bars = go.Bar(
         x=list(scored),
-        y=shares,
+        y=[rate.share for rate in rates],
+        width=0.92 * width,
         name=name,
         legendgroup=memory,
         marker_color=colour(memory),
-        text=[
-            f"{share:.0%}" if len(types) * len(spec.memories) < 25 else f"{100 * share:.0f}"
-            for share in shares
-        ],
-        textposition=["inside" if share >= 0.2 else "outside" for share in shares],
-        insidetextanchor="start",
-        textangle=0,
-        textfont_size=12,
-        constraintext="none",
-        error_y=_whiskers(list(scored.values()), "rgba(92, 103, 120, 0.8)"),
-        hovertext=[f"{name}<br>{_rate_hover(rate)}" for rate in scored.values()],
+        error_y=_whiskers(rates, "rgba(100, 112, 130, 0.9)"),
+        hovertext=[f"{name}<br>{_rate_hover(rate)}" for rate in rates],
         hoverinfo="text",
     )
+    values = go.Scatter(
+        x=list(scored),
+        y=[rate.interval[1] for rate in rates],
+        mode="text",
+        text=[safe(rate.percent if roomy else rate.percent.rstrip("%")) for rate in rates],
+        textposition="top center",
+        textfont_size=12,
+        legendgroup=memory,
+        showlegend=False,
+        hoverinfo="skip",
+        cliponaxis=False,
+    )
+    return bars, values
 
 
 def _grid(types: dict[str, dict[str, Rate]], spec: Spec) -> go.Heatmap:
@@ -215,7 +227,7 @@ def _grid(types: dict[str, dict[str, Rate]], spec: Spec) -> go.Heatmap:
         showscale=False,
         xgap=3,
         ygap=3,
-        text=[[f"{rate.share:.0%}" if rate.total else "" for rate in row] for row in cells],
+        text=[[safe(rate.percent) if rate.total else "" for rate in row] for row in cells],
         texttemplate="%{text}",
         textfont_size=13,
         hovertext=[[_rate_hover(rate) for rate in row] for row in cells],
@@ -233,9 +245,9 @@ def _whiskers(rates: Sequence[Rate], line_colour: str) -> dict[str, Any]:
     }
 
 
-def _share_axis(step: float) -> dict[str, Any]:
-    return {"range": [0, 1.05], "tickformat": ".0%", "dtick": step}
+def _share_axis(step: float, top: float) -> dict[str, Any]:
+    return {"range": [0, top], "tickformat": ".0%", "dtick": step}
 
 
 def _rate_hover(rate: Rate) -> str:
-    return f"{rate}, 95% interval {interval_text(rate)}" if rate.total else "Not scored"
+    return f"{safe(str(rate))}, 95% interval {interval_text(rate)}" if rate.total else "Not scored"

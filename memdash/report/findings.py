@@ -114,8 +114,8 @@ def method(run: Run) -> str:
         reading = f"One language model, {spec.model}, reads every memory's context."
     else:
         reading = (
-            "Answered: one rule-based reader picks from a list of options, which is easier than "
-            "open answering."
+            "Answers come from one rule-based reader that picks from a list, which is easier than "
+            "open answering, and count only where the evidence spells the answer out."
         )
     return f"{reading} {counting(spec)}" if scored_measures(run) else counting(spec)
 
@@ -158,7 +158,9 @@ def p_value(comparison: Comparison) -> str:
 
 
 def milliseconds(value: float) -> str:
-    return f"{value:,.0f} ms" if value >= 10 else f"{value:.2g} ms" if value >= 0.001 else "0 ms"
+    if value < 0.01:
+        return f"{1000 * value:.0f} µs"
+    return f"{value:,.0f} ms" if value >= 10 else f"{value:.2g} ms"
 
 
 def _contest(run: Run, rivals: Sequence[Summary], measure: str) -> tuple[str, list[str]]:
@@ -170,18 +172,18 @@ def _contest(run: Run, rivals: Sequence[Summary], measure: str) -> tuple[str, li
     close = [(other, test) for other, test in tests if test.too_close]
     other, test = (close or tests)[0]
     first, second = label(leader.memory, run.spec), label(other.memory, run.spec)
-    ours, theirs = leader.rate(measure).share, other.rate(measure).share
+    ours, theirs = leader.rate(measure).percent, other.rate(measure).percent
     details = [
         f"Question by question, {first} wins {test.wins:,}, ties {test.ties:,} and loses "
         f"{test.losses:,} ({p_value(test)})."
     ]
     if not close:
-        return f"{_achieves(leader, run, measure)}, against {theirs:.0%} for {second}.", details
+        return f"{_achieves(leader, run, measure)}, against {theirs} for {second}.", details
     if more := [label(each.memory, run.spec) for each, _ in close[1:]]:
         details.append(f"Also within chance of it: {', '.join(more)}.")
     verb = "find the evidence for" if measure == "evidence" else "answer"
     return (
-        f"{first} and {second} are too close to call: they {verb} {ours:.0%} and {theirs:.0%} "
+        f"{first} and {second} are too close to call: they {verb} {ours} and {theirs} "
         "of questions.",
         details,
     )
@@ -194,8 +196,8 @@ def _other_winner(run: Run, leader: Summary) -> list[str]:
         return []
     close = paired(run, best.memory, leader.memory, "answered").too_close
     return [
-        f"{label(best.memory, run.spec)} gets more answers right, {best.answered.share:.0%} "
-        f"against {leader.answered.share:.0%}{', though within chance' if close else ''}."
+        f"{label(best.memory, run.spec)} gets more answers right, {best.answered.percent} "
+        f"against {leader.answered.percent}{', though within chance' if close else ''}."
     ]
 
 
@@ -213,6 +215,4 @@ def _reference(history: Summary, leader: Summary, run: Run, measure: str) -> str
 
 def _achieves(summary: Summary, run: Run, measure: str) -> str:
     verb = "finds the evidence for" if measure == "evidence" else "answers"
-    return (
-        f"{label(summary.memory, run.spec)} {verb} {summary.rate(measure).share:.0%} of questions"
-    )
+    return f"{label(summary.memory, run.spec)} {verb} {summary.rate(measure).percent} of questions"

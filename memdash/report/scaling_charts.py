@@ -20,8 +20,9 @@ def tokens_a_question(measured: Sequence[Curve], spec: Spec, log: bool = False) 
         figure.add_scatter(
             x=[0, measured[0].points[-1].filler_turns],
             y=[spec.context_limit] * 2,
-            name="Context limit",
-            mode="lines",
+            mode="lines+text",
+            text=["Context limit", ""],
+            textposition="top right",
             line={"color": MUTED, "dash": "dash", "width": 1.5},
             hoverinfo="skip",
         )
@@ -70,14 +71,14 @@ def _growth(
             hovertemplate="%{y:,} tokens",
             cliponaxis=False,
         )
-    figure.update_layout(hovermode="x unified", showlegend=True)
+    figure.update_layout(hovermode="x unified", showlegend=False)
     figure.update_xaxes(title_text="Turns since the fact", rangemode="tozero")
     if log:
         low, high = max(min(map(min, values)), 1), max(*map(max, values), 1)
         figure.update_yaxes(log_axis(low / 1.5, high * 1.5), title_text=f"{title} (log scale)")
     else:
         figure.update_yaxes(title_text=title, rangemode="tozero", tickformat=",d")
-    return styled(figure, 270 + 20 * (len(measured) // 3))
+    return styled(figure, 260).update_layout(margin_t=8)
 
 
 def _add_timings(

@@ -60,7 +60,9 @@ def result_text(outcome: Outcome) -> str:
 
 def rate_text(rate: Rate) -> str:
     """The share, its counts and its 95% interval."""
-    return f"{rate} {interval_text(rate)}" if rate.total else str(rate)
+    if not rate.total:
+        return "–"
+    return f"{rate.percent} ({rate.hits:,}/{rate.total:,}, {interval_text(rate)})"
 
 
 def interval_text(rate: Rate) -> str:
@@ -108,9 +110,9 @@ def comparison_rows(run: Run, first: str | None = None) -> list[Row]:
                 {
                     f"{label(first, run.spec)} against": label(other, run.spec),
                     "On": MEASURES[measure],
-                    "Wins": test.wins,
-                    "Ties": test.ties,
-                    "Losses": test.losses,
+                    "Wins": f"{test.wins:,}",
+                    "Ties": f"{test.ties:,}",
+                    "Losses": f"{test.losses:,}",
                     "Points": difference,
                     "Verdict": f"{verdict(test).capitalize()} ({p_value(test)})",
                 }
@@ -121,7 +123,10 @@ def comparison_rows(run: Run, first: str | None = None) -> list[Row]:
 def cause_rows(run: Run) -> list[Row]:
     rows = [
         {"Memory": label(memory, run.spec)}
-        | {CAUSE_LABELS[cause]: count or "–" for cause, count in summary.causes.items()}
+        | {
+            CAUSE_LABELS[cause]: f"{count:,}" if count else "–"
+            for cause, count in summary.causes.items()
+        }
         for memory, summary in summarise(run).items()
     ]
     return _without_empty_columns(rows)
@@ -135,7 +140,7 @@ def risk_rows(run: Run) -> list[Row]:
             "Stale value in context": rate_text(summary.stale_in_context),
             "True facts retired": rate_text(summary.wrongly_retired),
             "Abstained on unanswerable": rate_text(summary.abstained),
-            "Lucky guesses": summary.lucky or "–",
+            "Lucky guesses": f"{summary.lucky:,}" if summary.lucky else "–",
         }
         for memory, summary in summarise(run).items()
     ]
@@ -154,8 +159,23 @@ def latency_rows(run: Run) -> list[Row]:
     ]
 
 
+def accuracy_figures(run: Run) -> dict[str, list[tuple[str, ...]]]:
+    """For each memory, (value, captions…) for its rates and its tokens."""
+    measures = scored_measures(run)
+    counting = "(counted)" if run.spec.tokenizer else "(estimate)"
+    figures: dict[str, list[tuple[str, ...]]] = {}
+    for memory, summary in summarise(run).items():
+        rates = {MEASURES[measure]: summary.rate(measure) for measure in measures}
+        figures[memory] = [
+            (rate.percent, name, f"{rate.hits:,} of {rate.total:,}", f"({interval_text(rate)})")
+            for name, rate in rates.items()
+        ]
+        figures[memory].append((f"{summary.tokens:,.0f}", "Tokens", "a question", counting))
+    return figures
+
+
 def speed_figures(run: Run) -> dict[str, list[tuple[str, ...]]]:
-    """For each memory, (value, caption) for its tokens and its times."""
+    """For each memory, (value, captions…) for its tokens and its times."""
     return {
         memory: [
             (f"{summary.tokens:,.0f}", "Tokens", "a question"),

@@ -2,14 +2,17 @@
 
 import html
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from memdash.bench.run import Outcome, Spec
-from memdash.report.tables import CAUSE_LABELS, answer_text
+from memdash.report.tables import EVIDENCE_ONLY, NOT_SCORED, answer_text, result_text
 from memdash.ui.widgets import card_grid, memory_heading
 
-# Past this many lines, a context shows its marked lines and its end, and counts the rest.
-_MOST_LINES = 40
-_LAST_LINES = 8
+# A longer context folds away all but its marked lines and its end, to keep the evidence in view.
+_MOST_UNFOLDED = 8
+_LAST_LINES = 3
+_LAST_LINES_UNMARKED = 40
+_MOST_IN_A_FOLD = 400
 _MOST_CHARACTERS = 2000
 
 
@@ -19,9 +22,9 @@ def side_by_side(outcomes: Sequence[Outcome], spec: Spec, *, whole: bool = False
 
 
 def is_abridged(outcome: Outcome) -> bool:
-    """Whether `side_by_side` leaves any of this context out unless asked for the whole."""
+    """Whether `side_by_side` may leave some of this context out unless asked for the whole."""
     lines = outcome.context
-    return len(lines) > _MOST_LINES or any(len(line) > _MOST_CHARACTERS for line in lines)
+    return len(lines) > _MOST_IN_A_FOLD or any(len(line) > _MOST_CHARACTERS for line in lines)
 
 
 def _card(outcome: Outcome, spec: Spec, whole: bool) -> str:
@@ -37,14 +40,10 @@ def _card(outcome: Outcome, spec: Spec, whole: bool) -> str:
 
 
 def _tags(outcome: Outcome) -> Iterator[str]:
-    if outcome.correct:
-        yield _tag("Rightly abstained" if outcome.unanswerable else "Right", "good")
-    elif outcome.cause:
-        yield _tag(CAUSE_LABELS[outcome.cause], "bad")
-    elif outcome.correct is False:
-        yield _tag("Wrong", "bad")
-    if outcome.evidence_found:
-        yield _tag("Evidence found", "good")
+    if (verdict := result_text(outcome)) != NOT_SCORED:
+        yield _tag(verdict, "bad" if outcome.cause or outcome.correct is False else "good")
+    if outcome.evidence_found and verdict != EVIDENCE_ONLY:
+        yield _tag(EVIDENCE_ONLY, "good")
     if outcome.lucky:
         yield _tag("Lucky guess")
     yield _tag(f"{outcome.tokens:,} tokens")
@@ -54,22 +53,26 @@ def _lines(outcome: Outcome, whole: bool) -> Iterator[str]:
     marks = dict.fromkeys(outcome.stale_lines, "stale")
     marks |= dict.fromkeys(outcome.evidence_lines, "evidence")
     size = len(outcome.context)
-    shown: Sequence[int] = range(size)
-    if size > _MOST_LINES and not whole:
-        shown = sorted({*marks, *range(size - _LAST_LINES, size)})
-    expected = 0
-    for index in shown:
-        if skipped := index - expected:
-            yield _gap(f"{skipped:,} more {'line' if skipped == 1 else 'lines'}")
-        expected = index + 1
-        line = outcome.context[index]
-        if len(line) > _MOST_CHARACTERS and not whole:
-            line = f"{line[:_MOST_CHARACTERS]}…"
-        if mark := marks.get(index):
-            tag = _tag(mark, "good" if mark == "evidence" else "bad")
-            yield f'<div class="md-line md-{mark}">{html.escape(line)} {tag}</div>'
-        else:
-            yield f'<div class="md-line">{html.escape(line)}</div>'
+    last = _LAST_LINES if marks and size > _MOST_UNFOLDED else _LAST_LINES_UNMARKED
+
+    def line(index: int) -> str:
+        text, mark = outcome.context[index], marks.get(index)
+        if len(text) > _MOST_CHARACTERS and not whole:
+            text = f"{text[:_MOST_CHARACTERS]}…"
+        tag = f" {_tag(mark, 'good' if mark == 'evidence' else 'bad')}" if mark else ""
+        return f'<div class="md-line md-{mark or "plain"}">{html.escape(text)}{tag}</div>'
+
+    for in_view, group in groupby(range(size), lambda at: at in marks or at >= size - last):
+        run = list(group)
+        if in_view or len(run) == 1:
+            yield from map(line, run)
+            continue
+        kept = run if whole else run[-_MOST_IN_A_FOLD:]
+        cut = _gap(f"The last {len(kept):,} of them:") if len(kept) < len(run) else ""
+        yield (
+            f'<details><summary class="md-line md-gap">{len(run):,} more lines</summary>'
+            f"{cut}{''.join(map(line, kept))}</details>"
+        )
 
 
 def _tag(text: str, tone: str = "plain") -> str:
