@@ -7,24 +7,25 @@ from the labels, so no memory's habits are learned.
 """
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations, product
 from pathlib import Path
 
 import numpy as np
+import yaml
 from scipy.optimize import minimize
-from sklearn.feature_extraction import DictVectorizer
-from sklearn.linear_model import LogisticRegression
+from scipy.sparse import csr_array
+from scipy.special import expit
 
-from benchmarks.reader import answerable, as_prose, as_triples, folder, required_turns
+from benchmarks.reader import DATA, answerable, as_prose, as_triples, folder, required_turns
 from memdash.bench import reader as reader_package
 from memdash.bench.grading import answer_options, is_correct, normalise
 from memdash.bench.reader import RuleReader
 from memdash.bench.reader.conflicts import conflict_signals, may_replace
 from memdash.bench.reader.lines import Mention
 from memdash.bench.reader.model import Signals, Weights
-from memdash.bench.reader.passage import Library, Passage
+from memdash.bench.reader.passage import Library
 from memdash.bench.spelling import mentions
 from memdash.core import Embedder
 from memdash.retrieval.embeddings import load_embedder
@@ -35,8 +36,10 @@ from memdash.text import terms
 
 GENERATED_WEIGHT = 0.3  # templates repeat, and must not outvote written prose
 WITHHELD_WEIGHT = 0.15
-SHRINKAGE = 0.7
+SHRINKAGE = 2.0
+SHARPNESS = 4.0  # of the smooth stand-in for "the best chain"
 SHORT_CONTEXT = 12
+PRIORS = yaml.safe_load((DATA / "reader_priors.yaml").read_text(encoding="utf-8"))
 
 Labelled = list[tuple[Signals, bool, float]]  # with the weight of each example
 
@@ -96,7 +99,7 @@ def conflict_examples(scenario: Scenario) -> Labelled:
     triples = [f"{label.subject} {label.predicate} {label.object}" for label in labels]
     examples = []
     for texts, weight in ((prose, 1.0), (triples, 0.3)):
-        passage = Passage(texts, library)
+        passage = library.passage(texts)
         for first, second in combinations(range(len(labels)), 2):
             if second not in passage.neighbours(first):
                 continue
@@ -125,48 +128,54 @@ def _is_wanted(value: str, query: Query) -> bool:
     return is_correct(value, query)
 
 
-def fit_yes_or_no(examples: Labelled, strength: float = 1.0) -> dict[str, float]:
+def fit_yes_or_no(examples: Labelled, priors: Mapping[str, float]) -> dict[str, float]:
+    """Logistic regression."""
     signals, truths, weights = zip(*examples, strict=True)
-    vectoriser = DictVectorizer(sparse=False)
-    model = LogisticRegression(C=strength, fit_intercept=False, max_iter=1_000)
-    model.fit(vectoriser.fit_transform(signals), truths, sample_weight=weights)
-    return _table(vectoriser.feature_names_, model.coef_[0])
+    table, truth, weight = _table(signals, priors), np.array(truths), np.array(weights)
+
+    def loss(coefficients: np.ndarray) -> tuple[float, np.ndarray]:
+        scores = table @ coefficients
+        error = weight * (expit(scores) - truth)
+        return weight @ (np.logaddexp(0, scores) - truth * scores), table.T @ error
+
+    return _minimise(loss, priors)
 
 
 def fit_support(reader: RuleReader, training: Sequence[Case]) -> dict[str, float]:
-    """A softmax over each case's candidates and abstention, which always scores zero."""
+    """A softmax over each case's values, each at its best chain, and abstention at zero."""
     rows: list[Signals] = []
-    right: list[bool] = []
-    starts, weights = [], []
+    value_starts, case_starts, right, weights = [], [], [], []
     for case in training:
-        ranked = reader.consider(case.query.text, case.lines, answer_options(case.scenario)).ranked
+        reading = reader.consider(case.query.text, case.lines, answer_options(case.scenario))
+        values: dict[str | None, list[Signals]] = {None: [{}]}
+        for _, one in reading.ranked:
+            values.setdefault(one.mention.option.text, []).append(one.of_chain | one.of_value)
         wanted = [
-            case.answerable and _is_wanted(candidate.mention.option.text, case.query)
-            for _, candidate in ranked
+            case.answerable and _is_wanted(text, case.query) if text else not case.answerable
+            for text in values
         ]
-        if any(wanted) or not case.answerable:
-            starts.append(len(rows))
+        if any(wanted):
+            case_starts.append(len(right))
             weights.append(case.weight)
-            rows += [{}, *(candidate.signals for _, candidate in ranked)]
-            right += [not case.answerable, *wanted]
-    vectoriser = DictVectorizer()
-    table = vectoriser.fit_transform(rows)
-    table.eliminate_zeros()
-    case_of = np.repeat(np.arange(len(starts)), np.diff([*starts, len(rows)]))
-    is_right, case_weights = np.array(right), np.array(weights)
+            right += wanted
+            for chains in values.values():
+                value_starts.append(len(rows))
+                rows += chains
+    table, is_right, weight = _table(rows, PRIORS["support"]), np.array(right), np.array(weights)
+    value_of, case_of = _owners(value_starts, len(rows)), _owners(case_starts, len(right))
 
     def loss(coefficients: np.ndarray) -> tuple[float, np.ndarray]:
-        # The reader takes the single best chain, so the fit is on a softened maximum too.
-        odds = np.exp(np.clip(table @ coefficients, -60, 60))
-        every, good = np.add.reduceat(odds, starts), np.add.reduceat(odds * is_right, starts)
-        pull = case_weights[case_of] * odds * (1 / every[case_of] - is_right / good[case_of])
-        penalty = SHRINKAGE / 2 * coefficients @ coefficients
-        return case_weights @ np.log(
-            every / good
-        ) + penalty, table.T @ pull + SHRINKAGE * coefficients
+        scores = table @ coefficients
+        top = np.maximum.reduceat(scores, value_starts)
+        shares = np.exp(SHARPNESS * (scores - top[value_of]))
+        totals = np.add.reduceat(shares, value_starts)
+        odds = np.exp(top + np.log(totals) / SHARPNESS)
+        every = np.add.reduceat(odds, case_starts)
+        good = np.add.reduceat(odds * is_right, case_starts)
+        error = weight[case_of] * odds * (1 / every[case_of] - is_right / good[case_of])
+        return weight @ np.log(every / good), table.T @ ((error / totals)[value_of] * shares)
 
-    best = minimize(loss, np.zeros(table.shape[1]), jac=True, method="L-BFGS-B")
-    return _table(vectoriser.feature_names_, best.x)
+    return _minimise(loss, PRIORS["support"])
 
 
 def membership_examples(reader: RuleReader, training: Sequence[Case]) -> Labelled:
@@ -184,15 +193,37 @@ def membership_examples(reader: RuleReader, training: Sequence[Case]) -> Labelle
 
 
 def fit(scenarios: Sequence[Scenario], embedder: Embedder | None) -> Weights:
-    conflict = fit_yes_or_no([one for each in scenarios for one in conflict_examples(each)])
+    pairs = [pair for scenario in scenarios for pair in conflict_examples(scenario)]
+    conflict = fit_yes_or_no(pairs, PRIORS["conflict"])
     training = [case for scenario in scenarios for case in cases(scenario)]
     support = fit_support(RuleReader(embedder, Weights(conflict, {}, {})), training)
     examples = membership_examples(RuleReader(embedder, Weights(conflict, support, {})), training)
-    return Weights(conflict, support, fit_yes_or_no(examples))
+    return Weights(conflict, support, fit_yes_or_no(examples, PRIORS["membership"]))
 
 
-def _table(names: Sequence[str], values: np.ndarray) -> dict[str, float]:
-    return {name: round(float(value), 2) for name, value in zip(names, values, strict=True)}
+def _table(rows: Sequence[Signals], priors: Mapping[str, float]) -> csr_array:
+    if unknown := set().union(*rows) - priors.keys():
+        raise SystemExit(f"Give these signals a prior: {', '.join(sorted(unknown))}")
+    return csr_array(np.array([[row.get(name, 0) for name in priors] for row in rows], float))
+
+
+def _owners(starts: Sequence[int], size: int) -> np.ndarray:
+    return np.repeat(np.arange(len(starts)), np.diff([*starts, size]))
+
+
+def _minimise(
+    loss: Callable[[np.ndarray], tuple[float, np.ndarray]], priors: Mapping[str, float]
+) -> dict[str, float]:
+    centre = np.array(list(priors.values()), float)
+
+    def penalised(coefficients: np.ndarray) -> tuple[float, np.ndarray]:
+        value, gradient = loss(coefficients)
+        offset = coefficients - centre
+        return value + SHRINKAGE / 2 * offset @ offset, gradient + SHRINKAGE * offset
+
+    signs = [(0 if prior > 0 else -12, 0 if prior < 0 else 12) for prior in centre]
+    best = minimize(penalised, centre, jac=True, method="L-BFGS-B", bounds=signs).x
+    return {name: round(float(value), 2) for name, value in zip(priors, best, strict=True)}
 
 
 def main() -> None:

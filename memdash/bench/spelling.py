@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from memdash.text import fold, stem
+from memdash.text import fold
 
 _SMALL_NUMBERS = {
     word: value
@@ -29,6 +29,7 @@ _PIECE = re.compile(
     re.VERBOSE,
 )
 _CAMEL_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_PLURAL_ENDING = re.compile(r"(?<=[sxh])es$|(?<!s)s$")
 _ARTICLES = ("the", "a", "an")
 
 
@@ -51,18 +52,23 @@ def joinable(token: str) -> str:
     return f"<{token}>" if token[-1].isdigit() else token
 
 
+def singular(token: str) -> str:
+    """Crude, but the same for both forms. A full stem would take "night" for "nightlies"."""
+    return _PLURAL_ENDING.sub("", token) if len(token) > 3 else token
+
+
 @lru_cache(maxsize=1 << 16)
 def mention_keys(value: str) -> tuple[str, str]:
-    """A value run together, as written and as stems. A text that holds either mentions it."""
+    """A value run together, as written and in the singular. A text that holds either mentions it."""
     found = value_tokens(value)
-    return "".join(map(joinable, found)), "".join(joinable(stem(token)) for token in found)
+    return "".join(map(joinable, found)), "".join(joinable(singular(token)) for token in found)
 
 
 def mentions(text: str, value: str) -> bool:
     """Whether a run of whole tokens in the text spells the value."""
     found = tokens(text)
-    written, stemmed = mention_keys(value)
-    return _holds(found, written) or _holds([stem(token) for token in found], stemmed)
+    written, in_singular = mention_keys(value)
+    return _holds(found, written) or _holds([singular(token) for token in found], in_singular)
 
 
 def _holds(found: list[str], key: str) -> bool:

@@ -1,27 +1,21 @@
 """Chains of up to three lines, from what a question names to a value that may answer it."""
 
-import math
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from heapq import nlargest
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from memdash.bench.reader.english import RELATED
 from memdash.bench.reader.lines import Mention
-from memdash.bench.reader.passage import Passage
-from memdash.bench.reader.question import Question
+from memdash.bench.reader.match import Credits, Match
 
-MOST_LINES = 3
-_SEEDS = 7
-_BEAM = (9, 5)  # the chains of two and of three lines that are kept
-_FAN_OUT = 6
-_RELATED_CREDIT = 0.6
-_NAME_WEIGHT = 1.5
+_SEEDS = 6
+_EXTENDED_SEEDS = 4
+_BEAM = (6, 3)  # how many chains of two lines are kept, and how many of three
+_FAN_OUT = 4
+_UNMATCHED_SEEDS = 3  # of each kind of value: the question may share no word with its answer
 
 
 class Link(NamedTuple):
-    kind: str  # mention, term, pronoun, reply, revision or rewind
-    strength: float = 1.0
+    kind: str  # mention, term, pronoun, reply, revision (to a newer value) or rewind (to an older)
+    strength: float
     bridge: Mention | None = None  # in the line that the link leaves
     arrival: Mention | None = None  # in the line that it reaches
 
@@ -29,87 +23,72 @@ class Link(NamedTuple):
 class Chain(NamedTuple):
     places: tuple[int, ...]
     links: tuple[Link, ...]
-    matched: dict[str, float]  # the credit for each of the question's terms, from 0 to 1
+    credits: Credits
     cover: float
 
 
-class Match:
-    """How well each line of a passage matches a question."""
-
-    def __init__(self, question: Question, passage: Passage) -> None:
-        self.question = question
-        self.passage = passage
-        named = frozenset().union(*question.names)
-        # No term's weight depends on the size of the context, only on how often it is in it.
-        weights = {
-            term: (_NAME_WEIGHT if term in named else 1)
-            / (1 + 0.35 * math.log(max(1, len(passage.by_term.get(term, ())))))
-            for term in question.terms
-        }
-        self.total = sum(weights.values()) or 1.0
-        self.weights = {term: weight / self.total for term, weight in weights.items()}
-        self.by_line: dict[int, dict[str, float]] = defaultdict(dict)
-        for term in question.terms:
-            for other in () if term in named else RELATED.get(term, ()):
-                for at in passage.by_term.get(other, ()):
-                    self.by_line[at][term] = _RELATED_CREDIT
-            for at in passage.by_term.get(term, ()):
-                self.by_line[at][term] = 1.0
-        self.known = frozenset(term for term in question.terms if passage.by_term.get(term))
-        self.covers = {at: self.cover(matched) for at, matched in self.by_line.items()}
-
-    def cover(self, matched: dict[str, float]) -> float:
-        return math.fsum([self.weights[term] * credit for term, credit in matched.items()])
-
-    def start(self, at: int) -> Chain:
-        return Chain((at,), (), self.by_line.get(at, {}), self.covers.get(at, 0.0))
-
-    def extend(self, chain: Chain, at: int, link: Link) -> Chain:
-        matched = dict(chain.matched)
-        for term, credit in self.by_line.get(at, {}).items():
-            if credit > matched.get(term, 0):
-                matched[term] = credit
-        return Chain((*chain.places, at), (*chain.links, link), matched, self.cover(matched))
-
-
-def find_chains(match: Match, likeness: Sequence[float] | None) -> list[Chain]:
-    """`likeness` is each line's similarity in meaning to the question, where it is known."""
-    lines = match.passage.lines
-
-    def promise(at: int) -> tuple[float, int]:
-        score = match.covers.get(at, 0.0) + (0.7 * likeness[at] if likeness else 0.0)
-        return (score + 0.01) * (0.4 if lines[at].tentative else 1.0), at
-
-    useful = [
-        at
-        for at, line in enumerate(lines)
-        if line.mentions or (at in match.covers and at + 1 < len(lines) and lines[at + 1].mentions)
-    ]
-    # Lines with no value only lead on to the next line, and must not crowd out the rest.
-    seeds = nlargest(_SEEDS, (at for at in useful if lines[at].mentions), key=promise)
-    seeds += nlargest(2, (at for at in useful if not lines[at].mentions), key=promise)
-    chains = frontier = [match.start(at) for at in seeds]
+def find_chains(match: Match) -> list[Chain]:
+    seeds = _seeds(match)
+    chains = [Chain((at,), (), match.by_line.get(at, {}), match.covers.get(at, 0)) for at in seeds]
+    frontier = [chain for chain in chains[:_EXTENDED_SEEDS] if chain.cover or match.likeness]
     for width in _BEAM:
         longer = [
-            match.extend(chain, at, link)
+            _extend(match, chain, at, link)
             for chain in frontier
-            if chain.cover or likeness
             for at, link in _links(match, chain)
             if at not in chain.places
         ]
-        frontier = nlargest(width, longer, key=lambda chain: _rank(match, chain, likeness))
-        chains = chains + frontier
+        longer.sort(key=lambda chain: _promise(match, chain), reverse=True)
+        chains += longer[:width]
+        frontier = longer[: min(width, _EXTENDED_SEEDS)]
     return chains
 
 
-def _rank(match: Match, chain: Chain, likeness: Sequence[float] | None) -> tuple[float, int]:
+def _seeds(match: Match) -> list[int]:
+    passage, likeness, suits = match.passage, match.likeness, match.question.want.suits
+    lines = passage.lines
+    places = set(range(len(lines)) if likeness else match.covers)
+    for kind, stated in passage.by_kind.items():
+        if kind in suits or len(lines) <= _SEEDS * 2:
+            places.update(stated[-_UNMATCHED_SEEDS:])
+    ranked = []
+    for at in places:
+        line = lines[at]
+        score = match.covers.get(at, 0.0) + (0.7 * likeness[at] if likeness else 0.0) + 0.01
+        if not line.tentative:
+            ranked.append((score + 0.08 * any(one.kind in suits for one in line.named), at))
+        elif _leads_into_next(match, at):
+            ranked.append((score * 0.7, at))
+        elif not all(mention.asked for mention in line.mentions):
+            ranked.append((score * 0.4, at))
+    ranked.sort(reverse=True)
+    return [at for _, at in ranked[:_SEEDS]]
+
+
+def _leads_into_next(match: Match, at: int) -> bool:
     lines = match.passage.lines
-    score = chain.cover + 0.3 * match.covers.get(chain.places[0], 0.0)
-    score += sum(0.3 * link.strength for link in chain.links)
-    score -= 0.3 * sum(lines[at].tentative for at in chain.places)
-    if likeness:
-        score += 0.3 * likeness[chain.places[-1]]
-    return score, chain.places[-1]
+    if at + 1 == len(lines) or lines[at + 1].tentative:
+        return False
+    following = lines[at + 1]
+    return following.refers_back or (lines[at].asks and following.speaker != lines[at].speaker)
+
+
+def _extend(match: Match, chain: Chain, at: int, link: Link) -> Chain:
+    credits, cover = chain.credits, chain.cover
+    for term, credit in match.by_line.get(at, {}).items():
+        if (gain := credit - credits.get(term, 0)) > 0:
+            credits = credits | {term: credit}
+            cover += gain * match.weights[term]
+    return Chain((*chain.places, at), (*chain.links, link), credits, cover)
+
+
+def _promise(match: Match, chain: Chain) -> float:
+    first, last = chain.places[0], chain.places[-1]
+    lines, suits = match.passage.lines, match.question.want.suits
+    score = chain.cover + 0.3 * match.covers.get(first, 0.0) - 0.2 * lines[first].tentative
+    score += 0.3 * min([link.strength for link in chain.links])
+    score += 0.1 * any(option.kind in suits for option in lines[last].named - lines[first].named)
+    return score + (0.3 * match.likeness[last] if match.likeness else 0.0)
 
 
 def _links(match: Match, chain: Chain) -> Iterator[tuple[int, Link]]:
@@ -117,38 +96,31 @@ def _links(match: Match, chain: Chain) -> Iterator[tuple[int, Link]]:
     at = chain.places[-1]
     line = passage.lines[at]
     arrival = chain.links[-1].arrival if chain.links else None
-    revised = bool(chain.links) and chain.links[-1].kind in ("revision", "rewind")
+    revised = arrival is not None and chain.links[-1].kind != "mention"
     reached = set()
-    for mention in line.mentions:
-        if mention.asked:
+    for mention in () if line.tentative else line.mentions:
+        # After a revision only the new value leads on; after a hop, anything but the way in.
+        if arrival and (mention.option is arrival.option) != revised:
             continue
         named = mention.option in question.options
-        if not revised or mention is arrival:
-            if not named:
-                for rival in passage.rivals(at, mention, True):
-                    yield rival.at, Link("revision", rival.strength, mention, rival.mention)
-            for rival in passage.rivals(at, mention, False) if question.past else ():
-                yield rival.at, Link("rewind", rival.strength, mention, rival.mention)
-        if named or (arrival and (mention.option is arrival.option) != revised):
+        for rival in () if named or revised else passage.rivals(at, mention, True):
+            yield rival.at, Link("revision", rival.strength, mention, rival.mention)
+        for rival in passage.rivals(at, mention, False) if question.past and not revised else ():
+            yield rival.at, Link("rewind", rival.strength, mention, rival.mention)
+        if named or mention.implied or mention.asked:
             continue
-        others = [other for other in passage.by_option[mention.option] if other != at]
-        strength = 0.5 if mention.implied else 1.0
-        for other in nlargest(_FAN_OUT, others, key=lambda o: (match.covers.get(o, 0.0), o)):
+        others = [(match.covers.get(o, 0.0), o) for o in passage.by_option[mention.option]]
+        for _, other in sorted(others, reverse=True)[: _FAN_OUT + 1]:
             reached.add(other)
             landing = next(m for m in passage.lines[other].mentions if m.option is mention.option)
-            yield other, Link("mention", strength, mention, landing)
-    following = at + 1
-    if following < len(passage.lines) and passage.lines[following].mentions:
-        if line.asks:
-            yield following, Link("reply", 0.8)
-        elif passage.lines[following].refers_back and following not in reached:
-            yield following, Link("pronoun", 0.8)
-        elif following not in reached:
-            yield following, Link("next", 0.1)
-    if not line.asks and not chain.links:
-        asked = frozenset(question.terms)
-        for other in passage.neighbours(at)[:3]:
-            shared = (line.terms & passage.lines[other].terms) - asked
-            if shared and other not in reached:
-                rarity = math.fsum(2 / len(passage.by_term[term]) for term in shared)
-                yield other, Link("term", min(rarity, 2) / 3)
+            yield other, Link("mention", 1.0, mention, landing)
+    if at + 1 not in reached and _leads_into_next(match, at):
+        yield at + 1, Link("reply" if line.asks else "pronoun", 0.8)
+    for other in () if line.tentative or chain.links else passage.neighbours(at)[:3]:
+        other_line = passage.lines[other]
+        shared = (line.topic & other_line.terms).difference(question.terms)
+        if shared and other not in reached:
+            in_pair = any(shared.issuperset(pair) for pair in line.pairs & other_line.pairs)
+            rarest = min(len(passage.stated[term]) for term in shared)
+            if in_pair or rarest <= 2:
+                yield other, Link("term", 0.9 if in_pair else 0.3)

@@ -3,27 +3,26 @@
 from memdash.bench.reader.english import RELATED
 from memdash.bench.reader.lines import Line, Mention
 from memdash.bench.reader.model import Signals
-from memdash.bench.reader.options import NAMES, Option
+from memdash.bench.reader.options import WORDY, Option
 
-_WORDY = NAMES | {"phrase"}
 _COUNTS = frozenset(("number", "duration", "version"))
 
 
 def comparable(one: Option, other: Option) -> bool:
     """Whether two different values could fill the same slot."""
     kinds = {one.kind, other.kind}
-    return (len(kinds) == 1 or kinds <= _WORDY or kinds <= _COUNTS) and not one.overlaps(other)
+    return (len(kinds) == 1 or kinds <= WORDY or kinds <= _COUNTS) and not one.overlaps(other)
 
 
 def are_siblings(one: Option, other: Option) -> bool:
     """Alike in more than their kind, as dock 3 and dock 5 are."""
-    return one.pattern == other.pattern and (one.pattern != one.kind or one.kind not in _WORDY)
+    return one.pattern == other.pattern and (one.pattern != one.kind or one.kind not in WORDY)
 
 
 def may_replace(earlier: Line, old: Mention, later: Line, new: Mention) -> bool:
     return (
         new.asserted
-        and not old.asked
+        and not (old.asked or old.supposed)
         and new.option not in earlier.named
         and comparable(old.option, new.option)
     )
@@ -50,6 +49,8 @@ def conflict_signals(earlier: Line, old: Mention, later: Line, new: Mention) -> 
             for one in before
             for other in after
         ),
+        "nothing_shared": not shared,
+        "shared_pair": any(shared.issuperset(pair) for pair in earlier.pairs & later.pairs),
         "shared_terms": min(len(shared), 3),
         "shared_relation": len(relation) / max(1, min(len(earlier.topic), len(later.topic))),
         "related_relation": any(
@@ -57,7 +58,7 @@ def conflict_signals(earlier: Line, old: Mention, later: Line, new: Mention) -> 
         ),
         "same_kind": old.option.kind == new.option.kind,
         "siblings": siblings,
-        "quantities": old.option.kind not in _WORDY,
+        "quantities": old.option.kind not in WORDY,
         "phrases": "phrase" in (old.option.kind, new.option.kind),
         "changes": later.changes,
         "changes_same_subject": later.changes and same_subject,

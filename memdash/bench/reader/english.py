@@ -18,13 +18,23 @@ EMPTY_WORDS = STOP_WORDS | frozenset(
     tell thing things today want wants weren whatever whether whichever whoever won wouldn
     yes yet""".split()
 )
+IRREGULAR = dict(
+    pair.split(":")
+    for pair in """began:begin begun:begin bought:buy broke:break broken:break brought:bring
+    built:build came:come children:child chose:choose chosen:choose drawn:draw drew:draw
+    driven:drive drove:drive flew:fly flown:fly found:find gave:give given:give held:hold kept:keep
+    led:lead leader:lead lent:lend lost:lose made:make met:meet owner:own ownership:own paid:pay
+    people:person ran:run rang:ring sang:sing sat:sit sent:send sold:sell spent:spend spoke:speak
+    sung:sing supplier:supply taken:take taught:teach teacher:teach took:take weight:weigh
+    worn:wear wore:wear writer:write written:write wrote:write""".split()
+)
 FIRST_PERSON = frozenset("i me my mine myself".split())
 
 # Cues are matched against words joined by single spaces, so "isn't" reads "isn t".
 BACK_REFERENCE = any_of("it, its, they, their, theirs, them, he, him, his, she, her, hers")
 POINTER = re.compile(r"^(?:\w+ ){0,3}(?:that|this|those|these|there|make that|same)\b")
 SUPPOSITION = any_of(
-    """if, maybe, perhaps, might, could, would, d, suppose, supposing, imagine, what about,
+    """(?<!\\x2c )if, maybe, perhaps, might, could, would, d, suppose, supposing, imagine, what about,
     how about, wonder\\w*, propos(?:e|ed|ing), suggest\\w*, consider\\w*, tempted, thinking of,
     thinking about, hop(?:e|ing), wish\\w*, idea, in theory, rumou?r\\w*, float\\w*, pitch(?:ed|ing),
     should we, whether, guess\\w*, possibly, probably, almost, nearly, hypothetical\\w*"""
@@ -46,15 +56,15 @@ CHANGE = any_of(
     reduc\\w+, increas\\w+, push\\w*, slip\\w*, extend\\w+, postpon\\w+, brought forward, migrat\\w+,
     re(?:schedul|assign|book|locat|nam|vis)\\w+, (?:up|down)grad\\w+, promot\\w+, transferr?\\w*,
     correction, actually, make that, from (?:today|here|tomorrow), after all, swapp?\\w*,
-    (?:up|down|back) to, these days, as of, dropped, shift(?:ed|ing), final, overtak\\w+"""
+    (?:up|down|back) to, these days, as of, dropped, shift(?:ed|ing), final, step\\w+ in, from now on, overtak\\w+"""
 )
 ADDITION = any_of(
     "also, too, as well, add\\w*, another, join\\w*, plus, second, third, alongside, both, on top"
 )
 FORMER_BEFORE = re.compile(
     r"\b(?:instead of|rather than|in place of|replac(?:es|ing|e)|(?:has|have) replaced|over from"
-    r"|not|overtak\w+|succeed\w+|formerly|previously|used to \w+(?: \w+)?|(?:up|down|away) from"
-    r"|off|ex|old)(?: the| a| an)?$"
+    r"|not|overtak\w+|succeed\w+|supersed\w+|formerly|previously|used to \w+(?: \w+)?|(?:up|down|away) from"
+    r"|ex|old)(?: the| a| an)?$"
 )
 ASKS_EARLIER = any_of(
     """previous\\w*, formerly, former, used to, prior to, earlier(?! today), old,
@@ -70,7 +80,7 @@ ASKS_SEVERAL = any_of(
     which are, who all, which of .* are, both"""
 )
 DESCRIBES = re.compile(
-    r"\b(?:whoever|whichever|whatever|(?:the|our|my) (?:\w+ ){1,3}"
+    r"\b(?:whoever|whichever|whatever|(?:the|our|my) (?:\w+ ){1,3}?"
     r"(?:that|who|which|where|whose|behind|we|i|\w+ing|\w+ed (?:by|to|in|on|for)))\b"
 )
 
@@ -117,7 +127,7 @@ _RELATIONS = """
 def _related_words() -> dict[str, frozenset[str]]:
     related: dict[str, frozenset[str]] = {}
     for family in _RELATIONS.strip().splitlines():
-        stems = frozenset(map(stem, family.split()))
+        stems = frozenset(stem(IRREGULAR.get(word, word)) for word in family.split())
         for term in stems:
             related[term] = related.get(term, frozenset()) | stems
     return related

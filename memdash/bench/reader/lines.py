@@ -3,18 +3,24 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from memdash.bench.reader import english
 from memdash.bench.reader.options import Option, OptionIndex, Span
-from memdash.bench.reader.words import Word, joined, split_words, terms_of
+from memdash.bench.reader.words import Word, joined, pairs_of, split_words, terms_of
 from memdash.text import sentences
 
 _SPEAKER = re.compile(r"((?:[^\s:]+ ){0,3}[^\s:]+): ")
 _CLAUSE_BREAKS = frozenset((";", "—", "–", "but", "so", "because", "since", "though", "although"))
+_QUESTION_OPENING = re.compile(
+    r"(?:who|what|where|which|how|why)(?:'?s)? |(?:is|are|do|does|did|can|should|shall) "
+    r"(?:we|you|it|the|there|anyone|i) ",
+    re.IGNORECASE,
+)
 _NEARBY = 3
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Mention:
     option: Option
     sentence: frozenset[str]  # the terms of its sentence
@@ -37,7 +43,7 @@ class Mention:
         return not (self.asked or self.supposed or self.negated or self.retracted or self.former)
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Line:
     text: str
     speaker: str
@@ -46,6 +52,9 @@ class Line:
     options: frozenset[Option]
     named: frozenset[Option]  # those that are written out
     topic: frozenset[str]  # the terms outside its mentions
+    pairs: frozenset[tuple[str, str]]
+    personal: bool  # the speaker says "I"
+    uncased: bool  # typed without capitals, so that names look like other words
     asks: bool
     tentative: bool  # nothing in it is stated as a fact
     refers_back: bool
@@ -56,15 +65,15 @@ class Line:
 def parse_line(text: str, index: OptionIndex) -> Line:
     prefix = _SPEAKER.match(text)
     speaker, body = (prefix[1], text[prefix.end() :]) if prefix else ("", text)
+    own = index.named(speaker)
     mentions: list[Mention] = []
     all_words: list[Word] = []
-    tentative, asks = True, False
+    asks = False
     for sentence in sentences(body):
         words = split_words(sentence)
-        asks = sentence.rstrip("\"'”)*").endswith(("?", "？"))
-        tentative = tentative and (asks or bool(english.SUPPOSITION.search(joined(words))))
+        asks = _is_question(sentence)
         spans = list(index.find(words))
-        if own := index.named(speaker):
+        if own:
             firsts = [at for at, word in enumerate(words) if word.lower in english.FIRST_PERSON]
             spans = sorted(spans + [Span(own, at, at + 1) for at in firsts[:1]], key=_start)
         if spans:
@@ -74,7 +83,8 @@ def parse_line(text: str, index: OptionIndex) -> Line:
     terms = terms_of(all_words)
     named = frozenset(mention.option for mention in mentions if not mention.implied)
     topic = terms.difference(*(option.terms for option in named))
-    if any(word.lower in english.FIRST_PERSON for word in all_words):
+    personal = any(word.lower in english.FIRST_PERSON for word in all_words)
+    if personal:
         terms |= terms_of(split_words(speaker))
     return Line(
         text=text,
@@ -84,12 +94,20 @@ def parse_line(text: str, index: OptionIndex) -> Line:
         options=frozenset(mention.option for mention in mentions),
         named=named,
         topic=topic,
+        pairs=pairs_of(all_words),
+        personal=personal,
+        uncased=body[:1].islower() and not any(word.text.istitle() for word in all_words),
         asks=asks,
-        tentative=tentative,
+        tentative=all(mention.asked or mention.supposed for mention in mentions),
         refers_back=bool(english.BACK_REFERENCE.search(plain) or english.POINTER.match(plain)),
         changes=bool(mentions and english.CHANGE.search(plain)),
         adds=bool(mentions and english.ADDITION.search(plain)),
     )
+
+
+def _is_question(sentence: str) -> bool:
+    ending = sentence.rstrip("\"'”)*")[-1:]
+    return ending in ("?", "？") or (ending not in ".!" and bool(_QUESTION_OPENING.match(sentence)))
 
 
 def _start(span: Span) -> int:
@@ -125,8 +143,8 @@ def _mentions(spans: list[Span], words: list[Word], asked: bool) -> Iterator[Men
                 recased=not implied and option.text.istitle() and words[start].text.islower(),
                 asked=asked,
                 supposed=supposed,
-                negated=bool(negation) and _in_reach(clause, words[first:start]),
-                retracted=retracted,
+                negated=bool(negation) and _is_negated(words[first:last], start - first),
+                retracted=retracted and before not in ("to", "now"),
                 former=bool(english.FORMER_BEFORE.search(lead_up))
                 or (before == "from" and _moves_on(clause)),
             )
@@ -141,10 +159,11 @@ def _clauses(words: list[Word]) -> Iterator[tuple[int, int]]:
     yield first, len(words)
 
 
-def _in_reach(clause: str, lead_up: list[Word]) -> bool:
+def _is_negated(words: list[Word], at: int) -> bool:
     """A negation stops at a comma: "It is Redis, not Kafka" denies only Kafka."""
-    stretch = f" {clause} ".replace(" ,", " \n").split("\n")[sum(w.text == "," for w in lead_up)]
-    return bool(english.NEGATION.search(stretch))
+    commas = [-1, *(place for place, word in enumerate(words) if word.text == ","), len(words)]
+    first, last = next(pair for pair in pairwise(commas) if at <= pair[1])
+    return bool(english.NEGATION.search(joined(words[first + 1 : last])))
 
 
 def _moves_on(clause: str) -> bool:

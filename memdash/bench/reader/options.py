@@ -9,6 +9,7 @@ from typing import NamedTuple
 from memdash.bench.reader.english import any_of
 from memdash.bench.reader.words import Word, split_words, terms_of
 from memdash.bench.spelling import mention_keys, tokens
+from memdash.text import stem
 
 _MONTH = (
     "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
@@ -35,12 +36,23 @@ _KINDS = {
 }
 _CLOCK = re.compile(r"\b\d{1,2}:\d\d\b")
 _ORGANISATION = any_of(
-    """team, squad, group, inc, ltd, llc, co, corp, company, labs?, press, bank, university, school,
-    college, studios?, systems, services, partners, agency, works, stores?, hotel, hall, room,
-    street, road, centre, center, park, house, clinic, hospital, museum, club, department"""
+    """team, squad, crew, group, inc, ltd, llc, plc, gmbh, co, corp, company, labs?, press, bank,
+    university, school, college, academy, institute, library, museum, gallery, studios?, systems,
+    services, solutions, partners, associates, agency, \\w*works, stores?, clinic, hospital, club,
+    department, council, society, trust, fund, foundation, capital, ventures, holdings, industries,
+    logistics, freight, express, airlines?, airways, media, legal, insurance, energy, motors, foods,
+    supplies, consulting, catering, bakery, sons, brothers"""
 )
+_PLACE = any_of(
+    """hall, room, street, road, lane, avenue, square, centre, center, park, house, hotel, inn,
+    tower, building, church, station, airport, port, harbour, beach, bay, island, lake, valley,
+    gardens?, farm, office, theatre, arena, cafe, st"""
+)
+_TITLE = re.compile(r"(?:dr|mr|mrs|ms|miss|prof|professor|aunt|uncle|sir|nurse|coach) ")
+_IDENTIFIER = re.compile(r"\d|[a-z][A-Z]|[_/@#]|\w\.\w|^[a-z]+(?:-[a-z]+)+$|\b[A-Z]+$")
 QUANTITIES = frozenset(("money", "share", "duration", "version", "number"))
-NAMES = frozenset(("person", "name", "organisation", "identifier"))
+NAMES = frozenset(("person", "name", "organisation", "place", "identifier"))
+WORDY = NAMES | {"phrase"}
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -66,30 +78,30 @@ class Span(NamedTuple):
 class OptionIndex:
     def __init__(self, values: Sequence[str]) -> None:
         self._by_key: dict[str, Option] = {}
-        self._by_stems: dict[str, Option] = {}
+        self._by_singular: dict[str, Option] = {}
         self._prefixes: set[str] = set()
-        self.patterns_by_part: dict[str, set[str]] = defaultdict(set)
+        self.sorts: set[str] = set()  # words that several names share, as "team" or "dock"
+        seen: set[str] = set()
         holders: dict[str, list[Option]] = defaultdict(list)
         for value in values:
             words = split_words(value)
-            written, stemmed = mention_keys(value)
+            written, singular = mention_keys(value)
             if not written:
                 continue
             option = _describe(value, words)
             self._by_key.setdefault(written, option)
-            self._by_stems.setdefault(stemmed, option)
-            for key in (written, stemmed):
+            self._by_singular.setdefault(singular, option)
+            for key in (written, singular):
                 self._prefixes.update(key[:size] for size in range(1, len(key) + 1))
-            for part in option.parts:
-                self.patterns_by_part[part].add(option.pattern)
+            if option.kind != "phrase":
+                self.sorts |= seen & option.parts
+                seen |= option.parts
             if len(words) > 1 and option.kind in NAMES:
                 for word in words:
-                    if word.is_name and len(word.text) > 2 and not word.text.isdigit():
+                    if _may_stand_for(word, option):
                         holders[word.text].append(option)
         self._by_short_form = {
-            text: options[0]
-            for text, options in holders.items()
-            if len(options) == 1 and not _ORGANISATION.fullmatch(text.lower())
+            text: options[0] for text, options in holders.items() if len(options) == 1
         }
 
     def named(self, text: str) -> Option | None:
@@ -100,7 +112,7 @@ class OptionIndex:
         end = 0
         for start, word in enumerate(words):
             span = None
-            if word.written in self._prefixes or word.stemmed in self._prefixes:
+            if word.written in self._prefixes or word.singular in self._prefixes:
                 span = self._longest(words, start)
             if span and span.end > end:
                 yield span
@@ -113,17 +125,25 @@ class OptionIndex:
 
     def _longest(self, words: list[Word], start: int) -> Span | None:
         longest = None
-        written = stemmed = ""
+        written = singular = ""
         for at in range(start, len(words) if words[start].written else 0):
             if not words[at].written:
                 continue
             written += words[at].written
-            stemmed += words[at].stemmed
-            if option := self._by_key.get(written) or self._by_stems.get(stemmed):
+            singular += words[at].singular
+            if option := self._by_key.get(written) or self._by_singular.get(singular):
                 longest = Span(option, start, at + 1)
-            elif written not in self._prefixes and stemmed not in self._prefixes:
+            elif written not in self._prefixes and singular not in self._prefixes:
                 break
         return longest
+
+
+def _may_stand_for(word: Word, option: Option) -> bool:
+    if not word.is_name or len(word.text) < 3 or word.text.isdigit():
+        return False
+    if option.kind == "identifier":
+        return not word.text.isalpha()  # "2.1" may be Tern 2.1, but "Tern" may be any release
+    return not (_ORGANISATION.fullmatch(word.lower) or _PLACE.fullmatch(word.lower))
 
 
 def _stands_alone(words: list[Word], at: int) -> bool:
@@ -133,20 +153,18 @@ def _stands_alone(words: list[Word], at: int) -> bool:
 
 
 def _describe(value: str, words: list[Word]) -> Option:
-    plain = " ".join(tokens(value))
+    found = tokens(value)
+    plain = " ".join(found)
     kind = _kind(value, plain, words)
-    if organisation := kind == "organisation" and _ORGANISATION.search(plain):
-        pattern = organisation[0]
+    if kind in ("organisation", "place") and (
+        sort := _ORGANISATION.search(plain) or _PLACE.search(plain)
+    ):
+        pattern = sort[0]
     elif kind in ("date", "time", "money", "share") or not re.search(r"\d", plain):
         pattern = kind
     else:
-        pattern = re.sub(r"(?:\b[a-z] )?-?[\d.]+(?: [a-z]\b)?|s$", "#", plain).replace("##", "#")
-    parts = frozenset(term for token in tokens(value) for term in _stems(token))
-    return Option(value, kind, pattern, terms_of(words), parts)
-
-
-def _stems(token: str) -> tuple[str, ...]:
-    return tuple(word.stemmed for word in split_words(token))
+        pattern = re.sub(r"(?:(?:\b[a-z] )?-?[\d.]+(?: [a-z]\b)? ?)+", "#", plain).rstrip("s")
+    return Option(value, kind, pattern, terms_of(words), frozenset(map(stem, found)))
 
 
 def _kind(value: str, plain: str, words: list[Word]) -> str:
@@ -155,10 +173,16 @@ def _kind(value: str, plain: str, words: list[Word]) -> str:
     for kind, pattern in _KINDS.items():
         if pattern.search(plain):
             return kind
-    if re.search(r"\d|[a-z][A-Z]|[_/@#]|\w\.\w|^[a-z]+(?:-[a-z]+)+$|^[A-Z]{2,}$", value):
+    if _IDENTIFIER.search(value):
         return "identifier"
+    if _TITLE.match(plain):
+        return "person"
     if not all(word.is_name for word in words if word.terms):
         return "phrase"
-    if _ORGANISATION.search(plain):
+    if len(words) > 1 and ("&" in value or _ORGANISATION.search(plain)):
         return "organisation"
-    return "person" if len(words) in (2, 3) and "&" not in value else "name"
+    if len(words) > 1 and _PLACE.search(plain):
+        return "place"
+    # "Tidy Gardens" and "Swift Printing" end in ordinary words, as firms do more than people.
+    like_a_surname = not plain.endswith(("ing", "age", "ry", "als", "tes", "ics"))
+    return "person" if len(words) == 2 and like_a_surname else "name"

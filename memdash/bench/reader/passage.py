@@ -12,8 +12,8 @@ from memdash.bench.reader.options import Option, OptionIndex
 
 _DATE_LINE = re.compile(r"\[\d{4}-\d\d-\d\d\]")
 _LEAST_CONFLICT = 0.15
-_MOST_RIVALS = 12  # lines compared with any one line, those that share most with it first
-_COMMON = 40  # a term in more lines than this says nothing about which of them belong together
+_MOST_NEIGHBOURS = 8
+_COMMON = 16  # of the lines that share a term, only this many of the latest are looked at
 
 
 class Rival(NamedTuple):
@@ -30,104 +30,147 @@ class Library:
         self.index = OptionIndex(options)
         self._weights = conflict_weights
         self._lines: dict[str, Line] = {}
-        self._conflicts: dict[tuple[Mention, Mention], float] = {}
+        self._conflicts: dict[tuple[Line, Line], list[tuple[Mention, Mention, float]]] = {}
+        self._passage = Passage(self)
 
     def line(self, text: str) -> Line:
         if text not in self._lines:
             self._lines[text] = parse_line(text, self.index)
         return self._lines[text]
 
-    def conflict(self, earlier: Line, old: Mention, later: Line, new: Mention) -> float:
-        strength = self._conflicts.get((old, new))
-        if strength is None:
-            strength = 0.0
-            if may_replace(earlier, old, later, new):
-                signals = conflict_signals(earlier, old, later, new)
-                strength = probability(weigh(signals, self._weights))
-            self._conflicts[old, new] = strength
-        return strength
+    def passage(self, texts: Sequence[str]) -> "Passage":
+        """Valid until the next call: a history that has only grown is extended in place."""
+        ordered, known = _in_time_order(texts), self._passage.texts
+        if ordered[: len(known)] != known:
+            self._passage = Passage(self)
+        self._passage.extend(ordered[len(self._passage.texts) :])
+        return self._passage
+
+    def conflicts(self, earlier: Line, later: Line) -> list[tuple[Mention, Mention, float]]:
+        """Each old value, the new one, and how likely it is that the new replaces the old."""
+        found = self._conflicts.get((earlier, later))
+        if found is None:
+            found = self._conflicts[earlier, later] = []
+            for old in earlier.mentions:
+                for new in later.mentions:
+                    if may_replace(earlier, old, later, new):
+                        signals = conflict_signals(earlier, old, later, new)
+                        strength = probability(weigh(signals, self._weights))
+                        if strength >= _LEAST_CONFLICT:
+                            found.append((old, new, strength))
+        return found
 
 
 class Passage:
-    def __init__(self, texts: Sequence[str], library: Library) -> None:
+    def __init__(self, library: Library) -> None:
         self._library = library
-        self.lines = [library.line(text) for text in _in_time_order(texts)]
+        self.texts: list[str] = []
+        self.lines: list[Line] = []
+        self.speakers: set[str] = set()
         self.by_term: dict[str, list[int]] = defaultdict(list)
+        # These three hold only lines that state something of an option.
         self.by_option: dict[Option, list[int]] = defaultdict(list)
-        for at, line in enumerate(self.lines):
+        self.by_kind: dict[str, list[int]] = defaultdict(list)
+        self.stated: dict[str, list[int]] = defaultdict(list)
+        self._neighbours: dict[int, list[int]] = {}
+        self._rivals: dict[tuple[int, bool], dict[Mention, list[Rival]]] = {}
+
+    def extend(self, texts: Sequence[str]) -> None:
+        for at, line in enumerate(map(self._library.line, texts), len(self.lines)):
+            self.lines.append(line)
+            self.speakers.add(line.speaker)
             for term in line.terms:
                 self.by_term[term].append(at)
+            if line.tentative:
+                continue
+            for term in line.terms:
+                self.stated[term].append(at)
             for option in line.options:
                 self.by_option[option].append(at)
-        self._neighbours: dict[int, list[int]] = {}
-        self._rivals: dict[tuple[int, Mention, bool], list[Rival]] = {}
+            for kind in {option.kind for option in line.named}:
+                self.by_kind[kind].append(at)
+        if texts:
+            self.texts += texts
+            self._neighbours, self._rivals = {}, {}
 
     def neighbours(self, at: int) -> list[int]:
-        """Lines with a value that share the rarest terms with this one, closest first."""
+        """Statements that share the rarest terms with this line, closest first."""
         if at not in self._neighbours:
-            shared: dict[int, float] = defaultdict(float)
-            for term in sorted(self.lines[at].terms):
-                places = self.by_term[term]
-                for other in places if len(places) <= _COMMON else places[-_COMMON:]:
-                    shared[other] += 1 / len(places)
-            if at + 1 < len(self.lines):
-                shared[at + 1] += 0.2
-            found = [other for other in shared if other != at and self.lines[other].mentions]
-            found.sort(key=lambda other: (-shared[other], -other))
-            self._neighbours[at] = found[:_MOST_RIVALS]
+            line = self.lines[at]
+            shared: dict[int, int] = defaultdict(int)  # whole numbers add up alike in any order
+            for term in line.terms:
+                if places := self.stated.get(term):
+                    rarity = 1_000 // len(places)
+                    for other in places[-_COMMON:]:
+                        shared[other] += rarity
+            for option in line.named:
+                if option.kind != "phrase" and len(places := self.by_kind[option.kind]) <= _COMMON:
+                    for other in places:
+                        shared[other] += 200 // len(places)
+            shared.pop(at, None)
+            closest = sorted(zip(shared.values(), shared, strict=True), reverse=True)
+            self._neighbours[at] = [other for _, other in closest[:_MOST_NEIGHBOURS]]
         return self._neighbours[at]
 
-    def rivals(self, at: int, mention: Mention, later: bool) -> list[Rival]:
+    def rivals(self, at: int, mention: Mention, later: bool) -> Sequence[Rival]:
         """Later values that may replace this one, or earlier ones that it may replace."""
-        key = (at, mention, later)
-        if key not in self._rivals:
-            self._rivals[key] = list(self._find_rivals(at, mention, later))
-        return self._rivals[key]
+        found = self._rivals.get((at, later))
+        if found is None:
+            found = self._rivals[at, later] = {}
+            for own, rival in self._successors(at) if later else self._forerunners(at):
+                found.setdefault(own, []).append(rival)
+        return found.get(mention, ())
 
     def staleness(self, at: int, mention: Mention) -> float:
-        return max([rival.strength for rival in self.rivals(at, mention, True)], default=0.0)
+        rivals = self.rivals(at, mention, True)
+        return max([rival.strength for rival in rivals]) if rivals else 0.0
 
     def is_withdrawn(self, at: int, mention: Mention) -> bool:
         """Whether the last word on this value, on the same subject, takes it back."""
         line, option = self.lines[at], mention.option
-        for other in reversed(self.by_option[option]):
+        for other in reversed(self.by_option[option][-_COMMON:]):
             if other <= at:
                 break
             later = self.lines[other]
             subjects = later.named - {option}
-            if subjects and not (line.terms & later.terms) - option.terms:
+            if subjects and len(line.named) > 1 and subjects.isdisjoint(line.named):
                 continue
             for again in later.mentions:
                 if again.option is option and not (again.asked or again.supposed):
-                    denied = again.negated and bool(line.topic & later.topic)
-                    if again.retracted or again.former or denied:
+                    same_topic = not line.topic.isdisjoint(later.topic)
+                    if again.retracted or again.former or (again.negated and same_topic):
                         return True
-                    if line.topic & later.topic and subjects & line.named:
+                    if same_topic and subjects & line.named:
                         return False
         return False
 
-    def _find_rivals(self, at: int, mention: Mention, later: bool) -> Iterator[Rival]:
-        line, conflict = self.lines[at], self._library.conflict
+    def _successors(self, at: int) -> Iterator[tuple[Mention, Rival]]:
         for other in self.neighbours(at):
-            if (other > at) != later:
-                continue
-            other_line = self.lines[other]
-            for rival in other_line.mentions:
-                if later:
-                    strength = conflict(line, mention, other_line, rival)
-                else:
-                    strength = conflict(other_line, rival, line, mention)
-                if strength >= _LEAST_CONFLICT:
-                    yield Rival(other, rival, strength)
+            if other > at:
+                for old, new, strength in self._library.conflicts(
+                    self.lines[at], self.lines[other]
+                ):
+                    # A new value fills one slot, so a better match for it elsewhere counts against.
+                    best = max([strength, *(r.strength for r in self.rivals(other, new, False))])
+                    if (strength := strength * strength / best) >= _LEAST_CONFLICT:
+                        yield old, Rival(other, new, strength)
+
+    def _forerunners(self, at: int) -> Iterator[tuple[Mention, Rival]]:
+        for other in self.neighbours(at):
+            if other < at:
+                for old, new, strength in self._library.conflicts(
+                    self.lines[other], self.lines[at]
+                ):
+                    yield new, Rival(other, old, strength)
 
 
 def _in_time_order(texts: Sequence[str]) -> list[str]:
     """Without date lines, and with a backfilled day moved to where it belongs."""
-    days: dict[str, list[str]] = defaultdict(list)
-    day = ""
+    days: dict[str, list[str]] = {}
+    current = days[""] = []
     for text in texts:
-        if text.startswith("[") and _DATE_LINE.fullmatch(text):
-            day = text
+        if text[:1] == "[" and _DATE_LINE.fullmatch(text):
+            current = days.setdefault(text, [])
         else:
-            days[day].append(text)
+            current.append(text)
     return [text for day in sorted(days) for text in days[day]]

@@ -1,75 +1,43 @@
 """What a question asks for: its words, its names, and the kind and number of values it wants."""
 
-import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 from memdash.bench.reader import english
-from memdash.bench.reader.english import any_of
-from memdash.bench.reader.options import NAMES, QUANTITIES, Option, OptionIndex
-from memdash.bench.reader.words import Word, joined, split_words, terms_of
+from memdash.bench.reader.options import Option, OptionIndex
+from memdash.bench.reader.wants import Want, want
+from memdash.bench.reader.words import Word, joined, pairs_of, split_words, terms_of
 from memdash.text import sentences
 
 _WH = frozenset("who whom whose what which when where why how".split())
 _VAGUE_HEADS = frozenset("kind sort type name exact full new other".split())
 _COPULAS = frozenset("s is are was were".split())
 _DETERMINERS = frozenset("the our my your their his her its current currently".split())
-_AGENTS = frozenset(("person", "name", "organisation"))
-# The first that matches, from the question word on: the kinds that suit it, and those that may.
-_WANTS: tuple[tuple[re.Pattern[str], frozenset[str], frozenset[str]], ...] = tuple(
-    (any_of(cues), frozenset(suits), frozenset(may))
-    for cues, suits, may in (
-        ("who, whom, whose", _AGENTS, ("phrase", "identifier")),
-        ("when, how (?:late|early|soon)", ("date", "time"), ("duration", "phrase", "number")),
-        ("where", (*NAMES, "phrase"), ("number",)),
-        ("why, what reason", ("phrase",), NAMES),
-        ("how long", ("duration",), ("number", "date", "phrase")),
-        ("how (?:often|far)", ("duration", "number"), ("phrase", "date", "identifier")),
-        ("how many", ("number", "duration"), ("share",)),
-        ("how (?:much|big|large|high|old|heavy|small|tall|fast|wide)", QUANTITIES, ()),
-    )
-)
-_WANTS_BY_HEAD: tuple[tuple[re.Pattern[str], frozenset[str], frozenset[str]], ...] = tuple(
-    (any_of(heads), frozenset(suits), frozenset(may))
-    for heads, suits, may in (
-        ("time, hour", ("time", "duration"), ("date", "number")),
-        ("date, day, weekday, month, year, deadline, birthday", ("date",), ("time", "number")),
-        ("price, cost, fee, salary, rent, budget, deposit", ("money",), QUANTITIES),
-        ("percentage, share, fraction, discount", ("share",), QUANTITIES),
-        ("version", ("version", "number", "identifier"), ()),
-        (
-            """rate, limit, size, amount, count, port, threshold, timeout, temperature, dose, total,
-            cap, capacity, score, weight, length, age, duration, period, quota""",
-            QUANTITIES,
-            ("identifier",),
-        ),
-        ("number, id, code, reference, ticket", ("number", "identifier"), ("phrase", "name")),
-        (
-            "person, people, teams?, company, vendor, supplier, customers?, clients?, firm",
-            _AGENTS,
-            ("identifier", "phrase"),
-        ),
-        ("city, town, country, language", ("name", "person"), ("organisation", "identifier")),
-    )
-)
+_PREPOSITIONS = frozenset("at by for from in into on through to under with".split())
+_PLURAL_VERBS = frozenset("are were do does did have has can should will need".split())
 
 
 @dataclass(frozen=True, slots=True)
 class Question:
     text: str
     terms: tuple[str, ...]
+    asides: frozenset[str]  # terms of the sentences that only set the scene
+    pairs: frozenset[tuple[str, str]]
+    named: frozenset[str]  # the terms of its names
     focus: frozenset[str]  # the first words after the question word: what the last hop must say
     head: str  # the stem of "team" in "Which team ...?"
     names: tuple[frozenset[str], ...]  # the terms of each thing that it names
     options: frozenset[Option]  # those that it mentions
     choices: frozenset[Option]  # those that it offers, as in "Redis or Kafka?"
     asks: str  # its question word
-    suits: frozenset[str]
-    may_suit: frozenset[str]
+    want: Want
+    preposition: str  # the one that governs the answer, as in "Where is it from?"
+    personal: bool
     several: bool
     earlier: bool
     first: bool
     negative: bool
-    describes: bool  # it points to something by description, which hints at a second hop
+    descriptions: int  # things that it points to by description; each hints at a hop
 
     @property
     def past(self) -> bool:
@@ -83,7 +51,6 @@ def parse_question(text: str, index: OptionIndex) -> Question:
     main = _from_question_word(parts)
     plain, whole = joined(main), joined(words)
     head = _head(main)
-    suits, may_suit = _wanted_kinds(plain, head)
     options = frozenset(span.option for span in spans)
     names = [option.terms for option in (span.option for span in spans) if option.kind != "phrase"]
     for word in (word for part in parts for word in part[1:] if word.is_name):
@@ -91,22 +58,27 @@ def parse_question(text: str, index: OptionIndex) -> Question:
             names.append(frozenset(word.terms))
     named = frozenset().union(*names)
     unnamed = [term for word in main for term in word.terms if term not in named]
+    edges = main[-1:] + words[: len(words) - len(main)][-1:]
     return Question(
         text=text,
         terms=tuple(sorted(terms_of(words) | named)),
+        asides=terms_of(words) - terms_of(main) - named,
+        pairs=frozenset().union(*map(pairs_of, parts)),
+        named=named,
         focus=frozenset(unnamed[:2]),
         head=head.terms[-1] if head else "",
         names=tuple(name for name in dict.fromkeys(names) if name),
         options=options,
         choices=_choices(words, index),
         asks=main[0].lower if main else "",
-        suits=suits,
-        may_suit=may_suit,
-        several=bool(english.ASKS_SEVERAL.search(plain)) or _is_plural(head, main),
+        want=want(plain, head.lower if head else ""),
+        preposition=next((w.lower for w in edges if w.lower in _PREPOSITIONS), ""),
+        personal=any(word.lower in english.FIRST_PERSON for word in words),
+        several=bool(english.ASKS_SEVERAL.search(whole)) or _is_plural(head, main),
         earlier=bool(english.ASKS_EARLIER.search(whole)),
         first=bool(english.ASKS_FIRST.search(whole)),
         negative=bool(english.NEGATION.search(whole) or english.RETRACTION.search(plain)),
-        describes=bool(english.DESCRIBES.search(plain)),
+        descriptions=len(english.DESCRIBES.findall(plain)),
     )
 
 
@@ -154,7 +126,7 @@ def _head(main: list[Word]) -> Word | None:
 
 
 def _plural_verb(words: list[Word]) -> bool:
-    return any(w.lower in "are were do does did have has can should will".split() for w in words)
+    return any(w.lower in _PLURAL_VERBS for w in words)
 
 
 def _is_plural(head: Word | None, main: list[Word]) -> bool:
@@ -164,19 +136,9 @@ def _is_plural(head: Word | None, main: list[Word]) -> bool:
     return irregular or (head.lower.endswith("s") and not head.lower.endswith(("ss", "us", "is")))
 
 
-def _wanted_kinds(plain: str, head: Word | None) -> tuple[frozenset[str], frozenset[str]]:
-    for cue, suits, may_suit in _WANTS:
-        if cue.match(plain):
-            return suits, may_suit
-    for cue, suits, may_suit in _WANTS_BY_HEAD if head else ():
-        if head and cue.fullmatch(head.lower):
-            return suits, may_suit
-    return frozenset(), frozenset()
-
-
 def _choices(words: list[Word], index: OptionIndex) -> frozenset[Option]:
     spans = list(index.find(words))
-    for left, right in zip(spans, spans[1:], strict=False):
+    for left, right in pairwise(spans):
         between = [word.lower for word in words[left.end : right.start]]
         if "or" in between and len(between) <= 3:
             return frozenset((left.option, right.option))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from memdash.bench.reader.chains import Match, find_chains
+from memdash.bench.reader.match import Match
 from memdash.bench.reader.model import Signals, Weights, load_weights, weigh
 from memdash.bench.reader.options import Option
 from memdash.bench.reader.passage import Library, Passage
@@ -16,28 +16,53 @@ from memdash.scenario.model import Answer
 
 class Reading(NamedTuple):
     match: Match
-    ranked: list[tuple[float, Candidate]]  # best first
+    ranked: list[tuple[float, Candidate]]  # best first; of two equals, the later
 
     def companions(self) -> Iterator[tuple[Option, Signals]]:
         """Each other value that could be part of the answer, at its best support."""
         top, best = self.ranked[0]
         seen = {best.mention.option}
         for score, other in self.ranked[1:]:
-            if other.mention.option not in seen and may_join(best, other):
+            if other.mention.option not in seen and may_join(self.match, best, other):
                 seen.add(other.mention.option)
                 yield other.mention.option, membership_signals(self.match, best, other, top - score)
 
 
 class RuleReader:
-    """Picks from the options. Its caches save time and never change an answer."""
+    """Picks from the options. Its caches never change an answer; use one for each thread."""
 
     def __init__(self, embedder: Embedder | None = None, weights: Weights | None = None) -> None:
         self._embedder = embedder
         self._weights = weights or load_weights(embeddings=embedder is not None)
         self._library = Library((), self._weights.conflict)
+        self._answers: dict[tuple[str, tuple[str, ...]], Answer | None] = {}
 
     def read(self, question: str, lines: Sequence[str], options: Sequence[str]) -> Answer | None:
-        reading = self.consider(question, lines, options)
+        self._use(options)
+        key = question, tuple(lines)  # a sweep sends the same context at many budgets
+        if key not in self._answers:
+            self._answers[key] = self._choose(self.consider(question, lines, options))
+        return self._answers[key]
+
+    def consider(self, question: str, lines: Sequence[str], options: Sequence[str]) -> Reading:
+        """Every candidate answer with its support."""
+        self._use(options)
+        index, passage = self._library.index, self._library.passage(lines)
+        match = Match(parse_question(question, index), passage, self._likeness(question, passage))
+        weights = self._weights.support
+        scored = [
+            (round(weigh(one.of_chain, weights) + weigh(one.of_value, weights), 6), one)
+            for one in find_candidates(match, index)
+        ]
+        scored.sort(key=lambda pair: (pair[0], pair[1].chain.places[-1]), reverse=True)
+        return Reading(match, scored)
+
+    def _use(self, options: Sequence[str]) -> None:
+        if self._library.options != tuple(options):
+            self._library = Library(tuple(options), self._weights.conflict)
+            self._answers = {}
+
+    def _choose(self, reading: Reading) -> Answer | None:
         if not reading.ranked or reading.ranked[0][0] < 0:
             return None
         chosen = [reading.ranked[0][1].mention.option]
@@ -47,20 +72,8 @@ class RuleReader:
                 chosen.append(option)
         return tuple(option.text for option in chosen) if len(chosen) > 1 else chosen[0].text
 
-    def consider(self, question: str, lines: Sequence[str], options: Sequence[str]) -> Reading:
-        """Every candidate answer with its support."""
-        library = self._library
-        if library.options != tuple(options):
-            library = self._library = Library(tuple(options), self._weights.conflict)
-        passage = Passage(lines, library)
-        match = Match(parse_question(question, library.index), passage)
-        likeness = self._likeness(question, passage)
-        candidates = find_candidates(match, find_chains(match, likeness), library.index, likeness)
-        scored = [(weigh(one.signals, self._weights.support), one) for one in candidates]
-        return Reading(match, sorted(scored, key=lambda pair: -pair[0]))
-
     def _likeness(self, question: str, passage: Passage) -> list[float] | None:
-        if self._embedder is None or not passage.lines:
+        if self._embedder is None or not passage.texts:
             return None
-        vectors = self._embedder.embed([question, *(line.text for line in passage.lines)])
+        vectors = self._embedder.embed([question, *passage.texts])
         return [round(value, 4) for value in (vectors[1:] @ vectors[0]).tolist()]

@@ -1,26 +1,35 @@
 """Whether another value belongs in the answer beside the best one."""
 
-from memdash.bench.reader.chains import Match
 from memdash.bench.reader.conflicts import are_siblings, comparable
+from memdash.bench.reader.match import Match
 from memdash.bench.reader.model import Signals
 from memdash.bench.reader.support import Candidate
 
+_LIST_WORDS = frozenset(("and", ",", "plus"))
 
-def may_join(best: Candidate, other: Candidate) -> bool:
-    return other.mention.asserted and comparable(best.mention.option, other.mention.option)
+
+def may_join(match: Match, best: Candidate, other: Candidate) -> bool:
+    """One value is the rule, unless the question or the lines say that there are several."""
+    return (
+        (match.question.several or best.line.adds or other.line.adds or _listed(best, other))
+        and not (match.question.past or match.question.choices)
+        and other.mention.asserted
+        and comparable(best.mention.option, other.mention.option)
+        and not match.passage.is_withdrawn(other.chain.places[-1], other.mention)
+    )
 
 
 def membership_signals(
     match: Match, best: Candidate, other: Candidate, shortfall: float
 ) -> Signals:
     """`shortfall` is how far the other's support falls below that of the best."""
-    several = match.question.several
+    question = match.question
     one, two = best.mention.option, other.mention.option
     shared = (best.line.terms & other.line.terms) - one.terms - two.terms
-    adds = best.line.adds or other.line.adds
-    later = max(best, other, key=lambda candidate: candidate.chain.places[-1])
-    signals: Signals = {
+    return {
         "bias": 1,
+        "asks_for_several": question.several,
+        "asks_for_one": not question.several and bool(question.head),
         "shortfall": min(shortfall, 8) / 4,
         "same_kind": one.kind == two.kind,
         "siblings": are_siblings(one, two),
@@ -28,19 +37,21 @@ def membership_signals(
         "shared_terms": min(len(shared), 2),
         "same_subject": bool((best.line.named & other.line.named) - {one, two}),
         "other_subject": any(
-            option is not two and not option.terms & best.line.terms
-            for option in other.line.named - match.question.options
+            option is not two and not option.terms <= best.line.terms
+            for option in other.line.named - question.options
         ),
-        "listed_together": best.line is other.line
-        and not {best.mention.before, other.mention.before}.isdisjoint(("and", ",", "plus")),
-        "adds": adds,
-        "later_changes": later.line.changes and best.line is not other.line,
-        "withdrawn": match.passage.is_withdrawn(other.chain.places[-1], other.mention),
-        "echo": other.signals["echo"],
-        "no_cover": other.signals["no_cover"],
-        "names_missing": other.signals["names_missing"],
+        "listed_together": _listed(best, other),
+        "same_line": best.line is other.line,
+        "adds": best.line.adds or other.line.adds,
+        "stale": match.passage.staleness(other.chain.places[-1], other.mention),
+        "echo": other.of_value["echo"],
+        "names_missing": other.of_chain.get("names_missing", 0),
+        "extra_links": len(other.chain.links) > len(best.chain.links),
         "weak_mention": other.mention.implied or other.mention.partial,
-        "likeness_shortfall": other.signals.get("likeness_shortfall", 0.0),
+        "likeness_shortfall": other.of_chain.get("likeness_shortfall", 0),
     }
-    # A question that asks for several values is weighed apart from one that may not.
-    return signals | {f"several_{name}": value for name, value in signals.items() if several}
+
+
+def _listed(best: Candidate, other: Candidate) -> bool:
+    leads_up = (best.mention.before, other.mention.before)
+    return best.line is other.line and not _LIST_WORDS.isdisjoint(leads_up)

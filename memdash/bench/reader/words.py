@@ -2,10 +2,11 @@
 
 import re
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
-from memdash.bench.reader.english import EMPTY_WORDS
-from memdash.bench.spelling import NUMBER_IN_WORDS, UNSPACED, joinable, tokens
+from memdash.bench.reader.english import EMPTY_WORDS, IRREGULAR
+from memdash.bench.spelling import NUMBER_IN_WORDS, UNSPACED, joinable, singular, tokens
 from memdash.text import stem
 
 _WORD = re.compile(
@@ -22,7 +23,7 @@ class Word(NamedTuple):
     text: str
     lower: str
     written: str  # these two add up to the keys of `spelling.mention_keys`
-    stemmed: str
+    singular: str
     terms: tuple[str, ...]
     is_name: bool  # capitalised or holding a digit
 
@@ -40,17 +41,24 @@ def terms_of(words: list[Word]) -> frozenset[str]:
     return frozenset([term for word in words for term in word.terms])
 
 
+def pairs_of(words: list[Word]) -> frozenset[tuple[str, str]]:
+    """Terms that stand side by side: far better than either alone at telling what is meant."""
+    return frozenset(
+        [(one.terms[-1], two.terms[0]) for one, two in pairwise(words) if one.terms and two.terms]
+    )
+
+
 @lru_cache(maxsize=1 << 16)
 def _word(text: str) -> Word:
     parts = tokens(text)
-    stems = [stem(part) for part in parts]
-    stemmed = "".join(map(joinable, stems))
+    written = "".join(map(joinable, parts))
     has_digit = any(map(str.isdigit, text))
     if text.lower() in EMPTY_WORDS:
         terms: tuple[str, ...] = ()
     elif has_digit:
-        terms = (stemmed,)
+        terms = (written,)
     else:
-        terms = tuple(stems)
+        terms = tuple(stem(IRREGULAR.get(part, part)) for part in parts)
     is_name = bool(terms) and (has_digit or not text.islower())
-    return Word(text, text.lower(), "".join(map(joinable, parts)), stemmed, terms, is_name)
+    in_singular = "".join(joinable(singular(part)) for part in parts)
+    return Word(text, text.lower(), written, in_singular, terms, is_name)

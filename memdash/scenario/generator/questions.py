@@ -11,7 +11,6 @@ from memdash.scenario.generator.world import Slot, Value, World
 from memdash.scenario.model import Query
 from memdash.scenario.parse import DISTANT_TURNS
 
-
 _SAMPLE = 30
 
 _Item = TypeVar("_Item")
