@@ -31,10 +31,7 @@ with ours:
 with theirs:
     widgets.section("Lost in the Middle (2023 results)")
     widgets.chart(published_curves(), "published")
-    st.caption(
-        "Liu et al. 2023: four models of that year on one task. Not measured here; "
-        "today's models may differ."
-    )
+    st.caption("Liu et al. 2023, on one task. Not measured here; newer models may differ.")
 
 if placed:
     st.dataframe(position.summary_rows(placed, run), hide_index=True)

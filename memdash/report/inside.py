@@ -20,10 +20,10 @@ Row = dict[str, Any]
 HELD, DISTILLED, REVISED, GONE = "held", "distilled", "revised", "gone"
 
 _TRIGGERS = {
-    "failure": "Failure or complaint",
-    "novelty": "Something new",
-    "schedule": "A new day or sitting",
-    "count": f"{REFLECT_EVERY} more episodes",
+    "failure": "Failure",
+    "novelty": "Novelty",
+    "schedule": "Schedule",
+    "count": f"Every {REFLECT_EVERY}",
 }
 _ORIGINS = {"stated": "Told", "experience": "Experience", "model": "Model"}
 
@@ -35,7 +35,7 @@ class Inside:
     fates: dict[int, str]  # by turn number; a turn that is absent is GONE
     fate_names: dict[str, str]
     tables: dict[str, list[Row]] = field(default_factory=dict)
-    files: tuple[TopicFile, ...] = ()
+    files: tuple[TopicFile, ...] | None = None
 
 
 def look_inside(memory: Memory, name: str, turns: Sequence[Turn]) -> Inside:
@@ -122,8 +122,8 @@ def _reflective(memory: ReflectiveMemory, name: str, turns: Sequence[Turn]) -> I
     return Inside(
         f"{name} holds {counted(len(current), 'lesson')} and has forgotten "
         f"{len(buffer.forgotten):,} of {counted(len(turns), 'episode')}.",
-        f"It was told {origins['stated']:,} of them and worked out {drawn:,}, "
-        f"in {counted(len(memory.reviews), 'reflection')}.",
+        f"{counted(len(memory.reviews), 'reflection')} drew {counted(drawn, 'lesson')} from "
+        f"experience, and it was told {origins['stated']:,} outright.",
         fates,
         {
             DISTILLED: "Behind a lesson",
@@ -133,7 +133,10 @@ def _reflective(memory: ReflectiveMemory, name: str, turns: Sequence[Turn]) -> I
         },
         {
             "Lessons": [_belief_row(lesson) for lesson in current],
-            "Revised": [_belief_row(each) | {"Revised at": each.revised_at} for each in revised],
+            "Revised": [
+                {"Was": old.text, "Became": old.replaced_by, "At turn": old.revised_at}
+                for old in revised
+            ],
             "Facts": [
                 {"Turn": fact.written_at, "Fact": fact.text, "Reason": fact.reason}
                 for fact in store.facts

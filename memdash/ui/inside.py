@@ -9,15 +9,17 @@ from memdash.memories.notes import Note, TopicFile
 from memdash.report.inside import Inside, Row
 from memdash.ui.widgets import card_grid
 
+_EMPTY = "Nothing here at this turn."
 _MOST_FILES = 24
 _MOST_ROWS = 5_000
-_LONG_TEXT = 45  # characters; a column with longer text gets the spare width
+_TABLE_WIDTH, _NARROW = 920, 95  # pixels
+_PROSE = ("Line", "Note", "Lesson", "Reason", "Was", "Became", "Fact", "Gap", "Learnt", "Episode")
 
 
 def holdings(inside: Inside) -> None:
-    titles = [f"{title} ({len(rows):,})" for title, rows in inside.tables.items()]
-    tabs = list(st.tabs([f"Files ({len(inside.files):,})"] * bool(inside.files) + titles))
-    if inside.files:
+    # Titles carry no counts: a changed title would send the slider's user back to the first tab.
+    tabs = list(st.tabs(["Files"] * (inside.files is not None) + list(inside.tables)))
+    if inside.files is not None:
         with tabs.pop(0):
             _files(inside.files)
     for tab, rows in zip(tabs, inside.tables.values(), strict=True):
@@ -27,13 +29,12 @@ def holdings(inside: Inside) -> None:
 
 def _table(rows: list[Row]) -> None:
     if not rows:
-        st.caption("Nothing here at this turn.")
+        st.caption(_EMPTY)
         return
     shown = rows[:_MOST_ROWS]
-    wide = [name for name in rows[0] if any(len(str(row[name])) > _LONG_TEXT for row in shown)]
-    widths = {name: 60 if name.startswith("Turn") else None for name in rows[0]}
-    widths |= {name: 720 // len(wide) for name in wide}
-    widths |= {"Turns": 110} if "From" in widths else {}
+    wide = [name for name in rows[0] if name in _PROSE]
+    spare = _TABLE_WIDTH - _NARROW * (len(rows[0]) - len(wide))
+    widths = {name: spare // len(wide) if name in wide else _NARROW for name in rows[0] if wide}
     config = {name: st.column_config.Column(width=width) for name, width in widths.items()}
     st.dataframe(shown, hide_index=True, column_config=config, placeholder="")
     if len(rows) > _MOST_ROWS:
@@ -41,6 +42,8 @@ def _table(rows: list[Row]) -> None:
 
 
 def _files(files: Sequence[TopicFile]) -> None:
+    if not files:
+        st.caption(_EMPTY)
     card_grid(
         [
             f'<b>{html.escape(file.title)}</b><div class="md-scroll" tabindex="0">'

@@ -25,6 +25,7 @@ _HALVINGS_TO_FORGET = 3
 _FAMILIAR = 0.6  # share of an episode's word pairs seen before, names aside
 _ROUTINE_SIZE = 4
 _ROUTINE_WEIGHT = 0.4
+_SETBACK_WEIGHTS = {Result.FAILURE: 0.75, Result.UNUSUAL: 0.5}
 _MOSTLY_ROUTINE = 0.4
 _NEIGHBOUR_SHARE = 0.35
 
@@ -46,7 +47,7 @@ class Episode:
 class Forgotten:
     turn: int
     at: int
-    why: str
+    why: str  # "merged" into a routine, or "faded"
 
 
 class EpisodicBuffer:
@@ -92,7 +93,7 @@ class EpisodicBuffer:
         if self._dense:
             self._dense.add(turn.line)
         self._held.append(1)
-        self._setbacks.append(kind == "setback")
+        self._setbacks.append(_SETBACK_WEIGHTS[outcome.result] if kind == "setback" else 0)
         aside = kind == "remark" and not (turn.action or turn.outcome)
         stated = sum(len(part.terms) for part in said if not is_question(part.text))
         self._asides.append(aside * (stated >= 3) * (0.8 + 0.2 * min(new / 5, 1)))
@@ -117,7 +118,7 @@ class EpisodicBuffer:
             if episode and not episode.kept_by:
                 del self.episodes[episode.turn.number]
                 self._held.values[episode.index] = 0
-                why = "merged into a routine" if episode.kind == "routine" else "faded"
+                why = "merged" if episode.kind == "routine" else "faded"
                 self.forgotten.append(Forgotten(episode.turn.number, now, why))
 
     def strength(self, episode: Episode) -> float:
@@ -152,19 +153,22 @@ class EpisodicBuffer:
         """
         sizes, held = self._routine_sizes.values[self._routine_of.values], self._held.values
         routine = sizes >= _ROUTINE_SIZE
+        amid_routine = advice and routine.sum() > _MOSTLY_ROUTINE * len(routine)
+        asides = self._asides.values * held * (sizes == 1)
+        if amid_routine:
+            routine = asides == 0
         damped = _ROUTINE_WEIGHT * matches + 2 * np.maximum(matches - crowd, 0)
         own = np.where(routine, np.minimum(matches, damped), matches)
         scores, passed_on = own.copy(), _NEIGHBOUR_SHARE * own * ~routine
         scores[1:] += passed_on[:-1]
         scores[:-1] += passed_on[1:] / 2
         scores = scaled(scores * held) * own.max(initial=0)
-        if not advice:
-            return scores
-        scores = np.maximum(scores, 0.7 * scaled(matches * self._setbacks.values) ** 2)
-        if routine.sum() > _MOSTLY_ROUTINE * len(routine):
-            # Amid routine, whatever was said only once may be a lesson that no cue caught.
-            asides = self._asides.values * held * (sizes == 1)
-            scores = np.maximum(scores, asides * (0.5 + 0.5 * scaled(matches * asides)))
+        if advice:
+            setbacks = self._setbacks.values
+            scores = np.maximum(scores, setbacks * scaled(matches * (setbacks > 0)) ** 2)
+        if amid_routine:
+            # Whatever was said only once may be a lesson that no cue caught.
+            scores = np.maximum(scores, asides * (0.48 + 0.5 * scaled(matches * asides)))
         return scores
 
     def _join_routine(self, turn: Turn, found: list[str], said: list[Point]) -> int:

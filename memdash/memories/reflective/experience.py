@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
+from memdash.extract.values import WEEKDAYS
 from memdash.memories.reflective.buffer import Episode
 from memdash.memories.reflective.outcomes import Result
 from memdash.memories.reflective.patterns import ESTABLISHED, Attempt, Pattern, Tally
@@ -15,8 +16,7 @@ _MOST_SUPPORT = 6  # episodes that a rule keeps; the rest only count
 _CONTRADICTIONS = 2  # in a row: one may be luck
 _MOST_TERMS = 60
 _REFERS_BACK = cue("it, that, this, they, those, he, she, no, nope")
-_WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".lower().split()
-_WEEKDAY = cue(",".join(_WEEKDAYS))
+_WEEKDAY = cue(",".join(WEEKDAYS))
 
 # Takes a new rule with its strength, search terms and gist, and the rules that it replaces.
 Write = Callable[[Belief, float, Sequence[str], str, Sequence[Belief]], None]
@@ -124,9 +124,7 @@ class Experience:
 
     def _reverse(self, rule: _Rule, now: int) -> None:
         pattern = rule.pattern
-        text = (
-            f"{_name(pattern)} once {_ending(pattern)}, but not the last {len(rule.against)} times."
-        )
+        text = f"{_name(pattern)} has stopped going wrong ({len(rule.against)} tries)."
         self._file(pattern, text, rule.against, 0.9, now, [rule]).reversed = True
 
     def _file(
@@ -184,7 +182,7 @@ def _attempt(episodes: Sequence[Episode]) -> Attempt:
     first, outcome = episodes[0], episodes[-1].outcome
     found = terms(first.outcome.situation)[:_MOST_TERMS]
     if first.turn.at and first.turn.action and not _WEEKDAY.search(plain(first.turn.body)):
-        found += terms(_WEEKDAYS[first.turn.at.weekday()])
+        found += terms(WEEKDAYS[first.turn.at.weekday()])
     return Attempt(
         tuple(episode.turn for episode in episodes),
         "".join(words(first.turn.action or "")[:1]),
@@ -197,7 +195,7 @@ def _attempt(episodes: Sequence[Episode]) -> Attempt:
 
 def _name(pattern: Pattern) -> str:
     """The condition in the words, and the order, of its latest episode."""
-    spoken = [*words(pattern.support[-1].turns[0].body), *_WEEKDAYS]
+    spoken = [*words(pattern.support[-1].turns[0].body), *WEEKDAYS]
     found = {stem(word): word for word in spoken if stem(word) in pattern.condition}
     named = [*found.values(), *sorted(pattern.condition - found.keys())]
     if len(named) == 1 and pattern.action and stem(pattern.action) not in pattern.condition:

@@ -211,7 +211,7 @@ class ReflectiveMemory:
         self.store.add(lesson, strength, about, gist)
         self.buffer.keep(lesson.sources)
         for old in replaced:
-            lesson.replaces = old.text
+            old.replaced_by = lesson.text
             self._retire(old, lesson.written_at)
 
     def _retire(self, lesson: Belief, now: int) -> None:

@@ -7,7 +7,7 @@ from itertools import islice
 
 import numpy as np
 
-from memdash.core import Snippet
+from memdash.core import Snippet, Turn
 from memdash.extract.mood import is_question
 from memdash.memories.reflective.buffer import Episode, EpisodicBuffer
 from memdash.memories.reflective.store import Belief, SemanticStore
@@ -49,7 +49,7 @@ def recall(question: str, buffer: EpisodicBuffer, store: SemanticStore) -> Itera
             lesson = store.lessons[index]
             sources = [buffer.episodes[n].turn for n in lesson.sources if n in buffer.episodes]
             if lesson.origin == "stated":
-                sources = sources[:1]  # the others repeat it
+                sources = [_trimmed(sources[0], lesson)]  # any others repeat it
             else:
                 yield lesson_line(lesson)
                 # Several episodes must fit beside their rule, so they go without their musings.
@@ -63,6 +63,12 @@ def recall(question: str, buffer: EpisodicBuffer, store: SemanticStore) -> Itera
 def lesson_line(lesson: Belief) -> Snippet:
     reason = f" Reason: {lesson.reason}" if lesson.origin == "model" and lesson.reason else ""
     return Snippet(f"Lesson: {lesson.text}{reason}", lesson.sources)
+
+
+def _trimmed(turn: Turn, lesson: Belief) -> Turn:
+    """The episode without the fields that would only crowd out other lessons."""
+    thought = turn.thought if lesson.text in (turn.thought or "") else None
+    return replace(turn, thought=thought, action=None if turn.text else turn.action)
 
 
 def _ranked(scores: np.ndarray, is_episode: bool) -> Iterator[tuple[float, bool, int]]:

@@ -9,10 +9,11 @@ from memdash.memories.reflective.outcomes import Result, judge
 from memdash.memories.salience import CHANGE, cue, is_unsure, plain
 from memdash.text import sentences, terms
 
-_CLAUSE = r"(?:^|[:;,.—–-] ?|\b(?:and|but|so|just|please|also) )"
+_CLAUSE = r"(?:^|[:;,.] |[—–] ?| - |\b(?:and|but|so|just|please|also) )"
 _ORDER = re.compile(
     _CLAUSE + r"(?:never|always|don't|do not|avoid|stop|no more|make sure|be sure|remember|only"
-    r"|stay (?:away|clear|out)|steer clear|stick (?:to|with)|let's (?:not|never|avoid|always))\b"
+    r"|stay (?:away|clear|out)|steer clear|stick (?:to|with)"
+    r"|let's (?:not \w+|never|avoid|always))\b"
 )
 _STANDING = cue(
     """from now on, from here on, going forward, in (?:the )?future, next time, note to self,
@@ -31,12 +32,10 @@ _PREFERENCE = cue(
     (?:wants?|likes?|needs?) (?:all|every|everything|my|our|his|her|their),
     only (?:accepts?|takes?|reads?|opens?|works?)"""
 )
-_HABIT = cue(
-    "always, never, whenever, every time, (?<!i )(?<!i'd )(?:has|have|needs?) to, i (?:like|want)"
-)
+_HABIT = cue("always, never, whenever, every time, (?<!i )(?<!i'd )(?:has|have|needs?) to, i like")
 _IMPERATIVE = re.compile(
     _CLAUSE + r"(?:use|keep|put|set|send|write|book|leave|give|add|include|check|ask|call|copy|cc"
-    r"|skip|treat|address|sign|hold|wait|run|schedule|no)\b"
+    r"|skip|treat|address|sign|hold|wait|run|schedule|no)\b(?! me\b)(?P<own> my| our)?"
 )
 _GENERAL = cue("all, any\\w*, every\\w*, each, unless, because, since, please, when, before")
 _FIGURE_OF_SPEECH = cue(
@@ -98,7 +97,9 @@ def _statements(said: list[str], floor: float, trust: float) -> list[Statement]:
         if not size or is_question(sentence):
             continue
         words = _FIGURE_OF_SPEECH.sub("", plain(sentence))
-        strength = max(_strength(words), floor if size >= _least_terms(sentence) else 0) * trust
+        strength = (
+            max(_strength(words), floor if floor and size >= _least_terms(sentence) else 0) * trust
+        )
         if _ONE_OFF.search(words) or is_unsure(sentence) or size < 2:
             strength *= 0.6
         if strength >= 0.4:
@@ -108,15 +109,16 @@ def _statements(said: list[str], floor: float, trust: float) -> list[Statement]:
 
 
 def _least_terms(feedback: str) -> int:
-    """Praise has to say more than other feedback before it teaches anything."""
-    return 7 if judge(feedback) is Result.SUCCESS else 3
+    """Praise and complaint have to say more than how it went before they teach anything."""
+    return {Result.SUCCESS: 7, Result.FAILURE: 4}.get(judge(feedback), 3)
 
 
 def _strength(words: str) -> float:
     if _ORDER.search(words) or _STANDING.search(words) or _PREFERENCE.search(words):
         return 1.0
-    if _IMPERATIVE.search(words):
-        return 0.8 if _GENERAL.search(words) else 0.55
+    # A bare imperative is a task. It lasts when it is about a whole kind of thing.
+    if (order := _IMPERATIVE.search(words)) and (order["own"] or _GENERAL.search(words)):
+        return 0.75
     return 0.6 if _HABIT.search(words) else 0.0
 
 

@@ -1,11 +1,13 @@
 """The semantic store: facts, preferences and rules, each with its reason and source episodes."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from memdash.core import Embedder
+from memdash.extract.values import DATE, TIME
 from memdash.retrieval.bm25 import Bm25Index
 from memdash.retrieval.column import Column
 from memdash.retrieval.dense import DenseIndex
@@ -14,6 +16,8 @@ from memdash.text import terms
 
 # Cosines between which a lesson goes from unrelated to plainly related.
 _UNRELATED, _RELATED = 0.1, 0.5
+_MEASURE_WEIGHT = 0.7
+_MEASURES = {"<time>": TIME, "<date>": DATE, "<money>": re.compile(r"[£$€¥] ?\d")}
 
 
 @dataclass(slots=True, eq=False)
@@ -26,7 +30,7 @@ class Belief:
     written_at: int
     speaker: str = ""
     revised_at: int | None = None
-    replaces: str | None = None
+    replaced_by: str | None = None
     index: int = -1  # its place in the store's search
 
 
@@ -41,7 +45,7 @@ class SemanticStore:
 
     def add(self, lesson: Belief, strength: float, about: Sequence[str], gist: str) -> None:
         """`about` are the terms that should find the lesson, and `gist` is its text to embed."""
-        lesson.index = self._index.add(about)
+        lesson.index = self._index.add([*about, *_measures(gist)])
         self.lessons.append(lesson)
         self._strengths.append(strength)
         self._unconditional.append(lesson.origin != "experience")
@@ -63,9 +67,15 @@ class SemanticStore:
         With a `floor`, a lesson counts even with no word in common, unless it names its condition.
         """
         strengths = self._strengths.values
+        asked = {**asked, **dict.fromkeys(_measures(question), _MEASURE_WEIGHT)}
         match = scaled(self._index.scores(asked) * (strengths > 0))
         if self._dense and self.lessons:
             near = (self._dense.scores(question) - _UNRELATED) / (_RELATED - _UNRELATED)
             match = scaled((match + np.maximum(near, 0)) * (strengths > 0))
         floors = floor * self._unconditional.values
-        return np.asarray(strengths * (floors + (1 - floors) * match))
+        return np.asarray(np.sqrt(strengths) * (floors + (1 - floors) * match))
+
+
+def _measures(text: str) -> list[str]:
+    """A question about one hour or sum bears on a lesson about any other."""
+    return [name for name, pattern in _MEASURES.items() if pattern.search(text)]
