@@ -117,7 +117,9 @@ def show_replay(run: Run, spec: Spec) -> None:
 
 run = state.current_run()
 spec = billed_spec(run)
-replay_tab, calculator_tab = st.tabs(["Your conversations", "Calculator"])
+replay_tab, calculator_tab = st.tabs(
+    ["Your conversations", "Calculator"], key="view", bind="query-params"
+)
 with replay_tab, frame.errors_as_messages():
     show_replay(run, spec)
 with calculator_tab:

@@ -15,7 +15,7 @@ from memdash.memories.registry import memory_kind
 
 GAPS = (10, 60, 600, 3600, 86_400)  # seconds
 _LENGTHS = 6
-_SAME_USD = 1e-12  # sums of the same charges in another order differ by this much
+_PLACES = 10  # beyond these, sums of the same charges in another order differ
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,13 +102,10 @@ def price_requests(
     )
 
 
-def cheapest(bills: Sequence[Bill], each_right_answer: bool = False) -> Bill | None:
-    """Among those that can be ranked, and whose prompts fit the model."""
+def ranking(bills: Sequence[Bill]) -> list[Bill]:
+    """Cheapest first, without ceilings, failures and prompts that are too long for the model."""
     able = [bill for bill in bills if _is_ranked(bill) and bill.overflow_turn is None]
-    if each_right_answer:
-        scored = (bill for bill in able if bill.right_answers)
-        return min(scored, key=lambda bill: bill.right_answer_usd or 0, default=None)
-    return min(able, key=lambda bill: round(bill.usd, 12), default=None)
+    return sorted(able, key=lambda bill: round(bill.usd, _PLACES))
 
 
 def winners(
@@ -122,7 +119,7 @@ def winners(
         for length in _lengths(turns):
             at = int(np.searchsorted(turns, length, side="right")) - 1
             costs = {
-                name: round(min(usd[at] for usd in bill.so_far.values()), 12)
+                name: round(min(usd[at] for usd in bill.so_far.values()), _PLACES)
                 for name, bill in bills.items()
                 if _is_ranked(bill)
             }
@@ -161,7 +158,7 @@ def _bill(logs: Sequence[RequestLog], pricing: Pricing, run: Run | None) -> Bill
         caching: np.bincount(place, np.sum([*usd[caching].values()], axis=0)).cumsum()
         for caching in CACHING
     }
-    best = min(CACHING, key=lambda caching: round(so_far[caching][-1:].sum(), 12))
+    best = min(CACHING, key=lambda caching: round(so_far[caching][-1:].sum(), _PLACES))
 
     tokens = {
         kind: int(getattr(usage[best], kind).sum())
@@ -211,6 +208,6 @@ def _right_answers(logs: Sequence[RequestLog], run: Run) -> int | None:
 def _break_even(bill: Bill, history: Bill) -> int | None:
     if bill.memory == BASELINE or not bill.requests:
         return None
-    not_below = np.flatnonzero(bill.so_far[bill.caching] > history.so_far["all"] - _SAME_USD)
+    not_below = np.flatnonzero(bill.so_far[bill.caching] > history.so_far["all"] - 10**-_PLACES)
     first = not_below[-1] + 1 if len(not_below) else 0
     return int(bill.turns[first]) if first < len(bill.turns) else None

@@ -94,7 +94,8 @@ def command(
     from memdash.cost.pricing import Pricing
 
     _check_flags(context, bool(files))
-    given = dict(context.params, price_date=price_date and price_date.date(), agents=None)
+    given: dict[str, Any] = {**context.params, "agents": None}  # these wait for the speakers
+    given["price_date"] = price_date and price_date.date()
     names = (field.name for field in fields(Pricing))  # each is named after its flag
     pricing = Pricing(**{name: given[name] for name in names if given[name] is not None})
     if not files:

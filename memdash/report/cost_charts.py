@@ -1,6 +1,6 @@
 """Figures of the bills and of the calculator."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import plotly.graph_objects as go
@@ -11,7 +11,7 @@ from memdash.bench.run import Spec
 from memdash.cost.charges import KINDS
 from memdash.cost.formula import Chat
 from memdash.report.cost_text import dollars, duration
-from memdash.report.style import MUTED, colour, label, safe, styled, symbol, translucent
+from memdash.report.style import MUTED, colour, label, safe, shorten, styled, symbol, translucent
 
 # Pale, and apart from the default memories' colours, which these must not be taken for.
 _KIND_COLOURS = {
@@ -52,7 +52,7 @@ def monthly_bills(bills: Sequence[Bill], spec: Spec) -> go.Figure:
     figure.update_layout(barmode="stack", showlegend=True, bargap=0.35)
     figure.update_xaxes(title="USD a month", range=[0, max(totals, default=0) * 1.25 or 1])
     figure.update_yaxes(autorange="reversed", showgrid=False)
-    return styled(figure, max(270, 110 + 32 * len(billed)))
+    return styled(figure, _height(bills))
 
 
 def cost_so_far(bills: Sequence[Bill], spec: Spec) -> go.Figure:
@@ -74,21 +74,24 @@ def cost_so_far(bills: Sequence[Bill], spec: Spec) -> go.Figure:
                 mode="markers",
                 marker={"symbol": "circle-open", "size": 16, "color": colour(bill.memory)},
                 marker_line_width=2,
+                cliponaxis=False,
                 name=safe(name),
                 showlegend=False,
                 hovertemplate="breaks even at turn %{x:,}",
             )
     figure.update_xaxes(title="Turn", rangemode="tozero")
     figure.update_yaxes(title="USD a conversation", rangemode="tozero", exponentformat="none")
-    return styled(figure, max(270, 110 + 32 * len(bills)))
+    return styled(figure, _height(bills))
 
 
 def winner_map(winners: Sequence[Winner], spec: Spec) -> go.Figure:
     """The cheapest memory for each length and gap, and what it saves on full history."""
+    lengths = sorted({winner.turns for winner in winners})
+    gaps = sorted({winner.gap for winner in winners})
     figure = go.Figure()
     for memory in dict.fromkeys(winner.memory for winner in winners):
         won = [winner for winner in winners if winner.memory == memory]
-        name = safe(label(memory, spec).removesuffix(" (rule-based)")) if memory else "Too long"
+        name = label(memory, spec).removesuffix(" (rule-based)") if memory else "Too long"
         tint = translucent(colour(memory), 0.4) if memory else translucent(MUTED, 0.1)
         figure.add_heatmap(
             x=[f"{winner.turns:,}" for winner in won],
@@ -103,16 +106,18 @@ def winner_map(winners: Sequence[Winner], spec: Spec) -> go.Figure:
         for winner in won:
             saving = f"<br>{-winner.saving:+.0%}".replace("-", "−") if winner.saving else ""
             figure.add_annotation(
-                x=_order(each.turns for each in winners).index(winner.turns),
-                y=_order(each.gap for each in winners).index(winner.gap),
-                text=name + saving,
+                x=lengths.index(winner.turns),
+                y=gaps.index(winner.gap),
+                text=safe(shorten(name, 18)) + saving,
                 showarrow=False,
                 font_size=13,
             )
-    lengths = [f"{turns:,}" for turns in _order(winner.turns for winner in winners)]
-    gaps = [duration(gap) for gap in _order(winner.gap for winner in winners)]
-    figure.update_xaxes(title="Length in turns", type="category", categoryarray=lengths)
-    figure.update_yaxes(title="Gap between requests", type="category", categoryarray=gaps)
+    figure.update_xaxes(
+        title="Length in turns", type="category", categoryarray=[f"{n:,}" for n in lengths]
+    )
+    figure.update_yaxes(
+        title="Gap between requests", type="category", categoryarray=[*map(duration, gaps)]
+    )
     return styled(figure, 300).update_yaxes(showgrid=False).update_layout(margin_t=8)
 
 
@@ -165,5 +170,5 @@ def _add_line(
     )
 
 
-def _order(values: Iterable[float]) -> list[float]:
-    return sorted(set(values))
+def _height(bills: Sequence[Bill]) -> int:
+    return 240 + 24 * max(len(bills), 3)

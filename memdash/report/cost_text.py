@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
-from memdash.bench.bills import Bill, Winner, cheapest
+from memdash.bench.bills import Bill, Winner, ranking
 from memdash.bench.exchanges import cast_of
 from memdash.bench.requests import BASELINE
 from memdash.bench.run import Spec
@@ -38,28 +38,24 @@ def byte_size(size: float) -> str:
 
 
 def bill_finding(bills: Sequence[Bill], spec: Spec) -> str:
-    ranked = [bill for bill in bills if bill.requests]
-    best = cheapest(bills)
-    if not ranked:
+    if not any(bill.requests for bill in bills):
         return "Nothing is billed: no turn is answered by an agent, or every memory failed."
-    if not best:
+    ranked = ranking(bills)
+    if not ranked:
         return "No memory can be ranked: each is a ceiling, or outgrows the context limit."
-    name, cost = label(best.memory, spec), f"{dollars(best.monthly_usd)} a month"
-    history = next((bill for bill in ranked if bill.memory == BASELINE), None)
-    if len(ranked) == 1:
-        return f"{name} costs {cost}, {_cached(best)}."
-    if history and history.overflow_turn:
-        return f"{name} is cheapest at {cost}; {_overflow(history, spec)}."
-    rival = history if best is not history else None
-    rival = rival or cheapest([bill for bill in bills if bill is not best])
-    if not rival:
-        return f"{name} costs {cost}, {_cached(best)}."
-    other = label(rival.memory, spec)
-    if rival.usd <= best.usd * (1 + _LEVEL):
-        return f"{name} and {other} cost about the same: {cost}."
+    best = ranked[0]
+    level = [label(bill.memory, spec) for bill in ranked if bill.usd <= best.usd * (1 + _LEVEL)]
+    dearer = ranked[len(level) :]
+    cost = f"{dollars(best.monthly_usd)} a month"
+    names = " and ".join(level) if len(level) < 3 else f"{level[0]} and {len(level) - 1} others"
+    if not dearer:
+        same = f"{names} cost about the same: {cost}."
+        return same if len(level) > 1 else f"{names} costs {cost}{_cached(best)}."
+    rival = next((bill for bill in dearer if bill.memory == BASELINE), dearer[0])
     return (
-        f"{name} is cheapest at {cost}, {1 - best.usd / rival.usd:.0%} less than "
-        f"{other} ({dollars(rival.monthly_usd)}, {_cached(rival)})."
+        f"{names} {'is cheapest at' if len(level) == 1 else 'are cheapest at about'} {cost}, "
+        f"{1 - best.usd / rival.usd:.0%} less than {label(rival.memory, spec)} "
+        f"({dollars(rival.monthly_usd)}{_cached(rival)})."
     )
 
 
@@ -71,7 +67,8 @@ def bill_detail(
     requests = max(bill.requests for bill in bills)
     prices = f"the prices of {tariff.day}" if tariff.day else "your prices"
     detail = f"From {subject}, replayed as {requests:,} requests a memory, at {prices}."
-    if best := cheapest(bills, each_right_answer=True):
+    if len(scored := [bill for bill in ranking(bills) if bill.right_answers]) > 1:
+        best = min(scored, key=lambda bill: bill.right_answer_usd or 0)
         usd = dollars(best.right_answer_usd or 0)
         detail += f" A right answer costs least with {label(best.memory, spec)}: {usd}."
     return detail
@@ -82,7 +79,7 @@ def winner_finding(winners: Sequence[Winner], spec: Spec) -> str:
     if not wins:
         return (
             f"Against a budget of {spec.budget:,} tokens, full history is never the cheapest. "
-            "Raise the budget to see where it wins."
+            "Larger budgets favour it."
         )
     if len(wins) == len(winners):
         return "Full history is the cheapest at every one of these lengths and gaps."
@@ -193,7 +190,7 @@ def bill_warnings(bills: Sequence[Bill], spec: Spec) -> list[str]:
 
 
 def _cached(bill: Bill) -> str:
-    return "which caching would not lower" if bill.caching == "off" else "with caching"
+    return ", which caching would not lower" if bill.caching == "off" else " with caching"
 
 
 def _overflow(bill: Bill, spec: Spec) -> str:

@@ -9,6 +9,7 @@ from memdash.bench.run import Spec
 from memdash.cost.formula import Chat
 from memdash.report.cost_charts import chat_by_turn
 from memdash.report.cost_text import chat_finding, dollars
+from memdash.report.style import label
 from memdash.ui import widgets
 
 _MOST_TURNS = 100_000
@@ -62,12 +63,12 @@ def draw(contexts: Mapping[str, float], spec: Spec) -> None:
     with so_far:
         widgets.section("So far")
         widgets.chart(chat_by_turn(chat, contexts, spec, cumulative=True), "chat_so_far")
-    sizes = ", ".join(f"{tokens:,.0f}" for tokens in contexts.values())
+    sizes = ", ".join(f"{label(name, spec)} {tokens:,.0f}" for name, tokens in contexts.items())
     st.caption(
         "A turn here is one message and its reply, and the cache always hits. "
         + (
             "The other memories have their system prompt cached, and send as much context as they "
-            f"did for the selected conversations ({sizes} tokens)."
+            f"did for the selected conversations ({widgets.escape(sizes)} tokens)."
             if contexts
             else ""
         )

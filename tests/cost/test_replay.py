@@ -8,7 +8,7 @@ import pytest
 
 from memdash import api
 from memdash.bench import parts as parts_module
-from memdash.bench.bills import cheapest, price_requests, winners
+from memdash.bench.bills import price_requests, ranking, winners
 from memdash.bench.exchanges import cast_of, check_agents, repeated
 from memdash.bench.parts import Parts
 from memdash.bench.requests import replay_requests
@@ -68,7 +68,7 @@ def test_a_sliding_window_costs_more_with_caching_on_and_more_than_cached_histor
     assert window.uncached_usd == pytest.approx(2.715)
     assert window.cached_usd == pytest.approx(3.07005)
     assert window.break_even_turn is None
-    assert cheapest([history, window]) is history
+    assert ranking([window, history]) == [history, window]
 
 
 @pytest.mark.parametrize("memory", ["rag", "bm25"])
@@ -95,7 +95,7 @@ def test_a_prompt_past_the_context_limit_cannot_win():
     logs = logs_of(hundred_requests(), "history", "window", budget=9_500)
     history, window = price_requests(logs, pricing)
     assert (history.overflow_turn, history.peak_prompt, window.overflow_turn) == (41, 50_000, None)
-    assert cheapest([history, window]) is window
+    assert ranking([history, window]) == [window]
     won = {(each.turns, each.gap): each.memory for each in winners(logs, pricing)}
     assert (won[30, 60], won[100, 60]) == ("history", "window")
 
@@ -194,7 +194,7 @@ def test_a_memory_that_raises_becomes_an_error_and_the_rest_are_billed(monkeypat
     monkeypatch.setattr(parts_module, "memory_kind", lambda name: broken)
     history, rag = bills_of(conversation("user", "assistant"), "history", "rag")
     assert rag.error == "talk: Turn 1: KeyError: 'index'"
-    assert cheapest([rag, history]) is history
+    assert ranking([rag, history]) == [history]
 
 
 def test_a_conversation_that_nobody_answers_costs_nothing():
