@@ -23,6 +23,7 @@ view = controls.segmented_control(
     required=True,
     key="measure",
     bind="query-params",
+    label_visibility="collapsed",
 )
 
 

@@ -15,7 +15,7 @@ from memdash.report.tables import CAUSE_LABELS, CAUSE_MEANINGS, interval_text, r
 _MOST_BARS = 36  # more than this in a row have no room for their values
 _MOST_BARS_WITH_SIGNS = 21
 _MOST_SVG_POINTS = 4000
-_ROW_HEIGHT = 160
+_ROW_HEIGHT = 150
 # Purples: the evidence never arrived. Greens: it arrived, and the answer was still wrong.
 _CAUSE_COLOURS = {
     "error": "#B2182B",
@@ -59,6 +59,7 @@ def accuracy_by_type(run: Run) -> go.Figure:
         layout[f"yaxis{suffix}"] = {
             "anchor": axes["xaxis"],
             "domain": [bottom + (gap if index + 1 < len(rows) else 0) / 2, top - gap / 2 * index],
+            "showgrid": False,
             "title_text": f"<b>{MEASURES[measure]}</b>",
             "fixedrange": True,
             **({"autorange": "reversed"} if as_grid else _share_axis(0.5, 1.16)),
@@ -207,7 +208,7 @@ def _bars(types: dict[str, dict[str, Rate]], memory: str, spec: Spec) -> tuple[g
         mode="text",
         text=[safe(rate.percent if roomy else rate.percent.rstrip("%")) for rate in rates],
         textposition="top center",
-        textfont_size=12,
+        textfont={"size": 12, "weight": 600},
         legendgroup=memory,
         showlegend=False,
         hoverinfo="skip",

@@ -81,7 +81,6 @@ def styled(figure: Figure, height: int = 320) -> Figure:
         legend={
             "orientation": "h",
             "x": 0,
-            "xref": "container",
             "y": 1.02,
             "yanchor": "bottom",
             "title_text": "",
