@@ -7,6 +7,8 @@ from functools import lru_cache
 
 import Stemmer
 
+from memdash.irregular import BASE_FORMS
+
 STOP_WORDS = frozenset(
     """a about above after again against all also am an and any are as at be because been before
     being below between both but by can could d did didn do does doesn doing don down during each
@@ -34,7 +36,11 @@ _stemmer_lock = threading.Lock()  # a Stemmer keeps state, and visitors run on t
 
 
 def estimate_tokens(text: str) -> int:
-    return max(len(text.split()), round(len(text) / 4))
+    return estimate_from(len(text.split()), len(text))
+
+
+def estimate_from(words: int, characters: int) -> int:
+    return max(words, round(characters / 4))
 
 
 def sentences(text: str) -> list[str]:
@@ -52,7 +58,7 @@ def fold(text: str) -> str:
 @lru_cache(maxsize=1 << 17)
 def stem(word: str) -> str:
     with _stemmer_lock:
-        return str(_stemmer.stemWord(word))
+        return str(_stemmer.stemWord(BASE_FORMS.get(word, word)))
 
 
 def words(text: str) -> list[str]:

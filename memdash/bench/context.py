@@ -1,12 +1,12 @@
 """From ranked snippets to the lines of a prompt, the same way for every memory."""
 
-from bisect import bisect_left
+from bisect import bisect_left, insort
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 
 from memdash.core import Snippet, TokenCounter, Turn
-from memdash.text import estimate_tokens
+from memdash.text import estimate_from, estimate_tokens
 
 # The harness looks this far down a ranking for snippets that still fit.
 _SHORTLIST_BUDGETS = 3
@@ -43,7 +43,7 @@ def arrange(snippets: Iterable[Snippet], turns: Mapping[int, Turn]) -> Context:
         turn = turns.get(_position(snippet))
         if turn and turn.at and turn.at.date() != shown:
             shown = turn.at.date()
-            arranged.append(Snippet(f"[{shown.isoformat()}]", ()))
+            arranged.append(Snippet(_date_line(shown), ()))
         arranged.append(snippet)
     return Context(tuple(arranged))
 
@@ -63,14 +63,10 @@ def fit(
         return count_tokens("\n".join(arrange(snippets, turns).lines)) <= budget
 
     candidates = list(dict.fromkeys(shortlist(ranked, budget)))
-    taken = _longest_prefix(len(candidates), lambda size: fits(candidates[:size]))
-    kept = candidates[:taken]
-    used = count_tokens("\n".join(arrange(kept, turns).lines))
-    for snippet in candidates[taken + 1 :]:
-        # Half a snippet's own count is a safe lower bound on what it adds, and far cheaper.
-        if used + count_tokens(snippet.text) // 2 <= budget and fits([*kept, snippet]):
-            kept.append(snippet)
-            used = count_tokens("\n".join(arrange(kept, turns).lines))
+    kept = _fill(candidates, turns, budget, count_tokens)
+    # A real tokenizer's counts need not add up line by line.
+    while count_tokens is not estimate_tokens and kept and not fits(kept):
+        kept.pop()
     if candidates and not kept:
         text, sources = candidates[0].text, candidates[0].sources
         size = _longest_prefix(len(text), lambda size: fits([Snippet(text[:size], sources)]))
@@ -82,6 +78,50 @@ def prompt_tokens(
     lines: Sequence[str], question_line: str, count_tokens: TokenCounter = estimate_tokens
 ) -> int:
     return count_tokens("\n".join((*lines, question_line)))
+
+
+def _fill(
+    candidates: Iterable[Snippet],
+    turns: Mapping[int, Turn],
+    budget: int,
+    count_tokens: TokenCounter,
+) -> list[Snippet]:
+    """From running totals, since a cost replay makes this cut for every turn."""
+
+    def size(line: str) -> tuple[int, int]:
+        if count_tokens is estimate_tokens:
+            return len(line.split()), len(line) + 1
+        return count_tokens(line + "\n"), 0
+
+    kept = []
+    dated: list[tuple[int, date]] = []  # in prompt order
+    date_words, date_characters = size(_date_line(date.max))
+    words, characters = 0, -1  # the last line has no newline
+    for snippet in candidates:
+        turn = turns.get(position := _position(snippet))
+        entry = (position, turn.at.date()) if turn and turn.at else None
+        dates = _added_dates(dated, entry) if entry else 0
+        more_words, more_characters = size(snippet.text)
+        more_words += words + dates * date_words
+        more_characters += characters + dates * date_characters
+        if estimate_from(more_words, more_characters) <= budget:
+            words, characters = more_words, more_characters
+            kept.append(snippet)
+            if entry:
+                insort(dated, entry)
+    return kept
+
+
+def _date_line(day: date) -> str:
+    return f"[{day.isoformat()}]"
+
+
+def _added_dates(dated: Sequence[tuple[int, date]], entry: tuple[int, date]) -> int:
+    """How many more date lines a prompt has once `entry` is in it."""
+    at, day = bisect_left(dated, entry), entry[1]
+    before = dated[at - 1][1] if at else None
+    after = dated[at][1] if at < len(dated) else None
+    return (day != before) + ((after != day) - (after != before) if after else 0)
 
 
 def _position(snippet: Snippet) -> int:

@@ -9,7 +9,7 @@ from memdash.bench.context import arrange, fit, prompt_tokens, shortlist
 from memdash.bench.evidence import absent
 from memdash.bench.parts import Parts, build_memory
 from memdash.bench.run import Ingest, Outcome, Spec
-from memdash.bench.scoring import describe, failed, score_answers
+from memdash.bench.scoring import describe, failed, score_answers, within_limit
 from memdash.core import Memory, Snippet, Turn
 from memdash.llm.roles import Meter
 from memdash.memories.guard import explain
@@ -117,10 +117,7 @@ class _Session:
         outcome = describe(
             self._scenario, self._kind.name, query, context.snippets, tokens, latency_ms
         )
-        limit = self._spec.context_limit
-        if limit and tokens > limit:
-            return failed(outcome, f"prompt too long: {tokens:,} tokens against {limit:,}")
-        return outcome
+        return within_limit(outcome, self._spec.context_limit)
 
     def _why_missing(self, query: Query, ranked: Iterator[Snippet]) -> tuple[str, str | None]:
         for fact_id in query.required_fact_ids:

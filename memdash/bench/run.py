@@ -87,6 +87,7 @@ class Ingest:
     write_output_tokens: int = 0
     read_input_tokens: int = 0  # spent by a model on answering
     read_output_tokens: int = 0
+    error: str | None = None  # why the first of failed_turns failed
 
 
 @dataclass(frozen=True)

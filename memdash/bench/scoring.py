@@ -50,6 +50,12 @@ def failed(outcome: Outcome, error: str) -> Outcome:
     return replace(outcome, evidence_found=found, cause="error", error=error)
 
 
+def within_limit(outcome: Outcome, limit: int | None) -> Outcome:
+    if limit and outcome.tokens > limit:
+        return failed(outcome, f"prompt too long: {outcome.tokens:,} tokens against {limit:,}")
+    return outcome
+
+
 def score_answers(
     outcomes: Sequence[Outcome], scenario: Scenario, parts: Parts
 ) -> tuple[Outcome, ...]:

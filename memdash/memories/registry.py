@@ -35,7 +35,7 @@ _BUILT_IN = (
     ),
     _built_in(
         "rag",
-        "rag:RagMemory",
+        "rag:rag_memory",
         "Vector RAG",
         "Sends the turns whose vectors are closest to the question's.",
     ),
@@ -75,16 +75,16 @@ _BUILT_IN = (
         "Keeps episodes, reflects on them to form rules, and forgets trivia.",
         model_roles=("reflector",),
     ),
-    _built_in("bm25", "bm25:Bm25Memory", "BM25", "Keyword search over the turns."),
+    _built_in("bm25", "bm25:bm25_memory", "BM25", "Keyword search over the turns."),
     _built_in(
         "rag-2hop",
-        "two_hop:TwoHopMemory",
+        "two_hop:two_hop_memory",
         "Two-hop RAG",
         "Searches again for the names that the first search found.",
     ),
     _built_in(
         "hybrid",
-        "hybrid:HybridMemory",
+        "hybrid:hybrid_memory",
         "Hybrid search",
         "Keyword search and embeddings together.",
         needs_embeddings=True,

@@ -1,0 +1,283 @@
+"""A sentence as clauses: a subject, a verb and what follows it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from memdash.extract.tokens import Token, tags_of
+from memdash.extract.verbs import BASE, FORMS, GERUND, PAST, PRESENT
+
+Phrase = tuple[Token, ...]
+
+NOUN_PHRASE = re.compile(r"r|[dm]{0,2}[wNn]+(?:s[wNn]*)*")
+SPEAKER = (Token("I", "i", "r"),)
+
+_PLURAL_PRONOUNS = frozenset(("i", "we", "you", "they"))
+# "says X is Y" and "decided to use X" assert what follows them.
+_REPORTING = frozenset(
+    "say show confirm note report announce decide agree mean remember hear tell find learn "
+    "mention know state realise realize turn".split()
+)
+_LEADS_TO_VERB = frozenset(
+    "decide agree go choose opt start begin have need mean schedule set expect continue manage "
+    "configure use get".split()
+)
+_STANDING_ORDERS = frozenset(("set", "keep", "put", "assign"))
+_ENDS_A_VERB = frozenset(("stop", "quit", "cease"))
+
+
+@dataclass
+class Clause:
+    subject: Phrase
+    verb: Token  # its `verb` is "be" for a copula
+    rest: Phrase
+    passive: bool = False
+    negated: bool = False
+    ongoing: bool = False
+    future: bool = False
+    topic: Phrase = ()  # a fronted "At X," or "For X,"
+    appositions: list[tuple[Phrase, Phrase]] = field(default_factory=list)
+
+
+def clauses(tokens: Phrase) -> Iterator[Clause]:
+    for stretch in _split(tokens, "|"):
+        yield from _stretch_clauses(_split(stretch, ","))
+
+
+def is_noun_phrase(tokens: Phrase) -> bool:
+    return NOUN_PHRASE.fullmatch(tags_of(tokens)) is not None
+
+
+def main_verb(tokens: Phrase) -> int | None:
+    """The position of the likeliest finite verb that has a subject before it."""
+    best, best_score = None, 0.0
+    in_relative = False
+    for index in range(1, len(tokens)):
+        if tokens[index].tag == "q":
+            in_relative = True
+            continue
+        score = _verb_score(tokens, index) - 0.1 * index
+        if score > 0 and in_relative:
+            in_relative, score = False, 0.0  # this one belongs to the relative clause
+        if score > best_score:
+            best, best_score = index, score
+        if score > 5.5:
+            break
+    return best
+
+
+def _verb_score(tokens: Phrase, index: int) -> float:
+    token, before = tokens[index], tokens[index - 1]
+    after = tokens[index + 1].tag if index + 1 < len(tokens) else ""
+    if before.tag in "dmpscbhox" and not (before.low == "this" and token.tag != "w"):
+        return 0
+    if token.tag in "bhox":
+        return 9
+    if index == 1 and before.form == PAST and before.low != before.verb and before.low in FORMS:
+        return 0
+    if token.verb == "get" and tags_of(tokens[index + 1 : index + 2]) == "w":
+        return 9 if tokens[index + 1].form == PAST else 4
+    if token.verb in _REPORTING and token.form != BASE and after in ("d", "r", "N", "m", "q"):
+        return 9 if token.low in ("says", "said", "shows", "confirms") else 4.5
+    if token.tag != "w" or token.form in ("", GERUND):
+        # Any word between "we" and an object is a verb.
+        return 5 if token.tag == "w" and before.low in ("i", "we", "they") and after else 0
+    score = 4.0 if token.low in FORMS else 2.0
+    if token.form == BASE:
+        plural = before.low in _PLURAL_PRONOUNS or before.low.endswith("s") or before.tag == "!"
+        plural |= after == "p" and any(
+            one.low.endswith("s") and two.tag == "p" for one, two in pairwise(tokens[:index])
+        )
+        score -= 0 if plural else 2.5 if before.tag == "N" else 5
+    if token.form == PRESENT and index + 1 < len(tokens) and tokens[index + 1].low == "of":
+        return 0
+    if before.tag == "r":
+        return score + 4
+    return score + (before.tag == "N") * 0.7 + (-3 if after in "bhox" else after in "dmNnp")
+
+
+def _split(tokens: Phrase, tag: str) -> list[Phrase]:
+    parts, start = [], 0
+    for index, token in enumerate(tokens):
+        if token.tag == tag:
+            parts.append(tokens[start:index])
+            start = index + 1
+    return [part for part in (*parts, tokens[start:]) if part]
+
+
+def _stretch_clauses(segments: list[Phrase]) -> list[Clause]:
+    """Joins comma-separated segments: asides, appositions, lists and further clauses."""
+    found: list[Clause] = []
+    waiting: list[Phrase] = []  # verbless segments before a clause
+    for segment in segments:
+        joined = segment[0].tag == "c"
+        bare = segment[1:] if joined else segment
+        if not bare:
+            continue
+        appositions = []
+        named = [each for each in waiting if is_noun_phrase(each)]
+        if bare[0].low in ("which", "who") and (found or named):
+            antecedent = named[-1] if named else _last_noun_phrase(found[-1].rest)
+            bare = (*antecedent, *bare[1:])
+            if named:
+                found += _simple_clauses(bare)
+                continue
+        elif named and _opens_with_verb(bare):
+            pair = named[-2:]
+            subject = next((each for each in pair if each[-1].tag in "Nn"), pair[0])
+            appositions = [(pair[0], pair[1])] if len(pair) > 1 else []
+            bare = (*subject, *bare)
+        elif found and joined and _opens_with_verb(bare):
+            bare = (*found[-1].subject, *bare)
+        elif not found and _drops_its_subject(bare):
+            bare = (*SPEAKER, *bare)
+        parsed = [] if named and _is_apposition(bare) else _simple_clauses(bare)
+        if parsed:
+            parsed[0].appositions += appositions
+            topics = (each for each in reversed(waiting) if each[0].low in ("at", "for", "in"))
+            parsed[0].topic = parsed[0].topic or next(topics, ())[1:]
+            found += parsed
+            waiting = []
+        elif found and not waiting:
+            _attach(found[-1], segment)
+        else:
+            waiting.append(bare)
+    return found
+
+
+def _is_apposition(tokens: Phrase) -> bool:
+    """In "X, the distilled model," the participle describes."""
+    forms = {token.form for token in tokens}
+    return (
+        tokens[0].tag == "d" and is_noun_phrase(tokens) and tokens[-1].tag == "w" and PAST in forms
+    )
+
+
+def _attach(clause: Clause, segment: Phrase) -> None:
+    last = _last_noun_phrase(clause.rest)
+    if segment[0].tag in "pc":
+        clause.rest += segment
+    elif last and segment[0].tag == "N" and last[0].tag == "N":
+        clause.rest += (Token("and", "and", "c"), *segment)
+    elif last and (match := NOUN_PHRASE.match(tags_of(segment))):
+        clause.appositions.append((last, segment[: match.end()]))
+
+
+def _last_noun_phrase(tokens: Phrase) -> Phrase:
+    matches = list(NOUN_PHRASE.finditer(tags_of(tokens)))
+    return tokens[matches[-1].start() : matches[-1].end()] if matches else ()
+
+
+def _opens_with_verb(tokens: Phrase) -> bool:
+    first = tokens[0]
+    if first.tag in "bhox":
+        return True
+    is_finite = first.low in FORMS and first.form != GERUND
+    return is_finite and len(tokens) > 1 and (first.form == PAST or main_verb(tokens) is None)
+
+
+def _drops_its_subject(tokens: Phrase) -> bool:
+    """Chat leaves out "I": "Moved the job to Friday". An order reads the same way."""
+    first = tokens[0]
+    if first.low in _STANDING_ORDERS:
+        return tags_of(tokens[1:2]) in ("d", "m", "N")
+    if first.form != PAST or first.low == first.verb or len(tokens) < 2:
+        return False
+    return tokens[1].tag in "dmN" or (first.low in FORMS and main_verb(tokens) is None)
+
+
+def _simple_clauses(tokens: Phrase) -> list[Clause]:
+    position = main_verb(tokens)
+    if position is None:
+        return []
+    subject, topic = tokens[:position], ()
+    if subject[0].tag == "p":
+        phrases = [subject[m.start() : m.end()] for m in NOUN_PHRASE.finditer(tags_of(subject))]
+        if len(phrases) < 2:
+            return []
+        subject, topic = phrases[-1], phrases[0]
+    clause = _with_verb_group(subject, tokens, position)
+    clause.topic = topic
+    rest = clause.rest
+    if clause.verb.verb in _REPORTING and not clause.negated and not clause.passive:
+        told = rest[1:] if rest and rest[0].low in ("that", "me", "us", "out") else rest
+        if told and told[0].tag != "p" and (inner := _simple_clauses(told)):
+            return inner
+    for index, token in enumerate(rest[:-1]):
+        if token.tag == "c" and index:
+            tail = rest[index + 1 :]
+            if following := _simple_clauses((*subject, *tail) if _opens_with_verb(tail) else tail):
+                clause.rest = rest[:index]
+                return [clause, *following]
+    return [clause]
+
+
+def _with_verb_group(subject: Phrase, tokens: Phrase, start: int) -> Clause:
+    clause = Clause(subject, tokens[start], ())
+    if subject[-1].tag == "!":  # "X no longer uses Y"
+        clause.subject, clause.negated = subject[:-1], True
+    index, after_be = start, False
+    while index < len(tokens):
+        token, ahead = tokens[index], tokens[index + 1 : index + 3]
+        index += 1
+        if token.tag == "!":
+            clause.negated = True
+        elif token.tag == "x":
+            clause.future = True
+        elif token.tag in "bho":
+            base = {"b": "be", "h": "have", "o": "do"}[token.tag]
+            clause.verb = token._replace(verb=base, form=PAST if token.low == "done" else BASE)
+            after_be = token.tag == "b"
+        elif _continues_group(token, ahead, clause.verb, index - 1 == start or clause.future):
+            clause.verb = token if token.verb else token._replace(verb=token.low, form=BASE)
+            clause.passive = after_be and token.form in (PAST, BASE, "")
+            clause.ongoing = after_be and token.form == GERUND
+            skip = _linking_words(clause, ahead)
+            if skip is None:
+                break
+            index += skip
+            after_be, start = token.verb == "get", index
+        elif token.low == "to" and clause.verb.tag in "hb" and ahead and _is_base(ahead[0]):
+            clause.verb, start = clause.verb._replace(tag="x"), index
+        else:
+            index -= 1
+            break
+    clause.rest = tokens[index:]
+    return clause
+
+
+def _is_base(token: Token) -> bool:
+    return token.low in ("be", "have", token.verb)
+
+
+def _continues_group(token: Token, ahead: Phrase, auxiliary: Token, is_first: bool) -> bool:
+    if token.tag != "w":
+        return False
+    if auxiliary.verb == "be" and auxiliary.tag == "b":
+        if token.low in ("run", "done"):
+            return True
+        # "is balanced accuracy" has an adjective, not a verb.
+        modifies = bool(ahead) and ahead[0].tag == "w" and token.low not in FORMS
+        return token.form in (PAST, GERUND) and not modifies and token.low != "missing"
+    if auxiliary.tag == "h":
+        return token.form == PAST or token.low in ("run", "come", "become")
+    return is_first or auxiliary.tag == "o"
+
+
+def _linking_words(clause: Clause, ahead: Phrase) -> int | None:
+    """How many words to pass to reach a further verb that carries the meaning, if one does."""
+    verb = clause.verb
+    if not ahead:
+        return None
+    if ahead[0].low == "to" and len(ahead) > 1 and verb.verb in _LEADS_TO_VERB:
+        if not _is_base(ahead[1]):
+            return None
+        clause.negated |= verb.low == "used" and not clause.passive
+        return 1
+    if verb.verb == "get" and ahead[0].form == PAST:
+        return 0
+    if ahead[0].form == GERUND and verb.verb in _ENDS_A_VERB | {"start", "begin", "keep"}:
+        clause.negated |= verb.verb in _ENDS_A_VERB
+        return 0
+    return None

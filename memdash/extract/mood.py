@@ -1,0 +1,48 @@
+"""Whether a sentence asserts something, or only asks, proposes or supposes it."""
+
+import re
+
+_OPENERS = r"(?:(?:so|and|but|ok|okay|hey|hmm|also|wait|then)\W+)*"
+_UNMARKED_QUESTION = re.compile(
+    rf"{_OPENERS}(?:(?:who|what|where|why|how|which|whose)(?:'?s)?\b(?! an? )"
+    r"|when (?:is|are|do|does|did|will|was|can|should)\b"
+    r"|(?:is|are|does|did|can|could|should|shall|would|isn't|doesn't|any chance)\b"
+    r"|(?:do|have|has|will|was|were) (?:i|we|you|they|he|she|it|any\w+|the)\b)",
+    re.IGNORECASE,
+)
+_SUPPOSITION = re.compile(
+    r"\b(?:if(?! (?:you|anyone|anybody) (?:need|want|ask|care|were wonder|is wonder))|unless"
+    r"|suppose|supposing|imagine|assume|assuming|whether|hypothetically|in theory|pretend"
+    r"|how about|what about|why not)\b|^(?:say|had we|were we)\b",
+    re.IGNORECASE,
+)
+_HEDGE = re.compile(
+    r"\b(?:could|would|should|shall|might|ought|(?-i:may)(?! \d)(?<!\d may)|maybe|perhaps"
+    r"|probably|possibly|potentially|ideally|hopefully|presumably|supposedly|allegedly"
+    r"|(?:could|would|should)n't|let'?s|let us|\w+'d|propos(?:e|es|ed|ing)|suggest\w*"
+    r"|(?:my|one|a|the) (?:proposal|idea|option|guess|vote|thought)(?: is|:)"
+    r"|(?:proposal|idea|option):|recommend(?:s|ing)?|consider(?:s|ing|ed)?|wonder\w*"
+    r"|hop(?:e|es|ed|ing)|wish\w*|tempted|rumou?r\w*|unsure|unclear|not sure|doubt"
+    r"|(?:i|we) (?:think|guess|bet|suspect|reckon|vote|thought|don't think|don't know)"
+    r"|(?:i|we) can(?! ?n)|think(?:ing)? (?:of|about)|wants? to|wanted to|floated|someday|one day(?! a))\b",
+    re.IGNORECASE,
+)
+_CLAUSE_START = re.compile(r"[;—]|, (?:so|but|and|though|although)\b| (?:but|because|so) ")
+
+
+def is_question(sentence: str) -> bool:
+    if sentence.rstrip("\"'”)!*").endswith(("?", "？", "؟")):
+        return True
+    return not sentence.endswith("!") and _UNMARKED_QUESTION.match(sentence) is not None
+
+
+def asserted_part(sentence: str) -> str:
+    """The clauses before the first one that supposes or hedges."""
+    sentence = sentence.replace("’", "'")
+    if is_question(sentence):
+        return ""
+    doubts = [found.start() for each in (_SUPPOSITION, _HEDGE) if (found := each.search(sentence))]
+    if doubts:
+        starts = [found.start() for found in _CLAUSE_START.finditer(sentence, 0, min(doubts))]
+        return sentence[: starts[-1]] if starts else ""
+    return sentence

@@ -1,0 +1,79 @@
+"""A question and its short reply, rewritten as the statement that they make together."""
+
+import re
+
+from memdash.extract.clauses import NOUN_PHRASE, Phrase, main_verb
+from memdash.extract.tokens import Token, tags_of
+
+YES = re.compile(r"(?:yes|yeah|yep|yup|correct|that's right|it (?:is|does)[.!]*$)\b", re.IGNORECASE)
+NO = re.compile(r"(?:no|nope)(?:[.!]*$|,)", re.IGNORECASE)
+
+_SHORT_ANSWER = re.compile(r"(?:rb)?(p?)(r|[dm]?[wNn]+(?:c[dm]?[wNn]+)*)[obh]?(?:$|[,|])")
+_PREPOSITION_FOR = {"where": "in", "when": "on"}
+_OTHER_SIDE = {"you": "i", "your": "my", "i": "you", "my": "your", "me": "you"}
+_NOT = Token("not", "not", "!")
+
+
+def confirmed(question: Phrase, yes: bool) -> Phrase:
+    """ "Does X use Y?" as "X does (not) use Y". A proposal's "should" is not rewritten."""
+    if len(question) < 3 or question[0].tag not in "bho":
+        return ()
+    return _uninverted(_as_the_replier_says_it(question), () if yes else (_NOT,))
+
+
+def answered(question: Phrase, reply: Phrase) -> Phrase:
+    """ "Who owns X?" and "Team Y." as "Team Y owns X"."""
+    question = _as_the_replier_says_it(question)
+    while question and question[0].tag in "c|,":
+        question = question[1:]
+    short = _SHORT_ANSWER.match(tags_of(reply))
+    if not short or len(question) < 3 or question[0].tag != "q":
+        return ()
+    link, answer = reply[short.start(1) : short.end(1)], reply[short.start(2) : short.end(2)]
+    if main_verb(answer) is not None or answer[0].low in ("it", "that"):
+        return ()
+    if tags_of(answer).strip("dmw") == "" and len(answer) > 2:
+        return ()  # a remark, more likely than a value
+    verb = 1 if question[1].tag in "bhox" else main_verb(question)
+    if verb is None:
+        return ()
+    asked, rest = question[0].low, question[verb:]
+    if asked == "why" or any(token.tag == "x" and token.low != "will" for token in rest):
+        return ()
+    if rest[0].tag not in "bhox" or len(rest) < 2 or _is_verb_group(rest):
+        return (*answer, *rest)
+    if not link and asked in _PREPOSITION_FOR and rest[-1].tag != "p":
+        link = (Token(_PREPOSITION_FOR[asked], _PREPOSITION_FOR[asked], "p"),)
+    statement = _uninverted(rest)
+    return (*statement, *link, *answer) if statement else ()
+
+
+def _is_verb_group(rest: Phrase) -> bool:
+    """Whether the question word was the subject: "who is running X", "who's on call"."""
+    return rest[1].tag in "pb" or (rest[1].tag == "w" and rest[1].form in ("past", "gerund"))
+
+
+def _uninverted(question: Phrase, negation: Phrase = ()) -> Phrase:
+    auxiliary, rest = question[0], question[1:]
+    match = NOUN_PHRASE.match(tags_of(rest))
+    if not match:
+        return ()
+    forms = ("past", "gerund") if auxiliary.tag in "bh" else ("base", "past")
+    verbs = [i for i in range(1, match.end() + 1) if i < len(rest) and rest[i].form in forms]
+    verbs = [i for i in verbs if rest[i - 1].tag in "wNnr"]
+    if verbs:
+        end = next((i for i in verbs if rest[i - 1].tag in "Nr"), verbs[-1])
+    elif auxiliary.tag != "b":
+        return ()
+    elif name := re.match(r"d?N+n?(?=w)", tags_of(rest)) if negation or len(rest) == 2 else None:
+        end = name.end()
+    else:
+        is_attribute = match.end() < len(rest) and rest[match.end()].low in ("of", "for")
+        end = len(rest) if is_attribute and rest[0].tag in "dm" else match.end()
+    return (*rest[:end], auxiliary, *negation, *rest[end:])
+
+
+def _as_the_replier_says_it(question: Phrase) -> Phrase:
+    return tuple(
+        t._replace(low=_OTHER_SIDE[t.low]) if t.low in _OTHER_SIDE else t for t in question
+    )

@@ -1,0 +1,170 @@
+"""The rule-based extractor: sentences to facts, with the conversation so far in mind."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from memdash.core import Fact, Turn
+from memdash.extract import replies
+from memdash.extract.actions import action_triples
+from memdash.extract.clauses import Clause, Phrase, clauses, is_noun_phrase
+from memdash.extract.frame import Argument, Frame, Triple, predicate
+from memdash.extract.mood import asserted_part, is_question
+from memdash.extract.phrases import Referents, Thing
+from memdash.extract.states import state_triples
+from memdash.extract.tokens import names, tags_of, tokenise
+from memdash.text import sentences
+
+_LONGEST_SENTENCE = 500  # characters; anything longer is data or code, not a statement
+_CODE_BLOCK = re.compile(r"```.*?(?:```|$)", re.DOTALL)
+_RETRACTION = re.compile(
+    r"\b(?:(?:scratch|ignore|disregard|forget|strike) (?:that|what i (?:just )?said)(?=\W*$|[,:;])"
+    r"|i take (?:that|it) back|that(?:'s| is| was) (?:wrong|not (?:true|right|correct)|incorrect))",
+    re.IGNORECASE,
+)
+_LIKEWISE = re.compile(r"\b(?:too|as well)\W*$|^so (?:does|is|do|are)\b", re.IGNORECASE)
+_INTRODUCED_REFERENCE = re.compile(
+    r"(?<=\w )([A-Z]+-\d+|(?:issue|ticket|bug|case|PR) #?\d+)(?:: |, an? )"
+)
+_LASTING = frozenset(
+    "prefer like love hate dislike enjoy use own live work take have play speak study keep want "
+    "need maintain manage lead handle choose buy adopt start join do be".split()
+)
+
+
+class RuleExtractor:
+    """Feed it one conversation's turns in order: pronouns and replies look back."""
+
+    def __init__(self) -> None:
+        self._referents = Referents()
+        self._question: Phrase = ()
+        self._latest: list[Triple] = []  # what "scratch that" and "me too" refer to
+        self._quiet_turns = 0
+
+    def extract(self, turn: Turn) -> list[Fact]:
+        self._referents.begin_turn(turn.speaker)
+        question, self._question = self._question, ()
+        facts: list[Fact] = []
+        for sentence in sentences(_CODE_BLOCK.sub("\n", turn.text)):
+            if len(sentence) > _LONGEST_SENTENCE:
+                continue
+            found = self._from_sentence(sentence, question)
+            question = ()
+            self._latest = [each for each in found if not each.negated] or self._latest
+            facts += (
+                Fact(t.subject.text, t.predicate, t.object.text, turn.number, t.negated,
+                     sentence=sentence)
+                for t in dict.fromkeys(found)
+            )  # fmt: skip
+        self._quiet_turns = 0 if facts else self._quiet_turns + 1
+        if self._quiet_turns > 1:
+            self._latest = []
+        return facts
+
+    def _from_sentence(self, sentence: str, question: Phrase) -> list[Triple]:
+        if is_question(sentence):
+            self._question = tokenise(sentence)
+            self._remember_names(self._question)
+            return []
+        asserted = asserted_part(sentence)
+        if not asserted:
+            return []
+        tokens = tokenise(asserted)
+        found = []
+        if _RETRACTION.search(asserted):
+            found = [replace(each, negated=True) for each in self._latest]
+        elif _LIKEWISE.search(asserted) and (likewise := self._likewise(asserted, tokens)):
+            return likewise
+        elif question and (statement := _statement(question, asserted, tokens)):
+            found = self._from_tokens(statement)
+            if found and not (replies.YES.match(asserted) or replies.NO.match(asserted)):
+                return found
+        return found + self._from_tokens(tokens) + _topic_of_reference(asserted)
+
+    def _from_tokens(self, tokens: Phrase) -> list[Triple]:
+        found = []
+        for clause in clauses(tokens):
+            kept = [each for each in self._from_clause(clause) if _worth_keeping(each, clause)]
+            if kept:
+                ends = kept[0].subject, kept[0].object
+                # After "the primary is X", "it" is X.
+                introduces = clause.verb.verb == "be" and "_" not in kept[0].predicate
+                self._referents.remember(*(reversed(ends) if introduces else ends))
+            else:
+                self._remember_names((*clause.subject, clause.verb._replace(tag="|"), *clause.rest))
+            found += kept
+        return found
+
+    def _from_clause(self, clause: Clause) -> Iterator[Triple]:
+        frame = Frame(clause, self._referents)
+        read = state_triples if frame.verb in ("be", "become") else action_triples
+        for subject in frame.subjects():
+            for triple in read(frame, subject):
+                yield replace(triple, negated=triple.negated != clause.negated)
+        for pair in clause.appositions:
+            name, description = sorted(pair, key=lambda phrase: phrase[-1].tag not in "Nn")
+            named, described = self._referents.thing(name), self._referents.thing(description)
+            if named and named.named and described and description[-1].tag == "w":
+                if owned := frame.possessed(Argument("", description, ())):
+                    yield Triple(owned[0], predicate("has", owned[1]), named)
+                elif described.definite:
+                    yield Triple(described, "IS", named)
+
+    def _likewise(self, sentence: str, tokens: Phrase) -> list[Triple]:
+        """ "Redis too" repeats the last fact with another object; "So does X", another subject."""
+        new_subject = sentence.lower().startswith("so ")
+        phrase = tuple(token for token in tokens if token.tag not in "|,cbo")
+        thing = self._referents.thing(phrase) if is_noun_phrase(phrase) else None
+        if (
+            not (thing and self._latest)
+            or self._quiet_turns
+            or (len(phrase) > 2 and not new_subject)
+        ):
+            return []
+        last = self._latest[0]
+        if new_subject or thing.is_speaker:
+            return [replace(last, subject=thing)]
+        return [replace(last, object=thing)] if not any(clauses(tokens)) else []
+
+    def _remember_names(self, tokens: Phrase) -> None:
+        self._referents.remember(*(Thing(name, named=True) for name in names(tokens)))
+
+
+def _statement(question: Phrase, sentence: str, tokens: Phrase) -> Phrase:
+    if replies.YES.match(sentence) or replies.NO.match(sentence):
+        return replies.confirmed(question, yes=bool(replies.YES.match(sentence)))
+    return replies.answered(question, tokens)
+
+
+def _topic_of_reference(sentence: str) -> list[Triple]:
+    """In "I filed BUG-12: the Uploader hangs", BUG-12 concerns the Uploader."""
+    introduced = _INTRODUCED_REFERENCE.search(sentence)
+    if not introduced:
+        return []
+    topics = names(tokenise("the " + sentence[introduced.end() :]))
+    return [
+        Triple(Thing(introduced[1], True), "CONCERNS", Thing(name, True)) for name in topics[:1]
+    ]
+
+
+def _worth_keeping(triple: Triple, clause: Clause) -> bool:
+    """Small talk parses too. A fact names something, or says something lasting."""
+    ends = triple.subject, triple.object
+    if triple.subject.text.lower() == triple.object.text.lower():
+        return False
+    if (
+        triple.subject.is_speaker
+        and tags_of(clause.rest[:1]) == "r"
+        and not triple.object.is_measure
+    ):
+        return clause.verb.verb in _LASTING
+    if any(end.specific and not end.is_speaker for end in ends):
+        return True
+    if triple.subject.is_speaker:
+        if clause.subject and clause.subject[0].low in ("you", "your"):
+            return False
+        is_chore = clause.ongoing or (clause.future and not triple.object.definite)
+        return clause.verb.verb in _LASTING and not is_chore
+    if clause.subject and clause.subject[0].tag == "r":
+        return False
+    return triple.object.is_speaker or not (clause.ongoing and not clause.future)

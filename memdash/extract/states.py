@@ -1,0 +1,93 @@
+"""Triples from clauses whose verb is "be"."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from memdash.extract.frame import Frame, Triple, linked, predicate
+from memdash.extract.phrases import Thing
+from memdash.extract.tokens import tags_of
+
+STATES = frozenset(
+    """down up offline online healthy unhealthy degraded broken failing open closed resolved fixed
+    blocked unblocked done finished complete completed pending paid unpaid overdue cancelled
+    canceled approved rejected deprecated active inactive paused stable live merged""".split()
+)
+
+
+def state_triples(frame: Frame, subject: Thing) -> Iterator[Triple]:
+    rest = [token for token in frame.clause.rest if token.low != "back"]
+    is_place = len(rest) > 1 and rest[0].tag == "p" and rest[1].low in ("in", "on", "at", "to")
+    if (
+        rest
+        and rest[0].low in STATES
+        and not is_place
+        and tags_of(rest[1:2]) not in ("w", "N", "n")
+    ):
+        if not subject.is_speaker:
+            yield Triple(subject, "STATUS", Thing(rest[0].low))
+        return
+    if not frame.arguments:
+        return
+    first, *others = frame.arguments
+    if frame.clause.subject[0].low == "it" and first.tags[-1] in "Nn" and not first.link:
+        # In "For Billing it's Ana", "it" stands for nothing.
+        if frame.topic:
+            yield from (Triple(frame.topic, "HAS", thing) for thing in first.things)
+        elif _is_measured(first.things):
+            yield from _values(frame, subject)
+    elif first.link:
+        gone = frame.particle in ("out", "off")
+        yield from (replace(t, negated=gone) for t in linked(subject, "is", frame.arguments))
+    elif first.tags[-1] == "s" or first.phrase[0].low in ("mine", "yours"):
+        if owner := frame.referents.thing(first.phrase[:-1] or first.phrase):
+            yield Triple(subject, "BELONGS_TO", owner)
+    elif first.tags == "w" and others and others[0].link:  # "is responsible for"
+        yield from linked(subject, f"is {first.nouns}", others)
+    elif first.phrase[0].low == "due" and (day := frame.referents.thing(first.phrase[1:])):
+        yield Triple(subject, "IS_DUE_ON", day)
+    elif _is_a_name(frame, subject) and not first.specific:
+        yield from _roles(frame, subject)
+    else:
+        yield from _values(frame, subject)
+
+
+def _is_a_name(frame: Frame, subject: Thing) -> bool:
+    return subject.named and bool(re.fullmatch(r"r|[dm]?w*N+n?|wn", frame.about[0].tags))
+
+
+def _roles(frame: Frame, holder: Thing) -> Iterator[Triple]:
+    """ "Ana is the lead" is stored as "the lead is Ana", so that a new lead replaces her."""
+    first, *others = frame.arguments
+    indefinite = first.phrase[0].low in ("a", "an", "another")
+    role = frame.attribute(frame.arguments)
+    if role and indefinite:
+        yield Triple(holder, predicate("is a", role[1], "of"), role[0])
+    elif role:
+        yield Triple(role[0], predicate(role[1]), holder)
+    else:
+        for thing in first.things:
+            if thing.definite or (first.tags == "ww" and not holder.is_speaker):
+                yield Triple(thing, "IS", holder)
+            elif indefinite or not holder.is_speaker:
+                yield Triple(holder, "IS_A" if indefinite else "DESCRIBED_AS", thing)
+    yield from linked(holder, "is", [each for each in others if _is_measured(each.things)])
+
+
+def _values(frame: Frame, subject: Thing) -> Iterator[Triple]:
+    first = frame.arguments[0]
+    attribute = frame.attribute(frame.about)
+    if _is_a_name(frame, subject) and (role := frame.attribute(frame.arguments)):
+        yield Triple(role[0], predicate(role[1]), subject)  # "Ana is the Billing lead"
+        return
+    for value in first.things:
+        if not value.specific and first.tags[0] == "d":
+            continue
+        if attribute:
+            yield Triple(attribute[0], predicate(attribute[1]), value)
+        elif not subject.is_speaker and (value.specific or subject.definite):
+            yield Triple(subject, "IS", value)
+
+
+def _is_measured(things: tuple[Thing, ...]) -> bool:
+    return any(thing.is_measure for thing in things)

@@ -1,0 +1,170 @@
+"""Words with one-letter tags, so that a phrase can be found by a pattern over the tags.
+
+N name    n number    w other word    d determiner    m my, its     r pronoun
+s 's      p preposition               c and, or       q who, which, that
+b be      h have      o do            x modal         ! not         , comma    | clause break
+"""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from memdash.extract.verbs import FORMS, GERUND, PAST, PRESENT, guess_form
+
+_DOUBTFUL = "doubtful"  # the form of a name that may only be the capital of a first word
+_ADVERB = "a"  # dropped: they carry cues, which are read from the sentence, but no structure
+_CLASSES = {
+    "d": "the a an this these those each every all both some any another no either",
+    "m": "my our your his her its their",
+    "r": "i we you he she it they me us him them mine ours yours myself itself",
+    "p": """about above across after against along among around as at before behind below beside
+        between by during for from in inside into near of off on onto out outside over per through
+        to toward towards under until up upon via with within without down like""",
+    "c": "and or plus",
+    "q": "who whom whose which that what where when how why",
+    "b": "am is are was were be been being",
+    "h": "has have had having",
+    "o": "do does did",
+    "x": "will shall can could would should might may must",
+    "!": "not never",
+    ",": ",",
+    "|": "; : ( ) — – - … so but because since although though while whereas",
+    _ADVERB: """also now just still already always often sometimes again too very quite rather only
+        even ever then here there today tonight yesterday instead anyway anymore please yes yeah
+        yep ok okay oh well hey hi wow btw fyi however meanwhile otherwise indeed soon once away
+        almost roughly together therefore thanks sorry super pretty afterwards neither whenever""",
+}
+_TAGS = {word: tag for tag, listed in _CLASSES.items() for word in listed.split()}
+_NOUNS_IN_LY = frozenset(
+    "family supply assembly anomaly reply ally rally july italy belly daily weekly monthly "
+    "nightly hourly quarterly yearly early friendly".split()
+)
+_NUMBER_WORDS = frozenset(
+    "two three four five six seven eight nine ten eleven twelve fifteen twenty thirty forty fifty "
+    "sixty seventy eighty ninety hundred thousand million".split()
+)
+_ASIDE = re.compile(
+    r"\b(?:(?:last|this|every|each) (?:night|morning|afternoon|evening|week|weekend|month|year"
+    r"|time|quarter|cycle|day)|(?:an?|a few|a couple of|\w+) \w+ ago|from (?:now|here|today)"
+    r"(?: on)?|(?:for|as of|right|by) now|as of today|so far|as well(?! as)|after all|of course"
+    r"|at (?:the moment|present|last|least)|for the record|by the way|in fact|going forward"
+    r"|these days|any more|up to(?= [£$€]?\d+ [a-z])|heads up|in the end|kind of|a bit)\b",
+    re.IGNORECASE,
+)
+_REWRITES = {
+    "can't": "can not", "cannot": "can not", "won't": "will not", "n't": " not", "'ll": " will",
+    "'re": " are", "'ve": " have", "'m": " am", "'d": " would", "no longer": "not",
+    "as well as": "and", "gonna": "going to", "instead of": "; not", "rather than": "; not",
+}  # fmt: skip
+_REWRITE = re.compile(rf"(?:{'|'.join(_REWRITES)})\b", re.IGNORECASE)
+_TOKEN = re.compile(
+    r"""`[^`\n]{1,80}`|["“][^"“”\n]{1,80}["”]|https?://\S+[\w/]
+    |[£$€¥#@/~]?\w+(?:[-./:@+&]\w+|,\d{3}\b|'(?!s\b)\w+)*(?:%|\+\+|\#)?|'s\b|(?<=s)'(?=\s)
+    |[,;:()—–&…]|(?<=\s)-(?=\s)""",
+    re.VERBOSE,
+)
+_NAME = re.compile("N+n?")
+_NUMBER = re.compile(r"[£$€¥#~]?\d")
+_IDENTIFIER = re.compile(r"[\d_/@]|\w\.\w|[a-z][A-Z]")
+
+
+class Token(NamedTuple):
+    text: str
+    low: str
+    tag: str
+    verb: str = ""  # the base form, if it can be a verb
+    form: str = ""
+
+
+def tags_of(tokens: Sequence[Token]) -> str:
+    return "".join([token.tag for token in tokens])
+
+
+def is_name(token: Token) -> bool:
+    return token.tag == "N" and token.form != _DOUBTFUL
+
+
+def names(tokens: Sequence[Token]) -> list[str]:
+    runs = (tokens[found.start() : found.end()] for found in _NAME.finditer(tags_of(tokens)))
+    return [" ".join(token.text for token in run) for run in runs if is_name(run[-1]) or run[1:]]
+
+
+@lru_cache(maxsize=256)
+def tokenise(sentence: str) -> tuple[Token, ...]:
+    plain = _REWRITE.sub(lambda found: _REWRITES[found[0].lower()], sentence.replace("’", "'"))
+    pieces = _TOKEN.findall(_ASIDE.sub(" ", plain))
+    tokens = [_token(piece) for piece in pieces]
+    if tokens:
+        tokens[0] = _opening(tokens[0], tokens[1] if len(tokens) > 1 else None)
+    return tuple(_in_context([token for token in tokens if token.tag != _ADVERB]))
+
+
+@lru_cache(maxsize=1 << 16)
+def _token(text: str) -> Token:
+    low = text.lower()
+    if text[0] in '`"“':
+        return Token(text[1:-1], low[1:-1], "N")
+    if low in ("'s", "'"):
+        return Token(text, low, "s")
+    if _NUMBER.match(text) or low in _NUMBER_WORDS:
+        return Token(text, low, "n")
+    if text == "&" or _IDENTIFIER.search(text) or (text[0].isupper() and text != "I"):
+        return Token(text.lstrip("@"), low, "N")
+    if low in _TAGS:
+        return Token(text, low, _TAGS[low], *FORMS.get(low, ()))
+    if low.endswith("ly") and len(low) > 4 and low not in _NOUNS_IN_LY and low not in FORMS:
+        return Token(text, low, _ADVERB)
+    return Token(text, low, "w", *(FORMS.get(low) or guess_form(low) or ()))
+
+
+def _opening(token: Token, following: Token | None) -> Token:
+    """A capital at the start of a sentence does not make a name."""
+    if token.tag != "N" or not (token.text.istitle() or token.low == "ok"):
+        return token
+    lowered = _token(token.low)._replace(text=token.text)
+    if lowered.tag != "w":
+        first_name = token.low in ("will", "may") and following and following.tag in "bhsn"
+        adverb_or_name = token.low not in _TAGS and following and following.tag in "wbhs"
+        return token if first_name or adverb_or_name else lowered
+    if following and following.tag in "Nn" and not token.low.endswith("ed"):
+        return token
+    if token.low in FORMS or token.low.endswith("ed"):
+        return lowered
+    if following and (following.tag in "sh" or following.low == "is" or _is_finite(following)):
+        return token
+    return token._replace(form=_DOUBTFUL)
+
+
+def _is_finite(token: Token) -> bool:
+    return token.low in FORMS and token.form in (PRESENT, PAST)
+
+
+def _in_context(tokens: list[Token]) -> list[Token]:
+    for index, token in enumerate(tokens):
+        if token.tag in "Nwd" and token.low != "may":
+            continue
+        before = tokens[index - 1].tag if index else "|"
+        after = tokens[index + 1] if index + 1 < len(tokens) else Token("", "", "|")
+        if token.tag == "s" and _means_is(before, tokens[index + 1 :]):
+            tokens[index] = Token("is", "is", "b")
+        elif token.low == "that" and (before in "|,cp" or after.low == "one"):
+            tokens[index] = token._replace(tag="d" if after.tag == "w" else "r")
+        elif token.low == "her" and after.tag not in "wNn":
+            tokens[index] = token._replace(tag="r")
+        elif (token.low == "like" and before in "r!") or (token.low == "am" and before == "n"):
+            tokens[index] = token._replace(tag="w")
+        elif token.low == "may" and "n" in (before, after.tag):
+            tokens[index] = token._replace(tag="N")
+    return tokens
+
+
+def _means_is(before: str, rest: list[Token]) -> bool:
+    if before in "rq|":
+        return True
+    if not rest:
+        return False
+    if rest[0].tag in "dmpb!":
+        return True
+    is_participle = rest[0].low in FORMS and rest[0].form in (PAST, GERUND)
+    return is_participle and (len(rest) == 1 or rest[1].tag in "pdmN")

@@ -1,0 +1,5 @@
+"""The context graph."""
+
+from memdash.memories.graph.memory import GraphMemory
+
+__all__ = ["GraphMemory"]

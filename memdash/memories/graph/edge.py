@@ -1,0 +1,45 @@
+"""A fact as the graph holds it."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from memdash.core import Fact
+from memdash.extract.relations import Relation
+
+
+@dataclass(slots=True, eq=False)
+class Edge:
+    subject: str
+    predicate: str
+    object: str
+    negated: bool
+    relation: Relation
+    turn: int
+    at: datetime | None
+    sentence: str
+    closed_by: "Edge | None" = None
+    closed: list["Edge"] = field(default_factory=list)  # those that this one superseded
+
+    @property
+    def holder(self) -> str:
+        """The end that the fact is about."""
+        return self.object if self.relation.held_by_object else self.subject
+
+    @property
+    def value(self) -> str:
+        return self.subject if self.relation.held_by_object else self.object
+
+    @property
+    def fact(self) -> Fact:
+        superseded_at = self.closed_by.turn if self.closed_by else None
+        return Fact(self.subject, self.predicate, self.object, self.turn, self.negated,
+                    superseded_at, self.sentence)  # fmt: skip
+
+    def other_end(self, entity: str) -> str:
+        return self.object if entity == self.subject else self.subject
+
+    def predates(self, other: "Edge") -> bool:
+        """By date where both have one, and else by the order of arrival."""
+        if self.at and other.at and self.at != other.at:
+            return self.at < other.at
+        return self.turn < other.turn

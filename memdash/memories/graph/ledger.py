@@ -1,0 +1,242 @@
+"""Entities and facts in a NetworkX graph, with every value that a fact has had."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+import networkx as nx
+
+from memdash.core import Fact, Turn
+from memdash.extract.relations import ADDITION, Arity, relation_of
+from memdash.extract.values import kind_of, likeness, shape_of
+from memdash.memories.graph.edge import Edge
+from memdash.memories.graph.linker import Linker
+from memdash.memories.graph.supersession import changed_by, contradicted
+from memdash.text import terms
+
+_LOOK_BACK = 24  # bounds the work per fact on an entity with thousands of them
+_DESCRIPTION = re.compile(r".+? (?:that|which|who) (.+)")
+
+
+class Ledger:
+    """Nodes are entity names and turn numbers. A fact's key is its `Edge`, closed or not."""
+
+    def __init__(
+        self, aliases: Iterable[tuple[str, str]] = (), many_valued: Iterable[tuple[str, bool]] = ()
+    ) -> None:
+        self.graph = nx.MultiDiGraph()
+        self.linker = Linker(aliases)
+        self._edges: dict[Edge, None] = {}
+        self._fixed = {
+            relation_of(name).key: Arity.MANY if many else Arity.ONE for name, many in many_valued
+        }
+        self._seen_adding: set[tuple[str, str]] = set()
+        # Indexes over the current edges, each in order of arrival.
+        self._by_entity: dict[str, dict[Edge, None]] = defaultdict(dict)
+        self._by_slot: dict[tuple[str, str], dict[str, list[Edge]]] = defaultdict(dict)
+        self._by_shape: dict[str, dict[Edge, None]] = defaultdict(dict)
+        self._standing: dict[Edge, None] = {}
+        self._mentions: dict[str, dict[int, None]] = defaultdict(dict)
+
+    def record(self, fact: Fact, turn: Turn) -> Edge:
+        """Adds a fact under its entities' names, and closes whatever it contradicts."""
+        relation = relation_of(fact.predicate)
+        subject = self._entity(fact.subject, turn, fact)
+        edge = Edge(subject, fact.predicate, self._entity(fact.object, turn, apart_from=subject),
+                    fact.negated, relation, turn.number, turn.at, fact.sentence or turn.text)  # fmt: skip
+        if relation.is_change and not edge.negated and (old := self._changed(edge, turn)):
+            _restate(edge, old)
+            rivals = [] if self._fixed.get(old.relation.key) is Arity.MANY else self._twins(old)
+        else:
+            if relation.is_withdrawal and not edge.negated:
+                self._restate_as_retraction(edge)
+            rivals = self._contradicted(edge)
+        self._edges[edge] = None
+        self.graph.add_edge(edge.subject, edge.object, key=edge)
+        later = [old for old in rivals if edge.predates(old)]
+        if later:  # backfilled, and outdated on arrival
+            edge.closed_by = _first_after(edge, later[0])
+            edge.closed_by.closed.append(edge)
+        else:
+            for old in rivals:
+                self._close(old, edge)
+            self._open(edge)
+        return edge
+
+    def edges(self) -> Iterator[Edge]:
+        return iter(self._edges)
+
+    def current(self, entity: str, most: int = _LOOK_BACK) -> list[Edge]:
+        """The newest standing facts that touch an entity."""
+        return list(islice(reversed(self._by_entity.get(entity, ())), most))
+
+    def is_many_valued(self, edge: Edge) -> bool:
+        """Whether a plain new value would stand beside this one."""
+        return self._arity(edge) is not Arity.ONE
+
+    def with_shape_of(self, value: str) -> list[Edge]:
+        """The newest standing facts whose value looks like this one."""
+        return list(islice(reversed(self._by_shape.get(shape_of(value), ())), _LOOK_BACK // 4))
+
+    def note_mentions(
+        self, turn: int, entities: Iterable[str], names: Iterable[str]
+    ) -> tuple[str, ...]:
+        """Joins a turn to its facts' entities and to whatever else it names."""
+        mentioned = tuple(dict.fromkeys((*entities, *map(self.linker.link, names))))
+        for entity in mentioned:
+            self.graph.add_edge(turn, entity, key="mentions")
+            self._mentions[entity][turn] = None
+        return mentioned
+
+    def mentioning(self, entity: str) -> Iterator[int]:
+        """The turns that mention an entity, newest first."""
+        return reversed(self._mentions.get(entity, {}))
+
+    def remove_turn(self, turn: int, edges: Iterable[Edge]) -> None:
+        for edge in edges:
+            if edge.closed_by is None:
+                self._unindex(edge)
+            else:
+                edge.closed_by.closed.remove(edge)
+            del self._edges[edge]
+            self.graph.remove_edge(edge.subject, edge.object, edge)
+        if turn not in self.graph:
+            return
+        mentioned = list(self.graph.successors(turn))
+        self.graph.remove_node(turn)
+        for entity in mentioned:
+            del self._mentions[entity][turn]
+            if not self._mentions[entity]:
+                self.graph.remove_node(entity)
+                self.linker.forget(entity)
+                del self._mentions[entity]
+                self._by_entity.pop(entity, None)
+
+    def _entity(
+        self,
+        mention: str,
+        turn: Turn,
+        subject_of: Fact | None = None,
+        apart_from: str | None = None,
+    ) -> str:
+        if (described := _DESCRIPTION.fullmatch(mention)) and (
+            found := self._fitting(described[1])
+        ):
+            return found
+        entity = self.linker.link(mention, apart_from, exact=mention == turn.speaker)
+        # "The copper pans" is SKU-12 once a turn has said so.
+        named = self._by_slot.get((entity, "be"), ())
+        if len(named) != 1 or kind_of(entity.lower()) != "word":
+            return entity
+        name = next(iter(named))
+        if kind_of(name) != "name" or name == apart_from or named[name][-1].negated:
+            return entity
+        return entity if subject_of and self._redefines(subject_of, name) else name
+
+    def _redefines(self, fact: Fact, name: str) -> bool:
+        """ "The lead changed to Y" is about the role; "the pans moved to Y" is about the pans."""
+        if not relation_of(fact.predicate).is_change:
+            return fact.predicate == "IS"
+        has_own_facts = any(edge.holder == name for edge in self.current(name))
+        return likeness(name, fact.object) == 2 or not has_own_facts
+
+    def _restate_as_retraction(self, edge: Edge) -> None:
+        for old in self.current(edge.subject):
+            if old.other_end(edge.subject) == edge.object and not old.negated:
+                if not old.relation.is_withdrawal:
+                    edge.subject, edge.object, edge.negated = old.subject, old.object, True
+                    edge.predicate, edge.relation = old.predicate, old.relation
+                return
+
+    def _fitting(self, description: str) -> str | None:
+        """The entity of "the service that is down": the far end of the fact that says so."""
+        wanted = set(terms(description)) or {description.split()[-1]}
+        for edge in islice(reversed(self._standing), 8 * _LOOK_BACK):
+            for end in (edge.subject, edge.object) if not edge.negated else ():
+                other = edge.other_end(end)
+                if wanted <= {other, *terms(f"{other} {edge.predicate}")}:
+                    return end
+        return None
+
+    def _arity(self, edge: Edge) -> Arity:
+        key = edge.relation.key
+        if key in self._fixed:
+            return self._fixed[key]
+        return Arity.UNKNOWN if (edge.holder, key) in self._seen_adding else edge.relation.arity
+
+    def _contradicted(self, edge: Edge) -> list[Edge]:
+        slot = self._by_slot.get((edge.holder, edge.relation.key), {})
+        values = dict.fromkeys((edge.value, *islice(reversed(slot), _LOOK_BACK)))
+        peers = (slot[value][-1] for value in values if value in slot)
+        standing = list(dict.fromkeys((*self.current(edge.holder), *peers)))
+        found = contradicted(edge, standing, self._arity(edge), edge.relation.key in self._fixed)
+        if slot and edge.value not in slot and not found and ADDITION.search(edge.sentence):
+            self._seen_adding.add((edge.holder, edge.relation.key))
+        return list(dict.fromkeys(twin for old in found for twin in self._twins(old)))
+
+    def _changed(self, change: Edge, turn: Turn) -> Edge | None:
+        own = [old for old in self.current(change.holder) if old.holder == change.holder]
+        if found := changed_by(change, own):
+            return found
+        # The thing is named another way, or not at all: "the launch slips", "raising it to P1".
+        shape, named = shape_of(change.value), set(terms(change.holder))
+        unnamed = change.holder == turn.speaker and shape.startswith("numbered")
+        for old in islice(reversed(self._by_shape.get(shape, ())), _LOOK_BACK):
+            if not old.negated and (unnamed or _is_same_topic(named, old)):
+                return old if old.value != change.value else None
+        return None
+
+    def _twins(self, edge: Edge) -> list[Edge]:
+        """The edge and every standing restatement of it."""
+        same = self._by_slot[edge.holder, edge.relation.key][edge.value]
+        return [each for each in same if each.negated == edge.negated]
+
+    def _open(self, edge: Edge) -> None:
+        self._by_entity[edge.subject][edge] = self._by_entity[edge.object][edge] = None
+        self._by_slot[edge.holder, edge.relation.key].setdefault(edge.value, []).append(edge)
+        self._standing[edge] = None
+        if shape := shape_of(edge.value):
+            self._by_shape[shape][edge] = None
+
+    def _close(self, old: Edge, new: Edge) -> None:
+        self._unindex(old)
+        old.closed_by = new
+        new.closed.append(old)
+
+    def _unindex(self, edge: Edge) -> None:
+        for entity in (edge.subject, edge.object):
+            self._by_entity[entity].pop(edge, None)
+        del self._standing[edge]
+        self._by_shape.get(shape_of(edge.value), {}).pop(edge, None)
+        key = edge.holder, edge.relation.key
+        self._by_slot[key][edge.value].remove(edge)
+        if not self._by_slot[key][edge.value]:
+            del self._by_slot[key][edge.value]
+        if not self._by_slot[key]:
+            del self._by_slot[key]
+
+
+def _restate(change: Edge, old: Edge) -> None:
+    """Turns "X moved to Y" into the old fact with Y as its value."""
+    ends = old.holder, change.value
+    change.subject, change.object = reversed(ends) if old.relation.held_by_object else ends
+    change.predicate, change.relation = old.predicate, old.relation
+
+
+def _is_same_topic(named: set[str], old: Edge) -> bool:
+    """Most of the words that name the changed thing, and all of its digits, are in the old fact."""
+    known = set(terms(f"{old.holder} {old.predicate}"))
+    digits = [{term for term in each if term.isdigit()} for each in (named, set(terms(old.holder)))]
+    if digits[0] and digits[0] != digits[1]:
+        return False
+    return 2 * len(named & known) > len(named)
+
+
+def _first_after(edge: Edge, later: Edge) -> Edge:
+    """The value that directly followed a backfilled one."""
+    while earlier := [
+        old for old in later.closed if edge.predates(old) and old.value != edge.value
+    ]:
+        later = min(earlier, key=lambda old: (old.at or edge.at, old.turn))
+    return later

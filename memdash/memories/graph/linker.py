@@ -1,0 +1,112 @@
+"""Which entity a name means, with no alias table needed."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import islice
+
+from memdash.extract.phrases import CATEGORIES
+from memdash.extract.values import MEASURES, kind_of
+from memdash.text import fold, words
+
+_CANDIDATES = 32  # a word shared by more entities than this identifies none of them
+_NUMBER = re.compile(r"\d+(?:\.\d+)*")
+
+
+@lru_cache(maxsize=1 << 16)
+def name_parts(name: str) -> tuple[str, ...]:
+    """The same for `RateLimiter`, "the rate limiter" and "rate-limiters"."""
+    parts = words(name)
+    if len(parts) > 1 and parts[0] in ("the", "a", "an", "our"):
+        parts = parts[1:]
+    return tuple(_singular(part) for part in parts)
+
+
+@lru_cache(maxsize=1 << 16)
+def name_key(name: str) -> str:
+    # Numbers and signs are kept apart: 1.14 is not 11.4, nor C++ C#.
+    exact = _NUMBER.findall(name.replace(",", "")) + re.findall(r"[£$€¥%]|\+\+|(?<=\w)#", name)
+    letters = "".join(part for part in name_parts(name) if not part.isdigit())
+    return " ".join((letters, *exact)).strip() or fold(name)
+
+
+class Linker:
+    """An entity goes by the first spelling that was seen."""
+
+    def __init__(self, aliases: Iterable[tuple[str, str]] = ()) -> None:
+        self._aliases = {name_key(said): name for said, name in aliases}
+        self._by_key: dict[str, str] = {}
+        self._by_part: dict[str, dict[str, None]] = defaultdict(dict)
+
+    def link(self, mention: str, apart_from: str | None = None, exact: bool = False) -> str:
+        """The entity that a mention means, which may be a new one."""
+        mention = self._aliases.get(name_key(mention), mention)
+        key = name_key(mention)
+        if key in self._by_key:
+            return self._by_key[key]
+        entity = None if exact else self._by_short_form(mention)
+        if entity is not None and entity != apart_from:
+            return entity  # not remembered: a later namesake makes a short form ambiguous
+        self._by_key[key] = mention
+        if kind_of(mention) not in MEASURES:
+            for part in name_parts(mention):
+                self._by_part[part][mention] = None
+        return mention
+
+    def forget(self, entity: str) -> None:
+        self._by_key.pop(name_key(entity), None)
+        for part in name_parts(entity):
+            self._by_part.get(part, {}).pop(entity, None)
+
+    def _by_short_form(self, mention: str) -> str | None:
+        parts = name_parts(mention)
+        if not parts or (
+            kind_of(mention) in MEASURES and not re.fullmatch(r"\d+\.[\d.]+", mention)
+        ):
+            return None
+        sharing = (self._by_part.get(part, ()) for part in parts)
+        candidates = {name for names in sharing for name in islice(names, _CANDIDATES)}
+        numbers = _NUMBER.findall(mention)
+        fitting = [
+            name
+            for name in candidates
+            if _NUMBER.findall(name) == numbers and _can_mean(mention, name)
+        ]
+        return fitting[0] if len(fitting) == 1 else None
+
+
+def _can_mean(mention: str, name: str) -> bool:
+    said, known = name_parts(mention), name_parts(name)
+    if len(said) == len(known):
+        return len(said) > 1 and all(map(_abbreviates, said, known))
+    if len(said) == len(known) + 1:
+        return said[:-1] == known and said[-1] in CATEGORIES and _is_proper(name)
+    if len(said) > len(known):
+        return False
+    if _is_proper(mention) and _is_proper(name) and all(map(_is_proper, name.split()[:1])):
+        # "Fennel" for "Fennel Press" or "Team Fennel", but not "Redis" for "RedisProxy".
+        whole = [word.lower() for word in name.split()]
+        short = mention.lower().split()
+        if whole[: len(short)] == short:
+            return _is_proper(name.split()[-1]) or whole[-1] in CATEGORIES
+        return whole[-len(short) :] == short and (whole[0] == "team" or short[0][0].isdigit())
+    # "the learning rate" for "the fine-tuning learning rate"; one word is too little to go on.
+    return len(said) > 1 and known[-len(said) :] == said and mention.islower()
+
+
+def _abbreviates(one: str, other: str) -> bool:
+    short, long = sorted((one, other), key=len)
+    if short == long or (len(short) >= 4 and len(long) > len(short) + 1 and long.startswith(short)):
+        return True
+    letters = iter(long)
+    is_skeleton = short.isalpha() and len(short) > 1 and not re.search("[aeiou]", short)
+    return is_skeleton and short[0] == long[0] and all(letter in letters for letter in short)
+
+
+def _is_proper(name: str) -> bool:
+    return not (name.islower() and name.replace(" ", "").isalpha())
+
+
+def _singular(word: str) -> str:
+    return word[:-1] if len(word) > 3 and word[-1] == "s" and word[-2] not in "su" else word

@@ -1,0 +1,103 @@
+"""Which standing facts a new fact contradicts."""
+
+import re
+from collections.abc import Sequence
+
+from memdash.extract.relations import ADDITION, NEWS, REPLACEMENT, Arity
+from memdash.extract.values import MEASURES, kind_of, likeness
+from memdash.memories.graph.edge import Edge
+from memdash.memories.graph.linker import name_parts
+from memdash.text import words
+
+_ENDING = re.compile(
+    r"\b(?:no longer|any ?more|instead of|rather than|after all|out of|cancel\w*|remov\w+"
+    r"|dropp\w+|withdr\w+|left|stopp\w+)\b",
+    re.IGNORECASE,
+)
+
+
+def contradicted(new: Edge, standing: Sequence[Edge], arity: Arity, fixed: bool) -> list[Edge]:
+    """`standing` has the current facts that touch the new one's holder, newest first.
+
+    `fixed` means that the user has set the arity, so no wording overrides it.
+    """
+    same_ends = [old for old in standing if {old.subject, old.object} == {new.subject, new.object}]
+    opposed = [old for old in same_ends if old.negated != new.negated]
+    twins = [old for old in opposed if old.relation.key == new.relation.key]
+    if new.negated:
+        return twins or (opposed if _ENDING.search(new.sentence) else [])
+    rivals = [
+        old
+        for old in standing
+        if old.holder == new.holder
+        and old.value != new.value
+        and not old.negated
+        # "X uses A and B" names both in one breath.
+        and not (old.turn == new.turn and old.sentence == new.sentence)
+    ]
+    return twins + _replaced(new, rivals, arity, fixed)
+
+
+def changed_by(change: Edge, standing: Sequence[Edge]) -> Edge | None:
+    """The fact that "X was moved to Y" gives a new value: the one whose value is most like Y."""
+    candidates = [old for old in standing if not old.negated and old.value != change.value]
+    if named := [old for old in candidates if _is_left_behind(old.value, change.sentence)]:
+        return named[0]
+    ranked = [(likeness(old.value, change.value), old) for old in candidates]
+    alike = [old for score, old in ranked if score == 2 and old.relation.arity is not Arity.MANY]
+    if alike:
+        return alike[0]
+    if change.predicate.startswith(("GOES", "WENT", "GONE")):
+        return None  # "logs go to Y" is news only when Y is plainly another value of one sort
+    loose = [
+        old
+        for score, old in ranked
+        if score == 1
+        and old.relation.arity is not Arity.MANY
+        and kind_of(old.value) == kind_of(change.value)
+        and not _is_team(old.value)
+        and (not old.relation.key.endswith(" by") and old.predicate not in ("IS_A", "STATUS"))
+    ]
+    return loose[0] if len({old.relation.key for old in loose}) == 1 else None
+
+
+def _replaced(new: Edge, rivals: list[Edge], arity: Arity, fixed: bool) -> list[Edge]:
+    peers = [old for old in rivals if old.relation.key == new.relation.key]
+    if fixed:
+        return peers if arity is Arity.ONE else []
+    if named := [old for old in rivals if _is_left_behind(old.value, new.sentence)]:
+        return named
+    replaces = bool(REPLACEMENT.search(new.sentence))
+    if arity is Arity.MANY or (ADDITION.search(new.sentence) and not replaces):
+        return []
+    announces = replaces or bool(NEWS.search(new.sentence))
+    alike = [old for old in peers if likeness(old.value, new.value)]
+    if arity is Arity.ONE and alike:
+        return alike
+    one_shape = [old for old in peers if likeness(old.value, new.value) == 2]
+    if one_shape and (announces or kind_of(new.value) in MEASURES):
+        return one_shape
+    if announces and len({old.value for old in alike}) == 1:
+        return alike
+    if announces and not peers:
+        # Said in other words: "X now goes out on the 23rd" after "X ships on the 9th".
+        return [
+            old
+            for old in rivals
+            if likeness(old.value, new.value) == 2 and old.relation.arity is not Arity.MANY
+        ][:1]
+    return []
+
+
+def _is_left_behind(value: str, sentence: str) -> bool:
+    """Whether the sentence says "instead of", "replaces" or "moved from" this value."""
+    if not (REPLACEMENT.search(sentence) or re.search(r"\bfrom\b.*\bto\b", sentence)):
+        return False
+    said = " ".join(part for word in words(sentence) for part in name_parts(word))
+    name = re.escape(" ".join(name_parts(value)))
+    return bool(re.search(rf"\b(?:instead of|rather than|replac\w+|from) (?:the )?{name}\b", said))
+
+
+def _is_team(value: str) -> bool:
+    """A move to a place or a product does not unseat an owner."""
+    return "team" in name_parts(value)

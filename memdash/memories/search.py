@@ -1,0 +1,72 @@
+"""What the search memories share: a list of turns, and a scorer that ranks them."""
+
+from collections.abc import Iterator
+from typing import Protocol
+
+import numpy as np
+
+from memdash.core import Embedder, Snippet, Turn
+from memdash.extract.values import MONTHS
+from memdash.memories.options import MemoryOptions
+from memdash.retrieval.dense import DenseIndex, standing_out
+from memdash.retrieval.ranking import best_first, scaled
+from memdash.text import words
+
+_MEANING_WEIGHT = 1.0
+
+
+class Scorer(Protocol):
+    def add(self, turn: Turn) -> None: ...
+
+    def scores(self, question: str) -> np.ndarray:
+        """One score for each turn added, where zero means no match."""
+
+
+class WithEmbeddings:
+    """Adds similarity of meaning to a scorer that goes by words."""
+
+    def __init__(self, by_words: Scorer, embedder: Embedder) -> None:
+        self._by_words = by_words
+        self._vectors = DenseIndex(embedder)
+
+    def add(self, turn: Turn) -> None:
+        self._by_words.add(turn)
+        self._vectors.add(turn.line)
+
+    def scores(self, question: str) -> np.ndarray:
+        meaning = standing_out(self._vectors.scores(question))
+        return np.asarray(scaled(self._by_words.scores(question)) + _MEANING_WEIGHT * meaning)
+
+
+class SearchMemory:
+    def __init__(self, scorer: Scorer, options: MemoryOptions) -> None:
+        self._scorer = scorer
+        self._aliases = options.aliases
+        self._snippets: list[Snippet] = []
+
+    def observe(self, turn: Turn) -> None:
+        self._scorer.add(turn)
+        self._snippets.append(Snippet.of(turn))
+
+    def recall(self, question: str) -> Iterator[Snippet]:
+        scores = self._scorer.scores(with_aliases(question, self._aliases))
+        return (self._snippets[index] for index in best_first(scores))
+
+    def contents(self) -> list[Snippet]:
+        return list(self._snippets)
+
+
+def searchable(turn: Turn) -> str:
+    """A turn's line with its date in words, so that "in May" can match."""
+    if turn.at is None:
+        return turn.line
+    return f"{turn.line} {turn.at.day} {MONTHS[turn.at.month - 1]} {turn.at.year}"
+
+
+def with_aliases(question: str, aliases: tuple[tuple[str, str], ...]) -> str:
+    """The question, and the names that its aliases stand for."""
+    if not aliases:
+        return question
+    asked = f" {' '.join(words(question))} "
+    names = (name for said, name in aliases if f" {' '.join(words(said))} " in asked)
+    return " ".join((question, *names))
