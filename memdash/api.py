@@ -8,15 +8,17 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from memdash.bench.bills import Bill, price_requests
 from memdash.bench.model_run import Estimate, estimate, run_with_model
 from memdash.bench.parts import build_memory, build_parts
+from memdash.bench.requests import replay_requests
 from memdash.bench.run import Outcome, Run, Spec
-from memdash.bench.tasks import plan, run_here, run_on_workers
-from memdash.core import ItemError, MemdashError, Memory, Progress, no_progress
+from memdash.bench.tasks import check_workers, plan, run_here, run_on_workers
+from memdash.core import ItemError, Memory, Progress, no_progress
+from memdash.cost.pricing import Pricing
 from memdash.llm.endpoint import Endpoint
 from memdash.scenario.model import Query, Scenario
-
-__all__ = ["ask", "build_parts", "estimate_calls", "memory_at", "run_benchmark", "sweep_budgets"]
+from memdash.scenario.suggest import with_probes
 
 
 def run_benchmark(
@@ -45,16 +47,11 @@ def sweep_budgets(
     cluster: str | None = None,
 ) -> dict[int, Run]:
     """A run for each budget. Only memories sized by the budget ingest more than once."""
-    if jobs < 1:
-        raise MemdashError(f"The number of jobs is {jobs}. Use 1 or more.")
-    on_workers = jobs > 1 or cluster is not None
-    if on_workers and spec.model_roles:  # the key stays in this process
-        raise MemdashError(
-            "A run with a model takes no --jobs or --dask. Raise --llm-concurrency instead."
-        )
+    check_workers(spec, jobs, cluster)
     parts = build_parts(spec, progress)  # for workers too: it checks the spec and fetches models
+    scenarios = [with_probes(scenario) for scenario in scenarios]
     tasks = plan(scenarios, spec, budgets)
-    if on_workers:
+    if jobs > 1 or cluster:
         replays = run_on_workers(tasks, jobs, cluster, progress)
     elif endpoint and spec.model_roles:
         spec = replace(spec, model=endpoint.model)
@@ -76,8 +73,22 @@ def estimate_calls(
     scenarios: Sequence[Scenario], spec: Spec, endpoint: Endpoint, progress: Progress = no_progress
 ) -> Estimate:
     """What `run_benchmark` would send to the endpoint. Sends nothing."""
-    tasks = plan(scenarios, spec, [spec.budget])
+    tasks = plan([with_probes(scenario) for scenario in scenarios], spec, [spec.budget])
     return estimate(tasks, build_parts(spec, progress), endpoint, progress)
+
+
+def price_memories(
+    scenarios: Sequence[Scenario],
+    spec: Spec,
+    pricing: Pricing | None = None,
+    run: Run | None = None,
+    progress: Progress = no_progress,
+) -> tuple[Bill, ...]:
+    """A bill for each memory. With a run of the same conversations, a cost per right answer too."""
+    pricing = pricing or Pricing()
+    parts = build_parts(spec, progress)
+    logs = replay_requests(scenarios, spec, parts, pricing.agents, pricing.upkeep, progress)
+    return price_requests(logs, pricing, spec.memories, run)
 
 
 def memory_at(scenario: Scenario, name: str, spec: Spec, turn: int | None = None) -> Memory:

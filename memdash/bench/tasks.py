@@ -54,6 +54,15 @@ def run_here(tasks: Sequence[Task], parts: Parts, progress: Progress) -> list[Re
     return replays
 
 
+def check_workers(spec: Spec, jobs: int, cluster: str | None) -> None:
+    if jobs < 1:
+        raise MemdashError(f"The number of jobs is {jobs}. Use 1 or more.")
+    if spec.model_roles and (jobs > 1 or cluster):  # the key stays in this process
+        raise MemdashError(
+            "A run with a model takes no --jobs or --dask. Raise --llm-concurrency instead."
+        )
+
+
 def run_on_workers(
     tasks: Sequence[Task], jobs: int, cluster: str | None, progress: Progress
 ) -> list[Replays]:
@@ -88,7 +97,7 @@ def _work(index: int, task: Task) -> tuple[int, Replays]:
 def _workers(jobs: int, cluster: str | None) -> Iterator[None]:
     from joblib import parallel_config
 
-    if cluster is None:
+    if not cluster:
         with parallel_config("loky", n_jobs=jobs):
             yield
         return

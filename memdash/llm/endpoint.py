@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 from memdash.core import MemdashError
 
+NO_ENDPOINT = "No model is set up. Set MEMDASH_LLM_URL and MEMDASH_LLM_MODEL, or pass --llm-url."
 _OPENAI_URL = "https://api.openai.com/v1"
 _NUMBERS = {"concurrency": int, "timeout": float, "max_tokens": int}
 

@@ -4,7 +4,7 @@ import re
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import cast
+from typing import Any, cast
 
 from pydantic import Field
 
@@ -41,8 +41,13 @@ Reply in JSON: {"lessons": [{"text": "...", "reason": "...", "episodes": [1], "r
 agent still needs to find out. Either list may be empty."""
 
 
+def _at_most(items: int) -> Any:
+    """Stops a looping model on servers that enforce schemas. A longer list is not an error."""
+    return Field(json_schema_extra={"maxItems": items})
+
+
 class _Answer(Shape):
-    answer: list[str]
+    answer: list[str] = _at_most(12)
 
 
 class _Triple(Shape):
@@ -53,7 +58,7 @@ class _Triple(Shape):
 
 
 class _Facts(Shape):
-    facts: list[_Triple]
+    facts: list[_Triple] = _at_most(12)
 
 
 class _Summary(Shape):
@@ -63,13 +68,13 @@ class _Summary(Shape):
 class _Lesson(Shape):
     text: str
     reason: str
-    episodes: list[int] = Field(min_length=1)
+    episodes: list[int] = _at_most(30)
     replaces: str | None
 
 
 class _Review(Shape):
-    lessons: list[_Lesson]
-    gaps: list[str]
+    lessons: list[_Lesson] = _at_most(6)
+    gaps: list[str] = _at_most(4)
 
 
 @dataclass

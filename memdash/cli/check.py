@@ -1,0 +1,46 @@
+"""`memdash check`: whether a memory can be compared fairly."""
+
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from memdash.bench.run import Spec
+from memdash.cli import options, output
+from memdash.memories.options import DEFAULT_BUDGET
+from memdash.memories.registry import load_plugins, memory_kind
+
+
+def command(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="A memory, or module:factory.")],
+    file: Annotated[
+        Path | None,
+        typer.Argument(
+            metavar="[FILE]", help="Check on its first conversation, not a bundled one."
+        ),
+    ] = None,
+    budget: options.Budget = DEFAULT_BUDGET,
+    embeddings: options.Embeddings = False,
+    as_json: options.Json = False,
+) -> None:
+    """Test a memory for determinism, side effects and valid sources. Exits 1 if it fails."""
+    from memdash.bench.conformance import check_memory
+
+    with redirect_stdout(sys.stderr):  # a plug-in may print
+        memories = load_plugins([name])
+        spec = Spec(memories, budget, embeddings=embeddings or memory_kind(name).needs_embeddings)
+        scenarios = options.load_scenarios([file] if file else None)
+        scenario = next(each for each in scenarios if file or each.collection == "chat")
+        checks = check_memory(scenario, spec)
+
+    passed = not any(check.problem for check in checks)
+    if as_json:
+        results = [{"name": c.name, "passed": not c.problem, "problem": c.problem} for c in checks]
+        output.print_json({"memory": name, "passed": passed, "checks": results})
+    else:
+        rows = [(c.name, "FAILED" if c.problem else "passed", c.problem or "") for c in checks]
+        output.print_table(("Check", "Result", "Problem"), rows, f"{name}, on {scenario.name}")
+    if not passed:
+        raise typer.Exit(1)

@@ -1,0 +1,49 @@
+"""A caller's choice of memories and settings, as a Spec."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from memdash.bench.run import Spec
+from memdash.core import MemdashError
+from memdash.memories.plugins import Factory, plugin_kind
+from memdash.memories.registry import load_plugins, register
+
+Choice = str | Factory  # a name, a `module:factory` path, or the factory itself
+_PLAIN = ("budget", "protocol", "embeddings", "tokenizer", "context_limit", "graph_cap")
+_MAPPINGS = ("aliases", "many_valued")
+
+
+def chosen_spec(
+    memories: Choice | Iterable[Choice] | Mapping[str, Factory], settings: Mapping[str, Any]
+) -> Spec:
+    for name in settings:
+        if name not in _PLAIN + _MAPPINGS:
+            raise MemdashError(
+                f'There is no setting "{name}". Choose from: {", ".join(_PLAIN + _MAPPINGS)}.'
+            )
+    pairs = {name: tuple(dict(settings[name]).items()) for name in _MAPPINGS if name in settings}
+    return Spec(load_plugins(_names(memories)), **{**settings, **pairs})
+
+
+def _names(memories: Choice | Iterable[Choice] | Mapping[str, Factory]) -> list[str]:
+    if isinstance(memories, str):
+        return [name.strip() for name in memories.split(",")]
+    if isinstance(memories, Mapping):
+        return [_registered(name, factory) for name, factory in memories.items()]
+    if callable(memories) or not isinstance(memories, Iterable):
+        name = getattr(getattr(memories, "func", memories), "__name__", type(memories).__name__)
+        return [_registered(name, memories)]
+    names = [name for each in memories for name in _names(each)]
+    if twice := next((name for name in names if names.count(name) > 1), None):
+        raise MemdashError(f'Two memories are called "{twice}". Name yours: {{"name": factory}}.')
+    return names
+
+
+def _registered(name: str, factory: object) -> str:
+    if not callable(factory):
+        raise MemdashError(
+            f'"{name}" is not a factory. Pass a class or a function that makes a new memory, '
+            "since each conversation needs an empty one."
+        )
+    register(plugin_kind(name, factory))
+    return name

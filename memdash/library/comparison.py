@@ -1,0 +1,155 @@
+"""A comparison from a script or a notebook: DataFrames and Plotly figures."""
+
+from __future__ import annotations
+
+import json
+import os
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from memdash import api
+from memdash.bench.run import Run
+from memdash.core import MemdashError, Progress, no_progress
+from memdash.cost.pricing import Pricing
+from memdash.library.choice import Choice, chosen_spec
+from memdash.llm.endpoint import NO_ENDPOINT, Endpoint, configured_endpoint
+from memdash.memories.plugins import Factory
+from memdash.memories.registry import DEFAULT_MEMORIES
+from memdash.report import charts, findings
+from memdash.report.document import run_document
+from memdash.report.summary import scored_measures, summarise
+from memdash.scenario.bundled import bundled_scenarios
+from memdash.scenario.load import load_bytes, load_path, with_distinct_names
+from memdash.scenario.model import Scenario
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+Source = str | os.PathLike[str] | Mapping[str, Any] | Sequence[Any]
+_BILL_COLUMNS = (
+    *("uncached_usd", "cached_usd", "conversation_usd", "monthly_usd", "right_answer_usd"),
+    *("break_even_turn", "error"),
+)
+
+
+def compare(
+    *sources: Source,
+    memories: Choice | Iterable[Choice] | Mapping[str, Factory] = DEFAULT_MEMORIES,
+    llm: str | Sequence[str] = (),
+    endpoint: Endpoint | None = None,
+    yes: bool = False,
+    jobs: int = 1,
+    dask: str | None = None,
+    progress: Progress = no_progress,
+    **settings: Any,
+) -> Comparison:
+    """Runs conversations through memories, as `memdash run` does.
+
+    A source is a path, or what a JSON file would hold; with none, the bundled scenarios run.
+    `settings` are budget, protocol, embeddings, tokenizer, context_limit, graph_cap, aliases and
+    many_valued. With `llm` roles, calls that are not cached are made only if `yes` is true.
+    """
+    roles = tuple(llm.replace(",", " ").split() if isinstance(llm, str) else llm)
+    spec = replace(chosen_spec(memories, settings), model_roles=roles)
+    loaded = [scenario for source in sources for scenario in _load(source)]
+    scenarios = with_distinct_names(loaded) if sources else bundled_scenarios()
+    if roles:
+        if not (endpoint := endpoint or configured_endpoint()):
+            raise MemdashError(NO_ENDPOINT)
+        if not yes and (estimate := api.estimate_calls(scenarios, spec, endpoint, progress)).calls:
+            raise MemdashError(f"This run needs about {estimate}. Pass yes=True to make the calls.")
+    run = api.run_benchmark(scenarios, spec, progress, endpoint=endpoint, jobs=jobs, cluster=dask)
+    return Comparison(run, scenarios)
+
+
+class Comparison:
+    """The result of `compare`."""
+
+    def __init__(self, run: Run, scenarios: Sequence[Scenario]) -> None:
+        self._run = run
+        self._scenarios = scenarios  # without the questions that a run adds where there are none
+
+    @cached_property
+    def finding(self) -> str:
+        """The verdict in words, with whatever a reader must know before trusting it."""
+        overall = findings.overall(self._run)
+        parts = (overall.headline, overall.detail, *findings.caveats(self._run))
+        return " ".join(filter(None, parts))
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        """A row for each memory. Rates run from 0 to 1, and are NaN where nothing was scored."""
+        rows = {
+            memory: {
+                "questions": each.questions,
+                "evidence_found": each.evidence.share,
+                "answered": each.answered.share,
+                "tokens": each.tokens,
+                "latency_median_ms": each.latency_median_ms,
+                "errors": each.errors,
+            }
+            | (
+                {"f1": each.f1, "write_tokens": each.write_tokens, "read_tokens": each.read_tokens}
+                if self._run.spec.model_roles
+                else {}
+            )
+            for memory, each in summarise(self._run).items()
+        }
+        return _by_memory(rows).astype({"evidence_found": float, "answered": float})
+
+    @cached_property
+    def outcomes(self) -> pd.DataFrame:
+        """A row for each question put to each memory."""
+        frame = pd.DataFrame(run_document(self._run)["outcomes"])
+        if frame.empty:
+            return frame
+        return frame.astype({"evidence_found": "boolean", "correct": "boolean", "f1": float})
+
+    @cached_property
+    def figures(self) -> dict[str, Figure]:
+        """`tokens` and `latency`; with labels, also `accuracy`, `trade_off` and `causes`."""
+        run, figures = self._run, {}
+        if measures := scored_measures(run):
+            figures["accuracy"] = charts.accuracy_by_type(run)
+            figures["trade_off"] = charts.accuracy_against_tokens(run, measures[0])
+            figures["causes"] = charts.causes(run)
+        for name, field in (("tokens", "tokens"), ("latency", "latency_ms")):
+            figure = charts.per_question(run.outcomes, run.spec, field)
+            figures[name] = figure.update_layout(showlegend=True, margin_t=32)
+        return figures
+
+    def cost(self, pricing: Pricing | None = None) -> pd.DataFrame:
+        """A row for each memory: what the conversations would cost, in US dollars."""
+        bills = api.price_memories(self._scenarios, self._run.spec, pricing, self._run)
+        rows = {bill.memory: {c: getattr(bill, c) for c in _BILL_COLUMNS} for bill in bills}
+        frame = _by_memory(rows).astype(dict.fromkeys(_BILL_COLUMNS[:-1], float))
+        frame.loc[frame["error"].notna(), list(_BILL_COLUMNS[:-1])] = float("nan")
+        return frame
+
+    def __repr__(self) -> str:
+        return f"{self.finding}\n\n{self.summary.round(3).to_string()}"
+
+
+def _by_memory(rows: Mapping[str, Mapping[str, object]]) -> pd.DataFrame:
+    return pd.DataFrame.from_dict(dict(rows), orient="index").rename_axis("memory")
+
+
+def _load(source: Source) -> tuple[Scenario, ...]:
+    if isinstance(source, str | os.PathLike):
+        imported = load_path(os.fspath(source))
+    elif isinstance(source, Sequence) and any(isinstance(s, str | os.PathLike) for s in source):
+        return tuple(scenario for each in source for scenario in _load(each))
+    elif isinstance(source, Mapping | list | tuple):
+        imported = load_bytes(json.dumps(source, default=str).encode(), "conversation.json")
+    else:
+        raise MemdashError(
+            f"A {type(source).__name__} is no conversation. Pass a path, a dict or a list of turns."
+        )
+    for warning in imported.receipt.warnings:
+        warnings.warn(f"{imported.receipt.file}: {warning}", stacklevel=1)
+    return imported.scenarios

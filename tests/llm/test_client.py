@@ -1,0 +1,158 @@
+"""One request against a server that fails in each way."""
+
+import socket
+import threading
+
+import pytest
+
+from memdash.core import ItemError, MemdashError
+from memdash.llm import client
+from memdash.llm.endpoint import Endpoint
+from memdash.llm.model import LiveModel
+from memdash.llm.roles import Meter, ModelReader
+from tests.llm.fake import INPUT_TOKENS, KEY, completion, failure, sensible, serve_fake
+
+
+def read(endpoint, meter=None, line="Ana: Billing is with Team Sedge."):
+    return ModelReader(LiveModel(endpoint), meter or Meter()).read("Who has billing?", [line], [])
+
+
+@pytest.mark.parametrize("status", [408, 429, 500, 502, 503])
+def test_passing_failures_are_retried(fake, status):
+    fake.script(failure(status), failure(status))
+    assert read(fake.endpoint()) == "Team Sedge"
+    assert len(fake.bodies) == 3
+
+
+def test_a_timeout_is_retried(fake):
+    retried = threading.Event()
+
+    def slow_at_first(body):
+        if len(fake.bodies) == 1:
+            retried.wait(30)
+        retried.set()
+        return sensible(body)
+
+    fake.respond = slow_at_first
+    assert read(fake.endpoint(timeout=0.5)) == "Team Sedge"
+    assert len(fake.bodies) >= 2
+
+
+def test_retries_end(fake):
+    fake.respond = lambda body: failure(503, "Overloaded.")
+    with pytest.raises(ItemError, match=r"reader model answered 503 \(Overloaded"):
+        read(fake.endpoint())
+    assert len(fake.bodies) == 1 + client.RETRIES
+
+
+@pytest.mark.parametrize(
+    ("response", "message"),
+    [
+        (completion(None, refusal="I cannot help."), r"refused \(I cannot help"),
+        (completion("", "content_filter"), "refused"),
+        (completion('{"answer": ["Team', "length"), "cut off"),
+        (completion("Team Sedge, I think."), "malformed"),
+        (completion(None), "malformed"),
+        (completion({"answer": {"team": 1}}), r"malformed reply \(answer"),
+        (completion({"reply": []}), r"malformed reply \(answer"),
+        ((200, b"<html>Welcome</html>"), "not a chat completion"),
+        ((200, b"\xff\xfe"), "not a chat completion"),
+        ((200, {"choices": []}), "not a chat completion"),
+        (failure(400, "The prompt is too long."), "too long"),
+    ],
+)
+def test_an_unusable_reply_fails_its_item_and_is_asked_for_again_next_time(fake, response, message):
+    fake.script(response)
+    with pytest.raises(ItemError, match=message):
+        read(fake.endpoint())
+    assert len(fake.bodies) == 1
+    assert read(fake.endpoint()) == "Team Sedge"
+
+
+def test_an_unusable_reply_still_counts_its_tokens(fake):
+    fake.script(completion("{", "length"))
+    with pytest.raises(ItemError):
+        read(fake.endpoint(), meter := Meter())
+    assert meter.input_tokens == INPUT_TOKENS
+
+
+@pytest.mark.parametrize(
+    "text", ['```json\n{"answer": ["7"]}\n```', '{"answer": [7], "note": "sure"}']
+)
+def test_harmless_departures_from_the_schema_are_accepted(fake, text):
+    fake.script(completion(text))
+    assert read(fake.endpoint()) == "7"
+
+
+def test_missing_usage_is_estimated(fake):
+    fake.script((200, {"choices": [{"message": {"content": '{"answer": []}'}}]}))
+    assert read(fake.endpoint(), meter := Meter()) is None
+    assert meter.input_tokens > 50 and meter.output_tokens == 4
+
+
+def test_parameters_that_a_server_rejects_are_dropped(fake):
+    def fussy(body):
+        for name in ("max_tokens", "temperature", "response_format"):
+            if name in body:
+                return failure(400, f"Unsupported parameter: '{name}'.")
+        return completion({"answer": ["Team Sedge"]})
+
+    fake.respond = fussy
+    assert read(fake.endpoint(max_tokens=99)) == "Team Sedge"
+    assert fake.bodies[-1]["max_completion_tokens"] == 99
+
+
+def test_half_a_surrogate_pair_can_be_sent(fake):
+    assert read(fake.endpoint(), line="Ana: \ud83d It is Team Sedge.") == "Team Sedge"
+
+
+@pytest.mark.parametrize("status", [400, 401, 404, 500])
+def test_a_key_that_the_server_echoes_is_hidden(fake, status):
+    fake.respond = lambda body: failure(status, f"Incorrect API key: {KEY}")
+    with pytest.raises(MemdashError, match=r"Incorrect API key: \[key\]") as caught:
+        read(fake.endpoint())
+    assert isinstance(caught.value, ItemError) == (status in (400, 500))
+    assert caught.value.__context__ is None
+
+
+def test_a_redirect_is_not_followed(fake):
+    with serve_fake() as other:
+        fake.script((307, {}, {"Location": f"{other.url}/chat/completions"}))
+        with pytest.raises(MemdashError, match="redirects"):
+            read(fake.endpoint())
+        assert not other.bodies
+
+
+def test_a_server_that_is_not_running_is_named(fake, monkeypatch):
+    monkeypatch.setattr(client, "RETRIES", 0)
+    with socket.socket() as reserved:  # ours, and not listening
+        reserved.bind(("127.0.0.1", 0))
+        host = f"127.0.0.1:{reserved.getsockname()[1]}"
+        with pytest.raises(MemdashError, match=f"Nothing answers at {host}"):
+            read(Endpoint(f"http://{host}/v1", "tiny"))
+
+
+def test_an_endpoint_without_a_key_does_not_borrow_one(fake, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    read(Endpoint(fake.url, "tiny"))
+    assert fake.keys == ["none"]
+
+
+def test_replies_are_cached_by_server_and_model(fake):
+    read(fake.endpoint())
+    read(Endpoint(fake.url, "tiny", "another-key"))
+    assert len(fake.bodies) == 1
+    read(Endpoint(fake.url, "large"))
+    assert len(fake.bodies) == 2
+    with serve_fake() as other:
+        read(other.endpoint())
+        assert len(other.bodies) == 1
+
+
+@pytest.mark.parametrize("damage", [b"", b'{"text": "{"}', b"\xff", b"[1]"])
+def test_a_damaged_cache_entry_is_fetched_again(fake, memdash_home, damage):
+    read(fake.endpoint())
+    (entry,) = (memdash_home / "replies").iterdir()
+    entry.write_bytes(damage)
+    assert read(fake.endpoint()) == "Team Sedge"
+    assert len(fake.bodies) == 2
