@@ -44,7 +44,6 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Compare memories on conversations."""
-    from memdash.bench.probes import with_probes
     from memdash.report import findings
     from memdash.report.document import run_document
 
@@ -62,7 +61,7 @@ def command(
         graph_cap=graph_cap,
     )
     run = engine.execute(
-        with_probes(options.load_scenarios(files)),
+        options.load_scenarios(files),
         spec,
         llm=llm,
         llm_url=llm_url,

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from memdash.bench.overflow import Overflow
-from memdash.bench.probes import PROBE
-from memdash.bench.run import Run, Spec
+from memdash.bench.run import Outcome, Run, Spec
 from memdash.bench.statistics import Comparison
 from memdash.report.style import label, shorten
 from memdash.report.summary import (
@@ -75,13 +74,14 @@ def caveats(run: Run) -> list[str]:
 
 
 def provenance(run: Run) -> list[str]:
-    """Which questions no person wrote, and which conversations have none."""
+    """Which questions no person wrote, or labelled."""
     questions = [outcomes[0] for outcomes in by_question(run).values()]
     notes = []
-    if any(question.query_type == PROBE for question in questions):
-        notes.append("With no questions to ask, some of the messages stand in for them, unscored.")
-    if idle := sum(not scenario.queries for scenario in run.scenarios):
-        notes.append(f"Left out for having no questions: {counted(idle, 'conversation')}.")
+    if unlabelled := sum(map(_is_unlabelled, questions)):
+        notes.append(
+            f"Questions without labels, and so without a score: {unlabelled:,} of "
+            f"{len(questions):,}. A conversation with no questions is asked some of its own messages."
+        )
     if generated := sum(question.generated for question in questions):
         notes.append(f"Questions on generated conversations: {generated:,} of {len(questions):,}.")
     if suggested := sum(question.suggested for question in questions):
@@ -100,8 +100,10 @@ def failures(run: Run) -> list[str]:
             )
             failed = counted(summary.errors, "question")
             notes.append(f"{name} failed on {failed}. The first: {shorten(first, 200)}")
-        if lost := sum(len(each.failed_turns) for each in run.ingests if each.memory == memory):
-            notes.append(f"{name} failed while taking in {counted(lost, 'turn')}.")
+        if broken := [each for each in run.ingests if each.memory == memory and each.failed_turns]:
+            turns = counted(sum(len(each.failed_turns) for each in broken), "turn")
+            reason = shorten(broken[0].error or "", 200)
+            notes.append(f"{name} failed while taking in {turns}. The first: {reason}")
     return notes
 
 
@@ -161,6 +163,10 @@ def milliseconds(value: float) -> str:
     if value < 0.01:
         return f"{1000 * value:.0f} µs"
     return f"{value:,.0f} ms" if value >= 10 else f"{value:.2g} ms"
+
+
+def _is_unlabelled(question: Outcome) -> bool:
+    return question.evidence_found is None and question.correct is None and not question.unanswerable
 
 
 def _contest(run: Run, rivals: Sequence[Summary], measure: str) -> tuple[str, list[str]]:

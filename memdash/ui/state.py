@@ -11,7 +11,6 @@ from typing import Any
 
 import streamlit as st
 
-from memdash.bench.probes import with_probes
 from memdash.bench.run import Run, Spec
 from memdash.memories.registry import memory_kinds
 from memdash.scenario.bundled import bundled_scenarios
@@ -149,11 +148,10 @@ def current_run() -> Run:
 
     if saved := _visitor().saved:
         return saved[0]
-    scenarios, spec = with_probes(selected_scenarios()), current_spec()
+    scenarios, spec = selected_scenarios(), current_spec()
     if run := model_panel.model_run(scenarios, spec):
         return run
-    # Probes follow from the conversations, whose digests are already worked out.
-    key = ("run", spec, *(scenario.digest for scenario in selected_scenarios()))
+    key = ("run", spec, *(scenario.digest for scenario in scenarios))
     return cached(key, lambda report: run_benchmark(scenarios, spec, report), "Comparing memories")
 
 
