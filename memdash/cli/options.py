@@ -89,14 +89,13 @@ def build_spec(
     """A Spec from the flags above. `settings` are the Spec's other fields, as they are."""
     with redirect_stdout(sys.stderr):  # a plug-in may print as it is imported
         names = load_plugins(split_list(memories)) if memories else DEFAULT_MEMORIES
-    relations = dict.fromkeys(split_list(many_valued), True)
-    for predicate in split_list(one_valued):
-        if relations.setdefault(predicate, False):
-            raise MemdashError(f"{predicate} is in --many-valued and --one-valued. Keep one.")
+    many, one = ([name.upper() for name in split_list(flag)] for flag in (many_valued, one_valued))
+    if both := [name for name in many if name in one]:
+        raise MemdashError(f"{both[0]} is in --many-valued and in --one-valued. Keep one.")
     return Spec(
         memories=names,
         aliases=tuple(_alias(text) for text in aliases or ()),
-        many_valued=tuple((name.upper(), many) for name, many in relations.items()),
+        many_valued=tuple((name, name in many) for name in (*many, *one)),
         **settings,
     )
 

@@ -166,7 +166,9 @@ def milliseconds(value: float) -> str:
 
 
 def _is_unlabelled(question: Outcome) -> bool:
-    return question.evidence_found is None and question.correct is None and not question.unanswerable
+    return (
+        question.evidence_found is None and question.correct is None and not question.unanswerable
+    )
 
 
 def _contest(run: Run, rivals: Sequence[Summary], measure: str) -> tuple[str, list[str]]:

@@ -1,0 +1,166 @@
+"""The whole dashboard in Chromium. The `page` fixture fails any test that meets an exception,
+a dialog or a request to another host."""
+
+import csv
+import io
+import json
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+
+from app import NAVIGATION
+from memdash.paths import app_folder
+from tests.browser import navigate, serve, settle, visit
+
+PAGES = {name: title for group in NAVIGATION.values() for name, title in group.items()}
+# Whatever is not kept as text makes an element, a request or a dialog that the tests can see.
+HOSTILE = (
+    '<script>alert(1)</script><img src="/planted" onerror="alert(2)"> '
+    '<a href="/planted">link</a> ![image](/planted) [link](/planted)'
+)
+HOSTILE_TALK = {
+    "name": f"Evil {HOSTILE}",
+    "description": HOSTILE,
+    "turns": [
+        {
+            "speaker": HOSTILE,
+            "text": f"Billing uses Redis. {HOSTILE}",
+            "fact_id": "f1",
+            "subject": "Billing",
+            "predicate": "USES",
+            "object": HOSTILE,
+        },
+        {"speaker": "Planner", "text": HOSTILE},
+        {
+            "speaker": HOSTILE,
+            "text": f"=What does Billing use? {HOSTILE}",
+            "query_type": HOSTILE,
+            "required_fact_ids": ["f1"],
+            "ground_truth": HOSTILE,
+        },
+    ],
+}
+
+
+def upload(page, document):
+    visit(page, "/scenarios")
+    file = {"name": "talk.json", "mimeType": "text/plain", "buffer": json.dumps(document).encode()}
+    page.locator("input[type=file]").first.set_input_files(file)
+    page.locator(".md-finding", has_text="1 conversation:").wait_for()
+    settle(page)
+
+
+def finding(page):
+    return page.locator(".md-finding").inner_text()
+
+
+def test_the_menu_lists_every_page():
+    assert set(PAGES) == {file.stem for file in (app_folder() / "pages").glob("*.py")}
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_a_deep_link_opens_its_page_with_a_finding_and_the_sidebar(page, name):
+    visit(page, "/" if name == "overview" else f"/{name}")
+    assert page.locator(".md-page").text_content() == PAGES[name]
+    assert finding(page)
+    assert not page.get_by_test_id("stAlertContentError").count()
+    last_control = page.get_by_test_id("stSidebar").get_by_text("Language model").bounding_box()
+    assert last_control["y"] + last_control["height"] < 720
+
+
+def test_five_visitors_can_be_the_first_on_a_cold_server(new_page, tmp_path):
+    with serve(tmp_path) as cold:
+        names = ("queries", "graph", "scaling", "cost", "position")
+        pages = {name: new_page(cold.url) for name in names}
+        for name, page in pages.items():
+            page.goto(f"/{name}", wait_until="commit")
+        for name, page in pages.items():
+            settle(page)
+            assert page.locator(".md-page").text_content() == PAGES[name]
+            assert finding(page)
+
+
+def test_hostile_text_stays_text_on_every_page_and_stays_private(page, new_page):
+    planted = []
+    page.on(
+        "request",
+        lambda request: urlsplit(request.url).path == "/planted" and planted.append(request.url),
+    )
+    upload(page, HOSTILE_TALK)
+    for title in PAGES.values():
+        navigate(page, title)
+        assert not page.get_by_test_id("stAlertContentError").count(), title
+        assert not page.locator('[src="/planted"], [href="/planted"]').count(), title
+    navigate(page, "Queries")
+    assert HOSTILE in page.locator(".md-evidence").first.inner_text()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download CSV").click()
+    rows = list(csv.DictReader(io.StringIO(download.value.path().read_text("utf-8-sig"))))
+    assert {row["Question"] for row in rows} == {f"'=What does Billing use? {HOSTILE}"}
+    assert not planted
+
+    stranger = new_page()
+    visit(stranger, page.url)
+    assert "Evil" not in stranger.locator("body").inner_text()
+
+
+def test_a_conversation_without_labels_still_gets_tokens_and_latency(page):
+    upload(page, [{"speaker": "Ann", "text": f"Shelf {n} holds part {n * 7}."} for n in range(60)])
+    for title in ("Overview", "Queries"):
+        navigate(page, title)
+        assert "tokens a question" in finding(page)
+        assert page.get_by_text("Recall, median").count() == 3
+        assert page.get_by_test_id("stPlotlyChart").count() == 2
+
+
+def test_settings_survive_a_page_change_and_a_reload(page):
+    visit(page, "/?conversations=All+article-style")
+    budget = page.get_by_role("spinbutton", name="Budget")
+    budget.fill("48")
+    budget.press("Enter")
+    settle(page)
+    navigate(page, "Queries")
+    before = finding(page)
+    settings = {"conversations": ["All article-style"], "budget": ["48"]}
+    assert parse_qs(urlsplit(page.url).query) == settings
+    visit(page, page.url)
+    assert (budget.input_value(), finding(page)) == ("48", before)
+
+
+def test_a_bar_of_misses_leads_to_its_questions(page):
+    visit(page, "/?budget=32")
+    bar = page.locator(".st-key-causes .trace.bars").first.locator(".point").nth(1)
+    bar.scroll_into_view_if_needed()
+    count = bar.text_content()
+    bar.click(force=True)
+    page.locator(".md-page", has_text="Queries").wait_for()
+    settle(page)
+    filters = parse_qs(urlsplit(page.url).query)
+    assert (filters["memory"], filters["budget"]) == (["Vector RAG"], ["32"])
+    assert page.get_by_text("rows. Click one").inner_text().startswith(f"{count} of ")
+    assert filters["result"][0] in page.locator(".md-card:has(.md-tag)").nth(1).inner_text()
+
+
+def test_a_row_of_the_table_shows_its_contexts(page):
+    visit(page, "/queries")
+    contexts = page.locator(".md-cards").last
+    before = contexts.inner_text()
+    page.get_by_test_id("stDataFrame").click(position={"x": 100, "y": 175})
+    settle(page)
+    assert contexts.inner_text() != before
+    assert contexts.locator(".md-evidence").first.is_visible()
+
+
+def test_the_scaling_slider_and_the_latency_view(page):
+    visit(page, "/scaling")
+    assert finding(page).startswith("After 800 turns")
+    page.get_by_role("slider").press("Home")
+    page.locator(".md-finding", has_text="After 10 turns").wait_for()
+    page.get_by_text("Latency", exact=True).click()
+    page.locator(".md-finding", has_text="95th percentile").wait_for()
+
+
+def test_the_articles_protocol_shows_the_published_table(page):
+    visit(page, "/?protocol=article&conversations=All+article-style")
+    assert page.locator("td", has_text="490.9").count() == 1
+    assert page.get_by_text("Why the two protocols differ").count() == 1
