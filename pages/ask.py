@@ -14,7 +14,7 @@ with left:
     scenario = widgets.pick_scenario(selected)
 with right:
     transcript.download([scenario], "Scenario file", "download-labelled")
-labelling.notice()
+labelling.notice(scenario)
 
 tests = counted(len(scenario.queries), "question")
 sentence = f"This conversation has {counted(len(scenario.turns), 'turn')} and {tests}."

@@ -10,6 +10,8 @@ from memdash.scenario.model import FactLabel, Query, Scenario
 from memdash.scenario.receipt import Notes
 from memdash.scenario.records import encodable
 
+SYSTEM_MESSAGES = "system messages (kept as the system prompt)"
+
 _ROLES = {
     **dict.fromkeys(("user", "human", "prompter", "customer"), "user"),
     **dict.fromkeys(
@@ -50,7 +52,7 @@ class Draft:
             self.notes.leave_out("messages with no text")
             return False
         if kind == "system":
-            self.notes.leave_out("system messages (kept as the system prompt)")
+            self.notes.leave_out(SYSTEM_MESSAGES)
             self._system[text] = None
             return False
         number = len(self._entries) + 1
@@ -62,6 +64,8 @@ class Draft:
         return True
 
     def ask(self, query: Query) -> None:
+        if not query.text.strip():
+            raise MemdashError('a "question" is empty. Write it, or remove it.')
         self._entries.append(replace(query, number=len(self._entries) + 1))
 
     def time(self, value: object) -> datetime | None:

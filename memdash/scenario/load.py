@@ -6,6 +6,7 @@ from pathlib import Path, PurePosixPath
 
 from memdash.core import MemdashError, Progress, no_progress
 from memdash.scenario import limits
+from memdash.scenario.formats import scenario_file
 from memdash.scenario.formats.detect import UnknownFormatError, detect
 from memdash.scenario.formats.interface import Format, title_of
 from memdash.scenario.model import Scenario
@@ -69,21 +70,24 @@ class _Import:
             if not (self._formats or self._first_failure):
                 raise UnknownFormatError
             raise MemdashError(
-                self._first_failure or "it holds no message with text. Check the export."
+                self._first_failure
+                or "it holds no message with text. Add some, or export it again."
             )
         self._progress(1.0, f"Reading {self._name}")
         scenarios = with_distinct_names(self._scenarios)
         receipt = self._notes.receipt(self._name, " + ".join(self._formats), scenarios)
         return Imported(scenarios, receipt)
 
-    def _open(self, data: bytes, name: str) -> tuple[Format, Iterator[Record]]:
+    def _open(self, data: bytes, name: str) -> tuple[Format, Iterable[Record]]:
         records: Iterable[Record]
         if archive.is_zip(data):
             archive.open_zip(data)  # checks the limits
             syntax, records = "Excel", workbook_records(data, self._notes)
         else:
             syntax, records = text_records(data, name, self._notes)
-        found, records = detect(records)
+        found = scenario_file.FORMAT  # rows can be nothing else
+        if syntax not in ("Excel", "CSV", "TSV"):
+            found, records = detect(records)
         label = found.name if syntax == "JSON" else f"{found.name} ({syntax})"
         self._formats[syntax if syntax == TRANSCRIPT else label] = None
         return found, records

@@ -45,8 +45,14 @@ _DETERMINER = re.compile(r"\b(?:the|an?|my|our) $", re.I)
 _CLAUSE_WORDS = range(3, 21)
 _MOST_TURNS_READ = 20_000  # more adds waiting, not better questions
 _MOST_CHARACTERS_READ = 2_000  # of one turn
+_MOST_COMPARED = 200  # later sentences for each term
 _PROBES = 5
 _PROBE_CHARACTERS = 300
+
+
+class _Sentence(NamedTuple):
+    turn: int
+    terms: frozenset[str]
 
 
 class _Statement(NamedTuple):
@@ -61,18 +67,20 @@ def suggested_questions(scenario: Scenario, count: int = 10) -> list[Question]:
     spoken = [turn for turn in scenario.turns if turn.role != "tool"]
     read = spoken[:: math.ceil(len(spoken) / _MOST_TURNS_READ) or 1]
     statements = [statement for turn in read for statement in _statements(turn)]
-    with_cue: defaultdict[str, list[_Statement]] = defaultdict(list)
-    for statement in statements:
-        for cue in statement.cues:
-            with_cue[cue].append(statement)
-    rarity = {cue: math.log(1 + len(statements) / len(found)) for cue, found in with_cue.items()}
+    with_term: defaultdict[str, list[_Sentence]] = defaultdict(list)
+    for turn in read:
+        for sentence in _prose(turn):
+            said = _Sentence(turn.number, frozenset(terms(sentence)))
+            for term in said.terms if not sentence.endswith("?") else ():
+                with_term[term].append(said)
+    rarity = {term: math.log(1 + len(read) / len(found)) for term, found in with_term.items()}
     cited = {scenario.label_by_id[f].turn for q in scenario.queries for f in q.required_fact_ids}
     asked = {query.text for query in scenario.queries}
     fresh = [s for s in statements if s.turn.number not in cited and s.question not in asked]
     fresh.sort(key=lambda each: -_quality(each, rarity))
     return [
         Question(s.question, len(scenario.entries), (s.turn.number,), s.answer, suggested=True)
-        for s in _spread(fresh, with_cue, len(scenario.entries), count)
+        for s in _spread(fresh, with_term, len(scenario.entries), count)
     ]
 
 
@@ -90,9 +98,13 @@ def with_probes(scenario: Scenario) -> Scenario:
     return replace(scenario, entries=(*scenario.entries, *probes))
 
 
+def _prose(turn: Turn) -> list[str]:
+    """A turn's sentences outside code blocks."""
+    return sentences("\n".join(turn.text[:_MOST_CHARACTERS_READ].split("```")[::2]))
+
+
 def _statements(turn: Turn) -> Iterator[_Statement]:
-    prose = " \n".join(turn.text[:_MOST_CHARACTERS_READ].split("```")[::2])
-    for sentence in sentences(prose):
+    for sentence in _prose(turn):
         if _UNSURE.search(sentence) or sentence.endswith(":"):
             continue
         parts = _CLAUSE_BREAK.split(sentence.replace("`", "").replace("**", ""))
@@ -135,13 +147,13 @@ def _with_gap(clause: str, turn: Turn) -> _Statement | None:
 
 def _quality(statement: _Statement, rarity: dict[str, float]) -> float:
     """Rare words make a question specific; a long one is a sentence read back."""
-    weights = sorted((rarity[cue] for cue in statement.cues), reverse=True)
+    weights = sorted((rarity.get(cue, 0) for cue in statement.cues), reverse=True)
     from_user = statement.turn.role != "assistant"  # what the user said is what memory is for
     return sum(weights[:3]) - 0.3 * len(statement.question.split()) + 3 * from_user
 
 
 def _spread(
-    best_first: Sequence[_Statement], with_cue: dict[str, list[_Statement]], turns: int, count: int
+    best_first: Sequence[_Statement], with_term: dict[str, list[_Sentence]], turns: int, count: int
 ) -> list[_Statement]:
     """The best of each stretch of the conversation, then the best of the rest."""
     chosen: dict[int, _Statement] = {}
@@ -152,18 +164,23 @@ def _spread(
             has_room = len(chosen) < count and stretches[stretch] < most_in_a_stretch
             if has_room and statement.turn.number not in chosen:
                 repeats = any(statement.answer == other.answer for other in chosen.values())
-                if not repeats and not _is_contested(statement, with_cue):
+                if not repeats and not _is_contested(statement, with_term):
                     chosen[statement.turn.number] = statement
                     stretches[stretch] += 1
     return [chosen[number] for number in sorted(chosen)]
 
 
-def _is_contested(statement: _Statement, with_cue: dict[str, list[_Statement]]) -> bool:
-    """Whether a later statement in much the same words may change or repeat the value."""
-    rarest = sorted(statement.cues, key=lambda cue: (len(with_cue[cue]), cue))
-    for cue in rarest[: len(rarest) // 2 + 1]:
-        for other in with_cue[cue][-200:]:
-            alike = 2 * len(statement.cues & other.cues) >= len(statement.cues)
-            if alike and other.turn.number > statement.turn.number:
-                return True
-    return False
+def _is_contested(statement: _Statement, with_term: dict[str, list[_Sentence]]) -> bool:
+    """Whether a later sentence in much the same words may change or repeat the value."""
+    own = statement.cues | frozenset(terms(statement.answer))
+    later = (
+        other
+        for term in own
+        for other in with_term.get(term, [])[-_MOST_COMPARED:]
+        if other.turn > statement.turn.number
+    )
+    return any(
+        len(statement.cues & other.terms) > len(statement.cues) / 2
+        or len(own & other.terms) > len(own) / 2
+        for other in later
+    )

@@ -1,6 +1,6 @@
 """Making tests: from a question just asked, from suggestions, and in a table."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -25,9 +25,10 @@ _ANSWER_HELP = (
 _NOTICE = "labelling-notice"
 
 
-def notice() -> None:
+def notice(scenario: Scenario) -> None:
     """Confirm the last change, after the rerun that it caused."""
-    if sentence := st.session_state.get(_NOTICE):
+    sentence, digests = st.session_state.get(_NOTICE, ("", ()))
+    if scenario.digest in digests:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.success(sentence, icon=":material/check_circle:")
             if st.button("See the comparison", type="primary"):
@@ -135,10 +136,7 @@ def review_suggestions(scenario: Scenario, selected: Sequence[Scenario]) -> None
         with frame.errors_as_messages():
             changed = [edited(s, accepted[s.name]) for s in scenarios if s.name in accepted]
             _keep(changed, f"Added {total}, marked as suggested in the results.")
-    button.caption(
-        "Each is a statement with one value taken out, which is easy for a keyword search. "
-        "Reword some, and untick any whose answer changes later."
-    )
+    button.caption("These reuse their evidence's words, which favours keyword search: reword some.")
 
 
 def edit_tests(scenario: Scenario) -> None:
@@ -196,7 +194,7 @@ def _question(row: Mapping[str, Any]) -> Question | None:
     )
 
 
-def _keep(scenarios: Iterable[Scenario], sentence: str) -> None:
+def _keep(scenarios: Sequence[Scenario], sentence: str) -> None:
     for scenario in scenarios:
         state.replace_scenario(scenario)
-    st.session_state[_NOTICE] = sentence
+    st.session_state[_NOTICE] = sentence, [scenario.digest for scenario in scenarios]

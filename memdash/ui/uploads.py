@@ -147,7 +147,10 @@ def tick_conversations(scenarios: Sequence[Scenario], key: str) -> list[Scenario
         hide_index=True,
         height="content" if len(rows) < 8 else 280,
         placeholder="",
-        column_config={"Started": st.column_config.DateColumn() if dated else None},
+        column_config={
+            "Started": st.column_config.DateColumn() if dated else None,
+            "Opens with": st.column_config.TextColumn(width=360),
+        },
     )
     return [scenarios[row] for row in sorted(table.selection.rows) if row < len(scenarios)]
 

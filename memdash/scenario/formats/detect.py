@@ -38,7 +38,6 @@ FORMATS = (
     sharegpt.FORMAT,
     anthropic.FORMAT,
     openai.FORMAT,
-    scenario_file.LOOSE_FORMAT,
 )
 
 _SAMPLE = 25
@@ -48,7 +47,7 @@ _WRAPPERS = ("scenarios", "conversations", "messages", "data", "items", "history
 class UnknownFormatError(MemdashError):
     def __init__(self) -> None:
         super().__init__(
-            "no conversation was found in it. memdash reads scenario files (turns with a "
+            'no conversation was found in it. memdash reads scenario files ("turns", each with a '
             '"speaker" and a "text"), "Speaker: text" transcripts, and exports from ChatGPT, '
             "Claude.ai, Slack and agent frameworks: see docs/formats.md."
         )
@@ -62,9 +61,6 @@ def detect(records: Iterable[Record]) -> tuple[Format, Iterator[Record]]:
     for candidate in FORMATS:
         if any(map(candidate.recognises, objects)):
             return candidate, chain(head, rest)
-    for record in head:
-        if isinstance(record.value, MemdashError):
-            raise MemdashError(f"{record.place}: {record.value}")
     if len(head) == len(objects) == 1:
         for key, items in objects[0].items():
             if field_name(key) in _WRAPPERS and isinstance(items, list):
@@ -72,6 +68,11 @@ def detect(records: Iterable[Record]) -> tuple[Format, Iterator[Record]]:
                     Record(item, f"item {number}", number / len(items))
                     for number, item in enumerate(items, 1)
                 )
+    if any(map(scenario_file.recognises_loosely, objects)):
+        return scenario_file.FORMAT, chain(head, rest)
+    for record in head:
+        if isinstance(record.value, MemdashError):
+            raise MemdashError(f"{record.place}: {record.value}")
     raise UnknownFormatError
 
 

@@ -9,7 +9,13 @@ from memdash.scenario.model import Query, Scenario
 from memdash.scenario.receipt import Notes, counted
 from memdash.scenario.records import TurnRecord, validated
 
-_QUERY_TYPES = {1: "multi-hop", 2: "temporal", 3: "open-domain", 4: "single-hop", 5: "unanswerable"}
+_QUERY_TYPES = {
+    "1": "multi-hop",
+    "2": "temporal",
+    "3": "open-domain",
+    "4": "single-hop",
+    "5": "unanswerable",
+}
 _SESSION = re.compile(r"session_(\d{1,9})")
 _TURN_ID = re.compile(r"D:?(\d{1,9}):(\d{1,9})")
 
@@ -66,7 +72,7 @@ def _ask(draft: Draft, items: list[Json], said: set[str]) -> None:
 
 
 def _question(item: Json) -> Query:
-    query_type = _QUERY_TYPES.get(int(item.get("category") or 0), "uncategorised")
+    query_type = _QUERY_TYPES.get(str(item.get("category")), "uncategorised")
     unanswerable = query_type == "unanswerable"
     fields = validated(TurnRecord, {"text": item["question"], "ground_truth": item.get("answer")})
     answer = None if unanswerable else fields.ground_truth

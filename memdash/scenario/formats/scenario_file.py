@@ -1,18 +1,20 @@
 """memdash's own format: whole scenarios, or loose turns as rows, lines or a bare list."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from memdash.core import MemdashError
 from memdash.scenario import limits
-from memdash.scenario.draft import role_of
+from memdash.scenario.draft import SYSTEM_MESSAGES, role_of
 from memdash.scenario.formats.interface import Format, Json
 from memdash.scenario.parse import PLACE, parse_scenario
 from memdash.scenario.receipt import Notes, quoted
 from memdash.scenario.records import HeaderRecord, field_name, with_field_names
-from memdash.scenario.syntax.columns import names_a_turn, stand_ins
-from memdash.scenario.syntax.record import Record
+from memdash.scenario.syntax.columns import SYNONYMS, names_a_turn, stand_ins
+from memdash.scenario.syntax.record import CutShortError, Record
 
 _OWN_FIELDS = {"turns", "speaker", "turn_type", "fact_id", "required_fact_ids", "ground_truth"}
+_TITLE_FIELDS = {"name", "scenario", *SYNONYMS["scenario"]}
 _HEADER_FIELDS = (*HeaderRecord.model_fields, "scenario")
 
 
@@ -20,25 +22,33 @@ def _names(value: object) -> set[str]:
     return {field_name(key) for key in value} if isinstance(value, dict) else set()
 
 
-def _recognises_loosely(record: Json) -> bool:
+def recognises_loosely(record: Json) -> bool:
+    """The last resort: anything with an author and a text, or a scenario without its turns."""
     names = _names(record)
     return names_a_turn(names) or "text" in names or {"format", "name"} <= names
 
 
 def _gather(records: Iterable[Record], notes: Notes) -> Iterator[Record]:
     loose: list[Record] = []
-    whole = False
+    whole, title = False, ""
+    sizes: Counter[str] = Counter()
     for record in records:
         if "turns" in _names(record.value):
             whole = True
             yield record
         else:
             loose.append(record)
+            # Counted as they come, so that a file far over the limit is not read to its end.
+            if "text" in (names := _names(record.value)) or names_a_turn(names):
+                titles = (v for k, v in record.value.items() if field_name(k) in _TITLE_FIELDS)
+                title = str(next(titles, title))
+                sizes[title] += 1
+                limits.check_turns(sizes[title])
     if whole and not any("text" in _names(record.value) for record in loose):
         yield from loose  # broken scenarios, for the loader to report
     elif loose:
-        # A log that is still being written ends in half a line, and that moves no turn's number.
-        if isinstance(loose[-1].value, MemdashError) and "column" not in loose[-1].place:
+        # Any other broken line is an error: leaving it out would move the turns' numbers.
+        if isinstance(loose[-1].value, CutShortError):
             yield loose.pop()
         yield from _scenarios_of(loose, notes)
 
@@ -60,10 +70,16 @@ def _scenarios_of(records: list[Record], notes: Notes) -> Iterator[Record]:
             title = str(header.pop("scenario", None) or header.get("name") or title)
         document = documents.setdefault(title, {"name": title, "turns": []})
         document.update((name, value) for name, value in header.items() if value)
-        if turn or not header:
-            has_line = isinstance(turn, dict) and not record.place.startswith("item")
+        if not isinstance(turn, dict):
+            document["turns"].append(turn)
+        elif "text" in renames.values() and not (turn.get("text") or turn.get("turn_type")):
+            notes.leave_out("messages with no text")  # usual in a log; in a scenario, a mistake
+        elif "text" in renames.values() and role_of(turn.get("role")) == "system":
+            notes.leave_out(SYSTEM_MESSAGES)
+            document["system"] = turn.get("text")
+        elif turn or not header:
+            has_line = record.place and not record.place.startswith("item")
             document["turns"].append({**turn, PLACE: record.place} if has_line else turn)
-            limits.check_turns(len(document["turns"]))
     return map(Record, documents.values())
 
 
@@ -73,8 +89,9 @@ def _renamed(record: Record, renames: dict[str, str]) -> Json:
     except MemdashError as error:
         raise MemdashError(f"{record.place}: {error}") from None
     turn = {renames.get(name, name): value for name, value in fields.items()}
-    if "role" in renames:
-        turn["role"] = role_of(fields.get("role"))
+    if "speaker" in renames.values() and "role" in fields:
+        turn["speaker"] = turn.get("speaker") or fields["role"]
+        turn["role"] = role_of(fields["role"])
     if "date" in renames and "date" in fields and "time" in fields:
         turn["at"] = f"{str(fields['date']).removesuffix(' 00:00:00')} {turn.pop('time')}"
     return turn
@@ -83,5 +100,3 @@ def _renamed(record: Record, renames: dict[str, str]) -> Json:
 FORMAT = Format(
     "Scenario file", lambda record: bool(_OWN_FIELDS & _names(record)), parse_scenario, _gather
 )
-# Tried last: any list of things with an author and a text, or a scenario that lacks its turns.
-LOOSE_FORMAT = Format("Scenario file", _recognises_loosely, parse_scenario, _gather)

@@ -15,7 +15,6 @@ from memdash.scenario.syntax.yaml_text import is_yaml, yaml_records
 TRANSCRIPT = "Transcript"
 
 _OPENING_FENCE = re.compile(r"\s*```\w*[ \t\r]*(?=\n)")
-_COMMENTED_JSON = re.compile(r"\s*(?://|/\*)[^\n]*\n\s*[\[{]")
 _UNQUOTED_KEY = re.compile(r"[\s\[]*\{\s*[\w']")
 _MARKUP = re.compile(r"\s*<(?:!doctype|html|\?xml)", re.I)
 
@@ -31,16 +30,15 @@ def text_records(data: bytes, name: str, notes: Notes) -> tuple[str, Iterable[Re
         raise MemdashError("this is HTML or XML. From a chat export, load conversations.json.")
     # Only the name can tell YAML's flow style from JSON with a mistake in it.
     named_yaml = name.lower().endswith((".yaml", ".yml"))
-    if (is_json(text) or _COMMENTED_JSON.match(text)) and not (
-        named_yaml and _UNQUOTED_KEY.match(text)
-    ):
+    if is_json(text) and not (named_yaml and _UNQUOTED_KEY.match(text)):
         return "JSON", json_records(text, notes)
     if is_yaml(text):
         return "YAML", yaml_records(text)
-    if delimiter := delimiter_of(text):
+    named_table = name.lower().endswith((".csv", ".tsv"))
+    if delimiter := delimiter_of(text, named_table):
         return "TSV" if delimiter == "\t" else "CSV", csv_records(text, delimiter, notes)
     if named_yaml:
         return "YAML", yaml_records(text)
-    if name.lower().endswith((".csv", ".tsv")) and not re.match(r"\s*[^,;\t:\n]+: ", text):
+    if named_table and not re.match(r"\s*[^,;\t:\n]+: ", text):
         raise MemdashError('no row names the columns "speaker" and "text". Add a header row.')
     return TRANSCRIPT, transcript_records(text, notes)

@@ -19,7 +19,8 @@ _OTHER_FILES = {
     b"{\\rtf": "an RTF file. Save it as plain text",
     b"PAR1": "a Parquet file. Save it as JSON Lines or CSV",
 }
-_LEGACY = "cp1252 cp1250 cp1251 cp1253 cp1254 cp1255 cp1256 cp932 gb18030 big5 cp949".split()
+_LATIN = ["cp1252", "cp1250", "cp1254"]
+_OTHER_SCRIPTS = ["cp1251", "cp1253", "cp1255", "cp1256", "cp932", "gb18030", "big5", "cp949"]
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 _HIGH_RUN = re.compile(rb"[\x80-\xff]+")
 _SAMPLE = 64 * 1024
@@ -71,14 +72,13 @@ def _legacy_encoding(sample: bytes) -> str:
 
     lines = sample.splitlines()
     telling = b"\n".join(line for line in lines if not line.isascii())
-    guesses = from_bytes(telling, cp_isolation=_LEGACY, preemptive_behaviour=False)
-    best = guesses.best()
-    if best is None:
-        return "cp1252"
-    # A few accents fit many encodings equally well, and Western European is by far the commonest.
     runs = _HIGH_RUN.findall(telling)
-    if sum(map(len, runs)) < 1.6 * len(runs):
-        western = (guess for guess in guesses if "cp1252" in guess.could_be_from_charset)
-        if best.multi_byte_usage or any(guess.chaos <= best.chaos + 0.02 for guess in western):
-            return "cp1252"
+    high = sum(map(len, runs))
+    is_latin = high < 1.6 * len(runs) and high < len(telling) / 4  # accents among plain letters
+    guesses = from_bytes(telling, cp_isolation=_LATIN if is_latin else _LATIN + _OTHER_SCRIPTS)
+    best = guesses.best()
+    # A few accents fit many encodings equally well, and Western European is by far the commonest.
+    western = (guess for guess in guesses if "cp1252" in guess.could_be_from_charset)
+    if best is None or (is_latin and any(guess.chaos <= best.chaos + 0.02 for guess in western)):
+        return "cp1252"
     return best.encoding

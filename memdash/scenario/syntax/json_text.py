@@ -11,9 +11,9 @@ from typing import Any
 from memdash.core import MemdashError
 from memdash.scenario import limits
 from memdash.scenario.receipt import Notes, quoted
-from memdash.scenario.syntax.record import Record
+from memdash.scenario.syntax.record import CutShortError, Record
 
-_START = re.compile(r'\s*(?:\{|\[\s*(?:[\[\]{"]|\Z))')
+_START = re.compile(r'(?:\s*(?://|#|/\*)[^\n]*\n)*+\s*(?:\{|\[\s*(?:[\[\]{"]|(?:\d+|null)\s*,|\Z))')
 _SPACE = re.compile(r"[\s\ufeff]*")
 _LINE = re.compile(r"([^\r\n]*)(?:\r*\n|\r|\Z)")  # not str.splitlines: text may hold U+2028
 _FIXES = {
@@ -42,11 +42,15 @@ def json_records(text: str, notes: Notes) -> Iterator[Record]:
 
 
 def _is_json_lines(text: str) -> bool:
-    lines = list(islice((m[1] for m in _LINE.finditer(text) if m[1].strip()), 2))
+    lines = list(islice((m[1] for m in _LINE.finditer(text) if _has_content(m[1])), 2))
     if len(lines) < 2:
         return False
     opens_more = lines[0].rstrip().endswith(("[", "{", ",", ":"))
     return _is_whole(lines[0]) or (not opens_more and _is_whole(lines[1]))
+
+
+def _has_content(line: str) -> bool:
+    return bool(line.strip()) and not line.lstrip().startswith(("#", "//"))
 
 
 def _is_whole(line: str) -> bool:
@@ -58,14 +62,15 @@ def _is_whole(line: str) -> bool:
 
 def _lines(text: str, decoder: json.JSONDecoder) -> Iterator[Record]:
     for number, match in enumerate(_LINE.finditer(text), 1):
-        if not (line := match[1].lstrip("\ufeff").strip()):
+        if not _has_content(line := match[1].lstrip("\ufeff").strip()):
             continue
         try:
             value, end = _value(line, 0, decoder)
             if line[end:] not in ("", ","):
                 raise json.JSONDecodeError("Extra data", line, end)
         except json.JSONDecodeError as error:
-            value = MemdashError(f"this is not valid JSON at column {error.colno}. {_fix(error)}.")
+            kind = MemdashError if line.endswith(("}", "},")) else CutShortError
+            value = kind(f"this is not valid JSON at column {error.colno}. {_fix(error)}.")
         yield Record(value, f"line {number}", match.end() / len(text))
 
 
@@ -81,11 +86,12 @@ def _document(text: str, decoder: json.JSONDecoder) -> Iterator[Record]:
             else:
                 at, number = _skip(text, at + 1), 0
                 while not text.startswith("]", at):
-                    if number and not text.startswith(",", at):
-                        raise json.JSONDecodeError("Expecting ',' delimiter", text, at)
-                    value, at = _value(text, _skip(text, at + bool(number)), decoder)
+                    value, at = _value(text, at, decoder)
                     at, number = _skip(text, at), number + 1
                     yield Record(value, f"item {number}", at / len(text))
+                    if not text.startswith((",", "]"), at):
+                        raise json.JSONDecodeError("Expecting ',' delimiter", text, at)
+                    at = _skip(text, at + (text[at] == ","))
                 at += 1
             at = _skip(text, at)
     except json.JSONDecodeError as error:

@@ -2,6 +2,12 @@
 
 from typing import Any, NamedTuple
 
+from memdash.core import MemdashError
+
+
+class CutShortError(MemdashError):
+    """A line that stops in the middle, as the last one of a log often does."""
+
 
 class Record(NamedTuple):
     """One top-level item of a file: an element of its list, a line or a row."""

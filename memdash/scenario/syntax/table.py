@@ -2,7 +2,6 @@
 
 import ast
 import csv
-import io
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -24,6 +23,8 @@ _LONGEST_HEADER = 4096
 _LONGEST_LITERAL = 64 * 1024
 _STRUCTURED = ("required_fact_ids", "stale_fact_ids", "ground_truth", "also_accept", "aliases")
 _LIST_SEPARATOR = re.compile(r"[;|\n]")
+_LINE = re.compile(r"[^\r\n]*(?:\r*\n|\r)|[^\r\n]+")
+_SPOKEN = re.compile(r"\s*[^,;\t\n]{1,80}:\s")
 _RULE = re.compile(r":?-{2,}:?")  # under the header of a Markdown table
 _NO_VALUE = ("null", "none", "nan", "n/a", "na", "#n/a", "\\n", "-")
 _WORDS = ("speaker", "text", "content", "message", "ground_truth", "object", "also_accept")
@@ -39,20 +40,26 @@ def is_header(cells: Sequence[Any]) -> bool:
     return names_a_turn({field_name(cell[:100]) for cell in cells if isinstance(cell, str)})
 
 
-def delimiter_of(text: str) -> str | None:
+def delimiter_of(text: str, named_as_table: bool) -> str | None:
     """The separator of the first line that is a header; None if this is no table."""
-    head = io.StringIO(text[: HEADER_WITHIN * _LONGEST_HEADER], newline=None)
-    lines = [line[:_LONGEST_HEADER] for line in islice(head, HEADER_WITHIN)]
+    head = text[: HEADER_WITHIN * _LONGEST_HEADER]
     splits = [
-        (delimiter, [cell.strip('" \t\n') for cell in line.split(delimiter)])
-        for line in lines
+        (delimiter, [cell.strip('" \t\r\n') for cell in line[0][:_LONGEST_HEADER].split(delimiter)])
+        for line in islice(_LINE.finditer(head), HEADER_WITHIN)
         for delimiter in _DELIMITERS
     ]
+    # Someone in a transcript may well say "id, name, message".
+    may_be_speech = not named_as_table and _SPOKEN.match(head)
     for delimiter, cells in splits:
-        if is_header(cells):
+        plainly_ours = {"speaker", "text"} <= {*map(field_name, cells)} and ": " not in cells[0]
+        if plainly_ours or (is_header(cells) and not may_be_speech):
             return delimiter
     for _, cells in splits[: len(_DELIMITERS)]:
-        if len(cells) > 1 and (found := {"speaker", "text"} & {*map(field_name, cells)}):
+        if (
+            len(cells) > 1
+            and not may_be_speech
+            and (found := {"speaker", "text"} & {*map(field_name, cells)})
+        ):
             missing = "text" if "speaker" in found else "speaker"
             raise MemdashError(f'line 1: the header has no column "{missing}". Add or rename one.')
     return None
@@ -75,9 +82,16 @@ def _quotes_are_balanced(text: str, delimiter: str) -> bool:
 
 
 def _csv_rows(text: str, delimiter: str, quoting: bool) -> Iterator[Row]:
-    stream = io.StringIO(text, newline=None)
+    read = 0
+
+    def lines() -> Iterator[str]:
+        nonlocal read
+        for match in _LINE.finditer(text):
+            read = match.end()
+            yield match[0].rstrip("\r\n") + "\n"
+
     reader = csv.reader(
-        stream,
+        lines(),
         delimiter=delimiter,
         skipinitialspace=True,
         strict=True,
@@ -86,9 +100,7 @@ def _csv_rows(text: str, delimiter: str, quoting: bool) -> Iterator[Row]:
     line = 1
     try:
         for cells in reader:
-            yield Row(
-                [unguarded(cell) for cell in cells], f"line {line}", stream.tell() / len(text)
-            )
+            yield Row([unguarded(cell) for cell in cells], f"line {line}", read / len(text))
             line = reader.line_num + 1
     except csv.Error:
         raise MemdashError(

@@ -28,6 +28,7 @@ _HEADINGS = re.compile(
     r"|cons|update|edit|status|transcript|exported|generated|created|step|option)(?: \d+)?",
     re.I,
 )
+_TERMINAL_CODE = re.compile(r"\x1b\[[0-9;]{0,30}[A-Za-z]|\x00")
 _PARTICLES = frozenset("al bin da de del der di la le van von".split())
 _FIRST_TURN_WITHIN = 30  # lines
 
@@ -44,13 +45,13 @@ class _Start(NamedTuple):
 
 def transcript_records(text: str, notes: Notes) -> list[Record]:
     """No records if the text is not a transcript."""
-    lines = textwrap.dedent(text.replace("\r\n", "\n").replace("\r", "\n")).strip("\n").split("\n")
+    plain = _TERMINAL_CODE.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
+    lines = [line.rstrip() for line in textwrap.dedent(plain).strip("\n").split("\n")]
     starts = dict(_possible_starts(lines))
     speakers = _speakers(list(starts.values()))
     numbers = [number for number, start in starts.items() if start.name in speakers]
     if not numbers or numbers[0] > _FIRST_TURN_WITHIN:
         return []
-    limits.check_turns(len(numbers))
     notes.leave_out("lines before the first speaker", sum(map(bool, lines[: numbers[0]])))
     _warn_of_doubts(starts, speakers, notes)
     first_line = text[: len(text) - len(text.lstrip())].count("\n") + 1
@@ -69,11 +70,14 @@ def _possible_starts(lines: list[str]) -> Iterator[tuple[int, _Start]]:
     fences = [number for number, line in enumerate(lines) if line.count("```") == 1]
     pairs = zip(fences[::2], fences[1::2], strict=False)
     code = {number for opening, closing in pairs for number in range(opening + 1, closing + 1)}
+    certain = 0
     for number, line in enumerate(lines):
         if number not in code and (match := _TURN.match(line.lstrip(" \t\ufeff\u200e"))):
             rest = match["text"]
-            spaced = not line[0].isspace() and (not rest[:1].strip() or not line.isascii())
+            spaced = not line[0].isspace() and (not rest[:1].strip() or "：" in line[:50])
             when = match["before"] or match["after"]
+            certain += bool(spaced and rest) and _is_name(match["name"], 1)
+            limits.check_turns(certain)
             yield number, _Start(match["name"].strip(), rest, when, match["note"], spaced)
 
 

@@ -20,10 +20,12 @@ _OPENING = re.compile(
     re.I,
 )
 _STRUCTURE = re.compile(
-    rf"(?:^|\r)[ \t-]{{0,20}}[\"']?(?:(?:{_LISTS})[\"']? ?: *(?:[\[&#*\r]|$)"
+    rf"(?:^|\r)[ \t-]{{0,20}}[\"']?(?:(?:{_LISTS})[\"']? ?: *(?:[\[&#*!\r]|$)"
     rf"|(?<=[ \"'])\{{? ?(?:{_TURN_KEYS})[\"']? ?:\s)",
     re.I | re.M,
 )
+# Copied from a web page, the spaces that give YAML its structure are no-break ones.
+_LEAD = re.compile(r"^[ \xa0-]*(?:\w+:\xa0)?", re.M)
 _NULLS = ("", "~", "null", "Null", "NULL")
 _HEAD = 64 * 1024
 
@@ -34,12 +36,16 @@ def is_yaml(text: str) -> bool:
 
 
 def yaml_records(text: str) -> Iterator[Record]:
+    if "\xa0" in text:
+        text = _LEAD.sub(lambda lead: lead[0].replace("\xa0", " "), text)
     try:
         documents = _Builder(text).documents()
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         place = f"line {mark.line + 1}, column {mark.column + 1}: " if mark else ""
         problem = getattr(error, "problem", None) or "it holds a control character"
+        if "nesting depth" in problem:  # the scanner looks ahead, and has a limit of its own
+            raise limits.too_deep() from None
         raise MemdashError(
             f"{place}this is not valid YAML ({problem}). Indent with spaces, and put text "
             "that holds a colon or starts with a symbol in quotes."
