@@ -77,7 +77,7 @@ def cases(scenario: Scenario) -> Iterator[Case]:
         if not query.unanswerable:
             contexts |= {"prose": as_prose(query, scenario), "triples": as_triples(query, scenario)}
         for name, lines in contexts.items():
-            yield Case(scenario, query, name, lines, weight)
+            yield Case(scenario, query, name, lines, weight * (2 if query.unanswerable else 1))
         if isinstance(query.ground_truth, str) and not query.stale_fact_ids:
             spellings = (query.ground_truth, *query.also_accept)
             lines = [x for x in contexts["short"] if not any(mentions(x, s) for s in spellings)]

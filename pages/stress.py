@@ -80,7 +80,7 @@ for row in (("noise", "budget"), ("distance", "hops")):
             own_data = on_selected and axis == "budget"
             widgets.section(f"{title}, selected conversations" if own_data else title, explanation)
             if report.is_scored(sweeps[axis]):
-                widgets.chart(sweep_chart(sweeps[axis]), axis)
+                widgets.chart(sweep_chart(sweeps[axis]), f"stress_{axis}")
                 st.caption(widgets.escape(report.flip_sentence(sweeps[axis])))
             else:
                 st.info("No question here has the labels for this. Add some on the Ask page.")

@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 from memdash.bench.reader.lines import Mention
 from memdash.bench.reader.match import Credits, Match
+from memdash.bench.reader.options import WORDY
 
-_SEEDS = 6
+_SEEDS = 7
 _EXTENDED_SEEDS = 4
 _BEAM = (6, 3)  # how many chains of two lines are kept, and how many of three
-_FAN_OUT = 4
-_UNMATCHED_SEEDS = 3  # of each kind of value: the question may share no word with its answer
+_FAN_OUT = 5
+_UNMATCHED_SEEDS = 5  # of each kind of value: the question may share no word with its answer
 
 
 class Link(NamedTuple):
@@ -46,7 +47,7 @@ def find_chains(match: Match) -> list[Chain]:
 
 def _seeds(match: Match) -> list[int]:
     passage, likeness, suits = match.passage, match.likeness, match.question.want.suits
-    lines = passage.lines
+    lines, anchors = passage.lines, match.question.anchors
     places = set(range(len(lines)) if likeness else match.covers)
     for kind, stated in passage.by_kind.items():
         if kind in suits or len(lines) <= _SEEDS * 2:
@@ -56,7 +57,12 @@ def _seeds(match: Match) -> list[int]:
         line = lines[at]
         score = match.covers.get(at, 0.0) + (0.7 * likeness[at] if likeness else 0.0) + 0.01
         if not line.tentative:
-            ranked.append((score + 0.08 * any(one.kind in suits for one in line.named), at))
+            if kinds := {option.kind for option in line.named - match.question.options} & suits:
+                score += 0.08 if kinds <= WORDY else 0.3
+            score += 0.2 * (not line.named.isdisjoint(anchors))
+            # A line that names nothing beyond the question has no value to give or follow.
+            idle = line.options <= match.question.options and not _leads_into_next(match, at)
+            ranked.append((score * (0.3 if idle and not match.question.choices else 1), at))
         elif _leads_into_next(match, at):
             ranked.append((score * 0.7, at))
         elif not all(mention.asked for mention in line.mentions):
@@ -86,7 +92,8 @@ def _promise(match: Match, chain: Chain) -> float:
     first, last = chain.places[0], chain.places[-1]
     lines, suits = match.passage.lines, match.question.want.suits
     score = chain.cover + 0.3 * match.covers.get(first, 0.0) - 0.2 * lines[first].tentative
-    score += 0.3 * min([link.strength for link in chain.links])
+    score += 0.2 * (not lines[first].named.isdisjoint(match.question.anchors))
+    score += 0.4 * min([link.strength for link in chain.links])
     score += 0.1 * any(option.kind in suits for option in lines[last].named - lines[first].named)
     return score + (0.3 * match.likeness[last] if match.likeness else 0.0)
 
@@ -103,17 +110,22 @@ def _links(match: Match, chain: Chain) -> Iterator[tuple[int, Link]]:
         if arrival and (mention.option is arrival.option) != revised:
             continue
         named = mention.option in question.options
-        for rival in () if named or revised else passage.rivals(at, mention, True):
+        for rival in () if named or revised or question.past else passage.rivals(at, mention, True):
             yield rival.at, Link("revision", rival.strength, mention, rival.mention)
         for rival in passage.rivals(at, mention, False) if question.past and not revised else ():
             yield rival.at, Link("rewind", rival.strength, mention, rival.mention)
-        if named or mention.implied or mention.asked:
+        if named or mention.implied or mention.asked or mention.option.kind not in WORDY:
             continue
+        strength = 1.0 if question.past else 1 - passage.staleness(at, mention)
+        strength *= 1.0 if mention.asserted else 0.2
         others = [(match.covers.get(o, 0.0), o) for o in passage.by_option[mention.option]]
         for _, other in sorted(others, reverse=True)[: _FAN_OUT + 1]:
             reached.add(other)
             landing = next(m for m in passage.lines[other].mentions if m.option is mention.option)
-            yield other, Link("mention", 1.0, mention, landing)
+            if landing.asserted and other != at:
+                # Two lines that both point at a value are peers, and seldom steps of one path.
+                peers = not landing.leads and not mention.leads
+                yield other, Link("mention", strength * (0.6 if peers else 1), mention, landing)
     if at + 1 not in reached and _leads_into_next(match, at):
         yield at + 1, Link("reply" if line.asks else "pronoun", 0.8)
     for other in () if line.tentative or chain.links else passage.neighbours(at)[:3]:
@@ -122,5 +134,5 @@ def _links(match: Match, chain: Chain) -> Iterator[tuple[int, Link]]:
         if shared and other not in reached:
             in_pair = any(shared.issuperset(pair) for pair in line.pairs & other_line.pairs)
             rarest = min(len(passage.stated[term]) for term in shared)
-            if in_pair or rarest <= 2:
+            if rarest <= (4 if in_pair else 2):
                 yield other, Link("term", 0.9 if in_pair else 0.3)

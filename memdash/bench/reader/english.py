@@ -48,14 +48,14 @@ RETRACTION = any_of(
     cancel\\w*, (?:has|have|s|just) left, leaving, quit, resigned, retir(?:ed|ing), stopped,
     withdr[ae]w\\w*, (?:pull|back)(?:ed|ing) out, (?:is|are|s) (?:out|off)(?! (?:on|to|for)),
     (?:tak\\w+|took|cross\\w*|struck|comes?|came) (?:\\w+ ){0,3}off, scratch, scrapp?\\w*,
-    (?:given|gave|giving) up, stepp\\w+ (?:down|back|away), revoked, lapsed, expired, ditch\\w*"""
+    (?:given|gave|giving) up, stepp\\w+ (?:down|back|away), released from, sacked, fired, revoked, lapsed, expired, ditch\\w*"""
 )
 CHANGE = any_of(
     """now, instead, mov(?:e|ed|es|ing), switch\\w*, chang\\w+, replac\\w+, updat(?:ed|ing), new,
     (?:tak\\w+|took|hand\\w*) (?:\\w+ ){0,4}over, handed, rais\\w+, lower\\w+, bump\\w*, cut\\w*,
     reduc\\w+, increas\\w+, push\\w*, slip\\w*, extend\\w+, postpon\\w+, brought forward, migrat\\w+,
     re(?:schedul|assign|book|locat|nam|vis)\\w+, (?:up|down)grad\\w+, promot\\w+, transferr?\\w*,
-    correction, actually, make that, from (?:today|here|tomorrow), after all, swapp?\\w*,
+    correction, actually, make that, from (?:today|here|tomorrow|next), after all, swapp?\\w*,
     (?:up|down|back) to, these days, as of, dropped, shift(?:ed|ing), final, step\\w+ in, from now on, overtak\\w+"""
 )
 ADDITION = any_of(
@@ -80,7 +80,8 @@ ASKS_SEVERAL = any_of(
     which are, who all, which of .* are, both"""
 )
 DESCRIBES = re.compile(
-    r"\b(?:whoever|whichever|whatever|(?:the|our|my) (?:\w+ ){1,3}?"
+    r"\b(?:whoever|whichever|whatever|(?<! is )(?<! s )(?<!was )the \w+(?= of (?!the))"
+    r"|(?:the|our|my) (?:\w+ ){1,3}?"
     r"(?:that|who|which|where|whose|behind|we|i|\w+ing|\w+ed (?:by|to|in|on|for)))\b"
 )
 

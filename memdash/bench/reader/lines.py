@@ -17,14 +17,11 @@ _QUESTION_OPENING = re.compile(
     r"(?:we|you|it|the|there|anyone|i) ",
     re.IGNORECASE,
 )
-_NEARBY = 3
 
 
 @dataclass(slots=True, eq=False)
 class Mention:
     option: Option
-    sentence: frozenset[str]  # the terms of its sentence
-    nearby: frozenset[str]  # the terms within a few words of it
     beside: frozenset[str]  # the terms that touch it
     before: str  # the word that leads up to it
     leads: bool  # it opens its clause, as a subject does
@@ -53,7 +50,6 @@ class Line:
     named: frozenset[Option]  # those that are written out
     topic: frozenset[str]  # the terms outside its mentions
     pairs: frozenset[tuple[str, str]]
-    personal: bool  # the speaker says "I"
     uncased: bool  # typed without capitals, so that names look like other words
     asks: bool
     tentative: bool  # nothing in it is stated as a fact
@@ -83,8 +79,7 @@ def parse_line(text: str, index: OptionIndex) -> Line:
     terms = terms_of(all_words)
     named = frozenset(mention.option for mention in mentions if not mention.implied)
     topic = terms.difference(*(option.terms for option in named))
-    personal = any(word.lower in english.FIRST_PERSON for word in all_words)
-    if personal:
+    if any(word.lower in english.FIRST_PERSON for word in all_words):
         terms |= terms_of(split_words(speaker))
     return Line(
         text=text,
@@ -95,7 +90,6 @@ def parse_line(text: str, index: OptionIndex) -> Line:
         named=named,
         topic=topic,
         pairs=pairs_of(all_words),
-        personal=personal,
         uncased=body[:1].islower() and not any(word.text.istitle() for word in all_words),
         asks=asks,
         tentative=all(mention.asked or mention.supposed for mention in mentions),
@@ -115,7 +109,6 @@ def _start(span: Span) -> int:
 
 
 def _mentions(spans: list[Span], words: list[Word], asked: bool) -> Iterator[Mention]:
-    sentence = terms_of(words)
     refused = bool(english.REFUSAL.search(joined(words)))
     for first, last in _clauses(words):
         inside = [span for span in spans if first <= span.start < last]
@@ -132,8 +125,6 @@ def _mentions(spans: list[Span], words: list[Word], asked: bool) -> Iterator[Men
             implied = words[start].lower in english.FIRST_PERSON
             yield Mention(
                 option=option,
-                sentence=sentence,
-                nearby=terms_of(words[max(0, start - _NEARBY) : end + _NEARBY]),
                 beside=terms_of(words[max(0, start - 1) : end + 1]),
                 before=before,
                 leads=start - first <= 1 or (span is inside[0] and len(inside) > 1),

@@ -1,7 +1,7 @@
 """The values that the reader may answer with: what each looks like, and where text mentions it."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -50,6 +50,7 @@ _PLACE = any_of(
 )
 _TITLE = re.compile(r"(?:dr|mr|mrs|ms|miss|prof|professor|aunt|uncle|sir|nurse|coach) ")
 _IDENTIFIER = re.compile(r"\d|[a-z][A-Z]|[_/@#]|\w\.\w|^[a-z]+(?:-[a-z]+)+$|\b[A-Z]+$")
+_FAMILY = 4  # so many names with one last word are more likely a sort of thing than kin
 QUANTITIES = frozenset(("money", "share", "duration", "version", "number"))
 NAMES = frozenset(("person", "name", "organisation", "place", "identifier"))
 WORDY = NAMES | {"phrase"}
@@ -83,12 +84,13 @@ class OptionIndex:
         self.sorts: set[str] = set()  # words that several names share, as "team" or "dock"
         seen: set[str] = set()
         holders: dict[str, list[Option]] = defaultdict(list)
+        endings = Counter(value.rpartition(" ")[2] for value in values if " " in value)
         for value in values:
             words = split_words(value)
             written, singular = mention_keys(value)
             if not written:
                 continue
-            option = _describe(value, words)
+            option = _describe(value, words, endings[value.rpartition(" ")[2]] >= _FAMILY)
             self._by_key.setdefault(written, option)
             self._by_singular.setdefault(singular, option)
             for key in (written, singular):
@@ -152,11 +154,13 @@ def _stands_alone(words: list[Word], at: int) -> bool:
     return not any(word.is_name for word in neighbours)
 
 
-def _describe(value: str, words: list[Word]) -> Option:
+def _describe(value: str, words: list[Word], common_ending: bool) -> Option:
     found = tokens(value)
     plain = " ".join(found)
     kind = _kind(value, plain, words)
-    if kind in ("organisation", "place") and (
+    if kind == "person" and common_ending and not _TITLE.match(plain):
+        kind, pattern = "name", found[-1]
+    elif kind in ("organisation", "place") and (
         sort := _ORGANISATION.search(plain) or _PLACE.search(plain)
     ):
         pattern = sort[0]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from memdash.bench.reader import english
-from memdash.bench.reader.options import Option, OptionIndex
+from memdash.bench.reader.options import NAMES, Option, OptionIndex, Span
 from memdash.bench.reader.wants import Want, want
 from memdash.bench.reader.words import Word, joined, pairs_of, split_words, terms_of
 from memdash.text import sentences
@@ -13,21 +13,23 @@ _WH = frozenset("who whom whose what which when where why how".split())
 _VAGUE_HEADS = frozenset("kind sort type name exact full new other".split())
 _COPULAS = frozenset("s is are was were".split())
 _DETERMINERS = frozenset("the our my your their his her its current currently".split())
+_UNTIL = frozenset(("before", "until"))
 _PREPOSITIONS = frozenset("at by for from in into on through to under with".split())
 _PLURAL_VERBS = frozenset("are were do does did have has can should will need".split())
 
 
 @dataclass(frozen=True, slots=True)
 class Question:
-    text: str
     terms: tuple[str, ...]
     asides: frozenset[str]  # terms of the sentences that only set the scene
     pairs: frozenset[tuple[str, str]]
     named: frozenset[str]  # the terms of its names
     focus: frozenset[str]  # the first words after the question word: what the last hop must say
     head: str  # the stem of "team" in "Which team ...?"
-    names: tuple[frozenset[str], ...]  # the terms of each thing that it names
+    names: tuple[frozenset[str], ...]  # the telling terms of each thing that it names
     options: frozenset[Option]  # those that it mentions
+    anchors: frozenset[Option]  # those of them that are names
+    successors: frozenset[Option]  # as in "Who did it before Ada?"
     choices: frozenset[Option]  # those that it offers, as in "Redis or Kafka?"
     asks: str  # its question word
     want: Want
@@ -47,39 +49,51 @@ class Question:
 def parse_question(text: str, index: OptionIndex) -> Question:
     parts = [split_words(sentence) for sentence in sentences(text)] or [[]]
     words = [word for part in parts for word in part]
-    spans = [span for part in parts for span in index.find(part)]
+    spans = list(index.find(words))
     main = _from_question_word(parts)
     plain, whole = joined(main), joined(words)
     head = _head(main)
     options = frozenset(span.option for span in spans)
-    names = [option.terms for option in (span.option for span in spans) if option.kind != "phrase"]
-    for word in (word for part in parts for word in part[1:] if word.is_name):
-        if not any(name.issuperset(word.terms) for name in names):
-            names.append(frozenset(word.terms))
+    successors = frozenset(
+        span.option for span in spans if span.start and words[span.start - 1].lower in _UNTIL
+    )
+    names = _names(parts, spans)
     named = frozenset().union(*names)
     unnamed = [term for word in main for term in word.terms if term not in named]
     edges = main[-1:] + words[: len(words) - len(main)][-1:]
+    earlier = bool(english.ASKS_EARLIER.search(whole))
+    if earlier:  # the line with the old value need not name the new one
+        names = [name for name in names if all(name != one.terms for one in successors)]
     return Question(
-        text=text,
         terms=tuple(sorted(terms_of(words) | named)),
         asides=terms_of(words) - terms_of(main) - named,
         pairs=frozenset().union(*map(pairs_of, parts)),
         named=named,
         focus=frozenset(unnamed[:2]),
         head=head.terms[-1] if head else "",
-        names=tuple(name for name in dict.fromkeys(names) if name),
+        names=tuple(name - index.sorts or name for name in names),
         options=options,
-        choices=_choices(words, index),
+        anchors=frozenset(one for one in options if one.kind in NAMES and one.terms in names),
+        successors=successors if earlier else frozenset(),
+        choices=_choices(words, spans),
         asks=main[0].lower if main else "",
         want=want(plain, head.lower if head else ""),
-        preposition=next((w.lower for w in edges if w.lower in _PREPOSITIONS), ""),
-        personal=any(word.lower in english.FIRST_PERSON for word in words),
+        preposition=next((word.lower for word in edges if word.lower in _PREPOSITIONS), ""),
+        personal=any(word.lower in english.FIRST_PERSON for word in main),
         several=bool(english.ASKS_SEVERAL.search(whole)) or _is_plural(head, main),
-        earlier=bool(english.ASKS_EARLIER.search(whole)),
+        earlier=earlier,
         first=bool(english.ASKS_FIRST.search(whole)),
-        negative=bool(english.NEGATION.search(whole) or english.RETRACTION.search(plain)),
+        negative=bool(english.NEGATION.search(plain) or english.RETRACTION.search(plain)),
         descriptions=len(english.DESCRIBES.findall(plain)),
     )
+
+
+def _names(parts: list[list[Word]], spans: list[Span]) -> list[frozenset[str]]:
+    names = [span.option.terms for span in spans if span.option.kind != "phrase"]
+    for word in (word for part in parts for word in part[1:] if word.is_name):
+        if not any(name.issuperset(word.terms) for name in names):
+            names.append(frozenset(word.terms))
+    return [name for name in dict.fromkeys(names) if name]
 
 
 def _from_question_word(parts: list[list[Word]]) -> list[Word]:
@@ -136,8 +150,7 @@ def _is_plural(head: Word | None, main: list[Word]) -> bool:
     return irregular or (head.lower.endswith("s") and not head.lower.endswith(("ss", "us", "is")))
 
 
-def _choices(words: list[Word], index: OptionIndex) -> frozenset[Option]:
-    spans = list(index.find(words))
+def _choices(words: list[Word], spans: list[Span]) -> frozenset[Option]:
     for left, right in pairwise(spans):
         between = [word.lower for word in words[left.end : right.start]]
         if "or" in between and len(between) <= 3:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from memdash.bench.reader.chains import Chain, find_chains
 from memdash.bench.reader.conflicts import are_siblings
+from memdash.bench.reader.english import RELATED
 from memdash.bench.reader.lines import Line, Mention
 from memdash.bench.reader.match import Match
 from memdash.bench.reader.model import Signals
@@ -26,6 +27,7 @@ def find_candidates(match: Match, index: OptionIndex) -> Iterator[Candidate]:
     chains = find_chains(match)
     best_cover = max((chain.cover for chain in chains), default=0.0)
     onward = _onward_gains(match, chains)
+    seeds = [chain for chain in chains if not chain.links]
     known: dict[tuple[int, Mention], Signals] = {}
     for chain in chains:
         at = chain.places[-1]
@@ -34,6 +36,7 @@ def find_candidates(match: Match, index: OptionIndex) -> Iterator[Candidate]:
         for mention in mentions:
             if (at, mention) not in known:
                 known[at, mention] = value_signals(match, at, mention, index, onward.get(mention))
+                known[at, mention]["later_match"] = _is_outmatched(match, at, mention, seeds)
             yield Candidate(chain, match.passage.lines[at], mention, of_chain, known[at, mention])
 
 
@@ -50,6 +53,23 @@ def _onward_gains(match: Match, chains: Sequence[Chain]) -> dict[Mention, float]
     return gains
 
 
+def _is_outmatched(match: Match, at: int, mention: Mention, seeds: Sequence[Chain]) -> bool:
+    """Whether a later line fits the question as well, and gives another value of this kind."""
+    question, cover = match.question, match.covers.get(at, 0)
+    return (
+        cover > 0
+        and not (question.past or question.several)
+        and any(
+            other.option.kind == mention.option.kind
+            and other.asserted
+            and not (other.option.overlaps(mention.option) or other.option in question.options)
+            for seed in seeds
+            if seed.places[0] > at and seed.cover >= cover - 1e-9
+            for other in match.passage.lines[seed.places[0]].mentions
+        )
+    )
+
+
 def _answers_in(match: Match, chain: Chain) -> list[Mention]:
     question, lines = match.question, match.passage.lines
     last = chain.links[-1] if chain.links else None
@@ -59,6 +79,7 @@ def _answers_in(match: Match, chain: Chain) -> list[Mention]:
     elif last and last.kind != "reply":
         passed = [option for at in chain.places[:-1] for option in lines[at].named]
         mentions = [m for m in mentions if not any(map(m.option.overlaps, passed))]
+    may_be_speaker = "person" in question.want.suits and not question.personal
     if question.choices:
         return [mention for mention in mentions if mention.option in question.choices]
     return [
@@ -66,14 +87,13 @@ def _answers_in(match: Match, chain: Chain) -> list[Mention]:
         for mention in mentions
         if mention.option not in question.options
         and not mention.asked
-        and (not mention.implied or "person" in question.want.suits)
+        and (not mention.implied or may_be_speaker)
     ]
 
 
 def _chain_signals(match: Match, chain: Chain, best_cover: float) -> Signals:
     question, passage, credits = match.question, match.passage, chain.credits
     lines = [passage.lines[at] for at in chain.places]
-    last = match.by_line.get(chain.places[-1], {})
     unmatched = [term for term in match.known if term not in credits]
     signals: Signals = {
         "bias": 1,
@@ -82,18 +102,22 @@ def _chain_signals(match: Match, chain: Chain, best_cover: float) -> Signals:
         "cover_shortfall": best_cover - chain.cover,
         "known_unmatched": sum([match.weights[term] for term in unmatched]),
         "pair_matched": any(not question.pairs.isdisjoint(line.pairs) for line in lines),
-        "focus_in_last": sum([credit for t, credit in last.items() if t in question.focus]),
         "focus_elsewhere": not question.focus.isdisjoint(unmatched),
-        "both_personal": question.personal and lines[0].personal,
     }
     if missing := [name for name in question.names if not name <= credits.keys()]:
-        unmet = [option for option in question.options if option.terms in missing]
+        lost = [len(name - credits.keys()) / len(name) for name in missing]
+        unmet = [one for one in question.anchors if any(name <= one.terms for name in missing)]
         others = [option for line in lines for option in line.named - question.options]
-        signals["names_missing"] = len(missing) / len(question.names)
-        signals["no_name_matched"] = question.named.isdisjoint(credits)
-        signals["option_missing"] = bool(unmet) and not question.past
-        signals["sibling_instead"] = not question.past and any(
-            are_siblings(one, other) for one in unmet for other in others
+        no_name = all(name.isdisjoint(credits) for name in question.names)
+        signals["names_missing"] = sum(lost) / len(question.names)
+        signals["no_name_matched"] = no_name
+        signals["option_missing"] = bool(unmet) and max(lost) == 1
+        signals["name_stated_elsewhere"] = no_name and not question.named.isdisjoint(match.known)
+        signals["sibling_instead"] = any(are_siblings(a, b) for a in unmet for b in others)
+    if question.focus and question.focus.isdisjoint(credits):
+        # The question and the line each use a word for a known relation, and not the same one.
+        signals["other_relation"] = not RELATED.keys().isdisjoint(question.focus) and any(
+            term in RELATED and term not in match.weights for term in lines[-1].topic
         )
     if question.names and question.focus and question.named.issuperset(credits):
         signals["only_names"] = 1
@@ -128,20 +152,17 @@ def _link_signals(match: Match, chain: Chain) -> Signals:
             add("stale_bridge", 0 if question.past else max(passage.staleness(at, bridge), gone))
             add("busy_bridge", min(len(passage.by_option[bridge.option]) - 2, 6) / 6)
             add("bridge_backwards", bridge.leads and not link.arrival.leads)
+            add("bridge_ends_both", not bridge.leads and not link.arrival.leads)
         if link.kind in _HOPS:
             hops += 1
-            before = [match.by_line.get(place, {}) for place in chain.places[: step + 1]]
-            gained = any(
-                all(credit > earlier.get(term, 0) for earlier in before)
-                for term, credit in match.by_line.get(following, {}).items()
-            )
-            add("idle_hop", not gained)
+            add("hop_to_peer", _brings_peer(passage.lines[at], passage.lines[following]))
     if hops:
         first, last = passage.lines[chain.places[0]], match.by_line.get(chain.places[-1], {})
         signals["third_line"] = hops > 1
         signals["described_hop"] = min(question.descriptions, hops)
+        signals["undescribed_hop"] = max(0, hops - question.descriptions)
+        signals["focus_in_first"] = question.focus <= match.by_line.get(chain.places[0], {}).keys()
         signals["idle_first_line"] = chain.cover <= match.cover(last) + 1e-9
-        signals["starts_at_name"] = not first.named.isdisjoint(question.options)
         signals["starts_tentative"] = first.tentative
         signals["focus_before_last"] = sum(
             credit > last.get(term, 0)
@@ -149,3 +170,12 @@ def _link_signals(match: Match, chain: Chain) -> Signals:
             if term in question.focus
         )
     return signals
+
+
+def _brings_peer(line: Line, following: Line) -> bool:
+    """Whether the next line says the same of something else, and so leads nowhere new."""
+    return any(
+        one.pattern == other.pattern and (are_siblings(one, other) or line.topic & following.topic)
+        for one in line.named - following.named
+        for other in following.named - line.named
+    )

@@ -49,6 +49,8 @@ def _kind_signals(match: Match, line: Line, mention: Mention, index: OptionIndex
         signals["suits" if kind in WORDY else "quantity_suits"] = 1
     elif suits:
         signals["may_suit" if kind in may_suit else "unsuited"] = 1
+    elif kind in ("date", "time"):
+        signals["unasked_time"] = 1
     elif kind not in WORDY:
         signals["which_quantity" if question.asks == "which" else "unasked_quantity"] = 1
     if question.asks in ("who", "whose", "whom"):
@@ -62,21 +64,19 @@ def _kind_signals(match: Match, line: Line, mention: Mention, index: OptionIndex
 
 def _wording_signals(match: Match, line: Line, mention: Mention) -> Signals:
     question, terms = match.question, mention.option.terms
-    nearby = elsewhere = echoes = 0.0
-    for term, weight in match.weights.items():
-        if term in terms:
-            echoes += term != question.head and not question.choices
-        elif term in mention.nearby:
-            nearby += weight
-        elif term in line.terms and term not in mention.sentence:
-            elsewhere += weight
+    echoes = [term for term in terms if term in match.weights and term != question.head]
     denied = mention.negated or mention.retracted
     return {
-        "echo": echoes / len(terms) if terms else 0,
-        "nearby": nearby,
-        "other_sentence": elsewhere,
+        "echo": len(echoes) / len(terms) if echoes and not question.choices else 0,
         "leads": mention.leads,
-        "last": mention.last,
+        "comes_before_value": not mention.last
+        and any(
+            other.asserted
+            and not other.implied
+            and other.option not in question.options
+            and not other.option.overlaps(mention.option)
+            for other in line.mentions[line.mentions.index(mention) + 1 :]
+        ),
         "same_preposition": mention.before == question.preposition != "",
         "partial": mention.partial,
         "implied": mention.implied,
@@ -101,7 +101,8 @@ def _now_signals(match: Match, at: int, mention: Mention) -> Signals:
 
 def _past_signals(match: Match, at: int, mention: Mention) -> Signals:
     question, passage = match.question, match.passage
-    successors = sorted((r.strength for r in passage.rivals(at, mention, True)), reverse=True)
+    rivals = passage.rivals(at, mention, True)
+    successors = sorted((rival.strength for rival in rivals), reverse=True)
     successors += [0.0, 0.0]
     forerunner = max((r.strength for r in passage.rivals(at, mention, False)), default=0.0)
     given_up = mention.former or mention.retracted
@@ -114,6 +115,8 @@ def _past_signals(match: Match, at: int, mention: Mention) -> Signals:
             for one in line.named
         ),
         "past_question": 1,
+        "like_successor": any(one.pattern == mention.option.pattern for one in question.successors),
+        "replaced_by_named": any(r.mention.option in question.successors for r in rivals),
         "first_has_forerunner": forerunner * question.first,
         "previous_replaced_twice": 0 if question.first else successors[not given_up],
     }
