@@ -13,7 +13,8 @@ from memdash.bench.model_run import Estimate, estimate, run_with_model
 from memdash.bench.parts import build_memory, build_parts
 from memdash.bench.requests import replay_requests
 from memdash.bench.run import Outcome, Run, Spec
-from memdash.bench.tasks import check_workers, plan, run_here, run_on_workers
+from memdash.bench.tasks import plan, run_here
+from memdash.bench.workers import check_workers, run_on_workers
 from memdash.core import ItemError, Memory, Progress, no_progress
 from memdash.cost.pricing import Pricing
 from memdash.llm.endpoint import Endpoint

@@ -68,7 +68,8 @@ def build_parts(spec: Spec, progress: Progress = no_progress) -> Parts:
             )
     if spec.model_roles and spec.protocol == "article":
         raise MemdashError("The article's protocol uses no model. Choose the fair protocol.")
-    embedder, count_tokens = None, estimate_tokens
+    embedder = None
+    count_tokens: TokenCounter = estimate_tokens
     if spec.embeddings:
         from memdash.retrieval.embeddings import load_embedder
 

@@ -61,7 +61,7 @@ def execute(
 ) -> Run:
     """Runs the comparison, with the estimate and progress on stderr."""
     from memdash.api import run_benchmark
-    from memdash.bench.tasks import check_workers
+    from memdash.bench.workers import check_workers
 
     spec, endpoint = replace(spec, model_roles=split_list(llm)), None
     check_workers(spec, jobs, dask)
@@ -83,7 +83,7 @@ def execute(
 def print_usage(run: Run) -> None:
     """The model's tokens, if there was a model."""
     if run.spec.model_roles:
-        output.print_table(usage.COLUMNS, usage.usage_rows(run), f"Tokens used by {run.spec.model}")
+        output.print_rows(usage.usage_rows(run), f"Tokens used by {run.spec.model}")
 
 
 def _confirm(scenarios: Sequence[Scenario], spec: Spec, endpoint: Endpoint, yes: bool) -> None:

@@ -1,46 +1,30 @@
 """What a language model did in a run: tokens to write memory beside tokens to read it."""
 
-from statistics import fmean
-
 from memdash.bench.run import Run, Spec
 from memdash.memories.registry import is_built_in, memory_kind
 from memdash.report.style import label
+from memdash.report.summary import summarise
 
-COLUMNS = (
-    "Memory",
-    "Write in",
-    "Write out",
-    "Read in",
-    "Read out",
-    "Token F1",
-    "Failed turns",
-    "Errors",
-)
 EXPLANATION = (
     "Write is extraction, summaries and reflection; read is answering. Cached replies count, since "
     "the memory would cost them in use. Where the model failed on a turn, the rules stood in."
 )
 
 
-def usage_rows(run: Run) -> list[tuple[str, ...]]:
-    """A row of `COLUMNS` for each memory."""
+def usage_rows(run: Run) -> list[dict[str, str]]:
     rows = []
-    for memory in run.spec.memories:
+    for memory, summary in summarise(run).items():
         ingests = [ingest for ingest in run.ingests if ingest.memory == memory]
-        outcomes = [outcome for outcome in run.outcomes if outcome.memory == memory]
-        scores = [outcome.f1 for outcome in outcomes if outcome.f1 is not None]
-        rows.append(
-            (
-                label(memory, run.spec),
-                f"{sum(ingest.write_input_tokens for ingest in ingests):,}",
-                f"{sum(ingest.write_output_tokens for ingest in ingests):,}",
-                f"{sum(ingest.read_input_tokens for ingest in ingests):,}",
-                f"{sum(ingest.read_output_tokens for ingest in ingests):,}",
-                f"{fmean(scores):.2f} of {len(scores):,}" if scores else "–",
-                f"{sum(len(ingest.failed_turns) for ingest in ingests):,}",
-                f"{sum(outcome.cause == 'error' for outcome in outcomes):,}",
-            )
-        )
+        counts = {
+            "Write, input": sum(ingest.write_input_tokens for ingest in ingests),
+            "Write, output": sum(ingest.write_output_tokens for ingest in ingests),
+            "Read, input": sum(ingest.read_input_tokens for ingest in ingests),
+            "Read, output": sum(ingest.read_output_tokens for ingest in ingests),
+            "Failed turns": sum(len(ingest.failed_turns) for ingest in ingests),
+            "Failed questions": summary.errors,
+        }
+        row = {"Memory": label(memory, run.spec)} | {name: f"{n:,}" for name, n in counts.items()}
+        rows.append(row | ({} if summary.f1 is None else {"Token F1": f"{summary.f1:.2f}"}))
     return rows
 
 

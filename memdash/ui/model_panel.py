@@ -16,9 +16,9 @@ import streamlit as st
 from memdash.bench.run import MODEL_ROLES, Run, Spec
 from memdash.core import MemdashError
 from memdash.llm.endpoint import Endpoint, configured_endpoint
-from memdash.report.usage import COLUMNS, EXPLANATION, idle_roles_note, usage_rows
+from memdash.report.usage import EXPLANATION, idle_roles_note, usage_rows
 from memdash.scenario.model import Scenario
-from memdash.ui.widgets import escape, finding, progress, section
+from memdash.ui.widgets import escape, finding, progress, section, table
 
 if TYPE_CHECKING:
     from memdash.bench.model_run import Estimate
@@ -58,7 +58,7 @@ def model_run(scenarios: Sequence[Scenario], spec: Spec) -> Run | None:
     """
     from memdash.api import run_benchmark
 
-    roles = tuple(role for role in MODEL_ROLES if st.session_state.get(_switch(role)))
+    roles = _roles()
     if not roles or spec.protocol == "article" or not (endpoint := configured_endpoint()):
         return None
     spec = replace(spec, model=endpoint.model, model_roles=roles)
@@ -78,12 +78,28 @@ def model_run(scenarios: Sequence[Scenario], spec: Spec) -> Run | None:
     return runs[key]
 
 
+def as_run(scenario: Scenario, memory: str, spec: Spec) -> Spec:
+    """The spec with the model's roles, if this visitor has had this memory written by the model.
+
+    For pages that look inside a memory: they then replay the cached replies, at no cost.
+    """
+    for run in st.session_state.get("model_runs", {}).values():
+        same = replace(spec, model=run.spec.model, model_roles=_roles()) == run.spec
+        if (
+            same
+            and memory in spec.memories
+            and any(s.turns == scenario.turns for s in run.scenarios)
+        ):
+            return run.spec
+    return spec
+
+
 def usage(run: Run) -> None:
     """The model's tokens, if the run had a model."""
     if not run.spec.model_roles:
         return
     section(f"Tokens used by {run.spec.model}", EXPLANATION)
-    _table(COLUMNS, usage_rows(run))
+    table(usage_rows(run))
     runs = st.session_state.get("model_runs", {})
     failed = any(each.error for each in run.outcomes) or any(i.failed_turns for i in run.ingests)
     if failed and any(run is kept for kept in runs.values()):
@@ -123,19 +139,23 @@ def _show_estimate(estimate: Estimate, spec: Spec, endpoint: Endpoint) -> None:
         f"{endpoint.model} at {endpoint.host}. Replies are cached, so a stopped run resumes and "
         "a rerun is free.",
     )
-    rows = [
-        (d.role.capitalize(), f"{d.calls:,}", f"{d.input_tokens:,}", f"{d.output_tokens:,}")
-        for d in estimate.demands
-    ]
-    _table(("Role", "Calls", "Input tokens", "Output tokens"), rows)
+    table(
+        [
+            {
+                "Role": demand.role.capitalize(),
+                "Calls": f"{demand.calls:,}",
+                "Input tokens": f"{demand.input_tokens:,}",
+                "Output tokens": f"{demand.output_tokens:,}",
+            }
+            for demand in estimate.demands
+        ]
+    )
     if idle := idle_roles_note(spec):
         st.caption(idle)
 
 
-def _table(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    figures = {name: st.column_config.TextColumn(alignment="right") for name in columns[1:]}
-    records = [dict(zip(columns, row, strict=True)) for row in rows]
-    st.dataframe(records, hide_index=True, column_config=figures)
+def _roles() -> tuple[str, ...]:
+    return tuple(role for role in MODEL_ROLES if st.session_state.get(_switch(role)))
 
 
 def _switch(role: str) -> str:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from memdash import MemdashError, api
-from memdash.bench import tasks
+from memdash.bench import workers
 from memdash.bench.run import Spec
 from memdash.library.choice import chosen_spec
 from memdash.scenario.bundled import bundled_scenarios
@@ -15,14 +15,14 @@ from tests.plugins import samples
 SCENARIOS = bundled_scenarios()[:3]
 
 
-def sweep(**workers):
+def sweep(**where):
     memories = [
         "graph",
         "window",
         "tests.plugins.samples:Exits",
         {"mine": lambda: samples.Newest()},
     ]
-    runs = api.sweep_budgets(SCENARIOS, chosen_spec(memories, {}), [64, 256], **workers)
+    runs = api.sweep_budgets(SCENARIOS, chosen_spec(memories, {}), [64, 256], **where)
     return [
         (
             run.spec,
@@ -50,7 +50,7 @@ def test_a_dask_cluster_matches_a_serial_run():
 
 def test_a_scheduler_that_is_not_running_is_named(monkeypatch):
     pytest.importorskip("distributed", reason='needs the "dask" extra')
-    monkeypatch.setattr(tasks, "_CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr(workers, "_CONNECT_SECONDS", 0.2)
     with socket.socket() as reserved:  # ours, and not listening
         reserved.bind(("127.0.0.1", 0))
         with pytest.raises(MemdashError, match="No Dask scheduler"):
