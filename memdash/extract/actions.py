@@ -15,6 +15,7 @@ _PLACING = frozenset(
 )
 _APPOINTING = frozenset("promote appoint name make elect replace succeed overtake take".split())
 _CHOOSING = frozenset("use choose pick select adopt go opt settle stick".split())
+_GRADES = frozenset("priority severity status state level tier stage".split())
 _NO_CONTENT = frozenset("sound seem look feel thank think see guess mean say tell ask let".split())
 
 
@@ -22,10 +23,10 @@ def action_triples(frame: Frame, subject: Thing) -> Iterator[Triple]:
     arguments, token = frame.arguments, frame.clause.verb
     if frame.verb in _NO_CONTENT and not (arguments and arguments[0].link == "after"):
         return
-    if token.low in STATES and not subject.is_speaker and not any(a.specific for a in arguments):
-        if frame.clause.passive or not arguments:
-            yield Triple(subject, "STATUS", Thing(token.low))
-            return
+    is_bare = not arguments or (frame.clause.passive and not any(a.specific for a in arguments))
+    if is_bare and token.low in STATES and not subject.is_speaker:
+        yield Triple(subject, "STATUS", Thing(token.low))
+        return
     if not arguments:
         return
     if appointment := _appointment(frame, subject):
@@ -55,7 +56,9 @@ def _target(frame: Frame) -> Argument | None:
     """The Y of "moved X to Y"."""
     if stem(frame.verb) not in CHANGE and frame.verb not in ("set", "put"):
         return None
-    return next((each for each in frame.arguments if each.link == "to" and each.things), None)
+    return next(
+        (each for each in frame.arguments if each.link in ("to", "until") and each.things), None
+    )
 
 
 def _changes(frame: Frame, subject: Thing, target: Argument) -> Iterator[Triple]:
@@ -65,6 +68,16 @@ def _changes(frame: Frame, subject: Thing, target: Argument) -> Iterator[Triple]
     changed = objects if has_object else frame.about
     attribute = frame.attribute(changed)
     for value in target.things:
+        if (
+            target.tags == "wN"
+            and target.nouns in _GRADES
+            and not has_object
+            and not attribute
+            and subject.named
+        ):
+            # "raised to priority P1"
+            yield Triple(subject, predicate(target.nouns), Thing(target.phrase[1].text, True))
+            continue
         if attribute and frame.verb != "go":
             yield Triple(attribute[0], predicate(attribute[1]), value)
             continue

@@ -24,7 +24,8 @@ _HEDGE = re.compile(
     r"|(?:proposal|idea|option):|recommend(?:s|ing)?|consider(?:s|ing|ed)?|wonder\w*"
     r"|hop(?:e|es|ed|ing)|wish\w*|tempted|rumou?r\w*|unsure|unclear|not sure|doubt"
     r"|(?:i|we) (?:think|guess|bet|suspect|reckon|vote|thought|don't think|don't know)"
-    r"|(?:i|we) can(?! ?n)|think(?:ing)? (?:of|about)|wants? to|wanted to|floated|someday|one day(?! a))\b",
+    r"|(?:i|we) can(?! ?n|'t)"
+    r"|think(?:ing)? (?:of|about)|wants? to|wanted to|floated|someday|one day(?! a))\b",
     re.IGNORECASE,
 )
 _CLAUSE_START = re.compile(r"[;—]|, (?:so|but|and|though|although)\b| (?:but|because|so) ")

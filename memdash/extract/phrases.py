@@ -21,6 +21,7 @@ _VAGUE = frozenset(
     idea point sense look moment minute second fun best better worth true same kind sort
     later next first last long far enough""".split()
 )
+_REFERENCE = re.compile(r"[A-Za-z]+-\d+")
 _REACH = 4  # turns; a pronoun further from any name than this is left unresolved
 _PERSON = re.compile(r"(?!Team )[^\W\d_][^\W\d_A-Z]+(?:[ '-][^\W\d_][^\W\d_A-Z]+){0,2}")
 
@@ -58,7 +59,8 @@ class Referents:
 
     def remember(self, *things: Thing) -> None:
         """Takes a clause's participants, its subject first."""
-        if kept := tuple(t for t in things if not t.is_speaker and not t.is_measure):
+        present = f" {self.speaker} {self.listener}"  # "Thanks, Mel" makes no topic of Melissa
+        if kept := tuple(t for t in things if not t.is_measure and f" {t.text}" not in present):
             self._recent.appendleft((self._clock, kept))
 
     def thing(self, phrase: Phrase) -> Thing | None:
@@ -81,6 +83,8 @@ class Referents:
         tags = tags_of(body)
         if body[-1].low in CATEGORIES and re.fullmatch("N+n?w", tags):
             body, tags = body[:-1], tags[:-1]
+        elif len(body) == 2 and _REFERENCE.fullmatch(body[1].text) and tags[0] != "n":
+            body, tags = body[1:], tags[1:]  # "ticket AB-12" is AB-12
         text = " ".join(token.text for token in body).replace(" '", "'")
         named = tags[-1] == "N" or tags.endswith(("wn", "Nn")) or any(map(is_name, body))
         named = named or bool(re.search(r"\w-\w+$", text))

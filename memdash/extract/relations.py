@@ -24,7 +24,8 @@ STEWARDSHIP = _stems("own maintain manage lead head chair command handle oversee
 CHANGE = _stems(
     """move switch change migrate shift transfer reassign relocate reschedule postpone push slip
     extend raise lower bump cut drop reduce increase decrease upgrade downgrade update revise
-    promote escalate hand swap revert roll rename tighten delay pull bring rise fall grow go adjust"""
+    promote escalate hand swap revert roll rename tighten delay pull bring rise fall grow go
+    adjust"""
 )
 _WITHDRAWAL = _stems("remove drop cancel leave quit revoke scrap withdraw retire sell")
 _ONE = _stems(
@@ -35,9 +36,9 @@ _PLACING = _stems("be run store keep host deploy put park mount house hold stay 
 _MANY = _stems(
     """depend rely support include contain like love enjoy hate dislike know need require affect
     impact call import integrate offer provide add join visit attend speak play cover feature have
-    accept allow compare connect consume describe block break buy meet read make paint share
-    allergic member friend client customer child pet dependency skill hobby tag"""
+    accept allow compare connect consume describe block break buy meet read make paint share"""
 )
+_MANY_OF = _stems("allergic member friend client customer child pet dependency skill hobby tag")
 _PREPOSITIONS = frozenset(
     "about after against as at behind by for from in into of on onto over to under via with".split()
 )
@@ -52,7 +53,8 @@ ADDITION = re.compile(
 )
 REPLACEMENT = re.compile(
     r"\b(?:instead|replac\w+|switch(?:ed|es|ing)|swapp\w+|migrat(?:ed|ing)|rather than|correction"
-    r"|t(?:ake|akes|aking|aken|ook) (?:\S+ ){0,4}over|overt(?:aken|ook)|scratch that|change of plan)\b",
+    r"|t(?:ake|akes|aking|aken|ook) (?:\S+ ){0,4}over|overt(?:aken|ook)"
+    r"|scratch that|change of plan)\b",
     re.IGNORECASE,
 )
 NEWS = re.compile(
@@ -93,7 +95,7 @@ def relation_of(predicate: str) -> Relation:
         return Relation(verb, Arity.MANY if verb in _MANY else Arity.UNKNOWN, by_agent)
     if len(stems) == 2 and verb in CHANGE and stems[1] in ("to", "into"):
         return Relation(key, Arity.UNKNOWN, is_change=True)
-    if verb in _WITHDRAWAL and stems[1:] in ([], ["from"]) and parts[0] in FORMS:
+    if (verb in _WITHDRAWAL and stems[1:] in ([], ["from"])) or key == "releas from":
         return Relation(key, Arity.MANY, is_withdrawal=True)
     if verb == "have" and len(stems) > 1:
         parts, stems = parts[1:], stems[1:]  # HAS_PRIORITY is PRIORITY
@@ -103,16 +105,22 @@ def relation_of(predicate: str) -> Relation:
 
 def _arity(parts: list[str], stems: list[str]) -> Arity:
     verb, last = stems[0], stems[-1]
-    if verb != "be" and FORMS.get(parts[0], ("", BASE))[1] == BASE and last not in _PREPOSITIONS:
+    if (
+        verb not in ("be", "have")
+        and FORMS.get(parts[0], ("", BASE))[1] == BASE
+        and last not in _PREPOSITIONS
+    ):
         is_verb = len(parts) == 1 and parts[0].endswith(("s", "ed")) and parts[0] != "status"
         return Arity.UNKNOWN if is_verb else _attribute_arity(parts, stems)
     if stems == ["be"] or verb in _ONE or stems[:2] in (["be", "due"], ["report", "to"]):
         return Arity.ONE
-    if verb in _MANY or last == "a" or not _MANY.isdisjoint(stems[1:]):
+    if verb in _MANY or last == "a" or not _MANY_OF.isdisjoint(stems[1:]):
         return Arity.MANY
     return Arity.ONE if verb in _PLACING and last in ("in", "at") else Arity.UNKNOWN
 
 
 def _attribute_arity(parts: list[str], stems: list[str]) -> Arity:
     plural = parts[-1].endswith("s") and not parts[-1].endswith(("ss", "us"))
-    return Arity.MANY if stems[-1] in _MANY else Arity.UNKNOWN if plural else Arity.ONE
+    if stems[-1] in _MANY_OF:
+        return Arity.MANY
+    return Arity.UNKNOWN if plural else Arity.ONE

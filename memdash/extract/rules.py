@@ -16,7 +16,7 @@ from memdash.extract.tokens import names, tags_of, tokenise
 from memdash.text import sentences
 
 _LONGEST_SENTENCE = 500  # characters; anything longer is data or code, not a statement
-_CODE_BLOCK = re.compile(r"```.*?(?:```|$)", re.DOTALL)
+_NOT_SPEECH = re.compile(r"```.*?(?:```|$)|\[\w+: [^\]]{0,500}\]", re.DOTALL)  # code, [photo: ...]
 _RETRACTION = re.compile(
     r"\b(?:(?:scratch|ignore|disregard|forget|strike) (?:that|what i (?:just )?said)(?=\W*$|[,:;])"
     r"|i take (?:that|it) back|that(?:'s| is| was) (?:wrong|not (?:true|right|correct)|incorrect))",
@@ -45,7 +45,7 @@ class RuleExtractor:
         self._referents.begin_turn(turn.speaker)
         question, self._question = self._question, ()
         facts: list[Fact] = []
-        for sentence in sentences(_CODE_BLOCK.sub("\n", turn.text)):
+        for sentence in sentences(_NOT_SPEECH.sub("\n", turn.text)):
             if len(sentence) > _LONGEST_SENTENCE:
                 continue
             found = self._from_sentence(sentence, question)
@@ -64,7 +64,7 @@ class RuleExtractor:
     def _from_sentence(self, sentence: str, question: Phrase) -> list[Triple]:
         if is_question(sentence):
             self._question = tokenise(sentence)
-            self._remember_names(self._question)
+            self._referents.remember(*(Thing(name, named=True) for name in names(self._question)))
             return []
         asserted = asserted_part(sentence)
         if not asserted:
@@ -84,19 +84,21 @@ class RuleExtractor:
     def _from_tokens(self, tokens: Phrase) -> list[Triple]:
         found = []
         for clause in clauses(tokens):
-            kept = [each for each in self._from_clause(clause) if _worth_keeping(each, clause)]
+            frame = Frame(clause, self._referents)
+            kept = [each for each in self._from_frame(frame) if _worth_keeping(each, clause)]
             if kept:
                 ends = kept[0].subject, kept[0].object
                 # After "the primary is X", "it" is X.
                 introduces = clause.verb.verb == "be" and "_" not in kept[0].predicate
                 self._referents.remember(*(reversed(ends) if introduces else ends))
             else:
-                self._remember_names((*clause.subject, clause.verb._replace(tag="|"), *clause.rest))
+                things = (t for each in (*frame.about, *frame.arguments) for t in each.things)
+                self._referents.remember(*things)
             found += kept
         return found
 
-    def _from_clause(self, clause: Clause) -> Iterator[Triple]:
-        frame = Frame(clause, self._referents)
+    def _from_frame(self, frame: Frame) -> Iterator[Triple]:
+        clause = frame.clause
         read = state_triples if frame.verb in ("be", "become") else action_triples
         for subject in frame.subjects():
             for triple in read(frame, subject):
@@ -125,9 +127,6 @@ class RuleExtractor:
         if new_subject or thing.is_speaker:
             return [replace(last, subject=thing)]
         return [replace(last, object=thing)] if not any(clauses(tokens)) else []
-
-    def _remember_names(self, tokens: Phrase) -> None:
-        self._referents.remember(*(Thing(name, named=True) for name in names(tokens)))
 
 
 def _statement(question: Phrase, sentence: str, tokens: Phrase) -> Phrase:
@@ -167,4 +166,8 @@ def _worth_keeping(triple: Triple, clause: Clause) -> bool:
         return clause.verb.verb in _LASTING and not is_chore
     if clause.subject and clause.subject[0].tag == "r":
         return False
-    return triple.object.is_speaker or not (clause.ongoing and not clause.future)
+    if triple.object.is_speaker:
+        return clause.passive or clause.verb.verb == "be"
+    # Without a name or an article to go by, only a writer who uses no capitals gets the benefit.
+    is_topic = triple.subject.definite or clause.subject[0].text.islower()
+    return is_topic and (clause.future or not clause.ongoing)

@@ -69,8 +69,8 @@ def _roles(frame: Frame, holder: Thing) -> Iterator[Triple]:
         for thing in first.things:
             if thing.definite or (first.tags == "ww" and not holder.is_speaker):
                 yield Triple(thing, "IS", holder)
-            elif indefinite or not holder.is_speaker:
-                yield Triple(holder, "IS_A" if indefinite else "DESCRIBED_AS", thing)
+            elif indefinite and frame.clause.subject[0].low != "it":
+                yield Triple(holder, "IS_A", thing)
     yield from linked(holder, "is", [each for each in others if _is_measured(each.things)])
 
 

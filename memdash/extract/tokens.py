@@ -33,7 +33,7 @@ _CLASSES = {
     _ADVERB: """also now just still already always often sometimes again too very quite rather only
         even ever then here there today tonight yesterday instead anyway anymore please yes yeah
         yep ok okay oh well hey hi wow btw fyi however meanwhile otherwise indeed soon once away
-        almost roughly together therefore thanks sorry super pretty afterwards neither whenever""",
+        almost roughly together therefore thanks sorry super pretty afterwards oops neither whenever""",
 }
 _TAGS = {word: tag for tag, listed in _CLASSES.items() for word in listed.split()}
 _NOUNS_IN_LY = frozenset(
@@ -45,7 +45,8 @@ _NUMBER_WORDS = frozenset(
     "sixty seventy eighty ninety hundred thousand million".split()
 )
 _ASIDE = re.compile(
-    r"\b(?:(?:last|this|every|each) (?:night|morning|afternoon|evening|week|weekend|month|year"
+    r"\b(?:last (?:\w+day|mon|tues?|fri|sat|summer|winter|spring|autumn)"
+    r"|(?:last|this|every|each) (?:night|morning|afternoon|evening|week|weekend|month|year"
     r"|time|quarter|cycle|day)|(?:an?|a few|a couple of|\w+) \w+ ago|from (?:now|here|today)"
     r"(?: on)?|(?:for|as of|right|by) now|as of today|so far|as well(?! as)|after all|of course"
     r"|at (?:the moment|present|last|least)|for the record|by the way|in fact|going forward"

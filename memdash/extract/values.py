@@ -12,7 +12,8 @@ WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
 
 _MONTH = "|".join((*MONTHS, *(month[:3] for month in MONTHS), "sept"))
 DATE = re.compile(
-    rf"\b(?:(?:{'|'.join(WEEKDAYS)})s?|(?:{_MONTH})\.? \d|\d+(?:st|nd|rd|th)? (?:of )?(?:{_MONTH})\b"
+    rf"\b(?:(?:{'|'.join(WEEKDAYS)})s?|(?:{_MONTH})\.? \d"
+    rf"|\d+(?:st|nd|rd|th)? (?:of )?(?:{_MONTH})\b"
     rf"|(?:{'|'.join(month for month in MONTHS if month != 'may')})\b|^may$|\d{{4}}-\d\d-\d\d"
     r"|the \d+(?:st|nd|rd|th)\b|tomorrow)",
     re.IGNORECASE,

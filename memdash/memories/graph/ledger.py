@@ -43,8 +43,11 @@ class Ledger:
         """Adds a fact under its entities' names, and closes whatever it contradicts."""
         relation = relation_of(fact.predicate)
         subject = self._entity(fact.subject, turn, fact)
-        edge = Edge(subject, fact.predicate, self._entity(fact.object, turn, apart_from=subject),
-                    fact.negated, relation, turn.number, turn.at, fact.sentence or turn.text)  # fmt: skip
+        value = self._entity(fact.object, turn, apart_from=subject)
+        said = fact.sentence or turn.text
+        edge = Edge(
+            subject, fact.predicate, value, fact.negated, relation, turn.number, turn.at, said
+        )
         if relation.is_change and not edge.negated and (old := self._changed(edge, turn)):
             _restate(edge, old)
             rivals = [] if self._fixed.get(old.relation.key) is Arity.MANY else self._twins(old)

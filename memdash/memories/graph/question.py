@@ -20,12 +20,13 @@ _WANTS = {
     "amount": r"how (?!do|does|did|is|are|was|were|has|have|can|will|would|should)\w+"
     r"|(?:what|which)(?:'s| is| was)?(?: the| our| my)?(?: \w+)? (?:number|amount|price|cost|rate"
     r"|size|limit|version|share|percentage|budget|age)",
-    "name": r"who|whom|whose|where|which",
+    "person": r"who|whom|whose|which (?:person|team)",
+    "name": r"where|which",
 }
 _WANTED = re.compile("|".join(rf"\b(?P<{kind}>{said})\b" for kind, said in _WANTS.items()), re.I)
 _FOCUS = re.compile(r"\b(?:which|what|how) (\w+)", re.IGNORECASE)
 _SEVERAL = re.compile(
-    r"\b(?:(?:which|what) (?:\w+ )?\w{2,}[^su\W]s(?<!does)(?<!does)|(?:what|who|which) (?:are|were)"
+    r"\b(?:(?:which|what) (?:\w+ )?\w{2,}[^su\W]s(?<!does)|(?:what|who|which) (?:are|were)"
     r"|how many|all|list)\b|\b(?:has|have) \w+ \w+(?:ed|en|ne)\b",
     re.IGNORECASE,
 )
@@ -44,7 +45,7 @@ class Question:
     text: str
     terms: tuple[str, ...]
     focus: tuple[str, ...]  # the terms of the noun in "which region"
-    wants: str  # "date", "amount", "name" or ""
+    wants: str  # "date", "amount", "person", "name" or ""
     several: bool
     about_past: bool
     year: int | None

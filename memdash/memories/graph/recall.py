@@ -40,9 +40,8 @@ class Recall:
         self.signals: list[Signal] = []
         self.scores = index.priors.values.copy()
         self._add(seed_signals(self.match))
-        seeds = self._seeds()
-        self._add(spread_signals(self.match, ledger, seeds))
-        self.path = best_path(self.match, ledger, [row for row, _ in seeds])
+        self._add(spread_signals(self.match, ledger, self._seeds()))
+        self.path = best_path(self.match, ledger, self.scores - self.scores.max())
         if self.path:
             rows = list({index.row_of[edge.turn]: None for edge in self.path.edges})
             self._add([("on_path", rows, float(self.match.share[self.path.bits]))])

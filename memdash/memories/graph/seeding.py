@@ -19,8 +19,9 @@ Signal = tuple[str, slice | np.ndarray | list[int], np.ndarray | float]
 EVERY = slice(None)
 _TRACKED_TERMS = 8  # one bit each in a byte
 _BITS = ((np.arange(256)[:, None] >> np.arange(_TRACKED_TERMS)) & 1).astype(np.float32)
+_TOPIC_SPAN = 6
 _KINDRED_WEIGHT = 0.6
-_TRAIT_FOR = {"date": "has_time", "amount": "has_amount", "name": "has_name"}
+_TRAIT_FOR = {"date": "has_time", "amount": "has_amount", "person": "has_name", "name": "has_name"}
 
 
 class Match:
@@ -79,9 +80,29 @@ def seed_signals(match: Match) -> Iterator[Signal]:
         yield from _neighbours("meaning", match.meaning, index)
     if question.wants:
         yield f"wanted_{question.wants}", EVERY, index.trait(_TRAIT_FOR[question.wants])
+    yield from _first_mentions(match)
+    if question.several:
+        # The parts of a list lie far apart, each in a turn that tells of something done.
+        yield "listed_match", EVERY, scores
+        yield "listed_nearby", EVERY, match.share.take(nearby)
+        yield "listed_event", EVERY, index.trait("tells_event")
+        yield "listed_name", EVERY, index.trait("has_name")
+        yield "listed_novelty", EVERY, index.trait("novelty")
+    elif question.wants == "date":
+        yield "dated_event", EVERY, index.trait("tells_event")
     yield from _sitting(match)
     yield from _speaker(match)
     yield from _dates(question, index)
+
+
+def _first_mentions(match: Match) -> Iterator[Signal]:
+    """A topic is explained where it is raised; the turns after that only comment on it."""
+    for bit, rows in match.rows_by_term:
+        share = float(match.share[bit])
+        yield "first_mention", rows[:1], share
+        raised = rows[1:][rows[1:] - rows[:-1] > _TOPIC_SPAN]
+        yield "raises_topic", raised, share
+        yield "latest_mention", rows[-1:], share
 
 
 def _neighbours(name: str, scores: np.ndarray, index: TurnIndex) -> Iterator[Signal]:

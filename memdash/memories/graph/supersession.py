@@ -7,7 +7,7 @@ from memdash.extract.relations import ADDITION, NEWS, REPLACEMENT, Arity
 from memdash.extract.values import MEASURES, kind_of, likeness
 from memdash.memories.graph.edge import Edge
 from memdash.memories.graph.linker import name_parts
-from memdash.text import words
+from memdash.text import terms, words
 
 _ENDING = re.compile(
     r"\b(?:no longer|any ?more|instead of|rather than|after all|out of|cancel\w*|remov\w+"
@@ -25,7 +25,15 @@ def contradicted(new: Edge, standing: Sequence[Edge], arity: Arity, fixed: bool)
     opposed = [old for old in same_ends if old.negated != new.negated]
     twins = [old for old in opposed if old.relation.key == new.relation.key]
     if new.negated:
-        return twins or (opposed if _ENDING.search(new.sentence) else [])
+        if twins or not _ENDING.search(new.sentence):
+            return twins
+        # "X is no longer a client" ends "X is a client of Y".
+        role = set(terms(new.object))
+        return opposed or [
+            old
+            for old in standing
+            if role and not old.negated and role <= set(terms(old.predicate))
+        ]
     rivals = [
         old
         for old in standing
@@ -79,7 +87,7 @@ def _replaced(new: Edge, rivals: list[Edge], arity: Arity, fixed: bool) -> list[
         return one_shape
     if announces and len({old.value for old in alike}) == 1:
         return alike
-    if announces and not peers:
+    if announces and not peers and kind_of(new.value) != "amount":
         # Said in other words: "X now goes out on the 23rd" after "X ships on the 9th".
         return [
             old

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from memdash.core import Turn
 from memdash.extract.mood import asserted_part, is_question
 from memdash.extract.values import DATE, TIME, kind_of
+from memdash.irregular import VERB_FORMS
 from memdash.memories.graph.edge import Edge
 
 TRAITS = (
@@ -16,6 +17,7 @@ TRAITS = (
     "hedges",  # the share that proposes or supposes
     "first_person",
     "second_person",
+    "tells_event",
     "has_time",
     "has_amount",
     "has_name",
@@ -34,6 +36,11 @@ _RELATIVE_TIME = re.compile(
     r"\b(?:yesterday|today|tonight|ago|recently|just|since|(?:last|next|this|past) (?:\w+day|night"
     r"|week\w*|month|year|summer|winter|spring|autumn|fall|morning|few|fri|sat|tues)|(?:19|20)\d\d)\b",
     re.IGNORECASE,
+)
+_PAST_FORMS = "|".join(past for base, (past, _) in VERB_FORMS.items() if past != base)
+_EVENT = re.compile(
+    rf"\b(?:i|we)(?:'ve)? (?:just |also |even |\w+ly |been )?(?:\w+ed|had|did|{_PAST_FORMS})\b",
+    re.I,
 )
 _AMOUNT = re.compile(
     r"(?<![\w-])\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|twelve|twice|dozen)\b", re.I
@@ -65,6 +72,7 @@ def traits_of(
         1 - (asked + asserted) / size,
         _density(_FIRST_PERSON, text),
         _density(_SECOND_PERSON, text),
+        bool(_EVENT.search(text)),
         any(pattern.search(text) for pattern in (_RELATIVE_TIME, DATE, TIME)),
         bool(_AMOUNT.search(text)),
         has_name,
