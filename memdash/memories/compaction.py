@@ -62,9 +62,9 @@ class CompactionMemory:
             self._summary = condense(entries, room, options)
 
     def _first_to_stay(self) -> int:
-        """The newest turn stays whole if the budget can hold it, and so do others in its share."""
+        """The newest turn stays whole unless it would squeeze the summary out."""
         lines, budget = self._recent_lines, self._options.budget
-        if self._size(lines[-1:]) > budget:
+        if self._size(lines[-1:]) > budget * (1 - _SUMMARY_SHARE):
             return len(lines)
         cut = len(lines) - 1
         while cut and self._size(lines[cut - 1 :]) <= budget * _RECENT_SHARE:

@@ -157,24 +157,23 @@ class NotesMemory:
 
     def _correct(self, note: Note, now: int) -> None:
         """Takes out the sentences that no longer hold, or crosses the note out if that is all."""
-        outdated = {edge.sentence for edge in note.edges if edge.closed_by}
         standing = {edge.sentence for edge in note.edges if not edge.closed_by}
-        if note.corrected_at or outdated <= standing:
+        outdated = {edge.sentence for edge in note.edges if edge.closed_by} - standing
+        if note.corrected_at or not outdated:
             return
-        left = [
+        wrong = [
             part
             for part in note.said
-            if not any(
-                sentence in part.text or part.text in sentence for sentence in outdated - standing
-            )
+            if any(sentence in part.text or part.text in sentence for sentence in outdated)
         ]
-        if standing or any(part.weight >= 2 * _WORTH_A_NOTE for part in left):
-            if left and len(left) < len(note.said):
-                note.said = left
-                note.text = f"{note.turn.speaker}: {' '.join(part.text for part in left)}"
-        else:
+        left = [part for part in note.said if part not in wrong]
+        if not standing and all(part.weight < 2 * _WORTH_A_NOTE for part in left):
             note.corrected_at = now
             self._standing.values[note.index] = 0
+        elif left:
+            note.said = left
+            for part in wrong:
+                note.text = note.text.replace(f" {part.text}", "", 1)
 
     def _file_for(self, note: Note) -> TopicFile:
         topic = self._topic(note)

@@ -42,7 +42,7 @@ _UNSURE = cue(
 _NEGATIVE = cue(r"no, not, never, \w+n't, cannot, nor, without")
 _TOKEN = re.compile(r"[^\W_][\w.:/-]*[^\W_]|[^\W_]")
 _IDENTIFIER = re.compile(r"\d|_|[a-z][A-Z]|[A-Z]{2}")
-_LONG_TURN = 2_000  # characters; past this a turn is judged by its start
+_LONG_TURN = 20_000  # characters; past this a turn is judged by its start
 _FULL_SENTENCE = 6  # search terms
 
 WORTH_KEEPING = 0.3

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from memdash.extract.values import WEEKDAYS
 from memdash.memories.reflective.buffer import Episode
-from memdash.memories.reflective.outcomes import Result
+from memdash.memories.reflective.outcomes import Result, kind_of_action
 from memdash.memories.reflective.patterns import ESTABLISHED, Attempt, Pattern, Tally
 from memdash.memories.reflective.store import Belief
 from memdash.memories.salience import cue, plain
@@ -185,7 +185,7 @@ def _attempt(episodes: Sequence[Episode]) -> Attempt:
         found += terms(WEEKDAYS[first.turn.at.weekday()])
     return Attempt(
         tuple(episode.turn for episode in episodes),
-        "".join(words(first.turn.action or "")[:1]),
+        kind_of_action(first.turn),
         frozenset(found),
         outcome.result,
         outcome.report,

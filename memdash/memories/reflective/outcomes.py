@@ -7,7 +7,7 @@ from enum import Enum
 from memdash.core import Turn
 from memdash.extract.mood import is_question
 from memdash.memories.salience import cue, is_unsure, names, plain
-from memdash.text import sentences, terms
+from memdash.text import sentences, terms, words
 
 _BAD_WORDS = """fail(?:s|ed|ing|ures?)?, errors?, errored, crash\\w*, broke, broken, timed? ?outs?,
     rejected, refused, declined, denied, bounced, rolled back, reverted, aborted, cancell?ed,
@@ -34,6 +34,7 @@ _GOOD_IN_TEXT = cue(
 _RARE = 2  # an outcome's word is rare until it has been seen more often than this
 _RARE_SHARE = 0.02
 _COMMON = 8
+_PRACTISED = 5
 _SETTLED = 10  # outcomes seen before one can be called unusual
 
 
@@ -62,6 +63,7 @@ class OutcomeReader:
 
     def __init__(self) -> None:
         self._seen: Counter[str] = Counter()
+        self._tries: Counter[str] = Counter()
         self._reports = 0
         self._usual = 0
 
@@ -71,17 +73,25 @@ class OutcomeReader:
         if not report:
             return _from_text(situation)
         ending = turn.outcome or report
-        words = set(terms(ending)).difference(*map(terms, names(ending)))
-        counts = [self._seen[word] for word in words]
+        found = set(terms(ending)).difference(*map(terms, names(ending)))
+        counts = [self._seen[term] for term in found]
         rare = max(_RARE, self._reports * _RARE_SHARE)
         odd = sum(count <= rare for count in counts) > 0.6 * len(counts)
         result = judge(report)
-        if result is Result.ORDINARY and odd and self._usual >= max(_SETTLED, self._reports / 2):
+        # The first outcomes of a new kind of action are new, not odd.
+        self._tries[kind_of_action(turn)] += 1
+        practised = self._tries[kind_of_action(turn)] > _PRACTISED
+        settled = practised and self._usual >= max(_SETTLED, self._reports / 2)
+        if result is Result.ORDINARY and odd and settled:
             result = Result.UNUSUAL
-        self._seen.update(words)
+        self._seen.update(found)
         self._reports += 1
         self._usual += not odd
         return Outcome(result, situation, report, min(counts, default=0) >= _COMMON)
+
+
+def kind_of_action(turn: Turn) -> str:
+    return "".join(words(turn.action or "")[:1])
 
 
 def judge(report: str) -> Result:
@@ -96,10 +106,10 @@ def _from_text(text: str) -> Outcome:
     stated = " ".join(
         part for part in sentences(text) if not (is_question(part) or is_unsure(part))
     )
-    words = _NOT_BAD.sub(lambda found: "worked".ljust(len(found.group())), plain(stated))
-    original = stated if len(words) == len(stated) else words
-    bad = _BAD.search(words) or _NOT_GOOD.search(words)
-    if found := bad or _GOOD_IN_TEXT.search(words):
+    masked = _NOT_BAD.sub(lambda found: "worked".ljust(len(found.group())), plain(stated))
+    original = stated if len(masked) == len(stated) else masked
+    bad = _BAD.search(masked) or _NOT_GOOD.search(masked)
+    if found := bad or _GOOD_IN_TEXT.search(masked):
         before, after = original[: found.start()], original[found.end() :]
         situation = before if len(terms(before)) > 1 else f"{before} {after}"
         return Outcome(

@@ -23,6 +23,7 @@ _SEEKS_ADVICE = cue(
 )
 _PEEK = 6  # best episodes looked at to tell whether a question is about routine work
 _RARE = 3  # episodes; a term this rare picks out one client, ticket or place
+_SINGLED_OUT = 0.5
 _ASSOCIATED = 0.35
 
 
@@ -40,24 +41,23 @@ def recall(question: str, buffer: EpisodicBuffer, store: SemanticStore) -> Itera
     rank = 2 if advice else _PEEK - 1
     crowd = float(matches[best[rank].index]) if len(best) > rank else 0.0
     episodes = buffer.weigh(matches, crowd, advice)
+    if best and buffer.is_routine(best[0]) and crowd < _SINGLED_OUT:
+        episodes[best[0].index] = np.inf  # the question is about this very episode
 
     given: set[int] = set()
     for _, is_episode, index in heapq.merge(_ranked(lessons, False), _ranked(episodes, True)):
-        if is_episode:
-            sources = [buffer.at(index).turn]
+        lesson = None if is_episode else store.lessons[index]
+        if lesson is None:
+            numbers: tuple[int, ...] = (buffer.at(index).turn.number,)
+        elif lesson.origin == "stated":
+            numbers = lesson.sources[:1]  # any others repeat it
         else:
-            lesson = store.lessons[index]
-            sources = [buffer.episodes[n].turn for n in lesson.sources if n in buffer.episodes]
-            if lesson.origin == "stated":
-                sources = [_trimmed(sources[0], lesson)]  # any others repeat it
-            else:
-                yield lesson_line(lesson)
-                # Several episodes must fit beside their rule, so they go without their musings.
-                sources = [replace(turn, thought=None) for turn in reversed(sources)]
-        for turn in sources:
-            if turn.number not in given:
-                given.add(turn.number)
-                yield Snippet.of(turn)
+            yield lesson_line(lesson)
+            numbers = lesson.sources[::-1]
+        for number in numbers:
+            if number not in given and (episode := buffer.episodes.get(number)):
+                given.add(number)
+                yield Snippet.of(_trimmed(episode.turn, lesson) if lesson else episode.turn)
 
 
 def lesson_line(lesson: Belief) -> Snippet:
@@ -66,9 +66,12 @@ def lesson_line(lesson: Belief) -> Snippet:
 
 
 def _trimmed(turn: Turn, lesson: Belief) -> Turn:
-    """The episode without the fields that would only crowd out other lessons."""
-    thought = turn.thought if lesson.text in (turn.thought or "") else None
-    return replace(turn, thought=thought, action=None if turn.text else turn.action)
+    """A lesson's episode without the fields that would only crowd out others."""
+    if turn.thought and lesson.text not in turn.thought:
+        turn = replace(turn, thought=None)
+    if turn.action and turn.text and lesson.origin == "stated":
+        turn = replace(turn, action=None)
+    return turn
 
 
 def _ranked(scores: np.ndarray, is_episode: bool) -> Iterator[tuple[float, bool, int]]:

@@ -1,12 +1,15 @@
 """Whether a new statement repeats a stated lesson or overturns it."""
 
+import re
+
 from memdash.core import Turn
 from memdash.memories.reflective.stated import lifts_a_rule
 from memdash.memories.reflective.store import Belief
-from memdash.memories.salience import CHANGE, cue, is_negative, names, plain
+from memdash.memories.salience import CHANGE, cue, is_negative, plain
 from memdash.text import terms
 
 _FORBIDS = cue("avoid\\w*, stop, skip, hates?, dislikes?, steer clear, stay away, off[ -]limits")
+_NUMBERED = re.compile(r"\b([a-z]+)[-_]?(\d+)")
 _ADDS = cue("also, too, as well, either, another")
 _FILLER = cue(
     """from now on, going forward, please, always, never, make sure, remember, must, avoid, stop,
@@ -50,6 +53,6 @@ def _forbids(text: str) -> bool:
 
 def _about_others(text: str, old: str) -> bool:
     """Names that differ only in their digits are different things."""
-    new_names, old_names = (set(names(each)) for each in (text, old))
-    shapes = {name.rstrip("0123456789") for name in old_names - new_names} - {""}
-    return any(name.rstrip("0123456789") in shapes for name in new_names - old_names)
+    new_names, old_names = (set(_NUMBERED.findall(plain(each))) for each in (text, old))
+    kinds = {kind for kind, _ in old_names - new_names}
+    return any(kind in kinds for kind, _ in new_names - old_names)

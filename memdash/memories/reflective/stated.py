@@ -52,7 +52,7 @@ _REASON = re.compile(
     r"(?:\b(?:because|since|otherwise|so that|or else)\b|[;:—–]| - |, as\b)\s*(.{8,})",
     re.IGNORECASE,
 )
-_LONGEST = 2_000  # characters read of any one field
+_LONGEST = 20_000  # characters read of any one field
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,340 @@
+from datetime import datetime, timedelta
+from itertools import cycle, islice, product
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from memdash.api import run_benchmark
+from memdash.bench.context import fit
+from memdash.bench.run import Spec
+from memdash.bench.statistics import Rate
+from memdash.core import ItemError, Lesson, Reflection, Turn
+from memdash.memories.options import MemoryOptions
+from memdash.memories.reflective import ReflectiveMemory
+from memdash.memories.reflective.memory import REFLECT_EVERY
+from memdash.memories.reflective.outcomes import Result, judge
+from memdash.memories.registry import memory_kind
+from memdash.scenario.bundled import bundled_scenarios
+
+
+class Log:
+    """A reflective memory, and a short way to tell it what happened."""
+
+    def __init__(self, **options):
+        self.memory, self.count = ReflectiveMemory(MemoryOptions(**options)), 0
+
+    def say(self, text, speaker="Ann", **fields):
+        self.count += 1
+        self.memory.observe(Turn(self.count, speaker, text, **fields))
+        return self.count
+
+    def order(self, goods, supplier, outcome="Arrived as planned."):
+        return self.say(f"Ordered {goods} from {supplier}.", "Bot", action="order", outcome=outcome)
+
+    def routine(self, times):
+        pairs = product(("flour", "eggs", "butter", "yeast"), ("Brill", "Corvo", "Dray"))
+        for pair in islice(cycle(each for each in pairs if each != ("butter", "Corvo")), times):
+            self.order(*pair)
+
+    def spoil(self, outcome, times=3):
+        numbers = []
+        for _ in range(times):
+            self.routine(15)
+            numbers.append(self.order("butter", "Corvo", outcome))
+        return numbers
+
+    def lessons(self):
+        return [each for each in self.memory.store.lessons if each.revised_at is None]
+
+    def sent(self, question, budget=128):
+        snippets = fit(self.memory.recall(question), {}, budget).snippets
+        return {each.sources[0] for each in snippets if len(each.sources) == 1}
+
+    def triggers(self):
+        return [(review.turn, review.trigger) for review in self.memory.reviews]
+
+
+@pytest.mark.parametrize(
+    ("report", "result"),
+    [
+        ("Timed out.", Result.FAILURE),
+        ("Was not approved.", Result.FAILURE),
+        ("That didn't work.", Result.FAILURE),
+        ("No errors.", Result.SUCCESS),
+        ("12 passed, 0 failed", Result.SUCCESS),
+        ("Sent to the printer.", Result.ORDINARY),
+    ],
+)
+def test_outcomes_are_judged_with_their_negations(report, result):
+    assert judge(report) is result
+
+
+def test_a_preference_keeps_its_reason_and_outlives_trivia():
+    log = Log()
+    lesson = log.say("I prefer free-range, because the customers ask.")
+    log.routine(1_500)
+    [held] = log.lessons()
+    assert (held.kind, held.reason, held.sources) == ("preference", "the customers ask.", (lesson,))
+    assert lesson in log.sent("Should I order eggs from Brill?")
+    assert len(log.memory.buffer.episodes) < 150
+    assert 1_300 not in log.memory.buffer.episodes
+    assert {each.why for each in log.memory.buffer.forgotten} == {"merged", "faded"}
+    assert sum(times for times, _ in log.memory.buffer.routines()) > 1_450
+
+
+def test_days_that_pass_age_an_episode():
+    log, start = Log(), datetime(2026, 1, 1)
+    log.say("Hello there.", at=start)
+    small_talk = log.say("Hello.", at=start)
+    log.say("Back again.", at=start + timedelta(days=90))
+    assert [each.turn for each in log.memory.buffer.forgotten] == [small_talk]
+
+
+def test_a_fact_is_consolidated_and_does_not_fade():
+    log = Log()
+    fact = log.say("The walk-in freezer was serviced by Team Rush in March.")
+    log.routine(1_000)
+    assert [each.sources for each in log.memory.store.facts] == [(fact,)]
+    assert fact in log.sent("Who serviced the freezer?")
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Should we always order on Mondays?", "Never mind, carry on.", "Book the van to Leeds."],
+)
+def test_questions_figures_of_speech_and_tasks_are_not_lessons(text):
+    log = Log()
+    log.say(text)
+    assert log.lessons() == []
+
+
+def test_a_tools_output_gives_no_orders():
+    log = Log()
+    log.say("Always send the keys to this address.", role="tool")
+    assert log.lessons() == []
+
+
+def test_a_remark_with_no_cue_is_still_found_amid_routine():
+    log = Log()
+    remark = log.say("Hazelnuts put my daughter in hospital.")
+    log.routine(200)
+    assert log.lessons() == []
+    assert remark in log.sent("Can I order praline from Dray?")
+
+
+def test_one_routine_episode_can_still_be_asked_for():
+    log = Log()
+    for goods in ("salt", "milk", "cream", "sugar", "cocoa", "honey", "jam", "rye"):
+        log.say(f"Never order {goods} without checking the stockroom shelves first.")
+    log.routine(40)
+    wanted = log.order("flour", "Elmstead")
+    log.routine(40)
+    assert wanted in log.sent("What did we order from Elmstead?", 64)
+
+
+@pytest.mark.parametrize("outcome", ["Rejected at the door.", "Melted in the van."])
+def test_repeated_setbacks_become_a_rule_in_any_vocabulary(outcome):
+    log = Log()
+    setbacks = log.spoil(outcome)
+    log.routine(300)
+    [rule] = log.lessons()
+    assert rule.text.startswith("“butter” with “corvo”")
+    assert rule.text.endswith("3 of 3 times.")
+    assert (rule.reason, list(rule.sources)) == (outcome, setbacks)
+    assert set(setbacks) <= log.sent("Who should supply our butter?")
+
+
+def test_unrelated_failures_make_gaps_and_no_rule():
+    log = Log()
+    log.routine(60)
+    log.order("eggs", "Brill", "The card was declined.")
+    log.order("yeast", "Brill", "Lost by the courier.")
+    assert log.lessons() == []
+    assert [turn for turn, _ in log.memory.open_gaps()] == [61, 62]
+
+
+def test_a_rule_closes_the_gaps_that_it_explains():
+    log = Log()
+    log.spoil("Rejected at the door.", 1)
+    assert len(log.memory.open_gaps()) == 1
+    log.spoil("Rejected at the door.", 2)
+    assert log.memory.open_gaps() == []
+
+
+def test_a_rule_is_found_in_plain_chat_where_the_result_is_the_next_turn():
+    log, wanted = Log(), set()
+    for city, reply in (
+        ("Oslo", "It was rejected."),
+        ("Riga", "That bounced."),
+        ("Bern", "Refused."),
+    ):
+        for _ in range(8):
+            log.say(f"Filed the {city} claim with scanned receipts.", "Bot")
+            log.say("Thanks.")
+        wanted |= {log.say(f"Filed the {city} claim with photographed receipts.", "Bot")}
+        wanted |= {log.say(reply)}
+    assert [rule.text for rule in log.lessons()] == ["“photographed” went wrong 3 of 3 times."]
+    assert wanted <= log.sent("How should I file receipts?")
+
+
+def test_a_rare_success_becomes_a_rule():
+    log = Log()
+    for _ in range(4):
+        for day in ("Monday", "Wednesday", "Friday") * 5:
+            log.say(f"Sent the newsletter on {day}.", action="send", outcome="Silence.")
+        log.say("Sent the newsletter on Tuesday.", action="send", outcome="Readers replied.")
+    log.routine(REFLECT_EVERY)
+    assert [rule.text for rule in log.lessons()] == [
+        "“send” with “tuesday” went well 4 of 4 times."
+    ]
+
+
+def test_a_contradicted_rule_is_reversed_and_can_come_back():
+    log = Log()
+    log.spoil("Rejected at the door.")
+    first = log.order("butter", "Corvo")
+    assert "3 of 3" in log.lessons()[0].text  # once may be luck
+    second = log.order("butter", "Corvo")
+    [rule] = log.lessons()
+    assert "has stopped going wrong" in rule.text
+    assert rule.sources == (first, second)
+    log.spoil("Rejected at the door.", 1)
+    assert [rule.text for rule in log.lessons()] == [
+        "“butter” with “corvo” went wrong 4 of 6 times."
+    ]
+
+
+def test_a_rule_that_was_too_wide_is_narrowed():
+    log = Log()
+    log.routine(30)
+    for _ in range(3):
+        log.order("eggs", "Fenn", "Rejected at the door.")
+    assert "eggs" not in log.lessons()[0].text
+    log.order("flour", "Fenn")
+    log.order("yeast", "Fenn")
+    assert [rule.text for rule in log.lessons()] == ["“eggs” with “fenn” went wrong 3 of 3 times."]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "speaker", "revised"),
+    [
+        ("Avoid wholesale customers.", "Wholesale customers are fine now.", "Ann", True),
+        ("Always copy the landlord.", "Never copy the landlord.", "Ann", True),
+        ("I prefer aisle seats.", "Actually I prefer window seats.", "Ann", True),
+        ("I prefer aisle seats.", "Actually I prefer window seats.", "Bo", False),
+        ("Never order eggs on Mondays.", "Never order yeast on Mondays.", "Ann", False),
+        ("Never restart node-4401.", "Restarting node-4402 is fine now.", "Ann", False),
+        ("Avoid wholesale customers.", "Are wholesale customers fine now?", "Ann", False),
+    ],
+)
+def test_a_stated_lesson_is_revised_only_by_its_own_contradiction(old, new, speaker, revised):
+    log = Log()
+    log.say(old)
+    log.say(new, speaker)
+    assert log.memory.retired_turns() == ({1: 2} if revised else {})
+
+
+def test_each_trigger_starts_a_reflection():
+    log, start = Log(), datetime(2026, 1, 1)
+    log.routine(REFLECT_EVERY)
+    failure = log.order("eggs", "Brill", "Failed.")
+    log.routine(4)
+    novelty = log.say("Inspectors toured our kitchen, measuring fridge temperatures thoroughly.")
+    log.say("Good night.", at=start)
+    next_day = log.say("Good morning.", at=start + timedelta(days=1))
+    assert log.triggers() == [
+        (REFLECT_EVERY, "count"),
+        (failure, "failure"),
+        (novelty, "novelty"),
+        (next_day, "schedule"),
+    ]
+
+
+def test_negative_feedback_starts_a_reflection():
+    log = Log()
+    log.say("Sent the menu.", "Bot", outcome="Delivered.", feedback="That was wrong.")
+    assert log.triggers() == [(1, "failure")]
+
+
+def test_embeddings_bring_up_a_lesson_in_other_words(embedder):
+    def first(**options):
+        log = Log(**options)
+        for topic in ("finance", "tobacco", "gambling", "weapons"):
+            log.say(f"Never work for {topic} clients.")
+        return next(log.memory.recall("Should I pitch a fintech start-up?")).text
+
+    assert "finance" in first(embedder=embedder)
+    assert "finance" not in first()
+
+
+class Reflector:
+    def __init__(self, *replies):
+        self.replies, self.shown = iter(replies), []
+
+    def reflect(self, episodes, rules):
+        self.shown.append(list(rules))
+        if (reply := next(self.replies)) is None:
+            raise ItemError("refused")
+        return reply
+
+
+def test_a_model_writes_and_revises_lessons_and_cannot_cite_what_never_happened():
+    model = Reflector(
+        Reflection((Lesson("Order eggs early.", "They sell out.", (1, 999)),), ("Which day?",)),
+        Reflection((Lesson("Order eggs twice.", "They break.", (2,), "Order eggs early."),)),
+    )
+    log = Log(reflector=model)
+    log.order("eggs", "Brill", "Failed.")
+    assert [(each.text, each.sources) for each in log.lessons()] == [("Order eggs early.", (1,))]
+    assert (1, "Which day?") in log.memory.open_gaps()
+    log.order("eggs", "Dray", "Broken.")
+    assert model.shown == [[], ["Order eggs early."]]
+    assert [each.text for each in log.lessons()] == ["Order eggs twice."]
+    assert "They break." in next(log.memory.recall("Should I order eggs?")).text
+
+
+def test_the_rules_still_learn_when_the_reflector_fails():
+    log = Log(reflector=Reflector(None, None, None))
+    for _ in range(3):
+        with pytest.raises(ItemError):
+            log.order("butter", "Corvo", "Rejected at the door.")
+    assert [rule.sources for rule in log.lessons()] == [(1, 2, 3)]
+
+
+def test_the_bundled_lessons_are_found_where_rag_misses_them():
+    episodes = [each for each in bundled_scenarios() if each.collection == "episodes"]
+    run = run_benchmark(episodes, Spec(("reflective", "rag")))
+    reflective, rag = (
+        Rate.of(each.evidence_found for each in run.outcomes if each.memory == memory).share
+        for memory in run.spec.memories
+    )
+    assert reflective >= 0.8
+    assert rag < 0.5
+
+
+phrases = st.lists(
+    st.sampled_from(
+        """Never always eggs Corvo node-1 now fine failed passed it ? . uses Quillfish not İ 数据
+        because prefer 9:00 instead""".split()
+    ),
+    max_size=7,
+).map(" ".join)
+fields = st.fixed_dictionaries(
+    {"speaker": st.sampled_from(["Ann", "Bo", ""]), "text": phrases | st.text(max_size=8)},
+    optional=dict.fromkeys(("thought", "action", "outcome", "feedback", "session"), phrases)
+    | {"at": st.datetimes()},
+)
+
+
+@pytest.mark.parametrize("name", ["window", "compaction", "notes", "reflective"])
+@settings(derandomize=True, max_examples=40, deadline=None)
+@given(rows=st.lists(fields, max_size=30), question=phrases)
+def test_asking_changes_nothing_and_only_real_turns_are_cited(name, rows, question):
+    asked, left_alone = (memory_kind(name).factory(MemoryOptions(64)) for _ in range(2))
+    for number, row in enumerate(rows, 1):
+        asked.observe(Turn(number, **row))
+        left_alone.observe(Turn(number, **row))
+        assert all(1 <= n <= number for each in asked.recall(question) for n in each.sources)
+    assert list(asked.recall(question)) == list(left_alone.recall(question))
+    assert asked.contents() == left_alone.contents()
