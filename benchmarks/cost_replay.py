@@ -1,60 +1,66 @@
 """Cost replay: 10,000 turns within 10 s, in time that is linear in the turns.
 
-python -m benchmarks.cost_replay [--turns 1000,10000] [--memory history,rag,graph]
+python -m benchmarks.cost_replay [--turns 1000,10000] [--memory history,rag,graph] [--jobs N]
 """
 
 import argparse
 import time
-from collections.abc import Callable
 from dataclasses import replace
 from itertools import cycle, islice
-from typing import TypeVar
 
+from benchmarks.datasets import bundled
 from memdash.bench.bills import price_requests
 from memdash.bench.parts import Parts
-from memdash.bench.requests import replay_requests
+from memdash.bench.requests import replay_requests, suitable_jobs
 from memdash.bench.run import Spec
 from memdash.cost.pricing import Pricing
 from memdash.memories.registry import DEFAULT_MEMORIES
-from memdash.scenario.bundled import bundled_scenarios
 from memdash.scenario.model import Scenario
 
-Result = TypeVar("Result")
+CASTS = {
+    "a user and an assistant": ("user", "assistant"),
+    "three agents, who answer every turn": ("Planner", "Coder", "Reviewer"),
+}
 
 
-def long_conversation(turns: int) -> Scenario:
-    """The bundled chats end to end, over and over. Every speaker is an agent: the worst case."""
-    chats = [each for each in bundled_scenarios() if each.collection == "chat"]
-    said = islice(cycle(turn for chat in chats for turn in chat.turns), turns)
-    return Scenario("long", tuple(replace(turn, number=n) for n, turn in enumerate(said, 1)))
+def long_conversation(turns: int, speakers: tuple[str, ...]) -> Scenario:
+    """The bundled chats end to end, over and over."""
+    said = islice(cycle(turn for chat in bundled("chat") for turn in chat.turns), turns)
+    entries = (
+        replace(turn, number=index + 1, speaker=speakers[index % len(speakers)])
+        for index, turn in enumerate(said)
+    )
+    return Scenario("long", tuple(entries))
 
 
-def timed(work: Callable[[], Result]) -> tuple[Result, str]:
-    wall, cpu = time.perf_counter(), time.process_time()
-    result = work()
-    return result, f"{time.perf_counter() - wall:6.2f} s ({time.process_time() - cpu:.2f} s CPU)"
-
-
-def measure(turns: int, memories: tuple[str, ...]) -> None:
-    scenarios, pricing = [long_conversation(turns)], Pricing()
-    logs, replaying = timed(lambda: replay_requests(scenarios, Spec(memories), Parts()))
-    bills, repricing = timed(lambda: price_requests(logs, pricing))
+def measure(scenario: Scenario, spec: Spec, jobs: int | None) -> str:
+    jobs = jobs or suitable_jobs([scenario], spec)
+    started, cpu = time.perf_counter(), time.process_time()
+    logs = replay_requests([scenario], spec, Parts(), jobs=jobs)
+    replayed, cpu = time.perf_counter(), time.process_time() - cpu
+    bills = price_requests(logs, Pricing())
+    priced = time.perf_counter()
     if failed := [bill.error for bill in bills if bill.error]:
         raise SystemExit("\n".join(failed))
-    print(f"{turns:>7,} turns, {bills[0].requests:>7,} requests a memory: ", end="")
-    print(f"replay {replaying}, a new price {repricing}")
+    how = f"{cpu:.2f} s of CPU" if jobs == 1 else f"{jobs} processes, with their start-up"
+    return (
+        f"{len(scenario.turns):>7,} turns, {bills[0].requests:>6,} requests a memory: "
+        f"replay {replayed - started:.2f} s ({how}), a new price {priced - replayed:.3f} s"
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--turns", default="1000,3000,10000")
+    parser.add_argument("--turns", default="1000,10000")
     parser.add_argument("--memory", default=",".join(DEFAULT_MEMORIES))
+    parser.add_argument("--jobs", type=int, help="by default, as memdash cost chooses")
     arguments = parser.parse_args()
-    memories = tuple(arguments.memory.split(","))
-    price_requests(replay_requests([long_conversation(20)], Spec(memories), Parts()), Pricing())
-    print(f"{', '.join(memories)}, after imports")
-    for turns in arguments.turns.split(","):
-        measure(int(turns), memories)
+    spec = Spec(tuple(arguments.memory.split(",")))
+    measure(long_conversation(20, ("user", "assistant")), spec, 1)  # pays for the imports
+    for title, speakers in CASTS.items():
+        print(f"{', '.join(spec.memories)}: {title}")
+        for turns in arguments.turns.split(","):
+            print(measure(long_conversation(int(turns), speakers), spec, arguments.jobs))
 
 
 if __name__ == "__main__":

@@ -32,13 +32,18 @@ def speakers(scenario: Scenario) -> tuple[str, ...]:
     return tuple(dict.fromkeys(turn.speaker for turn in scenario.turns))
 
 
-def check_agents(scenarios: Sequence[Scenario], chosen: Sequence[str]) -> None:
+def find_agents(scenarios: Sequence[Scenario], typed: Sequence[str]) -> tuple[str, ...]:
+    """The speakers in lists that a user typed. A name may have a comma of its own."""
     names = dict.fromkeys(name for scenario in scenarios for name in speakers(scenario))
     known = {name.casefold() for name in names}
+    chosen: list[str] = []
+    for text in typed:
+        chosen += [text] if text.casefold() in known else map(str.strip, text.split(","))
     for name in chosen:
         if name.casefold() not in known:
             shown = ", ".join(list(names)[:_MOST_NAMES_SHOWN])
             raise MemdashError(f'Nobody called "{name}" speaks. Choose agents from: {shown}.')
+    return tuple(chosen)
 
 
 def cast_of(scenario: Scenario, chosen: Sequence[str] = ()) -> Cast:

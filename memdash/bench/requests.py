@@ -1,26 +1,26 @@
 """A conversation replayed as the requests that each memory would send. Only sizes are kept."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime
 
 import numpy as np
 
-from memdash.bench.context import arrange, fit
 from memdash.bench.exchanges import Exchange, cast_of, exchanges
-from memdash.bench.parts import Parts, build_memory
+from memdash.bench.parts import Parts
 from memdash.bench.run import Spec
+from memdash.bench.senders import Recalling, Transcript
 from memdash.bench.upkeep import estimate_upkeep
-from memdash.core import ItemError, Progress, TokenCounter, Turn, no_progress
+from memdash.bench.workers import check_workers, run_on_workers
+from memdash.core import Progress, Turn, no_progress
 from memdash.cost.cache import Requests
-from memdash.memories.registry import memory_kind
-from memdash.scenario.model import Query, Scenario
-from memdash.text import estimate_tokens
+from memdash.memories.options import MemoryKind
+from memdash.memories.registry import is_built_in, memory_kind
+from memdash.scenario.model import Scenario
 
 BASELINE = "history"
-_SYSTEM_LABEL = "system: "
-_TURNS_A_REPORT = 500
+_TURNS_A_REPORT = 200
+_TURNS_WORTH_SHARING = 8_000
+_MOST_JOBS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,21 +42,35 @@ def replay_requests(
     agents: Sequence[str] = (),
     upkeep: bool = False,
     progress: Progress = no_progress,
+    *,
+    jobs: int = 1,
 ) -> tuple[RequestLog, ...]:
     """A log for each conversation and memory. Full history is the baseline, so it is always in."""
-    names = dict.fromkeys((BASELINE, *spec.memories))
-    total = len(names) * sum(len(scenario.entries) for scenario in scenarios)
-    logs, done = [], 0
-    for scenario in scenarios:
-        answered = tuple(exchanges(scenario, cast_of(scenario, agents)))
-        for name in names:
-            replay = _Replay(scenario, answered, name, spec, parts, upkeep)
-            for start in range(0, len(scenario.entries), _TURNS_A_REPORT):
-                progress((done + start) / total, f"{scenario.name}: {memory_kind(name).label}")
-                replay.play(scenario.entries[start : start + _TURNS_A_REPORT])
-            logs.append(replay.log())
-            done += len(scenario.entries)
+    check_workers(spec, jobs, None)
+    kinds = [memory_kind(name) for name in dict.fromkeys((BASELINE, *spec.memories))]
+    tasks = [_Replay(each, kind, spec, agents, upkeep) for each in scenarios for kind in kinds]
+    if jobs > 1:
+        return tuple(run_on_workers(tasks, jobs, None, progress))
+    logs: list[RequestLog] = []
+
+    def report(share: float) -> None:
+        progress((len(logs) + share) / len(tasks), tasks[len(logs)].title)
+
+    for task in tasks:
+        logs.append(task.run(parts, report))
     return tuple(logs)
+
+
+def suitable_jobs(scenarios: Sequence[Scenario], spec: Spec) -> int:
+    """One process, unless there is enough work to repay starting more."""
+    recalling = [name for name in spec.memories if name != BASELINE]
+    turns = sum(len(scenario.entries) for scenario in scenarios)
+    # A plug-in may keep its data in files that two copies of it would share.
+    if turns * len(recalling) < _TURNS_WORTH_SHARING or not all(map(is_built_in, recalling)):
+        return 1
+    from joblib import cpu_count
+
+    return min(int(cpu_count()), len(scenarios) * len(recalling), _MOST_JOBS)
 
 
 def context_sizes(logs: Sequence[RequestLog]) -> dict[str, float]:
@@ -68,152 +82,65 @@ def context_sizes(logs: Sequence[RequestLog]) -> dict[str, float]:
     return {name: float(np.concatenate(halves).mean()) for name, halves in sizes.items()}
 
 
+@dataclass(frozen=True)
 class _Replay:
-    def __init__(
-        self,
-        scenario: Scenario,
-        answered: Sequence[Exchange],
-        name: str,
-        spec: Spec,
-        parts: Parts,
-        upkeep: bool,
-    ) -> None:
-        self._scenario, self._name, self._count = scenario, name, parts.count_tokens
-        self._answered = {exchange.message.number: exchange for exchange in answered}
-        self._sizes: list[tuple[int, int]] = []
-        self._error: str | None = None
-        self._spent = np.zeros((len(scenario.entries) + 1, 2), dtype=np.int64)
+    scenario: Scenario
+    kind: MemoryKind
+    spec: Spec
+    agents: Sequence[str]
+    upkeep: bool
+
+    @property
+    def title(self) -> str:
+        return f"{self.scenario.name}: {self.kind.label}"
+
+    def run(self, parts: Parts, report: Callable[[float], None] | None = None) -> RequestLog:
+        scenario, name = self.scenario, self.kind.name
+        answered = list(exchanges(scenario, cast_of(scenario, self.agents)))
+        agent_at = {exchange.message.number: exchange.agent for exchange in answered}
+        spent = np.zeros((len(scenario.entries) + 1, 2), dtype=np.int64)
+        sizes, place = [], ""
         try:
-            self._sender: _Transcript | _Recalling = (
-                _Transcript(self._count)
+            if self.upkeep and self.kind.model_roles:
+                spent = estimate_upkeep(scenario, name, self.spec, parts)
+            sender = (
+                Transcript(parts.count_tokens)
                 if name == BASELINE
-                else _Recalling(scenario, name, spec, parts)
+                else Recalling(scenario, name, self.spec, parts)
             )
-            if upkeep and memory_kind(name).model_roles:
-                self._spent = estimate_upkeep(scenario, name, spec, parts)
-        except Exception as error:  # a plug-in may raise anything
-            self._error = f"{type(error).__name__}: {error}"
-
-    def play(self, entries: Sequence[Turn | Query]) -> None:
-        if self._error:
-            return
-        try:
-            for entry in entries:
-                if exchange := self._answered.get(entry.number):
-                    self._sizes.append(self._sender.send(entry, exchange.agent))
+            for done, entry in enumerate(scenario.entries):
+                if report and not done % _TURNS_A_REPORT:
+                    report(done / len(scenario.entries))
+                place = f"Turn {entry.number}: "
+                if entry.number in agent_at:
+                    sizes.append(sender.send(entry, agent_at[entry.number]))
                 if isinstance(entry, Turn):
-                    self._sender.observe(entry)
-        except Exception as error:
-            self._error = f"Turn {entry.number}: {type(error).__name__}: {error}"
+                    sender.observe(entry)
+        except Exception as error:  # a plug-in may raise anything
+            return self._log([], [], spent, parts, f"{place}{type(error).__name__}: {error}")
+        return self._log(answered, sizes, spent, parts)
 
-    def log(self) -> RequestLog:
-        answered = [] if self._error else list(self._answered.values())
-        sizes = np.array(self._sizes[: len(answered)], dtype=np.int64).reshape(-1, 2)
-        system = self._scenario.system
+    def _log(
+        self,
+        answered: Sequence[Exchange],
+        sizes: Sequence[tuple[int, int]],
+        spent: np.ndarray,
+        parts: Parts,
+        error: str | None = None,
+    ) -> RequestLog:
+        count, system = parts.count_tokens, self.scenario.system
+        body, shared = np.array(sizes, dtype=np.int64).reshape(-1, 2).T
         requests = Requests(
             turn=np.array([each.message.number for each in answered], dtype=np.int64),
             agent=np.array([each.agent for each in answered], dtype=np.int64),
             gap=np.array([each.gap for each in answered], dtype=float),
-            body=sizes[:, 0],
-            shared=sizes[:, 1],
-            output=np.array(
-                [self._count(each.reply.body) if each.reply else 0 for each in answered],
-                dtype=np.int64,
-            ),
-            system=np.full(len(answered), self._count(system) if system else 0),
+            body=body,
+            shared=shared,
+            output=np.array([count(e.reply.body) if e.reply else 0 for e in answered], np.int64),
+            system=np.full(len(answered), count(system) if system else 0),
         )
-        spent = self._spent[requests.turn]
-        spent[-1:] = self._spent[-1]  # the turns after the last request are written too
-        upkeep = np.diff(spent, axis=0, prepend=0)
-        context = requests.body - [self._count(each.message.line) for each in answered]
-        return RequestLog(self._scenario.name, self._name, requests, upkeep, context, self._error)
-
-
-class _Recalling:
-    """Any memory: it recalls for the message, under the benchmark's budget cut."""
-
-    def __init__(self, scenario: Scenario, name: str, spec: Spec, parts: Parts) -> None:
-        self._memory = build_memory(name, scenario, spec, parts)
-        self._uncut = memory_kind(name).uncut
-        self._turns, self._budget = scenario.turn_by_number, spec.budget
-        self._count = parts.count_tokens
-        self._last_lines: dict[int, list[str]] = {}
-
-    def observe(self, turn: Turn) -> None:
-        with suppress(ItemError):  # the memory has kept the turn by its rules
-            self._memory.observe(turn)
-
-    def send(self, message: Turn | Query, agent: int) -> tuple[int, int]:
-        """The request's tokens, and those that it shares with the agent's last."""
-        ranked = self._memory.recall(message.body if isinstance(message, Turn) else message.text)
-        if self._uncut:
-            context = arrange(ranked, self._turns)
-        else:
-            context = fit(ranked, self._turns, self._budget, self._count)
-        lines = [
-            snippet.text
-            for snippet in context.snippets
-            # Every request is billed for the system prompt, so a memory's own copy is left out.
-            if snippet.sources or not snippet.text.startswith(_SYSTEM_LABEL)
-        ]
-        if isinstance(message, Turn) and message.at and _date_line(message.at) not in lines:
-            lines.append(_date_line(message.at))
-        lines.append(message.line)
-        same = _common_length(lines, self._last_lines.get(agent, ()))
-        self._last_lines[agent] = lines
-        return self._count("\n".join(lines)), self._count("\n".join(lines[:same]))
-
-
-class _Transcript:
-    """Full history, from running totals: writing each prompt out would take quadratic time."""
-
-    def __init__(self, count_tokens: TokenCounter) -> None:
-        self._size = _Size(count_tokens)
-        self._day: date | None = None
-        self._sent: dict[int, int] = {}
-
-    def observe(self, turn: Turn) -> None:
-        self._size = self._with(turn)
-        self._day = turn.at.date() if turn.at else self._day
-
-    def send(self, message: Turn | Query, agent: int) -> tuple[int, int]:
-        shared = self._sent.get(agent, 0)
-        if isinstance(message, Turn):
-            tokens = self._sent[agent] = self._with(message).tokens
-        else:  # a question is not stored, so the next request shares only what came before it
-            tokens, self._sent[agent] = self._size.plus(message.line).tokens, self._size.tokens
-        return tokens, shared
-
-    def _with(self, turn: Turn) -> "_Size":
-        size = self._size
-        if turn.at and turn.at.date() != self._day:
-            size = size.plus(_date_line(turn.at))
-        return size.plus(turn.line)
-
-
-@dataclass(frozen=True, slots=True)
-class _Size:
-    """The tokens of lines joined by newlines, without the lines."""
-
-    count: TokenCounter
-    tokens: int = 0
-    words: int = 0
-    characters: int = 0
-
-    def plus(self, line: str) -> "_Size":
-        text = f"\n{line}" if self.characters else line
-        words, characters = self.words + len(text.split()), self.characters + len(text)
-        if self.count is estimate_tokens:  # it rounds once for the whole text, so no sum gives it
-            tokens = max(words, round(characters / 4))
-        else:
-            tokens = self.tokens + self.count(text)
-        return _Size(self.count, tokens, words, characters)
-
-
-def _date_line(at: datetime) -> str:
-    return f"[{at.date().isoformat()}]"
-
-
-def _common_length(lines: Sequence[str], others: Sequence[str]) -> int:
-    pairs = enumerate(zip(lines, others, strict=False))
-    return next((at for at, (one, other) in pairs if one != other), min(len(lines), len(others)))
+        so_far = spent[requests.turn]
+        so_far[-1:] = spent[-1]  # the turns after the last request are written too
+        upkeep = np.diff(so_far, axis=0, prepend=0)
+        context = body - [count(each.message.line) for each in answered]
+        return RequestLog(self.scenario.name, self.kind.name, requests, upkeep, context, error)

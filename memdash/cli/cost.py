@@ -1,6 +1,6 @@
 """`memdash cost`: its flags, and which of the two kinds of bill they ask for."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any
@@ -86,9 +86,13 @@ def command(
     aliases: options.Aliases = None,
     many_valued: options.ManyValued = None,
     one_valued: options.OneValued = None,
+    jobs: Annotated[
+        int | None, _flag("Processes to use. [default: one, or more for a large file]")
+    ] = None,
     as_json: options.Json = False,
 ) -> None:
     """Price each memory on a conversation, or a chat of equal turns by formula."""
+    from memdash.bench.exchanges import find_agents, repeated
     from memdash.cli import cost_output
     from memdash.cost.kv_cache import ModelShape
     from memdash.cost.pricing import Pricing
@@ -116,7 +120,9 @@ def command(
         many_valued=many_valued,
         one_valued=one_valued,
     )
-    cost_output.print_replay(files, spec, pricing, agents or (), shape, repeat, score, as_json)
+    scenarios = [repeated(scenario, repeat) for scenario in options.load_scenarios(files)]
+    pricing = replace(pricing, agents=find_agents(scenarios, agents or ()))
+    cost_output.print_replay(scenarios, spec, pricing, shape, score, jobs, as_json)
 
 
 def _check_flags(context: typer.Context, has_files: bool) -> None:

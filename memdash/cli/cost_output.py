@@ -1,16 +1,15 @@
 """What `memdash cost` works out and prints. Apart from its flags, so that start-up stays quick."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, replace
-from pathlib import Path
+from dataclasses import asdict
 from typing import Any
 
 from memdash.bench.bills import Bill, Winner, price_requests, winners
-from memdash.bench.exchanges import cast_of, check_agents, repeated, speakers
+from memdash.bench.exchanges import cast_of
 from memdash.bench.parts import build_parts
-from memdash.bench.requests import replay_requests
+from memdash.bench.requests import replay_requests, suitable_jobs
 from memdash.bench.run import Spec
-from memdash.cli import options, output
+from memdash.cli import output
 from memdash.cost.charges import KINDS
 from memdash.cost.formula import Chat
 from memdash.cost.kv_cache import ModelShape
@@ -18,6 +17,7 @@ from memdash.cost.pricing import Pricing
 from memdash.report import cost_text
 from memdash.report.cost_text import dollars
 from memdash.report.style import label
+from memdash.scenario.model import Scenario
 
 
 def print_chat(sizes: Mapping[str, Any], pricing: Pricing, as_json: bool) -> None:
@@ -60,32 +60,26 @@ def print_chat(sizes: Mapping[str, Any], pricing: Pricing, as_json: bool) -> Non
 
 
 def print_replay(
-    files: Sequence[Path],
+    scenarios: Sequence[Scenario],
     spec: Spec,
     pricing: Pricing,
-    agents: Sequence[str],
     shape: ModelShape,
-    repeat: int,
     score: bool,
+    jobs: int | None,
     as_json: bool,
 ) -> None:
     tariff = pricing.tariff  # before the slow work, in case the model is unknown
-    scenarios = [repeated(scenario, repeat) for scenario in options.load_scenarios(files)]
-    names = {name for scenario in scenarios for name in speakers(scenario)}
-    chosen = (
-        n for text in agents for n in ([text] if text in names else options.split_list([text]))
-    )
-    pricing = replace(pricing, agents=tuple(chosen))
-    check_agents(scenarios, pricing.agents)
-
+    jobs = suitable_jobs(scenarios, spec) if jobs is None else jobs
     with output.progress("Replaying the requests") as report:
         parts = build_parts(spec, report)
-        logs = replay_requests(scenarios, spec, parts, pricing.agents, pricing.upkeep, report)
+        logs = replay_requests(
+            scenarios, spec, parts, pricing.agents, pricing.upkeep, report, jobs=jobs
+        )
         run = None
         if score:
             from memdash.api import run_benchmark
 
-            run = run_benchmark(scenarios, spec, report)
+            run = run_benchmark(scenarios, spec, report, jobs=jobs)
     bills = price_requests(logs, pricing, spec.memories, run)
     won = winners(logs, pricing)
     for warning in cost_text.bill_warnings(bills, spec):

@@ -87,6 +87,11 @@ def test_history_is_the_baseline_even_when_it_is_not_shown(rows, chat):
     assert shown["window"]["break_even_turn"] > 1
 
 
+def test_two_processes_give_the_bills_of_one(rows):
+    flags = (OUTAGE, "--memory", "window,compaction", "--upkeep")
+    assert rows(*flags, "--jobs", 2) == rows(*flags)
+
+
 def test_a_plug_in_is_billed(rows, chat):
     name = "memdash.memories.history:HistoryMemory"
     billed = rows(chat, "--memory", f"history,{name}", "--budget", 10**5)

@@ -60,7 +60,10 @@ def test_settings_last_across_pages_and_stay_with_their_visitor(page, new_page):
     settle(page)
     changed = page.locator(".md-finding").first.inner_text()
     navigate(page, "Overview")
-    navigate(page, "Cost")
+    page.get_by_test_id("stTopNavSection").locator("visible=true").filter(has_text="Price").click()
+    page.get_by_role("link", name="Cost").locator("visible=true").click()
+    page.locator(".md-page", has_text="Cost").wait_for()
+    settle(page)
     assert page.locator(".md-finding").first.inner_text() == changed != usual
     other = new_page()
     visit(other, link)

@@ -9,7 +9,7 @@ import pytest
 from memdash import api
 from memdash.bench import parts as parts_module
 from memdash.bench.bills import price_requests, ranking, winners
-from memdash.bench.exchanges import cast_of, check_agents, repeated
+from memdash.bench.exchanges import cast_of, find_agents, repeated
 from memdash.bench.parts import Parts
 from memdash.bench.requests import replay_requests
 from memdash.bench.run import Ingest, Run, Spec
@@ -120,7 +120,8 @@ def test_the_user_can_choose_the_agents():
     (log,) = logs_of(scenario, "history", agents=["bo"])
     assert log.requests.turn.tolist() == [1, 4]
     with pytest.raises(MemdashError, match="Choose agents from: Ida, Bo, Cy"):
-        check_agents([scenario], ["Di"])
+        find_agents([scenario], ["Bo, Di"])
+    assert find_agents([conversation("Roe, Ida", "Bo")], ["Roe, Ida"]) == ("Roe, Ida",)
 
 
 def test_each_agent_has_its_own_prefix():

@@ -1,0 +1,106 @@
+"""The size of each request that a memory sends, and of the prefix that it shares with the last."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date, datetime
+
+from memdash.bench.context import arrange, fit
+from memdash.bench.parts import Parts, build_memory
+from memdash.bench.run import Spec
+from memdash.core import ItemError, TokenCounter, Turn
+from memdash.memories.registry import memory_kind
+from memdash.scenario.model import Query, Scenario
+from memdash.text import estimate_from, estimate_tokens
+
+_SYSTEM_LABEL = "system: "
+
+
+class Recalling:
+    """Any memory: it recalls for the message, under the benchmark's budget cut."""
+
+    def __init__(self, scenario: Scenario, name: str, spec: Spec, parts: Parts) -> None:
+        self._memory = build_memory(name, scenario, spec, parts)
+        self._uncut = memory_kind(name).uncut
+        self._turns, self._budget = scenario.turn_by_number, spec.budget
+        self._count = parts.count_tokens
+        self._last_lines: dict[int, list[str]] = {}
+
+    def observe(self, turn: Turn) -> None:
+        with suppress(ItemError):  # the memory has kept the turn by its rules
+            self._memory.observe(turn)
+
+    def send(self, message: Turn | Query, agent: int) -> tuple[int, int]:
+        """The request's tokens, and those that it shares with the agent's last."""
+        ranked = self._memory.recall(message.body if isinstance(message, Turn) else message.text)
+        if self._uncut:
+            context = arrange(ranked, self._turns)
+        else:
+            context = fit(ranked, self._turns, self._budget, self._count)
+        lines = [
+            snippet.text
+            for snippet in context.snippets
+            # Every request is billed for the system prompt, so a memory's own copy is left out.
+            if snippet.sources or not snippet.text.startswith(_SYSTEM_LABEL)
+        ]
+        if isinstance(message, Turn) and message.at and _date_line(message.at) not in lines:
+            lines.append(_date_line(message.at))
+        lines.append(message.line)
+        same = _common_length(lines, self._last_lines.get(agent, ()))
+        self._last_lines[agent] = lines
+        return self._count("\n".join(lines)), self._count("\n".join(lines[:same]))
+
+
+class Transcript:
+    """Full history, from running totals: writing each prompt out would take quadratic time."""
+
+    def __init__(self, count_tokens: TokenCounter) -> None:
+        self._size = _Size(count_tokens)
+        self._day: date | None = None
+        self._sent: dict[int, int] = {}
+
+    def observe(self, turn: Turn) -> None:
+        self._size = self._with(turn)
+        self._day = turn.at.date() if turn.at else self._day
+
+    def send(self, message: Turn | Query, agent: int) -> tuple[int, int]:
+        shared = self._sent.get(agent, 0)
+        if isinstance(message, Turn):
+            tokens = self._sent[agent] = self._with(message).tokens
+        else:  # a question is not stored, so the next request shares only what came before it
+            tokens, self._sent[agent] = self._size.plus(message.line).tokens, self._size.tokens
+        return tokens, shared
+
+    def _with(self, turn: Turn) -> "_Size":
+        size = self._size
+        if turn.at and turn.at.date() != self._day:
+            size = size.plus(_date_line(turn.at))
+        return size.plus(turn.line)
+
+
+@dataclass(frozen=True, slots=True)
+class _Size:
+    """The tokens of lines joined by newlines, without the lines."""
+
+    count: TokenCounter
+    tokens: int = 0
+    words: int = 0
+    characters: int = 0
+
+    def plus(self, line: str) -> "_Size":
+        text = f"\n{line}" if self.characters else line
+        words, characters = self.words + len(text.split()), self.characters + len(text)
+        if self.count is estimate_tokens:  # it rounds once for the whole text, so no sum gives it
+            tokens = estimate_from(words, characters)
+        else:
+            tokens = self.tokens + self.count(text)
+        return _Size(self.count, tokens, words, characters)
+
+
+def _date_line(at: datetime) -> str:
+    return f"[{at.date().isoformat()}]"
+
+
+def _common_length(lines: Sequence[str], others: Sequence[str]) -> int:
+    pairs = enumerate(zip(lines, others, strict=False))
+    return next((at for at, (one, other) in pairs if one != other), min(len(lines), len(others)))
