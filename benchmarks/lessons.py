@@ -2,7 +2,7 @@
 
 python -m benchmarks.lessons [--budget 256] [--no-embeddings]
 
-The check scenario was written after the reflective memory's rules were fixed. Don't tune on it.
+The check scenario was written after the reflective memory. Don't study its misses or tune on it.
 """
 
 import argparse

@@ -20,6 +20,7 @@ from memdash.retrieval.ranking import best_first, scaled
 from memdash.text import terms, words
 
 NOTES_A_FILE = 12  # a full file is continued in a new one
+_TITLE_WORDS = 3
 _WORTH_A_NOTE = 0.2
 _FILE_SHARE = 0.25  # of a file's best match, which its other notes get for being beside it
 _LINK_SHARE = 0.55
@@ -193,7 +194,9 @@ class NotesMemory:
         before = self._by_turn.get(self._previous.number) if self._previous else None
         if before and _CONTINUES.match(plain(note.turn.text)):
             return self.files[self._file_of.values[before.index]].topic
-        return next((name for name in names if not name.islower()), note.turn.speaker)
+        return next(
+            (name for name in names if len(name.split()) <= _TITLE_WORDS), note.turn.speaker
+        )
 
     def _names(self, note: Note) -> list[str]:
         """What a note is about, subjects first. Figures and speakers are not topics."""

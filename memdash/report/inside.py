@@ -89,7 +89,9 @@ def _compaction(memory: CompactionMemory, name: str, turns: Sequence[Turn]) -> I
 
 
 def _notes(memory: NotesMemory, name: str, turns: Sequence[Turn]) -> Inside:
-    files = sorted((file for file in memory.files if file.notes), key=lambda f: -len(f.notes))
+    speakers = {turn.speaker for turn in turns}  # their files hold the odds and ends
+    files = [file for file in memory.files if file.notes]
+    files.sort(key=lambda file: (file.topic in speakers, -len(file.notes)))
     notes = [(file, note) for file in files for note in file.notes]
     fates = {note.turn.number: REVISED if note.corrected_at else HELD for _, note in notes}
     rows = [

@@ -52,7 +52,7 @@ def _files(files: Sequence[TopicFile]) -> None:
         ]
     )
     if len(files) > _MOST_FILES:
-        st.caption(f"The {_MOST_FILES} fullest files. All notes has the rest.")
+        st.caption(f"{_MOST_FILES} of {len(files):,} files. All notes has the rest.")
 
 
 def _note(note: Note) -> str:
