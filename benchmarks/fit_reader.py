@@ -18,7 +18,8 @@ from scipy.optimize import minimize
 from scipy.sparse import csr_array
 from scipy.special import expit
 
-from benchmarks.reader import DATA, answerable, as_prose, as_triples, folder, required_turns
+from benchmarks.datasets import DATA, folder
+from benchmarks.reader import answerable, as_prose, as_triples, required_turns
 from memdash.bench import reader as reader_package
 from memdash.bench.grading import answer_options, is_correct, normalise
 from memdash.bench.reader import RuleReader
@@ -78,10 +79,18 @@ def cases(scenario: Scenario) -> Iterator[Case]:
             contexts |= {"prose": as_prose(query, scenario), "triples": as_triples(query, scenario)}
         for name, lines in contexts.items():
             yield Case(scenario, query, name, lines, weight * (2 if query.unanswerable else 1))
-        if isinstance(query.ground_truth, str) and not query.stale_fact_ids:
+        if (
+            query.required_fact_ids
+            and isinstance(query.ground_truth, str)
+            and not query.stale_fact_ids
+        ):
             spellings = (query.ground_truth, *query.also_accept)
             lines = [x for x in contexts["short"] if not any(mentions(x, s) for s in spellings)]
             yield Case(scenario, query, "withheld", lines, weight * WITHHELD_WEIGHT)
+            subject = scenario.label_by_id[query.required_fact_ids[0]].subject
+            if subject and not subject.islower() and mentions(query.text, subject):
+                lines = [line for line in lines if not mentions(line, subject)]
+                yield Case(scenario, query, "withheld", lines, weight * WITHHELD_WEIGHT * 2)
 
 
 def conflict_examples(scenario: Scenario) -> Labelled:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from time import process_time
 
+from benchmarks.datasets import bundled, folder
 from memdash.api import run_benchmark
 from memdash.bench.grading import answer_options, is_correct, is_spelled_out
 from memdash.bench.reader import RuleReader
@@ -19,19 +20,9 @@ from memdash.report.summary import summarise
 from memdash.retrieval.embeddings import load_embedder
 from memdash.scenario.bundled import bundled_scenarios
 from memdash.scenario.load import load_path
-from memdash.scenario.model import FactLabel, Query, Scenario
+from memdash.scenario.model import Query, Scenario
 
-DATA = Path(__file__).parent / "data"
 MEMORIES = ("history", "rag", "graph")
-
-
-def collection(name: str) -> list[Scenario]:
-    return [scenario for scenario in bundled_scenarios() if scenario.collection == name]
-
-
-def folder(name: str) -> list[Scenario]:
-    paths = sorted((DATA / name).glob("*.json"))
-    return [scenario for path in paths for scenario in load_path(path).scenarios]
 
 
 def answerable(scenario: Scenario) -> Iterator[Query]:
@@ -48,17 +39,13 @@ def as_prose(query: Query, scenario: Scenario) -> list[str]:
 
 def as_triples(query: Query, scenario: Scenario) -> list[str]:
     """The required facts as `subject PREDICATE object`; one with no triple stays prose."""
-    labels = sorted(map(scenario.label_by_id.__getitem__, query.required_fact_ids), key=_turn)
+    labels = [label for label in scenario.labels if label.fact_id in query.required_fact_ids]
     return [
         f"{label.subject} {label.predicate} {label.object}"
         if label.triple
         else scenario.turn_by_number[label.turn].line
         for label in labels
     ]
-
-
-def _turn(label: FactLabel) -> int:
-    return label.turn
 
 
 def ceiling(
@@ -91,7 +78,7 @@ def main() -> None:
     parser.add_argument("--embeddings", action="store_true")
     arguments = parser.parse_args()
     embedder = load_embedder() if arguments.embeddings else None
-    data = {"chat": collection("chat"), "tuning": folder("tuning"), "held_out": folder("held_out")}
+    data = {"chat": bundled("chat"), "tuning": folder("tuning"), "held_out": folder("held_out")}
     data |= {path.name: list(load_path(path).scenarios) for path in arguments.files}
     rows = []
     for name, scenarios in data.items():

@@ -10,7 +10,8 @@ conflict:
 support:
   {bias: 2, cover: 1.5, mass: 0.7, cover_shortfall: -2, known_unmatched: -1.5, pair_matched: 0.6,
    focus_elsewhere: -0.5, names_missing: -1.5,
-   no_name_matched: -1.5, option_missing: -1.5, sibling_instead: -2, only_names: -0.7,
+   no_name_matched: -1.5, option_missing: -1.5, sibling_instead: -2, other_name_instead: -4,
+   only_names: -0.7,
    name_stated_elsewhere: -2, later_match: -1, like_successor: 1.5, replaced_by_named: 1.5, other_relation: -1, bridge_ends_both: -1,
    hop_to_peer: -2, undescribed_hop: -0.3, focus_in_first: -0.7, unasked_time: -1,
    likeness: 2, likeness_last: 2, likeness_shortfall: -4,
@@ -24,7 +25,7 @@ support:
    unasked_quantity: 0, who_person: 1, where_place: 1.5, sibling_of_named: -1.5, echo: -2.5,
    leads: 0, comes_before_value: -1, same_preposition: 0.7, partial: -0.7,
    implied: -1.5, recased: -1.5, supposed: -3, negated: -3, negation_matches: 1, crowded: -1,
-   stale: -3.5, withdrawn: -4, retracted: -5, former: -4, changes: 0.3, past_stale: 3,
+   stale: -3.5, withdrawn: -8, retracted: -8, former: -4, changes: 0.3, past_stale: 3,
    past_followed: 1, past_question: -1, first_has_forerunner: -3, previous_replaced_twice: -2.5}
 membership:
   {bias: -3, asks_for_several: 3.5, asks_for_one: -1, shortfall: -1, same_kind: 1, siblings: 0.5,

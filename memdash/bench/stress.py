@@ -130,7 +130,7 @@ def _distance(query: Query, scenario: Scenario) -> tuple[int, str] | None:
     least = 1
     for limit in _DISTANCE_LIMITS:
         if distance <= limit:
-            return least, f"{least}–{limit}"
+            return least, f"{least}–{min(limit, len(scenario.entries))}"
         least = limit + 1
     return least, f"{least}+"
 

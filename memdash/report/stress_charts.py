@@ -51,7 +51,13 @@ def sweep_chart(sweep: Sweep) -> go.Figure:
         at = flip.step - 0.5
         line = {"color": MUTED, "width": 1.5, "dash": "dash"}
         figure.add_shape(type="line", x0=at, x1=at, y0=0, y1=1, line=line)
-        figure.add_annotation(x=at, y=0.05, text=" ranking flips", showarrow=False, xanchor="left")
+        figure.add_annotation(
+            x=at,
+            y=0.06,
+            text=" flips, within the margin " if flip.too_close else " ranking flips ",
+            showarrow=False,
+            xanchor="left" if at <= places[-1] / 2 else "right",
+        )
     counts = [rate.total for rate in next(iter(curves.values()))]
     ticks, title = [step.label for step in sweep.steps], AXES[sweep.axis]
     if len(set(counts)) == 1:

@@ -9,7 +9,7 @@ from memdash.bench.reader.english import RELATED
 from memdash.bench.reader.lines import Line, Mention
 from memdash.bench.reader.match import Match
 from memdash.bench.reader.model import Signals
-from memdash.bench.reader.options import OptionIndex
+from memdash.bench.reader.options import NAMES, OptionIndex
 from memdash.bench.reader.values import value_signals
 
 _HOPS = ("mention", "term", "pronoun")
@@ -113,6 +113,11 @@ def _chain_signals(match: Match, chain: Chain, best_cover: float) -> Signals:
         signals["no_name_matched"] = no_name
         signals["option_missing"] = bool(unmet) and max(lost) == 1
         signals["name_stated_elsewhere"] = no_name and not question.named.isdisjoint(match.known)
+        # The lines are about something else: they name a thing of their own, and a value for it.
+        signals["other_name_instead"] = no_name and (
+            sum(option.kind in NAMES for option in others) > 1
+            or any(m.leads and m.option.kind in NAMES and not m.last for m in lines[0].mentions)
+        )
         signals["sibling_instead"] = any(are_siblings(a, b) for a in unmet for b in others)
     if question.focus and question.focus.isdisjoint(credits):
         # The question and the line each use a word for a known relation, and not the same one.
