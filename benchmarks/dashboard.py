@@ -18,7 +18,7 @@ from time import perf_counter
 from playwright.sync_api import Browser, Page, sync_playwright
 
 import memdash
-from tests.browser import Visitor, serve, settle, visit
+from tests.browser import Visitor, menu_link, serve, settle, visit
 
 ROUNDS = 3
 STEPS = 5
@@ -61,8 +61,7 @@ def slider_step(page: Page, path: str) -> float:
 
 def open_stress(page: Page) -> float:
     visit(page)
-    page.get_by_test_id("stTopNavSection").get_by_text("Compare").first.click()
-    link = page.get_by_role("link", name="Stress")
+    link = menu_link(page, "Stress")
     link.hover()
     return until_drawn(page, link.click)
 

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from app import NAVIGATION
+
 PATIENCE_SECONDS = 90
 
 # An exception may be gone after the next rerun, so each one is reported as it appears.
@@ -109,16 +111,16 @@ def settle(page):
             return
 
 
+def menu_link(page, title):
+    """The menu's link to a page, with its group opened."""
+    group = next(name for name, pages in NAVIGATION.items() if title in pages.values())
+    if group:
+        page.get_by_test_id("stTopNavSection").filter(has_text=group, visible=True).first.click()
+    return page.locator('a[data-testid^="stTopNav"]').filter(has_text=title, visible=True).first
+
+
 def navigate(page, title):
     """Go to a page through the menu, which keeps the session and so its uploads."""
-    link = page.get_by_role("link", name=title).locator("visible=true")
-    for group in page.get_by_test_id("stTopNavSection").locator("visible=true").all():
-        if link.count():
-            break
-        group.click()
-        page.wait_for_timeout(200)
-        if not link.count():
-            page.keyboard.press("Escape")
-    link.first.click()
+    menu_link(page, title).click()
     page.locator(".md-page", has_text=title).wait_for()
     settle(page)

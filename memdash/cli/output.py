@@ -20,7 +20,8 @@ _PIPED_WIDTH = 200
 
 def print_json(document: object) -> None:
     """One JSON document, in ASCII so that it survives any terminal's encoding."""
-    print(json.dumps(document, indent=2, allow_nan=False))
+    # Indenting is several times slower, and only a person needs it.
+    print(json.dumps(document, indent=2 if sys.stdout.isatty() else None, allow_nan=False))
 
 
 def print_text(text: str = "") -> None:

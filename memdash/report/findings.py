@@ -80,7 +80,7 @@ def provenance(run: Run) -> list[str]:
     if unlabelled := sum(map(_is_unlabelled, questions)):
         notes.append(
             f"Questions without labels, and so without a score: {unlabelled:,} of "
-            f"{len(questions):,}. A conversation with no questions is asked some of its own messages."
+            f"{len(questions):,}. Where there are none, some of the messages stand in for them."
         )
     if generated := sum(question.generated for question in questions):
         notes.append(f"Questions on generated conversations: {generated:,} of {len(questions):,}.")

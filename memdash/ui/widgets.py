@@ -135,8 +135,8 @@ def progress(doing: str) -> Iterator[Progress]:
 def pick_scenario(scenarios: Sequence[Scenario], text: str = "Conversation") -> Scenario:
     """One of `scenarios`. The choice follows the visitor from page to page."""
     by_name = {scenario.name: scenario for scenario in scenarios}
-    if st.session_state.get("conversation") not in by_name:
-        st.session_state.pop("conversation", None)
+    if st.session_state.get("conversation", scenarios[0].name) not in by_name:
+        st.session_state["conversation"] = scenarios[0].name
     name = st.selectbox(
         text, list(by_name), key="conversation", bind="query-params", persist_state="session"
     )

@@ -51,7 +51,7 @@ def upload(page, document):
 
 
 def finding(page):
-    return page.locator(".md-finding").inner_text()
+    return page.locator(".md-finding").first.inner_text()
 
 
 def test_the_menu_lists_every_page():
