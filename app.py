@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from memdash.ui import frame, sidebar, state
+from memdash.ui import frame, sidebar, state, warm_up
 
 # In the order of the story: each page's file, which is also its URL, and its title.
 # No icons: Streamlit would fetch the open page's icon from Google for the browser's tab.
@@ -31,13 +31,14 @@ def main() -> None:
     frame.draw(page.title)
     with frame.errors_as_messages():
         sidebar.draw()
+        warm_up.finish()
         page.run()
     if state.has_changes():
         st.rerun()
 
 
 # As a plain script, a deep link on a cold server would run its page without this file.
-app = st.App(main)
+app = st.App(main, lifespan=warm_up.in_background)
 
 if __name__ == "__main__":  # Streamlit's AppTest runs the file as a script
     main()
