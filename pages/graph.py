@@ -4,38 +4,40 @@ import streamlit as st
 
 from memdash.report.graph_scope import neighbourhood
 from memdash.report.graph_tables import ENGLISH_ONLY, growth_finding
-from memdash.ui import graph_stage, state, widgets
+from memdash.ui import graph_stage, model_panel, state, widgets
 from memdash.ui.contexts import side_by_side
 from memdash.ui.graph_details import details
 from memdash.ui.graph_source import GraphSource
 
 spec = state.current_spec()
 # Progress bars stay inside these, so that they never shift the graph and reset its zoom.
-headline, controls, stage, context = (st.container() for _ in range(4))
+top, controls, stage, context = (st.container() for _ in range(4))
+headline = top.empty()
 conversation, question, search, view = controls.columns([3, 5, 3, 1.4], vertical_alignment="bottom")
 
 with conversation:
     scenario = widgets.pick_scenario(state.selected_scenarios())
 with view:
     most, labelled = graph_stage.view_options(scenario, spec.protocol)
-source = GraphSource.of(scenario, spec, labelled)
-with headline:
+source = GraphSource.of(scenario, model_panel.as_run(scenario, "graph", spec), labelled)
+with top:
     history = source.history()
 with question:
     query = graph_stage.pick_question(scenario)
 with search:
     focus = graph_stage.pick_entity(history)
 
-with headline:
+with top:
     path = source.path(query.number) if query else None
     entities = neighbourhood(history, focus, path or (), most)
     drawing = source.drawing(entities)
-    widgets.finding(growth_finding(history))
 
 with stage:
     if history.facts:
-        graph_stage.replay(history, entities, drawing, path, focus)
+        graph_stage.replay(history, entities, drawing, path, focus, headline)
     else:
+        with headline:
+            widgets.finding(growth_finding(history))
         st.info("There is nothing to draw. Pick another conversation, or add one under Scenarios.")
 with context:
     if query:

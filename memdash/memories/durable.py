@@ -75,9 +75,9 @@ class DurableGraphMemory:
     def relations(self) -> dict[str, bool]:
         return self._caught_up().relations()
 
-    def turns(self) -> list[Turn]:
+    def turns(self, after: int = 0) -> list[Turn]:
         """Every writer's turns, under the numbers that snippets and facts cite."""
-        return [turn for turn, _ in self._read(after=0)]
+        return [turn for turn, _ in self._read(after)]
 
     def close(self) -> None:
         self._database.close()
@@ -135,8 +135,7 @@ class _LoggedFacts:
         self._rules = RuleExtractor()
 
     def extract(self, turn: Turn) -> Sequence[Fact]:
-        by_rule = self._rules.extract(turn)  # even if unused: pronouns look back at this turn
-        return by_rule if self.facts is None else self.facts
+        return self._rules.extract(turn) if self.facts is None else self.facts
 
 
 def _check(turn: Turn) -> None:

@@ -14,20 +14,22 @@ import numpy as np
 
 Size = tuple[float, float]  # width and height in pixels
 Link = tuple[int, int]  # indexes of two different boxes, the lower first
+_Area = tuple[np.ndarray, np.ndarray]  # a centre, and half the width and height, in cells
 
 _CELL = 6  # pixels
 _ASPECT = 2.25  # of the page's canvas in a 1280x720 window
 _SMALLEST_AREA = 760 * 340
-_DENSITY = 0.42  # the share of the sheet that boxes and labels cover
+_DENSITIES = (0.56, 0.42, 0.25)  # the share of the sheet that boxes and labels cover
 _MARGIN = 1.5  # the sheet is this much wider and taller than the area aimed for
 _BOX_GAP, _LABEL_GAP = (10, 9), (4, 2)  # kept clear on each side; leaves room for arrowheads
 _CANDIDATES = 900
 _LABEL_SHARES = (0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8, 0.12, 0.88)
 _LINE_SAMPLES = np.linspace(0, 1, 24)[:, None, None]
-_PASSES = 3
+_BUSIEST_MOVED = 8  # links; a hub stays where its branches grew from
+_MOST_POLISHED = 100  # boxes; beyond this a second pass costs more time than it is worth
 
 # Costs, in cells of link length.
-_OVERLAP, _OUTSIDE, _LINE_UNDER_BOX, _CROSSING, _OFF_CENTRE = 2000, 4, 3, 1.5, 12
+_OVERLAP, _OUTSIDE, _LINE_UNDER_BOX, _CROSSING, _OFF_CENTRE = 2000, 15, 3, 1.5, 12
 
 
 @dataclass(frozen=True)
@@ -37,15 +39,20 @@ class Layout:
 
 
 def lay_out(boxes: Sequence[Size], labels: Mapping[Link, Size]) -> Layout:
-    sheet = _Sheet(boxes, labels)
-    order = list(_placing_order(sheet.graph))
-    for box, group in order:
-        sheet.place(box, group)
-    for _ in range(_PASSES):
-        for box, _group in order:
-            if sheet.graph.degree(box):
-                sheet.lift(box)
-                sheet.place(box)
+    """Tries roomier sheets until nothing overlaps; a very tangled graph may exhaust them."""
+    for density in _DENSITIES:
+        sheet = _Sheet(boxes, labels, density)
+        order = list(_placing_order(sheet.graph))
+        for box, group in order:
+            sheet.place(box, group)
+        movable = [box for box, _ in order if 0 < sheet.graph.degree(box) <= _BUSIEST_MOVED]
+        for box in movable if len(boxes) <= _MOST_POLISHED else ():
+            sheet.move(box)
+        for box in movable:
+            if sheet.is_covered(box):
+                sheet.move(box)
+        if not any(map(sheet.is_covered, range(len(boxes)))):
+            break
     centres = (sheet.centres[box] * _CELL for box in range(len(boxes)))
     return Layout(tuple((int(x), int(y)) for x, y in centres), sheet.shares)
 
@@ -76,9 +83,9 @@ class _Layer:
         self._shape = shape
         self._sums = np.zeros(shape + 1, np.int32)
 
-    def paint(self, centre: np.ndarray, half: np.ndarray, amount: int) -> None:
+    def area(self, centre: np.ndarray, half: np.ndarray) -> np.ndarray:
         (left, top), (right, bottom) = np.maximum(centre - half, 0), centre + half
-        self.cells[left:right, top:bottom] += amount
+        return self.cells[left:right, top:bottom]
 
     def refresh(self) -> None:
         self._sums[1:, 1:] = self.cells.cumsum(0, np.int32).cumsum(1, np.int32)
@@ -94,7 +101,7 @@ class _Layer:
 
 
 class _Sheet:
-    def __init__(self, boxes: Sequence[Size], labels: Mapping[Link, Size]) -> None:
+    def __init__(self, boxes: Sequence[Size], labels: Mapping[Link, Size], density: float) -> None:
         self.graph = nx.empty_graph(len(boxes))
         self.graph.add_edges_from(labels)
         self.centres: dict[int, np.ndarray] = {}
@@ -102,77 +109,108 @@ class _Sheet:
         self._boxes = [_half_cells(size, _BOX_GAP) for size in boxes]
         self._labels = {link: _half_cells(size, _LABEL_GAP) for link, size in labels.items()}
         covered = sum(4 * half.prod() for half in (*self._boxes, *self._labels.values()))
-        area = max(covered / _DENSITY, _SMALLEST_AREA / _CELL**2)
-        self._area_a_box = covered / _DENSITY / max(len(boxes), 1)
+        area = max(covered / density, _SMALLEST_AREA / _CELL**2)
+        self._area_a_box = covered / density / max(len(boxes), 1)
+        self._density = density
         self._reach = np.sqrt(area * np.array([_ASPECT, 1 / _ASPECT])) / 2
         shape = np.ceil(self._reach * 2 * _MARGIN).astype(int)
         self._middle = shape // 2
         self._solid, self._lines = _Layer(shape), _Layer(shape)
-        self._spots = np.mgrid[0 : shape[0] : 3, 0 : shape[1] : 2].reshape(2, -1).T
+        step = 2 if len(boxes) <= _MOST_POLISHED else 4
+        self._spots = np.mgrid[0 : shape[0] : step + 1, 0 : shape[1] : step].reshape(2, -1).T
 
     def place(self, box: int, group: int = 0) -> None:
         self._solid.refresh()
         self._lines.refresh()
-        half, spots = self._boxes[box], self._spots
         anchors = [other for other in self.graph[box] if other in self.centres]
+        spots, cost = self._candidates(box, anchors, group)
+        taken = [(spots, self._boxes[box])]
+        shares = {}
+        for other in anchors:
+            link = _link(box, other)
+            ends = (spots, self.centres[other]) if box < other else (self.centres[other], spots)
+            label_cost, shares[link] = self._label_cost(link, ends, taken)
+            taken.append((_along(*ends, shares[link][:, None]), self._labels[link]))
+            cost += label_cost + self._line_cost(other, spots)
+        chosen = int(cost.argmin())
+        self.centres[box] = spots[chosen]
+        self.shares.update({link: float(each[chosen]) for link, each in shares.items()})
+        self._paint(box, 1)
+
+    def move(self, box: int) -> None:
+        self._paint(box, -1)
+        del self.centres[box]
+        self.place(box)
+
+    def is_covered(self, box: int) -> bool:
+        """Whether the box or one of its labels overlaps something by more than their gaps."""
+        labels = (self._label_area(_link(box, other)) for other in self.graph[box])
+        areas = ((self.centres[box], self._boxes[box]), *labels)
+        return any(self._solid.area(centre, half - 1).max(initial=0) > 1 for centre, half in areas)
+
+    def _candidates(
+        self, box: int, anchors: Sequence[int], group: int
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The best free spots by the costs that are cheap to work out, with those costs."""
+        half = self._boxes[box]
+        spots = self._spots[self._solid.cells[self._spots[:, 0], self._spots[:, 1]] == 0]
+        spots = spots[self._solid.under(spots, half) == 0]
+        if not len(spots):
+            spots = self._spots
         offset = np.abs(spots - self._middle)
-        cost = _OUTSIDE * np.maximum(offset + half - self._reach, 0).sum(1)
-        cost += _OVERLAP * 10 * (self._solid.under(spots, half) > 0)
+        outside = np.maximum(offset + half - self._reach, 0)
+        cost = _OUTSIDE * (outside[:, 0] + outside[:, 1] * _ASPECT)
         cost += self._lines.under(spots, half) * _LINE_UNDER_BOX
-        cost += (offset / self._reach).max(1) * 3
         if group:
             cost += self._crowding(spots, offset, group)
         for other in anchors:
             cost += np.hypot(*(spots - self.centres[other]).T)
         best = np.argsort(cost, kind="stable")[:_CANDIDATES]
-        spots, cost = spots[best], cost[best]
-        shares = {}
-        for other in anchors:
-            link_cost, shares[other] = self._link_cost(box, other, spots)
-            cost += link_cost
-        chosen = int(cost.argmin())
-        self.centres[box] = spots[chosen]
-        for other in anchors:
-            self.shares[_link(box, other)] = float(shares[other][chosen])
-        self._paint(box, 1)
-
-    def lift(self, box: int) -> None:
-        self._paint(box, -1)
-        del self.centres[box]
+        return spots[best], cost[best]
 
     def _crowding(self, spots: np.ndarray, offset: np.ndarray, group: int) -> np.ndarray:
         """What a group would find in its way if it grew from each spot."""
         room = np.sqrt(group * self._area_a_box * np.array([_ASPECT, 1 / _ASPECT])) / 2
-        overhang = np.maximum(offset + room - self._reach, 0) @ (2 * room[::-1]) * _DENSITY
+        across, down = np.maximum(offset + room - self._reach, 0).T
+        overhang = 2 * (across * room[1] + down * room[0]) * self._density
         taken = self._solid.under(spots, room.astype(int)) + overhang
         # Towards one side, or the first group would leave two thin margins for the rest.
         return np.asarray(taken / room.prod() * 100 + spots[:, 0] / self._reach[0] * 6)
 
-    def _link_cost(self, box: int, other: int, spots: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """For each spot, the cost of the line to `other` and its label, and the label's place."""
-        link, anchor = _link(box, other), self.centres[other]
-        start, end = (spots, anchor) if box < other else (anchor, spots)
+    def _label_cost(
+        self, link: Link, ends: tuple[np.ndarray, np.ndarray], taken: Sequence[_Area]
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """For each candidate, what the best place for a link's label costs, and that place."""
         label, shares = self._labels[link], np.array(_LABEL_SHARES)
-        middles = _along(start, end, shares[:, None, None])
-        covers_box = (np.abs(middles - spots) < label + self._boxes[box]).all(-1)
-        costs = _OVERLAP * (covers_box | (self._solid.under(middles, label) > 0))
-        costs = costs + self._lines.under(middles, label) * _LINE_UNDER_BOX
+        middles = _along(*ends, shares[:, None, None])
+        covered = self._solid.under(middles, label) > 0
+        for centres, half in taken:
+            close = np.abs(middles - centres) < label + half
+            covered |= close[..., 0] & close[..., 1]
+        costs = _OVERLAP * covered + self._lines.under(middles, label) * _LINE_UNDER_BOX
         costs = costs + np.abs(shares - 0.5)[:, None] * _OFF_CENTRE
-        points = _along(start, end, _LINE_SAMPLES)
+        return costs.min(0), shares[costs.argmin(0)]
+
+    def _line_cost(self, other: int, spots: np.ndarray) -> np.ndarray:
+        """What the line from each candidate to `other` would run over."""
+        anchor, (across, down) = self.centres[other], self._boxes[other]
+        points = _along(spots, anchor, _LINE_SAMPLES)
         x, y = points[..., 0], points[..., 1]
-        clear_of_anchor = (np.abs(points - anchor) > self._boxes[other]).any(-1)
+        clear_of_anchor = (np.abs(x - anchor[0]) > across) | (np.abs(y - anchor[1]) > down)
         clutter = self._solid.cells[x, y] * _LINE_UNDER_BOX + self._lines.cells[x, y] * _CROSSING
-        length = np.hypot(*(spots - anchor).T)
-        line_cost = (clutter * clear_of_anchor).mean(0) * length
-        return costs.min(0) + line_cost, shares[costs.argmin(0)]
+        return np.asarray((clutter * clear_of_anchor).mean(0) * np.hypot(*(spots - anchor).T))
+
+    def _label_area(self, link: Link) -> _Area:
+        start, end = self.centres[link[0]], self.centres[link[1]]
+        return _along(start, end, self.shares[link]), self._labels[link]
 
     def _paint(self, box: int, amount: int) -> None:
-        self._solid.paint(self.centres[box], self._boxes[box], amount)
+        self._solid.area(self.centres[box], self._boxes[box])[:] += amount
         for other in self.graph[box]:
             if other in self.centres:
                 link = _link(box, other)
+                self._solid.area(*self._label_area(link))[:] += amount
                 start, end = self.centres[link[0]], self.centres[link[1]]
-                self._solid.paint(_along(start, end, self.shares[link]), self._labels[link], amount)
                 steps = np.linspace(0, 1, np.abs(end - start).max() + 1)[:, None]
                 x, y = _along(start, end, steps).T
                 self._lines.cells[x, y] += amount

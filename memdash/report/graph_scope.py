@@ -6,7 +6,7 @@ from itertools import chain, islice, zip_longest
 from memdash.bench.graph_history import GraphHistory
 from memdash.core import Fact
 
-READABLE_ENTITIES = 40  # with their labels, at full size in a 1280x720 window
+READABLE_ENTITIES = 35  # with their labels, in a 1280x720 window
 MOST_ENTITIES = 250
 
 
@@ -30,7 +30,8 @@ def neighbourhood(
     seen: set[str] = set()
     starts = [around] if around else _overview_starts(history, most)
     nearest = chain.from_iterable(_outwards(history, start, seen) for start in starts)
-    chosen = set(islice(nearest, most))
+    whole_path = min(len(set(around)), MOST_ENTITIES)
+    chosen = set(islice(nearest, max(most, whole_path)))
     return tuple(
         name
         for name in history.entities

@@ -7,6 +7,7 @@ from memdash.bench.run import Outcome
 from memdash.bench.statistics import Rate
 from memdash.core import Fact
 from memdash.scenario.model import Scenario
+from memdash.scenario.receipt import counted
 
 Row = dict[str, str | int | None]
 
@@ -72,17 +73,18 @@ def dropped_rows(history: GraphHistory) -> list[Row]:
     ]
 
 
-def growth_finding(history: GraphHistory) -> str:
-    start = f"By turn {history.last_turn:,}, the graph holds"
-    kind = "labelled fact" if history.labelled else "fact"
-    if not history.facts:
-        return f"{start} no facts."
-    superseded = sum(fact.superseded_at is not None for fact in history.facts)
+def growth_finding(history: GraphHistory, turn: int | None = None) -> str:
+    turn = history.last_turn if turn is None else turn
+    facts = [fact for fact in history.facts if fact.turn <= turn]
+    if not facts:
+        return f"By turn {turn:,}, the graph holds no facts."
+    held = counted(len(facts), "labelled fact" if history.labelled else "fact")
+    entities = len({end for fact in facts for end in (fact.subject, fact.object)})
+    closed = sum(fact.superseded_at is not None and fact.superseded_at <= turn for fact in facts)
+    superseded = {0: "none is", 1: "1 is"}.get(closed, f"{closed:,} are")
     return (
-        f"{start} {counted(len(history.facts), kind)} about "
-        f"{counted(len(history.entities), 'entity', 'entities')}; "
-        f"{f'{superseded:,}' if superseded else 'none'} {'are' if superseded > 1 else 'is'} "
-        "superseded."
+        f"By turn {turn:,}, the graph holds {held} about "
+        f"{entities:,} {'entity' if entities == 1 else 'entities'}; {superseded} superseded."
     )
 
 
@@ -122,10 +124,6 @@ def graph_figures(history: GraphHistory, outcomes: Sequence[Outcome]) -> dict[st
 
 def evidence_rate(outcomes: Iterable[Outcome]) -> Rate:
     return Rate.of(outcome.evidence_found for outcome in outcomes)
-
-
-def counted(number: int, one: str, several: str = "") -> str:
-    return f"{number:,} {one if number == 1 else several or f'{one}s'}"
 
 
 def _source(fact: Fact, scenario: Scenario) -> str:

@@ -18,6 +18,14 @@ from memdash.ui import widgets
 from memdash.ui.graph_corrections import corrections
 from memdash.ui.graph_source import GraphSource
 
+# In pixels, so that both sides of a supersession fit a 1280 pixel window.
+_WIDTHS = {
+    f"{side} {column}": width
+    for side in ("Old", "New")
+    for column, width in (("turn", 70), ("fact", 155), ("source", 235))
+}
+_WRAPPING_ROW = 72  # Streamlit wraps text only in rows over 4rem
+
 
 def details(source: GraphSource, entities: Sequence[str], focus: str | None) -> None:
     history = source.history()
@@ -44,7 +52,7 @@ def _supersessions(history: GraphHistory) -> None:
         st.caption("No fact replaced another in this conversation.")
         return
     rows = tables.supersession_rows(history)
-    _table(rows, row_height=58)
+    _table(rows, wrapped=True)
     widgets.download_csv(pd.DataFrame(rows), f"{_file_stem(history)}-supersessions.csv")
 
 
@@ -123,11 +131,16 @@ def _downloads(history: GraphHistory, entities: Sequence[str]) -> None:
     )
 
 
-def _table(
-    rows: list[tables.Row], columns: list[str] | None = None, row_height: int | None = None
-) -> None:
+def _table(rows: list[tables.Row], columns: list[str] | None = None, wrapped: bool = False) -> None:
     frame = pd.DataFrame(rows, columns=columns).convert_dtypes()
-    st.dataframe(frame, hide_index=True, row_height=row_height, placeholder="")
+    widths = {name: st.column_config.Column(width=width) for name, width in _WIDTHS.items()}
+    st.dataframe(
+        frame,
+        hide_index=True,
+        column_config=widths,
+        row_height=_WRAPPING_ROW if wrapped else None,
+        placeholder="",
+    )
 
 
 def _file_stem(history: GraphHistory) -> str:

@@ -3,13 +3,16 @@
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from memdash.bench.graph_history import GraphHistory
 from memdash.report.graph_html import view_status
 from memdash.report.graph_scope import MOST_ENTITIES, READABLE_ENTITIES, best_connected
+from memdash.report.graph_tables import growth_finding
 from memdash.report.style import shorten
 from memdash.scenario.model import Query, Scenario
 from memdash.ui.graph_canvas import graph_canvas
+from memdash.ui.widgets import finding
 
 _ENTITY = "graph_entity"
 _MOST_SEARCHED = 5_000  # a select box sends every option to the browser
@@ -24,7 +27,7 @@ def view_options(scenario: Scenario, protocol: str) -> tuple[int, bool]:
             10,
             MOST_ENTITIES,
             READABLE_ENTITIES,
-            10,
+            5,
             help="A larger graph shows the neighbourhood of the entity or question that you pick.",
         )
         labelled = st.toggle(
@@ -75,6 +78,7 @@ def replay(
     drawing: dict[str, Any],
     path: list[int] | None,
     focus: str | None,
+    headline: DeltaGenerator,
 ) -> None:
     """A fragment, so that a step of the slider redraws nothing else."""
     last = turn = history.last_turn
@@ -85,6 +89,8 @@ def replay(
         turn = slider.slider(
             "Turn", 1, last, key=key, format="Turn %d", label_visibility="collapsed"
         )
+    with headline:
+        finding(growth_finding(history, turn))
     scene = {
         "turn": turn,
         "hideSuperseded": toggle.toggle("Hide superseded", key="graph_hide_superseded"),

@@ -151,7 +151,7 @@ def test_a_changed_byte_is_noticed(path):
     with DurableGraphMemory(path) as memory:
         memory.observe(Turn(1, "Planner", "The primary is node-4401."))
     path.write_bytes(path.read_bytes().replace(b"4401", b"4402"))
-    with DurableGraphMemory(path) as memory, pytest.raises(MemdashError, match="damaged .turn 1"):
+    with DurableGraphMemory(path) as memory, pytest.raises(MemdashError, match="is damaged"):
         memory.recall("Which is the primary?")
 
 

@@ -1,0 +1,72 @@
+"""The Graph page on a large graph, in a real browser: laying out a view, and a slider step.
+
+python -m benchmarks.graph_page
+
+Needs Playwright and Chromium. The conversation is generated.
+"""
+
+import json
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+from statistics import median
+
+from playwright.sync_api import Page, sync_playwright
+
+from benchmarks.dashboard import STEPS, TARGET_SECONDS, until_drawn
+from memdash.report.graph_scope import MOST_ENTITIES, READABLE_ENTITIES
+from tests.browser import Visitor, navigate, serve, settle, visit
+
+ENTITIES = 2_000
+
+
+def conversation() -> bytes:
+    """A tree in which each service has five others that depend on it."""
+    texts = (f"Service{n} depends on Service{n // 5}." for n in range(1, ENTITIES))
+    return json.dumps([{"speaker": "Planner", "text": text} for text in texts]).encode()
+
+
+def slider_step(page: Page) -> float:
+    slider = page.get_by_role("slider", name="Turn")
+    return median(until_drawn(page, lambda: slider.press("ArrowLeft")) for _ in range(STEPS))
+
+
+def measure(page: Page) -> None:
+    visit(page, "/scenarios")
+    page.locator("input[type=file]").set_input_files(
+        {"name": "services.json", "mimeType": "application/json", "buffer": conversation()}
+    )
+    page.get_by_text("Your conversations").wait_for()
+    navigate(page, "Graph")
+    steps = {READABLE_ENTITIES: slider_step(page)}
+    page.get_by_role("button", name="View").click()
+    most = page.get_by_role("slider", name="Most entities drawn")
+    layout = until_drawn(page, lambda: most.press("End"))
+    page.keyboard.press("Escape")
+    settle(page)
+    steps[MOST_ENTITIES] = slider_step(page)
+    target = TARGET_SECONDS["Graph slider step"]
+    for drawn, seconds in steps.items():
+        verdict = "met" if seconds <= target else "MISSED"
+        print(f"Slider step, {drawn} of {ENTITIES:,} drawn: {seconds:.2f} s ({target} s {verdict})")
+    print(f"Laying out {MOST_ENTITIES}: {layout:.2f} s")
+
+
+def main() -> None:
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        sys.exit("This needs Chromium on PATH.")
+    with (
+        tempfile.TemporaryDirectory() as home,
+        serve(Path(home)) as server,
+        sync_playwright() as playwright,
+    ):
+        visitor = Visitor(playwright.chromium.launch(executable_path=chromium), server.url)
+        measure(visitor.page)
+        if problems := visitor.leave():
+            sys.exit("\n".join(problems))
+
+
+if __name__ == "__main__":
+    main()

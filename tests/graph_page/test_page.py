@@ -1,0 +1,69 @@
+"""The tabs under the graph, without a browser."""
+
+import pytest
+
+from memdash.core import Turn
+from memdash.scenario.model import Scenario
+
+
+@pytest.fixture
+def open_graph(app):
+    def open_with(scenario):
+        app.session_state["visitor"].own[scenario.name] = scenario
+        app.session_state["visitor"].next_selection = [scenario.name]
+        app.switch_page("pages/graph.py").run()
+        assert not app.exception
+        return app
+
+    return open_with
+
+
+def labelled(widgets, label):
+    return next(widget for widget in widgets if widget.label == label)
+
+
+def figures(app, row):
+    return list(app.table[0].value.loc[row])
+
+
+def test_extraction_is_scored_against_the_labels(open_graph, scenario):
+    recall, precision = open_graph(scenario).metric
+    assert (recall.value, precision.value) == ("100% (5/5)", "83% (5/6)")
+
+
+def test_a_relation_can_be_corrected_and_the_correction_undone(open_graph, scenario):
+    app = open_graph(scenario)
+    app.selectbox("graph_relation").set_value("DEPENDS_ON").run()
+    labelled(app.button, "Keep one value").click().run()
+    assert figures(app, "Superseded facts") == ["1", "2"]
+    assert list(app.dataframe[0].value["Old turn"]) == [1, 7]
+    labelled(app.button, "Undo").click().run()
+    assert list(app.dataframe[0].value["Old turn"]) == [1]
+
+
+def test_an_alias_merges_two_entities(open_graph, scenario):
+    app = open_graph(scenario)
+    labelled(app.selectbox, "This name").set_value("Inkfish")
+    labelled(app.selectbox, "means the same as").set_value("Quillfish")
+    labelled(app.button, "Merge them").click().run()
+    assert figures(app, "Entities") == ["9", "8"]
+    assert "Inkfish" not in app.selectbox("graph_entity").options
+
+
+def test_a_cap_shows_what_it_dropped_and_cost(open_graph, scenario):
+    app = open_graph(scenario)
+    app.number_input("graph_cap").set_value(1).run()
+    cap = labelled(app.tabs, "Size cap")
+    assert cap.markdown[0].value.replace("\\", "") == (
+        "The cap dropped 6 of 7 turns. Evidence found: 0% (0/1) with it, 100% (1/1) without."
+    )
+    lost, dropped = (table.value for table in cap.dataframe)
+    assert list(lost["Turn"]) == [5]
+    assert list(dropped.iloc[0])[::2] == [2, "Who owns Quillfish?"]
+
+
+@pytest.mark.parametrize(("text", "facts"), [("東京は晴れです。", 0), ("Quillfish uses MySQL.", 1)])
+def test_one_unlabelled_turn_is_enough(open_graph, text, facts):
+    app = open_graph(Scenario("short", (Turn(1, "Planner", text),)))
+    assert len(app.selectbox("graph_entity").options) == 2 * facts
+    assert any("for English" in caption.value for caption in app.caption)
