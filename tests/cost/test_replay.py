@@ -78,16 +78,16 @@ def test_retrieval_capped_at_2000_tokens(memory):
 
 
 def test_break_even_is_where_a_memory_stays_below_cached_history():
-    history, rag = bills_of(hundred_requests(), "history", "rag", budget=1_500)
+    history, window = bills_of(hundred_requests(), "history", "window", budget=1_500)
     # In tokens at the plain price, k turns cost 2000·k − 3000 and 25·k² + 600·k + 1350.
-    assert rag.break_even_turn == 53
+    assert window.break_even_turn == 53
     assert history.break_even_turn is None
 
 
 def test_the_winner_changes_with_length_and_gap():
-    logs = logs_of(hundred_requests(), "history", "rag", budget=1_500)
+    logs = logs_of(hundred_requests(), "history", "window", budget=1_500)
     won = {(each.turns, each.gap): each.memory for each in winners(logs, THREE_DOLLARS)}
-    assert (won[30, 60], won[100, 60], won[30, 600]) == ("history", "rag", "rag")
+    assert (won[30, 60], won[100, 60], won[30, 600]) == ("history", "window", "window")
 
 
 def test_a_prompt_past_the_context_limit_cannot_win():
