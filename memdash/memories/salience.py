@@ -36,8 +36,8 @@ CHANGE = cue(
 )
 _REASON = cue("because, so that, due to, that's why")
 _UNSURE = cue(
-    """maybe, perhaps, might, could, what if, suppose, wonder\\w*, not sure, probably, i guess,
-    if we, if i"""
+    """maybe, perhaps, might, could(?! not), what if, suppose, wonder\\w*, not sure, probably,
+    i guess, if we, if i"""
 )
 _NEGATIVE = cue(r"no, not, never, \w+n't, cannot, nor, without")
 _TOKEN = re.compile(r"[^\W_][\w.:/-]*[^\W_]|[^\W_]")

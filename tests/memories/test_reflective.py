@@ -221,6 +221,8 @@ def test_a_rule_that_was_too_wide_is_narrowed():
     [
         ("Avoid wholesale customers.", "Wholesale customers are fine now.", "Ann", True),
         ("Always copy the landlord.", "Never copy the landlord.", "Ann", True),
+        ("Always order 20 trays of eggs.", "The order is now 30 trays of eggs.", "Bo", True),
+        ("Always order 20 trays of eggs.", "The trays of eggs have arrived now.", "Bo", False),
         ("I prefer aisle seats.", "Actually I prefer window seats.", "Ann", True),
         ("I prefer aisle seats.", "Actually I prefer window seats.", "Bo", False),
         ("Never order eggs on Mondays.", "Never order yeast on Mondays.", "Ann", False),

@@ -94,7 +94,7 @@ class EpisodicBuffer:
             self._dense.add(turn.line)
         self._held.append(1)
         self._setbacks.append(_SETBACK_WEIGHTS[outcome.result] if kind == "setback" else 0)
-        aside = kind == "remark" and not (turn.action or turn.outcome)
+        aside = kind in ("remark", "setback") and not (turn.action or turn.outcome)
         stated = sum(len(part.terms) for part in said if not is_question(part.text))
         self._asides.append(aside * (stated >= 3) * (0.8 + 0.2 * min(new / 5, 1)))
         self._routine_of.append(routine)
@@ -165,10 +165,12 @@ class EpisodicBuffer:
         scores = scaled(scores * held) * own.max(initial=0)
         if advice:
             setbacks = self._setbacks.values
-            scores = np.maximum(scores, setbacks * scaled(matches * (setbacks > 0)) ** 2)
+            scores = np.maximum(
+                scores, setbacks * np.sqrt(matches) * scaled(matches * (setbacks > 0))
+            )
         if amid_routine:
             # Whatever was said only once may be a lesson that no cue caught.
-            scores = np.maximum(scores, asides * (0.48 + 0.5 * scaled(matches * asides)))
+            scores = np.maximum(scores, asides * (0.48 + scaled(matches * asides)))
         return scores
 
     def _join_routine(self, turn: Turn, found: list[str], said: list[Point]) -> int:

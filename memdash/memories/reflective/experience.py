@@ -139,11 +139,12 @@ class Experience:
         shown = support[-_MOST_SUPPORT:]
         sources = tuple(turn.number for attempt in shown for turn in attempt.turns)
         rule = _Rule(pattern, Belief("rule", "experience", text, shown[-1].report, sources, now))
+        rule.belief.condition = tuple(sorted(pattern.condition))
         seen = Counter(term for each in shown for term in each.situation | each.report_terms)
         # Logged actions are worded alike, so a word in few of them is incidental. Chat varies.
         least = len(shown) / 2 if shown[-1].action else 0
         typical = sorted(term for term, count in seen.items() if count > least)
-        about = [*sorted(pattern.condition) * 3, *typical]
+        about = [*rule.belief.condition * 3, *typical]
         gist = f"{_name(pattern)}. {shown[-1].turns[0].text} {shown[-1].report}"
         self._remove(replaced)
         self._write(rule.belief, strength, about, gist, [old.belief for old in replaced])

@@ -11,8 +11,13 @@ from memdash.memories.reflective.buffer import Episode, EpisodicBuffer
 from memdash.memories.reflective.experience import Experience
 from memdash.memories.reflective.outcomes import OutcomeReader, Result
 from memdash.memories.reflective.recall import lesson_line, recall
-from memdash.memories.reflective.revision import repeats, revises
-from memdash.memories.reflective.stated import Statement, lifts_a_rule, stated_lesson
+from memdash.memories.reflective.revision import repeats, restates, revises
+from memdash.memories.reflective.stated import (
+    Statement,
+    announces_change,
+    lifts_a_rule,
+    stated_lesson,
+)
 from memdash.memories.reflective.store import Belief, SemanticStore
 from memdash.memories.salience import Point, points
 from memdash.memories.search import with_aliases
@@ -150,10 +155,12 @@ class ReflectiveMemory:
         """A lesson said outright is written at once: it needs no second episode."""
         turn = episode.turn
         statement = stated_lesson(turn)
-        lifting = next((part.text for part in said if lifts_a_rule(part.text)), None)
+        # Not a lesson in itself, but it becomes one if it overturns one.
+        told = () if turn.role == "tool" else (part.text for part in said)
+        news = next((text for text in told if lifts_a_rule(text) or announces_change(text)), None)
         if statement and statement.strength < 1 and episode.familiar and not turn.feedback:
             statement = None  # one more request like the others, not a standing order
-        text = statement.text if statement else lifting
+        text = statement.text if statement else news
         if text is None:
             return False
         close = list(islice(self.store.related(text), _COMPARED))
@@ -163,6 +170,8 @@ class ReflectiveMemory:
                 self.buffer.keep([turn.number])
             return True
         revised = [old for old in close if revises(text, turn, old)][:1]
+        if statement is None and not lifts_a_rule(text):
+            revised = [old for old in revised if not turn.action and restates(text, old)]
         if statement is None and not revised:
             return False
         statement = statement or Statement(revised[0].kind, text, "", 1.0)

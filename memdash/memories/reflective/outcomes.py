@@ -14,7 +14,7 @@ _BAD_WORDS = """fail(?:s|ed|ing|ures?)?, errors?, errored, crash\\w*, broke, bro
     complain\\w*, wrong, mistakes?, missed, lost, stuck, hung, stalled, corrupt\\w*, damaged,
     ruined, unhappy, annoyed, angry, upset, disappoint\\w*, unacceptable, unsuccessful, invalid,
     unable, outage, exception, problems?, bad(?:ly)?, poor(?:ly)?, negative, thumbs down, incorrect,
-    too (?:\\w+) (?:again|for), had to (?:be )?re\\w+"""
+    couldn't, could not, too (?:\\w+) (?:again|for), had to (?:be )?re\\w+"""
 _GOOD_WORDS = """succe(?:ss|ssful|ssfully|eded|ed), pass(?:ed|es)?, work(?:ed|s), ok(?:ay)?, fine,
     good, great, perfect, healthy, accepted, approved, completed?, delivered, resolved, signed,
     booked, replied, paid, on time, smooth(?:ly)?, clean(?:ly)?, happy, pleased, loved, thanks,

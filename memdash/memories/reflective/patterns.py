@@ -75,19 +75,18 @@ class Tally:
 
     def explain(self, attempt: Attempt) -> Pattern | None:
         """The best-supported condition that this attempt shares with others that ended alike."""
+        same_action = self._with_term.get(f"action:{attempt.action}", 0)
         if attempt.result.is_setback:
             # The added tries keep a few failures in a short log from passing for the norm.
             alike, usual = self._setbacks, self._setbacks.bit_count() / (len(self._ring) + 20)
         else:
-            alike = self._successes
-            usual = alike.bit_count() / max(self._reported.bit_count(), 1)
+            alike, peers = self._successes, self._reported & same_action
+            usual = (alike & peers).bit_count() / max(peers.bit_count(), 1)
         least_share = max(_LEAST_SHARE, usual * _LEAST_LIFT)
         if least_share > 1:
             return None
         # A rule is first sought among attempts at the same action, then among all.
-        scopes = [(self._with_term.get(f"action:{attempt.action}", 0), attempt.action)] * bool(
-            attempt.action
-        )
+        scopes = [(same_action, attempt.action)] if attempt.action else []
         conditions = list(self._conditions(attempt, alike))
         found = []
         for (condition, anywhere), (scope, action) in product(conditions, [*scopes, (-1, "")]):

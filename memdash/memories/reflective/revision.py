@@ -5,7 +5,7 @@ import re
 from memdash.core import Turn
 from memdash.memories.reflective.stated import lifts_a_rule
 from memdash.memories.reflective.store import Belief
-from memdash.memories.salience import CHANGE, cue, is_negative, plain
+from memdash.memories.salience import CHANGE, cue, is_negative, names, plain
 from memdash.text import terms
 
 _FORBIDS = cue("avoid\\w*, stop, skip, hates?, dislikes?, steer clear, stay away, off[ -]limits")
@@ -41,6 +41,13 @@ def revises(text: str, turn: Turn, old: Belief) -> bool:
             len(new_subject), len(old_subject)
         )
     return "from now on" in plain(text) and shared > 1 and share >= 0.6
+
+
+def restates(text: str, old: Belief) -> bool:
+    """Most of the lesson's words, and a new figure or name: "the limit is now 10 a day"."""
+    subject = _subject(old.text.replace(old.reason, ""))
+    new_value = any(name not in old.text for name in names(text))
+    return new_value and len(_subject(text) & subject) >= 0.6 * len(subject)
 
 
 def _subject(text: str) -> set[str]:

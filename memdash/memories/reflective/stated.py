@@ -33,6 +33,7 @@ _PREFERENCE = cue(
     only (?:accepts?|takes?|reads?|opens?|works?)"""
 )
 _HABIT = cue("always, never, whenever, every time, (?<!i )(?<!i'd )(?:has|have|needs?) to, i like")
+_UNIVERSAL = cue("any, anything, anyone, every")
 _IMPERATIVE = re.compile(
     _CLAUSE + r"(?:use|keep|put|set|send|write|book|leave|give|add|include|check|ask|call|copy|cc"
     r"|skip|treat|address|sign|hold|wait|run|schedule|no)\b(?! me\b)(?P<own> my| our)?"
@@ -86,6 +87,10 @@ def lifts_a_rule(sentence: str) -> bool:
     return bool(changed and _PERMISSION.search(words)) and not _is_tentative(sentence)
 
 
+def announces_change(sentence: str) -> bool:
+    return bool(CHANGE.search(plain(sentence))) and not _is_tentative(sentence)
+
+
 def _is_tentative(sentence: str) -> bool:
     return is_question(sentence) or is_unsure(sentence)
 
@@ -119,7 +124,7 @@ def _strength(words: str) -> float:
     # A bare imperative is a task. It lasts when it is about a whole kind of thing.
     if (order := _IMPERATIVE.search(words)) and (order["own"] or _GENERAL.search(words)):
         return 0.75
-    return 0.6 if _HABIT.search(words) else 0.0
+    return 0.6 if _HABIT.search(words) or _UNIVERSAL.match(words) else 0.0
 
 
 def _reason(said: list[str], index: int) -> str:

@@ -17,6 +17,7 @@ from memdash.text import terms
 # Cosines between which a lesson goes from unrelated to plainly related.
 _UNRELATED, _RELATED = 0.1, 0.5
 _MEASURE_WEIGHT = 0.7
+_OFF_CONDITION = 0.45
 _MEASURES = {"<time>": TIME, "<date>": DATE, "<money>": re.compile(r"[£$€¥] ?\d")}
 
 
@@ -29,6 +30,7 @@ class Belief:
     sources: tuple[int, ...]
     written_at: int
     speaker: str = ""
+    condition: tuple[str, ...] = ()  # the terms under which a rule from experience holds
     revised_at: int | None = None
     replaced_by: str | None = None
     index: int = -1  # its place in the store's search
@@ -40,6 +42,7 @@ class SemanticStore:
         self.lessons: list[Belief] = []  # revised ones too
         self._index = Bm25Index(b=0.3)
         self._dense = DenseIndex(embedder) if embedder else None
+        self._conditions = Bm25Index()
         self._strengths = Column(np.float32)
         self._unconditional = Column(np.float32)
 
@@ -48,7 +51,8 @@ class SemanticStore:
         lesson.index = self._index.add([*about, *_measures(gist)])
         self.lessons.append(lesson)
         self._strengths.append(strength)
-        self._unconditional.append(lesson.origin != "experience")
+        self._unconditional.append(not lesson.condition)
+        self._conditions.add(lesson.condition)
         if self._dense:
             self._dense.add(gist)
 
@@ -72,6 +76,11 @@ class SemanticStore:
         if self._dense and self.lessons:
             near = (self._dense.scores(question) - _UNRELATED) / (_RELATED - _UNRELATED)
             match = scaled((match + np.maximum(near, 0)) * (strengths > 0))
+        # A rule from experience brings several episodes, so an incidental word must not call it up.
+        on_point = np.maximum(
+            self._unconditional.values, self._conditions.scores(terms(question)) > 0
+        )
+        match = match * np.maximum(on_point, _OFF_CONDITION)
         floors = floor * self._unconditional.values
         return np.asarray(np.sqrt(strengths) * (floors + (1 - floors) * match))
 
