@@ -16,7 +16,7 @@ from memdash.memories.options import DEFAULT_BUDGET
 from memdash.scenario.bundled import bundled_scenarios
 from memdash.scenario.load import load_path
 
-CHECK = Path(__file__).parent / "data" / "lessons" / "building_manager.json"
+DATA = Path(__file__).parent / "data" / "lessons"
 MEMORIES = ("reflective", "rag", "graph")
 
 
@@ -41,16 +41,18 @@ def main() -> None:
     parser.add_argument("--no-embeddings", action="store_true")
     arguments = parser.parse_args()
     bundled = [each for each in bundled_scenarios() if each.collection == "episodes"]
-    check = load_path(CHECK).scenarios[0]
+    studied = load_path(DATA / "building_manager.json").scenarios[0]
+    check = load_path(DATA / "recruiting_agent.json").scenarios[0]
     spec = Spec(MEMORIES, arguments.budget)
     for embeddings in (False,) if arguments.no_embeddings else (False, True):
-        run = run_benchmark([*bundled, check], replace(spec, embeddings=embeddings))
+        run = run_benchmark([*bundled, studied, check], replace(spec, embeddings=embeddings))
         title = f"Evidence found, {'with' if embeddings else 'no'} embeddings"
         print(f"{title:<34}" + "".join(f"{memory:>16}" for memory in MEMORIES))
         names = {scenario.name for scenario in bundled}
         for name in sorted(names):
             print_row(name, run, {name})
         print_row("both bundled", run, names)
+        print_row(f"{studied.name} (tuned on)", run, {studied.name})
         print_row(f"{check.name} (check)", run, {check.name})
         print_row('"finance" found for "fintech"', run, names, "fintech")
 
