@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from memdash.bench.parts import Parts
+from memdash.bench.reader import RuleReader
 from memdash.bench.run import MODEL_ROLES
 from memdash.bench.tasks import Replays, Task, run_here
 from memdash.core import Progress
@@ -70,7 +71,11 @@ def run_with_model(
             def write_only(request: Request) -> Reply:
                 return to_read(request) if request.role == "reader" else model(request)
 
-            fetch(partial(task.run, replace(parts, model=write_only)) for task in tasks)
+            def write(task: Task) -> None:
+                own_reader = RuleReader(parts.embedder)  # its caches serve one thread
+                task.run(replace(parts, model=write_only, reader=own_reader))
+
+            fetch(partial(write, task) for task in tasks)
         fetch(partial(model, request) for request in to_read.missing)
 
         replays = run_here(tasks, replace(parts, model=model), lambda _, doing: progress(1, doing))

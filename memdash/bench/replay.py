@@ -84,13 +84,12 @@ class _Session:
             write_output_tokens=writing.output_tokens,
             read_input_tokens=reading.input_tokens,
             read_output_tokens=reading.output_tokens,
+            error=next(iter(self._failed_turns.values()), None),
         )
 
     def _ask(self, query: Query, budgets: list[int]) -> dict[int, Outcome]:
-        if self._parts.embedder:
-            # Cached from here on; otherwise the first memory would pay for all the others.
-            self._parts.embedder.embed([query.text])
-        if not self._warm:
+        # A question's embedding is cached, so the first memory would pay for all the others.
+        if not self._warm or self._parts.embedder:
             self._warm = True
             self._recall(query.text, max(budgets))
         started = perf_counter()

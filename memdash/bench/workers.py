@@ -1,13 +1,15 @@
 """A run's tasks on several processes or a Dask cluster, with the results of a serial run."""
 
+import gc
 import sys
-from collections import Counter, deque
+import threading
+from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from contextlib import ExitStack, contextmanager, redirect_stdout
-from dataclasses import replace
+from functools import lru_cache
 
-from memdash.bench.parts import build_parts
+from memdash.bench.parts import Parts, build_parts
 from memdash.bench.run import Spec
 from memdash.bench.tasks import Replays, Task
 from memdash.core import MemdashError, Progress, missing_extra
@@ -15,6 +17,8 @@ from memdash.memories.registry import is_built_in, register
 
 _CONNECT_SECONDS = 10
 _DIED = "A worker died: it ran out of memory, or a plug-in crashed it. Try a serial run."
+_SLOW_TO_IMPORT = ("rag", "rag-2hop")
+_ALLOCATIONS_BEFORE_COLLECTING = 100_000  # a task makes many objects and hardly any cycles
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
@@ -30,49 +34,77 @@ def check_workers(spec: Spec, jobs: int, cluster: str | None) -> None:
 def run_on_workers(
     tasks: Sequence[Task], jobs: int, cluster: str | None, progress: Progress
 ) -> list[Replays]:
-    """A worker keeps to one memory while that has tasks left, and then helps with the others.
-
-    A memory's libraries can take longer to import than a task takes to run, so it pays to import
-    them in few workers. joblib's `Parallel` cannot say who gets a task; its executors can.
-    """
-    waiting: dict[str, deque[int]] = {task.kind.name: deque() for task in tasks}
-    # Longest first, so that no worker is left with a long task when the others have finished.
-    for index in sorted(range(len(tasks)), key=lambda index: -len(tasks[index].scenario.entries)):
-        waiting[tasks[index].kind.name].append(index)
-    running: dict[Future[Replays], tuple[Executor, int]] = {}
+    queue = _Queue(tasks)
+    running: dict[Future[Replays], tuple[int, int]] = {}
     replays: dict[int, Replays] = {}
-
-    def assign(worker: Executor, last: str | None) -> None:
-        busy = Counter(tasks[index].kind.name for _, index in running.values())
-        if left := [name for name, queue in waiting.items() if queue]:
-            index = waiting[min(left, key=lambda name: (name != last, busy[name]))].popleft()
-            running[worker.submit(_work, tasks[index])] = worker, index
-
     with _dask(cluster, len(tasks)) if cluster else _processes(min(jobs, len(tasks))) as workers:
-        for worker in workers:
-            assign(worker, None)
+
+        def assign(worker: int) -> None:
+            if (index := queue.take(worker)) is not None:
+                running[workers[worker].submit(_work, tasks[index])] = worker, index
+
+        for worker in range(len(workers)):
+            assign(worker)
         while running:
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 worker, index = running.pop(future)
                 replays[index] = future.result()
-                assign(worker, tasks[index].kind.name)
+                assign(worker)
                 progress(len(replays) / len(tasks), tasks[index].title)
     return [replays[index] for index in range(len(tasks))]
+
+
+class _Queue:
+    """Shares tasks out so that little is done twice. No worker waits while any is left.
+
+    A worker keeps to one conversation, whose text is then in its caches. The memories that need
+    scikit-learn go to the first worker, since importing it takes longer than most tasks.
+    """
+
+    def __init__(self, tasks: Sequence[Task]) -> None:
+        self._slow: deque[int] = deque()
+        by_scenario: defaultdict[str, deque[int]] = defaultdict(deque)
+        # Longest first, so that no worker is left with a long task when the others have finished.
+        for index, task in sorted(enumerate(tasks), key=lambda pair: _size(pair[1]), reverse=True):
+            slow = task.kind.name in _SLOW_TO_IMPORT
+            (self._slow if slow else by_scenario[task.scenario.name]).append(index)
+        self._unclaimed = deque(by_scenario.values())
+        self._claimed: dict[int, deque[int]] = {0: self._slow}
+
+    def take(self, worker: int) -> int | None:
+        if not self._claimed.get(worker) and self._unclaimed:
+            self._claimed[worker] = self._unclaimed.popleft()
+        others = reversed(self._claimed.values())
+        source = self._claimed.get(worker) or next(filter(None, others), None)
+        return source.popleft() if source else None
+
+
+def _size(task: Task) -> tuple[int, bool]:
+    return len(task.scenario.entries), not task.kind.uncut  # full history has nothing to build
 
 
 def _work(task: Task) -> Replays:
     if not is_built_in(task.kind.name):
         register(task.kind)  # a worker is a fresh process
     with redirect_stdout(sys.stderr):  # a plug-in's print() would land in the command's JSON
-        return task.run(build_parts(replace(task.spec, memories=(task.kind.name,))))
+        parts = _parts(task.spec.embeddings, task.spec.tokenizer, threading.get_ident())
+        return task.run(parts)
+
+
+@lru_cache(maxsize=16)
+def _parts(embeddings: bool, tokenizer: str | None, thread: int) -> Parts:
+    """Kept between tasks for the sake of the reader's caches, which serve one thread."""
+    return build_parts(Spec(embeddings=embeddings, tokenizer=tokenizer))
 
 
 @contextmanager
 def _processes(count: int) -> Iterator[list[Executor]]:
+    # joblib's `Parallel` cannot say which worker gets a task; its executors can.
     from joblib.externals.loky import ProcessPoolExecutor
 
     with ExitStack() as stack:
-        workers = [ProcessPoolExecutor(1, env=_ONE_THREAD) for _ in range(count)]
+        tuning = {"initializer": gc.set_threshold, "initargs": (_ALLOCATIONS_BEFORE_COLLECTING,)}
+        workers = [ProcessPoolExecutor(1, env=_ONE_THREAD, **tuning) for _ in range(count)]
         for worker in workers:
             stack.callback(worker.shutdown, kill_workers=True)
         try:

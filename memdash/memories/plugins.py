@@ -18,15 +18,14 @@ Factory = Callable[..., Any]
 
 
 def plugin_kind(name: str, factory: Factory) -> MemoryKind:
-    return MemoryKind(name, name, "A plug-in.", partial(GuardedMemory, lambda: factory))
+    return _kind(name, "A plug-in.", partial(GuardedMemory, lambda: factory))
 
 
 @cache
 def installed_kinds() -> tuple[MemoryKind, ...]:
     """Listed without importing them, so that a broken or heavy one costs nothing until used."""
     kinds = [
-        MemoryKind(
-            point.name,
+        _kind(
             point.name,
             f"A plug-in from {point.dist.name if point.dist else point.module}.",
             _lazy(f"{point.module}:{point.attr}"),
@@ -59,7 +58,12 @@ def import_kind(path: str) -> MemoryKind:
         ) from None
     if not callable(factory):
         raise MemdashError(f'"{path}" cannot be called. Name a class or a function that makes one.')
-    return MemoryKind(path, path, "A plug-in.", _lazy(path))
+    return _kind(path, "A plug-in.", _lazy(path))
+
+
+def _kind(name: str, description: str, factory: Factory) -> MemoryKind:
+    # It may size itself by the budget in its options, so a sweep has to build it for each.
+    return MemoryKind(name, name, description, factory, sized_by_budget=True)
 
 
 def _lazy(path: str) -> Factory:

@@ -1,9 +1,13 @@
 """One request against a server that fails in each way."""
 
+import json
 import socket
 import threading
+from contextlib import suppress
 
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from memdash.core import ItemError, MemdashError
 from memdash.llm import client
@@ -67,6 +71,35 @@ def test_an_unusable_reply_fails_its_item_and_is_asked_for_again_next_time(fake,
         read(fake.endpoint())
     assert len(fake.bodies) == 1
     assert read(fake.endpoint()) == "Team Sedge"
+
+
+JSON = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.text(),
+    lambda inner: (
+        st.lists(inner, max_size=3)
+        | st.dictionaries(
+            st.sampled_from(["answer", "choices", "message", "content", "error"]), inner
+        )
+    ),
+    max_leaves=6,
+)
+
+
+def test_any_response_gives_an_answer_or_an_item_error(fake):
+    model = LiveModel(fake.endpoint())
+    responses = st.tuples(st.sampled_from([200, 400]), JSON | st.binary()) | JSON.map(
+        lambda value: completion(json.dumps(value))
+    )
+
+    @settings(max_examples=60, derandomize=True, deadline=None, suppress_health_check=HealthCheck)
+    @given(responses)
+    def check(response):
+        fake.script(response)
+        with suppress(ItemError):
+            answer = ModelReader(model, Meter()).read(f"{len(fake.bodies)}?", ["line"], [])
+            assert answer is None or isinstance(answer, str | tuple)
+
+    check()
 
 
 def test_an_unusable_reply_still_counts_its_tokens(fake):

@@ -12,7 +12,7 @@ import memdash
 from memdash.bench.run import MODEL_ROLES
 from memdash.paths import app_folder
 from tests.browser import serve, settle, visit
-from tests.llm.fake import KEY, failure, sensible
+from tests.llm.fake import KEY, completion, failure, role_of, sensible
 
 GO = "Make these calls"
 
@@ -127,3 +127,16 @@ def test_a_link_cannot_switch_the_model_on_but_a_visitor_can(fake, new_page, tmp
         assert fake.bodies and KEY not in page.content() + page.url
         page.close()
     assert KEY not in (tmp_path / "server.log").read_text()
+
+
+def test_the_graph_page_replays_the_models_facts_for_free(configured, offered):
+    def one_fact(body):
+        fact = {"subject": "Quill", "predicate": "DREAMS_OF", "object": "Fern", "negated": False}
+        return completion({"facts": [fact]}) if role_of(body) == "extractor" else sensible(body)
+
+    configured.respond = one_fact
+    button(offered, GO).click().run()
+    sent = len(configured.bodies)
+    offered.switch_page("pages/graph.py").run()
+    assert offered.selectbox(key="graph_relation").value == "DREAMS_OF"
+    assert len(configured.bodies) == sent
