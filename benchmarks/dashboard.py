@@ -29,7 +29,7 @@ TARGET_SECONDS = {
     "Stress page, cold": 5.0,
     "Stress page, cached": 1.0,
 }
-CHART = ".js-plotly-plot .trace"
+CHART = ".js-plotly-plot .point"
 # Counts the script's runs, so that even a short one cannot slip by between two polls.
 COUNT_RUNS = """() => {
   const app = document.querySelector('[data-testid="stApp"]');

@@ -34,7 +34,8 @@ def show_published() -> None:
 
 
 def show_tradeoff_and_causes() -> None:
-    left, right = st.columns(2, gap="medium")
+    few = len(spec.memories) <= charts.FEW_MEMORIES
+    left, right = st.columns(2, gap="medium") if few else (st.container(), st.container())
     with left:
         widgets.section("Accuracy against tokens", "Up and to the left is better.")
         measure = st.segmented_control(
@@ -114,8 +115,7 @@ if measures:
         show_published()
     widgets.chart(charts.accuracy_by_type(run), "by_type")
     st.caption(
-        "By type of question, with the number asked and the 95% interval. "
-        + widgets.escape(findings.method(run))
+        f"By type of question, with the number asked. {widgets.escape(findings.method(run))}"
     )
     show_tradeoff_and_causes()
     show_certainty()

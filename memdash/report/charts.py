@@ -1,7 +1,7 @@
 """The charts of one run."""
 
 from collections.abc import Sequence
-from math import log10
+from math import inf, log10
 from typing import Any
 
 import plotly.graph_objects as go
@@ -12,10 +12,13 @@ from memdash.report.style import colour, label, safe, shorten, styled, symbol
 from memdash.report.summary import MEASURES, rates_by_type, scored_measures, summarise
 from memdash.report.tables import CAUSE_LABELS, CAUSE_MEANINGS, interval_text, result_text
 
+FEW_MEMORIES = 4  # up to this many, a chart fits half of the page
 _MOST_BARS = 36  # more than this in a row have no room for their values
 _MOST_BARS_WITH_SIGNS = 21
 _MOST_SVG_POINTS = 4000
-_ROW_HEIGHT = 150
+# The labels within a decade, by the fewest decades that an axis must span to use them.
+_LOG_STEPS = ((3, (1,)), (1.8, (1, 3)), (0.7, (1, 2, 5)), (-inf, (1, 1.5, 2, 3, 5, 7)))
+_ROW_HEIGHT = 152
 # Purples: the evidence never arrived. Greens: it arrived, and the answer was still wrong.
 _CAUSE_COLOURS = {
     "error": "#B2182B",
@@ -34,7 +37,7 @@ def accuracy_by_type(run: Run) -> go.Figure:
     as_grid = any(len(types) * len(memories) > _MOST_BARS for types in rows.values())
     row_height = 70 + 30 * len(memories) if as_grid else _ROW_HEIGHT
     figure, layout = go.Figure(), dict[str, Any]()
-    gap = 32 / (row_height * max(len(rows), 1))
+    gap = (64 if as_grid else 42) / (row_height * max(len(rows), 1))
     for index, (measure, types) in enumerate(rows.items()):
         suffix = str(index + 1) if index else ""
         axes = {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}"}
@@ -73,7 +76,7 @@ def accuracy_against_tokens(run: Run, measure: str) -> go.Figure:
     figure = go.Figure()
     summaries = [each for each in summarise(run).values() if each.rate(measure).total]
     summaries = [each for each in summaries if each.tokens]
-    named = len(summaries) <= 4
+    named = len(run.spec.memories) <= FEW_MEMORIES
     for summary in summaries:
         memory, rate = summary.memory, summary.rate(measure)
         name = safe(label(memory, run.spec))
@@ -95,7 +98,10 @@ def accuracy_against_tokens(run: Run, measure: str) -> go.Figure:
         log_axis(min(tokens) / 1.6, max(tokens) * 1.8), title_text="Tokens a question (log scale)"
     )
     figure.update_yaxes(_share_axis(0.25, 1.05), title_text=MEASURES[measure])
-    return styled(figure, 320 if named else 420)
+    if named:
+        return styled(figure)
+    legend = {"orientation": "v", "x": 1.02, "y": 1, "yanchor": "top"}
+    return styled(figure, 380).update_layout(legend=legend)
 
 
 def causes(run: Run) -> go.Figure:
@@ -167,9 +173,7 @@ def per_question(outcomes: Sequence[Outcome], spec: Spec, field: str) -> go.Figu
 def log_axis(low: float, high: float) -> dict[str, Any]:
     """A logarithmic axis with whole labels, in place of Plotly's bare digits between decades."""
     decades = log10(high / low)
-    steps = (1,) if decades > 3 else (1, 3) if decades > 1.8 else (1, 2, 5)
-    if decades < 0.7:
-        steps = (1, 1.5, 2, 3, 5, 7)
+    steps = next(steps for least, steps in _LOG_STEPS if decades >= least)
     ticks = [step * 10.0**power for power in range(-4, 10) for step in steps]
     ticks = [tick for tick in ticks if low <= tick <= high]
     return {

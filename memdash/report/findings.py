@@ -17,6 +17,7 @@ from memdash.report.summary import (
     scored_measures,
     summarise,
 )
+from memdash.scenario.bundled import bundled_scenarios
 from memdash.scenario.receipt import counted
 
 
@@ -44,6 +45,8 @@ def overall(run: Run) -> Finding:
     headline, details = _contest(run, rivals, measure)
     if len(rivals) > 1 and len(measures) > 1 and measure == "evidence":
         details += _other_winner(run, rivals[0])
+    if run.spec.protocol == "article":
+        details.append("These are the article's rules, which hand the graph its facts.")
     details += [_reference(each, rivals[0], run, measure) for each in reference]
     return Finding(headline, " ".join(details))
 
@@ -119,7 +122,15 @@ def method(run: Run) -> str:
             "Answers come from one rule-based reader that picks from a list, which is easier than "
             "open answering, and count only where the evidence spells the answer out."
         )
-    return f"{reading} {counting(spec)}" if scored_measures(run) else counting(spec)
+    if not scored_measures(run):
+        return counting(spec)
+    sentences = [reading, counting(spec)]
+    if any(scenario in bundled_scenarios() for scenario in run.scenarios):
+        sentences.append(
+            "The bundled conversations are model-written and model-labelled, and memdash was "
+            "developed on them: try your own before you decide."
+        )
+    return " ".join(sentences)
 
 
 def counting(spec: Spec) -> str:
@@ -143,7 +154,7 @@ def overflow(overflows: Sequence[Overflow], limit: int) -> str:
     return (
         f'With a limit of {limit:,} tokens, full history fails with "prompt too long" at turn '
         f"{first.turn:,} of {shorten(first.scenario)}"
-        + (f", and no sooner in {counted(others, 'other conversation')}." if others else ".")
+        + (f". It also fails in {counted(others, 'other conversation')}." if others else ".")
     )
 
 

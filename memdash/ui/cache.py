@@ -5,8 +5,11 @@ Streamlit's own caches replay whatever was drawn inside them, so they cannot sho
 
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
+
+import streamlit as st
 
 from memdash.core import Progress
 from memdash.ui.widgets import progress
@@ -29,10 +32,23 @@ def cached(key: Hashable, compute: Callable[[Progress], Result], doing: str) -> 
         if key in _results:
             _results.move_to_end(key)
             return _results[key]
-    with progress(doing) as report:
+    with progress(doing) as report, _loading_plotly():
         result = compute(report)
     with _lock:
         _results[key] = result
         if len(_results) > _MOST_ENTRIES:
             _results.popitem(last=False)
     return result
+
+
+@contextmanager
+def _loading_plotly() -> Iterator[None]:
+    """A hidden, empty chart, so that the browser loads Plotly during a visitor's first wait."""
+    slot = st.empty()
+    if not st.session_state.get("plotly_loaded"):
+        st.session_state["plotly_loaded"] = True
+        slot.container(key="hidden-chart").plotly_chart({"data": [{"type": "bar"}]})
+    try:
+        yield
+    finally:
+        slot.empty()

@@ -1,5 +1,6 @@
 """Import the slow libraries while the browser is still loading, not after it."""
 
+import gc
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -20,5 +21,16 @@ def finish() -> None:
 @asynccontextmanager
 async def in_background(_app: object) -> AsyncIterator[None]:
     """The server's lifespan."""
-    threading.Thread(target=finish, daemon=True).start()
+    threading.Thread(target=_finish_and_freeze, daemon=True).start()
     yield
+
+
+def _finish_and_freeze() -> None:
+    # Libraries live as long as the server, so the collector need never walk them: not while they
+    # load, and not after every rerun.
+    gc.disable()
+    try:
+        finish()
+    finally:
+        gc.freeze()
+        gc.enable()
