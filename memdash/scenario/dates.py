@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 
 from dateutil import parser
@@ -10,7 +11,7 @@ from memdash.core import MemdashError
 from memdash.scenario.receipt import quoted
 
 _NUMBER = re.compile(r"\d{1,20}(?:[.,]\d{1,20})?")
-_YEAR_LAST = re.compile(r"(?<![\d:./-])(\d{1,2})([./-]) ?(\d{1,2})\2 ?(?:\d{4}|\d{2})(?![\d:])")
+_YEAR_LAST = re.compile(r"(?<![\d:./-])(\d{1,2})([./-]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(?![\d:])")
 _COMPACT = re.compile(r"(?:19|20)\d{6}(?:\d{4}|\d{6})?")
 _WEEKDAY = re.compile(r"\([A-Z][a-z]{2}\)")
 _EPOCH = datetime(1970, 1, 1)
@@ -79,6 +80,11 @@ def _from_words(text: str, day_first: bool | None) -> datetime:
                 f"{quoted(text)} could start with the day or the month, and the file's other "
                 "dates don't tell which. Write dates year first, like 2026-03-02."
             )
+    if match and len(match[4]) == 4 and not match.start():
+        # The usual form in a table, which dateutil would read far more slowly.
+        day, month = (match[1], match[3]) if day_first else (match[3], match[1])
+        with suppress(ValueError):
+            return datetime.fromisoformat(f"{match[4]}-{month:0>2}-{day:0>2}{text[match.end() :]}")
     # dateutil fills what is missing from its default, so two defaults show a partial date.
     one, other = (
         parser.parse(text, default=default, dayfirst=bool(match and day_first), tzinfos=_zone)

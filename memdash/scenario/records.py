@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Mapping
 from datetime import date, datetime
 from functools import lru_cache
@@ -31,8 +32,7 @@ def field_name(key: str) -> str:
 def with_field_names(record: Mapping[Any, Any]) -> dict[str, Any]:
     named = {field_name(str(key)): value for key, value in record.items()}
     if len(named) < len(record):
-        names = [field_name(str(key)) for key in record]
-        twice = next(name for name in named if names.count(name) > 1)
+        twice = Counter(field_name(str(key)) for key in record).most_common(1)[0][0]
         raise MemdashError(f"the field {quoted(twice)} is there twice. Keep one.")
     return named
 

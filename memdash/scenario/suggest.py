@@ -53,12 +53,14 @@ _PROBE_CHARACTERS = 300
 class _Sentence(NamedTuple):
     turn: int
     terms: frozenset[str]
+    kinds: frozenset[str | None]  # of the values in it: the names of _VALUE's groups
 
 
 class _Statement(NamedTuple):
     turn: Turn
     question: str
     answer: str
+    kind: str | None
     cues: frozenset[str]  # the terms that the question keeps
 
 
@@ -70,7 +72,8 @@ def suggested_questions(scenario: Scenario, count: int = 10) -> list[Question]:
     with_term: defaultdict[str, list[_Sentence]] = defaultdict(list)
     for turn in read:
         for sentence in _prose(turn):
-            said = _Sentence(turn.number, frozenset(terms(sentence)))
+            kinds = frozenset(value.lastgroup for value in _VALUE.finditer(sentence))
+            said = _Sentence(turn.number, frozenset(terms(sentence)), kinds)
             for term in said.terms if not sentence.endswith("?") else ():
                 with_term[term].append(said)
     rarity = {term: math.log(1 + len(read) / len(found)) for term, found in with_term.items()}
@@ -142,7 +145,9 @@ def _with_gap(clause: str, turn: Turn) -> _Statement | None:
         return None
     if _FIRST_PERSON.search(question):
         question += f", according to {turn.speaker}"
-    return _Statement(turn, f"{question[0].upper()}{question[1:]}?", value[0], cues)
+    return _Statement(
+        turn, f"{question[0].upper()}{question[1:]}?", value[0], value.lastgroup, cues
+    )
 
 
 def _quality(statement: _Statement, rarity: dict[str, float]) -> float:
@@ -171,16 +176,17 @@ def _spread(
 
 
 def _is_contested(statement: _Statement, with_term: dict[str, list[_Sentence]]) -> bool:
-    """Whether a later sentence in much the same words may change or repeat the value."""
+    """Whether a later sentence may change or repeat the value. An outdated answer would count
+    against the memories that are right, so a doubtful statement is dropped."""
     own = statement.cues | frozenset(terms(statement.answer))
-    later = (
-        other
-        for term in own
-        for other in with_term.get(term, [])[-_MOST_COMPARED:]
-        if other.turn > statement.turn.number
-    )
-    return any(
-        len(statement.cues & other.terms) > len(statement.cues) / 2
-        or len(own & other.terms) > len(own) / 2
-        for other in later
-    )
+    changes_often = statement.kind in ("time", "amount")
+    for term in own:
+        for other in with_term.get(term, [])[-_MOST_COMPARED:]:
+            shared = len(statement.cues & other.terms)
+            if other.turn > statement.turn.number and (
+                shared >= max(2, len(statement.cues) / 2)
+                or len(own & other.terms) > len(own) / 2
+                or (shared and changes_often and statement.kind in other.kinds)
+            ):
+                return True
+    return False

@@ -136,7 +136,7 @@ def review_suggestions(scenario: Scenario, selected: Sequence[Scenario]) -> None
         with frame.errors_as_messages():
             changed = [edited(s, accepted[s.name]) for s in scenarios if s.name in accepted]
             _keep(changed, f"Added {total}, marked as suggested in the results.")
-    button.caption("These reuse their evidence's words, which favours keyword search: reword some.")
+    button.caption("Untick any whose answer changes later. Their wording favours keyword search.")
 
 
 def edit_tests(scenario: Scenario) -> None:

@@ -149,7 +149,7 @@ def tick_conversations(scenarios: Sequence[Scenario], key: str) -> list[Scenario
         placeholder="",
         column_config={
             "Started": st.column_config.DateColumn() if dated else None,
-            "Opens with": st.column_config.TextColumn(width=360),
+            "Opens with": st.column_config.TextColumn(width=300),
         },
     )
     return [scenarios[row] for row in sorted(table.selection.rows) if row < len(scenarios)]

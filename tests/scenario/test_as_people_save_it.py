@@ -113,6 +113,10 @@ def test_a_log_table_groups_by_conversation_and_keeps_roles():
     assert [turn.role for turn in first.turns] == ["user", "tool"]
 
 
+def test_a_database_dumps_nulls_ask_nothing():
+    assert said("speaker,text,fact_id,ground_truth\nAna,None,NULL,NULL\n") == [("Ana", "None")]
+
+
 def test_quotes_in_an_unquoted_tsv_are_text():
     assert said('speaker\ttext\nAna\t"Done" is too strong.\n') == [("Ana", '"Done" is too strong.')]
 

@@ -115,6 +115,8 @@ def test_suggestions_come_from_plain_statements_that_still_hold():
     scenario = chat(
         "The launch venue is Harbour Hall.",
         "The hall seats 140 guests.",
+        "The poster artwork is due on 8 May.",
+        "Poster deadline: 22 May.",
         "Maybe the caterer is Olive Tree.",
         "Is the band called Night Ferry?",
         "The launch venue is now Mill House.",
@@ -123,8 +125,8 @@ def test_suggestions_come_from_plain_statements_that_still_hold():
     found = suggested_questions(scenario)
     assert [(each.text, each.answer, each.evidence) for each in found] == [
         ("The hall seats how many guests?", "140", (2,)),
-        ("The launch venue is now what?", "Mill House", (5,)),
-        ("My train leaves when, according to Ana?", "3 March", (6,)),
+        ("The launch venue is now what?", "Mill House", (7,)),
+        ("My train leaves when, according to Ana?", "3 March", (8,)),
     ]
     accepted = edited(scenario, found)
     assert all(query.suggested for query in accepted.queries)

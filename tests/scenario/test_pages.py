@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 
 from memdash.scenario.load import load_path
-from tests.browser import navigate, settle, visit
+from tests.browser import settle, visit
 
 EXPORT = Path(__file__).parent / "exports" / "chatgpt_export_split.zip"
 HOSTILE = (
@@ -45,7 +45,8 @@ def test_from_an_upload_to_scored_questions_and_a_bad_file_costs_nothing(page, n
     (query,) = download(page).queries
     assert (query.ground_truth, query.suggested) == ("NATS", True)
     press(page, "See the comparison", "Overview")
-    assert page.get_by_text("2/2").first.is_visible()
+    page.locator(".md-card").first.wait_for()
+    assert "100%" in page.locator(".md-card").first.inner_text()
 
     stranger = new_page()
     visit(stranger, "/scenarios")
@@ -61,7 +62,7 @@ def test_hostile_text_stays_text_while_a_test_is_made_and_deleted(page):
     assert HOSTILE in page.locator(".md-line").inner_text()
     assert planted.count() == 0
 
-    navigate(page, "Ask and label")
+    press(page, "Add questions to score it", "Suggested questions")
     page.get_by_role("tab", name="Ask", exact=True).click()
     page.get_by_text("Make it a test").wait_for()
     for label, text in (("Question", "What is the door code?"), ("Right answer", "4471")):

@@ -1,10 +1,12 @@
 """What a format provides, and the usual ways to sort records into conversations."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from memdash.core import MemdashError
+from memdash.scenario import limits
 from memdash.scenario.model import Scenario
 from memdash.scenario.receipt import Notes
 from memdash.scenario.syntax.record import Record
@@ -51,10 +53,16 @@ def gather_messages(*keys: str) -> Gather:
 
     def gather(records: Iterable[Record], notes: Notes) -> Iterator[Record]:
         threads: dict[str, list[Json]] = {}
+        spoken: Counter[str] = Counter()
         for record in records:
             value = record.value
             if isinstance(value, dict) and not any(key in value for key in keys):
-                threads.setdefault(str(first_of(value, *_THREAD_KEYS) or ""), []).append(value)
+                thread = str(first_of(value, *_THREAD_KEYS) or "")
+                threads.setdefault(thread, []).append(value)
+                # Plain messages are counted as they come, to refuse an overlong log early.
+                has_text = isinstance(text := value.get("content"), str) and text.strip()
+                spoken[thread] += bool(has_text) and value.get("role") in ("user", "assistant")
+                limits.check_turns(spoken[thread])
             else:
                 yield record
         for thread, messages in threads.items():

@@ -15,7 +15,7 @@ from memdash.scenario.syntax.record import CutShortError, Record
 
 _START = re.compile(r'(?:\s*(?://|#|/\*)[^\n]*\n)*+\s*(?:\{|\[\s*(?:[\[\]{"]|(?:\d+|null)\s*,|\Z))')
 _SPACE = re.compile(r"[\s\ufeff]*")
-_LINE = re.compile(r"([^\r\n]*)(?:\r*\n|\r|\Z)")  # not str.splitlines: text may hold U+2028
+_LINE = re.compile(r"([^\r\n]*)(?:\r{0,2}\n|\r|\Z)")  # not str.splitlines: text may hold U+2028
 _FIXES = {
     "/": "JSON has no comments: remove it",
     "#": "JSON has no comments: remove it",

@@ -13,7 +13,7 @@ from memdash.scenario import limits
 from memdash.scenario.receipt import Notes, quoted
 from memdash.scenario.records import field_name
 from memdash.scenario.safe_csv import unguarded
-from memdash.scenario.syntax.columns import names_a_turn
+from memdash.scenario.syntax.columns import SYNONYMS, names_a_turn
 from memdash.scenario.syntax.record import Record
 
 HEADER_WITHIN = 50  # rows
@@ -23,11 +23,12 @@ _LONGEST_HEADER = 4096
 _LONGEST_LITERAL = 64 * 1024
 _STRUCTURED = ("required_fact_ids", "stale_fact_ids", "ground_truth", "also_accept", "aliases")
 _LIST_SEPARATOR = re.compile(r"[;|\n]")
-_LINE = re.compile(r"[^\r\n]*(?:\r*\n|\r)|[^\r\n]+")
+_LINE = re.compile(r"[^\r\n]*(?:\r{0,2}\n|\r)|[^\r\n]+")
 _SPOKEN = re.compile(r"\s*[^,;\t\n]{1,80}:\s")
 _RULE = re.compile(r":?-{2,}:?")  # under the header of a Markdown table
 _NO_VALUE = ("null", "none", "nan", "n/a", "na", "#n/a", "\\n", "-")
-_WORDS = ("speaker", "text", "content", "message", "ground_truth", "object", "also_accept")
+# Columns in which "None" or "-" may be what was said.
+_WORDS = ("speaker", "text", *SYNONYMS["text"], "ground_truth", "object", "also_accept")
 
 
 class Row(NamedTuple):
@@ -151,6 +152,8 @@ def _fields(names: list[str], cells: list[Any], notes: Notes) -> dict[str, Any]:
             notes.leave_out("cells in columns with no name")
         elif name in _WORDS or str(cell).lower() not in _NO_VALUE:
             fields[name] = cell
+        elif name == "fact_id":
+            fields[name] = None  # shows that a NULL answer in this row is a blank, not a question
     for name in _STRUCTURED:
         if isinstance(cell := fields.get(name), str):
             fields[name] = _structured(name, cell, str(fields.get("query_type")).lower())
