@@ -30,7 +30,7 @@ with search:
 with top:
     path = source.path(query.number) if query else None
     entities = neighbourhood(history, focus, path or (), most)
-    drawing = source.drawing(entities)
+    drawing = source.drawing(entities, path or ())
 
 with stage:
     if history.facts:
@@ -41,7 +41,7 @@ with stage:
         st.info("There is nothing to draw. Pick another conversation, or add one under Scenarios.")
 with context:
     if query:
-        widgets.section("What the graph sent")
+        widgets.section("What the graph sent under the fair protocol")
         st.markdown(widgets.escape(query.text))
         side_by_side([each for each in source.outcomes() if each.turn == query.number], spec)
 

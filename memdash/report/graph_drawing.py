@@ -3,6 +3,7 @@
 import textwrap
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from memdash.bench.graph_history import GraphHistory
@@ -21,13 +22,17 @@ _LONGEST_SENTENCE = 400
 
 
 def draw(
-    history: GraphHistory, entities: Sequence[str], *, sentences: bool = True
+    history: GraphHistory,
+    entities: Sequence[str],
+    path: Sequence[int] = (),
+    *,
+    sentences: bool = True,
 ) -> dict[str, Any]:
     """What graph_assets/view.js draws. An edge's id is its fact's index in the history."""
     from pyvis.network import Network
 
     ids = {name: number for number, name in enumerate(entities)}
-    links = _links(history, ids)
+    links = _links(history, ids, path)
     names = [_wrapped(name) for name in entities]
     boxes = [_size(lines, _NAME_FONT, _NAME_PADDING) for lines in names]
     layout = lay_out(
@@ -71,14 +76,21 @@ def draw(
     }
 
 
-def _links(history: GraphHistory, ids: dict[str, int]) -> dict[Link, list[int]]:
+def _links(
+    history: GraphHistory, ids: dict[str, int], path: Sequence[int]
+) -> dict[Link, list[int]]:
     """The facts to draw between each pair of entities. An entity's facts about itself have none."""
-    links: dict[Link, list[int]] = {}
+    links: dict[Link, dict[Fact, int]] = {}
     for index, fact in enumerate(history.facts):
         if fact.subject != fact.object and fact.subject in ids and fact.object in ids:
             low, high = sorted((ids[fact.subject], ids[fact.object]))
-            links.setdefault((low, high), []).append(index)
-    return {link: indexes[-_MOST_PARALLEL:] for link, indexes in links.items()}
+            # Saying a thing again adds no edge, unless a question went by that very turn.
+            claim = fact if index in path else replace(fact, turn=0, sentence="")
+            links.setdefault((low, high), {}).setdefault(claim, index)
+    return {
+        link: sorted(sorted(claims.values(), key=path.__contains__)[-_MOST_PARALLEL:])
+        for link, claims in links.items()
+    }
 
 
 def _records(history: GraphHistory, indexes: set[int], sentences: bool) -> dict[int, Any]:

@@ -43,8 +43,10 @@ def lay_out(boxes: Sequence[Size], labels: Mapping[Link, Size]) -> Layout:
     for density in _DENSITIES:
         sheet = _Sheet(boxes, labels, density)
         order = list(_placing_order(sheet.graph))
+        sheet.spread_hubs()
         for box, group in order:
-            sheet.place(box, group)
+            if box not in sheet.centres:
+                sheet.place(box, group)
         movable = [box for box, _ in order if 0 < sheet.graph.degree(box) <= _BUSIEST_MOVED]
         for box in movable if len(boxes) <= _MOST_POLISHED else ():
             sheet.move(box)
@@ -119,11 +121,21 @@ class _Sheet:
         step = 2 if len(boxes) <= _MOST_POLISHED else 4
         self._spots = np.mgrid[0 : shape[0] : step + 1, 0 : shape[1] : step].reshape(2, -1).T
 
-    def place(self, box: int, group: int = 0) -> None:
+    def spread_hubs(self) -> None:
+        """Sets rival hubs far apart. A short link between two would tangle their spokes."""
+        busy = [box for box, links in self.graph.degree if links > _BUSIEST_MOVED]
+        hubs = sorted(busy, key=lambda box: -self.graph.degree(box))[:2]
+        if len(hubs) == 2:
+            for hub, side in zip(hubs, (-0.45, 0.45), strict=True):
+                self.place(hub, at=self._middle + np.array([int(side * self._reach[0]), 0]))
+
+    def place(self, box: int, group: int = 0, at: np.ndarray | None = None) -> None:
         self._solid.refresh()
         self._lines.refresh()
         anchors = [other for other in self.graph[box] if other in self.centres]
-        spots, cost = self._candidates(box, anchors, group)
+        spots, cost = (
+            self._candidates(box, anchors, group) if at is None else (at[None], np.zeros(1))
+        )
         taken = [(spots, self._boxes[box])]
         shares = {}
         for other in anchors:

@@ -39,13 +39,21 @@ def _correct_relation(history: GraphHistory) -> None:
     )
     if predicate is None:
         return
-    many = relations[predicate]
-    st.markdown(f"It keeps **{_VALUES[many]}** at a time.")
-    st.button(
-        f"Keep {_VALUES[not many]}",
-        on_click=state.set_many_valued,
-        args=({**dict(state.current_spec().many_valued), predicate: not many},),
-    )
+    fixed = dict(state.current_spec().many_valued)
+    if not relations[predicate]:
+        st.markdown("A new value replaces the old.")
+    elif predicate in fixed:
+        st.markdown("A new value stands beside the old.")
+    else:
+        st.markdown("A new value stands beside the old, unless it is a change.")
+    with st.container(horizontal=True):
+        for many, values in _VALUES.items():
+            st.button(
+                f"Keep {values}",
+                on_click=state.set_many_valued,
+                args=({**fixed, predicate: many},),
+                disabled=fixed.get(predicate) is many,
+            )
 
 
 def _correct_alias(history: GraphHistory) -> None:

@@ -18,12 +18,12 @@ from memdash.ui import widgets
 from memdash.ui.graph_corrections import corrections
 from memdash.ui.graph_source import GraphSource
 
-# In pixels, so that both sides of a supersession fit a 1280 pixel window.
+# In pixels, so that every column fits a 1280 pixel window.
 _WIDTHS = {
     f"{side} {column}": width
     for side in ("Old", "New")
     for column, width in (("turn", 70), ("fact", 155), ("source", 235))
-}
+} | {"Dropped": 480, "Evidence for": 380}
 _WRAPPING_ROW = 72  # Streamlit wraps text only in rows over 4rem
 
 
@@ -49,7 +49,8 @@ def details(source: GraphSource, entities: Sequence[str], focus: str | None) -> 
 
 def _supersessions(history: GraphHistory) -> None:
     if not history.supersessions:
-        st.caption("No fact replaced another in this conversation.")
+        kept = " among the turns that the cap kept" if history.dropped else ""
+        st.caption(f"No fact replaced another{kept}.")
         return
     rows = tables.supersession_rows(history)
     _table(rows, wrapped=True)
@@ -134,6 +135,7 @@ def _downloads(history: GraphHistory, entities: Sequence[str]) -> None:
 def _table(rows: list[tables.Row], columns: list[str] | None = None, wrapped: bool = False) -> None:
     frame = pd.DataFrame(rows, columns=columns).convert_dtypes()
     widths = {name: st.column_config.Column(width=width) for name, width in _WIDTHS.items()}
+    widths["Turn"] = st.column_config.Column(width=60, pinned=True)  # pinned, so it never grows
     st.dataframe(
         frame,
         hide_index=True,

@@ -1,6 +1,6 @@
 """One conversation's graph and all that the Graph page works out from it, each cached."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
@@ -60,9 +60,11 @@ class GraphSource:
             "Asking the questions",
         )
 
-    def drawing(self, entities: tuple[str, ...]) -> dict[str, Any]:
+    def drawing(self, entities: tuple[str, ...], path: Sequence[int]) -> dict[str, Any]:
         history = self.history()
-        return self._cached(entities, lambda _: draw(history, entities), "Laying out the graph")
+        return self._cached(
+            (entities, *path), lambda _: draw(history, entities, path), "Laying out the graph"
+        )
 
     def _cached(self, what: Hashable, compute: Callable[[Progress], Result], doing: str) -> Result:
         return cached(("graph", what, self.spec, self.scenario.digest), compute, doing)

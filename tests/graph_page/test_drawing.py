@@ -74,6 +74,12 @@ def test_parallel_facts_get_lanes_and_a_fact_about_itself_is_listed():
     assert drawing["nodes"][0]["facts"] == (0, 1, 2) == tuple(drawing["facts"])
 
 
+def test_a_restatement_is_drawn_only_when_a_path_takes_it():
+    history = history_of(*[("a", "b")] * 9)
+    assert [edge["id"] for edge in draw(history, ("a", "b"))["edges"]] == [0]
+    assert [edge["id"] for edge in draw(history, ("a", "b"), [3])["edges"]] == [0, 3]
+
+
 def test_a_supersession_has_both_sources(scenario):
     (row,) = supersession_rows(graph_history(scenario, Spec()))
     assert (row["Old turn"], row["Old source"]) == (1, "Planner: Quillfish uses MySQL.")
