@@ -1,6 +1,7 @@
 """Driving a real server from a real browser, for the tests and the benchmarks."""
 
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -9,8 +10,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
-
-from app import NAVIGATION
 
 PATIENCE_SECONDS = 90
 
@@ -68,11 +67,11 @@ class Visitor:
 
     def __init__(self, browser, url, **context_options):
         self._problems = []
-        self._host = urlsplit(url).netloc
         options = {"viewport": {"width": 1280, "height": 720}, **context_options}
         self._context = browser.new_context(base_url=url, **options)
         self._context.set_default_timeout(PATIENCE_SECONDS * 1000)
-        self._context.route(self._is_elsewhere, self._refuse)
+        elsewhere = re.compile(rf"^https?://(?!{re.escape(urlsplit(url).netloc)}/)")
+        self._context.route(elsewhere, self._refuse)
         self._context.expose_function("reportException", self._problems.append)
         self._context.add_init_script(_WATCH_FOR_EXCEPTIONS)
         self.page = self._context.new_page()
@@ -82,10 +81,6 @@ class Visitor:
         """Close the profile, and return the problems seen."""
         self._context.close()
         return self._problems
-
-    def _is_elsewhere(self, url):
-        parts = urlsplit(url)
-        return parts.scheme in ("http", "https") and parts.netloc != self._host
 
     def _refuse(self, route):
         self._problems.append(f"A request to another host: {route.request.url}")
@@ -113,6 +108,8 @@ def settle(page):
 
 def menu_link(page, title):
     """The menu's link to a page, with its group opened."""
+    from app import NAVIGATION
+
     group = next(name for name, pages in NAVIGATION.items() if title in pages.values())
     if group:
         page.get_by_test_id("stTopNavSection").filter(has_text=group, visible=True).first.click()

@@ -41,13 +41,20 @@ def command(
     jobs: engine.Jobs = 1,
     dask: engine.Dask = None,
     fail_under: FailUnder = None,
+    save: Annotated[bool, typer.Option("--save", help="Keep the run, text included.")] = False,
+    title: Annotated[str, typer.Option("--title", help="A name for the saved run.")] = "",
     as_json: options.Json = False,
 ) -> None:
     """Compare memories on conversations."""
     from memdash.report import findings
     from memdash.report.document import run_document
+    from memdash.store.runs import list_runs, runs_path, save_run
 
-    gates = [_gate(text) for text in fail_under or ()]
+    gates = [least_accuracy(text, "--fail-under") for text in fail_under or ()]
+    if title and not save:
+        raise MemdashError("--title names a saved run. Add --save.")
+    if save:
+        list_runs()  # a file that cannot take the run is refused before the work, not after
     spec = options.build_spec(
         memory,
         aliases=alias,
@@ -72,6 +79,8 @@ def command(
         jobs=jobs,
         dask=dask,
     )
+    if save:
+        output.note(f"Saved as run {save_run(run, title)} in {runs_path()}")
     if as_json:
         output.print_json(run_document(run))
     else:
@@ -115,7 +124,7 @@ def _overflow(run: Run) -> list[str]:
     return [findings.overflow(found, limit)]
 
 
-def _gate(text: str) -> tuple[str | None, float]:
+def least_accuracy(text: str, flag: str) -> tuple[str | None, float]:
     """The measure, if one is named, and the least percentage."""
     from memdash.report.summary import MEASURES
 
@@ -125,7 +134,7 @@ def _gate(text: str) -> tuple[str | None, float]:
     except ValueError:
         least = math.nan
     if not 0 <= least < math.inf or (measure and measure not in MEASURES):
-        raise MemdashError(f'--fail-under is "{text}". Write it as 90, evidence=90 or answered=75.')
+        raise MemdashError(f'{flag} is "{text}". Write it as 90, evidence=90 or answered=75.')
     # Read as 0.9%, a gate of 0.9 would let everything through and nobody would notice.
     return measure or None, 100 * least if least <= 1 and not figure.endswith("%") else least
 

@@ -10,7 +10,7 @@ import pytest
 
 from app import NAVIGATION
 from memdash.paths import app_folder
-from tests.browser import navigate, serve, settle, visit
+from tests.browser import Visitor, navigate, serve, settle, visit
 
 PAGES = {name: title for group in NAVIGATION.values() for name, title in group.items()}
 # Whatever is not kept as text makes an element, a request or a dialog that the tests can see.
@@ -52,6 +52,14 @@ def upload(page, document):
 
 def finding(page):
     return page.locator(".md-finding").first.inner_text()
+
+
+def test_the_tests_own_guard_sees_a_request_to_another_host(browser, server):
+    visitor = Visitor(browser, server.url)
+    visitor.page.goto("/_stcore/health")
+    elsewhere = server.url.replace("127.0.0.1", "localhost")  # the same server, by another name
+    visitor.page.evaluate("url => fetch(url).catch(() => null)", elsewhere)
+    assert visitor.leave() == [f"A request to another host: {elsewhere}/"]
 
 
 def test_the_menu_lists_every_page():
