@@ -340,3 +340,12 @@ def test_asking_changes_nothing_and_only_real_turns_are_cited(name, rows, questi
         assert all(1 <= n <= number for each in asked.recall(question) for n in each.sources)
     assert list(asked.recall(question)) == list(left_alone.recall(question))
     assert asked.contents() == left_alone.contents()
+
+
+def test_a_rule_counts_all_its_support_and_cites_the_latest_when_the_tally_wraps(monkeypatch):
+    monkeypatch.setattr("memdash.memories.reflective.patterns._RING", 16 * 20)
+    log = Log()
+    setbacks = log.spoil("Rejected at the door.", 22)
+    [rule] = log.lessons()
+    assert rule.text.endswith("20 of 20 times.")
+    assert list(rule.sources) == setbacks[-6:]

@@ -117,7 +117,7 @@ class Experience:
             self._retire(rule.belief, now)
 
     def _state(self, pattern: Pattern, now: int, replaced: Sequence[_Rule]) -> None:
-        count = len(pattern.support)
+        count = pattern.times
         text = f"{_name(pattern)} {_ending(pattern)} {count} of {pattern.tries} times."
         strength = (1.0 if count >= ESTABLISHED else 0.75) * (1 if pattern.setback else 0.8)
         self._file(pattern, text, pattern.support, strength, now, replaced)

@@ -13,6 +13,7 @@ from memdash.memories.salience import overlap
 # that does not grow with the conversation.
 _RING = 4_096
 _MOST_TERMS = 14
+_MOST_KEPT = 14
 _LEAST_SHARE = 0.65  # of the attempts under a condition that must have ended the same way
 _LEAST_LIFT = 2.5  # times as often as attempts in general
 _SAME_REPORT = 0.2
@@ -41,7 +42,8 @@ class Attempt:
 class Pattern:
     condition: frozenset[str]
     action: str  # empty if it holds for any
-    support: tuple[Attempt, ...]  # oldest first
+    support: tuple[Attempt, ...]  # the latest few, oldest first
+    times: int
     tries: int
 
     @property
@@ -96,8 +98,8 @@ class Tally:
                 rank = tries - 2 * support, len(condition), not action
                 found.append((rank, condition, action, tried))
         for _, condition, action, tried in sorted(found)[:_MOST_TERMS]:
-            backing = self._attempts(tried & alike)
-            pattern = Pattern(frozenset(condition), action, backing, tried.bit_count())
+            backing, times = self._latest(tried & alike), (tried & alike).bit_count()
+            pattern = Pattern(frozenset(condition), action, backing, times, tried.bit_count())
             if _is_credible(pattern, usual, len(conditions)):
                 return pattern
         return None
@@ -114,13 +116,16 @@ class Tally:
         for (_, first, with_first), (_, second, with_second) in combinations(best, 2):
             yield (first, second), with_first & with_second
 
-    def _attempts(self, slots: int) -> tuple[Attempt, ...]:
-        found = []
-        while slots:
-            slot = slots.bit_length() - 1
-            found.append(self._ring[slot])
-            slots ^= 1 << slot
-        return tuple(sorted(found, key=lambda attempt: attempt.number))
+    def _latest(self, slots: int) -> tuple[Attempt, ...]:
+        """The newest few attempts among `slots`, oldest first."""
+        newer = slots & ((1 << self._count % _RING) - 1)  # written since the ring last wrapped
+        found: list[Attempt] = []
+        for part in (newer, slots ^ newer):
+            while part and len(found) < _MOST_KEPT:
+                slot = part.bit_length() - 1
+                found.append(self._ring[slot])
+                part ^= 1 << slot
+        return tuple(reversed(found))
 
     def _toggle(self, attempt: Attempt, slot: int) -> None:
         bit = 1 << slot
@@ -137,7 +142,7 @@ class Tally:
 
 def _is_credible(pattern: Pattern, usual: float, conditions: int) -> bool:
     """Some condition always fits by chance, so one must beat chance or share its symptoms."""
-    support = pattern.support[-_MOST_TERMS:]
+    support = pattern.support
     if pattern.setback:
         failures = sum(attempt.result is Result.FAILURE for attempt in support)
         if len(support) < ESTABLISHED:
@@ -147,6 +152,6 @@ def _is_credible(pattern: Pattern, usual: float, conditions: int) -> bool:
         if 2 * failures < len(support):
             return False
     # A bound on the binomial tail, times the number of conditions that were tried.
-    tries = pattern.tries - len(pattern.support) + len(support)
+    tries = round(len(support) * pattern.tries / pattern.times)
     chance = comb(tries, len(support)) * usual ** len(support) * conditions
     return chance < (_SETBACK_CHANCE if pattern.setback else _SUCCESS_CHANCE)
