@@ -5,28 +5,30 @@ penalty. The second step's signals depend on the first step's weights, so the fi
 """
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import logsumexp
 
 from benchmarks import datasets
 from memdash.core import Embedder, Turn
-from memdash.memories.graph import GraphMemory, recall
+from memdash.memories.graph import GraphMemory
 from memdash.memories.graph.traits import TRAITS
+from memdash.memories.graph.weights import STYLES, WEIGHTS_FILE, load_weights
 from memdash.memories.options import MemoryOptions
 from memdash.retrieval.embeddings import load_embedder
 from memdash.scenario.model import Scenario
 
-ROUNDS = 3
-RIDGE = 0.0006
+ROUNDS = 2
+RIDGE = 0.15
+STYLE_RIDGE = 0.8
 
 
 @dataclass
 class Example:
+    style: str
     signals: dict[str, np.ndarray]
     evidence: list[int]
 
@@ -43,48 +45,52 @@ def examples(scenarios: Sequence[Scenario], embedder: Embedder | None) -> Iterat
                 for name, rows, values in search.signals:
                     signals.setdefault(name, np.zeros(len(index), np.float32))[rows] += values
                 labels = (scenario.label_by_id[each] for each in entry.required_fact_ids)
-                yield Example(signals, [index.row_of[label.turn] for label in labels])
+                yield Example(search.style, signals, [index.row_of[label.turn] for label in labels])
 
 
-def fit(groups: Sequence[Sequence[Example]]) -> dict[str, float]:
-    """Each group counts the same, however many questions it has."""
-    names = sorted({name for group in groups for example in group for name in example.signals})
+def fit(examples: Sequence[Example]) -> dict[str, list[float]]:
+    """Each signal's weight for each style. The styles are drawn towards their mean."""
+    names = sorted({name for example in examples for name in example.signals})
     prepared = []
-    for group in groups:
-        for example in group:
-            columns = [names.index(name) for name in example.signals]
-            matrix = np.stack(list(example.signals.values()), axis=1)
-            prepared.append((columns, matrix, example.evidence, 1 / len(group) / len(groups)))
+    for example in examples:
+        offset = STYLES.index(example.style) * len(names)
+        columns = [offset + names.index(name) for name in example.signals]
+        matrix = np.stack(list(example.signals.values()), axis=1)
+        prepared.append((columns, matrix, example.evidence))
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        total, gradient = RIDGE * weights @ weights, 2 * RIDGE * weights
-        for columns, matrix, evidence, share in prepared:
+        by_style = weights.reshape(len(STYLES), -1)
+        apart = (by_style - by_style.mean(axis=0)).ravel()
+        total = RIDGE * weights @ weights + STYLE_RIDGE * apart @ apart
+        gradient = 2 * (RIDGE * weights + STYLE_RIDGE * apart)
+        for columns, matrix, evidence in prepared:
             scores = matrix @ weights[columns].astype(np.float32)
             wanted = scores[evidence].astype(float)
             scores[evidence] = -np.inf  # one piece of evidence is no rival to another
-            others = logsumexp(scores)
+            odds = np.exp(scores - scores.max())
+            others = scores.max() + np.log(odds.sum())
             wrong = 1 / (1 + np.exp(wanted - others))
-            total += share * np.logaddexp(0, others - wanted).mean()
-            expected = np.exp(scores - others) @ matrix
-            gradient[columns] += share * wrong @ (expected - matrix[evidence]) / len(evidence)
+            total += np.logaddexp(0, others - wanted).mean()
+            expected = odds @ matrix / odds.sum()
+            gradient[columns] += wrong @ (expected - matrix[evidence]) / len(evidence)
         return total, gradient
 
-    found = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B", tol=1e-5)
-    return {name: round(float(weight), 2) for name, weight in zip(names, found.x, strict=True)}
+    start = np.zeros(len(STYLES) * len(names))
+    found = minimize(loss, start, jac=True, method="L-BFGS-B", tol=1e-5)
+    return dict(zip(names, found.x.reshape(len(STYLES), -1).T.round(2).tolist(), strict=True))
 
 
 def main() -> None:
     tuned_on, _ = datasets.locomo(datasets.locomo_parser(__doc__).parse_args().locomo)
     chats = datasets.bundled("chat") + datasets.bundled("article") + datasets.folder("tuning")
-    fitted = {}
+    fitted = json.loads(WEIGHTS_FILE.read_text("utf-8"))
     for name, embedder in (("words", None), ("embeddings", load_embedder())):
-        weights = recall.load_weights(embedder is not None)  # shared with every GraphMemory
         for _ in range(ROUNDS):
-            fitted[name] = fit([list(examples(group, embedder)) for group in (tuned_on, chats)])
-            weights.update(fitted[name])
-    path = Path(recall.__file__).with_name("weights.json")
-    path.write_text(json.dumps(fitted, indent=1) + "\n", "utf-8")
-    print(f"Wrote {path}")
+            fitted[name] = fit(list(examples(tuned_on + chats, embedder)))
+            one_signal_a_line = re.sub(r"\n {3}|\n {2}(?=\])", "", json.dumps(fitted, indent=1))
+            WEIGHTS_FILE.write_text(one_signal_a_line + "\n", "utf-8")
+            load_weights.cache_clear()
+    print(f"Wrote {WEIGHTS_FILE}")
 
 
 if __name__ == "__main__":

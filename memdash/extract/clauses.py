@@ -70,7 +70,10 @@ def main_verb(tokens: Phrase) -> int | None:
 def _verb_score(tokens: Phrase, index: int) -> float:
     token, before = tokens[index], tokens[index - 1]
     after = tokens[index + 1].tag if index + 1 < len(tokens) else ""
-    if before.tag in "dmpscbhox" and not (before.low == "this" and token.tag != "w"):
+    ends_a_subject = (before.low == "this" and token.tag != "w") or (
+        before.low in ("up", "down") and tokens[index - 2].tag == "b"
+    )
+    if before.tag in "dmpscbhox" and not ends_a_subject:
         return 0
     if token.tag in "bhox":
         return 9

@@ -46,8 +46,8 @@ _NUMBER_WORDS = frozenset(
 )
 _ASIDE = re.compile(
     r"\b(?:last (?:\w+day|mon|tues?|fri|sat|summer|winter|spring|autumn)"
-    r"|(?:last|this|every|each) (?:night|morning|afternoon|evening|week|weekend|month|year"
-    r"|time|quarter|cycle|day)|(?:an?|a few|a couple of|\w+) \w+ ago|from (?:now|here|today)"
+    r"|(?:last|this|every|each) (?:night|morning|afternoon|evening|week|weekend|month"
+    r"|year|time|quarter|cycle|day)|(?:an?|a few|a couple of|\w+) \w+ ago|from (?:now|here|today)"
     r"(?: on)?|(?:for|as of|right|by) now|as of today|so far|as well(?! as)|after all|of course"
     r"|at (?:the moment|present|last|least)|for the record|by the way|in fact|going forward"
     r"|these days|any more|up to(?= [£$€]?\d+ [a-z])|heads up|in the end|kind of|a bit)\b",
@@ -61,12 +61,12 @@ _REWRITES = {
 _REWRITE = re.compile(rf"(?:{'|'.join(_REWRITES)})\b", re.IGNORECASE)
 _TOKEN = re.compile(
     r"""`[^`\n]{1,80}`|["“][^"“”\n]{1,80}["”]|https?://\S+[\w/]
-    |[£$€¥#@/~]?\w+(?:[-./:@+&]\w+|,\d{3}\b|'(?!s\b)\w+)*(?:%|\+\+|\#)?|'s\b|(?<=s)'(?=\s)
+    |(?:[£$€¥#@/~]|(?<=\s)-(?=\d))?\w+(?:[-./:@+&]\w+|,\d{3}\b|'(?!s\b)\w+)*(?:%|\+\+|\#)?|'s\b|(?<=s)'(?=\s)
     |[,;:()—–&…]|(?<=\s)-(?=\s)""",
     re.VERBOSE,
 )
 _NAME = re.compile("N+n?")
-_NUMBER = re.compile(r"[£$€¥#~]?\d")
+_NUMBER = re.compile(r"[£$€¥#~-]?\d")
 _IDENTIFIER = re.compile(r"[\d_/@]|\w\.\w|[a-z][A-Z]")
 
 

@@ -20,7 +20,7 @@ DATE = re.compile(
 )
 TIME = re.compile(r"\b(?:\d\d?:\d\d|\d\d?(?:\.\d\d)? ?[ap]\.?m\b|noon|midnight|o'clock)", re.I)
 _AMOUNT = re.compile(
-    r"[£$€¥~]?\d|(?:one|two|three|four|five|six|seven|eight|nine|ten|twelve|\w+teen|twenty"
+    r"[£$€¥~-]?\d|(?:one|two|three|four|five|six|seven|eight|nine|ten|twelve|\w+teen|twenty"
     r"|thirty|forty|fifty|sixty|ninety)\b",
     re.IGNORECASE,
 )

@@ -8,7 +8,7 @@ import numpy as np
 from memdash.core import Embedder, Snippet, Turn
 from memdash.extract.values import MONTHS
 from memdash.memories.options import MemoryOptions
-from memdash.retrieval.dense import DenseIndex, standing_out
+from memdash.retrieval.dense import TurnVectors
 from memdash.retrieval.ranking import best_first, scaled
 from memdash.text import words
 
@@ -27,14 +27,14 @@ class WithEmbeddings:
 
     def __init__(self, by_words: Scorer, embedder: Embedder) -> None:
         self._by_words = by_words
-        self._vectors = DenseIndex(embedder)
+        self._vectors = TurnVectors(embedder)
 
     def add(self, turn: Turn) -> None:
         self._by_words.add(turn)
-        self._vectors.add(turn.line)
+        self._vectors.add(turn)
 
     def scores(self, question: str) -> np.ndarray:
-        meaning = standing_out(self._vectors.scores(question))
+        meaning = self._vectors.scores(question)
         return np.asarray(scaled(self._by_words.scores(question)) + _MEANING_WEIGHT * meaning)
 
 

@@ -19,6 +19,7 @@ class Bm25Index:
     def __init__(self, k1: float = 1.2, b: float = 0.5) -> None:
         self._k1, self._b = k1, b
         self._postings: dict[str, tuple[Column, Column]] = {}
+        self._frequencies: dict[str, int] = {}
         self._lengths = Column(np.float32)
         self._total_length = 0
         self._saturated: dict[str, tuple[np.ndarray, np.ndarray]] = {}
@@ -32,6 +33,7 @@ class Bm25Index:
             if term not in self._postings:
                 self._postings[term] = Column(np.intp), Column(np.float32)
             documents, counts = self._postings[term]
+            self._frequencies[term] = self._frequencies.get(term, 0) + 1
             documents.append(document)
             counts.append(count)
         self._lengths.append(len(terms))
@@ -41,13 +43,17 @@ class Bm25Index:
 
     def frequency(self, term: str) -> int:
         """How many documents contain the term."""
-        return len(self._postings[term][0]) if term in self._postings else 0
+        return self._frequencies.get(term, 0)
+
+    def documents(self, term: str) -> np.ndarray:
+        """The documents that contain a known term, in order."""
+        return self._postings[term][0].values
 
     def idf(self, term: str) -> float:
         return inverse_frequency(self.frequency(term), len(self))
 
     def matches(self, term: str) -> tuple[np.ndarray, np.ndarray]:
-        """The documents that contain a known term, in order, and its score in each."""
+        """The documents that contain a known term, and its score in each."""
         if term not in self._saturated:
             documents, counts = (column.values for column in self._postings[term])
             relative = self._lengths.values[documents] * (len(self) / self._total_length)

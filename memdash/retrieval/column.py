@@ -5,10 +5,12 @@ from numpy.typing import ArrayLike, DTypeLike
 
 
 class Column:
+    """With a width it is a table, each of whose columns lies together in memory."""
+
     __slots__ = ("_buffer", "_size")
 
     def __init__(self, dtype: DTypeLike, width: int | None = None) -> None:
-        self._buffer = np.zeros(4 if width is None else (4, width), dtype)
+        self._buffer = np.zeros(4 if width is None else (4, width), dtype, order="F")
         self._size = 0
 
     def __len__(self) -> int:
@@ -16,7 +18,9 @@ class Column:
 
     def append(self, value: ArrayLike) -> None:
         if self._size == len(self._buffer):
-            self._buffer = np.concatenate((self._buffer, np.zeros_like(self._buffer)))
+            full = self._buffer
+            self._buffer = np.zeros_like(full, shape=(2 * len(full), *full.shape[1:]))
+            self._buffer[: self._size] = full
         self._buffer[self._size] = value
         self._size += 1
 

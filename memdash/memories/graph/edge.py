@@ -6,6 +6,8 @@ from datetime import datetime
 from memdash.core import Fact
 from memdash.extract.relations import Relation
 
+_LONGEST_HISTORY = 64  # bounds the work; beyond it, search finds the newest value directly
+
 
 @dataclass(slots=True, eq=False)
 class Edge:
@@ -28,6 +30,16 @@ class Edge:
     @property
     def value(self) -> str:
         return self.subject if self.relation.held_by_object else self.object
+
+    @property
+    def successor(self) -> "Edge":
+        """The fact that stands in this one's place now: itself, unless it was superseded."""
+        edge = self
+        for _ in range(_LONGEST_HISTORY):
+            edge = edge.closed_by or edge
+            if edge.closed_by is None:
+                break
+        return edge
 
     @property
     def fact(self) -> Fact:

@@ -78,9 +78,10 @@ class Ledger:
         """Whether a plain new value would stand beside this one."""
         return self._arity(edge) is not Arity.ONE
 
-    def with_shape_of(self, value: str) -> list[Edge]:
-        """The newest standing facts whose value looks like this one."""
-        return list(islice(reversed(self._by_shape.get(shape_of(value), ())), _LOOK_BACK // 4))
+    def has_one_value(self, edge: Edge) -> bool:
+        """Whether the fact stands alone, in a relation that is not known to take several."""
+        values = self._by_slot.get((edge.holder, edge.relation.key), ())
+        return len(values) == 1 and self._arity(edge) is not Arity.MANY
 
     def note_mentions(
         self, turn: int, entities: Iterable[str], names: Iterable[str]

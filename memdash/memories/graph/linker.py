@@ -26,7 +26,7 @@ def name_parts(name: str) -> tuple[str, ...]:
 @lru_cache(maxsize=1 << 16)
 def name_key(name: str) -> str:
     # Numbers and signs are kept apart: 1.14 is not 11.4, nor C++ C#.
-    exact = _NUMBER.findall(name.replace(",", "")) + re.findall(r"[£$€¥%]|\+\+|(?<=\w)#", name)
+    exact = _NUMBER.findall(name.replace(",", "")) + re.findall(r"[£$€¥%]|\+\+|(?<=\w)#|^-", name)
     letters = "".join(part for part in name_parts(name) if not part.isdigit())
     return " ".join((letters, *exact)).strip() or fold(name)
 
@@ -38,6 +38,7 @@ class Linker:
         self._aliases = {name_key(said): name for said, name in aliases}
         self._by_key: dict[str, str] = {}
         self._by_part: dict[str, dict[str, None]] = defaultdict(dict)
+        self._by_initials: dict[tuple[str, ...], dict[str, None]] = defaultdict(dict)
 
     def link(self, mention: str, apart_from: str | None = None, exact: bool = False) -> str:
         """The entity that a mention means, which may be a new one."""
@@ -50,12 +51,14 @@ class Linker:
             return entity  # not remembered: a later namesake makes a short form ambiguous
         self._by_key[key] = mention
         if kind_of(mention) not in MEASURES:
+            self._by_initials[_initials(name_parts(mention))][mention] = None
             for part in name_parts(mention):
                 self._by_part[part][mention] = None
         return mention
 
     def forget(self, entity: str) -> None:
         self._by_key.pop(name_key(entity), None)
+        self._by_initials.get(_initials(name_parts(entity)), {}).pop(entity, None)
         for part in name_parts(entity):
             self._by_part.get(part, {}).pop(entity, None)
 
@@ -65,32 +68,39 @@ class Linker:
             kind_of(mention) in MEASURES and not re.fullmatch(r"\d+\.[\d.]+", mention)
         ):
             return None
-        sharing = (self._by_part.get(part, ()) for part in parts)
-        candidates = {name for names in sharing for name in islice(names, _CANDIDATES)}
-        numbers = _NUMBER.findall(mention)
+        if parts[-1] in CATEGORIES and " " in mention:  # "the Billing service" for Billing
+            bare = self._by_key.get(name_key(mention.rpartition(" ")[0]))
+            if bare and _is_proper(bare):
+                return bare
+        longer = min((self._by_part.get(part, {}) for part in parts), key=len)
+        abbreviated = self._by_initials.get(_initials(parts), {}) if len(parts) > 1 else {}
         fitting = [
-            name
-            for name in candidates
-            if _NUMBER.findall(name) == numbers and _can_mean(mention, name)
+            *(name for name in islice(longer, _CANDIDATES) if _is_part_of(mention, name)),
+            *(
+                name
+                for name in islice(abbreviated, _CANDIDATES)
+                if all(map(_abbreviates, parts, name_parts(name)))
+            ),
         ]
+        fitting = [name for name in fitting if _NUMBER.findall(name) == _NUMBER.findall(mention)]
         return fitting[0] if len(fitting) == 1 else None
 
 
-def _can_mean(mention: str, name: str) -> bool:
+def _initials(parts: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(part if part.isdigit() else part[0] for part in parts)
+
+
+def _is_part_of(mention: str, name: str) -> bool:
     said, known = name_parts(mention), name_parts(name)
-    if len(said) == len(known):
-        return len(said) > 1 and all(map(_abbreviates, said, known))
-    if len(said) == len(known) + 1:
-        return said[:-1] == known and said[-1] in CATEGORIES and _is_proper(name)
-    if len(said) > len(known):
+    if len(said) >= len(known):
         return False
-    if _is_proper(mention) and _is_proper(name) and all(map(_is_proper, name.split()[:1])):
+    whole, short = name.split(), mention.lower().split()
+    if _is_proper(mention) and _is_proper(whole[0]):
         # "Fennel" for "Fennel Press" or "Team Fennel", but not "Redis" for "RedisProxy".
-        whole = [word.lower() for word in name.split()]
-        short = mention.lower().split()
-        if whole[: len(short)] == short:
-            return _is_proper(name.split()[-1]) or whole[-1] in CATEGORIES
-        return whole[-len(short) :] == short and (whole[0] == "team" or short[0][0].isdigit())
+        lowered = [word.lower() for word in whole]
+        if lowered[: len(short)] == short:
+            return _is_proper(whole[-1]) or lowered[-1] in CATEGORIES
+        return lowered[-len(short) :] == short and (lowered[0] == "team" or short[0][0].isdigit())
     # "the learning rate" for "the fine-tuning learning rate"; one word is too little to go on.
     return len(said) > 1 and known[-len(said) :] == said and mention.islower()
 

@@ -12,9 +12,10 @@ from memdash.memories.graph.edge import Edge
 from memdash.memories.graph.ledger import Ledger
 from memdash.memories.graph.pruning import expendable
 from memdash.memories.graph.question import read_question
-from memdash.memories.graph.recall import Recall, load_weights
-from memdash.memories.graph.traits import TRAITS, traits_of
+from memdash.memories.graph.recall import Recall
+from memdash.memories.graph.traits import traits_of
 from memdash.memories.graph.turn_index import TurnIndex, TurnNode
+from memdash.memories.graph.weights import load_weights
 from memdash.memories.options import MemoryOptions
 from memdash.memories.search import with_aliases
 from memdash.text import sentences, terms
@@ -44,7 +45,7 @@ class GraphMemory:
         return search.snippets() if search else iter(())
 
     def contents(self) -> Iterator[Snippet]:
-        return (node.snippet() for node in self._index.nodes)
+        return (node.showing(node.edges) for node in self._index.nodes)
 
     def search(self, question: str) -> Recall | None:
         """A recall with its workings: the signals, the scores and the path."""
@@ -78,8 +79,7 @@ class GraphMemory:
         }
 
     def _new_index(self) -> TurnIndex:
-        weights = np.array([self._weights.get(name, 0.0) for name in TRAITS], np.float32)
-        return TurnIndex(self._options.embedder, weights)
+        return TurnIndex(self._options.embedder, self._weights)
 
     def _store(self, turn: Turn, facts: Sequence[Fact]) -> None:
         if turn.number in self._index.row_of:
@@ -109,7 +109,7 @@ class GraphMemory:
             turn,
             said,
             edges,
-            has_name=bool(named),
+            names=named,
             new_terms=sum(not index.words.frequency(term) for term in own),
             place_in_sitting=index.place_in_sitting(turn),
             follows_question=bool(index.nodes) and bool(index.trait("ends_asking")[-1]),
@@ -118,6 +118,7 @@ class GraphMemory:
         rest = sum(len(sentence) for sentence in said if not any(sentence in s for s in sources))
         return TurnNode(
             turn,
+            Snippet.of(turn),
             edges,
             mentions,
             (*own, *(term for lacking in implied.values() for term in lacking), *relations),

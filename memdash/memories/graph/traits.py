@@ -18,9 +18,12 @@ TRAITS = (
     "first_person",
     "second_person",
     "tells_event",
-    "has_time",
+    "has_date",
+    "has_time",  # relative to the day of the turn
     "has_amount",
     "has_name",
+    "has_person",
+    "has_place",
     "has_fact",
     "has_specific_fact",
     "supersedes",
@@ -45,6 +48,7 @@ _EVENT = re.compile(
 _AMOUNT = re.compile(
     r"(?<![\w-])\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|twelve|twice|dozen)\b", re.I
 )
+_PLACE = re.compile(r"\b(?:in|at|to|from|on) (?:the )?(?:[A-Z`/]|[a-z]+[ -][A-Z]?\d)")
 _REFERS_BACK = re.compile(
     r"(?:\w+\W+){0,3}?(?:it|its|they|their|them|he|his|him|she|her|that|those|these)\b", re.I
 )
@@ -54,7 +58,7 @@ def traits_of(
     turn: Turn,
     sentences: Sequence[str],
     edges: Sequence[Edge],
-    has_name: bool,
+    names: Sequence[str],
     new_terms: int,
     place_in_sitting: int | None,
     follows_question: bool,
@@ -73,9 +77,15 @@ def traits_of(
         _density(_FIRST_PERSON, text),
         _density(_SECOND_PERSON, text),
         bool(_EVENT.search(text)),
-        any(pattern.search(text) for pattern in (_RELATIVE_TIME, DATE, TIME)),
+        bool(DATE.search(text) or TIME.search(text)),
+        bool(_RELATIVE_TIME.search(text)),
         bool(_AMOUNT.search(text)),
-        has_name,
+        bool(names),
+        any(
+            name.replace(" ", "").isalpha() and name.istitle() and kind_of(name) == "name"
+            for name in names
+        ),
+        bool(_PLACE.search(text)),
         bool(edges),
         any(kind_of(end) != "word" for end in ends),
         any(edge.closed for edge in edges),
