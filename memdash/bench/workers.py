@@ -8,18 +8,37 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from functools import lru_cache
+from typing import Protocol, TypeVar
 
 from memdash.bench.parts import Parts, build_parts
 from memdash.bench.run import Spec
-from memdash.bench.tasks import Replays, Task
 from memdash.core import MemdashError, Progress, missing_extra
+from memdash.memories.options import MemoryKind
 from memdash.memories.registry import is_built_in, register
+from memdash.scenario.model import Scenario
 
 _CONNECT_SECONDS = 10
 _DIED = "A worker died: it ran out of memory, or a plug-in crashed it. Try a serial run."
 _SLOW_TO_IMPORT = ("rag", "rag-2hop")
 _ALLOCATIONS_BEFORE_COLLECTING = 100_000  # a task makes many objects and hardly any cycles
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+
+Result_co = TypeVar("Result_co", covariant=True)
+
+
+class Job(Protocol[Result_co]):
+    """One conversation through one memory: a benchmark's task, or a cost replay."""
+
+    @property
+    def scenario(self) -> Scenario: ...
+    @property
+    def kind(self) -> MemoryKind: ...
+    @property
+    def spec(self) -> Spec: ...
+    @property
+    def title(self) -> str: ...
+
+    def run(self, parts: Parts) -> Result_co: ...
 
 
 def check_workers(spec: Spec, jobs: int, cluster: str | None) -> None:
@@ -32,11 +51,11 @@ def check_workers(spec: Spec, jobs: int, cluster: str | None) -> None:
 
 
 def run_on_workers(
-    tasks: Sequence[Task], jobs: int, cluster: str | None, progress: Progress
-) -> list[Replays]:
+    tasks: Sequence[Job[Result_co]], jobs: int, cluster: str | None, progress: Progress
+) -> list[Result_co]:
     queue = _Queue(tasks)
-    running: dict[Future[Replays], tuple[int, int]] = {}
-    replays: dict[int, Replays] = {}
+    running: dict[Future[Result_co], tuple[int, int]] = {}
+    results: dict[int, Result_co] = {}
     with _dask(cluster, len(tasks)) if cluster else _processes(min(jobs, len(tasks))) as workers:
 
         def assign(worker: int) -> None:
@@ -48,10 +67,10 @@ def run_on_workers(
         while running:
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 worker, index = running.pop(future)
-                replays[index] = future.result()
+                results[index] = future.result()
                 assign(worker)
-                progress(len(replays) / len(tasks), tasks[index].title)
-    return [replays[index] for index in range(len(tasks))]
+                progress(len(results) / len(tasks), tasks[index].title)
+    return [results[index] for index in range(len(tasks))]
 
 
 class _Queue:
@@ -61,7 +80,7 @@ class _Queue:
     scikit-learn go to the first worker, since importing it takes longer than most tasks.
     """
 
-    def __init__(self, tasks: Sequence[Task]) -> None:
+    def __init__(self, tasks: Sequence[Job[object]]) -> None:
         self._slow: deque[int] = deque()
         by_scenario: defaultdict[str, deque[int]] = defaultdict(deque)
         # Longest first, so that no worker is left with a long task when the others have finished.
@@ -79,11 +98,11 @@ class _Queue:
         return source.popleft() if source else None
 
 
-def _size(task: Task) -> tuple[int, bool]:
+def _size(task: Job[object]) -> tuple[int, bool]:
     return len(task.scenario.entries), not task.kind.uncut  # full history has nothing to build
 
 
-def _work(task: Task) -> Replays:
+def _work(task: Job[Result_co]) -> Result_co:
     if not is_built_in(task.kind.name):
         register(task.kind)  # a worker is a fresh process
     with redirect_stdout(sys.stderr):  # a plug-in's print() would land in the command's JSON

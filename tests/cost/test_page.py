@@ -3,6 +3,8 @@ import pytest
 from memdash.bench import requests
 from tests.browser import navigate, settle, visit
 
+LINK = "/cost?conversations=data_pipeline&memories=Full+history&memories=Sliding+window"
+
 
 @pytest.fixture
 def cost_page(app):
@@ -42,7 +44,7 @@ def test_a_bad_setting_leaves_the_controls_and_the_calculator(cost_page):
 
 
 def test_the_calculator_from_a_deep_link(page):
-    visit(page, "/cost?conversations=data_pipeline&view=Calculator")
+    visit(page, f"{LINK}&view=Calculator")
     finding = page.locator(".md-finding").locator("visible=true")
     assert "79,000" in finding.inner_text()
     assert "14,627.5" in finding.inner_text()
@@ -52,17 +54,16 @@ def test_the_calculator_from_a_deep_link(page):
 
 
 def test_settings_last_across_pages_and_stay_with_their_visitor(page, new_page):
-    link = "/cost?conversations=data_pipeline"
-    visit(page, link)
+    visit(page, LINK)
     usual = page.locator(".md-finding").first.inner_text()
     page.get_by_label("Conversations a month").fill("20")
     page.keyboard.press("Enter")
     page.locator(".md-finding", has_text=usual).wait_for(state="detached")
     settle(page)
     changed = page.locator(".md-finding").first.inner_text()
-    navigate(page, "Overview")
+    navigate(page, "Scenarios")
     navigate(page, "Cost")
     assert page.locator(".md-finding").first.inner_text() == changed != usual
     other = new_page()
-    visit(other, link)
+    visit(other, LINK)
     assert other.locator(".md-finding").first.inner_text() == usual
