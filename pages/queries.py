@@ -85,7 +85,7 @@ def show_contexts(shown: list[Outcome]) -> None:
     outcomes = questions[picked]
     with st.container(horizontal=True, vertical_alignment="center"):
         st.text(tables.expectation(outcomes[0]), width="stretch")
-        whole = any(map(contexts.is_abridged, outcomes)) and st.toggle("Show every line")
+        whole = any(map(contexts.is_abridged, outcomes)) and st.toggle("Leave nothing out")
     contexts.side_by_side(outcomes, spec, whole=whole)
 
 

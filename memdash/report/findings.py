@@ -82,9 +82,11 @@ def provenance(run: Run) -> list[str]:
     notes = []
     if unlabelled := sum(map(_is_unlabelled, questions)):
         notes.append(
-            f"Questions without labels, and so without a score: {unlabelled:,} of "
-            f"{len(questions):,}. Where there are none, some of the messages stand in for them."
+            f"Questions with no labels, so no score: {unlabelled:,} of {len(questions):,}."
         )
+    labelled = {question.scenario for question in questions if not _is_unlabelled(question)}
+    if any(question.scenario not in labelled for question in questions):
+        notes.append("A conversation with no questions is asked a few of its own messages.")
     if generated := sum(question.generated for question in questions):
         notes.append(f"Questions on generated conversations: {generated:,} of {len(questions):,}.")
     if suggested := sum(question.suggested for question in questions):
@@ -134,7 +136,8 @@ def method(run: Run) -> str:
 
 
 def counting(spec: Spec) -> str:
-    return "Tokens are counted by a tokenizer." if spec.tokenizer else "Tokens are estimates."
+    how = "counted by a tokenizer" if spec.tokenizer else "estimates"
+    return f"Tokens are {how}, and include the question."
 
 
 def scope(run: Run) -> str:

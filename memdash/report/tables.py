@@ -67,7 +67,8 @@ def rate_text(rate: Rate) -> str:
 
 def interval_text(rate: Rate) -> str:
     low, high = rate.interval
-    return f"{100 * low:.0f}–{high:.0%}"
+    places = 0 if high - low >= 0.02 else 1  # or a narrow one would read 100–100%
+    return f"{round(100 * low, places):g}–{round(100 * high, places):g}%"
 
 
 def accuracy_rows(run: Run) -> list[Row]:
