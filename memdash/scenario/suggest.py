@@ -101,6 +101,12 @@ def with_probes(scenario: Scenario) -> Scenario:
     return replace(scenario, entries=(*scenario.entries, *probes))
 
 
+def without_probes(scenario: Scenario) -> Scenario:
+    """A run's conversation as it was loaded."""
+    bare = replace(scenario, entries=scenario.turns)
+    return bare if with_probes(bare) == scenario else scenario
+
+
 def _prose(turn: Turn) -> list[str]:
     """A turn's sentences outside code blocks."""
     return sentences("\n".join(turn.text[:_MOST_CHARACTERS_READ].split("```")[::2]))

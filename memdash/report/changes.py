@@ -1,0 +1,216 @@
+"""What changed from one run to another, question by question."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from statistics import fmean
+from typing import Any
+
+from memdash.bench.run import Outcome, Run
+from memdash.bench.statistics import Comparison, compare
+from memdash.core import MemdashError
+from memdash.report.findings import Finding, p_value, verdict
+from memdash.report.style import label, shorten
+from memdash.report.summary import MEASURES, by_memory, rate, result
+from memdash.report.tables import Row, answer_text, result_text
+from memdash.scenario.receipt import counted
+
+BETTER, WORSE, DIFFERENT, SAME = "better", "worse", "different", "same"
+_ORDER = (WORSE, BETTER, DIFFERENT, SAME)
+_VERDICTS = {"ahead": "Better", "behind": "Worse", "too close to call": "Too close to call"}
+
+
+@dataclass(frozen=True)
+class Pair:
+    """One question put to one memory, in both runs."""
+
+    before: Outcome
+    after: Outcome
+
+    @property
+    def change(self) -> str:
+        """The evidence decides, and then the answer. What only one run scored decides nothing."""
+        before, after = self.before, self.after
+        for old, new in (
+            (before.evidence_found, after.evidence_found),
+            (before.correct, after.correct),
+        ):
+            if old is not None and new is not None and old != new:
+                return BETTER if new else WORSE
+        alike = (result_text(before), before.answer) == (result_text(after), after.answer)
+        return SAME if alike else DIFFERENT
+
+
+@dataclass(frozen=True)
+class Changes:
+    before: Run
+    after: Run
+    by_memory: dict[str, list[Pair]]  # under the later run's name for the memory
+
+    @cached_property
+    def pairs(self) -> list[Pair]:
+        """Those that got worse come first."""
+        every = (pair for pairs in self.by_memory.values() for pair in pairs)
+        return sorted(every, key=lambda pair: _ORDER.index(pair.change))
+
+
+def changes_between(before: Run, after: Run) -> Changes:
+    """Questions match by conversation and wording, so an added turn does not part them."""
+    if before.spec.protocol != after.spec.protocol:
+        raise MemdashError(
+            "One run follows the fair protocol and the other the article's, and their scores "
+            "cannot be compared. Choose two runs with the same protocol."
+        )
+    old, new = by_memory(before), by_memory(after)
+    if len(old) == len(new) == 1:  # one memory against another
+        old = dict(zip(new, old.values(), strict=True))
+    matched = {
+        memory: pairs for memory in new if (pairs := _match(old.get(memory, ()), new[memory]))
+    }
+    if not matched:
+        raise MemdashError(
+            "These runs put no question to the same memory. Choose two that share a conversation "
+            "(by its name) and a memory."
+        )
+    return Changes(before, after, matched)
+
+
+def finding(changes: Changes) -> Finding:
+    counts = Counter(pair.change for pair in changes.pairs)
+    total = counted(len(changes.pairs), "result")
+    headline = f"Of {total}, {counts[BETTER]:,} got better and {counts[WORSE]:,} got worse."
+    if not counts[BETTER] and not counts[WORSE]:
+        headline = f"Of {total}, none got better or worse."
+    details = ["A result is one question put to one memory.", *_differences(changes)]
+    return Finding(headline, " ".join(details))
+
+
+def memory_rows(changes: Changes) -> list[Row]:
+    rows = []
+    for pairs in changes.by_memory.values():
+        before, after = [pair.before for pair in pairs], [pair.after for pair in pairs]
+        tokens = " → ".join(f"{fmean(o.tokens for o in each):,.0f}" for each in (before, after))
+        scored = {measure: both for measure in MEASURES if (both := _scored(pairs, measure))}
+        for measure, both in scored.items():
+            test = _test(both, measure)
+            rows.append(
+                {
+                    "Memory": _name(pairs[0], changes),
+                    "On": MEASURES[measure],
+                    "Before": str(rate((pair.before for pair in both), measure)),
+                    "After": str(rate((pair.after for pair in both), measure)),
+                    "Gained": f"{test.wins:,}",
+                    "Lost": f"{test.losses:,}",
+                    "Verdict": f"{_VERDICTS[verdict(test)]} ({p_value(test)})"
+                    if test.wins or test.losses
+                    else "No change",
+                    "Tokens": tokens,
+                }
+            )
+        if not scored:
+            blank = dict.fromkeys(("On", "Before", "After", "Gained", "Lost"), "–")
+            name = _name(pairs[0], changes)
+            rows.append({"Memory": name, **blank, "Verdict": "Not scored", "Tokens": tokens})
+    return rows
+
+
+def pair_rows(pairs: Iterable[Pair], changes: Changes) -> list[Row]:
+    return [
+        {
+            "Change": pair.change.capitalize(),
+            "Question": pair.after.question,
+            "Memory": _name(pair, changes),
+            "Before": _result(pair.before),
+            "After": _result(pair.after),
+            "Conversation": pair.after.scenario,
+            "Turn": pair.after.turn,
+        }
+        for pair in pairs
+    ]
+
+
+def changes_document(changes: Changes) -> dict[str, Any]:
+    """The field names are public: add to them, and never change one."""
+    figures = ("memory", "turn", "tokens", "evidence_found", "answer", "correct", "cause")
+    return {
+        "finding": " ".join(finding(changes)),
+        "changes": [
+            {
+                "scenario": pair.after.scenario,
+                "question": pair.after.question,
+                "change": pair.change,
+                "before": {name: getattr(pair.before, name) for name in figures},
+                "after": {name: getattr(pair.after, name) for name in figures},
+            }
+            for pair in changes.pairs
+        ],
+    }
+
+
+def _match(before: Iterable[Outcome], after: Iterable[Outcome]) -> list[Pair]:
+    old = _by_wording(before)
+    return [Pair(old[key], outcome) for key, outcome in _by_wording(after).items() if key in old]
+
+
+def _by_wording(outcomes: Iterable[Outcome]) -> dict[tuple[str, str, int], Outcome]:
+    """A question may be asked again later in a conversation, so each asking is counted."""
+    asked: Counter[tuple[str, str]] = Counter()
+    keyed = {}
+    for outcome in outcomes:
+        key = (outcome.scenario, outcome.question)
+        asked[key] += 1
+        keyed[*key, asked[key]] = outcome
+    return keyed
+
+
+def _scored(pairs: Iterable[Pair], measure: str) -> list[Pair]:
+    return [p for p in pairs if None not in (result(p.before, measure), result(p.after, measure))]
+
+
+def _test(pairs: Sequence[Pair], measure: str) -> Comparison:
+    return compare(
+        (p.after.scenario, bool(result(p.after, measure)), bool(result(p.before, measure)))
+        for p in pairs
+    )
+
+
+def _differences(changes: Changes) -> list[str]:
+    before, after = changes.before, changes.after
+    old, new = asdict(before.spec), asdict(after.spec)
+    settings = [
+        f"{name.replace('_', ' ')} {_setting(old[name])} → {_setting(new[name])}"
+        for name in old
+        if old[name] != new[name]
+    ]
+    notes = [f"Settings: {'; '.join(settings)}." if settings else "The settings are the same."]
+    digests = {scenario.name: scenario.digest for scenario in before.scenarios}
+    if edited := sum(
+        digests.get(each.name, each.digest) != each.digest for each in after.scenarios
+    ):
+        notes.append(f"The text or labels differ in {counted(edited, 'conversation')}.")
+    if alone := len(before.outcomes) + len(after.outcomes) - 2 * len(changes.pairs):
+        notes.append(f"Left out, as only one run has them: {counted(alone, 'result')}.")
+    return notes
+
+
+def _setting(value: object) -> str:
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    if isinstance(value, tuple):
+        items = ("=".join(map(str, item)) if isinstance(item, tuple) else item for item in value)
+        value = ",".join(items)
+    return shorten(str(value or "none"))
+
+
+def _name(pair: Pair, changes: Changes) -> str:
+    names = (
+        label(pair.before.memory, changes.before.spec),
+        label(pair.after.memory, changes.after.spec),
+    )
+    return " → ".join(dict.fromkeys(names))
+
+
+def _result(outcome: Outcome) -> str:
+    answer = shorten(answer_text(outcome.answer))
+    return f"{result_text(outcome)}: {answer}" if answer else result_text(outcome)

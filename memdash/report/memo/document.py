@@ -1,0 +1,163 @@
+"""The memo as one HTML file that loads nothing from outside."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from plotly.graph_objects import Figure
+from plotly.offline import get_plotlyjs
+
+from memdash.bench.bills import winners
+from memdash.bench.graph_history import graph_history
+from memdash.report import charts, cost_charts, cost_text, findings, tables
+from memdash.report.graph_html import graph_html
+from memdash.report.graph_scope import neighbourhood
+from memdash.report.graph_tables import growth_finding
+from memdash.report.memo import limits
+from memdash.report.memo.case import Case
+from memdash.report.memo.decision import Constraints, Decision, decide
+from memdash.report.memo.flips import flips
+from memdash.report.memo.misses import telling_misses
+from memdash.report.memo.redaction import redacted_case, redacted_graph
+from memdash.report.memo.rerun import InputFile, content_hash, portable, rerun_of
+from memdash.report.memo.tradeoff import accuracy_against_cost
+from memdash.report.memo.verdict import constraints_text, option_rows, verdict_of
+from memdash.report.style import colour, label, shorten
+from memdash.scenario.receipt import counted
+from memdash.scenario.records import encodable
+from memdash.version import memdash_version
+
+_MOST_NAMED = 12
+_MOST_ENTITIES = 26  # that can be read across a page
+_MOST_ROWS_WITH_CHART = 4  # more memories than this leave the first page no room for one
+
+
+def write_memo(
+    case: Case, constraints: Constraints, inputs: Sequence[InputFile], *, text: bool = True
+) -> str:
+    """Without `text`, nothing that was said or named in the conversations is in the file."""
+    shown = case if text else redacted_case(case)
+    run, spec = shown.run, portable(shown.run.spec)
+    decision = decide(run, shown.bills, constraints)
+    names = [shorten(scenario.name, 40) for scenario in shown.scenarios]
+    page = _templates().get_template("memo.html")
+    html = page.render(
+        text=text,
+        today=datetime.now(UTC).date(),
+        version=memdash_version(),
+        scope=findings.scope(run),
+        subject=names[0] if text and len(names) == 1 else counted(len(names), "conversation"),
+        conversations=names[:_MOST_NAMED] if text else [],
+        unnamed=len(names[_MOST_NAMED:]),
+        pricing=shown.pricing,
+        decision=decision,
+        verdict=verdict_of(decision),
+        constraints=constraints_text(decision),
+        options=option_rows(decision),
+        roomy=len(decision.options) <= _MOST_ROWS_WITH_CHART,
+        flips=flips(shown, decision),
+        warnings=limits.warnings(case, shown),
+        accuracy=_accuracy(decision),
+        cost=_cost(shown),
+        figures=_figures(shown, decision),
+        graph=_graph(case, text),
+        misses=telling_misses(run, decision.choice.memory if decision.choice else None),
+        assumptions=limits.assumptions(case, text),
+        limits=limits.limits(case),
+        content_hash=content_hash(case.scenarios),
+        rerun=rerun_of(case, decision, inputs, text),
+        uses_model=bool(spec.model_roles),
+        label=lambda memory: label(memory, spec),
+        colour=colour,
+        style=(files(__package__) / "memo.css").read_text("utf-8"),
+        plotly=get_plotlyjs(),
+    )
+    return encodable(html)
+
+
+@cache
+def _templates() -> Environment:
+    return Environment(
+        loader=PackageLoader(__package__, ""),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+
+
+def _accuracy(decision: Decision) -> dict[str, Any]:
+    run, choice = decision.run, decision.choice
+    return {
+        "finding": findings.overall(run),
+        "rates": tables.accuracy_rows(run),
+        "comparisons": tables.comparison_rows(run, choice.memory if choice else None),
+        "risks": tables.risk_rows(run),
+    }
+
+
+def _cost(case: Case) -> dict[str, Any]:
+    bills, spec = case.bills, case.run.spec
+    return {
+        "finding": findings.Finding(
+            cost_text.bill_finding(bills, spec),
+            cost_text.bill_detail(case.scenarios, bills, spec, case.pricing),
+        ),
+        "rows": cost_text.bill_rows([bill for bill in bills if bill.requests], spec),
+    }
+
+
+def _figures(case: Case, decision: Decision) -> dict[str, Any]:
+    run, spec = case.run, case.run.spec
+    figures: dict[str, Figure] = {}
+    if decision.measure:
+        figures["by_type"] = _narrowed(charts.accuracy_by_type(run))
+        if decision.candidates:
+            figures["tradeoff"] = accuracy_against_cost(decision)
+    if tables.cause_rows(run):
+        height = 100 + 34 * len(spec.memories)
+        figures["causes"] = charts.causes(run).update_layout(height=height)
+    if any(bill.requests for bill in case.bills):
+        height = 100 + 34 * len(case.bills)
+        figures["month"] = cost_charts.monthly_bills(case.bills, spec).update_layout(height=height)
+        figures["so_far"] = cost_charts.cost_so_far(case.bills, spec).update_layout(height=260)
+        if won := winners(case.logs, case.pricing, run):
+            figures["winners"] = cost_charts.winner_map(won, spec).update_layout(height=250)
+    return {name: _on_paper(figure) for name, figure in figures.items()}
+
+
+def _narrowed(figure: Figure) -> Figure:
+    """A page is narrower than the dashboard, so the values over the bars lose their signs."""
+    for values in figure.select_traces({"mode": "text"}):
+        values.update(text=[value.rstrip("%") for value in values.text], textfont_size=11)
+    return figure
+
+
+def _on_paper(figure: Figure) -> Any:
+    """In place of the dashboard's theme, which is not there."""
+    figure.update_layout(template="none", font={"color": "#1b2430", "size": 13}, dragmode=False)
+    figure.update_layout(font_family="system-ui, sans-serif")
+    figure.update_xaxes(zeroline=False).update_yaxes(zeroline=False)
+    return json.loads(figure.to_json())
+
+
+def _graph(case: Case, text: bool) -> dict[str, str] | None:
+    """Of the conversation with the most questions, and then the most turns."""
+    place, scenario = max(
+        enumerate(case.scenarios, 1), key=lambda pair: (len(pair[1].queries), len(pair[1].turns))
+    )
+    history = graph_history(scenario, replace(case.spec, memories=("graph",)))
+    if not history.facts:
+        return None
+    if not text:
+        history = redacted_graph(history, f"Conversation {place}")
+    return {
+        "conversation": shorten(history.scenario.name),
+        "finding": growth_finding(history),
+        "html": graph_html(history, neighbourhood(history, most=_MOST_ENTITIES), sentences=text),
+    }

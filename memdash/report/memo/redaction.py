@@ -1,0 +1,106 @@
+"""The same figures without the conversations' words, so that no later step can let one out.
+
+Records are rebuilt from the fields that are known to be safe: a field added later stays behind.
+"""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from memdash.bench.graph_history import GraphHistory
+from memdash.bench.run import Outcome, Run
+from memdash.core import Fact, Turn
+from memdash.report.memo.case import Case
+from memdash.scenario.model import FactLabel, Query, Scenario
+
+_WITHHELD = "(left out)"
+# A type is any label that a file gives, so it may name a customer or a project.
+_KNOWN_TYPES = frozenset(
+    "direct distant join update history set unanswerable lesson unlabelled "
+    "single-hop multi-hop temporal open-domain".split()
+)
+_SAFE_OUTCOME_FIELDS = (
+    "memory turn tokens latency_ms evidence_found correct cause unanswerable lucky evidence_lines "
+    "stale_lines has_stale suggested generated f1"
+).split()
+
+
+def redacted_case(case: Case) -> Case:
+    run = case.run
+    names = _numbered("Conversation", (scenario.name for scenario in run.scenarios))
+    types = _numbered("type", sorted({each.query_type for each in run.outcomes} - _KNOWN_TYPES))
+    outcomes = tuple(
+        Outcome(
+            scenario=names[each.scenario],
+            question="",
+            query_type=types.get(each.query_type, each.query_type),
+            context=(),
+            error=each.error and _WITHHELD,
+            **{name: getattr(each, name) for name in _SAFE_OUTCOME_FIELDS},
+        )
+        for each in run.outcomes
+    )
+    ingests = tuple(
+        replace(each, scenario=names[each.scenario], error=each.error and _WITHHELD)
+        for each in run.ingests
+    )
+    logs, longer_logs = (
+        tuple(
+            replace(log, scenario=names[log.scenario], error=log.error and _WITHHELD)
+            for log in logs
+        )
+        for logs in (case.logs, case.longer_logs)
+    )
+    scenarios = tuple(_blank(each, names[each.name]) for each in run.scenarios)
+    return replace(
+        case,
+        run=Run(replace(run.spec, aliases=(), many_valued=()), scenarios, outcomes, ingests),
+        scenarios=tuple(_blank(each, names[each.name]) for each in case.scenarios),
+        logs=logs,
+        longer_logs=longer_logs,
+    )
+
+
+def redacted_graph(history: GraphHistory, name: str) -> GraphHistory:
+    """Its shape and its changes over time, with a number for each entity and relation."""
+    entities = _numbered("Entity", history.entities)
+    relations = _numbered("RELATION", (fact.predicate for fact in history.facts))
+
+    def blank(fact: Fact) -> Fact:
+        return Fact(
+            entities.get(fact.subject, _WITHHELD),
+            relations.get(fact.predicate, _WITHHELD),
+            entities.get(fact.object, _WITHHELD),
+            fact.turn,
+            fact.negated,
+            fact.superseded_at,
+        )
+
+    return GraphHistory(
+        _blank(history.scenario, name),
+        tuple(map(blank, history.facts)),
+        tuple((blank(old), blank(new)) for old, new in history.supersessions),
+        (),
+        history.last_turn,
+    )
+
+
+def _blank(scenario: Scenario, name: str) -> Scenario:
+    speakers = _numbered("Speaker", (entry.speaker for entry in scenario.entries))
+    facts = _numbered("fact", (label.fact_id for label in scenario.labels))
+    entries = tuple(
+        Turn(entry.number, speakers[entry.speaker], "")
+        if isinstance(entry, Turn)
+        else Query(
+            entry.number,
+            speakers[entry.speaker],
+            "",
+            required_fact_ids=tuple(facts[fact_id] for fact_id in entry.required_fact_ids),
+        )
+        for entry in scenario.entries
+    )
+    labels = tuple(FactLabel(facts[label.fact_id], label.turn) for label in scenario.labels)
+    return Scenario(name, entries, labels)
+
+
+def _numbered(noun: str, names: Iterable[str]) -> dict[str, str]:
+    return {name: f"{noun} {number}" for number, name in enumerate(dict.fromkeys(names), 1)}

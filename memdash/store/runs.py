@@ -1,0 +1,159 @@
+"""Saved runs, in one SQLite file in the data folder. A run is one row, so it is whole or absent."""
+
+import json
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from memdash.bench.run import Run
+from memdash.core import MemdashError
+from memdash.database import Database, Schema
+from memdash.paths import data_folder
+from memdash.scenario.receipt import counted
+from memdash.store.run_format import decode, encode
+from memdash.version import memdash_version
+
+LONGEST_TITLE = 80
+
+_SCHEMA = Schema(
+    "saved runs",
+    int.from_bytes(b"MDrn"),
+    (
+        (
+            # AUTOINCREMENT: the number of a deleted run must never come to mean another.
+            """CREATE TABLE runs (
+                id INTEGER PRIMARY KEY AUTOINCREMENT,
+                title TEXT NOT NULL,
+                saved_at TEXT NOT NULL,
+                memdash_version TEXT NOT NULL,
+                listing TEXT NOT NULL,
+                run BLOB NOT NULL
+            )""",
+        ),
+    ),
+)
+_LARGEST_ID = 2**63 - 1
+
+
+@dataclass(frozen=True)
+class SavedRun:
+    """What a list shows of a run, without reading it."""
+
+    id: int
+    title: str
+    saved_at: datetime
+    memdash_version: str
+    memories: list[str]
+    protocol: str
+    budget: int
+    conversations: int
+    questions: int
+
+    @property
+    def name(self) -> str:
+        return f"#{self.id} {self.title}"
+
+    @property
+    def row(self) -> dict[str, int | str]:
+        return {
+            "Run": self.id,
+            "Title": self.title,
+            "Saved (UTC)": f"{self.saved_at:%Y-%m-%d %H:%M}",
+            "Memories": ", ".join(self.memories),
+            "Budget": "article" if self.protocol == "article" else f"{self.budget:,}",
+            "Conversations": self.conversations,
+            "Questions": self.questions,
+        }
+
+
+def runs_path() -> Path:
+    return data_folder() / "runs.sqlite"
+
+
+def save_run(run: Run, title: str = "") -> int:
+    """Returns the run's number, once it is on disk."""
+    listing = {
+        "memories": run.spec.memories,
+        "protocol": run.spec.protocol,
+        "budget": run.spec.budget,
+        "conversations": len(run.scenarios),
+        "questions": sum(len(scenario.queries) for scenario in run.scenarios),
+    }
+    row = (
+        _one_line(title) or default_title(run),
+        datetime.now(UTC).isoformat(timespec="seconds"),
+        memdash_version(),
+        json.dumps(listing),
+        encode(run),
+    )
+    with _open() as database, database.transaction(write=True) as connection:
+        cursor = connection.execute("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?)", row)
+        return int(cursor.lastrowid or 0)
+
+
+def list_runs() -> list[SavedRun]:
+    """Newest first. Creates no file."""
+    if not runs_path().exists():
+        return []
+    with _open() as database, database.transaction() as connection:
+        rows = connection.execute(
+            "SELECT id, title, saved_at, memdash_version, listing FROM runs ORDER BY id DESC"
+        )
+        try:
+            return [
+                SavedRun(number, title, datetime.fromisoformat(at), made_by, **json.loads(listing))
+                for number, title, at, made_by, listing in rows
+            ]
+        except (ValueError, TypeError) as error:
+            raise database.damaged("the list of runs cannot be read") from error
+
+
+def load_run(number: int) -> Run:
+    """The run as it was saved. Its memories and its model are only names: nothing is started."""
+    with _open_for([number]) as database, database.transaction() as connection:
+        row = connection.execute("SELECT run FROM runs WHERE id = ?", (number,)).fetchone()
+    if row is None:
+        raise _missing(number)
+    try:
+        return decode(row[0])
+    except (ValueError, MemdashError) as error:
+        raise database.damaged(f"run {number} cannot be read") from error
+
+
+def delete_runs(numbers: Sequence[int]) -> None:
+    """All of them, or none if one is missing."""
+    with _open_for(numbers) as database, database.transaction(write=True) as connection:
+        connection.execute("PRAGMA secure_delete = ON")  # or the text would stay in free pages
+        for number in numbers:
+            if not connection.execute("DELETE FROM runs WHERE id = ?", (number,)).rowcount:
+                raise _missing(number)
+
+
+def default_title(run: Run) -> str:
+    names = [scenario.name for scenario in run.scenarios]
+    subject = names[0] if len(names) == 1 else counted(len(names), "conversation")
+    rules = "article protocol" if run.spec.protocol == "article" else f"budget {run.spec.budget:,}"
+    return _one_line(f"{subject[: LONGEST_TITLE // 2]}, {rules}")
+
+
+def _one_line(title: str) -> str:
+    return "".join(filter(str.isprintable, " ".join(title.split())))[:LONGEST_TITLE]
+
+
+def _open() -> closing[Database]:
+    return closing(Database(runs_path(), _SCHEMA))
+
+
+def _open_for(numbers: Sequence[int]) -> closing[Database]:
+    for number in numbers:
+        if not (0 < number <= _LARGEST_ID and runs_path().exists()):
+            raise _missing(number)
+    return _open()
+
+
+def _missing(number: int) -> MemdashError:
+    return MemdashError(
+        f'There is no saved run {number}. It may have been deleted; "memdash runs" lists the rest.'
+    )
