@@ -22,8 +22,8 @@ from memdash.retrieval.embeddings import load_embedder
 from memdash.scenario.model import Scenario
 
 ROUNDS = 2
-RIDGE = 0.15
-STYLE_RIDGE = 0.8
+RIDGE = 0.3
+STYLE_RIDGE = 3.0
 
 
 @dataclass

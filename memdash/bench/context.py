@@ -43,7 +43,7 @@ def arrange(snippets: Iterable[Snippet], turns: Mapping[int, Turn]) -> Context:
         turn = turns.get(_position(snippet))
         if turn and turn.at and turn.at.date() != shown:
             shown = turn.at.date()
-            arranged.append(Snippet(_date_line(shown), ()))
+            arranged.append(Snippet(date_line(shown), ()))
         arranged.append(snippet)
     return Context(tuple(arranged))
 
@@ -95,9 +95,14 @@ def _fill(
 
     kept = []
     dated: list[tuple[int, date]] = []  # in prompt order
-    date_words, date_characters = size(_date_line(date.max))
+    date_words, date_characters = size(date_line(date.max))
     words, characters = 0, -1  # the last line has no newline
     for snippet in candidates:
+        if (
+            count_tokens is estimate_tokens
+            and estimate_from(0, characters + len(snippet.text)) > budget
+        ):
+            continue
         turn = turns.get(position := _position(snippet))
         entry = (position, turn.at.date()) if turn and turn.at else None
         dates = _added_dates(dated, entry) if entry else 0
@@ -112,7 +117,7 @@ def _fill(
     return kept
 
 
-def _date_line(day: date) -> str:
+def date_line(day: date) -> str:
     return f"[{day.isoformat()}]"
 
 

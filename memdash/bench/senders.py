@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date
 
-from memdash.bench.context import arrange, fit
+from memdash.bench.context import arrange, date_line, fit
 from memdash.bench.parts import Parts, build_memory
 from memdash.bench.run import Spec
 from memdash.core import ItemError, TokenCounter, Turn
@@ -43,8 +43,8 @@ class Recalling:
             # Every request is billed for the system prompt, so a memory's own copy is left out.
             if snippet.sources or not snippet.text.startswith(_SYSTEM_LABEL)
         ]
-        if isinstance(message, Turn) and message.at and _date_line(message.at) not in lines:
-            lines.append(_date_line(message.at))
+        if isinstance(message, Turn) and message.at and date_line(message.at.date()) not in lines:
+            lines.append(date_line(message.at.date()))
         lines.append(message.line)
         same = _common_length(lines, self._last_lines.get(agent, ()))
         self._last_lines[agent] = lines
@@ -74,7 +74,7 @@ class Transcript:
     def _with(self, turn: Turn) -> "_Size":
         size = self._size
         if turn.at and turn.at.date() != self._day:
-            size = size.plus(_date_line(turn.at))
+            size = size.plus(date_line(turn.at.date()))
         return size.plus(turn.line)
 
 
@@ -95,10 +95,6 @@ class _Size:
         else:
             tokens = self.tokens + self.count(text)
         return _Size(self.count, tokens, words, characters)
-
-
-def _date_line(at: datetime) -> str:
-    return f"[{at.date().isoformat()}]"
 
 
 def _common_length(lines: Sequence[str], others: Sequence[str]) -> int:

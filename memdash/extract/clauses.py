@@ -194,7 +194,8 @@ def _simple_clauses(tokens: Phrase) -> list[Clause]:
     position = main_verb(tokens)
     if position is None:
         return []
-    subject, topic = tokens[:position], ()
+    subject = tokens[:position]
+    topic: Phrase = ()
     if subject[0].tag == "p":
         phrases = [subject[m.start() : m.end()] for m in NOUN_PHRASE.finditer(tags_of(subject))]
         if len(phrases) < 2:

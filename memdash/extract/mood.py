@@ -1,6 +1,7 @@
 """Whether a sentence asserts something, or only asks, proposes or supposes it."""
 
 import re
+from functools import lru_cache
 
 _OPENERS = r"(?:(?:so|and|but|ok|okay|hey|hmm|also|wait|then)\W+)*"
 _UNMARKED_QUESTION = re.compile(
@@ -31,12 +32,14 @@ _HEDGE = re.compile(
 _CLAUSE_START = re.compile(r"[;—]|, (?:so|but|and|though|although)\b| (?:but|because|so) ")
 
 
+@lru_cache(maxsize=256)  # asked again for the turn's traits
 def is_question(sentence: str) -> bool:
     if sentence.rstrip("\"'”)!*").endswith(("?", "？", "؟")):
         return True
     return not sentence.endswith("!") and _UNMARKED_QUESTION.match(sentence) is not None
 
 
+@lru_cache(maxsize=256)
 def asserted_part(sentence: str) -> str:
     """The clauses before the first one that supposes or hedges."""
     sentence = sentence.replace("’", "'")

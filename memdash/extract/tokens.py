@@ -33,7 +33,8 @@ _CLASSES = {
     _ADVERB: """also now just still already always often sometimes again too very quite rather only
         even ever then here there today tonight yesterday instead anyway anymore please yes yeah
         yep ok okay oh well hey hi wow btw fyi however meanwhile otherwise indeed soon once away
-        almost roughly together therefore thanks sorry super pretty afterwards oops neither whenever""",
+        almost roughly together therefore thanks sorry super pretty afterwards oops neither
+        whenever""",
 }
 _TAGS = {word: tag for tag, listed in _CLASSES.items() for word in listed.split()}
 _NOUNS_IN_LY = frozenset(

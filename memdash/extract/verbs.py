@@ -65,7 +65,7 @@ def _root(base: str) -> str:
 
 
 def _all_forms() -> dict[str, tuple[str, str]]:
-    forms = {}
+    forms: dict[str, tuple[str, str]] = {}
     for base in (*_REGULAR.split(), *VERB_FORMS):
         gerund = base + "ing" if base.endswith("ee") else _root(base) + "ing"
         forms |= {present(base): (base, PRESENT), gerund: (base, GERUND), base: (base, BASE)}
