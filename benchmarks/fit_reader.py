@@ -1,9 +1,9 @@
 """Fits the reader's weights and writes memdash/bench/reader/weights.json.
 
-python -m benchmarks.fit_reader
+python -m benchmarks.fit_reader LOCOMO.json
 
-It learns from the bundled, tuning and some generated conversations. The contexts are made here,
-from the labels, so no memory's habits are learned.
+It learns from the bundled, tuning and some generated conversations, and three of LoCoMo's. The
+contexts are made here, from the labels, so no memory's habits are learned.
 """
 
 import json
@@ -18,7 +18,7 @@ from scipy.optimize import minimize
 from scipy.sparse import csr_array
 from scipy.special import expit
 
-from benchmarks.datasets import DATA, folder
+from benchmarks.datasets import DATA, LOCOMO_TUNED_ON, folder, locomo, locomo_parser
 from benchmarks.reader import answerable, as_prose, as_triples, required_turns
 from memdash.bench import reader as reader_package
 from memdash.bench.grading import answer_options, is_correct, normalise
@@ -36,8 +36,9 @@ from memdash.scenario.model import FactLabel, Query, Scenario
 from memdash.text import terms
 
 GENERATED_WEIGHT = 0.3  # templates repeat, and must not outvote written prose
+LOCOMO_WEIGHT = 0.3
 WITHHELD_WEIGHT = 0.15
-SHRINKAGE = 2.0
+SHRINKAGE = 2.5
 SHARPNESS = 4.0  # of the smooth stand-in for "the best chain"
 SHORT_CONTEXT = 12
 PRIORS = yaml.safe_load((DATA / "reader_priors.yaml").read_text(encoding="utf-8"))
@@ -47,7 +48,7 @@ Labelled = list[tuple[Signals, bool, float]]  # with the weight of each example
 
 @dataclass(frozen=True)
 class Case:
-    scenario: Scenario
+    options: tuple[str, ...]
     query: Query
     context: str
     lines: list[str]
@@ -58,14 +59,18 @@ class Case:
         return not (self.query.unanswerable or self.context == "withheld")
 
 
-def training_data() -> list[Scenario]:
+def training_data(locomo_file: Path) -> list[Scenario]:
     # Seeds that the Stress page does not use by default.
     generated = [generate(Settings(seed, 240, noise=0.6)) for seed in range(901, 907)]
-    return [*bundled_scenarios(), *folder("tuning"), *generated]
+    return [*bundled_scenarios(), *folder("tuning"), *generated, *locomo(locomo_file)[0]]
 
 
 def cases(scenario: Scenario) -> Iterator[Case]:
     weight = GENERATED_WEIGHT if scenario.generated else 1.0
+    options = answer_options(scenario)
+    unanswerable_weight = 2 * weight
+    if scenario.name in LOCOMO_TUNED_ON:  # a quarter of its questions are traps
+        weight, unanswerable_weight = LOCOMO_WEIGHT, LOCOMO_WEIGHT / 3
     for query in (*answerable(scenario), *(q for q in scenario.queries if q.unanswerable)):
         said = [turn for turn in scenario.turns if turn.number < query.number]
         asked = set(terms(query.text))
@@ -78,7 +83,9 @@ def cases(scenario: Scenario) -> Iterator[Case]:
         if not query.unanswerable:
             contexts |= {"prose": as_prose(query, scenario), "triples": as_triples(query, scenario)}
         for name, lines in contexts.items():
-            yield Case(scenario, query, name, lines, weight * (2 if query.unanswerable else 1))
+            yield Case(
+                options, query, name, lines, unanswerable_weight if query.unanswerable else weight
+            )
         if (
             query.required_fact_ids
             and isinstance(query.ground_truth, str)
@@ -86,11 +93,11 @@ def cases(scenario: Scenario) -> Iterator[Case]:
         ):
             spellings = (query.ground_truth, *query.also_accept)
             lines = [x for x in contexts["short"] if not any(mentions(x, s) for s in spellings)]
-            yield Case(scenario, query, "withheld", lines, weight * WITHHELD_WEIGHT)
+            yield Case(options, query, "withheld", lines, weight * WITHHELD_WEIGHT)
             subject = scenario.label_by_id[query.required_fact_ids[0]].subject
             if subject and not subject.islower() and mentions(query.text, subject):
                 lines = [line for line in lines if not mentions(line, subject)]
-                yield Case(scenario, query, "withheld", lines, weight * WITHHELD_WEIGHT * 2)
+                yield Case(options, query, "withheld", lines, weight * WITHHELD_WEIGHT * 2)
 
 
 def conflict_examples(scenario: Scenario) -> Labelled:
@@ -153,9 +160,10 @@ def fit_yes_or_no(examples: Labelled, priors: Mapping[str, float]) -> dict[str, 
 def fit_support(reader: RuleReader, training: Sequence[Case]) -> dict[str, float]:
     """A softmax over each case's values, each at its best chain, and abstention at zero."""
     rows: list[Signals] = []
-    value_starts, case_starts, right, weights = [], [], [], []
+    right: list[bool] = []
+    value_starts, case_starts, weights = [], [], []
     for case in training:
-        reading = reader.consider(case.query.text, case.lines, answer_options(case.scenario))
+        reading = reader.consider(case.query.text, case.lines, case.options)
         values: dict[str | None, list[Signals]] = {None: [{}]}
         for _, one in reading.ranked:
             values.setdefault(one.mention.option.text, []).append(one.of_chain | one.of_value)
@@ -190,12 +198,13 @@ def fit_support(reader: RuleReader, training: Sequence[Case]) -> dict[str, float
 def membership_examples(reader: RuleReader, training: Sequence[Case]) -> Labelled:
     examples = []
     for case in training:
-        reading = reader.consider(case.query.text, case.lines, answer_options(case.scenario))
+        reading = reader.consider(case.query.text, case.lines, case.options)
         best = reading.ranked[0][1].mention.option if reading.ranked else None
         if case.answerable and best and _is_wanted(best.text, case.query):
             several = isinstance(case.query.ground_truth, tuple)
+            weight = case.weight * (2 if several else 1)  # there are few sets to learn from
             examples += [
-                (signals, several and _is_wanted(option.text, case.query), case.weight)
+                (signals, several and _is_wanted(option.text, case.query), weight)
                 for option, signals in reading.companions()
             ]
     return examples
@@ -236,7 +245,7 @@ def _minimise(
 
 
 def main() -> None:
-    scenarios = training_data()
+    scenarios = training_data(locomo_parser(__doc__).parse_args().locomo)
     plain, embedded = fit(scenarios, None), fit(scenarios, load_embedder())
     tables: dict[str, Mapping[str, float]] = {
         "conflict": plain.conflict,

@@ -1,6 +1,6 @@
 """The reader's ceilings: how often it answers right from contexts that hold the evidence.
 
-python -m benchmarks.reader [--embeddings] [FILE...]
+python -m benchmarks.reader [--embeddings] [--locomo FILE]
 """
 
 import argparse
@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from time import process_time
 
-from benchmarks.datasets import bundled, folder
+from benchmarks.datasets import bundled, folder, locomo
 from memdash.api import run_benchmark
 from memdash.bench.grading import answer_options, is_correct, is_spelled_out
 from memdash.bench.reader import RuleReader
@@ -19,7 +19,6 @@ from memdash.core import Embedder
 from memdash.report.summary import summarise
 from memdash.retrieval.embeddings import load_embedder
 from memdash.scenario.bundled import bundled_scenarios
-from memdash.scenario.load import load_path
 from memdash.scenario.model import Query, Scenario
 
 MEMORIES = ("history", "rag", "graph")
@@ -74,12 +73,13 @@ def reading_time(scenarios: Sequence[Scenario]) -> tuple[int, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("files", nargs="*", type=Path, help="more data, such as LoCoMo's file")
+    parser.add_argument("--locomo", type=Path, help="LoCoMo's JSON file, which is not bundled")
     parser.add_argument("--embeddings", action="store_true")
     arguments = parser.parse_args()
     embedder = load_embedder() if arguments.embeddings else None
     data = {"chat": bundled("chat"), "tuning": folder("tuning"), "held_out": folder("held_out")}
-    data |= {path.name: list(load_path(path).scenarios) for path in arguments.files}
+    if arguments.locomo:
+        data["LoCoMo, tuning"], data["LoCoMo, held_out"] = locomo(arguments.locomo)
     rows = []
     for name, scenarios in data.items():
         if not scenarios:

@@ -52,6 +52,7 @@ def joinable(token: str) -> str:
     return f"<{token}>" if token[-1].isdigit() else token
 
 
+@lru_cache(maxsize=1 << 16)
 def singular(token: str) -> str:
     """Crude, but the same for both forms. A full stem would take "night" for "nightlies"."""
     return _PLURAL_ENDING.sub("", token) if len(token) > 3 else token
@@ -59,7 +60,7 @@ def singular(token: str) -> str:
 
 @lru_cache(maxsize=1 << 16)
 def mention_keys(value: str) -> tuple[str, str]:
-    """A value run together, as written and in the singular. A text that holds either mentions it."""
+    """A value run together, as written and in the singular. Either one is a mention of it."""
     found = value_tokens(value)
     return "".join(map(joinable, found)), "".join(joinable(singular(token)) for token in found)
 

@@ -28,9 +28,8 @@ def generator_form() -> None:
             with st.spinner("Generating"):
                 scenario = generate(Settings(seed, turns, facts, hops, updates, noise))
             st.session_state[_LAST] = state.add_scenarios([scenario])[0]
-    scenario = st.session_state.get(_LAST)
-    if scenario in state.own_scenarios():
-        _receipt(scenario)
+    if _LAST in st.session_state and st.session_state[_LAST] in state.own_scenarios():
+        _receipt(st.session_state[_LAST])
 
 
 def _share(text: str, least: int, most: int, usual: float) -> float:

@@ -221,3 +221,20 @@ def test_any_input_gets_options_or_nothing(question, lines, more_options):
     options = [*OPTIONS, *more_options]
     answer = RuleReader().read(question, lines, options)
     assert set((answer,) if isinstance(answer, str) else answer or ()) <= set(options)
+
+
+def test_a_long_message_is_read_part_by_part():
+    filler = "Nothing much happened after that, and the day went on as usual. " * 40
+    message = f"Cy: Team Rush owns Larkspur. {filler}Team Sedge owns Quillfish. {filler}"
+    assert read("Who owns Larkspur?", [message]) == "Team Rush"
+    assert read("Who owns Quillfish?", [message]) == "Team Sedge"
+
+
+def test_a_bare_reply_takes_its_subject_from_the_question():
+    lines = [
+        "Bo: Who owns Larkspur?",
+        "Cy: Team Rush.",
+        "Bo: And who owns Quillfish?",
+        "Cy: Team Sedge.",
+    ]
+    assert read("Which team owns Larkspur?", lines) == "Team Rush"

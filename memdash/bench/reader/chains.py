@@ -15,7 +15,7 @@ _UNMATCHED_SEEDS = 5  # of each kind of value: the question may share no word wi
 
 
 class Link(NamedTuple):
-    kind: str  # mention, term, pronoun, reply, revision (to a newer value) or rewind (to an older)
+    kind: str  # mention, term, pronoun, revision (to a newer value) or rewind (to an older)
     strength: float
     bridge: Mention | None = None  # in the line that the link leaves
     arrival: Mention | None = None  # in the line that it reaches
@@ -73,10 +73,7 @@ def _seeds(match: Match) -> list[int]:
 
 def _leads_into_next(match: Match, at: int) -> bool:
     lines = match.passage.lines
-    if at + 1 == len(lines) or lines[at + 1].tentative:
-        return False
-    following = lines[at + 1]
-    return following.refers_back or (lines[at].asks and following.speaker != lines[at].speaker)
+    return at + 1 < len(lines) and lines[at + 1].refers_back and not lines[at + 1].tentative
 
 
 def _extend(match: Match, chain: Chain, at: int, link: Link) -> Chain:
@@ -127,7 +124,7 @@ def _links(match: Match, chain: Chain) -> Iterator[tuple[int, Link]]:
                 peers = not landing.leads and not mention.leads
                 yield other, Link("mention", strength * (0.6 if peers else 1), mention, landing)
     if at + 1 not in reached and _leads_into_next(match, at):
-        yield at + 1, Link("reply" if line.asks else "pronoun", 0.8)
+        yield at + 1, Link("pronoun", 0.8)
     for other in () if line.tentative or chain.links else passage.neighbours(at)[:3]:
         other_line = passage.lines[other]
         shared = (line.topic & other_line.terms).difference(question.terms)

@@ -22,6 +22,7 @@ def are_siblings(one: Option, other: Option) -> bool:
 def may_replace(earlier: Line, old: Mention, later: Line, new: Mention) -> bool:
     return (
         new.asserted
+        and not (old.carried or new.carried)
         and not (old.asked or old.supposed)
         and new.option not in earlier.named
         and comparable(old.option, new.option)
@@ -36,6 +37,7 @@ def conflict_signals(earlier: Line, old: Mention, later: Line, new: Mention) -> 
     same_subject = any(option in later.named for option in before)
     left_out = [option for option in before if not option.terms & later.terms]
     brought_in = [option for option in after if not option.terms & earlier.terms]
+    subject_terms = [term for option in left_out for term in option.terms]
     relation = earlier.topic & later.topic
     again = [mention for mention in later.mentions if mention.option is old.option]
     siblings = are_siblings(*values)
@@ -48,6 +50,13 @@ def conflict_signals(earlier: Line, old: Mention, later: Line, new: Mention) -> 
             one not in later.named and other not in earlier.named and comparable(one, other)
             for one in before
             for other in after
+        ),
+        "other_code": bool(
+            earlier.codes - later.codes - old.option.terms
+            and later.codes - earlier.codes - new.option.terms
+        ),
+        "namesake": any(
+            code.startswith(term) for code in later.codes & later.topic for term in subject_terms
         ),
         "nothing_shared": not shared,
         "shared_pair": any(shared.issuperset(pair) for pair in earlier.pairs & later.pairs),

@@ -18,14 +18,14 @@ EMPTY_WORDS = STOP_WORDS | frozenset(
     tell thing things today want wants weren whatever whether whichever whoever won wouldn
     yes yet""".split()
 )
-IRREGULAR = dict(
+_IRREGULAR = dict(
     pair.split(":")
     for pair in """began:begin begun:begin bought:buy broke:break broken:break brought:bring
     built:build came:come children:child chose:choose chosen:choose drawn:draw drew:draw
     driven:drive drove:drive flew:fly flown:fly found:find gave:give given:give held:hold kept:keep
-    led:lead leader:lead lent:lend lost:lose made:make met:meet owner:own ownership:own paid:pay
+    led:lead lent:lend lost:lose made:make met:meet owner:own ownership:own paid:pay
     people:person ran:run rang:ring sang:sing sat:sit sent:send sold:sell spent:spend spoke:speak
-    sung:sing supplier:supply taken:take taught:teach teacher:teach took:take weight:weigh
+    sung:sing supplier:supply taken:take taught:teach took:take weight:weigh
     worn:wear wore:wear writer:write written:write wrote:write""".split()
 )
 FIRST_PERSON = frozenset("i me my mine myself".split())
@@ -34,51 +34,59 @@ FIRST_PERSON = frozenset("i me my mine myself".split())
 BACK_REFERENCE = any_of("it, its, they, their, theirs, them, he, him, his, she, her, hers")
 POINTER = re.compile(r"^(?:\w+ ){0,3}(?:that|this|those|these|there|make that|same)\b")
 SUPPOSITION = any_of(
-    """(?<!\\x2c )if, maybe, perhaps, might, could, would, d, suppose, supposing, imagine, what about,
-    how about, wonder\\w*, propos(?:e|ed|ing), suggest\\w*, consider\\w*, tempted, thinking of,
-    thinking about, hop(?:e|ing), wish\\w*, idea, in theory, rumou?r\\w*, float\\w*, pitch(?:ed|ing),
-    should we, whether, guess\\w*, possibly, probably, almost, nearly, hypothetical\\w*"""
+    r"""(?<!\x2c )if, maybe, perhaps, might, could, would, d, suppose, supposing, imagine,
+    what about, how about, wonder\w*, propos(?:e|ed|ing), suggest\w*, consider\w*, tempted,
+    thinking (?:of|about), hop(?:e|ing), wish\w*, idea, in theory, rumou?r\w*, float\w*,
+    should we, whether, guess\w*, possibly, probably, hypothetical\w*"""
 )
 REFUSAL = any_of(
-    "rejected, declined, turned (?:\\w+ )?down, ruled (?:\\w+ )?out, decided against, said no, vetoed"
+    r"""rejected, declined, turned (?:\w+ )?down, ruled (?:\w+ )?out, decided against, said no,
+    vetoed"""
 )
 NEGATION = any_of("not, t, never, cannot, nobody, neither, nor, nothing")
 RETRACTION = any_of(
-    """no longer, any ?more, any longer, dropp(?:ed|ing)(?! .*\\bto\\b), drop, remov(?:e|ed|ing),
-    cancel\\w*, (?:has|have|s|just) left, leaving, quit, resigned, retir(?:ed|ing), stopped,
-    withdr[ae]w\\w*, (?:pull|back)(?:ed|ing) out, (?:is|are|s) (?:out|off)(?! (?:on|to|for)),
-    (?:tak\\w+|took|cross\\w*|struck|comes?|came) (?:\\w+ ){0,3}off, scratch, scrapp?\\w*,
-    (?:given|gave|giving) up, stepp\\w+ (?:down|back|away), released from, sacked, fired, revoked, lapsed, expired, ditch\\w*"""
+    r"""no longer, any ?more, any longer, dropp(?:ed|ing)(?! .*\bto\b), drop, remov(?:e|ed|ing),
+    cancel\w*, (?:has|have|s|just) left, leaving, quit, resigned, retir(?:ed|ing), stopped,
+    withdr[ae]w\w*, (?:pull|back)(?:ed|ing) out, (?:is|are|s) (?:out|off)(?! (?:on|to|for|in|of)),
+    (?:tak\w+|took|cross\w*|struck|comes?|came) (?:\w+ )?(?:\w+ )?off, scratch, scrapp?\w*,
+    ditch\w*, (?:given|gave|giving) up, stepp\w+ (?:down|back|away), released from, sacked, revoked,
+    lapsed, expired, discontinued, (?:shut|shutting|closed|closing) down, fell through,
+    decommissioned"""
 )
 CHANGE = any_of(
-    """now, instead, mov(?:e|ed|es|ing), switch\\w*, chang\\w+, replac\\w+, updat(?:ed|ing), new,
-    (?:tak\\w+|took|hand\\w*) (?:\\w+ ){0,4}over, handed, rais\\w+, lower\\w+, bump\\w*, cut\\w*,
-    reduc\\w+, increas\\w+, push\\w*, slip\\w*, extend\\w+, postpon\\w+, brought forward, migrat\\w+,
-    re(?:schedul|assign|book|locat|nam|vis)\\w+, (?:up|down)grad\\w+, promot\\w+, transferr?\\w*,
-    correction, actually, make that, from (?:today|here|tomorrow|next), after all, swapp?\\w*,
-    (?:up|down|back) to, these days, as of, dropped, shift(?:ed|ing), final, step\\w+ in, from now on, overtak\\w+"""
+    r"""now, instead, mov(?:e|ed|es|ing), switch\w*, chang\w+, replac\w+, updat(?:ed|ing), new,
+    (?:tak\w+|took|hand\w*) (?:\w+ )*over, handed, rais\w+, lower\w+, bump\w*, cut\w*, reduc\w+,
+    increas\w+, push\w*, slip\w*, extend\w+, postpon\w+, (?:brought|bringing) (?:\w+ )*forward,
+    migrat\w+, re(?:schedul|assign|book|locat|nam|vis)\w+, (?:up|down)grad\w+, promot\w+,
+    transferr?\w*, correction, actually, make that, from (?:today|here|tomorrow|next), after all,
+    swapp?\w*, (?:up|down|back) to, these days, as of, dropped, shift(?:ed|ing), final, scrap,
+    step\w+ in, overtak\w+, second thoughts, in the end, turns out, going forward, henceforth"""
 )
 ADDITION = any_of(
     "also, too, as well, add\\w*, another, join\\w*, plus, second, third, alongside, both, on top"
 )
 FORMER_BEFORE = re.compile(
     r"\b(?:instead of|rather than|in place of|replac(?:es|ing|e)|(?:has|have) replaced|over from"
-    r"|not|overtak\w+|succeed\w+|supersed\w+|formerly|previously|used to \w+(?: \w+)?|(?:up|down|away) from"
-    r"|ex|old)(?: the| a| an)?$"
+    r"|not|overtak\w+|succeed\w+|supersed\w+|formerly|previously|used to \w+(?: \w+)?"
+    r"|(?:up|down|away) from|ex|old)(?: the| a| an)?$"
 )
+MOVES_FROM = any_of(r"from .* to, to .* from, (?:mov|switch|chang|migrat|tak|took)\w* .*from")
 ASKS_EARLIER = any_of(
-    """previous\\w*, formerly, former, used to, prior to, earlier(?! today), old,
-    (?:was|were|did|had|\\w+ed) .*(?:before|until), before .*(?:was|were|did|had), replaced? by,
+    r"""previous\w*, formerly, former, used to, prior to, earlier(?! today),
+    (?:was|were|did|had) .*(?:before|until), \w+ed .*(?:before|until), replaced by,
+    before .*(?:was|were|did|had), (?:was|were) (?:\w+ )*old,
     did .* (?:replace|take over from|(?:move|switch|change) (?:away )?from)"""
 )
+OBLIGES = any_of("must, needs?, should, can, do, does, will, is, are")
 ASKS_FIRST = any_of(
     """original\\w*, initial\\w*, at first, very first, to (?:begin|start) with,
     (?:was|were|did) .*(?:first|at the (?:start|outset|beginning))"""
 )
 ASKS_SEVERAL = any_of(
-    """list, all (?:the|of|our|my), everyone, everything, everybody, name the, who are, what are,
-    which are, who all, which of .* are, both"""
+    r"""all (?:the|of|our|my), everyone, everything, everybody, who are, what are, which are,
+    who all, which of .* are, both"""
 )
+ASKS_LIST = re.compile(r"^(?:please )?(?:list|name the)\b|\b(?:a|full|on (?:\w+ ){1,2})\s?list\b")
 DESCRIBES = re.compile(
     r"\b(?:whoever|whichever|whatever|(?<! is )(?<! s )(?<!was )the \w+(?= of (?!the))"
     r"|(?:the|our|my) (?:\w+ ){1,3}?"
@@ -122,13 +130,60 @@ _RELATIONS = """
     fly flight flew plane airline
     doctor physician gp dr
     eat food meal dinner lunch dish cater
+    make manufacture manufacturer factory produce assemble fabricate build
+    own rent lease let landlord tenant
+    lend loan borrow lender
+    fund sponsor finance donate donor grant back
+    insure insurer insurance policy cover
+    run operate operator staff drive driver pilot
+    test check verify measure sample analyse analyze assay
+    agent represent representative rep broker
+    collect fetch pick
+    medicine medication drug tablet pill prescription prescribe dose
+    photo photograph picture image camera shot
+    draw art artist illustrate illustrator paint
+    music song compose composer score
+    speak talk speaker present presenter lecture
+    crash restart reboot outage failure fault bug error
+    deploy release rollout roll ship push
+    machine server host box node computer
+    code module component library software
+    money cash fund budget spend pay
+    hour time clock
+    day date weekday
+    temperature degree warm cold hot heat
+    weigh heavy mass
+    long length duration last take
+    fit hold seat capacity room
+    car vehicle van truck lorry
+    child kid son daughter
+    wife husband spouse partner marry
+    mother mum mom
+    father dad
+    pet dog cat puppy kitten
+    holiday vacation trip travel visit
+    hobby pastime enjoy interest
+    study learn course class degree
+    rehearse rehearsal practise practice train
+    lawyer solicitor attorney legal
+    accountant tax bookkeeper
+    choose pick select decide settle
+    wear dress clothes outfit
+    colour color shade paint
+    password passcode code pin key
 """
+
+
+def root(word: str) -> str:
+    """A stem that irregular forms and agent nouns share too: led, leader and leading."""
+    plain = stem(_IRREGULAR.get(word, word))
+    return stem(plain[:-2]) if len(plain) > 5 and plain.endswith(("er", "or")) else plain
 
 
 def _related_words() -> dict[str, frozenset[str]]:
     related: dict[str, frozenset[str]] = {}
     for family in _RELATIONS.strip().splitlines():
-        stems = frozenset(stem(IRREGULAR.get(word, word)) for word in family.split())
+        stems = frozenset(map(root, family.split()))
         for term in stems:
             related[term] = related.get(term, frozenset()) | stems
     return related

@@ -6,12 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from memdash.bench.reader.english import any_of
+from memdash.bench.reader.english import any_of, root
 from memdash.bench.reader.words import Word, split_words, terms_of
 from memdash.bench.spelling import mention_keys, tokens
-from memdash.text import stem
 
-_MONTH = (
+MONTH = (
     "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     "|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
 )
@@ -20,7 +19,7 @@ _KINDS = {
     "money": re.compile(r"[$£€¥₹]|\d (?:k )?(?:usd|eur|gbp|dollars?|euros?|pounds?|cents?)\b"),
     "share": re.compile(r"%|per cent"),
     "date": re.compile(
-        rf"\d (?:of )?(?:{_MONTH})\b|\b(?:{_MONTH}) \d|^(?:\w+ )?(?:{_MONTH})$|^\d{{4}} \d+ \d+$"
+        rf"\d (?:of )?(?:{MONTH})\b|\b(?:{MONTH}) \d|^(?:\w+ )?(?:{MONTH})$|^\d{{4}} \d+ \d+$"
         r"|\b(?:mon|tues|wednes|thurs|fri|satur|sun)days?\b|^q \d|^(?:next|last) \w+$"
         r"|^(?:yesterday|tomorrow|spring|summer|autumn|winter|weekends?)$"
     ),
@@ -40,16 +39,23 @@ _ORGANISATION = any_of(
     university, school, college, academy, institute, library, museum, gallery, studios?, systems,
     services, solutions, partners, associates, agency, \\w*works, stores?, clinic, hospital, club,
     department, council, society, trust, fund, foundation, capital, ventures, holdings, industries,
-    logistics, freight, express, airlines?, airways, media, legal, insurance, energy, motors, foods,
-    supplies, consulting, catering, bakery, sons, brothers"""
+    logistics, freight, express, airlines?, airways, media, legal, insurance, energy, foods,
+    supplies, consulting, electronics, engineering, motors, print, audio, digital, design, marine,
+    mutual, transport, hire, mills, foundry, union, authority, office, catering, bakery, sons,
+    brothers"""
 )
 _PLACE = any_of(
     """hall, room, street, road, lane, avenue, square, centre, center, park, house, hotel, inn,
     tower, building, church, station, airport, port, harbour, beach, bay, island, lake, valley,
-    gardens?, farm, office, theatre, arena, cafe, st"""
+    gardens?, farm, theatre, arena, cafe, st"""
+)
+_ORDINARY_ENDING = re.compile(
+    r"(?:ing|age|[aeo]ry|acy|ic|tion|ment|ware|care|tech|al|[cdfgkpty]s|[aeo]rs|als|[^nlmv]es)$"
 )
 _TITLE = re.compile(r"(?:dr|mr|mrs|ms|miss|prof|professor|aunt|uncle|sir|nurse|coach) ")
 _IDENTIFIER = re.compile(r"\d|[a-z][A-Z]|[_/@#]|\w\.\w|^[a-z]+(?:-[a-z]+)+$|\b[A-Z]+$")
+_PREFIX = 200  # the most characters of an option that are indexed
+_LONGEST_NAME = 6  # words
 _FAMILY = 4  # so many names with one last word are more likely a sort of thing than kin
 QUANTITIES = frozenset(("money", "share", "duration", "version", "number"))
 NAMES = frozenset(("person", "name", "organisation", "place", "identifier"))
@@ -94,7 +100,7 @@ class OptionIndex:
             self._by_key.setdefault(written, option)
             self._by_singular.setdefault(singular, option)
             for key in (written, singular):
-                self._prefixes.update(key[:size] for size in range(1, len(key) + 1))
+                self._prefixes.update(key[:size] for size in range(1, min(len(key), _PREFIX) + 1))
             if option.kind != "phrase":
                 self.sorts |= seen & option.parts
                 seen |= option.parts
@@ -122,7 +128,7 @@ class OptionIndex:
                 continue
             end = span.end if span else end
             longer = self._by_short_form.get(word.text)
-            if longer and end <= start + 1 and _stands_alone(words, start):
+            if longer and end <= start + 1 and _stands_alone(words, start, longer):
                 yield Span(longer, start, start + 1, partial=True)
 
     def _longest(self, words: list[Word], start: int) -> Span | None:
@@ -135,7 +141,7 @@ class OptionIndex:
             singular += words[at].singular
             if option := self._by_key.get(written) or self._by_singular.get(singular):
                 longest = Span(option, start, at + 1)
-            elif written not in self._prefixes and singular not in self._prefixes:
+            elif self._prefixes.isdisjoint((written[:_PREFIX], singular[:_PREFIX])):
                 break
         return longest
 
@@ -148,10 +154,10 @@ def _may_stand_for(word: Word, option: Option) -> bool:
     return not (_ORGANISATION.fullmatch(word.lower) or _PLACE.fullmatch(word.lower))
 
 
-def _stands_alone(words: list[Word], at: int) -> bool:
+def _stands_alone(words: list[Word], at: int, option: Option) -> bool:
     """Ada is short for Ada Voss, but not in "Ada Lind"."""
     neighbours = words[max(at - 1, 1) : at] + words[at + 1 : at + 2]
-    return not any(word.is_name for word in neighbours)
+    return not any(word.is_name and not option.terms.issuperset(word.terms) for word in neighbours)
 
 
 def _describe(value: str, words: list[Word], common_ending: bool) -> Option:
@@ -168,10 +174,12 @@ def _describe(value: str, words: list[Word], common_ending: bool) -> Option:
         pattern = kind
     else:
         pattern = re.sub(r"(?:(?:\b[a-z] )?-?[\d.]+(?: [a-z]\b)? ?)+", "#", plain).rstrip("s")
-    return Option(value, kind, pattern, terms_of(words), frozenset(map(stem, found)))
+    return Option(value, kind, pattern, terms_of(words), frozenset(map(root, found)))
 
 
 def _kind(value: str, plain: str, words: list[Word]) -> str:
+    if len(words) > _LONGEST_NAME and not all(word.is_name for word in words if word.terms):
+        return "phrase"
     if _CLOCK.search(value) and not _KINDS["date"].search(plain):
         return "time"
     for kind, pattern in _KINDS.items():
@@ -188,5 +196,5 @@ def _kind(value: str, plain: str, words: list[Word]) -> str:
     if len(words) > 1 and _PLACE.search(plain):
         return "place"
     # "Tidy Gardens" and "Swift Printing" end in ordinary words, as firms do more than people.
-    like_a_surname = not plain.endswith(("ing", "age", "ry", "als", "tes", "ics"))
+    like_a_surname = not _ORDINARY_ENDING.search(plain)
     return "person" if len(words) == 2 and like_a_surname else "name"

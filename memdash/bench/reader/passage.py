@@ -6,9 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from memdash.bench.reader.conflicts import conflict_signals, may_replace
-from memdash.bench.reader.lines import Line, Mention, parse_line
+from memdash.bench.reader.lines import LONG_LINE, Line, Mention, as_reply, in_pieces, parse_line
 from memdash.bench.reader.model import probability, weigh
 from memdash.bench.reader.options import Option, OptionIndex
+from memdash.bench.reader.question import Question, parse_question
 
 _DATE_LINE = re.compile(r"\[\d{4}-\d\d-\d\d\]")
 _LEAST_CONFLICT = 0.15
@@ -30,13 +31,25 @@ class Library:
         self.index = OptionIndex(options)
         self._weights = conflict_weights
         self._lines: dict[str, Line] = {}
+        self._replies: dict[tuple[Line, Line], Line] = {}
         self._conflicts: dict[tuple[Line, Line], list[tuple[Mention, Mention, float]]] = {}
+        self._questions: dict[str, Question] = {}
         self._passage = Passage(self)
 
-    def line(self, text: str) -> Line:
-        if text not in self._lines:
-            self._lines[text] = parse_line(text, self.index)
-        return self._lines[text]
+    def question(self, text: str) -> Question:
+        if text not in self._questions:
+            self._questions[text] = parse_question(text, self.index)
+        return self._questions[text]
+
+    def line(self, text: str, previous: Line | None) -> Line:
+        line = self._lines.get(text)
+        if line is None:
+            line = self._lines[text] = parse_line(text, self.index)
+        if not (previous and previous.asks and line.mentions):
+            return line
+        if (previous, line) not in self._replies:
+            self._replies[previous, line] = as_reply(line, previous)
+        return self._replies[previous, line]
 
     def passage(self, texts: Sequence[str]) -> "Passage":
         """Valid until the next call: a history that has only grown is extended in place."""
@@ -76,7 +89,13 @@ class Passage:
         self._rivals: dict[tuple[int, bool], dict[Mention, list[Rival]]] = {}
 
     def extend(self, texts: Sequence[str]) -> None:
-        for at, line in enumerate(map(self._library.line, texts), len(self.lines)):
+        pieces = (
+            piece
+            for text in texts
+            for piece in (in_pieces(text) if len(text) > LONG_LINE else (text,))
+        )
+        for at, text in enumerate(pieces, len(self.lines)):
+            line = self._library.line(text, self.lines[-1] if at else None)
             self.lines.append(line)
             self.speakers.add(line.speaker)
             for term in line.terms:
@@ -104,9 +123,9 @@ class Passage:
                     for other in places[-_COMMON:]:
                         shared[other] += rarity
             for option in line.named:
-                if option.kind != "phrase" and len(places := self.by_kind[option.kind]) <= _COMMON:
-                    for other in places:
-                        shared[other] += 200 // len(places)
+                if option.kind != "phrase" and len(alike := self.by_kind[option.kind]) <= _COMMON:
+                    for other in alike:
+                        shared[other] += 200 // len(alike)
             shared.pop(at, None)
             closest = sorted(zip(shared.values(), shared, strict=True), reverse=True)
             self._neighbours[at] = [other for _, other in closest[:_MOST_NEIGHBOURS]]

@@ -1,10 +1,11 @@
 """What a question asks for: its words, its names, and the kind and number of values it wants."""
 
+import re
 from dataclasses import dataclass
 from itertools import pairwise
 
 from memdash.bench.reader import english
-from memdash.bench.reader.options import NAMES, Option, OptionIndex, Span
+from memdash.bench.reader.options import MONTH, NAMES, Option, OptionIndex, Span
 from memdash.bench.reader.wants import Want, want
 from memdash.bench.reader.words import Word, joined, pairs_of, split_words, terms_of
 from memdash.text import sentences
@@ -13,6 +14,8 @@ _WH = frozenset("who whom whose what which when where why how".split())
 _VAGUE_HEADS = frozenset("kind sort type name exact full new other".split())
 _COPULAS = frozenset("s is are was were".split())
 _DETERMINERS = frozenset("the our my your their his her its current currently".split())
+_PART_OF_A_DATE = re.compile(rf"{MONTH}|\d\d?(?:st|nd|rd|th)?|(?:19|20)\d\d")
+_BEFORE_A_DATE = re.compile(rf"before (?:the )?(?:\d|(?:{MONTH})\b)")
 _UNTIL = frozenset(("before", "until"))
 _PREPOSITIONS = frozenset("at by for from in into on through to under with".split())
 _PLURAL_VERBS = frozenset("are were do does did have has can should will need".split())
@@ -61,7 +64,8 @@ def parse_question(text: str, index: OptionIndex) -> Question:
     named = frozenset().union(*names)
     unnamed = [term for word in main for term in word.terms if term not in named]
     edges = main[-1:] + words[: len(words) - len(main)][-1:]
-    earlier = bool(english.ASKS_EARLIER.search(whole))
+    earlier = bool(english.ASKS_EARLIER.search(_BEFORE_A_DATE.sub("", whole)))
+    earlier = earlier or bool(successors and not english.OBLIGES.search(plain))
     if earlier:  # the line with the old value need not name the new one
         names = [name for name in names if all(name != one.terms for one in successors)]
     return Question(
@@ -80,7 +84,8 @@ def parse_question(text: str, index: OptionIndex) -> Question:
         want=want(plain, head.lower if head else ""),
         preposition=next((word.lower for word in edges if word.lower in _PREPOSITIONS), ""),
         personal=any(word.lower in english.FIRST_PERSON for word in main),
-        several=bool(english.ASKS_SEVERAL.search(whole)) or _is_plural(head, main),
+        several=bool(english.ASKS_SEVERAL.search(plain) or english.ASKS_LIST.search(whole))
+        or _is_plural(head, main),
         earlier=earlier,
         first=bool(english.ASKS_FIRST.search(whole)),
         negative=bool(english.NEGATION.search(plain) or english.RETRACTION.search(plain)),
@@ -91,6 +96,8 @@ def parse_question(text: str, index: OptionIndex) -> Question:
 def _names(parts: list[list[Word]], spans: list[Span]) -> list[frozenset[str]]:
     names = [span.option.terms for span in spans if span.option.kind != "phrase"]
     for word in (word for part in parts for word in part[1:] if word.is_name):
+        if _PART_OF_A_DATE.fullmatch(word.lower):
+            continue
         if not any(name.issuperset(word.terms) for name in names):
             names.append(frozenset(word.terms))
     return [name for name in dict.fromkeys(names) if name]
@@ -98,13 +105,15 @@ def _names(parts: list[list[Word]], spans: list[Span]) -> list[frozenset[str]]:
 
 def _from_question_word(parts: list[list[Word]]) -> list[Word]:
     """The last sentence with a question word, from that word on."""
+    clauses = []
     for words in reversed(parts):
         places = [at for at, word in enumerate(words) if word.lower in _WH]
         # In "When it fails, who is paged?" the question starts after the comma.
         opening = [at for at in places if at == 0 or words[at - 1].lower in (",", "—", "so", "and")]
         if places:
-            return words[opening[-1] if opening else places[0] :]
-    return parts[-1]
+            clauses.append(words[opening[-1] if opening else places[0] :])
+    # "What do I say?" only passes on the question before it.
+    return next((one for one in clauses if len(terms_of(one)) > 1), (clauses or parts[-1:])[0])
 
 
 def _head(main: list[Word]) -> Word | None:

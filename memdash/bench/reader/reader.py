@@ -7,7 +7,6 @@ from memdash.bench.reader.match import Match
 from memdash.bench.reader.model import Signals, Weights, load_weights, weigh
 from memdash.bench.reader.options import Option
 from memdash.bench.reader.passage import Library, Passage
-from memdash.bench.reader.question import parse_question
 from memdash.bench.reader.sets import may_join, membership_signals
 from memdash.bench.reader.support import Candidate, find_candidates
 from memdash.core import Embedder
@@ -48,7 +47,7 @@ class RuleReader:
         """Every candidate answer with its support."""
         self._use(options)
         index, passage = self._library.index, self._library.passage(lines)
-        match = Match(parse_question(question, index), passage, self._likeness(question, passage))
+        match = Match(self._library.question(question), passage, self._likeness(question, passage))
         weights = self._weights.support
         scored = [
             (round(weigh(one.of_chain, weights) + weigh(one.of_value, weights), 6), one)
@@ -75,5 +74,5 @@ class RuleReader:
     def _likeness(self, question: str, passage: Passage) -> list[float] | None:
         if self._embedder is None or not passage.texts:
             return None
-        vectors = self._embedder.embed([question, *passage.texts])
+        vectors = self._embedder.embed([question, *(line.text for line in passage.lines)])
         return [round(value, 4) for value in (vectors[1:] @ vectors[0]).tolist()]

@@ -26,6 +26,12 @@ def membership_signals(
     question = match.question
     one, two = best.mention.option, other.mention.option
     shared = (best.line.terms & other.line.terms) - one.terms - two.terms
+    same_subject = bool((best.line.named & other.line.named) - {one, two})
+    strangers = [
+        option
+        for option in other.line.named - question.options
+        if option is not two and not option.terms <= best.line.terms
+    ]
     return {
         "bias": 1,
         "asks_for_several": question.several,
@@ -35,14 +41,19 @@ def membership_signals(
         "siblings": are_siblings(one, two),
         "phrase_with_name": (one.kind == "phrase") != (two.kind == "phrase"),
         "shared_terms": min(len(shared), 2),
-        "same_subject": bool((best.line.named & other.line.named) - {one, two}),
-        "other_subject": any(
-            option is not two and not option.terms <= best.line.terms
-            for option in other.line.named - question.options
-        ),
+        "same_subject": same_subject,
+        "other_subject": any(option.kind != "phrase" for option in strangers),
+        "other_topic": any(option.kind == "phrase" for option in strangers),
         "listed_together": _listed(best, other),
+        "phrases": one.kind == two.kind == "phrase" and not best.line.uncased,
+        "long_lines": min(len(best.line.text), len(other.line.text), 300) / 300,
         "same_line": best.line is other.line,
         "adds": best.line.adds or other.line.adds,
+        "adds_to_same": (best.line.adds or other.line.adds)
+        and best.line is not other.line
+        and same_subject
+        and not best.line.topic.isdisjoint(other.line.topic),
+        "both_add": best.line.adds and other.line.adds and best.line is not other.line,
         "stale": match.passage.staleness(other.chain.places[-1], other.mention),
         "echo": other.of_value["echo"],
         "names_missing": other.of_chain.get("names_missing", 0),

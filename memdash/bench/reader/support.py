@@ -6,7 +6,7 @@ from typing import NamedTuple
 from memdash.bench.reader.chains import Chain, find_chains
 from memdash.bench.reader.conflicts import are_siblings
 from memdash.bench.reader.english import RELATED
-from memdash.bench.reader.lines import Line, Mention
+from memdash.bench.reader.lines import Line, Mention, name_terms
 from memdash.bench.reader.match import Match
 from memdash.bench.reader.model import Signals
 from memdash.bench.reader.options import NAMES, OptionIndex
@@ -76,17 +76,17 @@ def _answers_in(match: Match, chain: Chain) -> list[Mention]:
     mentions: Sequence[Mention] = lines[chain.places[-1]].mentions
     if last and last.arrival and last.kind != "mention":
         mentions = (last.arrival,)
-    elif last and last.kind != "reply":
+    elif last:
         passed = [option for at in chain.places[:-1] for option in lines[at].named]
         mentions = [m for m in mentions if not any(map(m.option.overlaps, passed))]
-    may_be_speaker = "person" in question.want.suits and not question.personal
+    may_be_speaker = question.want.person and not question.personal
     if question.choices:
         return [mention for mention in mentions if mention.option in question.choices]
     return [
         mention
         for mention in mentions
         if mention.option not in question.options
-        and not mention.asked
+        and not (mention.asked or mention.carried)
         and (not mention.implied or may_be_speaker)
     ]
 
@@ -101,6 +101,8 @@ def _chain_signals(match: Match, chain: Chain, best_cover: float) -> Signals:
         "mass": min(chain.cover * match.total, 3),
         "cover_shortfall": best_cover - chain.cover,
         "known_unmatched": sum([match.weights[term] for term in unmatched]),
+        "unmatched_guess": not credits and best_cover > 0,
+        "replies": sum([line.is_reply for line in lines]),
         "pair_matched": any(not question.pairs.isdisjoint(line.pairs) for line in lines),
         "focus_elsewhere": not question.focus.isdisjoint(unmatched),
     }
@@ -110,12 +112,14 @@ def _chain_signals(match: Match, chain: Chain, best_cover: float) -> Signals:
         others = [option for line in lines for option in line.named - question.options]
         no_name = all(name.isdisjoint(credits) for name in question.names)
         signals["names_missing"] = sum(lost) / len(question.names)
-        signals["no_name_matched"] = no_name
+        signals["other_speaker"] = any(
+            name_terms(speaker).isdisjoint(credits) for speaker in match.speakers
+        )
         signals["option_missing"] = bool(unmet) and max(lost) == 1
-        signals["name_stated_elsewhere"] = no_name and not question.named.isdisjoint(match.known)
         # The lines are about something else: they name a thing of their own, and a value for it.
         signals["other_name_instead"] = no_name and (
             sum(option.kind in NAMES for option in others) > 1
+            or not lines[0].codes.isdisjoint(lines[0].topic)
             or any(m.leads and m.option.kind in NAMES and not m.last for m in lines[0].mentions)
         )
         signals["sibling_instead"] = any(are_siblings(a, b) for a in unmet for b in others)
@@ -149,7 +153,11 @@ def _link_signals(match: Match, chain: Chain) -> Signals:
         add(f"link_{link.kind}", 1)
         if link.kind in ("revision", "rewind", "term"):
             add(f"doubt_{link.kind}", 1 - link.strength)
-        elif link.kind in ("pronoun", "reply"):
+            add(
+                "leaves_name",
+                not question.anchors & passage.lines[at].named <= passage.lines[following].named,
+            )
+        elif link.kind == "pronoun":
             # A line with a subject and a value of its own leans on nothing before it.
             add("stands_alone", len(passage.lines[following].named - passage.lines[at].named) > 1)
         elif (bridge := link.bridge) and link.arrival:
@@ -166,6 +174,8 @@ def _link_signals(match: Match, chain: Chain) -> Signals:
         signals["third_line"] = hops > 1
         signals["described_hop"] = min(question.descriptions, hops)
         signals["undescribed_hop"] = max(0, hops - question.descriptions)
+        signals["first_line_cover"] = match.covers.get(chain.places[0], 0)
+        signals["last_line_cover"] = match.cover(last)
         signals["focus_in_first"] = question.focus <= match.by_line.get(chain.places[0], {}).keys()
         signals["idle_first_line"] = chain.cover <= match.cover(last) + 1e-9
         signals["starts_tentative"] = first.tentative

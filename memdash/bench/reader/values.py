@@ -7,6 +7,7 @@ from memdash.bench.reader.model import Signals
 from memdash.bench.reader.options import NAMES, WORDY, OptionIndex
 
 _PLACE_WORDS = frozenset("in at to on into inside near under from".split())
+_SHORT = 120  # characters; a line this short is about one thing
 _LINES_CHECKED = 6
 
 
@@ -25,17 +26,18 @@ def value_signals(
     if onward is not None:
         signals["leads_on"] = 1
         signals["leads_on_to_more"] = onward
-        signals["described_leads_on"] = match.question.descriptions > 0
     return signals
 
 
 def _kind_signals(match: Match, line: Line, mention: Mention, index: OptionIndex) -> Signals:
     question, passage, option = match.question, match.passage, mention.option
-    suits, may_suit = question.want
+    suits, may_suit = question.want.suits, question.want.may_suit
     kind, head = option.kind, question.head
     signals: Signals = {"phrase": kind == "phrase" and not line.uncased}
     if kind == "phrase" and line.uncased and not suits.isdisjoint(NAMES):
         kind = "person" if len(option.parts) == 2 else "name"
+    elif mention.recased and not line.uncased and kind in ("person", "name"):
+        kind = "phrase"
     if option.text in passage.speakers:
         kind = "person"
     if head in option.parts:
@@ -53,8 +55,10 @@ def _kind_signals(match: Match, line: Line, mention: Mention, index: OptionIndex
         signals["unasked_time"] = 1
     elif kind not in WORDY:
         signals["which_quantity" if question.asks == "which" else "unasked_quantity"] = 1
-    if question.asks in ("who", "whose", "whom"):
+    if question.want.person:
         signals["who_person"] = kind == "person"
+    elif head and not suits:
+        signals["person_for_thing"] = kind == "person"
     elif question.asks == "where":
         signals["where_place"] = mention.before in _PLACE_WORDS
     if not (question.past or question.choices):
@@ -65,9 +69,15 @@ def _kind_signals(match: Match, line: Line, mention: Mention, index: OptionIndex
 def _wording_signals(match: Match, line: Line, mention: Mention) -> Signals:
     question, terms = match.question, mention.option.terms
     echoes = [term for term in terms if term in match.weights and term != question.head]
+    stray = (line.terms - mention.sentence - question.named) if len(line.text) > _SHORT else ()
     denied = mention.negated or mention.retracted
     return {
         "echo": len(echoes) / len(terms) if echoes and not question.choices else 0,
+        "other_sentence": sum([match.weights[term] for term in question.terms if term in stray]),
+        "addressed": bool(terms)
+        and terms <= line.addressed
+        and mention.option.text in match.passage.speakers,
+        "common_value": min(len(match.passage.by_option[mention.option]), 20) / 20,
         "leads": mention.leads,
         "comes_before_value": not mention.last
         and any(
@@ -116,6 +126,9 @@ def _past_signals(match: Match, at: int, mention: Mention) -> Signals:
         ),
         "past_question": 1,
         "like_successor": any(one.pattern == mention.option.pattern for one in question.successors),
+        "replaced_by_other": given_up
+        and bool(question.successors)
+        and question.successors.isdisjoint(passage.lines[at].named),
         "replaced_by_named": any(r.mention.option in question.successors for r in rivals),
         "first_has_forerunner": forerunner * question.first,
         "previous_replaced_twice": 0 if question.first else successors[not given_up],

@@ -12,6 +12,10 @@ class Want(NamedTuple):
     suits: frozenset[str] = frozenset()  # empty when the question does not say
     may_suit: frozenset[str] = frozenset()
 
+    @property
+    def person(self) -> bool:
+        return "person" in self.suits
+
 
 def _rule(cues: str, suits: Iterable[str], may: Iterable[str]) -> tuple[re.Pattern[str], Want]:
     plurals_too = ",".join(f"{cue}s?" for cue in cues.split(","))
@@ -27,6 +31,7 @@ _BY_OPENING = (
     _rule("how (?:often|far)", ("duration", "number"), (*WORDY, "date", "version")),
     _rule("how many", ("number", "duration"), ("share",)),
     _rule("how (?:much|big|large|high|old|heavy|small|tall|fast|wide|hot|cold)", QUANTITIES, ()),
+    _rule("how (?!do|did|is|are|was|were|can|should|will|would)[a-z]+", QUANTITIES, WORDY),
 )
 _BY_HEAD = (
     _rule("time, hour", ("time", "duration"), ("date", "number", "phrase")),
@@ -48,15 +53,16 @@ _BY_HEAD = (
     _rule("number, id, code, reference, ticket", ("number", "identifier"), ("phrase", "name")),
     _rule("reason", ("phrase",), NAMES),
     _rule(
-        "person, people, colleague, engineer, manager, doctor, friend, teacher",
+        "person, people, colleague, engineer, manager, doctor, friend, teacher, contact",
         ("person", "name"),
         ("phrase",),
     ),
     _rule(
         """team, compan(?:y|ie), vendor, supplier, customer, client, firm, agenc(?:y|ie), bank,
-        organi[sz]ation, institution, provider, contractor, carrier, shop, school, sponsor""",
-        ("organisation", "name", "person"),
-        ("place", "phrase"),
+        organi[sz]ation, institution, provider, contractor, carrier, shop, school, sponsor, factory,
+        manufacturer, business, charity, body, lab, studio, insurer, lender, publisher""",
+        ("organisation", "name"),
+        ("person", "place", "phrase"),
     ),
     _rule(
         "cit(?:y|ie), town, village, countr(?:y|ie), language",

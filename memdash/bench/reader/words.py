@@ -1,13 +1,12 @@
-"""Text as a row of words. An identifier such as node-4401 is one word, so no part of it is a name."""
+"""Text as a row of words. An identifier such as node-4401 stays whole."""
 
 import re
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from memdash.bench.reader.english import EMPTY_WORDS, IRREGULAR
+from memdash.bench.reader.english import EMPTY_WORDS, root
 from memdash.bench.spelling import NUMBER_IN_WORDS, UNSPACED, joinable, singular, tokens
-from memdash.text import stem
 
 _WORD = re.compile(
     rf"""{UNSPACED} | [%$£€¥₹;,—–]
@@ -58,7 +57,7 @@ def _word(text: str) -> Word:
     elif has_digit:
         terms = (written,)
     else:
-        terms = tuple(stem(IRREGULAR.get(part, part)) for part in parts)
+        terms = tuple(map(root, parts))
     is_name = bool(terms) and (has_digit or not text.islower())
     in_singular = "".join(joinable(singular(part)) for part in parts)
     return Word(text, text.lower(), written, in_singular, terms, is_name)

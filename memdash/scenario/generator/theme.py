@@ -54,7 +54,7 @@ def load_theme(name: str) -> Theme:
     kinds = {key: Kind(**_frozen(fields)) for key, fields in document["kinds"].items()}
 
     def relation(fields: dict[str, Any]) -> Relation:
-        ends = {end: kinds[fields[end]] for end in ("subject", "object")}
+        ends: dict[str, Any] = {end: kinds[fields[end]] for end in ("subject", "object")}
         return Relation(**_frozen(fields) | ends)
 
     return Theme(
