@@ -6,6 +6,7 @@ from memdash.report.graph_scope import neighbourhood
 from memdash.report.graph_tables import ENGLISH_ONLY, growth_finding
 from memdash.ui import graph_stage, model_panel, state, widgets
 from memdash.ui.contexts import side_by_side
+from memdash.ui.graph_canvas import graph_library
 from memdash.ui.graph_details import details
 from memdash.ui.graph_source import GraphSource
 
@@ -35,6 +36,7 @@ with top:
 with stage:
     if history.facts:
         graph_stage.replay(history, entities, drawing, path, focus, headline)
+        graph_library()
     else:
         with headline:
             widgets.finding(growth_finding(history))

@@ -7,11 +7,16 @@ import streamlit as st
 
 from memdash.report.graph_html import view_script, view_style
 
+# The library and the canvas are two components, and the browser may load either first.
+_MEETING_POINT = "const library = (globalThis.memdashGraphLibrary ??= Promise.withResolvers());\n"
+_PROVIDE = "library.resolve({ vis, GraphView });\nexport default function () {}\n"
 _MOUNT = """
 export default function ({ parentElement, data, setTriggerValue }) {
-  const root = parentElement.querySelector(".graph");
-  const view = root.graphView ?? new GraphView(vis, root, (id) => setTriggerValue("centre", id));
-  view.show(data.drawing, data.scene);
+  library.promise.then(({ vis, GraphView }) => {
+    const root = parentElement.querySelector(".graph");
+    const view = root.graphView ?? new GraphView(vis, root, (id) => setTriggerValue("centre", id));
+    view.show(data.drawing, data.scene);
+  });
 }
 """
 _FIT_WINDOW = """
@@ -27,8 +32,16 @@ _component = st.components.v2.component(
     "memdash_graph",
     html='<div class="graph-holder">\n<div class="graph"></div></div>',
     css=view_style() + _FIT_WINDOW,
-    js=view_script() + _MOUNT,
+    js=_MEETING_POINT + _MOUNT,
 )
+_library = st.components.v2.component(
+    "memdash_graph_library", js=view_script() + _MEETING_POINT + _PROVIDE
+)
+
+
+def graph_library() -> None:
+    """Call this outside the canvas's fragment, or each step would send half a megabyte again."""
+    _library(key="graph_library")
 
 
 def graph_canvas(

@@ -62,6 +62,7 @@ def step_back(page, to):
 
 def test_a_cold_link_draws_a_graph(page):
     visit(page, "/graph")
+    page.locator(".graph canvas").wait_for()
     assert len(drawn(page)["edges"]) > 3
 
 
