@@ -1,7 +1,5 @@
 """The dashboard: navigation and the shared sidebar. Start it with `memdash`."""
 
-from pathlib import Path
-
 import streamlit as st
 
 from memdash.ui import frame, sidebar, state, warm_up
@@ -20,11 +18,7 @@ NAVIGATION = {
 
 def main() -> None:
     pages = {
-        group: [
-            st.Page(f"pages/{name}.py", title=title)
-            for name, title in members.items()
-            if (Path(__file__).parent / f"pages/{name}.py").exists()
-        ]
+        group: [st.Page(f"pages/{name}.py", title=title) for name, title in members.items()]
         for group, members in NAVIGATION.items()
     }
     page = st.navigation(pages, position="top")

@@ -7,7 +7,7 @@ from memdash.memories.registry import memory_kinds
 from memdash.report.inside import look_inside
 from memdash.report.inside_charts import fate_strip
 from memdash.report.style import label
-from memdash.ui import state, widgets
+from memdash.ui import model_panel, state, widgets
 from memdash.ui.inside import holdings
 
 SELECTIVE = ("reflective", "notes", "compaction", "window")  # these have the most to show
@@ -33,6 +33,7 @@ with middle:
 last = len(scenario.entries)
 turn = right.slider("At turn", 1, last, last, key=f"inside-{scenario.digest}") if last > 1 else last
 
+spec = model_panel.as_run(scenario, name, spec)
 seen = [each for each in scenario.turns if each.number <= turn]
 with st.spinner("Replaying the conversation"):
     inside = look_inside(memory_at(scenario, name, spec, turn), label(name, spec), seen)

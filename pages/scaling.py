@@ -1,30 +1,20 @@
 """How tokens and time grow with the length of a conversation."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from memdash.api import run_benchmark
 from memdash.bench import scaling
 from memdash.core import Progress
 from memdash.report import findings, scaling_charts
 from memdash.report import scaling as report
-from memdash.ui import state, widgets
+from memdash.ui import frame, state, widgets
 from memdash.ui.cache import cached
 
 STEP, LONGEST = 10, 800
 LENGTHS = (100, 300, 1_000, 3_000, 10_000, 30_000)
 
 spec = state.current_spec()
-headline = st.container()
-controls = st.container(horizontal=True, vertical_alignment="bottom", gap="medium")
-view = controls.segmented_control(
-    "Measure",
-    ("Tokens", "Latency"),
-    default="Tokens",
-    required=True,
-    key="measure",
-    bind="query-params",
-    label_visibility="collapsed",
-)
 
 
 def measure_growth(progress: Progress) -> tuple[scaling.Growth, ...]:
@@ -40,7 +30,7 @@ def measure_latency(length: int) -> tuple[scaling.Latency, ...]:
     return cached(("latency", spec, length), measure, f"Timing {length:,} turns")
 
 
-def show_tokens() -> None:
+def show_tokens(headline: DeltaGenerator, controls: DeltaGenerator) -> None:
     turns = controls.slider("Turns", STEP, LONGEST, LONGEST, STEP, key="turns", bind="query-params")
     log = controls.toggle("Log scale", key="log", bind="query-params")
     points = cached(("growth", spec), measure_growth, "Running the memories at every length")
@@ -71,13 +61,13 @@ def show_tokens() -> None:
         )
         widgets.chart(scaling_charts.tokens_in_all(curves, spec, log), "in_all")
     st.caption(findings.counting(spec))
-    with st.expander("The measurements"):
+    if st.toggle("Show the measurements"):
         rows = report.growth_rows(curves, spec)
         widgets.table(rows, height=280)
         widgets.download_csv(rows, "scaling.csv")
 
 
-def show_latency() -> None:
+def show_latency(headline: DeltaGenerator, controls: DeltaGenerator) -> None:
     longest = controls.select_slider(
         "Longest conversation (turns)", LENGTHS[1:], 3_000, "{:,}".format
     )
@@ -101,7 +91,21 @@ def show_latency() -> None:
     widgets.download_csv(rows, "latency.csv")
 
 
-if view == "Latency":
-    show_latency()
-else:
-    show_tokens()
+@st.fragment  # so that a step of the slider redraws nothing else
+def show() -> None:
+    headline = st.container()
+    controls = st.container(horizontal=True, vertical_alignment="bottom", gap="medium")
+    view = controls.segmented_control(
+        "Measure",
+        ("Tokens", "Latency"),
+        default="Tokens",
+        required=True,
+        key="measure",
+        bind="query-params",
+        label_visibility="collapsed",
+    )
+    with frame.errors_as_messages():
+        (show_latency if view == "Latency" else show_tokens)(headline, controls)
+
+
+show()

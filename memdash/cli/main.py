@@ -2,13 +2,12 @@
 
 import sys
 from importlib import import_module
-from importlib.metadata import version
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
 
 from memdash.core import MemdashError
+from memdash.version import memdash_version
 
 # In the order of the story. Each is a module here with a `command` function.
 COMMANDS = (
@@ -26,8 +25,7 @@ COMMANDS = (
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for _name in COMMANDS:
-    if find_spec(f"memdash.cli.{_name}"):
-        app.command(_name)(import_module(f"memdash.cli.{_name}").command)
+    app.command(_name)(import_module(f"memdash.cli.{_name}").command)
 
 
 @app.callback(invoke_without_command=True)
@@ -44,7 +42,7 @@ def dashboard(
 ) -> None:
     """Compare memory architectures for LLM agents. With no command, open the dashboard."""
     if show_version:
-        print(f"memdash {version('memdash')}")
+        print(f"memdash {memdash_version()}")
         raise typer.Exit
     if context.invoked_subcommand is None:
         from memdash.cli.launch import launch

@@ -12,7 +12,7 @@ from typing import Any
 import streamlit as st
 
 from memdash.bench.run import Run, Spec
-from memdash.memories.registry import memory_kinds
+from memdash.memories.registry import is_built_in
 from memdash.scenario.bundled import bundled_scenarios
 from memdash.scenario.model import Scenario
 from memdash.ui import model_panel
@@ -128,7 +128,7 @@ def current_spec() -> Spec:
         return replace(visitor.settings, **visitor.corrections)
     # Reopening a run must not call its model or import its plug-ins.
     spec = visitor.saved[0].spec
-    memories = tuple(name for name in spec.memories if name in memory_kinds())
+    memories = tuple(name for name in spec.memories if is_built_in(name))
     return replace(spec, memories=memories or Spec().memories, model=None, model_roles=())
 
 
