@@ -1,5 +1,6 @@
 """Driving a real server from a real browser, for the tests and the benchmarks."""
 
+import json
 import os
 import re
 import socket
@@ -12,6 +13,33 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 PATIENCE_SECONDS = 90
+# Whatever is not kept as text makes an element, a request or a dialog that the tests can see.
+HOSTILE = (
+    '<script>alert(1)</script><img src="/planted" onerror="alert(2)"> '
+    '<a href="/planted">link</a> ![image](/planted) [link](/planted)'
+)
+HOSTILE_TALK = {
+    "name": f"Evil {HOSTILE}",
+    "description": HOSTILE,
+    "turns": [
+        {
+            "speaker": HOSTILE,
+            "text": f"Billing uses Redis. {HOSTILE}",
+            "fact_id": "f1",
+            "subject": "Billing",
+            "predicate": "USES",
+            "object": HOSTILE,
+        },
+        {"speaker": "Planner", "text": HOSTILE},
+        {
+            "speaker": HOSTILE,
+            "text": f"=What does Billing use? {HOSTILE}",
+            "query_type": HOSTILE,
+            "required_fact_ids": ["f1"],
+            "ground_truth": HOSTILE,
+        },
+    ],
+}
 
 # An exception may be gone after the next rerun, so each one is reported as it appears.
 _WATCH_FOR_EXCEPTIONS = """
@@ -121,3 +149,15 @@ def navigate(page, title):
     menu_link(page, title).click()
     page.locator(".md-page", has_text=title).wait_for()
     settle(page)
+
+
+def upload(page, document):
+    visit(page, "/scenarios")
+    file = {"name": "talk.json", "mimeType": "text/plain", "buffer": json.dumps(document).encode()}
+    page.locator("input[type=file]").first.set_input_files(file)
+    page.locator(".md-finding", has_text="1 conversation:").wait_for()
+    settle(page)
+
+
+def finding(page):
+    return page.locator(".md-finding").first.inner_text()

@@ -2,10 +2,12 @@
 
 import os
 import shutil
+import sys
 from importlib.util import find_spec
 
 import pytest
 
+from memdash.cli.main import main
 from memdash.core import MemdashError
 from memdash.paths import app_folder
 from tests.browser import Visitor, serve
@@ -46,6 +48,19 @@ def memdash_home(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("MEMDASH_HOME", str(home))
     return home
+
+
+@pytest.fixture
+def memdash(monkeypatch, capsys):
+    """Runs a command in this process, and returns its exit code, stdout and stderr."""
+
+    def call(*arguments):
+        monkeypatch.setattr(sys, "argv", ["memdash", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        return stopped.value.code, *capsys.readouterr()
+
+    return call
 
 
 @pytest.fixture(scope="session")

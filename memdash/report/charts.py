@@ -65,7 +65,7 @@ def accuracy_by_type(run: Run) -> go.Figure:
             "showgrid": False,
             "title_text": f"<b>{MEASURES[measure]}</b>",
             "fixedrange": True,
-            **({"autorange": "reversed"} if as_grid else _share_axis(0.5, 1.16)),
+            **({"autorange": "reversed"} if as_grid else share_axis(0.5, 1.16)),
         }
     figure.update_layout(layout, barmode="overlay")
     return styled(figure, 40 + row_height * len(rows))
@@ -88,7 +88,7 @@ def accuracy_against_tokens(run: Run, measure: str) -> go.Figure:
             text=[f" {safe(rate.percent)}"],
             textposition="middle right",
             marker={"color": colour(memory), "symbol": symbol(memory), "size": 15},
-            error_y=_whiskers([rate], colour(memory)),
+            error_y=whiskers([rate], colour(memory)),
             hovertext=[f"{name}<br>{_rate_hover(rate)}<br>{summary.tokens:,.0f} tokens"],
             hoverinfo="text",
             cliponaxis=False,
@@ -97,7 +97,7 @@ def accuracy_against_tokens(run: Run, measure: str) -> go.Figure:
     figure.update_xaxes(
         log_axis(min(tokens) / 1.6, max(tokens) * 1.8), title_text="Tokens a question (log scale)"
     )
-    figure.update_yaxes(_share_axis(0.25, 1.05), title_text=MEASURES[measure])
+    figure.update_yaxes(share_axis(0.25, 1.05), title_text=MEASURES[measure])
     if named:
         return styled(figure)
     legend = {"orientation": "v", "x": 1.02, "y": 1, "yanchor": "top"}
@@ -202,7 +202,7 @@ def _bars(types: dict[str, dict[str, Rate]], memory: str, spec: Spec) -> tuple[g
         name=name,
         legendgroup=memory,
         marker_color=colour(memory),
-        error_y=_whiskers(rates, "rgba(100, 112, 130, 0.9)"),
+        error_y=whiskers(rates, "rgba(100, 112, 130, 0.9)"),
         hovertext=[f"{name}<br>{_rate_hover(rate)}" for rate in rates],
         hoverinfo="text",
     )
@@ -240,7 +240,7 @@ def _grid(types: dict[str, dict[str, Rate]], spec: Spec) -> go.Heatmap:
     )
 
 
-def _whiskers(rates: Sequence[Rate], line_colour: str) -> dict[str, Any]:
+def whiskers(rates: Sequence[Rate], line_colour: str) -> dict[str, Any]:
     return {
         "array": [rate.interval[1] - rate.hits / rate.total for rate in rates],
         "arrayminus": [rate.hits / rate.total - rate.interval[0] for rate in rates],
@@ -250,7 +250,7 @@ def _whiskers(rates: Sequence[Rate], line_colour: str) -> dict[str, Any]:
     }
 
 
-def _share_axis(step: float, top: float) -> dict[str, Any]:
+def share_axis(step: float, top: float) -> dict[str, Any]:
     return {"range": [0, top], "tickformat": ".0%", "dtick": step}
 
 

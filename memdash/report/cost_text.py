@@ -15,7 +15,7 @@ from memdash.cost.pricing import Pricing
 from memdash.report.style import label, shorten
 from memdash.scenario.model import Scenario
 
-_LEVEL = 0.02  # bills this close are called about the same
+LEVEL = 0.02  # bills this close are called about the same
 
 
 def dollars(usd: float) -> str:
@@ -44,7 +44,7 @@ def bill_finding(bills: Sequence[Bill], spec: Spec) -> str:
     if not ranked:
         return "No memory can be ranked: each is a ceiling, or outgrows the context limit."
     best = ranked[0]
-    level = [label(bill.memory, spec) for bill in ranked if bill.usd <= best.usd * (1 + _LEVEL)]
+    level = [label(bill.memory, spec) for bill in ranked if bill.usd <= best.usd * (1 + LEVEL)]
     dearer = ranked[len(level) :]
     cost = f"{dollars(best.monthly_usd)} a month"
     names = " and ".join(level) if len(level) < 3 else f"{level[0]} and {len(level) - 1} others"

@@ -1,25 +1,17 @@
 import json
-import sys
 from datetime import datetime, timedelta
+from functools import partial
 
 import pytest
 
-from memdash.cli.main import main
 from memdash.paths import app_folder
 
 OUTAGE = str(app_folder() / "scenarios" / "db_outage.json")
 
 
 @pytest.fixture
-def cost(monkeypatch, capsys):
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["memdash", "cost", *map(str, arguments)])
-        with pytest.raises(SystemExit) as ended:
-            main()
-        printed = capsys.readouterr()
-        return ended.value.code, printed.out, printed.err
-
-    return run
+def cost(memdash):
+    return partial(memdash, "cost")
 
 
 @pytest.fixture

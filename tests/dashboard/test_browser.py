@@ -3,55 +3,25 @@ a dialog or a request to another host."""
 
 import csv
 import io
-import json
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
 from app import NAVIGATION
 from memdash.paths import app_folder
-from tests.browser import Visitor, navigate, serve, settle, visit
+from tests.browser import (
+    HOSTILE,
+    HOSTILE_TALK,
+    Visitor,
+    finding,
+    navigate,
+    serve,
+    settle,
+    upload,
+    visit,
+)
 
 PAGES = {name: title for group in NAVIGATION.values() for name, title in group.items()}
-# Whatever is not kept as text makes an element, a request or a dialog that the tests can see.
-HOSTILE = (
-    '<script>alert(1)</script><img src="/planted" onerror="alert(2)"> '
-    '<a href="/planted">link</a> ![image](/planted) [link](/planted)'
-)
-HOSTILE_TALK = {
-    "name": f"Evil {HOSTILE}",
-    "description": HOSTILE,
-    "turns": [
-        {
-            "speaker": HOSTILE,
-            "text": f"Billing uses Redis. {HOSTILE}",
-            "fact_id": "f1",
-            "subject": "Billing",
-            "predicate": "USES",
-            "object": HOSTILE,
-        },
-        {"speaker": "Planner", "text": HOSTILE},
-        {
-            "speaker": HOSTILE,
-            "text": f"=What does Billing use? {HOSTILE}",
-            "query_type": HOSTILE,
-            "required_fact_ids": ["f1"],
-            "ground_truth": HOSTILE,
-        },
-    ],
-}
-
-
-def upload(page, document):
-    visit(page, "/scenarios")
-    file = {"name": "talk.json", "mimeType": "text/plain", "buffer": json.dumps(document).encode()}
-    page.locator("input[type=file]").first.set_input_files(file)
-    page.locator(".md-finding", has_text="1 conversation:").wait_for()
-    settle(page)
-
-
-def finding(page):
-    return page.locator(".md-finding").first.inner_text()
 
 
 def test_the_tests_own_guard_sees_a_request_to_another_host(browser, server):

@@ -5,8 +5,6 @@ import sys
 
 import pytest
 
-from memdash.cli.main import main
-
 TALK = [
     {"speaker": "Planner", "text": "Billing is with Team Sedge.", "fact_id": "f1"},
     {"speaker": "Reviewer", "text": "Noted. Lunch?"},
@@ -24,17 +22,6 @@ TALK = [
         "ground_truth": "Friday",
     },
 ]
-
-
-@pytest.fixture
-def memdash(monkeypatch, capsys):
-    def call(*arguments):
-        monkeypatch.setattr(sys, "argv", ["memdash", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stopped:
-            main()
-        return stopped.value.code, *capsys.readouterr()
-
-    return call
 
 
 @pytest.fixture

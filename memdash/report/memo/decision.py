@@ -9,7 +9,7 @@ from memdash.bench import bills as billing
 from memdash.bench.run import Run
 from memdash.bench.statistics import Comparison, Rate
 from memdash.core import MemdashError
-from memdash.report.cost_text import _LEVEL as LEVEL
+from memdash.report.cost_text import LEVEL
 from memdash.report.summary import MEASURES, is_ceiling, paired, scored_measures, summarise
 
 DEFAULT_ACCURACY = 80

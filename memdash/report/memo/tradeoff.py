@@ -2,8 +2,7 @@
 
 import plotly.graph_objects as go
 
-from memdash.report.charts import _share_axis as share_axis
-from memdash.report.charts import _whiskers as whiskers
+from memdash.report.charts import share_axis, whiskers
 from memdash.report.cost_text import dollars
 from memdash.report.memo.decision import Decision
 from memdash.report.memo.verdict import name_of

@@ -1,0 +1,129 @@
+import hashlib
+import html
+import json
+import re
+import shlex
+import shutil
+
+import pytest
+
+from memdash.paths import app_folder
+from tests.browser import HOSTILE, HOSTILE_TALK
+
+OUTAGE = app_folder() / "scenarios" / "db_outage.json"
+# Every place in a file where a user's words can stand has one that starts with "zq".
+SECRETS = {
+    "name": "zqname",
+    "description": "zqdescription",
+    "system": "zqsystem",
+    "aliases": {"zqsaid": "Zqbilling"},
+    "turns": [
+        {"speaker": "Zqann", "text": "Zqbilling uses Zqredis.", "session": "zqday"},
+        {"speaker": "Zqbob", "text": "Zqbilling now uses Zqkafka.", "fact_id": "zqfact"},
+        {"speaker": "Zqann", "text": "Zqfine.", "thought": "zqthought"},
+        {
+            "speaker": "Zqann",
+            "text": "Zqwhat?",
+            "query_type": "zqtype",
+            "required_fact_ids": ["zqfact"],
+            "ground_truth": "Zqkafka",
+        },
+    ],
+}
+
+
+@pytest.fixture
+def report(memdash, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def write(*arguments):
+        code, _, err = memdash("report", *arguments, "--output", "memo.html")
+        assert code == 0, err
+        return tmp_path / "memo.html"
+
+    return write
+
+
+@pytest.fixture
+def offline(browser):
+    """Opens a file with no network, and fails if it asks for anything or has an error."""
+    context, problems = browser.new_context(offline=True), []
+    page = context.new_page()
+    page.on("request", lambda r: r.url.startswith(("file:", "data:")) or problems.append(r.url))
+    page.on("console", lambda message: message.type == "error" and problems.append(message.text))
+    page.on("pageerror", problems.append)
+    page.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
+
+    def open_file(path):
+        page.goto(path.as_uri())
+        return page
+
+    yield open_file
+    context.close()
+    assert not problems
+
+
+def saved_as(name, document, folder):
+    (folder / name).write_text(json.dumps(document))
+    return name
+
+
+def test_it_draws_and_prints_with_the_network_blocked(report, offline):
+    page = offline(report(OUTAGE, "--min-accuracy", 100))
+    assert page.locator("h1").inner_text()
+    assert page.get_by_text("When this would flip").is_visible()
+    charts = page.locator("[id^=chart-]").all()
+    assert len(charts) >= 5
+    assert all(chart.locator(".main-svg").count() for chart in charts)
+    assert page.locator("#graph canvas").is_visible()
+    whole = page.locator("#graph canvas").screenshot()
+    page.locator("#graph input[type=range]").press("Home")
+    assert page.locator("#graph canvas").screenshot() != whole
+    assert 3 <= len(re.findall(rb"/Type /Page\b", page.pdf(format="A4"))) <= 7
+
+
+def test_hostile_text_stays_text(report, offline, tmp_path):
+    page = offline(report(saved_as("talk.json", HOSTILE_TALK, tmp_path), "--budget", 8))
+    assert HOSTILE in page.locator(".miss").first.inner_text()
+    assert not page.locator('[src="/planted"], [href="/planted"]').count()
+
+
+def test_the_text_can_be_left_out(report, tmp_path):
+    arguments = [saved_as("zqfile.json", SECRETS, tmp_path), "--agents", "Zqbob"]
+    arguments += ["--alias", "zqflag=Zqbilling"]
+    secrets = re.findall(r"zq[a-z]+", f"{SECRETS} {arguments}".lower())
+
+    def leaked(path):
+        text = path.read_text("utf-8").lower()
+        return {secret for secret in secrets if secret in text}
+
+    assert {"zqname", "zqkafka", "zqtype", "zqfile"} <= leaked(report(*arguments))
+    assert not leaked(report(*arguments, "--no-text"))
+
+
+def test_its_command_writes_it_again_from_the_file_that_it_names(report, memdash, tmp_path):
+    talk = shutil.copy(OUTAGE, tmp_path / "our talk.json")
+    flags = ["--budget", 99, "--volume", 77, "--max-cost", 5.5, "--memory", "rag,graph"]
+    first = report(talk, *flags).read_text("utf-8")
+    assert hashlib.sha256(talk.read_bytes()).hexdigest() in first
+    assert str(tmp_path) not in first
+    command = html.unescape(re.search(r'<pre id="command">(.*?)</pre>', first)[1])
+    (tmp_path / "memo.html").unlink()
+    assert memdash(*shlex.split(command)[1:])[0] == 0
+    second = (tmp_path / "memo.html").read_text("utf-8")
+    assert second.splitlines() == first.splitlines()
+
+
+def test_without_labels_it_bills_only_what_was_said(report, memdash, tmp_path):
+    turns = [{"speaker": f"Agent {n % 2}", "text": f"Shelf {n} holds bolts."} for n in range(40)]
+    name = saved_as("log.json", turns, tmp_path)
+    bill = json.loads(memdash("cost", name, "--memory", "history", "--json")[1])["rows"][0]
+    memo = report(name, "--memory", "history").read_text("utf-8")
+    assert "No recommendation yet" in memo
+    assert f"${bill['monthly_usd']:,.0f} a month" in memo
+
+
+def test_it_never_overwrites_its_input(memdash, tmp_path):
+    talk = shutil.copy(OUTAGE, tmp_path / "talk.json")
+    assert memdash("report", talk, "--output", talk)[0] == 2
+    assert talk.read_bytes() == OUTAGE.read_bytes()
