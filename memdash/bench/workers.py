@@ -4,11 +4,12 @@ import gc
 import sys
 import threading
 from collections import defaultdict, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from functools import lru_cache
-from typing import Protocol, TypeVar
+from multiprocessing.pool import ThreadPool
+from typing import Any, Protocol, TypeVar
 
 from memdash.bench.parts import Parts, build_parts
 from memdash.bench.run import Spec
@@ -56,7 +57,7 @@ def run_on_workers(
     queue = _Queue(tasks)
     running: dict[Future[Result_co], tuple[int, int]] = {}
     results: dict[int, Result_co] = {}
-    with _dask(cluster, len(tasks)) if cluster else _processes(min(jobs, len(tasks))) as workers:
+    with _dask(cluster, len(tasks)) if cluster else _local(min(jobs, len(tasks)), tasks) as workers:
 
         def assign(worker: int) -> None:
             if (index := queue.take(worker)) is not None:
@@ -103,10 +104,11 @@ def _size(task: Job[object]) -> tuple[int, bool]:
 
 
 def _work(task: Job[Result_co]) -> Result_co:
-    if not is_built_in(task.kind.name):
-        register(task.kind)  # a worker is a fresh process
+    parts = _parts(task.spec.embeddings, task.spec.tokenizer, threading.get_ident())
+    if is_built_in(task.kind.name):
+        return task.run(parts)
+    register(task.kind)  # a worker is a fresh process
     with redirect_stdout(sys.stderr):  # a plug-in's print() would land in the command's JSON
-        parts = _parts(task.spec.embeddings, task.spec.tokenizer, threading.get_ident())
         return task.run(parts)
 
 
@@ -114,6 +116,29 @@ def _work(task: Job[Result_co]) -> Result_co:
 def _parts(embeddings: bool, tokenizer: str | None, thread: int) -> Parts:
     """Kept between tasks for the sake of the reader's caches, which serve one thread."""
     return build_parts(Spec(embeddings=embeddings, tokenizer=tokenizer))
+
+
+@contextmanager
+def _local(count: int, tasks: Sequence[Job[object]]) -> Iterator[list[Executor]]:
+    """This process works too, since it has no imports to wait for, unless a plug-in might crash."""
+    if not all(is_built_in(task.kind.name) for task in tasks):
+        with _processes(count) as workers:
+            yield workers
+        return
+    with _processes(count - 1) as workers, ThreadPool(1) as pool:
+        yield [*workers, _Abandonable(pool)]
+
+
+class _Abandonable(Executor):
+    """A thread that Ctrl-C need not wait for, as it must for a ThreadPoolExecutor's."""
+
+    def __init__(self, pool: ThreadPool) -> None:
+        self._pool = pool
+
+    def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+        future: Future[Any] = Future()
+        self._pool.apply_async(fn, args, kwargs, future.set_result, future.set_exception)
+        return future
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """Three sources of replies: the cache alone, a rehearsal that counts, and the endpoint itself."""
 
 import threading
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -35,16 +35,19 @@ class Rehearsal:
 
     def __init__(self, cache: ReplyCache) -> None:
         self._cache = cache
-        self.missing: dict[Request, None] = {}  # an ordered set
+        self.missing: Counter[Request] = Counter()
 
     def __call__(self, request: Request) -> Reply:
         if request not in self.missing and (reply := self._cache.get(request)):
             return reply
-        self.missing[request] = None
+        self.missing[request] += 1
         return Reply(request.stand_in.model_dump_json())
 
     def demand(self, role: str) -> Demand:
-        requests = [request for request in self.missing if request.role == role]
+        # Contexts that stand-ins made alike may differ once the model has written the memories.
+        may_differ = role == "reader" and any(each.role != role for each in self.missing)
+        asked = self.missing.elements() if may_differ else self.missing
+        requests = [request for request in asked if request.role == role]
         return Demand(
             role,
             len(requests),

@@ -1,7 +1,7 @@
 """A conversation with its labels. Labels live here so that no memory can import them."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import datetime
 from functools import cached_property
 
@@ -57,6 +57,10 @@ class Scenario:
     system: str | None = None
     aliases: tuple[tuple[str, str], ...] = ()
     collection: str = ""  # such as "article", "chat", "episodes" or "generated"
+
+    def __getstate__(self) -> dict[str, object]:
+        """Without the cached properties, which another thread may be filling in."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     @cached_property
     def turns(self) -> tuple[Turn, ...]:

@@ -140,5 +140,5 @@ def test_the_scaling_slider_and_the_latency_view(page):
 
 def test_the_articles_protocol_shows_the_published_table(page):
     visit(page, "/?protocol=article&conversations=All+article-style")
-    assert page.locator("td", has_text="490.9").count() == 1
+    page.locator("td", has_text="490.9").wait_for(state="attached")  # a grid fills in late
     assert page.get_by_text("Why the two protocols differ").count() == 1

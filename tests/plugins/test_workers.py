@@ -39,6 +39,13 @@ def test_two_jobs_match_one():
     assert done == sorted(done) and done[-1] == 1
 
 
+def test_built_in_memories_share_the_work_with_this_process():
+    serial, parallel = (api.run_benchmark(SCENARIOS, Spec(), jobs=jobs) for jobs in (1, 2))
+    assert [replace(each, latency_ms=0) for each in parallel.outcomes] == [
+        replace(each, latency_ms=0) for each in serial.outcomes
+    ]
+
+
 def test_a_dask_cluster_matches_a_serial_run():
     distributed = pytest.importorskip("distributed", reason='needs the "dask" extra')
     settings = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
