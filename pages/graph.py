@@ -17,7 +17,12 @@ headline = top.empty()
 conversation, question, search, view = controls.columns([3, 5, 3, 1.4], vertical_alignment="bottom")
 
 with conversation:
-    scenario = widgets.pick_scenario(state.selected_scenarios())
+    # Those in which something changes come first, since they have a history to show.
+    scenario = widgets.pick_scenario(
+        sorted(
+            state.selected_scenarios(), key=lambda s: not any(q.stale_fact_ids for q in s.queries)
+        )
+    )
 with view:
     most, labelled = graph_stage.view_options(scenario, spec.protocol)
 source = GraphSource.of(scenario, model_panel.as_run(scenario, "graph", spec), labelled)
