@@ -5,17 +5,19 @@ from collections.abc import Iterator, Sequence
 
 from memdash.extract.frame import Argument, Frame, Triple, linked, predicate
 from memdash.extract.phrases import Thing
-from memdash.extract.relations import CHANGE
-from memdash.extract.states import STATES
+from memdash.extract.relations import CHANGE, SUBSTITUTION
+from memdash.extract.states import GRADES, STATES
 from memdash.extract.verbs import FORMS, PAST, participle, present
 from memdash.text import stem
 
 _PLACING = frozenset(
-    "put set place keep store assign send pin lock cap give book schedule load".split()
+    "put set place keep store assign send pin lock cap give book schedule load hide park".split()
 )
 _APPOINTING = frozenset("promote appoint name make elect replace succeed overtake take".split())
 _CHOOSING = frozenset("use choose pick select adopt go opt settle stick".split())
-_GRADES = frozenset("priority severity status state level tier stage".split())
+# The verb, and the preposition that leads to the newcomer.
+_SUBSTITUTING = {"replace": ("with", "by"), "swap": ("for", "with"), "drop": ("for",),
+                 "ditch": ("for",), "trade": ("for",), "switch": ("for",)}  # fmt: skip
 _NO_CONTENT = frozenset("sound seem look feel thank think see guess mean say tell ask let".split())
 
 
@@ -31,6 +33,10 @@ def action_triples(frame: Frame, subject: Thing) -> Iterator[Triple]:
         return
     if appointment := _appointment(frame, subject):
         yield appointment
+    elif substitution := _substitution(frame, subject):
+        yield substitution
+    elif departure := _departure(frame, subject):
+        yield departure
     elif target := _target(frame):
         yield from _changes(frame, subject, target)
     elif choice := list(_choices(frame, subject)):
@@ -52,6 +58,32 @@ def _appointment(frame: Frame, subject: Thing) -> Triple | None:
     return None
 
 
+def _substitution(frame: Frame, subject: Thing) -> Triple | None:
+    """ "We replaced X with Y" and "X was swapped for Y"."""
+    links = _SUBSTITUTING.get(frame.verb, ())
+    old = (subject,) if frame.clause.passive else frame.arguments[0].things
+    new = next((each.things for each in frame.arguments[:2] if each.link in links), ())
+    if old and new and old[0].specific and new[0].specific and old[0].named == new[0].named:
+        return Triple(old[0], SUBSTITUTION, new[0])
+    return None
+
+
+def _departure(frame: Frame, subject: Thing) -> Triple | None:
+    """ "We moved X off Y" ends whatever joined them."""
+    if frame.verb not in ("move", "migrate", "take"):
+        return None
+    first, last = frame.arguments[0], frame.arguments[:2][-1]
+    if last is first and frame.particle == "off" and (frame.clause.passive or frame.verb != "take"):
+        leaving: tuple[Thing, ...] = (subject,)
+    elif last.link in ("off", "off of") and not first.link:
+        leaving = first.things
+    else:
+        return None
+    if leaving and last.things and not _target(frame):
+        return Triple(leaving[0], "REMOVED_FROM", last.things[0])
+    return None
+
+
 def _target(frame: Frame) -> Argument | None:
     """The Y of "moved X to Y"."""
     if stem(frame.verb) not in CHANGE and frame.verb not in ("set", "put"):
@@ -70,7 +102,7 @@ def _changes(frame: Frame, subject: Thing, target: Argument) -> Iterator[Triple]
     for value in target.things:
         if (
             target.tags == "wN"
-            and target.nouns in _GRADES
+            and target.nouns in GRADES
             and not has_object
             and not attribute
             and subject.named
@@ -99,12 +131,8 @@ def _choices(frame: Frame, subject: Thing) -> Iterator[Triple]:
 
 def _plain(frame: Frame, subject: Thing) -> Iterator[Triple]:
     verb, arguments = _verb_word(frame), frame.arguments
-    owned = frame.possessed(frame.about[0])
-    if owned and not owned[0].is_speaker and any(each.specific for each in arguments):
-        # "Its logs go to Y" is a fact about whatever "it" is.
+    if owned := frame.owner_of_subject():
         subject, verb = owned[0], f"{owned[1]} {verb}"
-    elif frame.about[1:] and frame.about[1].link == "of" and frame.about[1].specific:
-        subject, verb = frame.about[1].things[0], f"{frame.about[0].nouns} {verb}"
     if arguments[0].link or frame.clause.passive:
         yield from linked(subject, verb, arguments)
         return
@@ -119,7 +147,23 @@ def _with_object(
     if frame.verb == "have" and re.fullmatch(r"d?w+N", direct.tags):  # "has priority P3"
         yield Triple(subject, predicate(verb, direct.nouns), Thing(direct.phrase[-1].text, True))
         return
+    if frame.verb == "have" and direct.tags == "ww" and direct.phrase[0].low in GRADES:
+        yield Triple(subject, predicate(direct.phrase[0].low), Thing(direct.phrase[1].low))
+        return
+    if frame.verb == "make" and (split := re.fullmatch(r"([dm]w+)n[wN]?", direct.tags)):
+        changed, value = direct.phrase[: split.end(1)], direct.phrase[split.end(1) :]
+        if (old := frame.referents.thing(changed)) and (new := frame.referents.thing(value)):
+            yield Triple(old, "CHANGED_TO", new)  # "make the budget £40"
+            return
     further = [each for each in others if any(not t.is_speaker for t in each.specific)]
+    if subject.is_speaker and not further and others and others[0].things:
+        purpose = others[0].things[0]
+        if others[0].link == "for" and any(thing.is_measure for thing in direct.things):
+            # "we budgeted £40 for lunch" is a fact about lunch.
+            yield Triple(purpose, predicate(_done(frame)), direct.things[0])
+            return
+        if frame.verb in _PLACING and others[0].link and purpose.definite:
+            further.append(others[0])
     if frame.topic:
         further.append(Argument("at", (), (frame.topic,)))
     if further and subject.is_speaker and (direct.specific or direct.phrase[0].low == "the"):

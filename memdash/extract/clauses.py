@@ -23,7 +23,7 @@ _LEADS_TO_VERB = frozenset(
     "decide agree go choose opt start begin have need mean schedule set expect continue manage "
     "configure use get".split()
 )
-_STANDING_ORDERS = frozenset(("set", "keep", "put", "assign"))
+_STANDING_ORDERS = frozenset(("set", "keep", "put", "assign", "make"))
 _ENDS_A_VERB = frozenset(("stop", "quit", "cease"))
 
 
@@ -57,6 +57,8 @@ def main_verb(tokens: Phrase) -> int | None:
         if tokens[index].tag == "q":
             in_relative = True
             continue
+        if tokens[index].tag == "c" and best and best_score > 4 and tokens[best].form == PAST:
+            break  # "X resigned and Y is..." has had its verb
         score = _verb_score(tokens, index) - 0.1 * index
         if score > 0 and in_relative:
             in_relative, score = False, 0.0  # this one belongs to the relative clause
@@ -120,6 +122,8 @@ def _stretch_clauses(segments: list[Phrase]) -> list[Clause]:
             continue
         appositions = []
         named = [each for each in waiting if is_noun_phrase(each)]
+        if bare[0].low in ("which", "who") and waiting and waiting[-1][-1].tag == "N":
+            named = [_last_noun_phrase(waiting[-1])]
         if bare[0].low in ("which", "who") and (found or named):
             antecedent = named[-1] if named else _last_noun_phrase(found[-1].rest)
             bare = (*antecedent, *bare[1:])
@@ -164,7 +168,10 @@ def _attach(clause: Clause, segment: Phrase) -> None:
     elif last and segment[0].tag == "N" and last[0].tag == "N":
         clause.rest += (Token("and", "and", "c"), *segment)
     elif last and (match := NOUN_PHRASE.match(tags_of(segment))):
-        clause.appositions.append((last, segment[: match.end()]))
+        other = segment[: match.end()]
+        clause.appositions.append((last, other))
+        if last[0].low in ("a", "an") and other[-1].tag == "N" and clause.rest[-1] is last[-1]:
+            clause.rest = (*clause.rest[: -len(last)], *other)  # "by a new sponsor, the X Trust"
 
 
 def _last_noun_phrase(tokens: Phrase) -> Phrase:
@@ -209,7 +216,7 @@ def _simple_clauses(tokens: Phrase) -> list[Clause]:
         if told and told[0].tag != "p" and (inner := _simple_clauses(told)):
             return inner
     for index, token in enumerate(rest[:-1]):
-        if token.tag == "c" and index:
+        if token.tag == "c" and (index or clause.verb.form == PAST):
             tail = rest[index + 1 :]
             if following := _simple_clauses((*subject, *tail) if _opens_with_verb(tail) else tail):
                 clause.rest = rest[:index]
@@ -241,6 +248,7 @@ def _with_verb_group(subject: Phrase, tokens: Phrase, start: int) -> Clause:
             if skip is None:
                 break
             index += skip
+            clause.future |= token.low == "going"
             after_be, start = token.verb == "get", index
         elif token.low == "to" and clause.verb.tag in "hb" and ahead and _is_base(ahead[0]):
             clause.verb, start = clause.verb._replace(tag="x"), index

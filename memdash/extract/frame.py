@@ -72,6 +72,18 @@ class Frame:
             return _attribute(self.referents.pronoun(phrase[0].low), phrase)
         return None
 
+    def owner_of_subject(self) -> tuple[Thing, str] | None:
+        """ "Its logs go to Y" is a fact about whatever "it" is, and "the key to X" about X."""
+        head, *others = self.about
+        owned = self.possessed(head)
+        if owned and not owned[0].is_speaker and any(each.specific for each in self.arguments):
+            return owned
+        if others and others[0].specific and (others[0].link == "of" or not head.specific):
+            owner = others[0].specific[0]
+            if others[0].link == "of" or not (owner.is_measure or owner.is_speaker):
+                return owner, head.nouns
+        return None
+
     def attribute(self, arguments: Sequence[Argument]) -> tuple[Thing, str] | None:
         """Also "the owner of X", "the X owner" and "At X, the owner"."""
         head, tags = arguments[0], arguments[0].tags

@@ -23,7 +23,16 @@ _VAGUE = frozenset(
 )
 _REFERENCE = re.compile(r"[A-Za-z]+-\d+")
 _REACH = 4  # turns; a pronoun further from any name than this is left unresolved
-_PERSON = re.compile(r"(?!Team )[^\W\d_][^\W\d_A-Z]+(?:[ '-][^\W\d_][^\W\d_A-Z]+){0,2}")
+_KIN = frozenset(
+    """dad father mum mom mother son daughter brother sister husband wife partner boyfriend
+    girlfriend aunt uncle cousin niece nephew grandma grandmother grandpa grandad grandfather friend
+    neighbour neighbor boss manager colleague doctor teacher landlord baby dog cat""".split()
+)
+_BODIES_AND_PLACES = frozenset(
+    """team club college school university hospital clinic pharmacy bank press labs lab studio
+    company group trust council ltd inc hall hotel cafe park street road centre center""".split()
+)
+_PERSON = re.compile(r"[^\W\d_][^\W\d_A-Z]+(?:[ '-][^\W\d_][^\W\d_A-Z]+){0,2}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,8 +59,11 @@ class Referents:
         self.listener: str | None = None
         self._clock = 0
         self._recent: deque[tuple[int, tuple[Thing, ...]]] = deque(maxlen=3)
+        self._person: tuple[int, Thing] | None = None
+        self._uses_capitals = True
 
-    def begin_turn(self, speaker: str) -> None:
+    def begin_turn(self, speaker: str, text: str) -> None:
+        self._uses_capitals = not text.islower()
         if self.speaker and speaker != self.speaker:
             self.listener = self.speaker
         self.speaker = speaker
@@ -62,6 +74,9 @@ class Referents:
         present = f" {self.speaker} {self.listener}"  # "Thanks, Mel" makes no topic of Melissa
         if kept := tuple(t for t in things if not t.is_measure and f" {t.text}" not in present):
             self._recent.appendleft((self._clock, kept))
+        if people := [thing for thing in kept if self._may_be_a_person(thing)]:
+            # "Ilka maintains Billing. She..." but "Billing is maintained by Ilka Brand. She..."
+            self._person = self._clock, min(people, key=lambda each: " " not in each.text)
 
     def thing(self, phrase: Phrase) -> Thing | None:
         """None when the phrase is too vague to be the end of a fact."""
@@ -96,20 +111,24 @@ class Referents:
         if word in ("you", "your", "yours"):
             return Thing(self.listener, named=True, is_speaker=True) if self.listener else None
         if word in ("he", "him", "his", "she", "her"):
-            return self._antecedent("person")
+            clock, person = self._person or (0, None)
+            return person if self._clock - clock <= _REACH else None
         if word in ("they", "them", "their"):
             return self._antecedent("group")
         return self._antecedent("it") if word in ("it", "its") else None
+
+    def _may_be_a_person(self, thing: Thing) -> bool:
+        said = thing.text.lower().split()
+        if not _PERSON.fullmatch(thing.text) or not _BODIES_AND_PLACES.isdisjoint(said):
+            return False
+        is_a_name = thing.named if self._uses_capitals else len(said) == 2
+        return said[-1] in _KIN or (is_a_name and not thing.definite)
 
     def _antecedent(self, wanted: str) -> Thing | None:
         for clock, things in self._recent:
             if self._clock - clock > _REACH:
                 break
-            if wanted == "person":
-                people = [thing for thing in things if _PERSON.fullmatch(thing.text)]
-                # "Ilka maintains Billing. She..." but "Billing is maintained by Ilka Brand. She..."
-                fitting = sorted(people, key=lambda t: (not t.named, " " not in t.text))
-            elif wanted == "it":
+            if wanted == "it":
                 # The subject stays the topic if it has a name; else the newcomer takes over.
                 fitting = sorted(things, key=lambda t: (not t.named, t.text.startswith("Team ")))
             else:

@@ -27,6 +27,7 @@ CHANGE = _stems(
     promote escalate hand swap revert roll rename tighten delay pull bring rise fall grow go
     adjust"""
 )
+SUBSTITUTION = "REPLACED_WITH"  # its object takes its subject's place in some other fact
 _WITHDRAWAL = _stems("remove drop cancel leave quit revoke scrap withdraw retire sell")
 _ONE = _stems(
     """assign belong locate base live reside sit schedule due set pin cap limit cost price weigh

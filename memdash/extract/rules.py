@@ -42,7 +42,7 @@ class RuleExtractor:
         self._quiet_turns = 0
 
     def extract(self, turn: Turn) -> list[Fact]:
-        self._referents.begin_turn(turn.speaker)
+        self._referents.begin_turn(turn.speaker, turn.text)
         question, self._question = self._question, ()
         facts: list[Fact] = []
         for sentence in sentences(_NOT_SPEECH.sub("\n", turn.text)):
@@ -165,9 +165,11 @@ def _worth_keeping(triple: Triple, clause: Clause) -> bool:
         is_chore = clause.ongoing or (clause.future and not triple.object.definite)
         return clause.verb.verb in _LASTING and not is_chore
     if clause.subject and clause.subject[0].tag == "r":
-        return False
+        # "We chose green for the study" has become a fact about the study.
+        return clause.subject[0].low in ("i", "we") and triple.subject.definite
     if triple.object.is_speaker:
         return clause.passive or clause.verb.verb == "be"
     # Without a name or an article to go by, only a writer who uses no capitals gets the benefit.
     is_topic = triple.subject.definite or clause.subject[0].text.islower()
+    is_topic |= clause.passive and triple.object.definite
     return is_topic and (clause.future or not clause.ongoing)

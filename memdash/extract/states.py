@@ -14,6 +14,8 @@ STATES = frozenset(
     canceled approved rejected deprecated active inactive paused stable live merged""".split()
 )
 
+GRADES = frozenset("priority severity status state level tier stage".split())
+
 
 def state_triples(frame: Frame, subject: Thing) -> Iterator[Triple]:
     rest = [token for token in frame.clause.rest if token.low != "back"]
@@ -38,14 +40,20 @@ def state_triples(frame: Frame, subject: Thing) -> Iterator[Triple]:
             yield from _values(frame, subject)
     elif first.link:
         gone = frame.particle in ("out", "off")
-        yield from (replace(t, negated=gone) for t in linked(subject, "is", frame.arguments))
+        whole, part = frame.owner_of_subject() or (subject, "")
+        found = linked(whole, f"{part} is", frame.arguments)
+        yield from (replace(triple, negated=gone) for triple in found)
     elif first.tags[-1] == "s" or first.phrase[0].low in ("mine", "yours"):
         if owner := frame.referents.thing(first.phrase[:-1] or first.phrase):
             yield Triple(subject, "BELONGS_TO", owner)
+    elif first.tags == "ww" and first.phrase[1].low in GRADES:  # "is high priority"
+        yield Triple(subject, predicate(first.phrase[1].low), Thing(first.phrase[0].low))
     elif first.tags == "w" and others and others[0].link:  # "is responsible for"
         yield from linked(subject, f"is {first.nouns}", others)
     elif first.phrase[0].low == "due" and (day := frame.referents.thing(first.phrase[1:])):
         yield Triple(subject, "IS_DUE_ON", day)
+    elif _is_a_name(frame, subject) and (post := _new_role(frame)):
+        yield Triple(post, "IS", subject)
     elif _is_a_name(frame, subject) and not first.specific:
         yield from _roles(frame, subject)
     else:
@@ -54,6 +62,16 @@ def state_triples(frame: Frame, subject: Thing) -> Iterator[Triple]:
 
 def _is_a_name(frame: Frame, subject: Thing) -> bool:
     return subject.named and bool(re.fullmatch(r"r|[dm]?w*N+n?|wn", frame.about[0].tags))
+
+
+def _new_role(frame: Frame) -> Thing | None:
+    """ "The new CEO" is the same role as "the CEO"."""
+    phrase = frame.arguments[0].phrase
+    if [token.low for token in phrase[:2]] not in (["the", "new"], ["our", "new"]):
+        return None
+    return (
+        None if frame.attribute(frame.arguments) else frame.referents.thing(phrase[:1] + phrase[2:])
+    )
 
 
 def _roles(frame: Frame, holder: Thing) -> Iterator[Triple]:

@@ -34,7 +34,7 @@ _CLASSES = {
         even ever then here there today tonight yesterday instead anyway anymore please yes yeah
         yep ok okay oh well hey hi wow btw fyi however meanwhile otherwise indeed soon once away
         almost roughly together therefore thanks sorry super pretty afterwards oops neither
-        whenever""",
+        whenever aside""",
 }
 _TAGS = {word: tag for tag, listed in _CLASSES.items() for word in listed.split()}
 _NOUNS_IN_LY = frozenset(
@@ -48,7 +48,8 @@ _NUMBER_WORDS = frozenset(
 _ASIDE = re.compile(
     r"\b(?:last (?:\w+day|mon|tues?|fri|sat|summer|winter|spring|autumn)"
     r"|(?:last|this|every|each) (?:night|morning|afternoon|evening|week|weekend|month"
-    r"|year|time|quarter|cycle|day)|(?:an?|a few|a couple of|\w+) \w+ ago|from (?:now|here|today)"
+    r"|year|time|quarter|cycle|day)(?:'s)?|the (?:one|person)(?= \w+ing )"
+    r"|(?:an?|a few|a couple of|\w+) \w+ ago|from (?:now|here|today)"
     r"(?: on)?|(?:for|as of|right|by) now|as of today|so far|as well(?! as)|after all|of course"
     r"|at (?:the moment|present|last|least)|for the record|by the way|in fact|going forward"
     r"|these days|any more|up to(?= [£$€]?\d+ [a-z])|heads up|in the end|kind of|a bit)\b",
@@ -58,6 +59,7 @@ _REWRITES = {
     "can't": "can not", "cannot": "can not", "won't": "will not", "n't": " not", "'ll": " will",
     "'re": " are", "'ve": " have", "'m": " am", "'d": " would", "no longer": "not",
     "as well as": "and", "gonna": "going to", "instead of": "; not", "rather than": "; not",
+    "in favour of": "for", "in favor of": "for",
 }  # fmt: skip
 _REWRITE = re.compile(rf"(?:{'|'.join(_REWRITES)})\b", re.IGNORECASE)
 _TOKEN = re.compile(
@@ -152,6 +154,8 @@ def _in_context(tokens: list[Token]) -> list[Token]:
             tokens[index] = Token("is", "is", "b")
         elif token.low == "that" and (before in "|,cp" or after.low == "one"):
             tokens[index] = token._replace(tag="d" if after.tag == "w" else "r")
+        elif token.low == "that" and after.tag == "w" and _follows_own_verb(tokens, index):
+            tokens[index] = token._replace(tag="d")
         elif token.low == "her" and after.tag not in "wNn":
             tokens[index] = token._replace(tag="r")
         elif (token.low == "like" and before in "r!") or (token.low == "am" and before == "n"):
@@ -159,6 +163,12 @@ def _in_context(tokens: list[Token]) -> list[Token]:
         elif token.low == "may" and "n" in (before, after.tag):
             tokens[index] = token._replace(tag="N")
     return tokens
+
+
+def _follows_own_verb(tokens: list[Token], index: int) -> bool:
+    """The "that" of "we bought that pump" points; the one of "we know that pumps leak" does not."""
+    is_last_clause = not any(t.tag in "bhox" or _is_finite(t) for t in tokens[index + 2 :])
+    return tags_of(tokens[max(index - 2, 0) : index]) in ("rw", "hw") and is_last_clause
 
 
 def _means_is(before: str, rest: list[Token]) -> bool:

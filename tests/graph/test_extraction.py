@@ -52,6 +52,9 @@ def test_questions_proposals_and_chatter_are_not_facts(text):
     [
         (["Marlin uses Postgres.", "It runs in north-2."], ("Marlin", "north-2")),
         (["Marlin is run by Ines Vale.", "She lives in Porto."], ("Ines Vale", "Porto")),
+        (["Ines Vale joined Elm College.", "She lives in Porto."], ("Ines Vale", "Porto")),
+        (["The party is paid for by a new sponsor, Elm Trust."], ("party", "Elm Trust")),
+        (["We set aside £900 for the party."], ("party", "£900")),
         (["Ana: Who owns Marlin?", "Bo: Team Oak."], ("Team Oak", "Marlin")),
         (["Ana: Which port does Marlin use?", "Bo: 8443."], ("Marlin", "8443")),
         (["Ana: Where is Marlin hosted?", "Bo: Frankfurt."], ("Marlin", "Frankfurt")),
@@ -69,6 +72,12 @@ def test_facts_that_need_their_context(lines, expected):
 def test_agreeing_to_a_proposal_or_denying_a_question_asserts_nothing():
     assert standing(graph_of("Ana: Should Marlin use Redis?", "Bo: Yes.")) == []
     assert standing(graph_of("Ana: Does Marlin use Redis?", "Bo: No.")) == []
+
+
+def test_he_and_she_never_stand_for_a_thing():
+    assert standing(graph_of("The printer is in Room 4.", "She teaches at Elm College.")) == [
+        ("printer", "Room 4")
+    ]
 
 
 def test_a_fact_keeps_its_source_sentence():

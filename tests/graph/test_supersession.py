@@ -20,6 +20,13 @@ from tests.graph.talk import graph_of, standing
         ("The launch is scheduled for 9 April.", "The launch slipped to 7 May.", "7 May"),
         ("Case 60 has priority P3.", "Case 60 was raised to priority P1.", "P1"),
         ("Marlin is down.", "Marlin is back up.", "up"),
+        ("Marlin uses Jest.", "We replaced Jest with Vitest.", "Vitest"),
+        ("Marlin uses Redis.", "Marlin dropped Redis in favour of Valkey.", "Valkey"),
+        ("Marlin is written in Go.", "Marlin was rewritten in Rust.", "Rust"),
+        ("Marlin is deployed in north-2.", "Marlin now lives in west-4.", "west-4"),
+        ("The budget is £40.", "Actually, make the budget £75.", "£75"),
+        ("Case 60 has priority low.", "Case 60 is now high priority.", "high"),
+        ("Our CEO is Ines Vale.", "Ines Vale resigned and Bo Lund is the new CEO.", "Bo Lund"),
         ("I live in Porto.", "I moved to Lisbon.", "Lisbon"),
     ],
 )
@@ -41,6 +48,8 @@ def test_a_new_value_closes_the_old_and_deletes_nothing(old, new, value):
         ("Marlin is owned by Team Oak.", "Marlin was moved to west-4."),
         ("Marlin's timeout is 5 seconds.", "Marlin's retry delay was raised to 9 seconds."),
         ("Marlin is owned by Team Oak.", "Marlin is maintained by Team Elm."),
+        ("Marlin uses Jest.", "We replaced Mocha with Vitest."),
+        ("Ines works in Leeds.", "Ines now lives in York."),
     ],
 )
 def test_an_addition_retires_nothing(lines):
@@ -95,3 +104,19 @@ def test_a_user_can_correct_whether_a_relation_has_one_value():
 def test_in_any_order_of_arrival_the_latest_date_stands_alone(months):
     memory = graph_of(*((f"2026-0{m}-01", f"Marlin is hosted in zone-{m}.") for m in months))
     assert standing(memory) == [("Marlin", "zone-6")]
+
+
+def test_a_substitution_changes_only_the_holder_that_it_names():
+    both = ("Marlin uses Redis.", "Pike uses Redis.")
+    assert standing(graph_of(*both, "Pike swapped Redis for Valkey.")) == [
+        ("Marlin", "Redis"),
+        ("Pike", "Valkey"),
+    ]
+    assert standing(graph_of(*both, "We swapped Redis for Valkey."))[:2] == [
+        ("Marlin", "Redis"),
+        ("Pike", "Redis"),
+    ]
+
+
+def test_moving_off_something_ends_the_fact():
+    assert standing(graph_of("Marlin runs on Heroku.", "We moved Marlin off Heroku.")) == []

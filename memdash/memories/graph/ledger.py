@@ -8,11 +8,11 @@ from itertools import islice
 import networkx as nx
 
 from memdash.core import Fact, Turn
-from memdash.extract.relations import ADDITION, Arity, relation_of
+from memdash.extract.relations import ADDITION, SUBSTITUTION, Arity, relation_of
 from memdash.extract.values import kind_of, likeness, shape_of
 from memdash.memories.graph.edge import Edge
 from memdash.memories.graph.linker import Linker
-from memdash.memories.graph.supersession import changed_by, contradicted
+from memdash.memories.graph.supersession import changed_by, contradicted, substituted
 from memdash.text import terms
 
 _LOOK_BACK = 24  # bounds the work per fact on an entity with thousands of them
@@ -48,7 +48,7 @@ class Ledger:
         edge = Edge(
             subject, fact.predicate, value, fact.negated, relation, turn.number, turn.at, said
         )
-        if relation.is_change and not edge.negated and (old := self._changed(edge, turn)):
+        if not edge.negated and (old := self._given_a_new_value(edge, turn)):
             _restate(edge, old)
             rivals = [] if self._fixed.get(old.relation.key) is Arity.MANY else self._twins(old)
         else:
@@ -179,6 +179,11 @@ class Ledger:
             self._seen_adding.add((edge.holder, edge.relation.key))
         return list(dict.fromkeys(twin for old in found for twin in self._twins(old)))
 
+    def _given_a_new_value(self, edge: Edge, turn: Turn) -> Edge | None:
+        if edge.predicate == SUBSTITUTION:
+            return substituted(edge, self.current(edge.subject))
+        return self._changed(edge, turn) if edge.relation.is_change else None
+
     def _changed(self, change: Edge, turn: Turn) -> Edge | None:
         own = [old for old in self.current(change.holder) if old.holder == change.holder]
         if found := changed_by(change, own):
@@ -223,7 +228,7 @@ class Ledger:
 
 def _restate(change: Edge, old: Edge) -> None:
     """Turns "X moved to Y" into the old fact with Y as its value."""
-    ends = old.holder, change.value
+    ends = old.holder, change.object
     change.subject, change.object = reversed(ends) if old.relation.held_by_object else ends
     change.predicate, change.relation = old.predicate, old.relation
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from memdash.extract.relations import ADDITION, NEWS, REPLACEMENT, Arity
-from memdash.extract.values import MEASURES, kind_of, likeness
+from memdash.extract.values import MEASURES, kind_of, likeness, shape_of
 from memdash.memories.graph.edge import Edge
 from memdash.memories.graph.linker import name_parts
 from memdash.text import terms, words
@@ -69,12 +69,22 @@ def changed_by(change: Edge, standing: Sequence[Edge]) -> Edge | None:
     return loose[0] if len({old.relation.key for old in loose}) == 1 else None
 
 
+def substituted(change: Edge, standing: Sequence[Edge]) -> Edge | None:
+    """The fact in which "X was replaced with Y" puts Y, if the sentence leaves no doubt."""
+    using = [old for old in standing if old.value == change.subject and not old.negated]
+    said = set(words(change.sentence))
+    using = [old for old in using if said.issuperset(words(old.holder))] or using
+    return using[0] if len({(old.holder, old.relation.key) for old in using}) == 1 else None
+
+
 def _replaced(new: Edge, rivals: list[Edge], arity: Arity, fixed: bool) -> list[Edge]:
     peers = [old for old in rivals if old.relation.key == new.relation.key]
     if fixed:
         return peers if arity is Arity.ONE else []
     if named := [old for old in rivals if _is_left_behind(old.value, new.sentence)]:
         return named
+    if redone := [old for old in rivals if new.predicate == f"RE{old.predicate}"]:
+        return redone[:1]  # "rewritten in", after "written in"
     replaces = bool(REPLACEMENT.search(new.sentence))
     if arity is Arity.MANY or (ADDITION.search(new.sentence) and not replaces):
         return []
@@ -92,9 +102,20 @@ def _replaced(new: Edge, rivals: list[Edge], arity: Arity, fixed: bool) -> list[
         return [
             old
             for old in rivals
-            if likeness(old.value, new.value) == 2 and old.relation.arity is not Arity.MANY
+            if (likeness(old.value, new.value) == 2 and old.relation.arity is not Arity.MANY)
+            or _is_same_sort_of_place(old, new)
         ][:1]
     return []
+
+
+def _is_same_sort_of_place(old: Edge, new: Edge) -> bool:
+    """ "Deployed in us-east-1" and "lives in eu-west-2"; not "works in Leeds", "lives in York"."""
+    return all(
+        edge.relation.arity is Arity.ONE
+        and edge.predicate.endswith("_IN")
+        and shape_of(edge.value).startswith("numbered")
+        for edge in (old, new)
+    )
 
 
 def _is_left_behind(value: str, sentence: str) -> bool:
