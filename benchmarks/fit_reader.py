@@ -123,7 +123,7 @@ def conflict_examples(scenario: Scenario) -> Labelled:
             one, other = labels[first], labels[second]
             clash = _slot(one) == _slot(other) and one.predicate not in many_valued
             for old, new in product(earlier.mentions, later.mentions):
-                if may_replace(earlier, old, later, new):
+                if may_replace(earlier, old, new):
                     replaced = clash and _is_object(old, one) and _is_object(new, other)
                     share = weight * (GENERATED_WEIGHT if scenario.generated else 1.0)
                     examples.append((conflict_signals(earlier, old, later, new), replaced, share))

@@ -7,16 +7,13 @@ The check scenario was written after the reflective memory. Don't study its miss
 
 import argparse
 from dataclasses import replace
-from pathlib import Path
 
+from benchmarks import datasets
 from memdash.api import run_benchmark
 from memdash.bench.run import Run, Spec
 from memdash.bench.statistics import Rate
 from memdash.memories.options import DEFAULT_BUDGET
-from memdash.scenario.bundled import bundled_scenarios
-from memdash.scenario.load import load_path
 
-DATA = Path(__file__).parent / "data" / "lessons"
 MEMORIES = ("reflective", "rag", "graph")
 
 
@@ -40,9 +37,8 @@ def main() -> None:
     parser.add_argument("--budget", type=int, default=DEFAULT_BUDGET)
     parser.add_argument("--no-embeddings", action="store_true")
     arguments = parser.parse_args()
-    bundled = [each for each in bundled_scenarios() if each.collection == "episodes"]
-    studied = load_path(DATA / "building_manager.json").scenarios[0]
-    check = load_path(DATA / "recruiting_agent.json").scenarios[0]
+    bundled = datasets.bundled("episodes")
+    studied, check = datasets.folder("lessons")
     spec = Spec(MEMORIES, arguments.budget)
     for embeddings in (False,) if arguments.no_embeddings else (False, True):
         run = run_benchmark([*bundled, studied, check], replace(spec, embeddings=embeddings))

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from memdash.api import build_parts
 from memdash.bench.overflow import overflows
+from memdash.bench.parts import build_parts
 from memdash.report import charts, findings, published, summary, tables
 from memdash.report.style import label
 from memdash.ui import model_panel, state, widgets

@@ -1,10 +1,13 @@
 """Whether a labelled fact is among some snippets."""
 
+import re
 from collections.abc import Iterable, Sequence
 
-from memdash.core import Snippet
+from memdash.core import Snippet, Turn
 from memdash.scenario.model import Scenario
 from memdash.text import sentences, words
+
+_DISTINCTIVE_LENGTH = 20  # characters; a shorter text turns up inside other turns by chance
 
 
 def carries(snippet: Snippet, fact_id: str, scenario: Scenario) -> bool:
@@ -14,7 +17,7 @@ def carries(snippet: Snippet, fact_id: str, scenario: Scenario) -> bool:
     """
     label = scenario.label_by_id[fact_id]
     turn = scenario.turn_by_number[label.turn]
-    if (turn.text or turn.body) in snippet.text:
+    if (turn.text or turn.body) in snippet.text and _is_verbatim(turn, snippet):
         return True
     if not (label.subject and label.object) or label.turn not in snippet.sources:
         return False
@@ -49,6 +52,21 @@ def absent(fact_ids: Iterable[str], snippets: Iterable[Snippet], scenario: Scena
         if not missing:
             break
     return missing
+
+
+def _is_verbatim(turn: Turn, snippet: Snippet) -> bool:
+    """As whole words, and not as the start of another turn: "Yes" is not in "Yes, but no"."""
+    if turn.number in snippet.sources:
+        said = turn.text or turn.body
+    elif len(said := turn.body) < _DISTINCTIVE_LENGTH:
+        return any(line == said or line.endswith(f": {said}") for line in snippet.text.splitlines())
+    if said not in snippet.text:
+        return False
+    start = r"(?<!\w)" if said[0].isalnum() else ""
+    end = r"(?!\w)" if said[-1].isalnum() else ""
+    return snippet.text.endswith(f" {said}") or bool(
+        re.search(start + re.escape(said) + end, snippet.text)
+    )
 
 
 def _spaced(text: str) -> str:

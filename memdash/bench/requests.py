@@ -13,6 +13,7 @@ from memdash.bench.upkeep import estimate_upkeep
 from memdash.bench.workers import check_workers, run_on_workers
 from memdash.core import Progress, Turn, no_progress
 from memdash.cost.cache import Requests
+from memdash.memories.guard import explain
 from memdash.memories.options import MemoryKind
 from memdash.memories.registry import is_built_in, memory_kind
 from memdash.scenario.model import Scenario
@@ -117,7 +118,7 @@ class _Replay:
                 if isinstance(entry, Turn):
                     sender.observe(entry)
         except Exception as error:  # a plug-in may raise anything
-            return self._log([], [], spent, parts, f"{place}{type(error).__name__}: {error}")
+            return self._log([], [], spent, parts, f"{place}{explain(error)}")
         return self._log(answered, sizes, spent, parts)
 
     def _log(

@@ -1,7 +1,9 @@
 """One spelling for each value, whatever its case, accents, separators and number forms."""
 
 import re
+from decimal import Decimal
 from functools import lru_cache
+from itertools import pairwise
 
 from memdash.text import fold
 
@@ -19,10 +21,15 @@ _SCALES = {"hundred": 100, "thousand": 1_000, "million": 1_000_000, "billion": 1
 _LETTER = r"(?:[^\W\d_]|[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0970-\u109f])"
 UNSPACED = r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"
 _NUMBER_WORD = f"(?:{'|'.join((*_SMALL_NUMBERS, *_SCALES))})\\b"
+SCALED = rf"\d{{1,18}}(?:\.\d{{1,9}})?\s(?:{'|'.join(_SCALES)})\b"
 NUMBER_IN_WORDS = rf"(?i:{_NUMBER_WORD}(?:(?:[ -]|(?<=hundred)\sand\s){_NUMBER_WORD})+)"
+# Marks that make another value: .5, UTC+2, >5 and B-.
+SIGNED = r"(?<![\w.])\.\d+|(?<=[A-Za-z])\+(?=\d)|(?<![-=])[<>≤≥](?=\s?\d)|\b[A-Z]{1,2}-(?![\w-])"
+_IDLE_ZEROS = re.compile(r"([$£€¥₹][\d,]{1,20}\.\d?[1-9])0+\b|(\d\.\d?[1-9])0+(?= ?%)")
 _PIECE = re.compile(
     rf"""(?:(?<![^\s(])[-−])?
         (?:\d{{1,3}}(?:[,\u202f]\d{{3}})+(?!\d)|\d+)(?:\.\d+)*(?:(?:st|nd|rd|th)\b)?
+    | {SIGNED}
     | {UNSPACED}
     | (?:(?!{UNSPACED}){_LETTER})+(?:\+\+?(?!\w)|\#(?!\w))?
     | [%$£€¥₹]""",
@@ -30,13 +37,22 @@ _PIECE = re.compile(
 )
 _CAMEL_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _PLURAL_ENDING = re.compile(r"(?<=[sxh])es$|(?<!s)s$")
+_DECIMAL = re.compile(r"-?\d{1,18}(?:\.\d{1,9})?")
 _ARTICLES = ("the", "a", "an")
 
 
 def tokens(text: str) -> list[str]:
     """Folded words, numbers in digits, and the signs that change a value, such as £ and %."""
-    found = [token for piece in _PIECE.findall(text) for token in _piece_tokens(piece)]
+    pieces = _PIECE.findall(without_idle_zeros(text))
+    found = [token for piece in pieces for token in _piece_tokens(piece)]
+    if not _SCALES.keys().isdisjoint(found):
+        found = _scaled(found)
     return found if _SMALL_NUMBERS.keys().isdisjoint(found) else _with_digits(found)
+
+
+def without_idle_zeros(text: str) -> str:
+    """$2.50 is $2.5. Elsewhere the zero stays, since versions 3.1 and 3.10 differ."""
+    return _IDLE_ZEROS.sub(r"\1\2", text) if "0" in text else text
 
 
 def value_tokens(value: str) -> list[str]:
@@ -86,7 +102,7 @@ def _holds(found: list[str], key: str) -> bool:
 
 @lru_cache(maxsize=1 << 17)
 def _piece_tokens(piece: str) -> tuple[str, ...]:
-    if piece.lstrip("-−")[0].isdigit():
+    if piece.lstrip("-−.")[0].isdigit():
         return (_plain_number(piece),)
     parts = (fold(part) for part in _CAMEL_BREAK.split(piece))
     return tuple("%" if part == "percent" else part for part in parts if part)
@@ -99,6 +115,17 @@ def _plain_number(piece: str) -> str:
     if len(fractions) == 1 and not fractions[0].strip("0"):
         fractions = []
     return sign + ".".join((whole.lstrip("0") or "0", *fractions))
+
+
+def _scaled(found: list[str]) -> list[str]:
+    """1.5 million is 1500000."""
+    result: list[str] = []
+    for before, token in pairwise(("", *found)):
+        if token in _SCALES and _DECIMAL.fullmatch(before):
+            result[-1] = f"{(Decimal(before) * _SCALES[token]).normalize():f}"
+        else:
+            result.append(token)
+    return result
 
 
 def _with_digits(found: list[str]) -> list[str]:

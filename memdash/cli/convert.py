@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from memdash.cli import options, output
-from memdash.core import MemdashError
 
 if TYPE_CHECKING:
     from memdash.scenario.model import Scenario
@@ -45,10 +44,9 @@ def command(
     from memdash.scenario.suggest import suggested_questions
     from memdash.scenario.write import to_document, to_json
 
+    output.check_destination(destination, [file])
     with output.progress(f"Reading {file}") as report:
         imported = load_path(file, report)
-    if destination and destination.exists() and destination.samefile(file):
-        raise MemdashError(f"{destination} is the file being read. Choose another --output.")
     scenarios = picked(imported.scenarios, pick) if pick else imported.scenarios
     if join:
         scenarios = (joined(scenarios, f"{file.stem} (joined)".strip()),)

@@ -41,8 +41,7 @@ def command(
 
     if path and to is Target.neo4j:
         raise MemdashError("--to neo4j writes to a server. Drop --output, or use --to cypher.")
-    if path and path.exists() and file.exists() and path.samefile(file):
-        raise MemdashError(f"--output would overwrite {file}. Choose another path.")
+    output.check_destination(path, [file])
     server = Server.from_environment() if to is Target.neo4j else None
     spec = options.build_spec(aliases=aliases, many_valued=many_valued, one_valued=one_valued)
     graphs = [

@@ -1,6 +1,7 @@
 """Results go to stdout; progress and warnings go to stderr. Users' text is never markup."""
 
 import json
+import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -59,6 +60,16 @@ def print_rows(rows: Sequence[Mapping[str, object]], title: str | None = None) -
 def note(text: str) -> None:
     """A warning or a remark, on stderr."""
     print(_printable(text), file=sys.stderr)
+
+
+def check_destination(path: Path | None, inputs: Iterable[Path]) -> None:
+    """Call this before the work, so that a wrong --output costs neither time nor an input."""
+    if path is None:
+        return
+    if os.path.isdir(path) or not os.path.isdir(path.parent):
+        raise MemdashError(f"Cannot write {path}. Give --output a file in a folder that exists.")
+    if os.path.exists(path) and any(os.path.exists(f) and path.samefile(f) for f in inputs):
+        raise MemdashError(f"{path} would overwrite an input. Choose another --output.")
 
 
 def write_file(path: Path, content: str) -> None:

@@ -1,7 +1,6 @@
 """`memdash report`: run, price and decide, and write the memo."""
 
 import inspect
-import os
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
@@ -14,7 +13,6 @@ import typer
 from memdash.bench.run import Run
 from memdash.cli import cost, engine, options, output
 from memdash.cli.run import least_accuracy
-from memdash.core import MemdashError
 from memdash.memories.options import DEFAULT_BUDGET
 from memdash.scenario.model import Scenario
 
@@ -102,7 +100,7 @@ def command(
         graph_cap=graph_cap,
     )
     scenarios = options.load_scenarios(files)
-    _check_output(path, files or ())
+    output.check_destination(path, files or ())
     prices |= {
         "price_date": prices["price_date"] and prices["price_date"].date(),
         "agents": find_agents(scenarios, prices["agents"] or ()),
@@ -130,13 +128,6 @@ def command(
     verdict = verdict_of(decision)
     output.print_text("\n".join((verdict.headline, verdict.reason, *verdict.notes, "")))
     output.print_rows(option_rows(decision), constraints_text(decision))
-
-
-def _check_output(path: Path, files: Sequence[Path]) -> None:
-    if os.path.isdir(path) or not os.path.isdir(path.parent):
-        raise MemdashError(f"Cannot write {path}. Give --output a file in a folder that exists.")
-    if os.path.exists(path) and any(path.samefile(file) for file in files):
-        raise MemdashError(f"{path} would overwrite an input. Choose another --output.")
 
 
 def _priced(run: Run, pricing: "Pricing", jobs: int) -> "Case":

@@ -113,8 +113,8 @@ def print_run(run: Run) -> None:
 
 
 def _overflow(run: Run) -> list[str]:
-    from memdash.api import build_parts
     from memdash.bench.overflow import overflows
+    from memdash.bench.parts import build_parts
     from memdash.report import findings
 
     limit = run.spec.context_limit
@@ -133,7 +133,7 @@ def least_accuracy(text: str, flag: str) -> tuple[str | None, float]:
         least = float(figure.removesuffix("%"))
     except ValueError:
         least = math.nan
-    if not 0 <= least < math.inf or (measure and measure not in MEASURES):
+    if not 0 <= least <= 100 or (measure and measure not in MEASURES):
         raise MemdashError(f'{flag} is "{text}". Write it as 90, evidence=90 or answered=75.')
     # Read as 0.9%, a gate of 0.9 would let everything through and nobody would notice.
     return measure or None, 100 * least if least <= 1 and not figure.endswith("%") else least

@@ -256,6 +256,9 @@ def _with_verb_group(subject: Phrase, tokens: Phrase, start: int) -> Clause:
             index -= 1
             break
     clause.rest = tokens[index:]
+    has_none = clause.rest[1:] and clause.rest[0].low == "no" and clause.verb.verb != "be"
+    if has_none and subject[0].tag != "r":  # "I have no objection" is small talk
+        clause.negated, clause.rest = True, clause.rest[1:]
     return clause
 
 

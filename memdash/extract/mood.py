@@ -1,6 +1,7 @@
 """Whether a sentence asserts something, or only asks, proposes or supposes it."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 _OPENERS = r"(?:(?:so|and|but|ok|okay|hey|hmm|also|wait|then)\W+)*"
@@ -20,10 +21,10 @@ _SUPPOSITION = re.compile(
 _HEDGE = re.compile(
     r"\b(?:could|would|should|shall|might|ought|(?-i:may)(?! \d)(?<!\d may)|maybe|perhaps"
     r"|probably|possibly|potentially|ideally|hopefully|presumably|supposedly|allegedly"
-    r"|(?:could|would|should)n't|let'?s|let us|\w+'d|propos(?:e|es|ed|ing)|suggest\w*"
-    r"|(?:my|one|a|the) (?:proposal|idea|option|guess|vote|thought)(?: is|:)"
-    r"|(?:proposal|idea|option):|recommend(?:s|ing)?|consider(?:s|ing|ed)?|wonder\w*"
-    r"|hop(?:e|es|ed|ing)|wish\w*|tempted|rumou?r\w*|unsure|unclear|not sure|doubt"
+    r"|(?:could|would|should)n't|let'?s|let us|\w+'d|propos(?:e|es|ed|ing)|suggest(?:s|ed|ing|ion)?"
+    r"|(?:my|one|a|the) (?:proposal|idea|option|guess|vote|thought)(?: is|(?=:))"
+    r"|(?:proposal|idea|option)(?=:)|recommend(?:s|ing)?|consider(?:s|ing|ed)?|wonder(?:s|ed|ing)?"
+    r"|hop(?:e|es|ed|ing)|wish(?:es|ed|ing)?|tempted|rumou?r\w*|unsure|unclear|not sure|doubt"
     r"|(?:i|we) (?:think|guess|bet|suspect|reckon|vote|thought|don't think|don't know)"
     r"|(?:i|we) can(?! ?n|'t)"
     r"|think(?:ing)? (?:of|about)|wants? to|wanted to|floated|someday|one day(?! a))\b",
@@ -42,7 +43,8 @@ def is_question(sentence: str) -> bool:
 @lru_cache(maxsize=256)
 def asserted_part(sentence: str) -> str:
     """The clauses before the first one that supposes or hedges."""
-    sentence = sentence.replace("’", "'")
+    if not sentence.isascii():
+        sentence = unicodedata.normalize("NFC", sentence).replace("’", "'").replace("\xa0", " ")
     if is_question(sentence):
         return ""
     doubts = [found.start() for each in (_SUPPOSITION, _HEDGE) if (found := each.search(sentence))]

@@ -34,6 +34,8 @@ _ONE = _stems(
     last start begin end expire close open launch retain rate rank total marry name default"""
 )
 _PLACING = _stems("be run store keep host deploy put park mount house hold stay work load")
+_LOCATING = _PLACING | _stems("live reside base locate sit meet")
+_HANDING = _stems("hand transfer reassign escalate")
 _MANY = _stems(
     """depend rely support include contain like love enjoy hate dislike know need require affect
     impact call import integrate offer provide add join visit attend speak play cover feature have
@@ -96,12 +98,27 @@ def relation_of(predicate: str) -> Relation:
         return Relation(verb, Arity.MANY if verb in _MANY else Arity.UNKNOWN, by_agent)
     if len(stems) == 2 and verb in CHANGE and stems[1] in ("to", "into"):
         return Relation(key, Arity.UNKNOWN, is_change=True)
-    if (verb in _WITHDRAWAL and stems[1:] in ([], ["from"])) or key == "releas from":
+    ends_it = stems[1:] in ([], ["from"]) or (stems[2:] in (["for"], ["of"]) and parts[1] in FORMS)
+    if (verb in _WITHDRAWAL and ends_it) or key == "releas from":  # "dropped support for", too
         return Relation(key, Arity.MANY, is_withdrawal=True)
     if verb == "have" and len(stems) > 1:
         parts, stems = parts[1:], stems[1:]  # HAS_PRIORITY is PRIORITY
         return Relation(" ".join(stems), _attribute_arity(parts, stems))
     return Relation(key, _arity(parts, stems))
+
+
+def may_restate(change: Relation, old: Relation) -> bool:
+    """Whether a change to some name can be a new value for `old`.
+
+    "Moved to Berlin" may replace a place, but not a spouse, an owner or an employer.
+    """
+    verb, *rest = old.key.split()
+    if old.key in ("be", "assign to"):
+        return True
+    if change.key.split()[0] in _HANDING and verb in STEWARDSHIP:
+        return True
+    is_place = verb in _LOCATING and rest[-1:] in (["in"], ["at"], ["on"]) and old.key != "work at"
+    return is_place or verb == "use"
 
 
 def _arity(parts: list[str], stems: list[str]) -> Arity:

@@ -128,7 +128,8 @@ def _opening(token: Token, following: Token | None) -> Token:
         return token
     lowered = _token(token.low)._replace(text=token.text)
     if lowered.tag != "w":
-        first_name = token.low in ("will", "may") and following and following.tag in "bhsn"
+        leads = following and (following.tag in "bhsn" or _is_finite(following))
+        first_name = token.low in ("will", "may") and leads
         adverb_or_name = token.low not in _TAGS and following and following.tag in "wbhs"
         return token if first_name or adverb_or_name else lowered
     if following and following.tag in "Nn" and not token.low.endswith("ed"):

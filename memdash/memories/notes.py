@@ -10,6 +10,7 @@ from memdash.extract import RuleExtractor
 from memdash.extract.mood import is_question
 from memdash.memories.graph.edge import Edge
 from memdash.memories.graph.ledger import Ledger
+from memdash.memories.graph.question import read_question
 from memdash.memories.options import MemoryOptions
 from memdash.memories.salience import Point, cue, plain, points
 from memdash.memories.search import searchable, with_aliases
@@ -26,9 +27,6 @@ _FILE_SHARE = 0.25  # of a file's best match, which its other notes get for bein
 _LINK_SHARE = 0.55
 _FOLLOWED = 2  # best notes whose names are looked up in turn
 _CONTINUES = cue("it, its, it's, he, his, she, her, they, their, that, this")
-_ASKS_OF_THE_PAST = cue(
-    "before, previous\\w*, earlier, used to, original\\w*, first, former\\w*, prior"
-)
 
 
 @dataclass(slots=True, eq=False)
@@ -88,8 +86,7 @@ class NotesMemory:
     def recall(self, question: str) -> Iterator[Snippet]:
         question = with_aliases(question, self._options.aliases)
         asked = terms(question)
-        past = _ASKS_OF_THE_PAST.search(plain(question))
-        readable = (self._kept if past else self._standing).values
+        readable = (self._kept if read_question(question).about_past else self._standing).values
         own = scaled(self._index.scores(asked) * readable)
         if self._dense:
             own = scaled((own + 0.7 * standing_out(self._dense.scores(question)) ** 2) * readable)

@@ -1,6 +1,7 @@
 """What the search memories share: a list of turns, and a scorer that ranks them."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Protocol
 
 import numpy as np
@@ -45,7 +46,8 @@ class SearchMemory:
         self._snippets: list[Snippet] = []
 
     def observe(self, turn: Turn) -> None:
-        self._scorer.add(turn)
+        named = with_aliases(turn.text, self._aliases)
+        self._scorer.add(turn if named == turn.text else replace(turn, text=named))
         self._snippets.append(Snippet.of(turn))
 
     def recall(self, question: str) -> Iterator[Snippet]:
@@ -63,10 +65,10 @@ def searchable(turn: Turn) -> str:
     return f"{turn.line} {turn.at.day} {MONTHS[turn.at.month - 1]} {turn.at.year}"
 
 
-def with_aliases(question: str, aliases: tuple[tuple[str, str], ...]) -> str:
-    """The question, and the names that its aliases stand for."""
+def with_aliases(text: str, aliases: tuple[tuple[str, str], ...]) -> str:
+    """The text, and the names that its aliases stand for."""
     if not aliases:
-        return question
-    asked = f" {' '.join(words(question))} "
-    names = (name for said, name in aliases if f" {' '.join(words(said))} " in asked)
-    return " ".join((question, *names))
+        return text
+    spaced = f" {' '.join(words(text))} "
+    names = (name for said, name in aliases if f" {' '.join(words(said))} " in spaced)
+    return " ".join((text, *names))

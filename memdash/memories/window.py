@@ -34,7 +34,7 @@ def _system_lines(options: MemoryOptions) -> tuple[Line, ...]:
     if not options.system:
         return ()
     text = f"system: {options.system}"
-    if options.count_tokens(text) > options.budget:
-        # It cannot be sent whole, so share the budget instead of sending no turns at all.
+    if options.count_tokens(text) > options.budget // 2:
+        # No other memory pays for it out of its budget, so it may not crowd out every turn.
         text = clip(text, options.budget // 2, options.count_tokens)
     return (Line(Snippet(text, ())),) if text else ()

@@ -76,6 +76,19 @@ def caveats(run: Run) -> list[str]:
     return [*provenance(run), *failures(run)]
 
 
+def _without_triples(run: Run) -> list[str]:
+    is_article = run.spec.protocol == "article"
+    handed = [m for m in run.spec.memories if is_ceiling(m) or (is_article and m == "graph")]
+    bare = sum(not any(each.triple for each in scenario.labels) for scenario in run.scenarios)
+    if not (handed and bare):
+        return []
+    return [
+        f"{label(handed[0], run.spec)} is built from labelled triples here, and there are none in "
+        f"{counted(bare, 'conversation')}, so its score is too low. Compare the plain graph "
+        "under the fair protocol."
+    ]
+
+
 def provenance(run: Run) -> list[str]:
     """Which questions no person wrote, or labelled."""
     questions = [outcomes[0] for outcomes in by_question(run).values()]
@@ -95,8 +108,8 @@ def provenance(run: Run) -> list[str]:
 
 
 def failures(run: Run) -> list[str]:
-    """How often each memory failed, and the first reason."""
-    notes = []
+    """Which memories had nothing to work with or failed, how often, and the first reason."""
+    notes = _without_triples(run)
     for memory, summary in summarise(run).items():
         name = label(memory, run.spec)
         if summary.errors:

@@ -1,6 +1,7 @@
 """A conversation with its labels. Labels live here so that no memory can import them."""
 
 import hashlib
+import re
 from dataclasses import dataclass, fields
 from datetime import datetime
 from functools import cached_property
@@ -10,6 +11,7 @@ from memdash.core import Fact, Turn
 Answer = str | tuple[str, ...]  # a tuple is a set of values that are all needed
 
 RETRACTION_PREFIX = "NO_LONGER_"
+_RETRACTION = re.compile(f"^{RETRACTION_PREFIX}(?=.)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +26,7 @@ class FactLabel:
     def triple(self) -> Fact | None:
         if not (self.subject and self.predicate and self.object):
             return None
-        predicate = self.predicate.removeprefix(RETRACTION_PREFIX)
+        predicate = _RETRACTION.sub("", self.predicate)
         return Fact(self.subject, predicate, self.object, self.turn, predicate != self.predicate)
 
 

@@ -77,6 +77,7 @@ def _read_turns(
         named = []
         for number, record in enumerate(records, 1):  # noqa: B007 (the handler reports it)
             named.append(_fields(record))
+        _drop_padding(named)
         day_first = day_comes_first(fields.get("at") for fields in named)
         for number, fields in enumerate(named, 1):
             seen_fields.update(fields)
@@ -129,8 +130,17 @@ def _is_question(record: TurnRecord, fields: Mapping[str, Any]) -> bool:
         )
     if record.turn_type:
         return record.turn_type == "query"
-    # A table saved as JSON has a null in every unused field, and that asks nothing.
-    return bool(given) or (_has_null_answer(fields) and "fact_id" not in fields)
+    return bool(given) or _has_null_answer(fields)
+
+
+def _drop_padding(rows: list[dict[str, Any]]) -> None:
+    """A table saved as JSON has a null in every unused field, and that asks nothing."""
+    nulls = [row for row in rows if _has_null_answer(row)]
+    if all("ground_truth" in row for row in rows) or any(row.get("fact_id") for row in nulls):
+        for row in nulls:
+            is_question = row.get("query_type") or str(row.get("turn_type")).lower() == "query"
+            if row.get("required_fact_ids") or not is_question:
+                del row["ground_truth"]
 
 
 def _has_null_answer(fields: Mapping[str, Any]) -> bool:

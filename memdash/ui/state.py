@@ -39,11 +39,6 @@ class _Visitor:
     changed: bool = False
 
 
-def available_scenarios() -> tuple[Scenario, ...]:
-    """This visitor's own conversations, then the bundled ones."""
-    return tuple(_by_name().values())
-
-
 def own_scenarios() -> tuple[Scenario, ...]:
     """What this visitor uploaded, generated or edited. Nobody else sees these."""
     return tuple(_visitor().own.values())

@@ -16,7 +16,9 @@ from memdash.bench.run import Spec
 from memdash.core import Snippet, Turn
 from memdash.memories import registry
 from memdash.memories.registry import is_built_in, memory_kinds
+from memdash.report.findings import failures
 from memdash.scenario.bundled import bundled_scenarios
+from memdash.scenario.load import parse_scenario
 from memdash.scenario.model import Query
 from memdash.text import estimate_tokens
 
@@ -166,3 +168,41 @@ def test_the_article_protocol_follows_its_own_rules():
     )
     first, second = by_memory["history"][:2]
     assert any(first.question in line for line in second.context)
+
+
+@pytest.mark.parametrize(
+    ("needed", "sent"),
+    [
+        ({"text": "Yes"}, {"text": "Yesterday was long."}),
+        ({"text": "Yes"}, {"text": "Yes, but not that one."}),
+        ({"text": "The mock server uses port 80"}, {"text": "The mock server uses port 8080"}),
+        ({"text": "Deploy.", "outcome": "failed"}, {"text": "Deploy.", "outcome": "ok"}),
+    ],
+)
+def test_another_turn_that_starts_the_same_is_no_evidence(needed, sent):
+    turns = [{**needed, "fact_id": "f"}, sent, {"text": "Well?", "required_fact_ids": ["f"]}]
+    scenario = parse_scenario({"turns": [{"speaker": "Ana", **turn} for turn in turns]})
+    budget = estimate_tokens(scenario.turns[1].line)
+    history, window = run_benchmark([scenario], Spec(("history", "window"), budget)).outcomes
+    assert window.context == (scenario.turns[1].line,)
+    assert (history.evidence_found, window.evidence_found) == (True, False)
+
+
+@pytest.mark.parametrize("memory", ["rag", "bm25", "rag-2hop", "graph", "notes"])
+@pytest.mark.parametrize(("said", "asked"), [("The old beast", "Pike"), ("Pike", "the old beast")])
+def test_an_alias_helps_every_memory_both_ways(memory, said, asked):
+    turns = [
+        {"speaker": "Ana", "text": f"{said} is owned by Team Elm.", "fact_id": "f"},
+        {"speaker": "Bo", "text": f"Who runs {asked}?", "required_fact_ids": ["f"]},
+    ]
+    scenario = parse_scenario({"aliases": {"the old beast": "Pike"}, "turns": turns})
+    assert run_benchmark([scenario], Spec((memory,))).outcomes[0].evidence_found
+
+
+def test_a_graph_that_was_handed_no_triples_is_marked():
+    def warnings(scenario):
+        return failures(run_benchmark([scenario], Spec(protocol="article")))
+
+    unlabelled = tuple(replace(each, subject=None) for each in ARTICLE[0].labels)
+    assert "there are none in 1 conversation" in warnings(replace(ARTICLE[0], labels=unlabelled))[0]
+    assert warnings(ARTICLE[0]) == []

@@ -90,3 +90,9 @@ def test_a_cap_keeps_what_is_still_mentioned():
 def test_a_turn_number_cannot_be_used_twice():
     with pytest.raises(MemdashError, match="Turn 1"):
         graph_of("Hello.").observe(Turn(1, "Ana", "Again."))
+
+
+def test_an_outdated_turn_is_still_sent_for_its_other_sentence():
+    memory = graph_of("Marlin uses MySQL. Door code 4821.", "Marlin now uses Postgres.")
+    assert 1 in recalled(memory, "What is the door code?")
+    assert 1 not in recalled(memory, "What does Marlin use?")

@@ -27,6 +27,8 @@ from tests.graph.talk import graph_of, standing
         ("The budget is £40.", "Actually, make the budget £75.", "£75"),
         ("Case 60 has priority low.", "Case 60 is now high priority.", "high"),
         ("Our CEO is Ines Vale.", "Ines Vale resigned and Bo Lund is the new CEO.", "Bo Lund"),
+        ("BUG-7 is assigned to Team Oak.", "BUG-7 was moved to Ines.", "Ines"),
+        ("Marlin runs on Heroku.", "We migrated Marlin to Render.", "Render"),
         ("I live in Porto.", "I moved to Lisbon.", "Lisbon"),
     ],
 )
@@ -50,6 +52,12 @@ def test_a_new_value_closes_the_old_and_deletes_nothing(old, new, value):
         ("Marlin is owned by Team Oak.", "Marlin is maintained by Team Elm."),
         ("Marlin uses Jest.", "We replaced Mocha with Vitest."),
         ("Ines works in Leeds.", "Ines now lives in York."),
+        ("Ines reports to Omar.", "Ines moved to Berlin."),
+        ("Ines is married to Omar.", "Ines moved to Berlin."),
+        ("Ines works at Acme.", "Ines moved to Berlin."),
+        ("Marlin is owned by Ines.", "Marlin was moved to Frankfurt."),
+        ("Marlin is written in Go.", "Marlin was moved to Heroku."),
+        ("Redis Sentinel is owned by Team Oak.", "Redis is owned by Team Elm."),
     ],
 )
 def test_an_addition_retires_nothing(lines):
@@ -120,3 +128,27 @@ def test_a_substitution_changes_only_the_holder_that_it_names():
 
 def test_moving_off_something_ends_the_fact():
     assert standing(graph_of("Marlin runs on Heroku.", "We moved Marlin off Heroku.")) == []
+
+
+@pytest.mark.parametrize(
+    "denial",
+    ["SAML isn't supported in Marlin.", "Marlin dropped support for SAML."],
+)
+def test_a_denial_in_other_words_ends_the_fact(denial):
+    assert standing(graph_of("Marlin supports SAML.", denial)) == []
+
+
+def test_having_none_ends_having_one():
+    assert standing(graph_of("Ines Vale has a car.", "Ines Vale has no car.")) == []
+
+
+@pytest.mark.parametrize(
+    ("june", "march", "value"),
+    [
+        ("Marlin now uses Postgres.", "Marlin uses MySQL.", "Postgres"),
+        ("BUG-7 was moved to Team Elm.", "BUG-7 is assigned to Team Oak.", "Team Elm"),
+    ],
+)
+def test_a_backfilled_fact_is_closed_by_a_change_already_heard(june, march, value):
+    memory = graph_of(("2026-06-01", june), ("2026-03-01", march))
+    assert [object for _, object in standing(memory)] == [value]

@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from memdash.bench.grading import answer_options, is_correct, is_spelled_out, normalise, token_f1
+from memdash.bench.reader import RuleReader
 from memdash.bench.spelling import mentions
 from memdash.core import Turn
 from memdash.scenario.model import FactLabel, Query, Scenario
@@ -27,6 +28,9 @@ def query(truth, **fields):
         ("30 percent", "30%"),
         ("22nd May", "22 May"),
         ("24GB", "24 GB"),
+        ("$2.5", "$2.50"),
+        (".5 mg", "0.5 mg"),
+        ("1.5 million", "1,500,000"),
         ("the auth module", "AuthModule"),
     ],
 )
@@ -44,6 +48,10 @@ def test_spellings_of_one_value_are_equal(one, other):
         ("3.1", "3.10"),
         ("-5", "5"),
         ("£5", "$5"),
+        ("UTC+2", "UTC-2"),
+        ("5 mg", ".5 mg"),
+        ("B", "B-"),
+        (">5", "<5"),
         ("C++", "C"),
         ("C#", "C++"),
         ("five twenty", "25"),
@@ -116,3 +124,18 @@ def test_any_text_is_its_own_answer(text):
     assert is_correct(text, query(text))
     assert normalise(f" {text} ") == normalise(text)
     assert not mentions("", text)
+
+
+@pytest.mark.parametrize(
+    ("said", "wanted", "rival"),
+    [
+        ("UTC-2", "UTC-2", "UTC+2"),
+        ("UTC+2", "UTC+2", "UTC-2"),
+        ("$2.50", "$2.5", "$25"),
+        ("1.5 million", "1,500,000", "1.5"),
+        (".5 mg", "0.5 mg", "5 mg"),
+    ],
+)
+def test_the_reader_spells_values_as_grading_does(said, wanted, rival):
+    lines = [f"Ana: The Rio figure is {said}."]
+    assert RuleReader().read("What is the Rio figure?", lines, (wanted, rival)) == wanted

@@ -132,3 +132,32 @@ def test_a_partial_or_unclear_date_is_refused(written):
 def test_the_files_other_dates_settle_the_order():
     assert read_time("03/04/2026", day_comes_first(["03/04/2026", "13/04/2026"])).month == 4
     assert read_time("03/04/2026", day_comes_first(["03/04/2026", "03/14/2026"])).month == 3
+
+
+def test_nulls_that_pad_a_table_ask_nothing():
+    rows = [{**turn, "ground_truth": None} for turn in (CHAT, CHAT)]
+    (scenario,) = load([*rows, {**CHAT, "ground_truth": "Good"}]).scenarios
+    assert (len(scenario.turns), len(scenario.queries)) == (2, 1)
+
+
+def test_a_lone_null_answer_is_an_unanswerable_question():
+    (scenario,) = load([FACT, {**CHAT, "ground_truth": None, "fact_id": None}]).scenarios
+    assert [query.unanswerable for query in scenario.queries] == [True]
+
+
+def test_a_name_that_goes_back_and_forth_does_not_split_the_conversation():
+    loaded = load([{**CHAT, "name": name} for name in ("Ana", "Bot", "Ana")])
+    assert [len(scenario.turns) for scenario in loaded.scenarios] == [3]
+    assert '"name" goes back and forth' in loaded.receipt.warnings[0]
+
+
+def test_a_number_keeps_the_digits_that_it_was_written_with():
+    content = json.dumps([FACT, {**ASK, "ground_truth": 0}]).replace(": 0", ": 3.10")
+    (scenario,) = load_bytes(content.encode(), "mine.json").scenarios
+    assert scenario.queries[0].ground_truth == "3.10"
+
+
+def test_a_retraction_may_be_in_lower_case():
+    triple = {"subject": "Billing", "predicate": "no_longer_uses", "object": "Redis"}
+    fact = load([FACT | triple]).scenarios[0].labels[0].triple
+    assert (fact.predicate, fact.negated) == ("uses", True)

@@ -19,7 +19,7 @@ def are_siblings(one: Option, other: Option) -> bool:
     return one.pattern == other.pattern and (one.pattern != one.kind or one.kind not in WORDY)
 
 
-def may_replace(earlier: Line, old: Mention, later: Line, new: Mention) -> bool:
+def may_replace(earlier: Line, old: Mention, new: Mention) -> bool:
     return (
         new.asserted
         and not (old.carried or new.carried)

@@ -66,7 +66,7 @@ class Library:
             found = self._conflicts[earlier, later] = []
             for old in earlier.mentions:
                 for new in later.mentions:
-                    if may_replace(earlier, old, later, new):
+                    if may_replace(earlier, old, new):
                         signals = conflict_signals(earlier, old, later, new)
                         strength = probability(weigh(signals, self._weights))
                         if strength >= _LEAST_CONFLICT:

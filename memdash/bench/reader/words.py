@@ -6,10 +6,19 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from memdash.bench.reader.english import EMPTY_WORDS, root
-from memdash.bench.spelling import NUMBER_IN_WORDS, UNSPACED, joinable, singular, tokens
+from memdash.bench.spelling import (
+    NUMBER_IN_WORDS,
+    SCALED,
+    SIGNED,
+    UNSPACED,
+    joinable,
+    singular,
+    tokens,
+    without_idle_zeros,
+)
 
 _WORD = re.compile(
-    rf"""{UNSPACED} | [%$£€¥₹;,—–]
+    rf"""{UNSPACED} | [%$£€¥₹;,—–] | {SCALED} | {SIGNED}
     | (?:(?<![^\s(])[-−])?\d+(?:,\d{{3}}(?!\d)|\.\d+)*(?:(?:st|nd|rd|th)\b)?
     | v(?=\d+\.\d) | {NUMBER_IN_WORDS}
     | (?:(?!{UNSPACED})[^\W_]|[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0970-\u109f])+
@@ -28,7 +37,7 @@ class Word(NamedTuple):
 
 
 def split_words(text: str) -> list[Word]:
-    return list(map(_word, _WORD.findall(text)))
+    return list(map(_word, _WORD.findall(without_idle_zeros(text))))
 
 
 def joined(words: list[Word]) -> str:

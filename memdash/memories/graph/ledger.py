@@ -8,7 +8,7 @@ from itertools import islice
 import networkx as nx
 
 from memdash.core import Fact, Turn
-from memdash.extract.relations import ADDITION, SUBSTITUTION, Arity, relation_of
+from memdash.extract.relations import ADDITION, NEWS, REPLACEMENT, SUBSTITUTION, Arity, relation_of
 from memdash.extract.values import kind_of, likeness, shape_of
 from memdash.memories.graph.edge import Edge
 from memdash.memories.graph.linker import Linker
@@ -55,6 +55,10 @@ class Ledger:
             if relation.is_withdrawal and not edge.negated:
                 self._restate_as_retraction(edge)
             rivals = self._contradicted(edge)
+            if rivals and (namesake := self._namesake(fact, edge)):
+                self.linker.link(namesake, exact=True)
+                return self.record(fact, turn)
+            rivals = rivals or self._outdating(edge)
         self._edges[edge] = None
         self.graph.add_edge(edge.subject, edge.object, key=edge)
         later = [old for old in rivals if edge.predates(old)]
@@ -178,6 +182,28 @@ class Ledger:
         if slot and edge.value not in slot and not found and ADDITION.search(edge.sentence):
             self._seen_adding.add((edge.holder, edge.relation.key))
         return list(dict.fromkeys(twin for old in found for twin in self._twins(old)))
+
+    def _namesake(self, fact: Fact, edge: Edge) -> str | None:
+        """A short form that contradicts with no word of a change: Redis is not Redis Sentinel."""
+        said = fact.object if edge.relation.held_by_object else fact.subject
+        is_short = edge.holder.startswith(f"{said} ") and not self.linker.knows(said)
+        announces = edge.negated or NEWS.search(edge.sentence) or REPLACEMENT.search(edge.sentence)
+        return said if is_short and not announces else None
+
+    def _outdating(self, edge: Edge) -> list[Edge]:
+        """For a backfilled fact: those that would have closed it, had it come in date order."""
+        fixed = edge.relation.key in self._fixed
+        return [
+            later
+            for later in (self.current(edge.holder) if edge.at else ())
+            if edge.predates(later)
+            and later.holder == edge.holder
+            and (
+                changed_by(later, [edge]) and self._arity(edge) is not Arity.MANY
+                if later.relation.is_change
+                else contradicted(later, [edge], self._arity(later), fixed)
+            )
+        ]
 
     def _given_a_new_value(self, edge: Edge, turn: Turn) -> Edge | None:
         if edge.predicate == SUBSTITUTION:

@@ -11,6 +11,7 @@ from memdash.extract.values import MEASURES, kind_of
 from memdash.text import fold, words
 
 _CANDIDATES = 32  # a word shared by more entities than this identifies none of them
+_PLURAL = re.compile(r"[aeiouy].*[^sua]s$|[^aeiouy]es$")
 _NUMBER = re.compile(r"\d+(?:\.\d+)*")
 
 
@@ -27,7 +28,9 @@ def name_parts(name: str) -> tuple[str, ...]:
 def name_key(name: str) -> str:
     # Numbers and signs are kept apart: 1.14 is not 11.4, nor C++ C#.
     exact = _NUMBER.findall(name.replace(",", "")) + re.findall(r"[£$€¥%]|\+\+|(?<=\w)#|^-", name)
-    letters = "".join(part for part in name_parts(name) if not part.isdigit())
+    # Where a number stands matters in a name (rack-4a, rack-a4), but not in a date.
+    mark = "" if kind_of(name) in MEASURES else "0"
+    letters = re.sub(r"\d+", mark, "".join(name_parts(name)))
     return " ".join((letters, *exact)).strip() or fold(name)
 
 
@@ -56,6 +59,10 @@ class Linker:
                 self._by_part[part][mention] = None
         return mention
 
+    def knows(self, mention: str) -> bool:
+        """Whether it is a name or an alias in its own right, and not just a short form."""
+        return name_key(mention) in self._by_key or name_key(mention) in self._aliases
+
     def forget(self, entity: str) -> None:
         self._by_key.pop(name_key(entity), None)
         self._by_initials.get(_initials(name_parts(entity)), {}).pop(entity, None)
@@ -80,6 +87,7 @@ class Linker:
                 name
                 for name in islice(abbreviated, _CANDIDATES)
                 if all(map(_abbreviates, parts, name_parts(name)))
+                and not (_is_full_name(mention) and _is_full_name(name))
             ),
         ]
         fitting = [name for name in fitting if _NUMBER.findall(name) == _NUMBER.findall(mention)]
@@ -114,9 +122,15 @@ def _abbreviates(one: str, other: str) -> bool:
     return is_skeleton and short[0] == long[0] and all(letter in letters for letter in short)
 
 
+def _is_full_name(name: str) -> bool:
+    """Paul Weber is not short for Pauline Weber, as Auth Service is for Authentication Service."""
+    return " " in name and name.istitle() and name_parts(name)[-1] not in CATEGORIES
+
+
 def _is_proper(name: str) -> bool:
     return not (name.islower() and name.replace(" ", "").isalpha())
 
 
 def _singular(word: str) -> str:
-    return word[:-1] if len(word) > 3 and word[-1] == "s" and word[-2] not in "su" else word
+    """Andreas and HTTPS are no plurals."""
+    return word[:-1] if len(word) > 3 and _PLURAL.search(word) else word

@@ -58,7 +58,8 @@ class Recall:
         for ranked in self._ranked():
             for row in self._chain(ranked) if len(sent) < _CHAINED else (ranked,):
                 node = nodes[row]
-                if row in sent or not (wants_history or node.says_more or not node.is_outdated):
+                is_stale = not (wants_history or node.says_more) and node.is_outdated
+                if row in sent or (is_stale and not node.still_says(self.match.tracked)):
                     continue
                 sent.add(row)
                 yield self._with_path(node) if row in self._path_rows else node.snippet
@@ -111,7 +112,7 @@ class Recall:
     def _settles_the_question(self, path: Path) -> bool:
         """Every word is accounted for, and the path ends in the one value that there can be."""
         match, last = self.match, path.edges[-1]
-        question = match.question
+        question, leaders = match.question, (self._index.nodes[row] for row in self._leaders)
         unexplained = [term for bit, term in enumerate(match.tracked) if not path.bits >> bit & 1]
         return (
             bool(path.bits)
@@ -121,6 +122,7 @@ class Recall:
             and question.fit(path.end).is_wanted
             and self._ledger.has_one_value(last)
             and not any(self._index.nodes[row].says_more for row in self._path_rows)
+            and not any(node.is_outdated and node.still_says(match.tracked) for node in leaders)
         )
 
     def _possible_updates(self, path: Path) -> Iterator[int]:

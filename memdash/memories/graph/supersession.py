@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from memdash.extract.relations import ADDITION, NEWS, REPLACEMENT, Arity
+from memdash.extract.relations import ADDITION, NEWS, REPLACEMENT, Arity, may_restate
 from memdash.extract.values import MEASURES, kind_of, likeness, shape_of
 from memdash.memories.graph.edge import Edge
 from memdash.memories.graph.linker import name_parts
@@ -23,7 +23,7 @@ def contradicted(new: Edge, standing: Sequence[Edge], arity: Arity, fixed: bool)
     """
     same_ends = [old for old in standing if {old.subject, old.object} == {new.subject, new.object}]
     opposed = [old for old in same_ends if old.negated != new.negated]
-    twins = [old for old in opposed if old.relation.key == new.relation.key]
+    twins = [old for old in opposed if _is_same_relation(old, new)]
     if new.negated:
         if twins or not _ENDING.search(new.sentence):
             return twins
@@ -63,10 +63,18 @@ def changed_by(change: Edge, standing: Sequence[Edge]) -> Edge | None:
         if score == 1
         and old.relation.arity is not Arity.MANY
         and kind_of(old.value) == kind_of(change.value)
-        and not _is_team(old.value)
         and (not old.relation.key.endswith(" by") and old.predicate not in ("IS_A", "STATUS"))
+        and (kind_of(old.value) != "name" or may_restate(change.relation, old.relation))
+        and not (_is_numbered(change.value) and _is_team(old.value))
     ]
     return loose[0] if len({old.relation.key for old in loose}) == 1 else None
+
+
+def _is_same_relation(old: Edge, new: Edge) -> bool:
+    """Also said from the other end: "X supports Y" and "Y is supported in X"."""
+    if old.subject == new.object and old.relation.key != new.relation.key:
+        return new.relation.key.rpartition(" ")[0] == old.relation.key
+    return old.relation.key == new.relation.key
 
 
 def substituted(change: Edge, standing: Sequence[Edge]) -> Edge | None:
@@ -113,7 +121,7 @@ def _is_same_sort_of_place(old: Edge, new: Edge) -> bool:
     return all(
         edge.relation.arity is Arity.ONE
         and edge.predicate.endswith("_IN")
-        and shape_of(edge.value).startswith("numbered")
+        and _is_numbered(edge.value)
         for edge in (old, new)
     )
 
@@ -127,6 +135,9 @@ def _is_left_behind(value: str, sentence: str) -> bool:
     return bool(re.search(rf"\b(?:instead of|rather than|replac\w+|from) (?:the )?{name}\b", said))
 
 
+def _is_numbered(value: str) -> bool:
+    return shape_of(value).startswith("numbered")
+
+
 def _is_team(value: str) -> bool:
-    """A move to a place or a product does not unseat an owner."""
     return "team" in name_parts(value)

@@ -14,6 +14,7 @@ from memdash.memories.graph.weights import Weights
 from memdash.retrieval.bm25 import Bm25Index
 from memdash.retrieval.column import Column
 from memdash.retrieval.dense import TurnVectors
+from memdash.text import terms
 
 _PAUSE_BETWEEN_SITTINGS = timedelta(hours=3)
 _PREFIX = 4
@@ -37,6 +38,13 @@ class TurnNode:
             if edge.closed_by is None:
                 return False
         return bool(self.edges)
+
+    def still_says(self, asked: Iterable[str]) -> bool:
+        """Whether any of these terms stands only in sentences that gave no fact."""
+        if len(self.turn.body) <= len(self.edges[0].sentence):
+            return False
+        in_facts = {term for edge in self.edges for term in terms(edge.sentence)}
+        return not (set(terms(self.turn.body)) - in_facts).isdisjoint(asked)
 
     def showing(self, edges: Iterable[Edge]) -> Snippet:
         return Snippet(self.snippet.text, self.snippet.sources, tuple(e.fact for e in edges))

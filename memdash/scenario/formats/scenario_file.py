@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 
 from memdash.core import MemdashError
 from memdash.scenario import limits
@@ -57,6 +58,8 @@ def _scenarios_of(records: list[Record], notes: Notes) -> Iterator[Record]:
     renames = stand_ins({name for record in records for name in _names(record.value)})
     for name, field in renames.items():
         notes.warn(f'{quoted(name)} was read as "{field}".')
+    if names_people := _names_alternate(records):
+        notes.warn('"name" goes back and forth, so it was ignored. Use "scenario" to split a file.')
     documents: dict[str, Json] = {}
     title = ""
     for record in records:
@@ -66,6 +69,8 @@ def _scenarios_of(records: list[Record], notes: Notes) -> Iterator[Record]:
         if isinstance(turn, dict):
             turn = _renamed(record, renames)
             header = {name: turn.pop(name) for name in _HEADER_FIELDS if name in turn}
+            if names_people:
+                header.pop("name", None)
             # A table may name its scenario in the first row only.
             title = str(header.pop("scenario", None) or header.get("name") or title)
         document = documents.setdefault(title, {"name": title, "turns": []})
@@ -81,6 +86,14 @@ def _scenarios_of(records: list[Record], notes: Notes) -> Iterator[Record]:
             has_line = record.place and not record.place.startswith("item")
             document["turns"].append({**turn, PLACE: record.place} if has_line else turn)
     return map(Record, documents.values())
+
+
+def _names_alternate(records: list[Record]) -> bool:
+    """Then "name" is a person's, and not the conversation's."""
+    rows = (record.value for record in records if isinstance(record.value, dict))
+    names = (str(v) for row in rows for k, v in row.items() if v and field_name(str(k)) == "name")
+    runs = [name for name, _ in groupby(names)]
+    return len(runs) > len(set(runs))
 
 
 def _renamed(record: Record, renames: dict[str, str]) -> Json:

@@ -37,8 +37,25 @@ def json_records(text: str, notes: Notes) -> Iterator[Record]:
             notes.warn(f"An object has the field {quoted(twice)} twice. The last one was used.")
         return value
 
-    decoder = json.JSONDecoder(object_pairs_hook=as_object, strict=False)
+    decoder = json.JSONDecoder(object_pairs_hook=as_object, parse_float=_number, strict=False)
     return _lines(text, decoder) if _is_json_lines(text) else _document(text, decoder)
+
+
+class _AsWritten(float):
+    """An answer of 3.10 may be a version, so as text it keeps its last zero."""
+
+    written: str
+
+    def __str__(self) -> str:
+        return self.written
+
+
+def _number(written: str) -> float:
+    if not written.endswith("0") or "e" in written.lower():
+        return float(written)
+    number = _AsWritten(written)
+    number.written = written
+    return number
 
 
 def _is_json_lines(text: str) -> bool:

@@ -25,7 +25,8 @@ _TURN = re.compile(
 _HEADINGS = re.compile(
     r"(?:notes?|nb|p\.?s|example|for example|warning|error|todo|tip|important|summary|output|input"
     r"|result|reason|source|link|url|title|subject|date|time|agenda|participants|attendees|pros"
-    r"|cons|update|edit|status|transcript|exported|generated|created|step|option)(?: \d+)?",
+    r"|cons|update|edit|status|transcript|exported|generated|created|step|option)(?: \d+)?"
+    r"|(?:step|option) \w+",
     re.I,
 )
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;]{0,30}[A-Za-z]|\x00")
@@ -110,7 +111,7 @@ def _warn_of_doubts(starts: dict[int, _Start], speakers: set[str], notes: Notes)
         notes.warn(
             f"Lines that start with {_listed(as_text)} were read as text, not as a new speaker."
         )
-    if once and max(counts.values()) > 2:
+    if once and max(counts.values()) > 1:
         notes.warn(f"Read as speakers with one turn: {_listed(once)}. Indent a line that is text.")
 
 
