@@ -55,7 +55,7 @@ def until_drawn(page: Page, action: Callable[[], None]) -> float:
 
 def slider_step(page: Page, path: str) -> float:
     visit(page, path)
-    slider = page.get_by_test_id("stMain").get_by_role("slider").locator("visible=true").last
+    slider = page.get_by_role("slider", name="Turn").first
     return median(until_drawn(page, lambda: slider.press("ArrowLeft")) for _ in range(STEPS))
 
 

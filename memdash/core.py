@@ -28,7 +28,8 @@ class ItemError(MemdashError):
 def missing_extra(feature: str, extra: str) -> MemdashError:
     return MemdashError(
         f'{feature} needs the "{extra}" extra. '
-        f'In your memdash checkout, run: pip install ".[{extra}]"'
+        "In your memdash checkout, with its virtual environment active, run: "
+        f'pip install -e ".[{extra}]"'
     )
 
 

@@ -29,7 +29,7 @@ _UNSPACED = re.compile(r"([\u0e00-\u0eff\u1000-\u109f\u3040-\u30ff\u3400-\u9fff\
 _ACCENT = re.compile(r"[\u0300-\u036f]")
 _SENTENCE_END = re.compile(
     r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b(?:Dr|Mr|Ms|St|Mt|vs)\.)(?<!\bMrs\.)(?<!\bProf\.)"
-    r"(?<!\b(?:e\.g|i\.e)\.)\s+|(?<=[。！？])|\n+"
+    r"(?<!\b(?:e\.g|i\.e)\.)\s+|(?<=[.!?]\*\*)\s+|(?<=[。！？])|\n+"
 )
 _stemmer = Stemmer.Stemmer("english")
 _stemmer_lock = threading.Lock()  # a Stemmer keeps state, and visitors run on threads

@@ -10,11 +10,15 @@ from memdash.report.style import label
 from memdash.ui import model_panel, state, widgets
 from memdash.ui.inside import holdings
 
-SELECTIVE = ("reflective", "notes", "compaction", "window")  # these have the most to show
+SELECTIVE = ("notes", "reflective", "compaction", "window")  # these have the most to show
 
 spec = state.current_spec()
 usable = (n for n, kind in memory_kinds().items() if spec.embeddings or not kind.needs_embeddings)
-names = list(dict.fromkeys((*SELECTIVE, *spec.memories, *usable)))
+scenarios = sorted(state.selected_scenarios(), key=lambda each: each.collection != "episodes")
+leading = [name for name in spec.memories if name in SELECTIVE]
+if any(turn.outcome for turn in scenarios[0].turns):
+    leading.append("reflective")
+names = list(dict.fromkeys((*leading, *SELECTIVE, *spec.memories, *usable)))
 
 headline = st.container()
 left, middle, right = st.columns([3, 3, 4], gap="medium")
@@ -27,9 +31,7 @@ name = left.selectbox(
     persist_state="session",
 )
 with middle:
-    scenario = widgets.pick_scenario(
-        sorted(state.selected_scenarios(), key=lambda each: each.collection != "episodes")
-    )
+    scenario = widgets.pick_scenario(scenarios)
 last = len(scenario.entries)
 turn = right.slider("At turn", 1, last, last, key=f"inside-{scenario.digest}") if last > 1 else last
 

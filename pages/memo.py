@@ -21,7 +21,7 @@ from memdash.scenario.write import to_json
 from memdash.ui import pricing, state, widgets
 
 KEPT: dict[str, Any] = {"bind": "query-params", "persist_state": "session"}
-INPUT_NAME = "conversations.json"
+INPUT_NAME = "memo-input.json"
 
 run = state.current_run()
 
@@ -126,12 +126,12 @@ if decision.measure and decision.candidates:
 else:
     reasons = st.container()
 reasons.markdown("\n".join(f"- {widgets.escape(note)}" for note in verdict.notes))
+if warnings := limits.warnings(case, case):
+    reasons.caption(f":material/info: {widgets.escape(' '.join(warnings))}")
 widgets.table(option_rows(decision))
 if found := flips(case, decision):
     widgets.section("When this would flip", "The same rule, with one thing changed at a time.")
     st.markdown("\n".join(f"- **{name}.** {widgets.escape(each)}" for name, each in found.items()))
-if warnings := limits.warnings(case, case):
-    st.caption(f":material/info: {widgets.escape(' '.join(warnings))}")
 
 widgets.section("Write it again from the command line")
 st.code(rerun_of(case, decision, inputs(case), text=True).command, "bash", wrap_lines=True)

@@ -59,7 +59,7 @@ def show_list(saved: dict[str, runs.SavedRun]) -> None:
 def show_comparison(saved: dict[str, runs.SavedRun]) -> None:
     widgets.section(
         "Compare two runs",
-        "Questions are matched by their conversation's name and their wording. A result is better "
+        "Questions are matched by their conversation and their wording. A result is better "
         "if it gained its evidence or, failing that, its answer.",
     )
     names = [*([] if state.opened_run() else [ON_SCREEN]), *saved]

@@ -27,14 +27,24 @@ elif own:
             st.switch_page("pages/ask.py")
 
     widgets.section("Your conversations")
+    buttons = st.container(horizontal=True)
     ticked = uploads.tick_conversations(own, f"own-{hash(tuple(each.name for each in own))}")
     chosen = ticked or own
     which = f"the {len(ticked):,} ticked" if ticked else "all"
-    with st.container(horizontal=True):
+    with buttons:
         if st.button(f"Compare on {which}", key="compare-own"):
             state.select_scenarios(scenario.name for scenario in chosen)
-        if st.button(f"Join {which} in time order", key="join-own", disabled=len(chosen) < 2):
-            state.add_scenarios([joined(chosen, f"{chosen[0].name} and {len(chosen) - 1} more")])
+        if st.button(
+            f"Join {which} in time order",
+            key="join-own",
+            disabled=len(chosen) < 2,
+            help="One long conversation, with every turn and test, takes their place.",
+        ):
+            whole = joined(chosen, f"{len(chosen)} conversations joined")
+            for scenario in chosen:
+                state.remove_scenario(scenario.name)
+            state.add_scenarios([whole])
+            uploads.clear_receipts()
         transcript.download(chosen, f"Download {which}", "download-own")
         with st.popover(f"Remove {which}"):
             st.caption("Questions that you added go too, unless you download them first.")

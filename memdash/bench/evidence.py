@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from memdash.core import Snippet, Turn
 from memdash.scenario.model import Scenario
-from memdash.text import sentences, words
+from memdash.text import estimate_tokens, sentences, words
 
 _DISTINCTIVE_LENGTH = 20  # characters; a shorter text turns up inside other turns by chance
 
@@ -52,6 +52,11 @@ def absent(fact_ids: Iterable[str], snippets: Iterable[Snippet], scenario: Scena
         if not missing:
             break
     return missing
+
+
+def evidence_tokens(scenario: Scenario, turns: Iterable[int]) -> int:
+    """An estimate of the least budget that holds these turns."""
+    return estimate_tokens("\n".join(scenario.turn_by_number[turn].line for turn in turns))
 
 
 def _is_verbatim(turn: Turn, snippet: Snippet) -> bool:

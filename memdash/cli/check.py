@@ -17,9 +17,7 @@ def command(
     name: Annotated[str, typer.Argument(metavar="NAME", help="A memory, or module:factory.")],
     file: Annotated[
         Path | None,
-        typer.Argument(
-            metavar="[FILE]", help="Check on its first conversation, not a bundled one."
-        ),
+        typer.Argument(metavar="FILE", help="Check on its first conversation, not a bundled one."),
     ] = None,
     budget: options.Budget = DEFAULT_BUDGET,
     embeddings: options.Embeddings = False,

@@ -28,7 +28,7 @@ def command(
     context: typer.Context,
     files: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="[FILE]...", help="Conversations. With none, the calculator."),
+        typer.Argument(metavar="FILE", help="Conversations. With none, the calculator."),
     ] = None,
     turns: Annotated[int | None, _flag("Calculator: exchanges. [default: 20]")] = None,
     system: Annotated[

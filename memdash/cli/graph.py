@@ -83,4 +83,4 @@ def _print_tables(histories: Sequence["GraphHistory"]) -> None:
         if rows := fact_rows(history.facts, history.scenario):
             output.print_table(columns, ([row[name] for name in columns] for row in rows), title)
         else:
-            output.print_text(f"{title} {ENGLISH_ONLY}")
+            output.print_text(f"{title} Small talk and questions give none. {ENGLISH_ONLY}")

@@ -1,5 +1,6 @@
 """The `memdash` command. Alone, it opens the dashboard."""
 
+import os
 import sys
 from importlib import import_module
 from typing import Annotated
@@ -52,6 +53,9 @@ def dashboard(
 
 def main() -> None:
     try:
+        first = next(iter(sys.argv[1:]), "")
+        if first not in COMMANDS and os.path.isfile(first):
+            raise MemdashError(f"Say what to do with that file, as in: memdash run {first}")
         app(prog_name="memdash")
     except MemdashError as error:
         from memdash.cli.output import note

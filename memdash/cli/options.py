@@ -17,7 +17,7 @@ from memdash.scenario.model import Scenario
 File = Annotated[Path, typer.Argument(metavar="FILE", help="A conversation, in any known format.")]
 Files = Annotated[
     list[Path] | None,
-    typer.Argument(metavar="[FILE]...", help="Conversations. With none, the bundled scenarios."),
+    typer.Argument(metavar="FILE", help="Conversations. With none, the bundled scenarios."),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
 Memories = Annotated[

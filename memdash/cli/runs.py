@@ -13,7 +13,7 @@ from memdash.core import MemdashError
 def command(
     numbers: Annotated[
         list[int] | None,
-        typer.Argument(metavar="[RUN]...", help="With one number, show it. With two, compare."),
+        typer.Argument(metavar="RUN", help="With one number, show it. With two, compare."),
     ] = None,
     delete: Annotated[bool, typer.Option("--delete", help="Delete these runs.")] = False,
     as_json: options.Json = False,

@@ -3,6 +3,7 @@
 import re
 from collections import deque
 from dataclasses import dataclass
+from itertools import pairwise
 
 from memdash.extract.clauses import Phrase
 from memdash.extract.tokens import Token, is_name, tags_of
@@ -69,14 +70,21 @@ class Referents:
         self.speaker = speaker
         self._clock += 1
 
-    def remember(self, *things: Thing) -> None:
+    def remember(self, *things: Thing, doer: Thing | None) -> None:
         """Takes a clause's participants, its subject first."""
         present = f" {self.speaker} {self.listener}"  # "Thanks, Mel" makes no topic of Melissa
         if kept := tuple(t for t in things if not t.is_measure and f" {t.text}" not in present):
             self._recent.appendleft((self._clock, kept))
-        if people := [thing for thing in kept if self._may_be_a_person(thing)]:
+        if people := [thing for thing in kept if self._may_be_a_person(thing, thing == doer)]:
             # "Ilka maintains Billing. She..." but "Billing is maintained by Ilka Brand. She..."
             self._person = self._clock, min(people, key=lambda each: " " not in each.text)
+
+    def meet_relatives(self, tokens: Phrase) -> None:
+        """ "My partner Ines" is a person, whatever else her sentence says."""
+        for role, name in pairwise(tokens):
+            if role.low in _KIN and is_name(name):
+                known = self._person and name.text in self._person[1].text
+                self._person = self._person if known else (self._clock, Thing(name.text, True))
 
     def thing(self, phrase: Phrase) -> Thing | None:
         """None when the phrase is too vague to be the end of a fact."""
@@ -117,12 +125,13 @@ class Referents:
             return self._antecedent("group")
         return self._antecedent("it") if word in ("it", "its") else None
 
-    def _may_be_a_person(self, thing: Thing) -> bool:
+    def _may_be_a_person(self, thing: Thing, is_doer: bool) -> bool:
         said = thing.text.lower().split()
         if not _PERSON.fullmatch(thing.text) or not _BODIES_AND_PLACES.isdisjoint(said):
             return False
         is_a_name = thing.named if self._uses_capitals else len(said) == 2
-        return said[-1] in _KIN or (is_a_name and not thing.definite)
+        # One capitalised word is as often a product or a place, unless it does something.
+        return said[-1] in _KIN or (is_a_name and not thing.definite and (is_doer or len(said) > 1))
 
     def _antecedent(self, wanted: str) -> Thing | None:
         for clock, things in self._recent:

@@ -16,7 +16,9 @@ from memdash.extract.tokens import names, tags_of, tokenise
 from memdash.text import sentences
 
 _LONGEST_SENTENCE = 500  # characters; anything longer is data or code, not a statement
-_NOT_SPEECH = re.compile(r"```.*?(?:```|$)|\[\w+: [^\]]{0,500}\]", re.DOTALL)  # code, [photo: ...]
+# Code, [photo: ...] and the rows of a table.
+_NOT_SPEECH = re.compile(r"```.*?(?:```|\Z)|\[\w+: [^\]]{0,500}\]|^ {0,8}\|[^\n]*", re.S | re.M)
+_ORDERS = frozenset("keep tell make let take give put use add try ask remember avoid".split())
 _RETRACTION = re.compile(
     r"\b(?:(?:scratch|ignore|disregard|forget|strike) (?:that|what i (?:just )?said)(?=\W*$|[,:;])"
     r"|i take (?:that|it) back|that(?:'s| is| was) (?:wrong|not (?:true|right|correct)|incorrect))",
@@ -64,7 +66,8 @@ class RuleExtractor:
     def _from_sentence(self, sentence: str, question: Phrase) -> list[Triple]:
         if is_question(sentence):
             self._question = tokenise(sentence)
-            self._referents.remember(*(Thing(name, named=True) for name in names(self._question)))
+            named = [Thing(name, named=True) for name in names(self._question)]
+            self._referents.remember(*named, doer=next(iter(named), None))
             return []
         asserted = asserted_part(sentence)
         if not asserted:
@@ -90,11 +93,14 @@ class RuleExtractor:
                 ends = kept[0].subject, kept[0].object
                 # After "the primary is X", "it" is X.
                 introduces = clause.verb.verb == "be" and "_" not in kept[0].predicate
-                self._referents.remember(*(reversed(ends) if introduces else ends))
+                is_agent = kept[0].predicate.endswith(("_BY", "ASSIGNED_TO"))
+                doer = ends[1] if introduces or is_agent else ends[0]
+                self._referents.remember(*(reversed(ends) if introduces else ends), doer=doer)
             else:
                 things = (t for each in (*frame.about, *frame.arguments) for t in each.things)
-                self._referents.remember(*things)
+                self._referents.remember(*things, doer=next(iter(frame.subjects()), None))
             found += kept
+        self._referents.meet_relatives(tokens)
         return found
 
     def _from_frame(self, frame: Frame) -> Iterator[Triple]:
@@ -149,7 +155,8 @@ def _topic_of_reference(sentence: str) -> list[Triple]:
 def _worth_keeping(triple: Triple, clause: Clause) -> bool:
     """Small talk parses too. A fact names something, or says something lasting."""
     ends = triple.subject, triple.object
-    if triple.subject.text.lower() == triple.object.text.lower():
+    subject = triple.subject.text.lower()
+    if subject == triple.object.text.lower() or subject in _ORDERS:
         return False
     if (
         triple.subject.is_speaker

@@ -65,13 +65,16 @@ def changes_between(before: Run, after: Run) -> Changes:
     old, new = by_memory(before), by_memory(after)
     if len(old) == len(new) == 1:  # one memory against another
         old = dict(zip(new, old.values(), strict=True))
+    renamed = _renamed(before, after)
     matched = {
-        memory: pairs for memory in new if (pairs := _match(old.get(memory, ()), new[memory]))
+        memory: pairs
+        for memory in new
+        if (pairs := _match(old.get(memory, ()), new[memory], renamed))
     }
     if not matched:
         raise MemdashError(
             "These runs put no question to the same memory. Choose two that share a conversation "
-            "(by its name) and a memory."
+            "(by its name or its text) and a memory."
         )
     return Changes(before, after, matched)
 
@@ -148,17 +151,33 @@ def changes_document(changes: Changes) -> dict[str, Any]:
     }
 
 
-def _match(before: Iterable[Outcome], after: Iterable[Outcome]) -> list[Pair]:
-    old = _by_wording(before)
-    return [Pair(old[key], outcome) for key, outcome in _by_wording(after).items() if key in old]
+def _renamed(before: Run, after: Run) -> dict[str, str]:
+    """The later names of conversations that say the same under another, as a second upload does."""
+
+    def by_text(run: Run, other: Run) -> dict[tuple[str, ...], str]:
+        shared = {each.name for each in other.scenarios}
+        alone = (each for each in run.scenarios if each.name not in shared)
+        return {tuple(turn.line for turn in each.turns): each.name for each in alone}
+
+    later = by_text(after, before)
+    return {name: later[text] for text, name in by_text(before, after).items() if text in later}
 
 
-def _by_wording(outcomes: Iterable[Outcome]) -> dict[tuple[str, str, int], Outcome]:
+def _match(
+    before: Iterable[Outcome], after: Iterable[Outcome], renamed: dict[str, str]
+) -> list[Pair]:
+    old, new = _by_wording(before, renamed), _by_wording(after, {})
+    return [Pair(old[key], outcome) for key, outcome in new.items() if key in old]
+
+
+def _by_wording(
+    outcomes: Iterable[Outcome], renamed: dict[str, str]
+) -> dict[tuple[str, str, int], Outcome]:
     """A question may be asked again later in a conversation, so each asking is counted."""
     asked: Counter[tuple[str, str]] = Counter()
     keyed = {}
     for outcome in outcomes:
-        key = (outcome.scenario, outcome.question)
+        key = (renamed.get(outcome.scenario, outcome.scenario), outcome.question)
         asked[key] += 1
         keyed[*key, asked[key]] = outcome
     return keyed

@@ -80,13 +80,18 @@ def accuracy_against_tokens(run: Run, measure: str) -> go.Figure:
     for summary in summaries:
         memory, rate = summary.memory, summary.rate(measure)
         name = safe(label(memory, run.spec))
+        crowded = any(
+            1 < other.tokens / summary.tokens < 2
+            and abs((other.rate(measure).share or 0) - (rate.share or 0)) < 0.1
+            for other in summaries
+        )
         figure.add_scatter(
             x=[summary.tokens],
             y=[rate.share],
             name=name,
             mode="markers+text" if named else "markers",
-            text=[f" {safe(rate.percent)}"],
-            textposition="middle right",
+            text=[f" {safe(rate.percent)} "],
+            textposition="middle left" if crowded else "middle right",
             marker={"color": colour(memory), "symbol": symbol(memory), "size": 15},
             error_y=whiskers([rate], colour(memory)),
             hovertext=[f"{name}<br>{_rate_hover(rate)}<br>{summary.tokens:,.0f} tokens"],
@@ -95,7 +100,7 @@ def accuracy_against_tokens(run: Run, measure: str) -> go.Figure:
         )
     tokens = [summary.tokens for summary in summaries] or [1]
     figure.update_xaxes(
-        log_axis(min(tokens) / 1.6, max(tokens) * 1.8), title_text="Tokens a question (log scale)"
+        log_axis(min(tokens) / 2, max(tokens) * 1.8), title_text="Tokens a question (log scale)"
     )
     figure.update_yaxes(share_axis(0.25, 1.05), title_text=MEASURES[measure])
     if named:

@@ -66,7 +66,10 @@ def bill_detail(
     subject = f'"{shorten(scenarios[0].name, 40)}"' if count == 1 else f"{count:,} conversations"
     requests = max(bill.requests for bill in bills)
     prices = f"the prices of {tariff.day}" if tariff.day else "your prices"
-    detail = f"From {subject}, replayed as {requests:,} requests a memory, at {prices}."
+    tests = sum(len(scenario.queries) for scenario in scenarios)
+    among = f" ({tests:,} for test questions)" if tests else ""
+    detail = f"From {subject}, replayed as {requests:,} requests a memory{among}, at {prices}."
+    detail += " The ranking ignores accuracy."
     if len(scored := [bill for bill in ranking(bills) if bill.right_answers]) > 1:
         best = min(scored, key=lambda bill: bill.right_answer_usd or 0)
         usd = dollars(best.right_answer_usd or 0)

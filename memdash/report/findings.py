@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from memdash.bench.evidence import evidence_tokens
 from memdash.bench.overflow import Overflow
 from memdash.bench.run import Outcome, Run, Spec
 from memdash.bench.statistics import Comparison
@@ -19,6 +20,8 @@ from memdash.report.summary import (
 )
 from memdash.scenario.bundled import bundled_scenarios
 from memdash.scenario.receipt import counted
+
+_WORTH_SAYING = 0.1  # of the questions
 
 
 class Finding(NamedTuple):
@@ -76,6 +79,27 @@ def caveats(run: Run) -> list[str]:
     return [*provenance(run), *failures(run)]
 
 
+def oversized_evidence(run: Run) -> list[str]:
+    """Says so when the budget, and not the memories, decides many of the questions."""
+    spec = run.spec
+    if spec.protocol != "fair" or all(is_reference(memory, run) for memory in spec.memories):
+        return []
+    needs = [
+        evidence_tokens(scenario, (scenario.label_by_id[f].turn for f in query.required_fact_ids))
+        for scenario in run.scenarios
+        for query in scenario.queries
+        if query.required_fact_ids
+    ]
+    over = [tokens for tokens in needs if tokens > spec.budget]
+    if not over or len(over) < _WORTH_SAYING * len(needs):
+        return []
+    return [
+        f"The evidence for {len(over):,} of {counted(len(needs), 'question')} is longer than the "
+        f"budget of {spec.budget:,} tokens, so no memory that keeps to it can send it whole. Try a "
+        f"budget of {2 ** max(over).bit_length():,}."
+    ]
+
+
 def _without_triples(run: Run) -> list[str]:
     is_article = run.spec.protocol == "article"
     handed = [m for m in run.spec.memories if is_ceiling(m) or (is_article and m == "graph")]
@@ -90,7 +114,7 @@ def _without_triples(run: Run) -> list[str]:
 
 
 def provenance(run: Run) -> list[str]:
-    """Which questions no person wrote, or labelled."""
+    """Which questions are not scored in full, and which no person wrote."""
     questions = [outcomes[0] for outcomes in by_question(run).values()]
     notes = []
     if unlabelled := sum(map(_is_unlabelled, questions)):
@@ -100,6 +124,12 @@ def provenance(run: Run) -> list[str]:
     labelled = {question.scenario for question in questions if not _is_unlabelled(question)}
     if any(question.scenario not in labelled for question in questions):
         notes.append("A conversation with no questions is asked a few of its own messages.")
+    unanswerable = sum(question.unanswerable for question in questions)
+    if unanswerable and unanswerable >= _WORTH_SAYING * len(questions):
+        notes.append(f"Unanswerable, and scored apart: {unanswerable:,} of {len(questions):,}.")
+    unread = sum(each.evidence_found is not None and each.correct is None for each in questions)
+    if unread and unread >= _WORTH_SAYING * len(questions):
+        notes.append(f"Scored for evidence only, with no answer spelled out in it: {unread:,}.")
     if generated := sum(question.generated for question in questions):
         notes.append(f"Questions on generated conversations: {generated:,} of {len(questions):,}.")
     if suggested := sum(question.suggested for question in questions):
@@ -109,7 +139,7 @@ def provenance(run: Run) -> list[str]:
 
 def failures(run: Run) -> list[str]:
     """Which memories had nothing to work with or failed, how often, and the first reason."""
-    notes = _without_triples(run)
+    notes = [*oversized_evidence(run), *_without_triples(run)]
     for memory, summary in summarise(run).items():
         name = label(memory, run.spec)
         if summary.errors:
@@ -217,11 +247,8 @@ def _contest(run: Run, rivals: Sequence[Summary], measure: str) -> tuple[str, li
     if more := [label(each.memory, run.spec) for each, _ in close[1:]]:
         details.append(f"Also within chance of it: {', '.join(more)}.")
     verb = "find the evidence for" if measure == "evidence" else "answer"
-    return (
-        f"{first} and {second} are too close to call: they {verb} {ours} and {theirs} "
-        "of questions.",
-        details,
-    )
+    rates = f"both {verb} {ours}" if ours == theirs else f"they {verb} {ours} and {theirs}"
+    return f"{first} and {second} are too close to call: {rates} of questions.", details
 
 
 def _other_winner(run: Run, leader: Summary) -> list[str]:

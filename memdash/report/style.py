@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import html
 import zlib
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from memdash.bench.run import Spec
 from memdash.memories.registry import memory_kinds
+from memdash.text import sentences, terms
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -98,3 +100,16 @@ def styled(figure: Figure, height: int = 320) -> Figure:
 
 def _look(memory: str) -> tuple[str, str]:
     return _LOOKS.get(memory) or _PLUG_IN_LOOKS[zlib.crc32(memory.encode()) % len(_PLUG_IN_LOOKS)]
+
+
+def excerpt(line: str, sought: Sequence[str], most: int) -> str:
+    """A line cut down to its speaker and the part that best matches. Earlier texts weigh more."""
+    whole = " ".join(line.split())
+    if len(whole) <= most:
+        return whole
+    wanted = [set(terms(text)) for text in sought]
+    best = max(sentences(line), key=lambda part: [len(each & set(terms(part))) for each in wanted])
+    start = whole.find(" ".join(best.split()))
+    if start + len(best) <= most:
+        return shorten(whole, most)
+    return shorten(f"{shorten(whole.partition(': ')[0], 40)}: … {whole[start:]}", most)

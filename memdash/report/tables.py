@@ -35,7 +35,7 @@ CAUSE_MEANINGS = {
     "error": "the memory or the model failed, or the prompt was too long",
     "not_stored": "the memory no longer holds the evidence",
     "not_retrieved": "it holds the evidence and did not return it",
-    "over_budget": "it ranked the evidence too low to fit",
+    "over_budget": "it returned the evidence, which was too long or ranked too low to fit",
     "stale": "the evidence was there, and an outdated value won",
     "reader": "the evidence was there, and the answer was wrong or missing",
 }

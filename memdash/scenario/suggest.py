@@ -30,7 +30,7 @@ _VALUE = re.compile(
 )
 _UNSURE = re.compile(
     r"\b(?:maybe|perhaps|might|could|would|should|if|whether|not|never|suppose|thanks?|please|you"
-    r"|your|let's|hi|hey|hello|sorry|wow)\b|n['’]t\b|[?{}<>|=\[\]\"“]|://",
+    r"|your|let's|hi|hey|hello|sorry|wow|wants? to)\b|n['’]t\b|[?{}<>|=\[\]\"“]|://",
     re.I,
 )
 _CLAUSE_BREAK = re.compile(r"[,;:]\s|\s[-–—]\s|—|\s(?:but|because|so|which)\s")
@@ -39,6 +39,10 @@ _FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y)\b")
 _POINTS_BACK = re.compile(
     r"^(?:its|this|that|these|those|their|his|her|here)\b|\b(?:it|he|she|they|them)\b", re.I
 )
+_CHANGE = re.compile(r"\bfrom\b.{1,80}\bto\b|\b(?:instead of|replac|no longer|dropp|swapp)", re.I)
+# A gap there would split a name ("Castelo de what") or stand in the subject ("a pool of what is").
+_INSIDE_A_NAME = re.compile(r"\b(?:d[aeio]s?|del|van|von|la|le) $")
+_VERB_FOLLOWS = re.compile(r" (?:is|are|was|were|has|have|will)\b")
 _HAS_SUBJECT = re.compile(r"[A-Z]|(?:the|an?|my|our|we)\b")
 _ADVERBS = frozenset("today tonight tomorrow yesterday last next since instead via per".split())
 _DETERMINER = re.compile(r"\b(?:the|an?|my|our) $", re.I)
@@ -54,6 +58,7 @@ class _Sentence(NamedTuple):
     turn: int
     terms: frozenset[str]
     kinds: frozenset[str | None]  # of the values in it: the names of _VALUE's groups
+    tells_of_a_change: bool
 
 
 class _Statement(NamedTuple):
@@ -73,7 +78,8 @@ def suggested_questions(scenario: Scenario, count: int = 10) -> list[Question]:
     for turn in read:
         for sentence in _prose(turn):
             kinds = frozenset(value.lastgroup for value in _VALUE.finditer(sentence))
-            said = _Sentence(turn.number, frozenset(terms(sentence)), kinds)
+            changes = bool(_CHANGE.search(sentence))
+            said = _Sentence(turn.number, frozenset(terms(sentence)), kinds, changes)
             for term in said.terms if not sentence.endswith("?") else ():
                 with_term[term].append(said)
     rarity = {term: math.log(1 + len(read) / len(found)) for term, found in with_term.items()}
@@ -134,6 +140,9 @@ def _with_gap(clause: str, turn: Turn) -> _Statement | None:
         return None
     value = values[-1]
     before, after = clause[: value.start()], clause[value.end() :]
+    has_a_twin = value.lastgroup == "time" and any(m.lastgroup == "time" for m in values[:-1])
+    if _INSIDE_A_NAME.search(before) or _VERB_FOLLOWS.match(after) or has_a_twin:
+        return None
     following = re.match(r" (\w+)", after)
     describes_a_noun = following and following[1] not in STOP_WORDS and following[1] not in _ADVERBS
     if value.lastgroup == "time":
@@ -184,13 +193,17 @@ def _spread(
 def _is_contested(statement: _Statement, with_term: dict[str, list[_Sentence]]) -> bool:
     """Whether a later sentence may change or repeat the value. An outdated answer would count
     against the memories that are right, so a doubtful statement is dropped."""
-    own = statement.cues | frozenset(terms(statement.answer))
+    answer = frozenset(terms(statement.answer))
+    own = statement.cues | answer
     changes_often = statement.kind in ("time", "amount")
     for term in own:
         for other in with_term.get(term, [])[-_MOST_COMPARED:]:
             shared = len(statement.cues & other.terms)
+            if other.turn < statement.turn.number - 1 and own <= other.terms:
+                return True  # said before, and not just echoed: only one would count as evidence
             if other.turn > statement.turn.number and (
-                shared >= max(2, len(statement.cues) / 2)
+                (other.tells_of_a_change and answer <= other.terms)
+                or shared >= max(2, len(statement.cues) / 2)
                 or len(own & other.terms) > len(own) / 2
                 or (shared and changes_often and statement.kind in other.kinds)
             ):

@@ -6,7 +6,8 @@ from typing import Any
 
 import streamlit as st
 
-from memdash.report.style import shorten
+from memdash.bench.evidence import evidence_tokens
+from memdash.report.style import excerpt
 from memdash.scenario.edit import ANSWER_SEPARATOR, Question, as_written, edited, turn_numbers
 from memdash.scenario.model import Scenario
 from memdash.scenario.receipt import counted
@@ -58,7 +59,14 @@ def make_test(scenario: Scenario, text: str, after: int) -> None:
         placeholder="Other words, or a turn such as #12",
         disabled=unanswerable,
     )
-    evidence = () if unanswerable else _tick(scenario, search or f"{text} {answer}", after, key)
+    sought = (search,) if search else (answer, text)
+    evidence = () if unanswerable else _tick(scenario, sought, after, key)
+    needed, budget = evidence_tokens(scenario, evidence), state.current_spec().budget
+    if needed > budget:
+        st.warning(
+            f"This evidence is about {needed:,} tokens long, so only full history can send it "
+            f"whole. Raise the budget of {budget:,} in the sidebar."
+        )
     with st.container(horizontal=True, vertical_alignment="center"):
         save = st.button("Save as a test", type="primary", disabled=not (evidence or unanswerable))
         st.checkbox("The conversation doesn't answer this", key=f"unanswerable-{key}")
@@ -68,11 +76,11 @@ def make_test(scenario: Scenario, text: str, after: int) -> None:
             _keep([edited(scenario, [question])], f"Saved as a test, at turn {after + 1}.")
 
 
-def _tick(scenario: Scenario, words: str, after: int, key: str) -> tuple[int, ...]:
+def _tick(scenario: Scenario, sought: Sequence[str], after: int, key: str) -> tuple[int, ...]:
     index = cached(("turn index", scenario.digest), lambda _: TurnIndex(scenario), "Indexing")
     # A ticked turn stays in the list when the search moves on.
     ticked = st.session_state.get(f"ticked-{key}", ())
-    found = {turn.number for turn in index.find(words, after, _CANDIDATES)}
+    found = {turn.number for turn in index.find(" ".join(sought), after, _CANDIDATES)}
     numbers = sorted(found | {number for number in ticked if number <= after})
     st.caption(
         "Tick every turn that the answer needs."
@@ -85,7 +93,7 @@ def _tick(scenario: Scenario, words: str, after: int, key: str) -> tuple[int, ..
             for number in numbers
             if st.checkbox(
                 f"**{number}** "
-                + widgets.escape(shorten(scenario.turn_by_number[number].line, 260)),
+                + widgets.escape(excerpt(scenario.turn_by_number[number].line, sought, 260)),
                 key=f"evidence-{key}-{number}",
             )
         )
@@ -107,19 +115,25 @@ def review_suggestions(scenario: Scenario, selected: Sequence[Scenario]) -> None
         )
         return
     button = st.container(horizontal=True, vertical_alignment="center")
+    accept = button.container(width="content")
+    all_ticked = button.toggle("Tick all", True)
     rows: list[dict[str, Any]] = st.data_editor(
         [
             {
-                "Accept": True,
+                "Accept": all_ticked,
                 "Question": question.text,
                 "Answer": question.answer,
                 "Turn": question.evidence[0],
-                "Evidence": each.turn_by_number[question.evidence[0]].line[:2000],
+                "Evidence": excerpt(
+                    each.turn_by_number[question.evidence[0]].line,
+                    (question.answer, question.text),
+                    260,
+                ),
                 **({"Conversation": each.name} if len(scenarios) > 1 else {}),
             }
             for each, question in offered
         ],
-        key=f"suggestions-{hash(tuple(each.digest for each in scenarios))}",
+        key=f"suggestions-{all_ticked}-{hash(tuple(each.digest for each in scenarios))}",
         disabled=("Turn", "Evidence", "Conversation"),
         column_config={
             "Question": st.column_config.TextColumn(width=340, required=True),
@@ -132,7 +146,7 @@ def review_suggestions(scenario: Scenario, selected: Sequence[Scenario]) -> None
             revised = replace(question, text=row["Question"] or "", answer=row["Answer"] or "")
             accepted.setdefault(each.name, []).append(revised)
     total = counted(sum(map(len, accepted.values())), "question")
-    if button.button(f"Accept {total}", key="accept", type="primary", disabled=not accepted):
+    if accept.button(f"Accept {total}", key="accept", type="primary", disabled=not accepted):
         with frame.errors_as_messages():
             changed = [edited(s, accepted[s.name]) for s in scenarios if s.name in accepted]
             _keep(changed, f"Added {total}, marked as suggested in the results.")
@@ -163,8 +177,10 @@ def edit_tests(scenario: Scenario) -> None:
     if button.button("Save changes", type="primary", disabled=not touched):
         with frame.errors_as_messages():
             changed = {number: _question(row) for number, row in touched.items()}
-            _keep([edited(scenario, changed=changed)], f"Saved {counted(len(changed), 'change')}.")
-    button.caption("Double-click a cell to edit it. Questions take turn numbers too.")
+            deleted = sum(question is None for question in changed.values())
+            summary = f"Tests changed: {len(changed) - deleted}. Deleted: {deleted}."
+            _keep([edited(scenario, changed=changed)], summary)
+    button.caption("Double-click a cell to edit it. A test counts as a turn, so later turns move.")
 
 
 def _row(question: Question) -> dict[str, Any]:

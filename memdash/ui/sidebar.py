@@ -3,12 +3,13 @@
 import os
 import re
 from dataclasses import replace
+from importlib.util import find_spec
 from pathlib import Path
 
 import streamlit as st
 
 from memdash.bench.run import PROTOCOLS, Run, Spec
-from memdash.core import MemdashError
+from memdash.core import MemdashError, missing_extra
 from memdash.memories.options import DEFAULT_BUDGET
 from memdash.memories.registry import DEFAULT_MEMORIES, memory_kinds
 from memdash.report.style import label
@@ -22,6 +23,7 @@ _MOST_TOKENS = 10_000_000
 
 def draw() -> None:
     """Draw the controls and record what they say."""
+    _warn_of_lost_upload()
     state.apply_changes()
     with st.sidebar:
         saved = state.opened_run()
@@ -34,6 +36,19 @@ def draw() -> None:
             model_panel.controls()
     # Checked last, so that a refusal leaves every control on the screen with its value.
     state.set_settings(replace(spec, tokenizer=_allowed(spec.tokenizer)))
+
+
+def _warn_of_lost_upload() -> None:
+    """A reload keeps an upload's name in the URL, but not the upload."""
+    is_new_visit = "arrived" not in st.session_state
+    st.session_state["arrived"] = True
+    named = st.query_params.get_all(state.SELECTION) if is_new_visit else ()
+    if any(name not in state.selection_choices() for name in named if name):
+        st.toast(
+            "**This link names an upload that is gone.** You see the bundled data.",
+            icon=":material/warning:",
+            duration="infinite",
+        )
 
 
 def _conversations() -> None:
@@ -95,8 +110,14 @@ def _basics() -> Spec:
         help="Match by meaning as well as by words, in every memory that can. Needs the "
         '"embeddings" extra, and fetches a 23 MB model once.',
     )
+    if embeddings and not find_spec("onnxruntime"):
+        st.warning(escape(str(missing_extra("This", "embeddings"))))
+        embeddings = False
+    usable = [name for name in memories if embeddings or not kinds[name].needs_embeddings]
+    if waiting := [kinds[name].label for name in memories if name not in usable]:
+        st.warning(f"Left out until Embeddings is on: {escape(', '.join(waiting))}.")
     return Spec(
-        memories=tuple(name for name in kinds if name in memories) or DEFAULT_MEMORIES,
+        memories=tuple(name for name in kinds if name in usable) or DEFAULT_MEMORIES,
         budget=budget,
         protocol=protocol,
         embeddings=embeddings,

@@ -142,3 +142,17 @@ def test_the_articles_protocol_shows_the_published_table(page):
     visit(page, "/?protocol=article&conversations=All+article-style")
     page.locator("td", has_text="490.9").wait_for(state="attached")  # a grid fills in late
     assert page.get_by_text("Why the two protocols differ").count() == 1
+
+
+def test_a_reload_says_that_the_upload_is_gone(page):
+    upload(page, [{"speaker": "Ann", "text": "Shelf 4 holds bolts."}])
+    notice = page.get_by_text("This link names an upload")
+    assert not notice.count()
+    visit(page, page.url)
+    notice.wait_for()
+
+
+def test_a_memory_that_needs_embeddings_waits_and_the_rest_are_shown(page):
+    visit(page, "/?memories=Vector+RAG&memories=Hybrid+search")
+    assert page.get_by_text("Left out until Embeddings is on").is_visible()
+    assert finding(page).startswith("Vector RAG finds")

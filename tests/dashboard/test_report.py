@@ -8,7 +8,7 @@ from memdash.bench.statistics import Rate
 from memdash.memories.registry import is_built_in, memory_kinds
 from memdash.report import charts, findings, published, tables
 from memdash.report.document import run_document
-from memdash.report.style import colour, label
+from memdash.report.style import colour, excerpt, label
 from memdash.report.summary import ranking, rates_by_type, summarise
 from tests.dashboard.runs import outcome, results, run_of
 
@@ -187,3 +187,9 @@ def test_charts_keep_users_text_as_text(types):
         drawn = str(json.loads(figure.to_json()))
         assert "<a " not in drawn
         assert "&lt;a " in drawn
+
+
+def test_an_excerpt_shows_the_part_that_matches():
+    line = f"Bot: {'Some general advice. ' * 30}Set the buffer to 2GB. Good luck."
+    assert excerpt(line, ("2GB", "What advice?"), 60) == "Bot: … Set the buffer to 2GB. Good luck."
+    assert excerpt("Bot: Short.", ("2GB",), 60) == "Bot: Short."

@@ -124,9 +124,10 @@ def test_the_operator_can_offer_a_tokenizer_file(visitor, monkeypatch, tmp_path)
 
 
 def test_a_problem_that_the_visitor_can_fix_is_a_message(app):
-    app.multiselect("memories").select("hybrid").run()
+    app.segmented_control("protocol").set_value("article")
+    app.switch_page("pages/memo.py").run()
     assert not app.exception
-    assert "needs embeddings" in app.error[0].value
+    assert "Choose the fair protocol" in app.error[0].value
 
 
 @pytest.mark.parametrize("memories", [["history"], ["graph"], ["graph-oracle"]])

@@ -152,3 +152,8 @@ def test_having_none_ends_having_one():
 def test_a_backfilled_fact_is_closed_by_a_change_already_heard(june, march, value):
     memory = graph_of(("2026-06-01", june), ("2026-03-01", march))
     assert [object for _, object in standing(memory)] == [value]
+
+
+def test_a_change_closes_a_restatement_in_other_words_too():
+    lines = "The launch is on 3 May.", "The launch is 3 May.", "The launch moved to 9 May."
+    assert standing(graph_of(*lines)) == [("launch", "9 May")]

@@ -52,5 +52,5 @@ def test_the_model_can_come_from_a_folder(embedder, tmp_path, monkeypatch):
 
 def test_without_the_extra_it_says_how_to_install_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
-    with pytest.raises(MemdashError, match=r'pip install "\.\[embeddings\]"'):
+    with pytest.raises(MemdashError, match=r'pip install -e "\.\[embeddings\]"'):
         load_embedder()

@@ -107,7 +107,7 @@ def test_its_command_writes_it_again_from_the_file_that_it_names(report, memdash
     first = report(talk, *flags).read_text("utf-8")
     assert hashlib.sha256(talk.read_bytes()).hexdigest() in first
     assert str(tmp_path) not in first
-    command = html.unescape(re.search(r'<pre id="command">(.*?)</pre>', first)[1])
+    command = html.unescape(re.sub("</?span>", "", re.search('id="command">(.*)</pre>', first)[1]))
     (tmp_path / "memo.html").unlink()
     assert memdash(*shlex.split(command)[1:])[0] == 0
     second = (tmp_path / "memo.html").read_text("utf-8")
@@ -127,3 +127,22 @@ def test_it_never_overwrites_its_input(memdash, tmp_path):
     talk = shutil.copy(OUTAGE, tmp_path / "talk.json")
     assert memdash("report", talk, "--output", talk)[0] == 2
     assert talk.read_bytes() == OUTAGE.read_bytes()
+
+
+@pytest.mark.parametrize("flags", [(), ("--no-text",)])
+def test_it_says_when_the_budget_decides(report, tmp_path, flags):
+    turns = [
+        {
+            "speaker": "Bot",
+            "text": f"The pooler port is 6432. {'More advice. ' * 90}",
+            "fact_id": "f",
+        },
+        *({"speaker": name, "text": "Fine. " * 200} for name in ("User", "Bot") * 4),
+        {"speaker": "User", "text": "Which pooler port?", "required_fact_ids": ["f"]},
+    ]
+    name = saved_as("long.json", turns, tmp_path)
+    memo = report(name, *flags).read_text("utf-8")
+    assert "longer than the budget of 256 tokens" in memo
+    assert "Try a budget of 512" in memo
+    assert "lost 1 question to the budget" in memo
+    assert "longer than the budget" not in report(name, "--budget", 512).read_text("utf-8")

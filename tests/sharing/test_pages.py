@@ -42,7 +42,7 @@ def test_the_memo_follows_the_constraints_and_downloads(page):
     assert finding(page).startswith("No memory meets the constraints")
     visit(page, "/memo?conversations=db_outage&min_accuracy=0")
     with page.expect_download() as download:
-        page.get_by_role("button", name="Download memo").click()
+        page.get_by_role("button", name="Download memo", exact=True).click()
     memo = download.value.path().read_text("utf-8")
     assert f"<h1>{finding(page).splitlines()[0]}</h1>" in memo
     assert "No memory meets the constraints" not in memo

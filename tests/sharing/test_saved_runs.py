@@ -3,6 +3,7 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -159,3 +160,9 @@ def test_saving_listing_comparing_and_deleting_on_the_command_line(memdash):
     assert changes[0]["change"] == "worse"
     assert memdash("runs", 1, "--delete")[0] == 0
     assert [each["id"] for each in json.loads(memdash("runs", "--json")[1])["runs"]] == [2]
+
+
+def test_a_conversation_under_another_name_is_matched_by_its_text():
+    first = bundled_scenarios()[0]
+    before, after = (run_benchmark([s], Spec()) for s in (first, replace(first, name="copy")))
+    assert len(changes_between(before, after).pairs) == len(before.outcomes)

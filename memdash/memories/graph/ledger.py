@@ -16,6 +16,7 @@ from memdash.memories.graph.supersession import changed_by, contradicted, substi
 from memdash.text import terms
 
 _LOOK_BACK = 24  # bounds the work per fact on an entity with thousands of them
+_DATING = ("be", "be on", "be at")  # "is on 3 May" restates "is 3 May"
 _DESCRIPTION = re.compile(r".+? (?:that|which|who) (.+)")
 
 
@@ -224,7 +225,9 @@ class Ledger:
 
     def _twins(self, edge: Edge) -> list[Edge]:
         """The edge and every standing restatement of it."""
-        same = self._by_slot[edge.holder, edge.relation.key][edge.value]
+        keys = _DATING if edge.relation.key in _DATING else (edge.relation.key,)
+        slots = (self._by_slot.get((edge.holder, key), {}) for key in keys)
+        same = (each for slot in slots for each in slot.get(edge.value, ()))
         return [each for each in same if each.negated == edge.negated]
 
     def _open(self, edge: Edge) -> None:

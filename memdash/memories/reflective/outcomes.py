@@ -31,6 +31,7 @@ _GOOD_IN_TEXT = cue(
     "succe(?:ssfully|eded), passed, worked, accepted, went (?:through|well|fine|smoothly)"
 )
 
+_LONGEST_REPORT = 500  # characters; a longer reply speaks of errors without having made one
 _RARE = 2  # an outcome's word is rare until it has been seen more often than this
 _RARE_SHARE = 0.02
 _COMMON = 8
@@ -71,7 +72,8 @@ class OutcomeReader:
         situation = " ".join(filter(None, (turn.text, turn.action, turn.thought)))
         report = " ".join(filter(None, (turn.outcome, turn.feedback)))
         if not report:
-            return _from_text(situation)
+            is_advice = turn.role == "assistant" and len(turn.text) > _LONGEST_REPORT
+            return Outcome(Result.NONE, situation) if is_advice else _from_text(situation)
         ending = turn.outcome or report
         found = set(terms(ending)).difference(*map(terms, names(ending)))
         counts = [self._seen[term] for term in found]

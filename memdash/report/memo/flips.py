@@ -11,6 +11,8 @@ from memdash.report.cost_text import dollars, duration
 from memdash.report.memo.case import Case
 from memdash.report.memo.decision import Decision, Option
 from memdash.report.memo.verdict import figures_of, name_of
+from memdash.report.summary import summarise
+from memdash.scenario.receipt import counted
 
 
 def flips(case: Case, decision: Decision) -> dict[str, str]:
@@ -19,6 +21,7 @@ def flips(case: Case, decision: Decision) -> dict[str, str]:
         return {}
     found = {
         "Accuracy": _accuracy(decision, choice),
+        "Budget": _budget(decision, choice),
         "Cost": _cost(case, decision, choice),
         "Length": _length(case, decision, choice),
         "Cache": _cache(case, decision, choice),
@@ -39,6 +42,21 @@ def _accuracy(decision: Decision, choice: Option) -> Iterator[str]:
     if choice.share < 1:
         stricter = decision.requiring(100 * (choice.rate.hits + 0.5) / choice.rate.total)
         yield f"If you need more than {_at_most(choice)}, {_outcome(stricter)}."
+
+
+def _budget(decision: Decision, choice: Option) -> Iterator[str]:
+    """The cheapest memory that falls short only by the evidence that did not fit."""
+    summaries = summarise(decision.run)
+    for option in decision.candidates if decision.measure == "evidence" else ():
+        cut = summaries[option.memory].causes["over_budget"]
+        roomier = replace(option, rate=replace(option.rate, hits=option.rate.hits + cut))
+        if option.usd < choice.usd and not decision.accurate(option) and decision.accurate(roomier):
+            yield (
+                f"{name_of(option, decision)} lost {counted(cut, 'question')} to the budget of "
+                f"{decision.run.spec.budget:,} tokens. A larger one could take it as far as "
+                f"{roomier.rate.percent}, at a higher bill."
+            )
+            return
 
 
 def _cost(case: Case, decision: Decision, choice: Option) -> Iterator[str]:

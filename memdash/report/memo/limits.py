@@ -12,7 +12,8 @@ from memdash.scenario.bundled import bundled_scenarios
 
 def warnings(case: Case, shown: Case) -> list[str]:
     """For the first page. `shown` is the case, redacted if the text is left out."""
-    notes = [*findings.caveats(shown.run), *cost_text.bill_warnings(shown.bills, shown.run.spec)]
+    caveats = (*findings.oversized_evidence(case.run), *findings.caveats(shown.run))
+    notes = [*dict.fromkeys(caveats), *cost_text.bill_warnings(shown.bills, shown.run.spec)]
     if any(scenario in bundled_scenarios() for scenario in case.scenarios):
         notes.append(
             "These figures use memdash's own sample conversations. Run it on yours before you "

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from memdash.bench.run import Outcome, Run
-from memdash.report.style import label, shorten
+from memdash.report.style import excerpt, label, shorten
 from memdash.report.summary import by_question, is_ceiling, is_miss, result
 from memdash.report.tables import CAUSE_LABELS, CAUSE_MEANINGS, answer_text
 
@@ -23,6 +23,7 @@ class Miss:
     question: str
     expected: str
     answer: str
+    lucky: bool
     evidence: tuple[tuple[int, str], ...]  # the turns that were needed
     right: tuple[str, ...]  # the memories that got it, by their labels
 
@@ -62,6 +63,7 @@ def _described(miss: Outcome, rivals: Sequence[Outcome], run: Run) -> Miss:
     scenario = next(each for each in run.scenarios if each.name == miss.scenario)
     query = next(each for each in scenario.queries if each.number == miss.turn)
     turns = sorted({scenario.label_by_id[fact_id].turn for fact_id in query.required_fact_ids})
+    sought = answer_text(miss.ground_truth), miss.question
     return Miss(
         memory=miss.memory,
         cause=CAUSE_LABELS[str(miss.cause)],
@@ -70,8 +72,9 @@ def _described(miss: Outcome, rivals: Sequence[Outcome], run: Run) -> Miss:
         question=shorten(miss.question, _LONGEST_LINE),
         expected=shorten(answer_text(miss.ground_truth), _LONGEST_LINE),
         answer=shorten(answer_text(miss.answer), _LONGEST_LINE),
+        lucky=miss.lucky,
         evidence=tuple(
-            (turn, shorten(scenario.turn_by_number[turn].line, _LONGEST_LINE))
+            (turn, excerpt(scenario.turn_by_number[turn].line, sought, _LONGEST_LINE))
             for turn in turns[:_MOST_EVIDENCE]
         ),
         right=tuple(label(memory, run.spec) for memory in _right(miss, rivals)),

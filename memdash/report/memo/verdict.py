@@ -30,6 +30,7 @@ def verdict_of(decision: Decision) -> Verdict:
     notes = (
         *(_close_call(choice, rival, decision) for rival in rivals[:2]),
         *_margin(choice, decision),
+        *_best_cheaper(choice, decision),
         *_next_dearer(choice, decision),
     )
     if not rivals:
@@ -125,9 +126,20 @@ def _margin(choice: Option, decision: Decision) -> list[str]:
     if 100 * choice.rate.interval[0] >= least:
         return []
     return [
-        f"With {counted(choice.rate.total, 'scored question')}, its 95% interval is "
-        f"{interval_text(choice.rate)}, so it may fall short of {least:g}% on others."
+        f"With {counted(choice.rate.total, 'scored question')}, the 95% interval for "
+        f"{name_of(choice, decision)} is {interval_text(choice.rate)}, "
+        f"so it may fall short of {least:g}% on others."
     ]
+
+
+def _best_cheaper(choice: Option, decision: Decision) -> list[str]:
+    """What less money would buy, so that a near miss is not hidden behind the constraints."""
+    cheaper = [each for each in decision.candidates if each.usd * (1 + LEVEL) < choice.usd]
+    best = max(cheaper, key=lambda each: each.share, default=None)
+    if best is None or best in decision.close_rivals:
+        return []
+    least = decision.constraints.min_accuracy
+    return [f"The best that costs less, {figures_of(best, decision)}, is short of {least:g}%."]
 
 
 def _next_dearer(choice: Option, decision: Decision) -> list[str]:
@@ -179,7 +191,7 @@ def _remedy(option: Option, decision: Decision) -> list[str]:
     if causes["over_budget"]:
         return [
             f"Or try a budget above {decision.run.spec.budget:,} tokens: in "
-            f"{causes['over_budget']:,} of its misses, the evidence was ranked too low to fit."
+            f"{causes['over_budget']:,} of its misses, it returned evidence that did not fit."
         ]
     if causes["not_retrieved"] and not decision.run.spec.embeddings:
         return ["Or switch embeddings on: it holds evidence that the questions' words do not find."]
