@@ -30,23 +30,30 @@ TARGET_SECONDS = {
     "Stress page, cached": 1.0,
 }
 CHART = ".js-plotly-plot .point"
-# Counts the script's runs, so that even a short one cannot slip by between two polls.
-COUNT_RUNS = """() => {
-  const app = document.querySelector('[data-testid="stApp"]');
-  window.finishedRuns = 0;
-  new MutationObserver(() => {
-    if (app.dataset.testScriptState === "notRunning") window.finishedRuns += 1;
-  }).observe(app, {attributeFilter: ["data-test-script-state"]});
+# A short run may never show as running, so a new headline counts as its start too.
+WATCH_FOR_A_RUN = """() => {
+  const state = () => document.querySelector('[data-testid="stApp"]').dataset.testScriptState;
+  const headline = () => document.querySelector(".md-finding")?.textContent;
+  const before = headline();
+  let started = false;
+  window.runFinished = false;
+  new MutationObserver((_, observer) => {
+    started ||= state() === "running" || headline() !== before;
+    if (started && state() === "notRunning") {
+      window.runFinished = true;
+      observer.disconnect();
+    }
+  }).observe(document.body, {attributes: true, childList: true, subtree: true});
 }"""
 NEXT_FRAME = "() => new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
 
 
 def until_drawn(page: Page, action: Callable[[], None]) -> float:
     """The seconds from an action to the frame after the run that it causes."""
-    page.evaluate(COUNT_RUNS)
+    page.evaluate(WATCH_FOR_A_RUN)
     started = perf_counter()
     action()
-    page.wait_for_function("window.finishedRuns > 0")
+    page.wait_for_function("window.runFinished")
     page.evaluate(NEXT_FRAME)
     seconds = perf_counter() - started
     settle(page)
