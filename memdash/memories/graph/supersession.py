@@ -14,6 +14,8 @@ _ENDING = re.compile(
     r"|dropp\w+|withdr\w+|left|stopp\w+)\b",
     re.IGNORECASE,
 )
+_FROM_TO = re.compile(r"\bfrom\b.*\bto\b")
+_LEAVING = re.compile(r"\b(?:instead of|rather than|replac\w+|from) (?:the )?")
 
 
 def contradicted(new: Edge, standing: Sequence[Edge], arity: Arity, fixed: bool) -> list[Edge]:
@@ -49,7 +51,7 @@ def contradicted(new: Edge, standing: Sequence[Edge], arity: Arity, fixed: bool)
 def changed_by(change: Edge, standing: Sequence[Edge]) -> Edge | None:
     """The fact that "X was moved to Y" gives a new value: the one whose value is most like Y."""
     candidates = [old for old in standing if not old.negated and old.value != change.value]
-    if named := [old for old in candidates if _is_left_behind(old.value, change.sentence)]:
+    if named := _left_behind(candidates, change.sentence):
         return named[0]
     ranked = [(likeness(old.value, change.value), old) for old in candidates]
     alike = [old for score, old in ranked if score == 2 and old.relation.arity is not Arity.MANY]
@@ -89,7 +91,7 @@ def _replaced(new: Edge, rivals: list[Edge], arity: Arity, fixed: bool) -> list[
     peers = [old for old in rivals if old.relation.key == new.relation.key]
     if fixed:
         return peers if arity is Arity.ONE else []
-    if named := [old for old in rivals if _is_left_behind(old.value, new.sentence)]:
+    if named := _left_behind(rivals, new.sentence):
         return named
     if redone := [old for old in rivals if new.predicate == f"RE{old.predicate}"]:
         return redone[:1]  # "rewritten in", after "written in"
@@ -126,13 +128,14 @@ def _is_same_sort_of_place(old: Edge, new: Edge) -> bool:
     )
 
 
-def _is_left_behind(value: str, sentence: str) -> bool:
-    """Whether the sentence says "instead of", "replaces" or "moved from" this value."""
-    if not (REPLACEMENT.search(sentence) or re.search(r"\bfrom\b.*\bto\b", sentence)):
-        return False
+def _left_behind(rivals: Sequence[Edge], sentence: str) -> list[Edge]:
+    """Those whose value the sentence names after "instead of", "replaces" or "moved from"."""
+    if not (rivals and (REPLACEMENT.search(sentence) or _FROM_TO.search(sentence))):
+        return []
     said = " ".join(part for word in words(sentence) for part in name_parts(word))
-    name = re.escape(" ".join(name_parts(value)))
-    return bool(re.search(rf"\b(?:instead of|rather than|replac\w+|from) (?:the )?{name}\b", said))
+    tails = [f"{said[cue.end() :]} " for cue in _LEAVING.finditer(said)]
+    names = ((old, f"{' '.join(name_parts(old.value))} ") for old in rivals)
+    return [old for old, name in names if any(tail.startswith(name) for tail in tails)]
 
 
 def _is_numbered(value: str) -> bool:
