@@ -19,12 +19,15 @@ from memdash.scenario.generator import Settings, generate
 
 Search = Callable[[str], object]
 
+MOST_QUESTIONS = 200
+ROUNDS = 3
 BM25S_RESULTS = 20  # about as many lines as the default budget holds
 
 
 def conversation(turns: int) -> tuple[Sequence[Turn], list[str]]:
-    scenario = generate(Settings(seed=1, turns=turns, noise=0.5))
-    return scenario.turns, [query.text for query in scenario.queries[:200]]
+    """Exactly that many turns, since the generator counts its questions among them."""
+    scenario = generate(Settings(seed=1, turns=turns + MOST_QUESTIONS, noise=0.5))
+    return scenario.turns[:turns], [query.text for query in scenario.queries[:MOST_QUESTIONS]]
 
 
 def graph_search(turns: Sequence[Turn]) -> tuple[Search, float]:
@@ -34,6 +37,11 @@ def graph_search(turns: Sequence[Turn]) -> tuple[Search, float]:
         memory.observe(turn)
     seconds = perf_counter() - started
     return lambda question: shortlist(memory.recall(question), DEFAULT_BUDGET), seconds
+
+
+def fastest_of_rounds(turns: Sequence[Turn]) -> tuple[Search, float]:
+    """So that neither length pays alone for filling the caches of words."""
+    return min((graph_search(turns) for _ in range(ROUNDS)), key=lambda built: built[1])
 
 
 def bm25s_search(turns: Sequence[Turn]) -> Search:
@@ -69,16 +77,16 @@ def main() -> None:
     largest = parser.parse_args().largest
 
     turns, questions = conversation(8_000)
-    search, ingest = graph_search(turns)
+    search, ingest = fastest_of_rounds(turns)
     graph = median_ms(search, questions)
     keywords = median_ms(bm25s_search(turns), questions)
     refitted = median_ms(refitted_search(turns), questions[:15])
     print(f"Median recall at 8,000 turns: graph {graph:.2f} ms")
     print(f"  refitted TF-IDF {refitted:.1f} ms: {refitted / graph:.0f} times slower (target 50)")
-    print(f"  bm25s {keywords:.2f} ms: {graph / keywords:.1f} times faster (target at most 3)")
+    print(f"  bm25s {keywords:.2f} ms: the graph takes {graph / keywords:.1f} times (target 3)")
 
     fewer, their_questions = conversation(800)
-    small_search, small_ingest = graph_search(fewer)
+    small_search, small_ingest = fastest_of_rounds(fewer)
     small = median_ms(small_search, their_questions)
     print("From 800 to 8,000 turns (target at most 13 times):")
     print(f"  ingest {ingest / small_ingest:.1f} times, recall {graph / small:.1f} times")
