@@ -100,7 +100,7 @@ def show() -> None:
         ("Tokens", "Latency"),
         default="Tokens",
         required=True,
-        key="measure",
+        key="scaling_measure",
         bind="query-params",
         label_visibility="collapsed",
     )

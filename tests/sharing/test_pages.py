@@ -46,3 +46,13 @@ def test_the_memo_follows_the_constraints_and_downloads(page):
     memo = download.value.path().read_text("utf-8")
     assert f"<h1>{finding(page).splitlines()[0]}</h1>" in memo
     assert "No memory meets the constraints" not in memo
+
+
+def test_the_memo_keeps_its_measure_after_a_visit_to_scaling(page):
+    visit(page, "/memo?conversations=db_outage")
+    page.get_by_text("Answered", exact=True).first.click()
+    settle(page)
+    assert page.get_by_role("radio", name="Answered").is_checked()
+    navigate(page, "Scaling")
+    navigate(page, "Memo")
+    assert page.get_by_role("radio", name="Answered").is_checked()
