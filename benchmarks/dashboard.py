@@ -89,10 +89,15 @@ def one_round(browser: Browser, home: Path) -> Iterator[tuple[str, float]]:
             sys.exit("\n".join(problems))
 
 
-def main() -> None:
+def find_chromium() -> str:
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     if not chromium:
         sys.exit("This needs Chromium on PATH.")
+    return chromium
+
+
+def main() -> None:
+    chromium = find_chromium()
     compileall.compile_dir(Path(memdash.__file__).parent, quiet=1)
     seconds = defaultdict(list)
     with sync_playwright() as playwright:

@@ -6,7 +6,6 @@ Needs Playwright and Chromium. The conversation is generated.
 """
 
 import json
-import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -14,7 +13,7 @@ from statistics import median
 
 from playwright.sync_api import Page, sync_playwright
 
-from benchmarks.dashboard import STEPS, TARGET_SECONDS, until_drawn
+from benchmarks.dashboard import STEPS, TARGET_SECONDS, find_chromium, until_drawn
 from memdash.report.graph_scope import MOST_ENTITIES, READABLE_ENTITIES
 from tests.browser import Visitor, navigate, serve, settle, visit
 
@@ -54,9 +53,7 @@ def measure(page: Page) -> None:
 
 
 def main() -> None:
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
-        sys.exit("This needs Chromium on PATH.")
+    chromium = find_chromium()
     with (
         tempfile.TemporaryDirectory() as home,
         serve(Path(home)) as server,

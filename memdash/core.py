@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from typing import TYPE_CHECKING, Protocol
 
 if TYPE_CHECKING:
@@ -15,6 +15,7 @@ TokenCounter = Callable[[str], int]
 Progress = Callable[[float, str], None]
 
 EPISODE_FIELDS = ("thought", "action", "outcome", "feedback")
+SYSTEM_LABEL = "system: "  # leads the system prompt, where a memory sends it
 
 
 class MemdashError(Exception):
@@ -35,6 +36,11 @@ def missing_extra(feature: str, extra: str) -> MemdashError:
 
 def no_progress(done: float, doing: str) -> None:
     """The `Progress` of a caller that shows none."""
+
+
+def date_line(day: date) -> str:
+    """The line of a prompt that dates those after it."""
+    return f"[{day.isoformat()}]"
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,7 +3,10 @@
 import re
 import threading
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
+from itertools import takewhile
+from operator import eq
 
 import Stemmer
 
@@ -93,3 +96,8 @@ def _split(word: str) -> tuple[str, ...]:
         elif run:
             parts += _split(run) if run.isascii() else [fold(run)]
     return tuple(parts)
+
+
+def common_length(lines: Iterable[object], others: Iterable[object]) -> int:
+    """How many lines both start with."""
+    return sum(takewhile(bool, map(eq, lines, others)))

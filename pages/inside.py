@@ -27,8 +27,7 @@ name = left.selectbox(
     names,
     format_func=lambda name: label(name, spec),
     key="inside",
-    bind="query-params",
-    persist_state="session",
+    **widgets.KEPT,
 )
 with middle:
     scenario = widgets.pick_scenario(scenarios)

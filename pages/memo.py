@@ -2,7 +2,6 @@
 
 import hashlib
 from dataclasses import replace
-from typing import Any
 
 import streamlit as st
 
@@ -20,7 +19,6 @@ from memdash.scenario.bundled import bundled_scenarios
 from memdash.scenario.write import to_json
 from memdash.ui import pricing, state, widgets
 
-KEPT: dict[str, Any] = {"bind": "query-params", "persist_state": "session"}
 INPUT_NAME = "memo-input.json"
 
 run = state.current_run()
@@ -39,7 +37,7 @@ def ask_constraints() -> Constraints:
             "%g",
             "min_accuracy",
             disabled=not measures,
-            **KEPT,
+            **widgets.KEPT,
         ),
         measure.segmented_control(
             "Accuracy as",
@@ -52,7 +50,7 @@ def ask_constraints() -> Constraints:
             width="stretch",
             help="**Evidence found**: every turn that a question needs reached the prompt."
             "\n\n**Answered**: the shared reader then got it right, too.",
-            **KEPT,
+            **widgets.KEPT,
         ),
         most.number_input(
             "Most cost (USD a month)",
@@ -63,7 +61,7 @@ def ask_constraints() -> Constraints:
             "%g",
             "max_cost",
             placeholder="No limit",
-            **KEPT,
+            **widgets.KEPT,
         ),
     )
 
@@ -105,19 +103,18 @@ with top:
             "Leave the text out",
             key="no_text",
             help="No turn, question, answer, speaker or entity's name goes into the file.",
-            **KEPT,
+            **widgets.KEPT,
         )
-        button.download_button(
-            "Download memo",
-            lambda: write_memo(case, constraints, inputs(case), text=text),
-            "memo.html",
-            "text/html",
-            on_click="ignore",
-            type="primary",
-            icon=":material/download:",
-            width="stretch",
-            help="One HTML file that loads nothing from outside, and prints well.",
-        )
+        with button:
+            widgets.download(
+                "Download memo",
+                lambda: write_memo(case, constraints, inputs(case), text=text),
+                "memo.html",
+                "text/html",
+                type="primary",
+                width="stretch",
+                help="One HTML file that loads nothing from outside, and prints well.",
+            )
 
 picture, reasons = st.columns([5, 4], gap="medium")
 if decision.measure and decision.candidates:
@@ -136,12 +133,10 @@ if found := flips(case, decision):
 widgets.section("Write it again from the command line")
 st.code(rerun_of(case, decision, inputs(case), text=True).command, "bash", wrap_lines=True)
 if case.scenarios != bundled_scenarios():
-    st.download_button(
+    widgets.download(
         f"Download {INPUT_NAME}",
         lambda: conversations_file(case) or b"",
         INPUT_NAME,
         "application/json",
-        on_click="ignore",
-        icon=":material/download:",
         help="The input that the command and the memo's hash refer to, with its full text.",
     )

@@ -9,6 +9,7 @@ from time import perf_counter
 from typing import Protocol
 
 from memdash.bench.context import prompt_tokens
+from memdash.bench.grading import answer_values
 from memdash.bench.parts import Parts, memory_options
 from memdash.bench.run import Ingest, Outcome, Spec
 from memdash.bench.scoring import describe, within_limit
@@ -130,5 +131,5 @@ def _is_right(answer: str | None, query: Query) -> bool | None:
         return answer is None
     if query.ground_truth is None:
         return None
-    needed = (query.ground_truth,) if isinstance(query.ground_truth, str) else query.ground_truth
+    needed = answer_values(query.ground_truth)
     return answer is not None and all(value.casefold() in answer.casefold() for value in needed)

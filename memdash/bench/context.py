@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from memdash.core import Snippet, TokenCounter, Turn
+from memdash.core import Snippet, TokenCounter, Turn, date_line
 from memdash.text import estimate_from, estimate_tokens
 
 # The harness looks this far down a ranking for snippets that still fit.
@@ -115,10 +115,6 @@ def _fill(
             if entry:
                 insort(dated, entry)
     return kept
-
-
-def date_line(day: date) -> str:
-    return f"[{day.isoformat()}]"
 
 
 def _added_dates(dated: Sequence[tuple[int, date]], entry: tuple[int, date]) -> int:

@@ -22,15 +22,6 @@ class ExtractionScore:
     right: int
     missed: tuple[Fact, ...]
 
-    @property
-    def recall(self) -> float | None:
-        return self.found / self.labelled if self.labelled else None
-
-    @property
-    def precision(self) -> float | None:
-        """A floor: a true fact that nobody labelled counts against it."""
-        return self.right / self.extracted if self.extracted and self.labelled else None
-
 
 def score_extraction(scenario: Scenario, facts: Iterable[Fact]) -> ExtractionScore:
     by_turn: dict[int, list[Fact]] = defaultdict(list)

@@ -17,7 +17,7 @@ def answer_options(scenario: Scenario) -> tuple[str, ...]:
     """Every labelled subject, object and answer, once each and sorted, so order tells nothing."""
     values = [value for label in scenario.labels for value in (label.subject, label.object)]
     for query in scenario.queries:
-        values += (*_values(query.ground_truth), *query.also_accept)
+        values += (*answer_values(query.ground_truth), *query.also_accept)
     spellings: dict[str, str] = {}
     for value in values:
         if value and value.strip():
@@ -42,7 +42,7 @@ def is_spelled_out(query: Query, scenario: Scenario) -> bool:
 
 def is_correct(answer: Answer | None, query: Query) -> bool:
     """Every wanted value and nothing else. An unanswerable question wants no answer."""
-    given = {normalise(value) for value in _values(answer)}
+    given = {normalise(value) for value in answer_values(answer)}
     if query.unanswerable:
         return not given
     accepted = [set(map(normalise, spellings)) for spellings in _accepted(query)]
@@ -57,14 +57,14 @@ def token_f1(answer: Answer | None, query: Query) -> float:
     """The F1 of shared stemmed tokens (Rajpurkar et al. 2016), against the closest spelling."""
     if is_correct(answer, query):
         return 1.0
-    truths = [" ".join(_values(query.ground_truth))]
+    truths = [" ".join(answer_values(query.ground_truth))]
     if isinstance(query.ground_truth, str):
         truths += query.also_accept
-    given = _bag(" ".join(_values(answer)))
+    given = _bag(" ".join(answer_values(answer)))
     return max(_f1(given, _bag(truth)) for truth in truths)
 
 
-def _values(answer: Answer | None) -> tuple[str, ...]:
+def answer_values(answer: Answer | None) -> tuple[str, ...]:
     if answer is None:
         return ()
     return (answer,) if isinstance(answer, str) else tuple(answer)
@@ -72,7 +72,7 @@ def _values(answer: Answer | None) -> tuple[str, ...]:
 
 def _accepted(query: Query) -> list[list[str]]:
     """The spellings of each wanted value. In a set, a spelling joins the value most like it."""
-    accepted = [[value] for value in _values(query.ground_truth)]
+    accepted = [[value] for value in answer_values(query.ground_truth)]
     for spelling in query.also_accept if accepted else ():
         likeness = [
             SequenceMatcher(None, normalise(spelling), normalise(spellings[0])).ratio()

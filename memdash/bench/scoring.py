@@ -4,7 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from memdash.bench.evidence import locate
-from memdash.bench.grading import answer_options, is_correct, is_spelled_out, token_f1
+from memdash.bench.grading import (
+    answer_options,
+    answer_values,
+    is_correct,
+    is_spelled_out,
+    token_f1,
+)
 from memdash.bench.parts import Parts
 from memdash.bench.run import Outcome
 from memdash.core import ItemError, Snippet
@@ -103,5 +109,5 @@ def _is_stale(answer: Answer | None, outcome: Outcome, query: Query, scenario: S
     old = {end for label in stale for end in (label.subject, label.object)}
     # A join can go astray through an old value, and end one fact beyond it.
     beyond = {label.object for label in scenario.labels if label.subject in old}
-    given = {answer} if isinstance(answer, str) else set(answer)
+    given = set(answer_values(answer))
     return bool(given & (old if len(query.required_fact_ids) < 2 else old | beyond))

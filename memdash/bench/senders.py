@@ -1,19 +1,16 @@
 """The size of each request that a memory sends, and of the prefix that it shares with the last."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 
-from memdash.bench.context import arrange, date_line, fit
+from memdash.bench.context import arrange, fit
 from memdash.bench.parts import Parts, build_memory
 from memdash.bench.run import Spec
-from memdash.core import ItemError, TokenCounter, Turn
+from memdash.core import SYSTEM_LABEL, ItemError, TokenCounter, Turn, date_line
 from memdash.memories.registry import memory_kind
 from memdash.scenario.model import Query, Scenario
-from memdash.text import estimate_from, estimate_tokens
-
-_SYSTEM_LABEL = "system: "
+from memdash.text import common_length, estimate_from, estimate_tokens
 
 
 class Recalling:
@@ -41,12 +38,12 @@ class Recalling:
             snippet.text
             for snippet in context.snippets
             # Every request is billed for the system prompt, so a memory's own copy is left out.
-            if snippet.sources or not snippet.text.startswith(_SYSTEM_LABEL)
+            if snippet.sources or not snippet.text.startswith(SYSTEM_LABEL)
         ]
         if isinstance(message, Turn) and message.at and date_line(message.at.date()) not in lines:
             lines.append(date_line(message.at.date()))
         lines.append(message.line)
-        same = _common_length(lines, self._last_lines.get(agent, ()))
+        same = common_length(lines, self._last_lines.get(agent, ()))
         self._last_lines[agent] = lines
         return self._count("\n".join(lines)), self._count("\n".join(lines[:same]))
 
@@ -95,8 +92,3 @@ class _Size:
         else:
             tokens = self.tokens + self.count(text)
         return _Size(self.count, tokens, words, characters)
-
-
-def _common_length(lines: Sequence[str], others: Sequence[str]) -> int:
-    pairs = enumerate(zip(lines, others, strict=False))
-    return next((at for at, (one, other) in pairs if one != other), min(len(lines), len(others)))

@@ -42,6 +42,10 @@ class Rate:
             return ">99%"
         return "<1%" if 0 < share <= 0.005 else f"{share:.0%}"
 
+    def reaches(self, percent: float) -> bool:
+        """Rounded first, so that a rate exactly at the mark is not lost to floating point."""
+        return 100 * self.hits >= round(percent * self.total, 6)
+
     def __str__(self) -> str:
         return f"{self.percent} ({self.hits:,}/{self.total:,})" if self.total else "–"
 

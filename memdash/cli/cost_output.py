@@ -109,9 +109,8 @@ def print_replay(
 
 
 def _print_bills(bills: Sequence[Bill], spec: Spec) -> None:
-    rows = cost_text.bill_rows(bills, spec)
     title = f"One conversation, and a month of {bills[0].volume:,}"
-    output.print_table(list(rows[0]), [list(row.values()) for row in rows], title)
+    output.print_rows(cost_text.bill_rows(bills, spec), title)
     kinds = [kind for kind in KINDS if any(bill.usd_by_kind[kind] for bill in bills)]
     output.print_table(
         ("Memory", *(KINDS[kind] for kind in kinds)),

@@ -153,5 +153,5 @@ def _failures(run: Run, measure: str | None, least: float) -> list[str]:
         f"Failed: {memory} has {name} for {rate.share:.1%} ({rate.hits}/{rate.total}), "
         f"under {least:g}%."
         for memory in gated
-        if 100 * (rate := rates[memory]).hits < round(least * rate.total, 6)
+        if not (rate := rates[memory]).reaches(least)
     ]

@@ -5,19 +5,19 @@ from functools import lru_cache
 from pathlib import Path
 
 from memdash import hub
-from memdash.core import MemdashError, Progress, TokenCounter, missing_extra, no_progress
+from memdash.core import MemdashError, TokenCounter, missing_extra
 
 _FILE = "tokenizer.json"
 _MODEL_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
 
 
-def load_counter(name_or_path: str, progress: Progress = no_progress) -> TokenCounter:
+def load_counter(name_or_path: str) -> TokenCounter:
     """Counts with a tokenizer.json, a folder that holds one, or a Hugging Face model's."""
-    path = _locate(name_or_path.strip(), progress)
+    path = _locate(name_or_path.strip())
     return _counter(path, path.stat().st_mtime_ns)
 
 
-def _locate(name_or_path: str, progress: Progress) -> Path:
+def _locate(name_or_path: str) -> Path:
     try:
         path = Path(name_or_path).expanduser()
         for candidate in (path, path / _FILE):
@@ -31,7 +31,7 @@ def _locate(name_or_path: str, progress: Progress) -> Path:
             f'There is no tokenizer at "{name_or_path}". Give the path of a {_FILE}, '
             "or a model's name such as openai-community/gpt2."
         )
-    return hub.fetch(name_or_path, _FILE, progress)
+    return hub.fetch(name_or_path, _FILE)
 
 
 @lru_cache(maxsize=4)

@@ -4,6 +4,7 @@ import re
 
 from memdash.extract.clauses import NOUN_PHRASE, Phrase, main_verb
 from memdash.extract.tokens import Token, tags_of
+from memdash.extract.verbs import BASE, GERUND, PAST
 
 YES = re.compile(r"(?:yes|yeah|yep|yup|correct|that's right|it (?:is|does)[.!]*$)\b", re.IGNORECASE)
 NO = re.compile(r"(?:no|nope)(?:[.!]*$|,)", re.IGNORECASE)
@@ -50,7 +51,7 @@ def answered(question: Phrase, reply: Phrase) -> Phrase:
 
 def _is_verb_group(rest: Phrase) -> bool:
     """Whether the question word was the subject: "who is running X", "who's on call"."""
-    return rest[1].tag in "pb" or (rest[1].tag == "w" and rest[1].form in ("past", "gerund"))
+    return rest[1].tag in "pb" or (rest[1].tag == "w" and rest[1].form in (PAST, GERUND))
 
 
 def _uninverted(question: Phrase, negation: Phrase = ()) -> Phrase:
@@ -58,7 +59,7 @@ def _uninverted(question: Phrase, negation: Phrase = ()) -> Phrase:
     match = NOUN_PHRASE.match(tags_of(rest))
     if not match:
         return ()
-    forms = ("past", "gerund") if auxiliary.tag in "bh" else ("base", "past")
+    forms = (PAST, GERUND) if auxiliary.tag in "bh" else (BASE, PAST)
     verbs = [i for i in range(1, match.end() + 1) if i < len(rest) and rest[i].form in forms]
     verbs = [i for i in verbs if rest[i - 1].tag in "wNnr"]
     if verbs:

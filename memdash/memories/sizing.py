@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 
-from memdash.core import Snippet, TokenCounter, Turn
+from memdash.core import Snippet, TokenCounter, Turn, date_line
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +25,7 @@ def prompt_size(lines: Iterable[Line], count_tokens: TokenCounter) -> int:
     for line in lines:
         if line.day and line.day != shown:
             shown = line.day
-            texts.append(f"[{shown.isoformat()}]")
+            texts.append(date_line(shown))
         texts.append(line.snippet.text)
     return count_tokens("\n".join(texts))
 

@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from memdash.core import Snippet, Turn
+from memdash.core import SYSTEM_LABEL, Snippet, Turn
 from memdash.memories.options import MemoryOptions
 from memdash.memories.sizing import Line, clip, prompt_size
 
@@ -33,7 +33,7 @@ class WindowMemory:
 def _system_lines(options: MemoryOptions) -> tuple[Line, ...]:
     if not options.system:
         return ()
-    text = f"system: {options.system}"
+    text = SYSTEM_LABEL + options.system
     if options.count_tokens(text) > options.budget // 2:
         # No other memory pays for it out of its budget, so it may not crowd out every turn.
         text = clip(text, options.budget // 2, options.count_tokens)

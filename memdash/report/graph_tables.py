@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from memdash.bench.graph_history import GraphHistory
 from memdash.bench.run import Outcome
-from memdash.bench.statistics import Rate
 from memdash.core import Fact
+from memdash.report.summary import rate
 from memdash.scenario.model import Scenario
 from memdash.scenario.receipt import counted
 
@@ -95,11 +95,11 @@ def cap_finding(
     if not capped.dropped:
         return f"The cap dropped nothing: all {counted(turns, 'turn')} fit."
     dropped = f"The cap dropped {len(capped.dropped):,} of {counted(turns, 'turn')}."
-    if not evidence_rate(without).total:
+    if not rate(without, "evidence").total:
         return f"{dropped} Label some questions to see what that costs in evidence."
     return (
-        f"{dropped} Evidence found: {evidence_rate(with_cap)} with it, "
-        f"{evidence_rate(without)} without."
+        f"{dropped} Evidence found: {rate(with_cap, 'evidence')} with it, "
+        f"{rate(without, 'evidence')} without."
     )
 
 
@@ -118,12 +118,8 @@ def graph_figures(history: GraphHistory, outcomes: Sequence[Outcome]) -> dict[st
         "Entities": f"{len(history.entities):,}",
         "Current facts": f"{len(history.facts) - superseded:,}",
         "Superseded facts": f"{superseded:,}",
-        "Evidence found": str(evidence_rate(outcomes)),
+        "Evidence found": str(rate(outcomes, "evidence")),
     }
-
-
-def evidence_rate(outcomes: Iterable[Outcome]) -> Rate:
-    return Rate.of(outcome.evidence_found for outcome in outcomes)
 
 
 def _source(fact: Fact, scenario: Scenario) -> str:

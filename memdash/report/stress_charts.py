@@ -3,6 +3,7 @@
 import plotly.graph_objects as go
 
 from memdash.bench.stress import Sweep
+from memdash.report.charts import share_axis
 from memdash.report.stress import AXES, flips, rates
 from memdash.report.style import MUTED, colour, label, safe, styled, symbol, translucent
 from memdash.report.summary import MEASURES, is_ceiling, is_reference
@@ -73,11 +74,5 @@ def sweep_chart(sweep: Sweep) -> go.Figure:
         zeroline=False,
         fixedrange=True,
     )
-    figure.update_yaxes(
-        title_text=MEASURES[sweep.measure],
-        range=[0, 1.04],
-        dtick=0.25,
-        tickformat=".0%",
-        fixedrange=True,
-    )
+    figure.update_yaxes(share_axis(0.25, 1.04), title_text=MEASURES[sweep.measure], fixedrange=True)
     return styled(figure, 290 + 20 * (len(curves) // 3 - 1))

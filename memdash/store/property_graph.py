@@ -2,16 +2,14 @@
 
 import hashlib
 import json
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from memdash.core import Fact
 from memdash.scenario.model import Scenario
+from memdash.scenario.records import encodable
 
 Properties = dict[str, str | int | bool | None]
-
-_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -32,7 +30,7 @@ def property_graph(scenario: Scenario, facts: Sequence[Fact]) -> PropertyGraph:
     names = dict.fromkeys(end for fact in facts for end in (fact.subject, fact.object))
     entities = tuple(_encodable({"key": _digest(key, name), "name": name}) for name in names)
     rows = {row["key"]: row for row in (_fact_row(key, fact, scenario) for fact in facts)}
-    name = _LONE_SURROGATE.sub("\ufffd", scenario.name)
+    name = encodable(scenario.name)
     return PropertyGraph(key, name, _digest(*rows.values()), entities, tuple(rows.values()))
 
 
@@ -57,8 +55,7 @@ def _fact_row(conversation: str, fact: Fact, scenario: Scenario) -> Properties:
 
 def _encodable(row: Properties) -> Properties:
     return {
-        name: _LONE_SURROGATE.sub("\ufffd", value) if isinstance(value, str) else value
-        for name, value in row.items()
+        name: encodable(value) if isinstance(value, str) else value for name, value in row.items()
     }
 
 

@@ -9,13 +9,12 @@ import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields
 from datetime import datetime
-from itertools import takewhile
-from operator import eq
 from typing import Any
 
 from memdash.bench.run import Ingest, Outcome, Run, Spec
 from memdash.core import Turn
 from memdash.scenario.model import FactLabel, Query, Scenario
+from memdash.text import common_length
 
 Record = dict[str, Any]
 
@@ -88,7 +87,7 @@ def _outcome_records(outcomes: Iterable[Outcome], lines: dict[str, int]) -> Iter
     """Full history repeats itself, so a context says only what it adds to the one before."""
     before: tuple[str, ...] = ()
     for outcome in outcomes:
-        kept = sum(takewhile(bool, map(eq, before, outcome.context)))
+        kept = common_length(before, outcome.context)
         added = [lines.setdefault(line, len(lines)) for line in outcome.context[kept:]]
         yield _record(outcome) | {"context": {"kept": kept, "added": added}}
         before = outcome.context

@@ -31,8 +31,7 @@ def draw(contexts: Mapping[str, float], spec: Spec) -> None:
             step,
             format="%d" if isinstance(value, int) else "%g",
             key=f"chat_{key}",
-            bind="query-params",
-            persist_state="session",
+            **widgets.KEPT,
         )
 
     chat = Chat(

@@ -3,7 +3,8 @@
 import streamlit as st
 
 from memdash.scenario.generator import Settings, generate
-from memdash.scenario.generator.settings import FEWEST_TURNS, MOST_HOPS, MOST_TURNS
+from memdash.scenario.generator.settings import FEWEST_TURNS, MOST_HOPS
+from memdash.scenario.limits import MAX_TURNS
 from memdash.scenario.model import Scenario
 from memdash.scenario.write import to_json
 from memdash.ui import state, widgets
@@ -16,7 +17,7 @@ def generator_form() -> None:
     with st.form("generator"):
         left, middle, right = st.columns(3, gap="medium")
         seed = left.number_input("Seed", 0, value=usual.seed, key="generator_seed")
-        turns = middle.number_input("Turns", FEWEST_TURNS, MOST_TURNS, usual.turns, step=100)
+        turns = middle.number_input("Turns", FEWEST_TURNS, MAX_TURNS, usual.turns, step=100)
         hops = right.number_input("Most hops in a question", 1, MOST_HOPS, usual.hops)
         with left:
             facts = _share("Turns that state a fact", 5, 100, usual.fact_share)
@@ -41,11 +42,9 @@ def _receipt(scenario: Scenario) -> None:
         f"Added {widgets.escape(scenario.name)}: {len(scenario.labels):,} facts and "
         f"{len(scenario.queries):,} questions. Every page can now use it."
     )
-    st.download_button(
+    widgets.download(
         "Download the scenario file",
         lambda: to_json([scenario]),
         f"{scenario.name}.json",
         "application/json",
-        on_click="ignore",
-        icon=":material/download:",
     )

@@ -123,9 +123,7 @@ def _downloads(history: GraphHistory, entities: Sequence[str]) -> None:
             ("Cypher", lambda: to_cypher(graphs()), "cypher", "text/plain"),
         ):
             name = f"{_file_stem(history)}.{suffix}"
-            st.download_button(
-                text, content, name, mime, on_click="ignore", icon=":material/download:"
-            )
+            widgets.download(text, content, name, mime)
     st.caption(
         "The HTML file is the view above and works offline. GraphML and Cypher hold every fact. "
         "All three quote source sentences. For Neo4j: `memdash export FILE --to neo4j`."

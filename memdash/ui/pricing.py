@@ -17,8 +17,8 @@ from memdash.cost.tariff import model_names
 from memdash.scenario.model import Scenario
 from memdash.ui import state
 from memdash.ui.cache import cached
+from memdash.ui.widgets import KEPT
 
-_KEPT: dict[str, Any] = {"bind": "query-params", "persist_state": "session"}
 _MOST = 10**9
 
 
@@ -69,10 +69,10 @@ def controls(scenarios: Sequence[Scenario]) -> Pricing:
             key="priced_model",
             accept_new_options=True,
             help="Whose prices apply. Type any provider:model that genai-prices knows.",
-            **_KEPT,
+            **KEPT,
         ),
         "volume": volume.number_input(
-            "Conversations a month", 0, _MOST, DEFAULT_VOLUME, 1000, key="volume", **_KEPT
+            "Conversations a month", 0, _MOST, DEFAULT_VOLUME, 1000, key="volume", **KEPT
         ),
     }
     with gap:
@@ -95,7 +95,7 @@ def controls(scenarios: Sequence[Scenario]) -> Pricing:
 
 
 def _prices() -> dict[str, Any]:
-    day = st.date_input("Prices on", None, key="price_date", format="YYYY-MM-DD", **_KEPT)
+    day = st.date_input("Prices on", None, key="price_date", format="YYYY-MM-DD", **KEPT)
     return {
         "price_date": day,
         **_optional("input_price", "Input (USD a million tokens)", step=0.25),
@@ -140,7 +140,7 @@ def _workload(scenarios: Sequence[Scenario]) -> dict[str, Any]:
         "A model does the upkeep",
         key="upkeep",
         help="Adds an estimate for extraction, summaries and reflection. No model is called.",
-        **_KEPT,
+        **KEPT,
     )
     left, right = st.columns(2)
     with left:
@@ -170,6 +170,6 @@ def _optional(
         key=name,
         placeholder=placeholder,
         help=explanation,
-        **_KEPT,
+        **KEPT,
     )
     return {name: value}

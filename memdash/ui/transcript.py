@@ -4,8 +4,6 @@ import html
 import re
 from collections.abc import Sequence
 
-import streamlit as st
-
 from memdash.core import Turn
 from memdash.scenario.edit import as_written
 from memdash.scenario.model import Query, Scenario
@@ -33,14 +31,12 @@ def transcript(scenario: Scenario, first: int) -> None:
 
 def download(scenarios: Sequence[Scenario], text: str, key: str) -> None:
     stem = re.sub(r"\W+", "_", scenarios[0].name).strip("_") if len(scenarios) == 1 else ""
-    st.download_button(
+    widgets.download(
         text,
         lambda: to_json(scenarios).encode("utf-8", "replace"),
         f"{stem or 'scenarios'}.json",
         "application/json",
         key=key,
-        on_click="ignore",
-        icon=":material/download:",
     )
 
 

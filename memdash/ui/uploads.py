@@ -58,9 +58,7 @@ def sources() -> None:
         st.caption("A turn needs only a speaker and a text. The other fields make it a test.")
         with st.container(horizontal=True):
             for label, (file_name, content) in TEMPLATES.items():
-                st.download_button(
-                    label, content, file_name, on_click="ignore", icon=":material/download:"
-                )
+                widgets.download(label, content, file_name)
 
 
 def _read(files: Sequence[tuple[str, bytes]]) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import html
 import re
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -26,6 +26,9 @@ _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Streamlit finds addresses, :emoji: and :icons: even in escaped text; a word joiner hides them.
 _FOUND_AFTER_ESCAPING = re.compile(r"(?<=:)(?=[/\w+-]\S*[:/\[])|(?<=www)(?=\.)|(?<=\w)(?=@)", re.I)
 _REDRAW_SECONDS = 0.1
+
+# For a widget whose value is in the URL and outlasts its page. Its key must be no other page's.
+KEPT: dict[str, Any] = {"bind": "query-params", "persist_state": "session"}
 
 
 def escape(text: str) -> str:
@@ -97,6 +100,19 @@ def table(rows: Sequence[Mapping[str, Any]], height: int | None = None) -> None:
         st.dataframe(rows, height=height or "content", hide_index=True, placeholder="–")
 
 
+def download(
+    text: str,
+    content: Callable[[], str | bytes],
+    file_name: str,
+    mime: str | None = None,
+    **options: Any,
+) -> None:
+    """A button that makes its file only when clicked, and reruns nothing."""
+    st.download_button(
+        text, content, file_name, mime, on_click="ignore", icon=":material/download:", **options
+    )
+
+
 def download_csv(
     rows: DataFrame | Sequence[Mapping[str, Any]], file_name: str, text: str = "Download CSV"
 ) -> None:
@@ -108,9 +124,7 @@ def download_csv(
         cells = DataFrame(rows).astype(object)
         return to_csv(cells.columns, cells.where(cells.notna(), None).itertuples(index=False))
 
-    st.download_button(
-        text, content, file_name, "text/csv", on_click="ignore", icon=":material/download:"
-    )
+    download(text, content, file_name, "text/csv")
 
 
 @contextmanager
@@ -137,7 +151,5 @@ def pick_scenario(scenarios: Sequence[Scenario], text: str = "Conversation") -> 
     by_name = {scenario.name: scenario for scenario in scenarios}
     if st.session_state.get("conversation", scenarios[0].name) not in by_name:
         st.session_state["conversation"] = scenarios[0].name
-    name = st.selectbox(
-        text, list(by_name), key="conversation", bind="query-params", persist_state="session"
-    )
+    name = st.selectbox(text, list(by_name), key="conversation", **KEPT)
     return by_name[name]

@@ -59,9 +59,13 @@ class Decision:
         return sorted((each for each in self.options if not each.excluded), key=lambda o: o.usd)
 
     @cached_property
+    def able(self) -> list[Option]:
+        """Those that meet both constraints, cheapest first."""
+        return [each for each in self.candidates if self.accurate(each) and self.affordable(each)]
+
+    @cached_property
     def choice(self) -> Option | None:
-        able = [each for each in self.candidates if self.accurate(each) and self.affordable(each)]
-        level = (each for each in able if each.usd <= able[0].usd * (1 + LEVEL))
+        level = (each for each in self.able if each.usd <= self.able[0].usd * (1 + LEVEL))
         return max(level, key=lambda each: each.share, default=None)
 
     @cached_property
@@ -79,9 +83,7 @@ class Decision:
         ]
 
     def accurate(self, option: Option) -> bool:
-        rate = option.rate
-        least = round(self.constraints.min_accuracy * rate.total, 6)
-        return bool(rate.total) and 100 * rate.hits >= least
+        return bool(option.rate.total) and option.rate.reaches(self.constraints.min_accuracy)
 
     def affordable(self, option: Option) -> bool:
         most = self.constraints.max_cost

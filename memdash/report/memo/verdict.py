@@ -100,7 +100,7 @@ def _achieves(option: Option, decision: Decision) -> str:
 
 
 def _standing(choice: Option, decision: Decision) -> str:
-    able = [o for o in decision.candidates if decision.accurate(o) and decision.affordable(o)]
+    able = decision.able
     if len(able) == 1:
         return "and is the only memory that meets the constraints"
     if any(each is not choice and each.usd <= choice.usd * (1 + LEVEL) for each in able):

@@ -13,6 +13,7 @@ from memdash.scenario.formats.interface import Format, Json, first_of, objects
 from memdash.scenario.model import Scenario
 from memdash.scenario.receipt import Notes
 from memdash.scenario.syntax.record import Record
+from memdash.text import common_length
 
 _INDEXED = re.compile(r"gen_ai\.(prompt|completion)\.(\d{1,6})\.(role|content)")
 _NO_CONTENT = (
@@ -120,8 +121,7 @@ def _read(record: Json, name: str, notes: Notes) -> Scenario:
 def _repeated(known: list[_Said], history: list[_Said]) -> int:
     """How many messages at the start of a span's history are known: from the beginning of the
     conversation, or from its end where the agent keeps a window."""
-    pairs = enumerate(zip(known, history, strict=False))
-    prefix = next((at for at, (a, b) in pairs if a != b), min(len(known), len(history)))
+    prefix = common_length(known, history)
     for size in range(min(len(known), len(history)), prefix, -1):
         if known[-size] == history[0] and known[-size:] == history[:size]:
             return size

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from memdash.core import MemdashError
+from memdash.scenario.limits import MAX_TURNS
 
 NOISE_LEVELS = {"generic": 0.0, "topical": 1.0}
 FEWEST_TURNS = 10
-MOST_TURNS = 200_000
 MOST_HOPS = 3
 
 
@@ -21,7 +21,7 @@ class Settings:
     questions: int | None = None  # by default one turn in eight, and at most 200
 
     def __post_init__(self) -> None:
-        _check("number of turns", self.turns, FEWEST_TURNS, MOST_TURNS)
+        _check("number of turns", self.turns, FEWEST_TURNS, MAX_TURNS)
         _check("share of facts", self.fact_share, 0.05, 1)
         _check("number of hops", self.hops, 1, MOST_HOPS)
         _check("rate of updates", self.update_rate, 0, 0.8)
