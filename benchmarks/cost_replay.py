@@ -9,11 +9,11 @@ from dataclasses import replace
 from itertools import cycle, islice
 
 from benchmarks.datasets import bundled
-from memdash.bench.bills import price_requests
 from memdash.bench.parts import Parts
-from memdash.bench.requests import replay_requests, suitable_jobs
 from memdash.bench.run import Spec
+from memdash.cost.bills import price_requests
 from memdash.cost.pricing import Pricing
+from memdash.cost.requests import replay_requests, suitable_jobs
 from memdash.memories.registry import DEFAULT_MEMORIES
 from memdash.scenario.model import Scenario
 

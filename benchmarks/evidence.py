@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from benchmarks import datasets
 from memdash.api import memory_at, run_benchmark
-from memdash.bench.extraction import score_extraction
 from memdash.bench.run import Outcome, Spec
 from memdash.bench.statistics import Rate
 from memdash.memories.graph import GraphMemory
+from memdash.report.graph.extraction import score_extraction
 from memdash.scenario.model import Scenario
 
 WITHOUT_A_MODEL = Spec(("graph", "rag", "bm25", "rag-2hop"))

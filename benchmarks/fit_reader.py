@@ -20,15 +20,15 @@ from scipy.special import expit
 
 from benchmarks.datasets import DATA, LOCOMO_TUNED_ON, folder, locomo, locomo_parser
 from benchmarks.reader import answerable, as_prose, as_triples, required_turns
-from memdash.bench import reader as reader_package
+from memdash import reader as reader_package
 from memdash.bench.grading import answer_options, is_correct, normalise
-from memdash.bench.reader import RuleReader
-from memdash.bench.reader.conflicts import conflict_signals, may_replace
-from memdash.bench.reader.lines import Mention
-from memdash.bench.reader.model import Signals, Weights
-from memdash.bench.reader.passage import Library
-from memdash.bench.spelling import mentions
 from memdash.core import Embedder
+from memdash.reader import RuleReader
+from memdash.reader.conflicts import conflict_signals, may_replace
+from memdash.reader.lines import Mention
+from memdash.reader.model import Signals, Weights
+from memdash.reader.passage import Library
+from memdash.reader.spelling import mentions
 from memdash.retrieval.embeddings import load_embedder
 from memdash.scenario.bundled import bundled_scenarios
 from memdash.scenario.generator import Settings, generate

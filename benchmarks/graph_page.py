@@ -14,7 +14,7 @@ from statistics import median
 from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.dashboard import STEPS, TARGET_SECONDS, find_chromium, until_drawn
-from memdash.report.graph_scope import MOST_ENTITIES, READABLE_ENTITIES
+from memdash.report.graph.scope import MOST_ENTITIES, READABLE_ENTITIES
 from tests.browser import Visitor, navigate, serve, settle, visit
 
 ENTITIES = 2_000

@@ -11,11 +11,11 @@ from time import process_time
 from benchmarks.datasets import bundled, folder, locomo
 from memdash.api import run_benchmark
 from memdash.bench.grading import answer_options, is_correct, is_spelled_out
-from memdash.bench.reader import RuleReader
 from memdash.bench.run import Spec
 from memdash.bench.statistics import Rate
 from memdash.cli.output import print_table
 from memdash.core import Embedder
+from memdash.reader import RuleReader
 from memdash.report.summary import summarise
 from memdash.retrieval.embeddings import load_embedder
 from memdash.scenario.bundled import bundled_scenarios

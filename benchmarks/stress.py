@@ -10,10 +10,10 @@ from time import perf_counter
 
 from memdash.api import sweep_budgets
 from memdash.bench.run import Spec
-from memdash.bench.stress import stress_sweeps
 from memdash.cli.output import print_table
-from memdash.report.stress import AXES, flip_sentence, rates
-from memdash.report.stress_charts import sweep_chart
+from memdash.report.stress.charts import sweep_chart
+from memdash.report.stress.data import stress_sweeps
+from memdash.report.stress.text import AXES, flip_sentence, rates
 from memdash.report.summary import MEASURES
 
 

@@ -8,15 +8,15 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from memdash.bench.bills import Bill, price_requests
 from memdash.bench.model_run import Estimate, estimate, run_with_model
 from memdash.bench.parts import build_memory, build_parts
-from memdash.bench.requests import replay_requests
 from memdash.bench.run import Outcome, Run, Spec
 from memdash.bench.tasks import plan, run_here
 from memdash.bench.workers import check_workers, run_on_workers
 from memdash.core import ItemError, Memory, Progress, no_progress
+from memdash.cost.bills import Bill, price_requests
 from memdash.cost.pricing import Pricing
+from memdash.cost.requests import replay_requests
 from memdash.llm.endpoint import Endpoint
 from memdash.scenario.model import Query, Scenario
 from memdash.scenario.suggest import with_probes

@@ -10,7 +10,7 @@ from operator import eq
 
 import Stemmer
 
-from memdash.irregular import BASE_FORMS
+from memdash.english.irregular import BASE_FORMS
 
 STOP_WORDS = frozenset(
     """a about above after again against all also am an and any are as at be because been before

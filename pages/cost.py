@@ -5,12 +5,13 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
-from memdash.bench.bills import Bill, winners
-from memdash.bench.requests import context_sizes
 from memdash.bench.run import Run, Spec
+from memdash.cost.bills import Bill, winners
 from memdash.cost.kv_cache import ModelShape
 from memdash.cost.pricing import Pricing
-from memdash.report import cost_charts, cost_text
+from memdash.cost.requests import context_sizes
+from memdash.report.cost import charts as cost_charts
+from memdash.report.cost import text as cost_text
 from memdash.ui import calculator, frame, state, widgets
 from memdash.ui.pricing import billed_spec, controls, current_bills, current_pricing, request_logs
 

@@ -2,13 +2,14 @@
 
 import streamlit as st
 
-from memdash.report.graph_scope import neighbourhood
-from memdash.report.graph_tables import ENGLISH_ONLY, growth_finding
-from memdash.ui import graph_stage, model_panel, state, widgets
+from memdash.report.graph.scope import neighbourhood
+from memdash.report.graph.tables import ENGLISH_ONLY, growth_finding
+from memdash.ui import model_panel, state, widgets
 from memdash.ui.contexts import side_by_side
-from memdash.ui.graph_canvas import graph_library
-from memdash.ui.graph_details import details
-from memdash.ui.graph_source import GraphSource
+from memdash.ui.graph import stage as graph_stage
+from memdash.ui.graph.canvas import graph_library
+from memdash.ui.graph.details import details
+from memdash.ui.graph.source import GraphSource
 
 spec = state.current_spec()
 # Progress bars stay inside these, so that they never shift the graph and reset its zoom.

@@ -4,8 +4,8 @@ import streamlit as st
 
 from memdash.api import memory_at
 from memdash.memories.registry import memory_kinds
-from memdash.report.inside import look_inside
-from memdash.report.inside_charts import fate_strip
+from memdash.report.inside.charts import fate_strip
+from memdash.report.inside.views import look_inside
 from memdash.report.style import label
 from memdash.ui import model_panel, state, widgets
 from memdash.ui.inside import holdings

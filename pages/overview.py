@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from memdash.bench.overflow import overflows
 from memdash.bench.parts import build_parts
 from memdash.report import charts, findings, published, summary, tables
+from memdash.report.overflow import overflows
 from memdash.report.style import label
 from memdash.ui import model_panel, state, widgets
 from memdash.ui.cache import cached

@@ -3,8 +3,8 @@
 import pandas as pd
 import streamlit as st
 
-from memdash.report import position
-from memdash.report.position_charts import evidence_depths, published_curves
+from memdash.report.position import depths as position
+from memdash.report.position.charts import evidence_depths, published_curves
 from memdash.ui import state, widgets
 
 run = state.current_run()

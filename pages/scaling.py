@@ -4,10 +4,11 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from memdash.api import run_benchmark
-from memdash.bench import scaling
 from memdash.core import Progress
-from memdash.report import findings, scaling_charts
-from memdash.report import scaling as report
+from memdash.report import findings
+from memdash.report.scaling import charts as scaling_charts
+from memdash.report.scaling import data as scaling
+from memdash.report.scaling import text as report
 from memdash.ui import frame, state, widgets
 from memdash.ui.cache import cached
 

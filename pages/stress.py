@@ -3,9 +3,9 @@
 import streamlit as st
 
 from memdash.api import sweep_budgets
-from memdash.bench import stress
-from memdash.report import stress as report
-from memdash.report.stress_charts import sweep_chart
+from memdash.report.stress import data as stress
+from memdash.report.stress import text as report
+from memdash.report.stress.charts import sweep_chart
 from memdash.report.summary import MEASURES
 from memdash.ui import state, widgets
 from memdash.ui.cache import cached

@@ -3,7 +3,7 @@
 from collections import Counter
 from difflib import SequenceMatcher
 
-from memdash.bench.spelling import joinable, mentions, tokens, value_tokens
+from memdash.reader.spelling import joinable, mentions, tokens, value_tokens
 from memdash.scenario.model import Answer, Query, Scenario
 from memdash.text import fold, stem
 

@@ -12,7 +12,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from memdash.bench.parts import Parts
-from memdash.bench.reader import RuleReader
 from memdash.bench.run import MODEL_ROLES
 from memdash.bench.tasks import Replays, Task, run_here
 from memdash.core import Progress
@@ -20,6 +19,7 @@ from memdash.llm.cache import ReplyCache
 from memdash.llm.endpoint import Endpoint
 from memdash.llm.messages import Reply, Request
 from memdash.llm.model import Demand, LiveModel, Rehearsal
+from memdash.reader import RuleReader
 
 _PROGRESS_SECONDS = 0.2
 

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
-from memdash.bench.reader import RuleReader
 from memdash.bench.run import Spec
 from memdash.core import (
     Embedder,
@@ -26,6 +25,7 @@ from memdash.llm.model import Model, cached_model
 from memdash.llm.roles import Meter, ModelExtractor, ModelReader, ModelReflector, ModelSummariser
 from memdash.memories.options import MemoryOptions
 from memdash.memories.registry import memory_kind
+from memdash.reader import RuleReader
 from memdash.scenario.model import Answer, Scenario
 from memdash.text import estimate_tokens
 
@@ -75,7 +75,7 @@ def build_parts(spec: Spec, progress: Progress = no_progress) -> Parts:
 
         embedder = load_embedder(progress)
     if spec.tokenizer:
-        from memdash.cost.tokenizer import load_counter
+        from memdash.tokenizer import load_counter
 
         count_tokens = load_counter(spec.tokenizer)
     model = cached_model(spec.model or "") if spec.model_roles else None

@@ -12,7 +12,7 @@ from memdash.bench.run import Ingest, Outcome, Spec
 from memdash.bench.scoring import describe, failed, score_answers, within_limit
 from memdash.core import Memory, Snippet, Turn
 from memdash.llm.roles import Meter
-from memdash.memories.guard import explain
+from memdash.memories.plugins.guard import explain
 from memdash.memories.registry import memory_kind
 from memdash.scenario.model import Query, Scenario
 

@@ -92,10 +92,10 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Price each memory on a conversation, or a chat of equal turns by formula."""
-    from memdash.bench.exchanges import find_agents, repeated
     from memdash.cli import cost_output
     from memdash.cost.kv_cache import ModelShape
     from memdash.cost.pricing import Pricing
+    from memdash.scenario.exchanges import find_agents, repeated
 
     _check_flags(context, bool(files))
     given: dict[str, Any] = {**context.params, "agents": None}  # these wait for the speakers

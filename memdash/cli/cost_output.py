@@ -4,19 +4,19 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from memdash.bench.bills import Bill, Winner, price_requests, winners
-from memdash.bench.exchanges import cast_of
 from memdash.bench.parts import build_parts
-from memdash.bench.requests import replay_requests, suitable_jobs
 from memdash.bench.run import Spec
 from memdash.cli import output
+from memdash.cost.bills import Bill, Winner, price_requests, winners
 from memdash.cost.charges import KINDS
 from memdash.cost.formula import Chat
 from memdash.cost.kv_cache import ModelShape
 from memdash.cost.pricing import Pricing
-from memdash.report import cost_text
-from memdash.report.cost_text import dollars
+from memdash.cost.requests import replay_requests, suitable_jobs
+from memdash.report.cost import text as cost_text
+from memdash.report.cost.text import dollars
 from memdash.report.style import label
+from memdash.scenario.exchanges import cast_of
 from memdash.scenario.model import Scenario
 
 

@@ -34,10 +34,10 @@ def command(
 
     Neo4j is named by NEO4J_URI, NEO4J_USERNAME, NEO4J_PASSWORD and NEO4J_DATABASE.
     """
-    from memdash.store.cypher import to_cypher
-    from memdash.store.graphml import to_graphml
-    from memdash.store.neo4j import Server, write_graphs
-    from memdash.store.property_graph import property_graph
+    from memdash.export.cypher import to_cypher
+    from memdash.export.graphml import to_graphml
+    from memdash.export.neo4j import Server, write_graphs
+    from memdash.export.property_graph import property_graph
 
     if path and to is Target.neo4j:
         raise MemdashError("--to neo4j writes to a server. Drop --output, or use --to cypher.")

@@ -11,7 +11,7 @@ from memdash.cli import options, output
 from memdash.core import MemdashError
 
 if TYPE_CHECKING:
-    from memdash.bench.graph_history import GraphHistory
+    from memdash.report.graph.history import GraphHistory
 
 At = Annotated[
     int | None,
@@ -56,7 +56,7 @@ def command(
 
 
 def load_graphs(file: Path, only: str | None, spec: Spec, at: int | None) -> list["GraphHistory"]:
-    from memdash.bench.graph_history import graph_history
+    from memdash.report.graph.history import graph_history
 
     scenarios = options.load_scenarios([file])
     chosen = [scenario for scenario in scenarios if only in (None, scenario.name)]
@@ -75,7 +75,7 @@ def load_graphs(file: Path, only: str | None, spec: Spec, at: int | None) -> lis
 
 
 def _print_tables(histories: Sequence["GraphHistory"]) -> None:
-    from memdash.report.graph_tables import ENGLISH_ONLY, fact_rows, growth_finding
+    from memdash.report.graph.tables import ENGLISH_ONLY, fact_rows, growth_finding
 
     columns = ("Turn", "Subject", "Relation", "Object", "Superseded by turn")
     for history in histories:

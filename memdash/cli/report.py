@@ -77,12 +77,12 @@ def command(
     **prices: Any,
 ) -> None:
     """Write a recommendation for your constraints, as one HTML file."""
-    from memdash.bench.exchanges import find_agents
     from memdash.cost.pricing import Pricing
     from memdash.report.memo.decision import Constraints, decide
     from memdash.report.memo.document import write_memo
     from memdash.report.memo.rerun import input_files
     from memdash.report.memo.verdict import constraints_text, option_rows, verdict_of
+    from memdash.scenario.exchanges import find_agents
 
     constraints = Constraints(max_cost=max_cost)
     if min_accuracy is not None:
@@ -131,10 +131,10 @@ def command(
 
 
 def _priced(run: Run, pricing: "Pricing", jobs: int) -> "Case":
-    from memdash.bench.exchanges import repeated
     from memdash.bench.parts import build_parts
-    from memdash.bench.requests import RequestLog, replay_requests
+    from memdash.cost.requests import RequestLog, replay_requests
     from memdash.report.memo.case import build_case
+    from memdash.scenario.exchanges import repeated
 
     def replay(scenarios: Sequence[Scenario], times: int) -> tuple[RequestLog, ...]:
         played = [repeated(scenario, times) for scenario in scenarios]

@@ -113,9 +113,9 @@ def print_run(run: Run) -> None:
 
 
 def _overflow(run: Run) -> list[str]:
-    from memdash.bench.overflow import overflows
     from memdash.bench.parts import build_parts
     from memdash.report import findings
+    from memdash.report.overflow import overflows
 
     limit = run.spec.context_limit
     if not limit or "history" not in run.spec.memories:

@@ -31,9 +31,9 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Measure tokens a question as a conversation grows."""
-    from memdash.bench import scaling
     from memdash.report import findings
-    from memdash.report.scaling import curves, growth_finding
+    from memdash.report.scaling import data as scaling
+    from memdash.report.scaling.text import curves, growth_finding
     from memdash.report.style import label
 
     spec = options.build_spec(

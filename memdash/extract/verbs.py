@@ -2,7 +2,7 @@
 
 import re
 
-from memdash.irregular import VERB_FORMS
+from memdash.english.irregular import VERB_FORMS
 
 BASE, PRESENT, PAST, GERUND = "base", "present", "past", "gerund"
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from memdash.bench.run import Spec
 from memdash.core import MemdashError
-from memdash.memories.plugins import Factory, plugin_kind
+from memdash.memories.plugins.kinds import Factory, plugin_kind
 from memdash.memories.registry import load_plugins, register
 
 Choice = str | Factory  # a name, a `module:factory` path, or the factory itself

@@ -18,7 +18,7 @@ from memdash.core import MemdashError, Progress, no_progress
 from memdash.cost.pricing import Pricing
 from memdash.library.choice import Choice, chosen_spec
 from memdash.llm.endpoint import NO_ENDPOINT, Endpoint, configured_endpoint
-from memdash.memories.plugins import Factory
+from memdash.memories.plugins.kinds import Factory
 from memdash.memories.registry import DEFAULT_MEMORIES
 from memdash.report import charts, findings
 from memdash.report.document import run_document

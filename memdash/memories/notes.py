@@ -13,7 +13,7 @@ from memdash.memories.graph.ledger import Ledger
 from memdash.memories.graph.question import read_question
 from memdash.memories.options import MemoryOptions
 from memdash.memories.salience import Point, cue, plain, points
-from memdash.memories.search import searchable, with_aliases
+from memdash.memories.search.memory import searchable, with_aliases
 from memdash.retrieval.bm25 import Bm25Index
 from memdash.retrieval.column import Column
 from memdash.retrieval.dense import DenseIndex, standing_out

@@ -8,7 +8,7 @@ from typing import Any
 
 from memdash.core import MemdashError, Memory, missing_extra
 from memdash.memories.options import MemoryKind, MemoryOptions
-from memdash.memories.plugins import import_kind, installed_kinds
+from memdash.memories.plugins.kinds import import_kind, installed_kinds
 
 DEFAULT_MEMORIES = ("history", "rag", "graph")
 
@@ -35,7 +35,7 @@ _BUILT_IN = (
     ),
     _built_in(
         "rag",
-        "rag:rag_memory",
+        "search.rag:rag_memory",
         "Vector RAG",
         "Sends the turns whose vectors are closest to the question's.",
     ),
@@ -75,16 +75,16 @@ _BUILT_IN = (
         "Keeps episodes, reflects on them to form rules, and forgets trivia.",
         model_roles=("reflector",),
     ),
-    _built_in("bm25", "bm25:bm25_memory", "BM25", "Keyword search over the turns."),
+    _built_in("bm25", "search.bm25:bm25_memory", "BM25", "Keyword search over the turns."),
     _built_in(
         "rag-2hop",
-        "two_hop:two_hop_memory",
+        "search.two_hop:two_hop_memory",
         "Two-hop RAG",
         "Searches again for the names that the first search found.",
     ),
     _built_in(
         "hybrid",
-        "hybrid:hybrid_memory",
+        "search.hybrid:hybrid_memory",
         "Hybrid search",
         "Keyword search and embeddings together.",
         needs_embeddings=True,

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from memdash.bench.evidence import evidence_tokens
-from memdash.bench.overflow import Overflow
 from memdash.bench.run import Outcome, Run, Spec
 from memdash.bench.statistics import Comparison
+from memdash.report.overflow import Overflow
 from memdash.report.style import label, shorten
 from memdash.report.summary import (
     Summary,

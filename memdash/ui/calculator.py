@@ -7,8 +7,8 @@ import streamlit as st
 
 from memdash.bench.run import Spec
 from memdash.cost.formula import Chat
-from memdash.report.cost_charts import chat_by_turn
-from memdash.report.cost_text import chat_finding, dollars
+from memdash.report.cost.charts import chat_by_turn
+from memdash.report.cost.text import chat_finding, dollars
 from memdash.report.style import label
 from memdash.ui import widgets
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from memdash.memories.notes import Note, TopicFile
-from memdash.report.inside import Inside, Row
+from memdash.report.inside.views import Inside, Row
 from memdash.ui.widgets import card_grid
 
 _EMPTY = "Nothing here at this turn."

@@ -6,14 +6,14 @@ from typing import Any
 
 import streamlit as st
 
-from memdash.bench.bills import Bill, price_requests
-from memdash.bench.exchanges import repeated, speakers
 from memdash.bench.parts import build_parts
-from memdash.bench.requests import RequestLog, replay_requests
 from memdash.bench.run import Run, Spec
 from memdash.core import Progress
+from memdash.cost.bills import Bill, price_requests
 from memdash.cost.pricing import DEFAULT_MODEL, DEFAULT_VOLUME, Pricing
+from memdash.cost.requests import RequestLog, replay_requests
 from memdash.cost.tariff import model_names
+from memdash.scenario.exchanges import repeated, speakers
 from memdash.scenario.model import Scenario
 from memdash.ui import state
 from memdash.ui.cache import cached

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib import import_module
 
-_MODULES = ("pandas", "memdash.api", "memdash.memories.rag", "memdash.memories.graph")
+_MODULES = ("pandas", "memdash.api", "memdash.memories.search.rag", "memdash.memories.graph")
 _lock = threading.Lock()
 
 

@@ -8,16 +8,16 @@ import pytest
 
 from memdash import api
 from memdash.bench import parts as parts_module
-from memdash.bench.bills import price_requests, ranking, winners
-from memdash.bench.exchanges import cast_of, find_agents, repeated
 from memdash.bench.parts import Parts
-from memdash.bench.requests import replay_requests
 from memdash.bench.run import Ingest, Run, Spec
 from memdash.core import MemdashError, Turn
+from memdash.cost.bills import price_requests, ranking, winners
 from memdash.cost.pricing import Pricing
+from memdash.cost.requests import replay_requests
 from memdash.memories.history import HistoryMemory
 from memdash.memories.registry import memory_kind, memory_kinds
 from memdash.scenario.bundled import bundled_scenarios
+from memdash.scenario.exchanges import cast_of, find_agents, repeated
 from memdash.scenario.model import Query, Scenario
 
 START = datetime(2026, 3, 2, 9)

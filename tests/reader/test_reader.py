@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from benchmarks.datasets import bundled
 from benchmarks.reader import as_prose, as_triples, ceiling
 from memdash.bench.grading import answer_options
-from memdash.bench.reader import RuleReader
+from memdash.reader import RuleReader
 
 OPTIONS = tuple(
     """Quillfish, Larkspur, Team Sedge, Team Rush, Ada Voss, Bo Lind, MySQL, Postgres, MongoDB,

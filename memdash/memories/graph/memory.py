@@ -17,7 +17,7 @@ from memdash.memories.graph.traits import traits_of
 from memdash.memories.graph.turn_index import TurnIndex, TurnNode
 from memdash.memories.graph.weights import load_weights
 from memdash.memories.options import MemoryOptions
-from memdash.memories.search import with_aliases
+from memdash.memories.search.memory import with_aliases
 from memdash.text import sentences, terms
 
 _MOST_MENTIONS = 16

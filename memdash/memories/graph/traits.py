@@ -5,9 +5,9 @@ import re
 from collections.abc import Sequence
 
 from memdash.core import Turn
+from memdash.english.irregular import VERB_FORMS
 from memdash.extract.mood import asserted_part, is_question
 from memdash.extract.values import DATE, TIME, kind_of
-from memdash.irregular import VERB_FORMS
 from memdash.memories.graph.edge import Edge
 
 TRAITS = (

@@ -12,7 +12,7 @@ from memdash.core import Embedder, Turn
 from memdash.extract.mood import is_question
 from memdash.memories.reflective.outcomes import Outcome, Result
 from memdash.memories.salience import Point
-from memdash.memories.search import searchable
+from memdash.memories.search.memory import searchable
 from memdash.retrieval.bm25 import Bm25Index
 from memdash.retrieval.column import Column
 from memdash.retrieval.dense import DenseIndex, standing_out

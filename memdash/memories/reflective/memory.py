@@ -20,7 +20,7 @@ from memdash.memories.reflective.stated import (
 )
 from memdash.memories.reflective.store import Belief, SemanticStore
 from memdash.memories.salience import Point, points
-from memdash.memories.search import with_aliases
+from memdash.memories.search.memory import with_aliases
 from memdash.text import terms
 
 REFLECT_EVERY = 12  # episodes

@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from memdash.bench.bills import Bill, price_requests
-from memdash.bench.requests import RequestLog
 from memdash.bench.run import Run, Spec
 from memdash.core import MemdashError
+from memdash.cost.bills import Bill, price_requests
 from memdash.cost.pricing import Pricing
+from memdash.cost.requests import RequestLog
 from memdash.scenario.model import Scenario
 from memdash.scenario.suggest import without_probes
 

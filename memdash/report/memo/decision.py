@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from memdash.bench import bills as billing
 from memdash.bench.run import Run
 from memdash.bench.statistics import Comparison, Rate
 from memdash.core import MemdashError
-from memdash.report.cost_text import LEVEL
+from memdash.cost import bills as billing
+from memdash.report.cost.text import LEVEL
 from memdash.report.summary import MEASURES, is_ceiling, paired, scored_measures, summarise
 
 DEFAULT_ACCURACY = 80

@@ -12,12 +12,14 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from plotly.graph_objects import Figure
 from plotly.offline import get_plotlyjs
 
-from memdash.bench.bills import winners
-from memdash.bench.graph_history import graph_history
-from memdash.report import charts, cost_charts, cost_text, findings, tables
-from memdash.report.graph_html import graph_html
-from memdash.report.graph_scope import neighbourhood
-from memdash.report.graph_tables import growth_finding
+from memdash.cost.bills import winners
+from memdash.report import charts, findings, tables
+from memdash.report.cost import charts as cost_charts
+from memdash.report.cost import text as cost_text
+from memdash.report.graph.history import graph_history
+from memdash.report.graph.html import graph_html
+from memdash.report.graph.scope import neighbourhood
+from memdash.report.graph.tables import growth_finding
 from memdash.report.memo import limits
 from memdash.report.memo.case import Case
 from memdash.report.memo.decision import Constraints, Decision, decide

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
 
-from memdash.bench.bills import GAPS, price_requests
-from memdash.bench.requests import BASELINE
-from memdash.report.cost_text import dollars, duration
+from memdash.cost.bills import GAPS, price_requests
+from memdash.cost.requests import BASELINE
+from memdash.report.cost.text import dollars, duration
 from memdash.report.memo.case import Case
 from memdash.report.memo.decision import Decision, Option
 from memdash.report.memo.verdict import figures_of, name_of

@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from memdash.bench.statistics import BOOTSTRAP_CONVERSATIONS
-from memdash.report import cost_text, findings
+from memdash.report import findings
+from memdash.report.cost import text as cost_text
 from memdash.report.memo.case import Case
 from memdash.report.memo.rerun import portable
 from memdash.report.style import label

@@ -6,9 +6,9 @@ Records are rebuilt from the fields that are known to be safe: a field added lat
 from collections.abc import Iterable
 from dataclasses import replace
 
-from memdash.bench.graph_history import GraphHistory
 from memdash.bench.run import Outcome, Run
 from memdash.core import Fact, Turn
+from memdash.report.graph.history import GraphHistory
 from memdash.report.memo.case import Case
 from memdash.scenario.model import FactLabel, Query, Scenario
 

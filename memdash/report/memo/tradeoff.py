@@ -3,7 +3,7 @@
 import plotly.graph_objects as go
 
 from memdash.report.charts import share_axis, whiskers
-from memdash.report.cost_text import dollars
+from memdash.report.cost.text import dollars
 from memdash.report.memo.decision import Decision
 from memdash.report.memo.verdict import name_of
 from memdash.report.style import colour, safe, styled, symbol, translucent

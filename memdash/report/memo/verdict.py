@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from memdash.report.cost_text import dollars
+from memdash.report.cost.text import dollars
 from memdash.report.findings import p_value
 from memdash.report.memo.decision import LEVEL, Decision, Option
 from memdash.report.style import label

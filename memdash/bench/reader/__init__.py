@@ -1,5 +1,0 @@
-"""The default reader: the same rules for every memory, and no language model."""
-
-from memdash.bench.reader.reader import RuleReader
-
-__all__ = ["RuleReader"]

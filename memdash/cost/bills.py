@@ -1,0 +1,213 @@
+"""Bills from stored requests. This is arithmetic alone, so a new price reruns no memory."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from memdash.bench.run import Run
+from memdash.cost.cache import CACHING, Requests, simulate
+from memdash.cost.charges import KINDS, charge
+from memdash.cost.pricing import Pricing
+from memdash.cost.requests import BASELINE, RequestLog
+from memdash.memories.registry import memory_kind
+
+GAPS = (10, 60, 600, 3600, 86_400)  # seconds
+_LENGTHS = 6
+_PLACES = 10  # beyond these, sums of the same charges in another order differ
+
+
+@dataclass(frozen=True, eq=False)
+class Bill:
+    """One memory's bill for all the conversations together."""
+
+    memory: str
+    conversations: int
+    volume: int
+    error: str | None = None  # the memory raised, and has no figures
+    requests: int = 0
+    turns: np.ndarray = field(default_factory=lambda: np.zeros(0, int))  # those answered
+    so_far: Mapping[str, np.ndarray] = field(default_factory=dict)  # USD at each, by caching
+    prompts: np.ndarray = field(default_factory=lambda: np.zeros(0, int))  # the largest at each
+    read_share: float = 0  # of its input, read from the cache when whole prompts are cached
+    caching: str = "off"  # the cheapest way to cache, which the figures below assume
+    usd_by_kind: Mapping[str, float] = field(default_factory=dict)
+    tokens_by_kind: Mapping[str, int] = field(default_factory=dict)
+    break_even_turn: int | None = None  # from here on it stays below cached history
+    overflow_turn: int | None = None  # the first prompt that is longer than the context limit
+    right_answers: int | None = None  # None: no answer was scored
+
+    @property
+    def usd(self) -> float:
+        return self.usd_with(self.caching)
+
+    @property
+    def uncached_usd(self) -> float:
+        return self.usd_with("off")
+
+    @property
+    def cached_usd(self) -> float:
+        return self.usd_with("all")
+
+    @property
+    def conversation_usd(self) -> float:
+        return self.usd / self.conversations
+
+    @property
+    def monthly_usd(self) -> float:
+        return self.conversation_usd * self.volume
+
+    @property
+    def monthly_by_kind(self) -> dict[str, float]:
+        scale = self.volume / self.conversations
+        return {kind: usd * scale for kind, usd in self.usd_by_kind.items()}
+
+    @property
+    def right_answer_usd(self) -> float | None:
+        return self.usd / self.right_answers if self.right_answers else None
+
+    @property
+    def peak_prompt(self) -> int:
+        return int(self.prompts.max(initial=0))
+
+    def usd_with(self, caching: str) -> float:
+        return float(self.so_far[caching][-1]) if self.requests else 0.0
+
+
+@dataclass(frozen=True)
+class Winner:
+    """The cheapest memory if conversations ended at `turns`, with requests `gap` seconds apart."""
+
+    turns: int
+    gap: float
+    memory: str | None  # None: every prompt is too long by then
+    saving: float  # as a share of full history's bill, cached as best suits it
+
+
+def price_requests(
+    logs: Sequence[RequestLog],
+    pricing: Pricing,
+    memories: Sequence[str] | None = None,
+    run: Run | None = None,
+) -> tuple[Bill, ...]:
+    """A bill for each memory. A run adds its right answers, and what its model spent on upkeep."""
+    bills = {
+        name: _bill([log for log in logs if log.memory == name], pricing, run)
+        for name in dict.fromkeys(log.memory for log in logs)
+    }
+    return tuple(
+        replace(bills[name], break_even_turn=_break_even(bills[name], bills[BASELINE]))
+        for name in memories or bills
+    )
+
+
+def ranking(bills: Sequence[Bill]) -> list[Bill]:
+    """Cheapest first, without ceilings, failures and prompts that are too long for the model."""
+    able = [bill for bill in bills if _is_ranked(bill) and bill.overflow_turn is None]
+    return sorted(able, key=lambda bill: round(bill.usd, _PLACES))
+
+
+def winners(
+    logs: Sequence[RequestLog], pricing: Pricing, run: Run | None = None
+) -> tuple[Winner, ...]:
+    """Who is cheapest at several lengths, up to the longest conversation's, and several gaps."""
+    found = []
+    for gap in GAPS:
+        bills = {b.memory: b for b in price_requests(logs, replace(pricing, gap=gap), run=run)}
+        turns = bills[BASELINE].turns
+        for length in _lengths(turns):
+            at = int(np.searchsorted(turns, length, side="right")) - 1
+            costs = {
+                name: round(min(usd[at] for usd in bill.so_far.values()), _PLACES)
+                for name, bill in bills.items()
+                if _is_ranked(bill)
+            }
+            fitting = (name for name in costs if (bills[name].overflow_turn or np.inf) > length)
+            name = min(fitting, key=costs.__getitem__, default=None)
+            saving = 1 - costs[name] / costs[BASELINE] if name and costs[BASELINE] else 0
+            found.append(Winner(length, gap, name, float(saving)))
+    return tuple(found)
+
+
+def _is_ranked(bill: Bill) -> bool:
+    return bool(bill.requests) and not memory_kind(bill.memory).ceiling
+
+
+def _lengths(turns: np.ndarray) -> list[int]:
+    """Round numbers that lead up to the whole length."""
+    if not len(turns):
+        return []
+    steps = (step * 10**power for power in range(1, 7) for step in (1, 3))
+    return [*(step for step in steps if turns[0] <= step < turns[-1]), int(turns[-1])][-_LENGTHS:]
+
+
+def _bill(logs: Sequence[RequestLog], pricing: Pricing, run: Run | None) -> Bill:
+    name, tariff = logs[0].memory, pricing.tariff
+    if broken := next((log for log in logs if log.error), None):
+        return Bill(name, len(logs), pricing.volume, f"{broken.scenario}: {broken.error}")
+
+    sent = Requests.joined([log.requests for log in logs]).assuming(pricing.system, pricing.gap)
+    turns, place = np.unique(sent.turn, return_inverse=True)
+    upkeep = np.concatenate([_upkeep_tokens(log, run) for log in logs])
+    upkeep_usd = {"upkeep": upkeep @ np.array(pricing.upkeep_prices) / 1e6}
+
+    usage = {caching: simulate(sent, tariff.rules, caching) for caching in CACHING}
+    usd = {caching: charge(usage[caching], tariff) | upkeep_usd for caching in CACHING}
+    so_far = {
+        caching: np.bincount(place, np.sum([*usd[caching].values()], axis=0)).cumsum()
+        for caching in CACHING
+    }
+    best = min(CACHING, key=lambda caching: round(so_far[caching][-1:].sum(), _PLACES))
+
+    tokens = {
+        kind: int(getattr(usage[best], kind).sum())
+        for kind in ("plain", "read", "written", "output")
+    }
+    prompts = np.zeros(len(turns), dtype=np.int64)
+    np.maximum.at(prompts, place, sent.prompt)
+    too_long = turns[prompts > (tariff.context_limit or np.inf)]
+    return Bill(
+        name,
+        len(logs),
+        pricing.volume,
+        requests=len(place),
+        turns=turns,
+        so_far=so_far,
+        prompts=prompts,
+        read_share=float(usage["all"].read.sum() / max(sent.prompt.sum(), 1)),
+        caching=best,
+        usd_by_kind={kind: float(usd[best][kind].sum()) for kind in KINDS},
+        tokens_by_kind=tokens | {"upkeep": round(upkeep.sum())},
+        overflow_turn=int(too_long[0]) if len(too_long) else None,
+        # The article's protocol answers from other prompts than those billed here.
+        right_answers=_right_answers(logs, run) if run and run.spec.protocol == "fair" else None,
+    )
+
+
+def _upkeep_tokens(log: RequestLog, run: Run | None) -> np.ndarray:
+    """What a real model spent, spread evenly over the requests; or else the estimate."""
+    for ingest in run.ingests if run and run.spec.model_roles else ():
+        if (ingest.scenario, ingest.memory) == (log.scenario, log.memory):
+            spent = (ingest.write_input_tokens, ingest.write_output_tokens)
+            if any(spent) and len(log.requests):
+                return np.tile(spent, (len(log.requests), 1)) / len(log.requests)
+    return log.upkeep
+
+
+def _right_answers(logs: Sequence[RequestLog], run: Run) -> int | None:
+    billed = {(log.scenario, log.memory) for log in logs}
+    marks = Counter(
+        outcome.correct
+        for outcome in run.outcomes
+        if (outcome.scenario, outcome.memory) in billed and not outcome.unanswerable
+    )
+    return marks[True] if marks[True] or marks[False] else None
+
+
+def _break_even(bill: Bill, history: Bill) -> int | None:
+    if bill.memory == BASELINE or not bill.requests:
+        return None
+    not_below = np.flatnonzero(bill.so_far[bill.caching] > history.so_far["all"] - 10**-_PLACES)
+    first = not_below[-1] + 1 if len(not_below) else 0
+    return int(bill.turns[first]) if first < len(bill.turns) else None

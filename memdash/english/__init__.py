@@ -1,0 +1,1 @@
+"""Neutral English that the reader, the extractor and the importers all know."""

@@ -1,0 +1,1 @@
+"""A conversation's graph for other tools: Cypher, GraphML and Neo4j."""

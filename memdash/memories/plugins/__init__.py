@@ -1,0 +1,1 @@
+"""Other people's memories, and the guard around them."""

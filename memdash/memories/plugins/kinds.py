@@ -1,0 +1,70 @@
+"""Other people's memories: installed entry points, `module:factory` paths and plain callables."""
+
+import os
+import sys
+from collections.abc import Callable
+from functools import cache, partial
+from importlib.metadata import entry_points
+from importlib.util import find_spec
+from pkgutil import resolve_name
+from typing import Any
+
+from memdash.core import MemdashError
+from memdash.memories.options import MemoryKind
+from memdash.memories.plugins.guard import GuardedMemory, explain
+
+ENTRY_POINT_GROUP = "memdash.memories"
+Factory = Callable[..., Any]
+
+
+def plugin_kind(name: str, factory: Factory) -> MemoryKind:
+    return _kind(name, "A plug-in.", partial(GuardedMemory, lambda: factory))
+
+
+@cache
+def installed_kinds() -> tuple[MemoryKind, ...]:
+    """Listed without importing them, so that a broken or heavy one costs nothing until used."""
+    kinds = [
+        _kind(
+            point.name,
+            f"A plug-in from {point.dist.name if point.dist else point.module}.",
+            _lazy(f"{point.module}:{point.attr}"),
+        )
+        for point in sorted(entry_points(group=ENTRY_POINT_GROUP), key=lambda point: point.name)
+    ]
+    if find_spec("mem0"):
+        kinds.append(
+            MemoryKind(
+                "mem0",
+                "mem0 (vector store only)",
+                "mem0 with its language-model extraction off, which leaves a vector store.",
+                _lazy("memdash.memories.plugins.mem0_adapter:Mem0Memory"),
+                needs_embeddings=True,
+            )
+        )
+    return tuple(kinds)
+
+
+def import_kind(path: str) -> MemoryKind:
+    """Runs the module's code, so `path` must come from the operator and from nobody else."""
+    if os.getcwd() not in sys.path:
+        sys.path.append(os.getcwd())  # an installed command does not look there by itself
+    try:
+        factory = resolve_name(path)
+    except (Exception, SystemExit) as error:
+        raise MemdashError(
+            f'The plug-in "{path}" could not be imported ({explain(error)}). Write module:factory, '
+            "with the module installed or in the current folder, and without .py."
+        ) from None
+    if not callable(factory):
+        raise MemdashError(f'"{path}" cannot be called. Name a class or a function that makes one.')
+    return _kind(path, "A plug-in.", _lazy(path))
+
+
+def _kind(name: str, description: str, factory: Factory) -> MemoryKind:
+    # It may size itself by the budget in its options, so a sweep has to build it for each.
+    return MemoryKind(name, name, description, factory, sized_by_budget=True)
+
+
+def _lazy(path: str) -> Factory:
+    return partial(GuardedMemory, partial(resolve_name, path))

@@ -1,0 +1,1 @@
+"""The memories that search the turns, by keywords or by meaning."""

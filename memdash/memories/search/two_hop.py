@@ -1,0 +1,56 @@
+"""Two-hop RAG: a second search on the names that the first one found."""
+
+from itertools import islice
+
+import numpy as np
+
+from memdash.core import Turn
+from memdash.extract.tokens import names, tokenise
+from memdash.memories.options import MemoryOptions
+from memdash.memories.search.memory import Scorer, SearchMemory
+from memdash.memories.search.rag import vector_scorer
+from memdash.retrieval.bm25 import Bm25Index
+from memdash.retrieval.ranking import best_first, scaled
+from memdash.text import sentences, terms
+
+_FIRST_HITS = 3
+_SECOND_HOP_WEIGHT = 0.6
+_RARE_TERMS = 2
+
+
+class TwoHopScorer:
+    def __init__(self, first: Scorer) -> None:
+        self._first = first
+        self._second = Bm25Index()
+        self._texts: list[str] = []
+        self._speakers: set[str] = set()
+
+    def add(self, turn: Turn) -> None:
+        self._first.add(turn)
+        self._second.add(terms(turn.body))
+        self._texts.append(turn.body)
+        self._speakers.add(turn.speaker)
+
+    def scores(self, question: str) -> np.ndarray:
+        first = scaled(self._first.scores(question))
+        asked = set(terms(question))
+        second = np.zeros_like(first)
+        for hit in islice(best_first(first), _FIRST_HITS):
+            found = scaled(self._second.scores(self._leads(self._texts[hit], asked)))
+            found[hit] = 0
+            second = np.maximum(second, first[hit] ** 2 * found)
+        # A turn that either search likes comes up, and the first search's best stays first.
+        return np.asarray(first + _SECOND_HOP_WEIGHT * second * (1 - first))
+
+    def _leads(self, text: str, asked: set[str]) -> list[str]:
+        """Its names; or, where a text has no capitals to go by, its rarest words."""
+        named = (name for each in sentences(text[:2000]) for name in names(tokenise(each)))
+        leads = terms(" ".join(name for name in named if name not in self._speakers))
+        if text == text.lower():
+            shared = (term for term in terms(text) if self._second.frequency(term) > 1)
+            leads = sorted(shared, key=self._second.frequency)[:_RARE_TERMS]
+        return [term for term in leads if term not in asked]
+
+
+def two_hop_memory(options: MemoryOptions) -> SearchMemory:
+    return SearchMemory(TwoHopScorer(vector_scorer(options)), options)

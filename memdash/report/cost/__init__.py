@@ -1,0 +1,1 @@
+"""Bills in words, rows and charts."""

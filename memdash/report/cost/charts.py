@@ -1,0 +1,174 @@
+"""Figures of the bills and of the calculator."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import plotly.graph_objects as go
+
+from memdash.bench.run import Spec
+from memdash.cost.bills import Bill, Winner
+from memdash.cost.charges import KINDS
+from memdash.cost.formula import Chat
+from memdash.cost.requests import BASELINE
+from memdash.report.cost.text import dollars, duration
+from memdash.report.style import MUTED, colour, label, safe, shorten, styled, symbol, translucent
+
+# Pale, and apart from the default memories' colours, which these must not be taken for.
+_KIND_COLOURS = {
+    "plain": "#8F9BD9",
+    "read": "#6FC7B1",
+    "written": "#DDCC77",
+    "storage": "#BBCC33",
+    "output": "#E39AA8",
+    "upkeep": "#C08552",
+}
+_MOST_POINTS = 400
+_MARKERS = 8
+_LIMIT_IN_VIEW = 4  # a limit further above the largest prompt would flatten every line
+
+
+def monthly_bills(bills: Sequence[Bill], spec: Spec) -> go.Figure:
+    """Each memory's month, split by kind of token."""
+    billed = [bill for bill in bills if bill.requests]
+    names = [safe(label(bill.memory, spec)) for bill in billed]
+    figure = go.Figure()
+    for kind, title in KINDS.items():
+        usd = [bill.monthly_by_kind[kind] for bill in billed]
+        if any(usd):
+            figure.add_bar(
+                y=names,
+                x=usd,
+                name=title,
+                orientation="h",
+                marker_color=_KIND_COLOURS[kind],
+                customdata=[dollars(each) for each in usd],
+                hovertemplate="%{customdata}",
+            )
+    totals = [bill.monthly_usd for bill in billed]
+    for name, total in zip(names, totals, strict=True):
+        figure.add_annotation(
+            x=total, y=name, text=dollars(total), showarrow=False, xanchor="left", xshift=4
+        )
+    figure.update_layout(barmode="stack", showlegend=True, bargap=0.35)
+    figure.update_xaxes(title="USD a month", range=[0, max(totals, default=0) * 1.25 or 1])
+    figure.update_yaxes(autorange="reversed", showgrid=False)
+    return styled(figure, _height(bills))
+
+
+def cost_so_far(bills: Sequence[Bill], spec: Spec) -> go.Figure:
+    """A conversation's running cost, with each break-even marked."""
+    figure = go.Figure()
+    for bill in (bill for bill in bills if bill.requests):
+        name = label(bill.memory, spec)
+        if bill.memory == BASELINE:
+            for caching, title, dash in (("off", "uncached", "dot"), ("all", "cached", "solid")):
+                usd = bill.so_far[caching] / bill.conversations
+                _add_line(figure, bill.memory, f"History, {title}", bill.turns, usd, dash)
+            continue
+        usd = bill.so_far[bill.caching] / bill.conversations
+        _add_line(figure, bill.memory, name, bill.turns, usd)
+        if turn := bill.break_even_turn:
+            figure.add_scatter(
+                x=[turn],
+                y=usd[bill.turns == turn],
+                mode="markers",
+                marker={"symbol": "circle-open", "size": 16, "color": colour(bill.memory)},
+                marker_line_width=2,
+                cliponaxis=False,
+                name=safe(name),
+                showlegend=False,
+                hovertemplate="breaks even at turn %{x:,}",
+            )
+    figure.update_xaxes(title="Turn", rangemode="tozero")
+    figure.update_yaxes(title="USD a conversation", rangemode="tozero", exponentformat="none")
+    return styled(figure, _height(bills))
+
+
+def winner_map(winners: Sequence[Winner], spec: Spec) -> go.Figure:
+    """The cheapest memory for each length and gap, and what it saves on full history."""
+    lengths = sorted({winner.turns for winner in winners})
+    gaps = sorted({winner.gap for winner in winners})
+    figure = go.Figure()
+    for memory in dict.fromkeys(winner.memory for winner in winners):
+        won = [winner for winner in winners if winner.memory == memory]
+        name = label(memory, spec).removesuffix(" (rule-based)") if memory else "Too long"
+        tint = translucent(colour(memory), 0.4) if memory else translucent(MUTED, 0.1)
+        figure.add_heatmap(
+            x=[f"{winner.turns:,}" for winner in won],
+            y=[duration(winner.gap) for winner in won],
+            z=[1] * len(won),
+            colorscale=[tint, tint],
+            showscale=False,
+            xgap=3,
+            ygap=3,
+            hoverinfo="skip",
+        )
+        for winner in won:
+            saving = f"<br>{-winner.saving:+.0%}".replace("-", "−") if winner.saving else ""
+            figure.add_annotation(
+                x=lengths.index(winner.turns),
+                y=gaps.index(winner.gap),
+                text=safe(shorten(name, 18)) + saving,
+                showarrow=False,
+                font_size=13,
+            )
+    figure.update_xaxes(
+        title="Length in turns", type="category", categoryarray=[f"{n:,}" for n in lengths]
+    )
+    figure.update_yaxes(
+        title="Gap between requests", type="category", categoryarray=[*map(duration, gaps)]
+    )
+    return styled(figure, 300).update_yaxes(showgrid=False).update_layout(margin_t=8)
+
+
+def window_use(bills: Sequence[Bill], spec: Spec, limit: int | None) -> go.Figure:
+    """The size of each request, which no cache changes."""
+    figure = go.Figure()
+    for bill in (bill for bill in bills if bill.requests):
+        _add_line(figure, bill.memory, label(bill.memory, spec), bill.turns, bill.prompts)
+    if limit and limit <= _LIMIT_IN_VIEW * max(bill.peak_prompt for bill in bills):
+        figure.add_hline(limit, line={"color": MUTED, "dash": "dash"}, annotation_text="Limit")
+    figure.update_xaxes(title="Turn", rangemode="tozero")
+    figure.update_yaxes(title="Tokens in the window", rangemode="tozero")
+    return styled(figure, 300)
+
+
+def chat_by_turn(
+    chat: Chat, contexts: Mapping[str, float], spec: Spec, cumulative: bool
+) -> go.Figure:
+    """The calculator's input, beside memories that send so many tokens of context."""
+    lines = [
+        (BASELINE, "History, uncached", chat.resent_by_turn(), "dot"),
+        (BASELINE, "History, cached", chat.cached_by_turn(), "solid"),
+        *(
+            (memory, label(memory, spec), chat.retrieval_by_turn(tokens), "solid")
+            for memory, tokens in contexts.items()
+        ),
+    ]
+    figure = go.Figure()
+    turns = np.arange(1, chat.turns + 1)
+    for memory, name, tokens, dash in lines:
+        _add_line(figure, memory, name, turns, tokens.cumsum() if cumulative else tokens, dash)
+    figure.update_xaxes(title="Turn")
+    figure.update_yaxes(title="Input tokens, at the plain price", rangemode="tozero")
+    return styled(figure, 290)
+
+
+def _add_line(
+    figure: go.Figure, memory: str, name: str, x: np.ndarray, y: np.ndarray, dash: str = "solid"
+) -> None:
+    shown = np.unique(np.linspace(0, len(x) - 1, min(len(x), _MOST_POINTS)).round().astype(int))
+    figure.add_scatter(
+        x=x[shown].tolist(),
+        y=y[shown].tolist(),
+        name=safe(name),
+        mode="lines+markers",
+        line={"color": colour(memory), "dash": dash, "width": 2.5},
+        marker={"symbol": symbol(memory), "size": 7, "maxdisplayed": _MARKERS},
+        hovertemplate="turn %{x:,}: %{y:,.4~r}",
+        showlegend=True,
+    )
+
+
+def _height(bills: Sequence[Bill]) -> int:
+    return 240 + 24 * max(len(bills), 3)

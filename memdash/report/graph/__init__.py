@@ -1,0 +1,1 @@
+"""The context graph's history, as data, tables and a drawing."""

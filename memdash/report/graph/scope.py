@@ -1,0 +1,73 @@
+"""Which entities to draw when there are too many to read."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice, zip_longest
+
+from memdash.core import Fact
+from memdash.report.graph.history import GraphHistory
+
+READABLE_ENTITIES = 35  # with their labels, in a 1280x720 window
+MOST_ENTITIES = 250
+
+
+def best_connected(history: GraphHistory) -> list[str]:
+    return sorted(history.entities, key=lambda name: -len(history.entities[name]))
+
+
+def neighbourhood(
+    history: GraphHistory,
+    focus: str | None = None,
+    path: Sequence[int] = (),
+    most: int = READABLE_ENTITIES,
+) -> tuple[str, ...]:
+    """Every entity if they fit. Otherwise those nearest to `focus` and the path, or an overview.
+
+    It is chosen from the whole history, so that it stays the same from turn to turn.
+    """
+    if len(history.entities) <= most:
+        return tuple(history.entities)
+    around = [*([focus] if focus else []), *_ends(history.facts[index] for index in path)]
+    seen: set[str] = set()
+    starts = [around] if around else _overview_starts(history, most)
+    nearest = chain.from_iterable(_outwards(history, start, seen) for start in starts)
+    whole_path = min(len(set(around)), MOST_ENTITIES)
+    chosen = set(islice(nearest, max(most, whole_path)))
+    return tuple(
+        name
+        for name in history.entities
+        if name in chosen
+        and (name == focus or any(end in chosen for end in _neighbours(history, name)))
+    )
+
+
+def _overview_starts(history: GraphHistory, most: int) -> Iterator[list[str]]:
+    """What changed, with two hubs so that a dialogue shows both its people; then other hubs."""
+    ranked = best_connected(history)
+    changed = _ends(fact for pair in reversed(history.supersessions) for fact in pair)
+    yield [*ranked[:2], *changed[: most // 2]]
+    yield from ([name] for name in ranked)
+
+
+def _outwards(history: GraphHistory, start: Sequence[str], seen: set[str]) -> Iterator[str]:
+    """Breadth first, taking from each entity of a ring in turn, so that no hub fills the view."""
+    candidates: Iterator[str | None] = iter(start)
+    while True:
+        ring = []
+        for name in candidates:
+            if name is not None and name not in seen:
+                seen.add(name)
+                ring.append(name)
+                yield name
+        if not ring:
+            return
+        candidates = chain.from_iterable(zip_longest(*(_neighbours(history, n) for n in ring)))
+
+
+def _neighbours(history: GraphHistory, name: str) -> list[str]:
+    """Those that lead somewhere come first."""
+    ends = _ends(history.facts[index] for index in history.entities[name])
+    return sorted((end for end in ends if end != name), key=lambda e: -len(history.entities[e]))
+
+
+def _ends(facts: Iterable[Fact]) -> list[str]:
+    return list(dict.fromkeys(end for fact in facts for end in (fact.subject, fact.object)))

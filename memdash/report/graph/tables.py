@@ -1,0 +1,127 @@
+"""A graph's history as rows and sentences, for the dashboard and the command line."""
+
+from collections.abc import Iterable, Sequence
+
+from memdash.bench.run import Outcome
+from memdash.core import Fact
+from memdash.report.graph.history import GraphHistory
+from memdash.report.summary import rate
+from memdash.scenario.model import Scenario
+from memdash.scenario.receipt import counted
+
+Row = dict[str, str | int | None]
+
+ENGLISH_ONLY = (
+    "The rules that find facts are for English. Turns in other languages are still kept and "
+    "searched, but add few facts or none."
+)
+
+
+def relation(fact: Fact) -> str:
+    return f"{'NOT ' * fact.negated}{relation_name(fact.predicate)}"
+
+
+def relation_name(predicate: str) -> str:
+    return predicate.lower().replace("_", " ")
+
+
+def statement(fact: Fact) -> str:
+    return f"{fact.subject} {relation(fact)} {fact.object}"
+
+
+def fact_rows(facts: Iterable[Fact], scenario: Scenario) -> list[Row]:
+    return [
+        {
+            "Turn": fact.turn,
+            "Subject": fact.subject,
+            "Relation": relation(fact),
+            "Object": fact.object,
+            "Superseded by turn": fact.superseded_at,
+            "Source": _source(fact, scenario),
+        }
+        for fact in facts
+    ]
+
+
+def supersession_rows(history: GraphHistory) -> list[Row]:
+    return [
+        {
+            "Old turn": old.turn,
+            "Old fact": statement(old),
+            "Old source": _source(old, history.scenario),
+            "New turn": new.turn,
+            "New fact": statement(new),
+            "New source": _source(new, history.scenario),
+        }
+        for old, new in history.supersessions
+    ]
+
+
+def dropped_rows(history: GraphHistory) -> list[Row]:
+    """What the cap dropped. Turns that some question needs come first."""
+    scenario = history.scenario
+    needed: dict[int, list[str]] = {}
+    for query in scenario.queries:
+        for fact_id in query.required_fact_ids:
+            needed.setdefault(scenario.label_by_id[fact_id].turn, []).append(query.text)
+    return [
+        {"Turn": turn.number, "Dropped": turn.line, "Evidence for": " ".join(questions or ())}
+        for turn, questions in sorted(
+            ((turn, needed.get(turn.number)) for turn in history.dropped),
+            key=lambda pair: pair[1] is None,
+        )
+    ]
+
+
+def growth_finding(history: GraphHistory, turn: int | None = None) -> str:
+    turn = history.last_turn if turn is None else turn
+    facts = [fact for fact in history.facts if fact.turn <= turn]
+    if not facts:
+        return f"By turn {turn:,}, the graph holds no facts."
+    held = counted(len(facts), "labelled fact" if history.labelled else "fact")
+    entities = len({end for fact in facts for end in (fact.subject, fact.object)})
+    closed = sum(fact.superseded_at is not None and fact.superseded_at <= turn for fact in facts)
+    superseded = {0: "none is", 1: "1 is"}.get(closed, f"{closed:,} are")
+    return (
+        f"By turn {turn:,}, the graph holds {held} about "
+        f"{entities:,} {'entity' if entities == 1 else 'entities'}; {superseded} superseded."
+    )
+
+
+def cap_finding(
+    capped: GraphHistory, with_cap: Sequence[Outcome], without: Sequence[Outcome]
+) -> str:
+    turns = len(capped.scenario.turns)
+    if not capped.dropped:
+        return f"The cap dropped nothing: all {counted(turns, 'turn')} fit."
+    dropped = f"The cap dropped {len(capped.dropped):,} of {counted(turns, 'turn')}."
+    if not rate(without, "evidence").total:
+        return f"{dropped} Label some questions to see what that costs in evidence."
+    return (
+        f"{dropped} Evidence found: {rate(with_cap, 'evidence')} with it, "
+        f"{rate(without, 'evidence')} without."
+    )
+
+
+def lost_questions(changed: Sequence[Outcome], baseline: Sequence[Outcome]) -> list[Row]:
+    return [
+        {"Turn": after.turn, "Question that lost its evidence": after.question}
+        for after, before in zip(changed, baseline, strict=True)
+        if before.evidence_found and not after.evidence_found
+    ]
+
+
+def graph_figures(history: GraphHistory, outcomes: Sequence[Outcome]) -> dict[str, str]:
+    """The figures that a correction can move."""
+    superseded = sum(fact.superseded_at is not None for fact in history.facts)
+    return {
+        "Entities": f"{len(history.entities):,}",
+        "Current facts": f"{len(history.facts) - superseded:,}",
+        "Superseded facts": f"{superseded:,}",
+        "Evidence found": str(rate(outcomes, "evidence")),
+    }
+
+
+def _source(fact: Fact, scenario: Scenario) -> str:
+    turn = scenario.turn_by_number[fact.turn]
+    return f"{turn.speaker}: {fact.sentence or turn.text}"

@@ -1,0 +1,1 @@
+"""What a memory holds at one turn."""

@@ -1,0 +1,1 @@
+"""Where in each prompt the evidence sits."""

@@ -1,0 +1,1 @@
+"""How prompts and recall times grow with a conversation."""

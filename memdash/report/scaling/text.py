@@ -1,0 +1,117 @@
+"""How prompts and recall times grow with the conversation, in figures and sentences."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+from memdash.bench.run import Spec
+from memdash.report.findings import Finding, milliseconds
+from memdash.report.scaling.data import Growth, Latency
+from memdash.report.style import label
+from memdash.report.summary import is_ceiling
+from memdash.report.tables import Row
+
+
+@dataclass(frozen=True)
+class Curve:
+    """One memory's measurements, shortest conversation first."""
+
+    memory: str
+    points: tuple[Growth, ...]
+
+    @property
+    def tokens(self) -> int:
+        return self.points[-1].tokens
+
+    @property
+    def factor(self) -> float:
+        return self.tokens / max(self.points[0].tokens, 1)
+
+    @property
+    def totals(self) -> list[int]:
+        """The running total, if the question is asked at every measured size."""
+        return list(accumulate(point.tokens for point in self.points))
+
+
+def curves(points: Sequence[Growth], up_to: int | None = None) -> list[Curve]:
+    kept = [point for point in points if up_to is None or point.filler_turns <= up_to]
+    return [
+        Curve(memory, tuple(point for point in kept if point.memory == memory))
+        for memory in dict.fromkeys(point.memory for point in kept)
+    ]
+
+
+def growth_finding(measured: Sequence[Curve], spec: Spec) -> Finding:
+    ranked = [curve for curve in measured if not is_ceiling(curve.memory)] or list(measured)
+    most = max(ranked, key=lambda curve: curve.tokens)
+    first, last = most.points[0].filler_turns, most.points[-1].filler_turns
+    headline = (
+        f"After {last:,} turns, {label(most.memory, spec)} sends {most.tokens:,} tokens a question"
+    )
+    if last > first:
+        headline += f", {most.factor:,.1f} times as many as after {first:,}"
+    # A small prompt that has lost the fact is no saving.
+    lean = [each for each in ranked if each.points[-1].evidence_found and each.tokens < most.tokens]
+    if lean:
+        fewest = min(curve.tokens for curve in lean)
+        names = [label(curve.memory, spec) for curve in lean if curve.tokens == fewest]
+        verb = "needs" if len(names) == 1 else "need"
+        who = " and ".join(names) if len(names) < 3 else f"{len(names)} others"
+        headline += f"; {who} {verb} {fewest:,}"
+    detail = "Measured on a generated conversation: one fact, then small talk, then a question."
+    return Finding(f"{headline}.", " ".join([detail, *_losses(measured, spec)]))
+
+
+def growth_rows(measured: Sequence[Curve], spec: Spec) -> list[Row]:
+    return [
+        {
+            "Memory": label(curve.memory, spec),
+            "Turns of filler": point.filler_turns,
+            "Tokens": point.tokens,
+            "Total so far": total,
+            "Evidence found": point.evidence_found,
+        }
+        for curve in measured
+        for point, total in zip(curve.points, curve.totals, strict=True)
+    ]
+
+
+def latency_finding(timings: Sequence[Latency], spec: Spec) -> Finding:
+    if not timings:
+        return Finding("No memory could be timed: every question ended in an error.")
+    turns = max(each.turns for each in timings)
+    longest = [each for each in timings if each.turns == turns]
+    longest = [each for each in longest if not is_ceiling(each.memory)] or longest
+    recall = max(longest, key=lambda each: each.median_ms)
+    ingest = max(longest, key=lambda each: each.ingest_ms)
+    return Finding(
+        f"At {turns:,} turns the slowest recall is {label(recall.memory, spec)}: "
+        f"{milliseconds(recall.median_ms)} at the median, {milliseconds(recall.p95_ms)} at the "
+        "95th percentile.",
+        f"The slowest to ingest is {label(ingest.memory, spec)}, at "
+        f"{milliseconds(ingest.ingest_ms / turns)} a turn. Timed on this machine, warmed up, on "
+        "generated conversations. The time that a model takes to read the prompt comes on top.",
+    )
+
+
+def timing_rows(timings: Sequence[Latency], spec: Spec) -> list[Row]:
+    return [
+        {
+            "Memory": label(each.memory, spec),
+            "Turns": each.turns,
+            "Recall, median (ms)": round(each.median_ms, 3),
+            "Recall, 95th percentile (ms)": round(each.p95_ms, 3),
+            "Ingest, all turns (ms)": round(each.ingest_ms, 1),
+        }
+        for each in timings
+    ]
+
+
+def _losses(measured: Sequence[Curve], spec: Spec) -> list[str]:
+    sentences = []
+    for curve in measured:
+        if not curve.points[-1].evidence_found:
+            lost = next(point for point in curve.points if not point.evidence_found)
+            what = f"fails ({lost.error})" if lost.error else "has lost the fact"
+            sentences.append(f"{label(curve.memory, spec)} {what} by turn {lost.filler_turns:,}.")
+    return sentences

@@ -1,0 +1,1 @@
+"""Where each memory breaks under noise, distance, hops and a tight budget."""

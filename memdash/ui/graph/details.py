@@ -1,0 +1,147 @@
+"""The tabs under the graph."""
+
+import re
+from collections.abc import Sequence
+
+import pandas as pd
+import streamlit as st
+
+from memdash.bench.statistics import Rate
+from memdash.export.cypher import to_cypher
+from memdash.export.graphml import to_graphml
+from memdash.export.property_graph import PropertyGraph, property_graph
+from memdash.report.graph import tables
+from memdash.report.graph.extraction import score_extraction
+from memdash.report.graph.history import GraphHistory
+from memdash.report.graph.html import graph_html
+from memdash.ui import widgets
+from memdash.ui.graph.corrections import corrections
+from memdash.ui.graph.source import GraphSource
+
+# In pixels, so that every column fits a 1280 pixel window.
+_WIDTHS = {
+    f"{side} {column}": width
+    for side in ("Old", "New")
+    for column, width in (("turn", 70), ("fact", 155), ("source", 235))
+} | {"Dropped": 480, "Evidence for": 380}
+_WRAPPING_ROW = 72  # Streamlit wraps text only in rows over 4rem
+
+
+def details(source: GraphSource, entities: Sequence[str], focus: str | None) -> None:
+    history = source.history()
+    changes, facts, extraction, correct, cap, download = st.tabs(
+        ["Supersessions", "Facts", "Extraction", "Corrections", "Size cap", "Download"],
+        key="graph_tab",
+    )
+    with changes:
+        _supersessions(history)
+    with facts:
+        _facts(history, focus)
+    with extraction:
+        _extraction(source.but(memories=("graph",), graph_cap=None))
+    with correct:
+        corrections(source)
+    with cap:
+        _cap(source)
+    with download:
+        _downloads(history, entities)
+
+
+def _supersessions(history: GraphHistory) -> None:
+    if not history.supersessions:
+        kept = " among the turns that the cap kept" if history.dropped else ""
+        st.caption(f"No fact replaced another{kept}.")
+        return
+    rows = tables.supersession_rows(history)
+    _table(rows, wrapped=True)
+    widgets.download_csv(pd.DataFrame(rows), f"{_file_stem(history)}-supersessions.csv")
+
+
+def _facts(history: GraphHistory, focus: str | None) -> None:
+    facts = history.facts
+    if focus:
+        facts = tuple(facts[index] for index in history.entities[focus])
+        st.caption(f"Only those about {widgets.escape(focus)}. Clear the entity to see all.")
+    if facts:
+        rows = tables.fact_rows(facts, history.scenario)
+        _table(rows)
+        widgets.download_csv(pd.DataFrame(rows), f"{_file_stem(history)}-facts.csv")
+
+
+def _extraction(source: GraphSource) -> None:
+    scenario = source.scenario
+    if not any(label.triple for label in scenario.labels):
+        st.caption("Give facts a subject, predicate and object in the file to score extraction.")
+        return
+    score = score_extraction(scenario, source.history().facts)
+    recall, precision = st.columns(2)
+    recall.metric(
+        "Recall: labelled facts that were found",
+        str(Rate(score.found, score.labelled)),
+        help="A fact counts when it comes from the labelled turn and has both of the label's "
+        "ends. Relations are open, so their names are not compared.",
+    )
+    precision.metric(
+        "Precision: found facts that match a label",
+        str(Rate(score.right, score.extracted)),
+        help="A floor: a true fact that nobody labelled counts against it.",
+    )
+    if score.missed:
+        st.caption("These labelled facts were missed. Their turns are still kept and searched.")
+        _table(
+            tables.fact_rows(score.missed, scenario),
+            columns=["Turn", "Subject", "Relation", "Object", "Source"],
+        )
+
+
+def _cap(source: GraphSource) -> None:
+    if not source.spec.graph_cap:
+        st.caption(
+            "The graph keeps every turn. Set a graph cap in the sidebar's advanced settings to "
+            "see what it would drop, and what that would cost in evidence."
+        )
+        return
+    with_cap, without = source.outcomes(), source.but(graph_cap=None).outcomes()
+    st.markdown(widgets.escape(tables.cap_finding(source.history(), with_cap, without)))
+    for rows in (tables.lost_questions(with_cap, without), tables.dropped_rows(source.history())):
+        if rows:
+            _table(rows)
+
+
+def _downloads(history: GraphHistory, entities: Sequence[str]) -> None:
+    def graphs() -> list[PropertyGraph]:
+        return [property_graph(history.scenario, history.facts)]
+
+    def page() -> bytes:
+        html = graph_html(history, entities, title=history.scenario.name)
+        return html.encode(errors="replace")
+
+    with st.container(horizontal=True):
+        for text, content, suffix, mime in (
+            ("Interactive HTML", page, "html", "text/html"),
+            ("GraphML", lambda: to_graphml(graphs()), "graphml", "application/graphml+xml"),
+            ("Cypher", lambda: to_cypher(graphs()), "cypher", "text/plain"),
+        ):
+            name = f"{_file_stem(history)}.{suffix}"
+            widgets.download(text, content, name, mime)
+    st.caption(
+        "The HTML file is the view above and works offline. GraphML and Cypher hold every fact. "
+        "All three quote source sentences. For Neo4j: `memdash export FILE --to neo4j`."
+    )
+
+
+def _table(rows: list[tables.Row], columns: list[str] | None = None, wrapped: bool = False) -> None:
+    frame = pd.DataFrame(rows, columns=columns).convert_dtypes()
+    widths = {name: st.column_config.Column(width=width) for name, width in _WIDTHS.items()}
+    widths["Turn"] = st.column_config.Column(width=60, pinned=True)  # pinned, so it never grows
+    st.dataframe(
+        frame,
+        hide_index=True,
+        column_config=widths,
+        row_height=_WRAPPING_ROW if wrapped else None,
+        placeholder="",
+    )
+
+
+def _file_stem(history: GraphHistory) -> str:
+    return re.sub(r"[^\w-]+", "_", history.scenario.name)[:60]

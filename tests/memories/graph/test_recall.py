@@ -1,0 +1,98 @@
+import pytest
+
+from memdash.core import MemdashError, Turn
+from tests.memories.graph.talk import graph_of, recalled
+
+CHATTER = [f"Update {n} looks fine so far, nothing to add." for n in range(20)]
+
+
+def test_a_joins_facts_arrive_together():
+    memory = graph_of(
+        "Marlin depends on Pike.",
+        *CHATTER,
+        "Perch is maintained by Bo Lund.",
+        "Pike is maintained by Ines Vale.",
+        *CHATTER,
+    )
+    question = "Who maintains the service that Marlin depends on?"
+    assert sorted(recalled(memory, question)[:2]) == [1, 23]
+    path = [fact.object for snippet in memory.recall(question) for fact in snippet.facts]
+    assert sorted(path) == ["Ines Vale", "Pike"]
+
+
+def test_three_hops_are_walked():
+    memory = graph_of(
+        "Marlin depends on Pike.", *CHATTER, "Pike is owned by Team Oak.", *CHATTER,
+        "Team Oak is based in Porto.", *CHATTER,
+    )  # fmt: skip
+    found = recalled(memory, "Where is the team based that owns what Marlin depends on?")
+    assert sorted(found[:3]) == [1, 22, 43]
+
+
+def test_it_stops_when_it_has_the_answer():
+    memory = graph_of("Marlin is owned by Team Oak.", *CHATTER)
+    assert recalled(memory, "Who owns Marlin?") == [1]
+
+
+def test_it_does_not_stop_short_of_a_change_that_it_could_not_parse():
+    memory = graph_of("Marlin is owned by Team Oak.", *CHATTER, "Marlin, from today: Team Elm.")
+    assert 22 in recalled(memory, "Who owns Marlin?")
+
+
+def test_superseded_turns_come_back_only_for_questions_about_the_past():
+    memory = graph_of("Marlin uses MySQL.", *CHATTER, "Marlin now uses Postgres.")
+    assert 1 not in recalled(memory, "Which database does Marlin use?")
+    assert {1, 22} <= set(recalled(memory, "What did Marlin use before Postgres?")[:3])
+
+
+def test_a_pronouns_turn_brings_its_antecedent():
+    memory = graph_of(*CHATTER, "Marlin uses Postgres.", "It runs in north-2.", *CHATTER)
+    assert set(recalled(memory, "Where does Marlin run?")[:2]) == {21, 22}
+
+
+@pytest.mark.parametrize(
+    ("text", "question"),
+    [
+        ("決済サービスは東京で動いています。", "決済サービスはどこですか"),
+        ("Сервис оплаты работает в Казани.", "Где работает сервис оплаты?"),
+        ("भुगतान सेवा पुणे में चलती है।", "भुगतान सेवा कहाँ है?"),
+        ("Der Zahlungsdienst läuft in Köln.", "Wo läuft der Zahlungsdienst?"),
+    ],
+)
+def test_other_languages_are_retrieved(text, question):
+    assert recalled(graph_of(*CHATTER, text, *CHATTER), question)[0] == 21
+
+
+def test_a_date_in_the_question_finds_that_days_turns():
+    memory = graph_of(
+        *((f"2025-0{month}-10", f"Ana: I went climbing at crag {month}.") for month in range(1, 8))
+    )
+    assert recalled(memory, "Where did Ana go climbing in March 2025?")[0] == 3
+
+
+def test_a_cap_drops_superseded_turns_and_chatter_before_facts():
+    lines = "Marlin uses MySQL.", "Pike is owned by Team Oak.", "Marlin now uses Postgres."
+    memory = graph_of(*lines, *["Sounds good to me."] * 40, graph_cap=10)
+    kept = [snippet.sources[0] for snippet in memory.contents()]
+    assert len(kept) <= 10
+    assert 1 not in kept
+    assert [fact.object for fact in memory.facts()] == ["Team Oak", "Postgres"]
+    assert "MySQL" not in memory.graph
+    assert recalled(memory, "Who owns Pike?")[0] == 2
+
+
+def test_a_cap_keeps_what_is_still_mentioned():
+    facts = [f"Service{n} runs in zone-{n}." for n in range(5)]
+    memory = graph_of(*facts, "Service0 depends on Redis.", graph_cap=5)
+    assert {fact.subject for fact in memory.facts()} == {f"Service{n}" for n in (0, 2, 3, 4)}
+
+
+def test_a_turn_number_cannot_be_used_twice():
+    with pytest.raises(MemdashError, match="Turn 1"):
+        graph_of("Hello.").observe(Turn(1, "Ana", "Again."))
+
+
+def test_an_outdated_turn_is_still_sent_for_its_other_sentence():
+    memory = graph_of("Marlin uses MySQL. Door code 4821.", "Marlin now uses Postgres.")
+    assert 1 in recalled(memory, "What is the door code?")
+    assert 1 not in recalled(memory, "What does Marlin use?")

@@ -1,0 +1,91 @@
+from collections import Counter
+
+import pytest
+
+from memdash.api import run_benchmark, sweep_budgets
+from memdash.bench.run import Outcome, Run, Spec
+from memdash.memories.search.memory import SearchMemory
+from memdash.report.stress import data as stress
+from memdash.report.stress.charts import sweep_chart
+from memdash.report.stress.text import Flip, flip_sentence, flips, rates
+from memdash.report.summary import summarise
+from memdash.scenario.generator import Settings, generate
+from tests.browser import navigate, settle, visit
+
+
+def sweep_of(**hits):
+    """A budget sweep in which each memory finds the first so many of 20 questions."""
+    steps = []
+    for budget, counts in zip(stress.BUDGETS, zip(*hits.values(), strict=True), strict=False):
+        outcomes = tuple(
+            Outcome("talk", memory, turn, "?", "direct", (), 1, 0, evidence_found=turn < count)
+            for memory, count in zip(hits, counts, strict=True)
+            for turn in range(20)
+        )
+        steps.append(stress.Step(str(budget), Run(Spec(tuple(hits)), (), outcomes)))
+    return stress.Sweep("budget", "evidence", tuple(steps))
+
+
+def test_a_flip_is_the_first_step_with_the_new_order():
+    sweep = sweep_of(graph=[10, 12, 12, 12], rag=[4, 12, 20, 20])
+    assert flips(sweep) == [Flip(2, "rag", "graph", too_close=False)]
+    assert flip_sentence(sweep) == "Vector RAG passes Context graph at 256 tokens."
+    assert sweep_chart(sweep).layout.shapes[0].x0 == 1.5
+
+
+def test_a_flip_by_one_question_is_too_close_to_call():
+    assert "too close to call" in flip_sentence(sweep_of(graph=[10, 10], rag=[9, 11]))
+
+
+def test_a_tie_is_no_flip():
+    sweep = sweep_of(graph=[15, 20, 20], rag=[2, 20, 19])
+    assert flips(sweep) == []
+    assert flip_sentence(sweep).endswith("leads clearly at 1 of 3 steps.")
+    assert "too close to call at every step" in flip_sentence(sweep_of(graph=[5, 6], rag=[5, 5]))
+
+
+def test_a_ceiling_is_not_ranked():
+    assert flips(sweep_of(**{"graph-oracle": [1, 20], "rag": [9, 9]})) == []
+
+
+@pytest.mark.parametrize("measure", ["evidence", "answered"])
+def test_a_budget_sweep_ingests_once_and_agrees_with_a_plain_run(measure, monkeypatch):
+    scenarios, seen = [generate(Settings(1, 120, noise=0.5))], Counter()
+    plain = summarise(run_benchmark(scenarios, Spec(("rag",), budget=128)))["rag"]
+    observe = SearchMemory.observe
+    monkeypatch.setattr(
+        SearchMemory,
+        "observe",
+        lambda self, turn: seen.update([turn.number]) or observe(self, turn),
+    )
+    sweep = stress.budget_sweep(
+        scenarios, Spec(("rag",), protocol="article"), sweep_budgets, measure
+    )
+    assert set(seen.values()) == {1}
+    assert rates(sweep)["rag"][stress.BUDGETS.index(128)] == plain.rate(measure)
+
+
+def test_the_sweeps_show_known_weaknesses():
+    sweeps = stress.stress_sweeps(Spec(("history", "rag", "window")), sweep_budgets, "evidence")
+    shares = {
+        axis: {memory: [rate.share for rate in curve] for memory, curve in rates(sweep).items()}
+        for axis, sweep in sweeps.items()
+    }
+    assert all(set(curves["history"]) == {1} for curves in shares.values())
+    assert [step.label for step in sweeps["hops"].steps] == ["1", "2", "3"]
+    for axis in ("noise", "hops"):
+        assert shares[axis]["rag"][0] > shares[axis]["rag"][-1]
+    assert shares["budget"]["window"] == sorted(shares["budget"]["window"])
+    assert (shares["distance"]["window"][0], shares["distance"]["window"][-1]) == (1, 0)
+
+
+def test_the_page_sweeps_and_generates(page):
+    visit(page, "/stress?stress_turns=120")
+    assert page.locator(".js-plotly-plot").count() == 4
+    page.get_by_role("button", name="Generate and add").click()
+    page.get_by_text("Every page can now use it").wait_for()
+    settle(page)
+    page.get_by_text("Sweep the budget on the selected conversations").click()
+    page.get_by_text("Token budget, selected conversations").wait_for()
+    navigate(page, "Overview")
+    assert "generated_seed1" in page.get_by_test_id("stSidebar").inner_text()
