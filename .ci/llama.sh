@@ -3,7 +3,6 @@
 # with which tests/llm/test_real_server.py starts them on loopback.
 
 llama_cache="${MEMDASH_CI_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/memdash-ci}"
-llama_converter="${MEMDASH_GGUF_CONVERTER:-../shared/tools/smollm_to_gguf.py}"
 export MEMDASH_TEST_LLAMA_SERVER="$llama_cache/llama/bin/llama-server"
 export MEMDASH_TEST_LLAMA_MODEL="$llama_cache/smollm2-135m.gguf"
 
@@ -23,9 +22,9 @@ from huggingface_hub import hf_hub_download
 for name in ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"):
     hf_hub_download("HuggingFaceTB/SmolLM2-135M-Instruct", name, local_dir=sys.argv[1])
 PYTHON
-    python "$llama_converter" "$llama_cache/smollm2" "$MEMDASH_TEST_LLAMA_MODEL.part" || return
+    python .ci/smollm_to_gguf.py "$llama_cache/smollm2" "$MEMDASH_TEST_LLAMA_MODEL.part" || return
     mv "$MEMDASH_TEST_LLAMA_MODEL.part" "$MEMDASH_TEST_LLAMA_MODEL"
     rm -rf "$llama_cache/smollm2"
 fi
 
-unset llama_cache llama_converter
+unset llama_cache
