@@ -44,6 +44,32 @@ def date_line(day: date) -> str:
 
 
 @dataclass(frozen=True, slots=True)
+class Call:
+    """One use of a tool by an agent."""
+
+    name: str
+    arguments: str = "{}"  # JSON text, or the free text of a tool that takes no JSON
+
+    def __str__(self) -> str:
+        return f"[call: {self.name} {self.arguments}]"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Usage:
+    """The tokens that a log recorded for one request. No token is in two of these."""
+
+    plain: int = 0
+    read: int = 0  # from the cache
+    written: int = 0  # to the cache, for its usual lifetime
+    written_1h: int = 0
+    output: int = 0
+
+    @property
+    def prompt(self) -> int:
+        return self.plain + self.read + self.written + self.written_1h
+
+
+@dataclass(frozen=True, slots=True)
 class Turn:
     """One message, as a memory sees it: no labels."""
 
@@ -57,14 +83,17 @@ class Turn:
     action: str | None = None
     outcome: str | None = None
     feedback: str | None = None
+    calls: tuple[Call, ...] = ()
+    model: str | None = None  # the model that wrote this turn, where the log says
+    usage: Usage | None = None  # of the request that this turn is the reply to
 
     @property
     def body(self) -> str:
-        """The text with any episode fields, so that no memory sees more than another."""
-        if not (self.thought or self.action or self.outcome or self.feedback):
+        """The text with any episode fields and calls, so that no memory sees more than another."""
+        if not (self.calls or self.thought or self.action or self.outcome or self.feedback):
             return self.text
         fields = (f"[{name}: {value}]" for name in EPISODE_FIELDS if (value := getattr(self, name)))
-        return " ".join((self.text, *fields))
+        return " ".join(filter(None, (self.text, *fields, *map(str, self.calls))))
 
     @property
     def line(self) -> str:
@@ -91,6 +120,8 @@ class Snippet:
     text: str
     sources: tuple[int, ...]
     facts: tuple[Fact, ...] = ()  # the edges that led here, for memories that have edges
+    span: tuple[int, int] | None = None  # for a passage: where it stands in its turn's body
+    appended: bool = False  # goes after the other lines, so that they stay a cacheable prefix
 
     @classmethod
     def of(cls, turn: Turn) -> Snippet:

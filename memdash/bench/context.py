@@ -13,6 +13,8 @@ _SHORTLIST_BUDGETS = 3
 _SHORTLIST_MINIMUM = 12
 _CHARACTERS_A_TOKEN = 4
 
+_Place = tuple[bool, int]  # sorts into prompt order
+
 
 @dataclass(frozen=True, slots=True)
 class Context:
@@ -39,7 +41,7 @@ def arrange(snippets: Iterable[Snippet], turns: Mapping[int, Turn]) -> Context:
     """Turn order, with a date line wherever the day changes."""
     arranged = []
     shown: date | None = None
-    for snippet in sorted(snippets, key=_position):
+    for snippet in sorted(snippets, key=_place):
         turn = turns.get(_position(snippet))
         if turn and turn.at and turn.at.date() != shown:
             shown = turn.at.date()
@@ -94,7 +96,7 @@ def _fill(
         return count_tokens(line + "\n"), 0
 
     kept = []
-    dated: list[tuple[int, date]] = []  # in prompt order
+    dated: list[tuple[_Place, date]] = []  # in prompt order
     date_words, date_characters = size(date_line(date.max))
     words, characters = 0, -1  # the last line has no newline
     for snippet in candidates:
@@ -103,8 +105,8 @@ def _fill(
             and estimate_from(0, characters + len(snippet.text)) > budget
         ):
             continue
-        turn = turns.get(position := _position(snippet))
-        entry = (position, turn.at.date()) if turn and turn.at else None
+        turn = turns.get(_position(snippet))
+        entry = (_place(snippet), turn.at.date()) if turn and turn.at else None
         dates = _added_dates(dated, entry) if entry else 0
         more_words, more_characters = size(snippet.text)
         more_words += words + dates * date_words
@@ -117,7 +119,7 @@ def _fill(
     return kept
 
 
-def _added_dates(dated: Sequence[tuple[int, date]], entry: tuple[int, date]) -> int:
+def _added_dates(dated: Sequence[tuple[_Place, date]], entry: tuple[_Place, date]) -> int:
     """How many more date lines a prompt has once `entry` is in it."""
     at, day = bisect_left(dated, entry), entry[1]
     before = dated[at - 1][1] if at else None
@@ -127,6 +129,10 @@ def _added_dates(dated: Sequence[tuple[int, date]], entry: tuple[int, date]) -> 
 
 def _position(snippet: Snippet) -> int:
     return max(snippet.sources, default=0)
+
+
+def _place(snippet: Snippet) -> _Place:
+    return snippet.appended, _position(snippet)
 
 
 def _longest_prefix(most: int, fits: Callable[[int], bool]) -> int:

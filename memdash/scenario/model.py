@@ -21,6 +21,7 @@ class FactLabel:
     subject: str | None = None
     predicate: str | None = None
     object: str | None = None
+    quote: str | None = None  # the part of its turn that is the evidence
 
     @property
     def triple(self) -> Fact | None:
@@ -44,6 +45,7 @@ class Query:
     suggested: bool = False
     at: datetime | None = None
     session: str | None = None
+    needs: tuple[str, ...] = ()  # values that must each be in the context, as whole words
 
     @property
     def line(self) -> str:
@@ -59,6 +61,7 @@ class Scenario:
     system: str | None = None
     aliases: tuple[tuple[str, str], ...] = ()
     collection: str = ""  # such as "article", "chat", "episodes" or "generated"
+    tools: tuple[str, ...] = ()  # the JSON text of each tool's definition
 
     def __getstate__(self) -> dict[str, object]:
         """Without the cached properties, which another thread may be filling in."""
