@@ -27,6 +27,7 @@ class Spec:
     many_valued: tuple[tuple[str, bool], ...] = ()
     model: str | None = None
     model_roles: tuple[str, ...] = ()
+    hindsight: bool | None = None  # None: only for conversations with tool calls and no questions
 
     def __post_init__(self) -> None:
         if not self.memories:
@@ -70,6 +71,10 @@ class Outcome:
     generated: bool = False
     f1: float | None = None  # token F1, when a language model reads
     error: str | None = None
+    evidence_share: float | None = None
+    needs: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()
+    distance: int | None = None
 
 
 @dataclass(frozen=True, slots=True)

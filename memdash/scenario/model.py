@@ -46,6 +46,19 @@ class Query:
     at: datetime | None = None
     session: str | None = None
     needs: tuple[str, ...] = ()  # values that must each be in the context, as whole words
+    # A hindsight test is no entry. It borrows the number of the agent's turn that used `needs`.
+    messages: tuple[int, ...] = ()  # the turns that the agent was answering
+    stood_in: tuple[int, ...] = ()  # for each of `needs`, the last turn before them that has it
+    distance: int | None = None  # estimated tokens from the oldest of those turns to the messages
+
+    @property
+    def hindsight(self) -> bool:
+        return bool(self.messages)
+
+    @property
+    def asked_at(self) -> int:
+        """A memory has seen every turn with a lower number than this."""
+        return self.messages[0] if self.messages else self.number
 
     @property
     def line(self) -> str:
@@ -62,6 +75,8 @@ class Scenario:
     aliases: tuple[tuple[str, str], ...] = ()
     collection: str = ""  # such as "article", "chat", "episodes" or "generated"
     tools: tuple[str, ...] = ()  # the JSON text of each tool's definition
+    dropped_tests: tuple[int, ...] = ()  # agent turns whose hindsight tests a user has rejected
+    hindsight: tuple[Query, ...] = ()  # filled in for a run, and never written to a scenario file
 
     def __getstate__(self) -> dict[str, object]:
         """Without the cached properties, which another thread may be filling in."""
@@ -73,7 +88,9 @@ class Scenario:
 
     @cached_property
     def queries(self) -> tuple[Query, ...]:
-        return tuple(entry for entry in self.entries if isinstance(entry, Query))
+        """The written questions and any hindsight tests, in the order that they are asked."""
+        written = [entry for entry in self.entries if isinstance(entry, Query)]
+        return tuple(sorted((*written, *self.hindsight), key=lambda query: query.asked_at))
 
     @cached_property
     def label_by_id(self) -> dict[str, FactLabel]:

@@ -1,46 +1,73 @@
-"""A Run as compressed JSON: format 1, which docs/sharing.md describes.
+"""A Run as compressed JSON: formats 1 and 2, which docs/sharing.md describes.
 
-Records are stored under their field names, defaults included, so that a new default changes no
-old run. A test pins those names: changing one needs a new format, and a way to read this one.
+Records are stored under their field names. The fields of format 1 are always there, so that a new
+default changes no old run. Later fields are stored only where they differ from their defaults,
+which must therefore never change, and a run that uses none of them is written as format 1.
 """
 
 import json
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import fields
+from dataclasses import asdict, fields
 from datetime import datetime
 from typing import Any
 
 from memdash.bench.run import Ingest, Outcome, Run, Spec
-from memdash.core import Turn
+from memdash.core import Call, MemdashError, Turn, Usage
 from memdash.scenario.model import FactLabel, Query, Scenario
 from memdash.text import common_length
 
 Record = dict[str, Any]
 
+FORMAT = 2
+
 _ENTRY_KINDS: dict[str, type[Turn | Query]] = {"turn": Turn, "query": Query}
+_FORMAT_1_FIELDS = {
+    kind: frozenset(names.split())
+    for kind, names in {
+        Spec: """memories budget protocol embeddings tokenizer context_limit graph_cap aliases
+            many_valued model model_roles""",
+        Scenario: "name entries labels description system aliases collection",
+        Turn: "number speaker text at session role thought action outcome feedback",
+        Query: """number speaker text query_type required_fact_ids stale_fact_ids ground_truth
+            also_accept unanswerable suggested at session""",
+        FactLabel: "fact_id turn subject predicate object",
+        Outcome: """scenario memory turn question query_type context tokens latency_ms
+            evidence_found answer correct cause ground_truth unanswerable lucky evidence_lines
+            stale_lines has_stale suggested generated f1 error""",
+        Ingest: """scenario memory turns ingest_ms failed_turns current_facts wrongly_retired
+            write_input_tokens write_output_tokens read_input_tokens read_output_tokens error""",
+    }.items()
+}
+
+
+class NewerFormatError(MemdashError):
+    """A later memdash wrote this run."""
 
 
 def encode(run: Run) -> bytes:
-    lines: dict[str, int] = {}
-    outcomes = list(_outcome_records(run.outcomes, lines))
-    document = {
-        "spec": _record(run.spec),
-        "scenarios": [_scenario_record(scenario) for scenario in run.scenarios],
-        "lines": list(lines),
+    """The run as bytes, in the oldest format that holds all of it."""
+    writer = _Writer()
+    outcomes = list(writer.outcomes(run.outcomes))
+    document: Record = {
+        "spec": writer.record(run.spec),
+        "scenarios": [writer.scenario(scenario) for scenario in run.scenarios],
+        "lines": list(writer.lines),
         "outcomes": outcomes,
-        "ingests": [_record(ingest) for ingest in run.ingests],
+        "ingests": [writer.record(ingest) for ingest in run.ingests],
     }
-    text = json.dumps(
-        document, ensure_ascii=False, separators=(",", ":"), default=datetime.isoformat
-    )
+    if writer.used_later_fields:
+        document["format"] = FORMAT
+    text = json.dumps(document, ensure_ascii=False, separators=(",", ":"), default=_plain)
     return zlib.compress(text.encode("utf-8", "surrogatepass"))
 
 
 def decode(stored: bytes) -> Run:
-    """Raises ValueError for anything that `encode` did not write."""
+    """The run in these bytes. Raises ValueError for anything that `encode` did not write."""
     try:
         document = json.loads(zlib.decompress(stored))
+        if document.get("format", 1) > FORMAT:
+            raise NewerFormatError("This run was saved by a newer memdash. Upgrade memdash.")
         return Run(
             Spec(**_values(document["spec"])),
             tuple(map(_scenario, document["scenarios"])),
@@ -51,14 +78,57 @@ def decode(stored: bytes) -> Run:
         raise ValueError(error) from error
 
 
-def _record(item: Any) -> Record:
-    return {field.name: getattr(item, field.name) for field in fields(item)}
+class _Writer:
+    def __init__(self) -> None:
+        self.lines: dict[str, int] = {}
+        self.used_later_fields = False
+
+    def record(self, item: Any) -> Record:
+        record, first = {}, _FORMAT_1_FIELDS[type(item)]
+        for field in fields(item):
+            value = getattr(item, field.name)
+            if field.name in first or value != field.default:
+                record[field.name] = value
+        self.used_later_fields |= len(record) > len(first)
+        return record
+
+    def scenario(self, scenario: Scenario) -> Record:
+        # Not a scenario file: its parser repairs and infers, and may come to do so differently.
+        record = self.record(scenario) | {
+            "entries": [
+                {"kind": "query" if isinstance(entry, Query) else "turn", **self.record(entry)}
+                for entry in scenario.entries
+            ],
+            "labels": [self.record(label) for label in scenario.labels],
+        }
+        if scenario.hindsight:
+            record["hindsight"] = [self.record(test) for test in scenario.hindsight]
+        return record
+
+    def outcomes(self, outcomes: Iterable[Outcome]) -> Iterator[Record]:
+        """Full history repeats itself, so a context says only what it adds to the one before."""
+        before: Sequence[str] = ()
+        for outcome in outcomes:
+            kept = common_length(before, outcome.context)
+            added = [
+                self.lines.setdefault(line, len(self.lines)) for line in outcome.context[kept:]
+            ]
+            yield self.record(outcome) | {"context": {"kept": kept, "added": added}}
+            before = outcome.context
+
+
+def _plain(value: datetime | Call | Usage) -> str | Record:
+    return value.isoformat() if isinstance(value, datetime) else asdict(value)
 
 
 def _values(record: Mapping[str, Any]) -> Record:
     values = {name: _frozen(value) for name, value in record.items()}
     if values.get("at"):
         values["at"] = datetime.fromisoformat(values["at"])
+    if "calls" in values:
+        values["calls"] = tuple(Call(**call) for call in values["calls"])
+    if "usage" in values:
+        values["usage"] = Usage(**values["usage"])
     return values
 
 
@@ -66,31 +136,13 @@ def _frozen(value: Any) -> Any:
     return tuple(map(_frozen, value)) if isinstance(value, list) else value
 
 
-def _scenario_record(scenario: Scenario) -> Record:
-    # Not a scenario file: its parser repairs and infers, and may come to do so differently.
-    return _record(scenario) | {
-        "entries": [
-            {"kind": "query" if isinstance(entry, Query) else "turn", **_record(entry)}
-            for entry in scenario.entries
-        ],
-        "labels": [_record(label) for label in scenario.labels],
-    }
-
-
 def _scenario(record: Record) -> Scenario:
     entries = [_ENTRY_KINDS[entry.pop("kind")](**_values(entry)) for entry in record.pop("entries")]
     labels = [FactLabel(**label) for label in record.pop("labels")]
-    return Scenario(**_values(record), entries=tuple(entries), labels=tuple(labels))
-
-
-def _outcome_records(outcomes: Iterable[Outcome], lines: dict[str, int]) -> Iterator[Record]:
-    """Full history repeats itself, so a context says only what it adds to the one before."""
-    before: tuple[str, ...] = ()
-    for outcome in outcomes:
-        kept = common_length(before, outcome.context)
-        added = [lines.setdefault(line, len(lines)) for line in outcome.context[kept:]]
-        yield _record(outcome) | {"context": {"kept": kept, "added": added}}
-        before = outcome.context
+    tests = [Query(**_values(test)) for test in record.pop("hindsight", ())]
+    return Scenario(
+        **_values(record), entries=tuple(entries), labels=tuple(labels), hindsight=tuple(tests)
+    )
 
 
 def _outcomes(records: Iterable[Record], lines: Sequence[str]) -> Iterator[Outcome]:
