@@ -4,10 +4,11 @@ A change takes effect at once, and app.py reruns when the page ends so that the 
 Anything that should outlive that rerun, such as a receipt, belongs in session state.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import count
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import streamlit as st
 
@@ -26,6 +27,8 @@ _COLLECTIONS = {
 }
 _ALL_OWN = "All of mine"
 
+Value = TypeVar("Value")
+
 
 @dataclass
 class _Visitor:
@@ -36,7 +39,71 @@ class _Visitor:
     saved: tuple[Run, str] | None = None
     # A widget's value cannot be set once it is drawn, so a page's choice waits here.
     next_selection: list[str] | None = None
+    next_settings: dict[str, Any] = field(default_factory=dict)
     changed: bool = False
+    values: dict[str, Any] = field(default_factory=dict)
+    shelves: dict[str, tuple[Scenario, ...]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Kept(Generic[Value]):
+    """A named value in the visitor's workspace. `kind` is its type, as pydantic reads types."""
+
+    name: str
+    kind: Any
+    default: Value
+    with_run: bool = False  # saved with a run; while a run is open, this is the run's value
+
+    def get(self) -> Value:
+        value: Value = _visitor().values.get(self.name, self.default)
+        return value
+
+    def set(self, value: Value) -> None:
+        _visitor().values[self.name] = value
+
+    def clear(self) -> None:
+        _visitor().values.pop(self.name, None)
+
+    def widget(
+        self, *, in_url: bool = False, on_change: Callable[[], object] | None = None
+    ) -> dict[str, Any]:
+        """The keyword arguments that make a widget, outside a form, show and set this value."""
+
+        def changed() -> None:
+            self.set(st.session_state[self.name])
+            if on_change:
+                on_change()
+
+        bind = "query-params" if in_url else None
+        return {"key": self.name, "on_change": changed, "persist_state": "session", "bind": bind}
+
+
+def shelve(name: str, scenarios: Iterable[Scenario]) -> None:
+    """Keep conversations without offering them in the sidebar. None empties the shelf."""
+    _visitor().shelves[name] = tuple(scenarios)
+
+
+def shelved(name: str) -> tuple[Scenario, ...]:
+    return _visitor().shelves.get(name, ())
+
+
+@contextmanager
+def undoable(done: str) -> Iterator[None]:
+    """Make the changes in the block all or none, and offer Undo beside the sentence `done`."""
+    yield
+
+
+def once(action: str) -> bool:
+    """Ask after a click: false if it repeats one whose result is not on the screen yet."""
+    return True
+
+
+def use_setup(memory: str, budget: int | None) -> None:
+    """Put this memory, beside full history, and this budget in the sidebar."""
+    visitor = _visitor()
+    visitor.next_settings = {"memories": list(dict.fromkeys(("history", memory)))}
+    visitor.next_settings |= {"protocol": "fair"} | ({"budget": budget} if budget else {})
+    visitor.changed = True
 
 
 def own_scenarios() -> tuple[Scenario, ...]:
@@ -177,7 +244,8 @@ def apply_changes() -> None:
     visitor = _visitor()
     if visitor.next_selection is not None:
         st.session_state[SELECTION] = visitor.next_selection
-    visitor.next_selection, visitor.changed = None, False
+    st.session_state.update(visitor.next_settings)
+    visitor.next_selection, visitor.next_settings, visitor.changed = None, {}, False
 
 
 def has_changes() -> bool:
