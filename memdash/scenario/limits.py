@@ -5,6 +5,8 @@ from memdash.core import MemdashError
 MEGABYTE = 1024 * 1024
 MAX_FILE_BYTES = 200 * MEGABYTE
 MAX_UNPACKED_BYTES = 1024 * MEGABYTE
+MAX_FOLDER_BYTES = 4096 * MEGABYTE
+MAX_FOLDER_FILES = 200_000
 MAX_TURNS = 200_000
 MAX_NESTING = 100
 MAX_ALIASED_CHARACTERS = 10_000_000
@@ -27,6 +29,18 @@ def check_unpacked_size(size: int) -> None:
         raise LimitError(
             "the file unpacks to more than the limit of 1 GB. "
             "Unpack it yourself and load the conversations in parts."
+        )
+
+
+def check_folder_size(size: int) -> None:
+    if size > MAX_FOLDER_BYTES:
+        raise LimitError("the folder's files are over the limit of 4 GB. Name a folder inside it.")
+
+
+def check_file_count(count: int) -> None:
+    if count > MAX_FOLDER_FILES:
+        raise LimitError(
+            f"the folder is over the limit of {MAX_FOLDER_FILES:,} files. Name a folder inside it."
         )
 
 

@@ -1,8 +1,12 @@
-"""From a file's bytes to scenarios and a receipt."""
+"""From files and folders to scenarios and a receipt."""
 
+import os
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 from memdash.core import MemdashError, Progress, no_progress
 from memdash.scenario import limits
@@ -12,62 +16,115 @@ from memdash.scenario.formats.interface import Format, title_of
 from memdash.scenario.model import Scenario
 from memdash.scenario.names import with_distinct_names
 from memdash.scenario.parse import parse_scenario
-from memdash.scenario.receipt import Imported, Notes, quoted
+from memdash.scenario.receipt import Imported, Notes, counted, quoted
 from memdash.scenario.records import encodable
 from memdash.scenario.syntax import archive
 from memdash.scenario.syntax.detect import TRANSCRIPT, text_records
-from memdash.scenario.syntax.record import Record
+from memdash.scenario.syntax.folder import folder_members, read_file
+from memdash.scenario.syntax.members import NO_CONVERSATION, Member, worth_reading
+from memdash.scenario.syntax.record import NoConversationError, Record
 from memdash.scenario.syntax.workbook import workbook_records
 
-__all__ = ["Imported", "load_bytes", "load_path", "parse_scenario", "with_distinct_names"]
+__all__ = [
+    "Imported",
+    "load_bytes",
+    "load_files",
+    "load_path",
+    "parse_scenario",
+    "with_distinct_names",
+]
 
 # What a format's reader raises where an export is not in the shape that it should be.
 _WRONG_SHAPE = (AttributeError, IndexError, KeyError, OverflowError, TypeError, ValueError)
 
 
-def load_path(path: str | Path, progress: Progress = no_progress) -> Imported:
+def load_path(
+    path: str | Path, progress: Progress = no_progress, *, encoding: str | None = None
+) -> Imported:
+    """The conversations in a file, or in a folder at any depth, with one receipt. `encoding`
+    names the encoding of text files, in place of the one that is detected."""
     file = Path(path)
-    try:
-        limits.check_file_size(file.stat().st_size)
-        with file.open("rb") as stream:
-            data = stream.read(limits.MAX_FILE_BYTES + 1)  # a pipe has no size to check
-    except IsADirectoryError:
-        raise MemdashError(f"{path}: this is a folder. Name its files, or ZIP it.") from None
-    except OSError as error:
-        raise MemdashError(f"{path}: {error.strerror}. Check the path.") from None
-    except limits.LimitError as error:
-        raise MemdashError(f"{path}: {error}") from None
-    return load_bytes(data, file.name, progress)
+    if os.path.isdir(file):
+        with _named(str(path)):
+            job = _Import(file.resolve().name, progress, encoding)
+            return job.of_many(folder_members(file, job.notes))
+    with _named(str(path)):
+        data = read_file(file)
+    return load_bytes(data, file.name, progress, encoding=encoding)
 
 
-def load_bytes(data: bytes, name: str, progress: Progress = no_progress) -> Imported:
+def load_bytes(
+    data: bytes, name: str, progress: Progress = no_progress, *, encoding: str | None = None
+) -> Imported:
     """Any bytes give at least one scenario, or a MemdashError that starts with `name`."""
-    name = encodable(name)
+    with _named(name):
+        return _Import(name, progress, encoding).of_one(data)
+
+
+def load_files(
+    files: Sequence[tuple[str, bytes]],
+    progress: Progress = no_progress,
+    *,
+    encoding: str | None = None,
+) -> Imported:
+    """Files given by name and content, read together as if they lay in one folder."""
+    if len(files) == 1:
+        return load_bytes(files[0][1], files[0][0], progress, encoding=encoding)
+    name = counted(len(files), "file")
+    members = (Member(PurePosixPath(n), len(data), partial(bytes, data)) for n, data in files)
+    with _named(name):
+        return _Import(name, progress, encoding).of_many(members)
+
+
+@contextmanager
+def _named(name: str) -> Iterator[None]:
     try:
-        limits.check_file_size(len(data))
-        return _Import(name, progress).of(archive.gunzipped(data))
+        yield
     except MemdashError as error:
-        raise MemdashError(f"{name}: {error}") from None
+        raise MemdashError(f"{encodable(name)}: {error}") from None
 
 
 class _Import:
-    def __init__(self, name: str, progress: Progress) -> None:
-        self._name = name
+    def __init__(self, name: str, progress: Progress, encoding: str | None) -> None:
+        self.notes = Notes()
+        self._name = encodable(name)
         self._progress = progress
+        self._encoding = encoding
         self._reported = 0.0
-        self._notes = Notes()
         self._scenarios: list[Scenario] = []
         self._formats: dict[str, None] = {}  # an ordered set
+        self._pooled: dict[tuple[Format, str], list[Record]] = {}  # of formats that span files
+        self._recognised = False
         self._first_failure: str | None = None
+        progress(0.0, f"Reading {self._name}")
 
-    def of(self, data: bytes) -> Imported:
-        self._progress(0.0, f"Reading {self._name}")
-        if archive.is_zip(data) and not archive.is_workbook(zipped := archive.open_zip(data)):
-            self._read_zip(zipped)
+    def of_one(self, data: bytes) -> Imported:
+        limits.check_file_size(len(data))
+        data = archive.gunzipped(data)
+        if (zipped := archive.zip_of_files(data)) is not None:
+            self._read_zip(zipped, PurePosixPath(), _Share(0.0, 1.0))
         else:
             self._read(*self._open(data, self._name), self._name)
+        return self._imported()
+
+    def of_many(self, members: Iterable[Member]) -> Imported:
+        chosen = worth_reading(members, self.notes)
+        limits.check_folder_size(sum(member.size for member in chosen))
+        for member, share in _Share(0.0, 1.0).among(chosen):
+            # One file that is over a limit leaves the others worth having.
+            with self._reading(member, fatal=()) as file:
+                data = archive.gunzipped(member.read())
+                if (zipped := archive.zip_of_files(data)) is not None:
+                    self._read_zip(zipped, member.path, share)
+                else:
+                    self._read_member(data, file, share)
+        return self._imported()
+
+    def _imported(self) -> Imported:
+        for (found, label), records in self._pooled.items():
+            self._read(found, label, records, self._name)
         if not self._scenarios:
-            if not (self._formats or self._first_failure):
+            if not (self._recognised or self._first_failure):
                 raise UnknownFormatError
             raise MemdashError(
                 self._first_failure
@@ -75,49 +132,60 @@ class _Import:
             )
         self._progress(1.0, f"Reading {self._name}")
         scenarios = with_distinct_names(self._scenarios)
-        receipt = self._notes.receipt(self._name, " + ".join(self._formats), scenarios)
+        receipt = self.notes.receipt(self._name, " + ".join(self._formats), scenarios)
         return Imported(scenarios, receipt)
 
-    def _open(self, data: bytes, name: str) -> tuple[Format, Iterable[Record]]:
+    def _open(self, data: bytes, name: str) -> tuple[Format, str, Iterable[Record]]:
+        """A file's format, what the receipt calls it, and its records."""
         records: Iterable[Record]
         if archive.is_zip(data):
-            archive.open_zip(data)  # checks the limits
-            syntax, records = "Excel", workbook_records(data, self._notes)
+            syntax, records = "Excel", workbook_records(data, self.notes)
         else:
-            syntax, records = text_records(data, name, self._notes)
+            syntax, records = text_records(data, name, self.notes, self._encoding)
         found = scenario_file.FORMAT  # rows can be nothing else
         if syntax not in ("Excel", "CSV", "TSV"):
             found, records = detect(records)
+        self._recognised = True
         label = found.name if syntax == "JSON" else f"{found.name} ({syntax})"
-        self._formats[syntax if syntax == TRANSCRIPT else label] = None
-        return found, records
+        return found, syntax if syntax == TRANSCRIPT else label, records
 
-    def _read_zip(self, zipped: zipfile.ZipFile) -> None:
-        members = archive.members_to_read(zipped, self._notes)
-        total, before = sum(member.file_size for member in members) or 1, 0
-        pooled: dict[Format, list[Record]] = {}
-        for member in members:
-            file = encodable(str(archive.path_of(member)))
-            try:
-                found, records = self._open(archive.read_member(zipped, member), file)
-                placed = _within(records, file, before / total, member.file_size / total)
-                if found.spans_files:
-                    pooled.setdefault(found, []).extend(self._reporting(placed))
-                else:
-                    self._read(found, placed, file)
-            except limits.LimitError:
-                raise
-            except UnknownFormatError:
-                self._notes.leave_out("files that hold no conversation")
-            except MemdashError as error:
-                self._fail(quoted(file), error)
-            before += member.file_size
-        for found, together in pooled.items():
-            self._read(found, together, self._name)
+    def _read_zip(self, zipped: zipfile.ZipFile, within: PurePosixPath, whole: "_Share") -> None:
+        members = (each._replace(path=within / each.path) for each in archive.zip_members(zipped))
+        for member, share in whole.among(worth_reading(members, self.notes)):
+            with self._reading(member, fatal=(limits.LimitError,)) as file:
+                # Unpacking these too would get round the limit on the unpacked size.
+                if member.path.suffix.lower() in (".zip", ".gz"):
+                    raise MemdashError("it is an archive inside a ZIP file. Load it on its own.")
+                if archive.is_zip(data := member.read()):
+                    archive.open_zip(data)  # checks a workbook's limits
+                self._read_member(data, file, share)
 
-    def _read(self, found: Format, records: Iterable[Record], file: str) -> None:
+    @contextmanager
+    def _reading(self, member: Member, fatal: tuple[type[Exception], ...]) -> Iterator[str]:
+        """Note what goes wrong in one of many files, and go on unless it is `fatal`."""
+        file = self.notes.file = encodable(str(member.path))
+        try:
+            yield file
+        except fatal:
+            raise
+        except (UnknownFormatError, NoConversationError):
+            self.notes.leave_out(NO_CONVERSATION)
+        except MemdashError as error:
+            self._fail(quoted(file), error)
+        finally:
+            self.notes.file = ""
+
+    def _read_member(self, data: bytes, file: str, share: "_Share") -> None:
+        found, label, records = self._open(data, file)
+        placed = (r._replace(file=file, done=share.start + share.size * r.done) for r in records)
+        if found.spans_files:
+            self._pooled.setdefault((found, label), []).extend(self._reporting(placed))
+        else:
+            self._read(found, label, placed, file)
+
+    def _read(self, found: Format, label: str, records: Iterable[Record], file: str) -> None:
         stem = PurePosixPath(file.removesuffix(".gz")).stem.strip() or "conversation"
-        for record in found.gather(self._reporting(records), self._notes):
+        for record in found.gather(self._reporting(records), self.notes):
             try:
                 scenario = self._scenario(found, record.value, stem)
             except limits.LimitError:
@@ -127,8 +195,9 @@ class _Import:
                 continue
             if scenario.turns or (scenario.entries and found.read is parse_scenario):
                 self._scenarios.append(scenario)
+                self._formats[label] = None
             else:
-                self._notes.leave_out("conversations with no turns")
+                self.notes.leave_out("conversations with no turns")
 
     def _scenario(self, found: Format, value: object, name: str) -> Scenario:
         if isinstance(value, MemdashError):
@@ -136,7 +205,7 @@ class _Import:
         if not isinstance(value, dict):
             raise MemdashError(f"{quoted(value)} is not a conversation. Correct or remove it.")
         try:
-            return found.read(value, name, self._notes)
+            return found.read(value, name, self.notes)
         except _WRONG_SHAPE as error:
             missing = isinstance(error, KeyError)
             problem = f"the field {quoted(error.args[0])} is missing" if missing else None
@@ -148,8 +217,8 @@ class _Import:
     def _fail(self, place: str, error: MemdashError) -> None:
         sentence = f"{place}: {error}" if place else str(error)
         self._first_failure = self._first_failure or sentence
-        self._notes.leave_out("broken conversations, lines or files")
-        self._notes.warn(f"Left out {sentence}" if place else f"Left out a conversation: {error}")
+        self.notes.leave_out("broken conversations, lines or files")
+        self.notes.warn(f"Left out {sentence}" if place else f"Left out a conversation: {error}")
 
     def _reporting(self, records: Iterable[Record]) -> Iterator[Record]:
         for record in records:
@@ -159,8 +228,17 @@ class _Import:
             yield record
 
 
-def _within(records: Iterable[Record], file: str, start: float, share: float) -> Iterator[Record]:
-    return (record._replace(file=file, done=start + share * record.done) for record in records)
+class _Share(NamedTuple):
+    """A stretch of the progress bar."""
+
+    start: float
+    size: float
+
+    def among(self, members: Sequence[Member]) -> Iterator[tuple[Member, "_Share"]]:
+        per_byte, start = self.size / (sum(member.size for member in members) or 1), self.start
+        for member in members:
+            yield member, _Share(start, member.size * per_byte)
+            start += member.size * per_byte
 
 
 def _place(record: Record, file: str) -> str:

@@ -1,7 +1,7 @@
 """What an import kept, what it left out and why."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -20,16 +20,25 @@ class Receipt:
     questions: int
     left_out: tuple[tuple[str, int], ...] = ()  # what the format holds that is no turn
     warnings: tuple[str, ...] = ()  # what was broken, repaired or assumed, and where
+    tool_calls: int = 0
 
     @property
     def summary(self) -> str:
         kept = [counted(self.conversations, "conversation"), counted(self.turns, "turn")]
+        if self.tool_calls:
+            kept.append(counted(self.tool_calls, "tool call"))
         if self.tool_results:
             kept.append(counted(self.tool_results, "tool result"))
         return f"{self.format}: {', '.join(kept)} and {counted(self.questions, 'question')}"
 
     def to_document(self) -> dict[str, Any]:
         return {**vars(self), "left_out": dict(self.left_out), "warnings": list(self.warnings)}
+
+    @classmethod
+    def from_document(cls, document: Mapping[str, Any]) -> "Receipt":
+        """The reverse of `to_document`."""
+        left_out, warnings = tuple(document["left_out"].items()), tuple(document["warnings"])
+        return cls(**{**document, "left_out": left_out, "warnings": warnings})
 
 
 @dataclass(frozen=True)
@@ -43,18 +52,19 @@ class Notes:
     """The receipt while it is being written."""
 
     left_out: Counter[str] = field(default_factory=Counter)
-    warnings: dict[str, None] = field(default_factory=dict)  # an ordered set
+    warnings: dict[str, dict[str, None]] = field(default_factory=dict)  # each with its files
+    file: str = ""  # the one being read, where an import has many
 
     def leave_out(self, what: str, count: int = 1) -> None:
         if count:
             self.left_out[what] += count
 
     def warn(self, sentence: str) -> None:
-        self.warnings[sentence] = None
+        self.warnings.setdefault(sentence, {})[self.file] = None
 
     def receipt(self, file: str, format_name: str, scenarios: Sequence[Scenario]) -> Receipt:
         is_tool = Counter(turn.role == "tool" for each in scenarios for turn in each.turns)
-        warnings = list(self.warnings)
+        warnings = [_placed(sentence, [*files]) for sentence, files in self.warnings.items()]
         if len(warnings) > MAX_WARNINGS:
             warnings[MAX_WARNINGS:] = [f"And {len(warnings) - MAX_WARNINGS:,} more."]
         return Receipt(
@@ -66,7 +76,15 @@ class Notes:
             questions=sum(len(each.queries) for each in scenarios),
             left_out=tuple(self.left_out.most_common()),
             warnings=tuple(warnings),
+            tool_calls=sum(len(turn.calls) for each in scenarios for turn in each.turns),
         )
+
+
+def _placed(sentence: str, files: Sequence[str]) -> str:
+    if not files[0] or quoted(files[0]) in sentence:
+        return sentence
+    others = f" and {counted(len(files) - 1, 'more file')}" if len(files) > 1 else ""
+    return f"{quoted(files[0])}{others}: {sentence}"
 
 
 def counted(count: int, noun: str) -> str:

@@ -2,17 +2,16 @@
 
 import gzip
 import io
-import re
 import zipfile
 import zlib
+from collections.abc import Iterator
+from functools import partial
 from pathlib import PurePosixPath
 
 from memdash.core import MemdashError
 from memdash.scenario import limits
-from memdash.scenario.receipt import Notes, quoted
+from memdash.scenario.syntax.members import Member, is_hidden
 
-_READABLE = {".json", ".jsonl", ".ndjson", ".yaml", ".yml", ".csv", ".tsv", ".txt", ".md", ".xlsx"}
-_EXPORT = re.compile(r"conversations(-\d+)?\.json")
 _DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 
 
@@ -32,35 +31,24 @@ def open_zip(data: bytes) -> zipfile.ZipFile:
     return archive
 
 
-def is_workbook(archive: zipfile.ZipFile) -> bool:
-    names = archive.namelist()
+def zip_of_files(data: bytes) -> zipfile.ZipFile | None:
+    """The archive, if this is a ZIP file and not a workbook, which is one too."""
+    if not is_zip(data):
+        return None
+    names = (archive := open_zip(data)).namelist()
     if "word/document.xml" in names or "META-INF/manifest.xml" in names:
         raise MemdashError("this is a Word or OpenDocument file. Save it as text, CSV or .xlsx.")
-    return "xl/workbook.xml" in names
+    return None if "xl/workbook.xml" in names else archive
 
 
-def members_to_read(archive: zipfile.ZipFile, notes: Notes) -> list[zipfile.ZipInfo]:
-    files = [
-        (member, path)
-        for member in sorted(archive.infolist(), key=lambda member: member.filename)
-        if not (path := path_of(member)).name.startswith(".")
-        and not (member.filename.endswith("/") or "__MACOSX" in path.parts)
-    ]
-    # Beside a chat export's conversations lie its attachments, which may look like transcripts.
-    chosen = [member for member, path in files if _EXPORT.fullmatch(path.name)]
-    chosen = chosen or [member for member, path in files if path.suffix.lower() in _READABLE]
-    for _, path in files:
-        if path.suffix.lower() == ".zip":
-            notes.warn(f"{quoted(path)} is a ZIP file inside the ZIP file. Load it on its own.")
-    notes.leave_out("files that hold no conversation", len(files) - len(chosen))
-    return chosen
+def zip_members(archive: zipfile.ZipFile) -> Iterator[Member]:
+    for entry in archive.infolist():
+        path = PurePosixPath(entry.filename.replace("\\", "/"))
+        if not (entry.is_dir() or is_hidden(path.name) or "__MACOSX" in path.parts):
+            yield Member(path, entry.file_size, partial(_read_member, archive, entry))
 
 
-def path_of(member: zipfile.ZipInfo) -> PurePosixPath:
-    return PurePosixPath(member.filename.replace("\\", "/"))
-
-
-def read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
     if member.flag_bits & 1:
         raise MemdashError("it has a password. Unpack it first.")
     try:

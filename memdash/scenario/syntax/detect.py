@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterable
 
-from memdash.core import MemdashError
 from memdash.scenario.receipt import Notes
 from memdash.scenario.syntax.encoding import decode
 from memdash.scenario.syntax.json_text import is_json, json_records
-from memdash.scenario.syntax.record import Record
+from memdash.scenario.syntax.record import NoConversationError, Record
 from memdash.scenario.syntax.table import csv_records, delimiter_of
 from memdash.scenario.syntax.transcript import transcript_records
 from memdash.scenario.syntax.yaml_text import is_yaml, yaml_records
@@ -19,15 +18,19 @@ _UNQUOTED_KEY = re.compile(r"[\s\[]*\{\s*[\w']")
 _MARKUP = re.compile(r"\s*<(?:!doctype|html|\?xml)", re.I)
 
 
-def text_records(data: bytes, name: str, notes: Notes) -> tuple[str, Iterable[Record]]:
+def text_records(
+    data: bytes, name: str, notes: Notes, encoding: str | None = None
+) -> tuple[str, Iterable[Record]]:
     """The name of the syntax, and the file's records."""
-    text = decode(data, notes)
+    text = data.decode(encoding) if encoding else decode(data, notes)
     if (fence := _OPENING_FENCE.match(text)) and text.rstrip().endswith("```"):
         text = text.rstrip()[fence.end() : -3]  # pasted from a chat, with its code fence
     if not text or text.isspace():
-        raise MemdashError("the file is empty. Choose one that holds a conversation.")
+        raise NoConversationError("the file is empty. Choose one that holds a conversation.")
     if _MARKUP.match(text):
-        raise MemdashError("this is HTML or XML. From a chat export, load conversations.json.")
+        raise NoConversationError(
+            "this is HTML or XML. From a chat export, load conversations.json."
+        )
     # Only the name can tell YAML's flow style from JSON with a mistake in it.
     named_yaml = name.lower().endswith((".yaml", ".yml"))
     if is_json(text) and not (named_yaml and _UNQUOTED_KEY.match(text)):
@@ -40,5 +43,7 @@ def text_records(data: bytes, name: str, notes: Notes) -> tuple[str, Iterable[Re
     if named_yaml:
         return "YAML", yaml_records(text)
     if named_table and not re.match(r"\s*[^,;\t:\n]+: ", text):
-        raise MemdashError('no row names the columns "speaker" and "text". Add a header row.')
+        raise NoConversationError(
+            'no row names the columns "speaker" and "text". Add a header row.'
+        )
     return TRANSCRIPT, transcript_records(text, notes)

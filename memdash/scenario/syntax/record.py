@@ -9,6 +9,10 @@ class CutShortError(MemdashError):
     """A line that stops in the middle, as the last one of a log often does."""
 
 
+class NoConversationError(MemdashError):
+    """A file of another kind. Among many files it is counted, and is no fault."""
+
+
 class Record(NamedTuple):
     """One top-level item of a file: an element of its list, a line or a row."""
 
