@@ -98,7 +98,7 @@ class _Replay:
     def run(self, parts: Parts, report: Callable[[float], None] | None = None) -> RequestLog:
         scenario, name = self.scenario, self.kind.name
         answered = list(exchanges(scenario, cast_of(scenario, self.agents)))
-        agent_at = {exchange.message.number: exchange.agent for exchange in answered}
+        starting_at = {exchange.messages[0].number: exchange for exchange in answered}
         spent = np.zeros((len(scenario.entries) + 1, 2), dtype=np.int64)
         sizes, place = [], ""
         try:
@@ -113,8 +113,8 @@ class _Replay:
                 if report and not done % _TURNS_A_REPORT:
                     report(done / len(scenario.entries))
                 place = f"Turn {entry.number}: "
-                if entry.number in agent_at:
-                    sizes.append(sender.send(entry, agent_at[entry.number]))
+                if entry.number in starting_at:
+                    sizes.append(sender.send(starting_at[entry.number]))
                 if isinstance(entry, Turn):
                     sender.observe(entry)
         except Exception as error:  # a plug-in may raise anything
@@ -132,7 +132,7 @@ class _Replay:
         count, system = parts.count_tokens, self.scenario.system
         body, shared = np.array(sizes, dtype=np.int64).reshape(-1, 2).T
         requests = Requests(
-            turn=np.array([each.message.number for each in answered], dtype=np.int64),
+            turn=np.array([each.messages[-1].number for each in answered], dtype=np.int64),
             agent=np.array([each.agent for each in answered], dtype=np.int64),
             gap=np.array([each.gap for each in answered], dtype=float),
             body=body,
@@ -143,5 +143,5 @@ class _Replay:
         so_far = spent[requests.turn]
         so_far[-1:] = spent[-1]  # the turns after the last request are written too
         upkeep = np.diff(so_far, axis=0, prepend=0)
-        context = body - [count(each.message.line) for each in answered]
+        context = body - [sum(count(turn.line) for turn in each.messages) for each in answered]
         return RequestLog(self.scenario.name, self.kind.name, requests, upkeep, context, error)

@@ -9,7 +9,8 @@ from memdash.bench.parts import Parts, build_memory
 from memdash.bench.run import Spec
 from memdash.core import SYSTEM_LABEL, ItemError, TokenCounter, Turn, date_line
 from memdash.memories.registry import memory_kind
-from memdash.scenario.model import Query, Scenario
+from memdash.scenario.exchanges import Exchange
+from memdash.scenario.model import Scenario
 from memdash.text import common_length, estimate_from, estimate_tokens
 
 
@@ -27,9 +28,10 @@ class Recalling:
         with suppress(ItemError):  # the memory has kept the turn by its rules
             self._memory.observe(turn)
 
-    def send(self, message: Turn | Query, agent: int) -> tuple[int, int]:
+    def send(self, exchange: Exchange) -> tuple[int, int]:
         """The request's tokens, and those that it shares with the agent's last."""
-        ranked = self._memory.recall(message.body if isinstance(message, Turn) else message.text)
+        ranked = self._memory.recall(exchange.question)
+        agent = exchange.agent
         if self._uncut:
             context = arrange(ranked, self._turns)
         else:
@@ -40,9 +42,10 @@ class Recalling:
             # Every request is billed for the system prompt, so a memory's own copy is left out.
             if snippet.sources or not snippet.text.startswith(SYSTEM_LABEL)
         ]
-        if isinstance(message, Turn) and message.at and date_line(message.at.date()) not in lines:
-            lines.append(date_line(message.at.date()))
-        lines.append(message.line)
+        for message in exchange.messages:
+            if message.at and date_line(message.at.date()) not in lines:
+                lines.append(date_line(message.at.date()))
+            lines.append(message.line)
         same = common_length(lines, self._last_lines.get(agent, ()))
         self._last_lines[agent] = lines
         return self._count("\n".join(lines)), self._count("\n".join(lines[:same]))
@@ -60,12 +63,12 @@ class Transcript:
         self._size = self._with(turn)
         self._day = turn.at.date() if turn.at else self._day
 
-    def send(self, message: Turn | Query, agent: int) -> tuple[int, int]:
-        shared = self._sent.get(agent, 0)
-        if isinstance(message, Turn):
-            tokens = self._sent[agent] = self._with(message).tokens
-        else:  # a question is not stored, so the next request shares only what came before it
-            tokens, self._sent[agent] = self._size.plus(message.line).tokens, self._size.tokens
+    def send(self, exchange: Exchange) -> tuple[int, int]:
+        shared, before = self._sent.get(exchange.agent, 0), (self._size, self._day)
+        for message in exchange.messages:
+            self.observe(message)
+        tokens = self._sent[exchange.agent] = self._size.tokens
+        self._size, self._day = before
         return tokens, shared
 
     def _with(self, turn: Turn) -> "_Size":

@@ -1,13 +1,13 @@
 """Who in a conversation is an agent, and so which of its turns become requests."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from itertools import zip_longest
+from itertools import pairwise
 
 from memdash.core import MemdashError, Turn
-from memdash.scenario.model import Query, Scenario
+from memdash.scenario.model import Scenario
 
 _NEVER_AGENTS = frozenset({"user", "human", "customer", "tool", "function", "system"})
 _AGENT_NAMES = frozenset({"assistant", "agent", "ai", "bot", "model"})
@@ -22,10 +22,17 @@ class Cast:
 
 @dataclass(frozen=True, slots=True)
 class Exchange:
-    message: Turn | Query
-    reply: Turn | None
-    agent: int
+    """One request to a model. The memory holds every turn before `messages`."""
+
+    messages: tuple[Turn, ...]  # the turn being answered; after parallel calls, all the results
+    reply: Turn | None  # None: the conversation records no replies
+    agent: int  # the place of the reply's speaker in the cast
     gap: float  # seconds since the exchange before; NaN if unknown
+
+    @property
+    def question(self) -> str:
+        """The text that a memory is asked to recall for."""
+        return "\n".join(message.body for message in self.messages)
 
 
 def speakers(scenario: Scenario) -> tuple[str, ...]:
@@ -68,27 +75,45 @@ def cast_of(scenario: Scenario, chosen: Sequence[str] = ()) -> Cast:
 
 
 def exchanges(scenario: Scenario, cast: Cast) -> Iterator[Exchange]:
-    """One for each entry that an agent's turn follows, and one for each other question."""
-    numbers = {name: number for number, name in enumerate(cast.agents)}
-    agent = 0
+    """One for each reply of an agent, also when it only calls a tool. Tests are never traffic."""
     last_time: datetime | None = None
     last_session: str | None = None
-    for message, after in zip_longest(scenario.entries, scenario.entries[1:]):
-        reply = None
-        if isinstance(after, Turn) and after.speaker in numbers and after.role != "tool":
-            reply, agent = after, numbers[after.speaker]
-        elif numbers and isinstance(message, Turn):
-            continue
-        time = (reply and reply.at) or message.at
-        session = (reply and reply.session) or message.session
+    for messages, reply in _answered(scenario.turns, cast):
+        time = (reply and reply.at) or messages[-1].at
+        session = (reply and reply.session) or messages[-1].session
         if time and last_time and time >= last_time:
             gap = (time - last_time).total_seconds()
         elif session and last_session and session != last_session:
-            gap = math.inf  # no cache lasts from one sitting to the next
+            gap = math.inf  # no cache lasts from one session to the next
         else:
             gap = math.nan
         last_time, last_session = time or last_time, session or last_session
-        yield Exchange(message, reply, agent, gap)
+        yield Exchange(messages, reply, cast.agents.index(reply.speaker) if reply else 0, gap)
+
+
+def in_order(turns: Sequence[Turn], answered: Iterable[Exchange]) -> Iterator[Turn | Exchange]:
+    """Every turn, with each exchange just before its messages: the order that a memory meets."""
+    starting_at = {exchange.messages[0].number: exchange for exchange in answered}
+    for turn in turns:
+        if turn.number in starting_at:
+            yield starting_at[turn.number]
+        yield turn
+
+
+def _answered(
+    turns: tuple[Turn, ...], cast: Cast
+) -> Iterator[tuple[tuple[Turn, ...], Turn | None]]:
+    """The messages of each request, and its reply."""
+    if not cast.agents:
+        yield from (((turn,), None) for turn in turns)
+        return
+    agents = set(cast.agents)
+    start = 0
+    for place, (before, turn) in enumerate(pairwise(turns), 1):
+        if turn.speaker in agents and turn.role != "tool":
+            yield turns[start:place], turn
+        if not before.role == turn.role == "tool":
+            start = place
 
 
 def repeated(scenario: Scenario, times: int) -> Scenario:

@@ -17,7 +17,7 @@ from memdash.cost.requests import replay_requests
 from memdash.memories.history import HistoryMemory
 from memdash.memories.registry import memory_kind, memory_kinds
 from memdash.scenario.bundled import bundled_scenarios
-from memdash.scenario.exchanges import cast_of, find_agents, repeated
+from memdash.scenario.exchanges import cast_of, exchanges, find_agents, repeated
 from memdash.scenario.model import Query, Scenario
 
 START = datetime(2026, 3, 2, 9)
@@ -140,17 +140,19 @@ def test_gaps_come_from_times_and_then_from_sittings():
     np.testing.assert_equal(log.requests.gap, [np.nan, 90, np.nan, np.inf, np.nan])
 
 
-def test_a_question_is_sent_exactly_as_the_benchmark_sends_it(outage):
-    spec = Spec(("history", "rag", "graph", "window", "compaction"))
-    run = api.run_benchmark([outage], spec)
-    sent = {
-        (log.memory, turn): body
-        for log in replay_requests([outage], spec, Parts())
-        for turn, body in zip(log.requests.turn, log.requests.body, strict=True)
-    }
-    assert [sent[each.memory, each.turn] for each in run.outcomes] == [
-        each.tokens for each in run.outcomes
-    ]
+def test_tests_are_never_traffic(outage):
+    with_tests, without = (
+        bills_of(each, "history", "rag") for each in (outage, replace(outage, entries=outage.turns))
+    )
+    assert [(b.requests, b.usd) for b in with_tests] == [(b.requests, b.usd) for b in without]
+
+
+def test_parallel_results_are_answered_by_one_request():
+    speakers = ("user", "assistant", "tool", "tool", "assistant", "tool", "user", "assistant")
+    scenario = conversation(*speakers, roles={name: name for name in speakers})
+    answered = list(exchanges(scenario, cast_of(scenario)))
+    assert [[turn.number for turn in each.messages] for each in answered] == [[1], [3, 4], [7]]
+    assert answered[1].question == "Message 3.\nMessage 4."
 
 
 def test_running_totals_of_history_match_its_prompts_written_out(outage):
