@@ -4,15 +4,25 @@ import streamlit as st
 
 from memdash.ui import frame, sidebar, state, warm_up
 
-# In the order of the story: each page's file, which is also its URL, and its title.
+# Each page's file, which is also its URL, and its title. The first group is one click away.
 # No icons: Streamlit would fetch the open page's icon from Google for the browser's tab.
 NAVIGATION = {
-    "": {"overview": "Overview"},
-    "Bring": {"scenarios": "Scenarios", "ask": "Ask and label"},
-    "Compare": {"queries": "Queries", "scaling": "Scaling", "stress": "Stress"},
-    "Look inside": {"graph": "Graph", "inside": "Inside each memory", "position": "Position"},
-    "Price": {"cost": "Cost"},
-    "Share": {"runs": "Saved runs", "memo": "Memo"},
+    "": {
+        "overview": "Overview",
+        "queries": "Queries",
+        "graph": "Graph",
+        "scaling": "Scaling",
+        "cost": "Cost",
+        "memo": "Decide",
+        "scenarios": "Your data",
+    },
+    "More": {
+        "ask": "Ask and label",
+        "runs": "Saved runs",
+        "stress": "Stress",
+        "inside": "Inside each memory",
+        "position": "Position",
+    },
 }
 
 

@@ -134,21 +134,30 @@ def settle(page):
             return
 
 
-def menu_link(page, title):
-    """The menu's link to a page, with its group opened."""
-    from app import NAVIGATION
-
-    group = next(name for name, pages in NAVIGATION.items() if title in pages.values())
+def menu_link(page, name):
+    """The menu's link to a page, by its title or its name in the URL, with its group opened."""
+    group, title = _menu_entry(name)
     if group:
         page.get_by_test_id("stTopNavSection").filter(has_text=group, visible=True).first.click()
     return page.locator('a[data-testid^="stTopNav"]').filter(has_text=title, visible=True).first
 
 
-def navigate(page, title):
-    """Go to a page through the menu, which keeps the session and so its uploads."""
-    menu_link(page, title).click()
-    page.locator(".md-page", has_text=title).wait_for()
+def navigate(page, name):
+    """Go to a page through the menu, which keeps the session."""
+    menu_link(page, name).click()
+    page.locator(".md-page", has_text=_menu_entry(name)[1]).wait_for()
     settle(page)
+
+
+def _menu_entry(name):
+    from app import NAVIGATION
+
+    return next(
+        (group, title)
+        for group, pages in NAVIGATION.items()
+        for file, title in pages.items()
+        if name.lower() in (file, title.lower())
+    )
 
 
 def upload(page, document):
