@@ -1,5 +1,7 @@
 """English word forms that no stemmer can undo."""
 
+from memdash.english.plurals import IRREGULAR_PLURALS
+
 # base/past/participle; the participle is left out where it equals the past.
 _VERBS = """arise/arose/arisen beat/beat/beaten become/became/become begin/began/begun bend/bent
 bind/bound bite/bit/bitten blow/blew/blown break/broke/broken bring/brought build/built burn/burnt
@@ -23,4 +25,4 @@ VERB_FORMS = {
 }
 BASE_FORMS = {
     form: base for base, forms in VERB_FORMS.items() for form in forms if form != "bit"
-} | {"goes": "go", "children": "child", "people": "person", "men": "man", "women": "woman"}
+} | {"goes": "go", **IRREGULAR_PLURALS}

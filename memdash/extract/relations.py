@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import Enum
 from functools import lru_cache
 
+from memdash.english.plurals import is_plural
 from memdash.extract.verbs import BASE, FORMS
 from memdash.text import stem, words
 
@@ -138,7 +139,6 @@ def _arity(parts: list[str], stems: list[str]) -> Arity:
 
 
 def _attribute_arity(parts: list[str], stems: list[str]) -> Arity:
-    plural = parts[-1].endswith("s") and not parts[-1].endswith(("ss", "us"))
     if stems[-1] in _MANY_OF:
         return Arity.MANY
-    return Arity.UNKNOWN if plural else Arity.ONE
+    return Arity.UNKNOWN if is_plural(parts[-1]) else Arity.ONE

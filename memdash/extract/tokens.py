@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from memdash.english.numbers import NUMBER_WORDS
 from memdash.extract.verbs import FORMS, GERUND, PAST, PRESENT, guess_form
 
 _DOUBTFUL = "doubtful"  # the form of a name that may only be the capital of a first word
@@ -41,10 +42,7 @@ _NOUNS_IN_LY = frozenset(
     "family supply assembly anomaly reply ally rally july italy belly daily weekly monthly "
     "nightly hourly quarterly yearly early friendly".split()
 )
-_NUMBER_WORDS = frozenset(
-    "two three four five six seven eight nine ten eleven twelve fifteen twenty thirty forty fifty "
-    "sixty seventy eighty ninety hundred thousand million".split()
-)
+_NUMBER_WORDS = NUMBER_WORDS.keys() - {"one"}  # as often a pronoun
 _ASIDE = re.compile(
     r"\b(?:last (?:\w+day|mon|tues?|fri|sat|summer|winter|spring|autumn)"
     r"|(?:last|this|every|each) (?:night|morning|afternoon|evening|week|weekend|month"

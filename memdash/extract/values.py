@@ -3,14 +3,11 @@
 import re
 from functools import lru_cache
 
+from memdash.english.calendar import MONTH_NUMBERS, MONTHS, WEEKDAYS
+from memdash.english.numbers import NUMBER_WORD
 from memdash.text import stem, words
 
-MONTHS = (
-    "january february march april may june july august september october november december"
-).split()
-WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
-
-_MONTH = "|".join((*MONTHS, *(month[:3] for month in MONTHS), "sept"))
+_MONTH = "|".join(MONTH_NUMBERS)
 DATE = re.compile(
     rf"\b(?:(?:{'|'.join(WEEKDAYS)})s?|(?:{_MONTH})\.? \d"
     rf"|\d+(?:st|nd|rd|th)? (?:of )?(?:{_MONTH})\b"
@@ -19,11 +16,7 @@ DATE = re.compile(
     re.IGNORECASE,
 )
 TIME = re.compile(r"\b(?:\d\d?:\d\d|\d\d?(?:\.\d\d)? ?[ap]\.?m\b|noon|midnight|o'clock)", re.I)
-_AMOUNT = re.compile(
-    r"[£$€¥~-]?\d|(?:one|two|three|four|five|six|seven|eight|nine|ten|twelve|\w+teen|twenty"
-    r"|thirty|forty|fifty|sixty|ninety)\b",
-    re.IGNORECASE,
-)
+_AMOUNT = re.compile(rf"[£$€¥~-]?\d|{NUMBER_WORD}", re.IGNORECASE)
 _DURATIONS = frozenset("ms millisecond second sec minut min hour day week month year".split())
 MEASURES = ("date", "time", "amount")
 

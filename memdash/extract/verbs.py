@@ -3,6 +3,7 @@
 import re
 
 from memdash.english.irregular import VERB_FORMS
+from memdash.english.plurals import is_plural
 
 BASE, PRESENT, PAST, GERUND = "base", "present", "past", "gerund"
 
@@ -86,6 +87,6 @@ def guess_form(word: str) -> tuple[str, str] | None:
         return word[:-2], PAST
     if word.endswith("ing"):
         return word[:-3], GERUND
-    if word.endswith("s") and not word.endswith(("ss", "us", "is")):
+    if is_plural(word):  # the ending is the same
         return word[:-1], PRESENT
     return None

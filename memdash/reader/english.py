@@ -18,16 +18,9 @@ EMPTY_WORDS = STOP_WORDS | frozenset(
     tell thing things today want wants weren whatever whether whichever whoever won wouldn
     yes yet""".split()
 )
-_IRREGULAR = dict(
-    pair.split(":")
-    for pair in """began:begin begun:begin bought:buy broke:break broken:break brought:bring
-    built:build came:come children:child chose:choose chosen:choose drawn:draw drew:draw
-    driven:drive drove:drive flew:fly flown:fly found:find gave:give given:give held:hold kept:keep
-    led:lead lent:lend lost:lose made:make met:meet owner:own ownership:own paid:pay
-    people:person ran:run rang:ring sang:sing sat:sit sent:send sold:sell spent:spend spoke:speak
-    sung:sing supplier:supply taken:take taught:teach took:take weight:weigh
-    worn:wear wore:wear writer:write written:write wrote:write""".split()
-)
+_VERB_OF_NOUN = {
+    "owner": "own", "ownership": "own", "supplier": "supply", "weight": "weigh", "writer": "write",
+}  # fmt: skip
 FIRST_PERSON = frozenset("i me my mine myself".split())
 
 # Cues are matched against words joined by single spaces, so "isn't" reads "isn t".
@@ -176,7 +169,7 @@ _RELATIONS = """
 
 def root(word: str) -> str:
     """A stem that irregular forms and agent nouns share too: led, leader and leading."""
-    plain = stem(_IRREGULAR.get(word, word))
+    plain = stem(_VERB_OF_NOUN.get(word, word))
     return stem(plain[:-2]) if len(plain) > 5 and plain.endswith(("er", "or")) else plain
 
 

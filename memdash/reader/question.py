@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
+from memdash.english.plurals import is_plural
 from memdash.reader import english
 from memdash.reader.options import MONTH, NAMES, Option, OptionIndex, Span
 from memdash.reader.wants import Want, want
@@ -155,8 +156,7 @@ def _plural_verb(words: list[Word]) -> bool:
 def _is_plural(head: Word | None, main: list[Word]) -> bool:
     if head is None or main[0].lower == "how" or main[1].lower in ("s", "is", "was", "kind"):
         return False
-    irregular = head.lower in ("people", "children", "staff")
-    return irregular or (head.lower.endswith("s") and not head.lower.endswith(("ss", "us", "is")))
+    return is_plural(head.lower) or head.lower == "staff"
 
 
 def _choices(words: list[Word], spans: list[Span]) -> frozenset[Option]:

@@ -5,24 +5,14 @@ from decimal import Decimal
 from functools import lru_cache
 from itertools import pairwise
 
+from memdash.english.numbers import NUMBER_WORD, SCALES, SMALL_NUMBERS
+from memdash.english.plurals import singular
 from memdash.text import fold
 
-_SMALL_NUMBERS = {
-    word: value
-    for value, word in enumerate(
-        """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
-        fifteen sixteen seventeen eighteen nineteen""".split()
-    )
-} | {
-    word: 10 * tens
-    for tens, word in enumerate("twenty thirty forty fifty sixty seventy eighty ninety".split(), 2)
-}
-_SCALES = {"hundred": 100, "thousand": 1_000, "million": 1_000_000, "billion": 1_000_000_000}
 _LETTER = r"(?:[^\W\d_]|[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0970-\u109f])"
 UNSPACED = r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"
-_NUMBER_WORD = f"(?:{'|'.join((*_SMALL_NUMBERS, *_SCALES))})\\b"
-SCALED = rf"\d{{1,18}}(?:\.\d{{1,9}})?\s(?:{'|'.join(_SCALES)})\b"
-NUMBER_IN_WORDS = rf"(?i:{_NUMBER_WORD}(?:(?:[ -]|(?<=hundred)\sand\s){_NUMBER_WORD})+)"
+SCALED = rf"\d{{1,18}}(?:\.\d{{1,9}})?\s(?:{'|'.join(SCALES)})\b"
+NUMBER_IN_WORDS = rf"(?i:{NUMBER_WORD}(?:(?:[ -]|(?<=hundred)\sand\s){NUMBER_WORD})+)"
 # Marks that make another value: .5, UTC+2, >5 and B-.
 SIGNED = r"(?<![\w.])\.\d+|(?<=[A-Za-z])\+(?=\d)|(?<![-=])[<>≤≥](?=\s?\d)|\b[A-Z]{1,2}-(?![\w-])"
 _IDLE_ZEROS = re.compile(r"([$£€¥₹][\d,]{1,20}\.\d?[1-9])0+\b|(\d\.\d?[1-9])0+(?= ?%)")
@@ -36,7 +26,6 @@ _PIECE = re.compile(
     re.VERBOSE,
 )
 _CAMEL_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-_PLURAL_ENDING = re.compile(r"(?<=[sxh])es$|(?<!s)s$")
 _DECIMAL = re.compile(r"-?\d{1,18}(?:\.\d{1,9})?")
 _ARTICLES = ("the", "a", "an")
 
@@ -45,9 +34,9 @@ def tokens(text: str) -> list[str]:
     """Folded words, numbers in digits, and the signs that change a value, such as £ and %."""
     pieces = _PIECE.findall(without_idle_zeros(text))
     found = [token for piece in pieces for token in _piece_tokens(piece)]
-    if not _SCALES.keys().isdisjoint(found):
+    if not SCALES.keys().isdisjoint(found):
         found = _scaled(found)
-    return found if _SMALL_NUMBERS.keys().isdisjoint(found) else _with_digits(found)
+    return found if SMALL_NUMBERS.keys().isdisjoint(found) else _with_digits(found)
 
 
 def without_idle_zeros(text: str) -> str:
@@ -66,12 +55,6 @@ def value_tokens(value: str) -> list[str]:
 def joinable(token: str) -> str:
     """A token ready to be run together with its neighbours: 1-5 must not become 15."""
     return f"<{token}>" if token[-1].isdigit() else token
-
-
-@lru_cache(maxsize=1 << 16)
-def singular(token: str) -> str:
-    """Crude, but the same for both forms. A full stem would take "night" for "nightlies"."""
-    return _PLURAL_ENDING.sub("", token) if len(token) > 3 else token
 
 
 @lru_cache(maxsize=1 << 16)
@@ -121,8 +104,8 @@ def _scaled(found: list[str]) -> list[str]:
     """1.5 million is 1500000."""
     result: list[str] = []
     for before, token in pairwise(("", *found)):
-        if token in _SCALES and _DECIMAL.fullmatch(before):
-            result[-1] = f"{(Decimal(before) * _SCALES[token]).normalize():f}"
+        if token in SCALES and _DECIMAL.fullmatch(before):
+            result[-1] = f"{(Decimal(before) * SCALES[token]).normalize():f}"
         else:
             result.append(token)
     return result
@@ -132,7 +115,7 @@ def _with_digits(found: list[str]) -> list[str]:
     result = []
     at = 0
     while at < len(found):
-        if found[at] in _SMALL_NUMBERS:
+        if found[at] in SMALL_NUMBERS:
             value, at = _read_number(found, at)
             result.append(str(value))
         else:
@@ -143,19 +126,19 @@ def _with_digits(found: list[str]) -> list[str]:
 
 def _read_number(found: list[str], at: int) -> tuple[int, int]:
     """The number that is written in words from `at`, and where it ends."""
-    total, group = 0, _SMALL_NUMBERS[found[at]]
+    total, group = 0, SMALL_NUMBERS[found[at]]
     room = 10 if group >= 20 else 0  # what may still be added: twenty-five, but not five-twenty
     at += 1
     while at < len(found):
         skip = room >= 100 and found[at] == "and" and at + 1 < len(found)
         word = found[at + skip]
-        if 0 < _SMALL_NUMBERS.get(word, 0) < room:
-            group += _SMALL_NUMBERS[word]
-            room = 10 if _SMALL_NUMBERS[word] >= 20 else 0
+        if 0 < SMALL_NUMBERS.get(word, 0) < room:
+            group += SMALL_NUMBERS[word]
+            room = 10 if SMALL_NUMBERS[word] >= 20 else 0
         elif word == "hundred" and 0 < group < 100 and not skip:
             group, room = group * 100, 100
-        elif word in _SCALES and word != "hundred" and group and not skip:
-            total, group, room = total + group * _SCALES[word], 0, 100
+        elif word in SCALES and word != "hundred" and group and not skip:
+            total, group, room = total + group * SCALES[word], 0, 100
         else:
             break
         at += 1 + skip

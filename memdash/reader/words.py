@@ -5,6 +5,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from memdash.english.plurals import singular
 from memdash.reader.english import EMPTY_WORDS, root
 from memdash.reader.spelling import (
     NUMBER_IN_WORDS,
@@ -12,7 +13,6 @@ from memdash.reader.spelling import (
     SIGNED,
     UNSPACED,
     joinable,
-    singular,
     tokens,
     without_idle_zeros,
 )

@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from functools import lru_cache
 from itertools import islice
 
+from memdash.english.plurals import singular_name
 from memdash.extract.phrases import CATEGORIES
 from memdash.extract.values import MEASURES, kind_of
 from memdash.text import fold, words
 
 _CANDIDATES = 32  # a word shared by more entities than this identifies none of them
-_PLURAL = re.compile(r"[aeiouy].*[^sua]s$|[^aeiouy]es$")
 _NUMBER = re.compile(r"\d+(?:\.\d+)*")
 
 
@@ -21,7 +21,7 @@ def name_parts(name: str) -> tuple[str, ...]:
     parts = words(name)
     if len(parts) > 1 and parts[0] in ("the", "a", "an", "our"):
         parts = parts[1:]
-    return tuple(_singular(part) for part in parts)
+    return tuple(map(singular_name, parts))
 
 
 @lru_cache(maxsize=1 << 16)
@@ -129,8 +129,3 @@ def _is_full_name(name: str) -> bool:
 
 def _is_proper(name: str) -> bool:
     return not (name.islower() and name.replace(" ", "").isalpha())
-
-
-def _singular(word: str) -> str:
-    """Andreas and HTTPS are no plurals."""
-    return word[:-1] if len(word) > 3 and _PLURAL.search(word) else word

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
-from memdash.extract.values import WEEKDAYS
+from memdash.english.calendar import WEEKDAYS
 from memdash.memories.reflective.buffer import Episode
 from memdash.memories.reflective.outcomes import Result, kind_of_action
 from memdash.memories.reflective.patterns import ESTABLISHED, Attempt, Pattern, Tally
