@@ -30,7 +30,7 @@ _WORD = re.compile(
 _IDENTIFIER_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _UNSPACED = re.compile(r"([\u0e00-\u0eff\u1000-\u109f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+)")
 _ACCENT = re.compile(r"[\u0300-\u036f]")
-_SENTENCE_END = re.compile(
+SENTENCE_END = re.compile(
     r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b(?:Dr|Mr|Ms|St|Mt|vs)\.)(?<!\bMrs\.)(?<!\bProf\.)"
     r"(?<!\b(?:e\.g|i\.e)\.)\s+|(?<=[.!?]\*\*)\s+|(?<=[。！？])|\n+"
 )
@@ -47,7 +47,7 @@ def estimate_from(words: int, characters: int) -> int:
 
 
 def sentences(text: str) -> list[str]:
-    return [part for piece in _SENTENCE_END.split(text) if (part := piece.strip())]
+    return [part for piece in SENTENCE_END.split(text) if (part := piece.strip())]
 
 
 def fold(text: str) -> str:

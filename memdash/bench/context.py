@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, insort
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from memdash.core import Snippet, TokenCounter, Turn, date_line
@@ -13,7 +13,7 @@ _SHORTLIST_BUDGETS = 3
 _SHORTLIST_MINIMUM = 12
 _CHARACTERS_A_TOKEN = 4
 
-_Place = tuple[bool, int]  # sorts into prompt order
+_Place = tuple[bool, int, int]  # appended, turn, start of the passage: sorts into prompt order
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +26,7 @@ class Context:
 
 
 def shortlist(ranked: Iterable[Snippet], budget: int) -> list[Snippet]:
-    """The head of a ranking, which may be lazy or endless."""
+    """Reads as much of a ranking as `fit` would look at. The ranking may be lazy or endless."""
     room = budget * _SHORTLIST_BUDGETS * _CHARACTERS_A_TOKEN
     head = []
     for snippet in ranked:
@@ -38,15 +38,27 @@ def shortlist(ranked: Iterable[Snippet], budget: int) -> list[Snippet]:
 
 
 def arrange(snippets: Iterable[Snippet], turns: Mapping[int, Turn]) -> Context:
-    """Turn order, with a date line wherever the day changes."""
-    arranged = []
+    """Puts snippets in turn order, with a date line wherever the day changes.
+
+    Passages that stand side by side in one turn become one line, whose span covers them all.
+    """
+    arranged: list[Snippet] = []
     shown: date | None = None
+    run: list[Snippet] = []  # the passages of the last line
     for snippet in sorted(snippets, key=_place):
         turn = turns.get(_position(snippet))
+        if run and turn and _gap(run[-1], snippet, turn) is not None:
+            run.append(snippet)
+            continue
+        if len(run) > 1:
+            arranged[-1] = _joined(run, turns)
+        run = [snippet] if snippet.span else []
         if turn and turn.at and turn.at.date() != shown:
             shown = turn.at.date()
             arranged.append(Snippet(date_line(shown), ()))
         arranged.append(snippet)
+    if len(run) > 1:
+        arranged[-1] = _joined(run, turns)
     return Context(tuple(arranged))
 
 
@@ -56,23 +68,24 @@ def fit(
     budget: int,
     count_tokens: TokenCounter = estimate_tokens,
 ) -> Context:
-    """The best snippets that fit the budget, date lines included.
+    """Cuts a ranking to a budget of tokens, date lines included, and arranges what is kept.
 
-    One that does not fit is passed over. If none fits, the first is cut short.
+    Snippets are taken best first, and one that does not fit is passed over. If none fits, the
+    start of the first is sent.
     """
 
     def fits(snippets: Sequence[Snippet]) -> bool:
         return count_tokens("\n".join(arrange(snippets, turns).lines)) <= budget
 
-    candidates = list(dict.fromkeys(shortlist(ranked, budget)))
+    candidates = shortlist(ranked, budget)
     kept = _fill(candidates, turns, budget, count_tokens)
     # A real tokenizer's counts need not add up line by line.
     while count_tokens is not estimate_tokens and kept and not fits(kept):
         kept.pop()
     if candidates and not kept:
-        text, sources = candidates[0].text, candidates[0].sources
-        size = _longest_prefix(len(text), lambda size: fits([Snippet(text[:size], sources)]))
-        kept = [Snippet(text[:size], sources)] if size else []
+        first = candidates[0]
+        size = _longest_prefix(len(first.text), lambda size: fits([_start_of(first, size)]))
+        kept = [_start_of(first, size)] if size else []
     return arrange(kept, turns)
 
 
@@ -89,21 +102,20 @@ def _fill(
     count_tokens: TokenCounter,
 ) -> list[Snippet]:
     """From running totals, since a cost replay makes this cut for every turn."""
+    is_estimate = count_tokens is estimate_tokens
 
     def size(line: str) -> tuple[int, int]:
-        if count_tokens is estimate_tokens:
-            return len(line.split()), len(line) + 1
-        return count_tokens(line + "\n"), 0
+        return (len(line.split()), len(line) + 1) if is_estimate else (count_tokens(line + "\n"), 0)
 
-    kept = []
+    kept: dict[Snippet, None] = {}
     dated: list[tuple[_Place, date]] = []  # in prompt order
+    passages: dict[tuple[int, ...], list[Snippet]] = {}  # those kept, by turn and in order
     date_words, date_characters = size(date_line(date.max))
     words, characters = 0, -1  # the last line has no newline
+    most_characters = budget * _CHARACTERS_A_TOKEN + 2 if is_estimate else float("inf")
     for snippet in candidates:
-        if (
-            count_tokens is estimate_tokens
-            and estimate_from(0, characters + len(snippet.text)) > budget
-        ):
+        siblings = passages.get(snippet.sources) if snippet.span else None
+        if (not siblings and characters + len(snippet.text) > most_characters) or snippet in kept:
             continue
         turn = turns.get(_position(snippet))
         entry = (_place(snippet), turn.at.date()) if turn and turn.at else None
@@ -111,12 +123,62 @@ def _fill(
         more_words, more_characters = size(snippet.text)
         more_words += words + dates * date_words
         more_characters += characters + dates * date_characters
+        if siblings and turn:
+            # Joined to a neighbour, a passage trades a newline and a name for the gap between.
+            name_words, name_characters = size(f"{turn.speaker}: ")
+            for gap in _gaps_to_neighbours(snippet, siblings, turn):
+                more_words -= name_words
+                more_characters -= name_characters - len(gap) * is_estimate
         if estimate_from(more_words, more_characters) <= budget:
             words, characters = more_words, more_characters
-            kept.append(snippet)
+            kept[snippet] = None
             if entry:
                 insort(dated, entry)
-    return kept
+            if snippet.span:
+                insort(passages.setdefault(snippet.sources, []), snippet, key=_place)
+    return list(kept)
+
+
+def _gaps_to_neighbours(passage: Snippet, siblings: Sequence[Snippet], turn: Turn) -> list[str]:
+    at = bisect_left(siblings, _place(passage), key=_place)
+    before = _gap(siblings[at - 1], passage, turn) if at else None
+    after = _gap(passage, siblings[at], turn) if at < len(siblings) else None
+    return [gap for gap in (before, after) if gap is not None]
+
+
+def _gap(first: Snippet, second: Snippet, turn: Turn) -> str | None:
+    """The white space between two passages of a turn, or None if they cannot be joined."""
+    if not (first.span and second.span and first.span[1] <= second.span[0]):
+        return None
+    if not first.sources == second.sources == (turn.number,) or first.appended != second.appended:
+        return None
+    body, name = turn.body, f"{turn.speaker}: "
+    gap = body[first.span[1] : second.span[0]]
+    # A plug-in may give a span with words of its own, which joining would replace.
+    joinable = (
+        not gap.strip()
+        and first.text == name + body[slice(*first.span)]
+        and second.text == name + body[slice(*second.span)]
+    )
+    return gap if joinable else None
+
+
+def _joined(run: Sequence[Snippet], turns: Mapping[int, Turn]) -> Snippet:
+    spans = [passage.span for passage in run if passage.span]
+    turn, start, end = turns[run[0].sources[0]], spans[0][0], spans[-1][1]
+    return replace(
+        run[0],
+        text=f"{turn.speaker}: {turn.body[start:end]}",
+        facts=tuple(dict.fromkeys(fact for passage in run for fact in passage.facts)),
+        span=(start, end),
+    )
+
+
+def _start_of(snippet: Snippet, size: int) -> Snippet:
+    """Its first characters. They claim no facts, and no more of the turn than they hold."""
+    span, lost = snippet.span, len(snippet.text) - size
+    span = span and (span[0], max(span[0], span[1] - lost))
+    return replace(snippet, text=snippet.text[:size], facts=(), span=span)
 
 
 def _added_dates(dated: Sequence[tuple[_Place, date]], entry: tuple[_Place, date]) -> int:
@@ -128,11 +190,12 @@ def _added_dates(dated: Sequence[tuple[_Place, date]], entry: tuple[_Place, date
 
 
 def _position(snippet: Snippet) -> int:
-    return max(snippet.sources, default=0)
+    sources = snippet.sources
+    return sources[0] if len(sources) == 1 else max(sources, default=0)
 
 
 def _place(snippet: Snippet) -> _Place:
-    return snippet.appended, _position(snippet)
+    return snippet.appended, _position(snippet), snippet.span[0] if snippet.span else 0
 
 
 def _longest_prefix(most: int, fits: Callable[[int], bool]) -> int:

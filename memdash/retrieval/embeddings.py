@@ -17,13 +17,14 @@ from memdash.retrieval.vector_cache import VectorCache
 MODEL = "Xenova/all-MiniLM-L6-v2"
 FOLDER_VARIABLE = "MEMDASH_EMBEDDINGS_DIR"
 _WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
-_LONGEST_TEXT = 2_000  # the tokenizer keeps only the first 128 tokens anyway
+_MOST_TOKENS = 256  # what the model was made for; its tokenizer.json stops at 128
+_LONGEST_TEXT = 4_000  # characters, which is well past that
 
 
 class OnnxEmbedder:
     def __init__(self, weights: Path, tokenizer: Path, home: Path) -> None:
         import onnxruntime
-        from tokenizers import Tokenizer
+        from tokenizers import Tokenizer, Truncation
 
         settings = onnxruntime.SessionOptions()
         settings.intra_op_num_threads = 1  # one short text is too little work to share out
@@ -37,9 +38,10 @@ class OnnxEmbedder:
                 f"Could not load the embedding model in {tokenizer.parent}: {error}. "
                 f"Replace it with a fresh copy of {MODEL}."
             ) from error
+        self._truncation = Truncation(max_length=_MOST_TOKENS)
         self._inputs = [each.name for each in self._session.get_inputs()]
         model_id = hashlib.sha256(weights.read_bytes()).hexdigest()[:16]
-        self._cache = VectorCache(home / "cache" / f"vectors-{model_id}.sqlite")
+        self._cache = VectorCache(home / "cache" / f"vectors-{model_id}-{_MOST_TOKENS}.sqlite")
         self._lock = threading.Lock()
 
     def embed(self, texts: Sequence[str]) -> np.ndarray:
@@ -48,8 +50,9 @@ class OnnxEmbedder:
 
     def _compute(self, text: str) -> np.ndarray:
         # One text at a time: a quantised model's output depends on the rest of its batch.
-        encoding = self._tokenizer.encode(text[:_LONGEST_TEXT].encode(errors="replace").decode())
-        ids = np.array(encoding.ids, np.int64)[np.array(encoding.attention_mask, bool)][None]
+        whole = text[:_LONGEST_TEXT].encode(errors="replace").decode()
+        encoding = self._tokenizer.encode(whole, padding=None, truncation=self._truncation)
+        ids = np.array([encoding.ids], np.int64)
         feed = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
         states = self._session.run(None, {name: feed[name] for name in self._inputs})[0]
         vector = states[0].mean(axis=0)

@@ -1,7 +1,6 @@
-"""What the search memories share: a list of turns, and a scorer that ranks them."""
+"""What the search memories share: a list of passages, and a scorer that ranks them."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Protocol
 
 import numpy as np
@@ -10,6 +9,7 @@ from memdash.core import Embedder, Snippet, Turn
 from memdash.extract.values import MONTHS
 from memdash.memories.options import MemoryOptions
 from memdash.retrieval.dense import TurnVectors
+from memdash.retrieval.passages import passages, said
 from memdash.retrieval.ranking import best_first, scaled
 from memdash.text import words
 
@@ -17,10 +17,11 @@ _MEANING_WEIGHT = 1.0
 
 
 class Scorer(Protocol):
-    def add(self, turn: Turn) -> None: ...
+    def add(self, turn: Turn) -> None:
+        """Takes a short turn, or one passage of a long turn as if it were a turn."""
 
     def scores(self, question: str) -> np.ndarray:
-        """One score for each turn added, where zero means no match."""
+        """One score for each passage added, where zero means no match."""
 
 
 class WithEmbeddings:
@@ -46,9 +47,10 @@ class SearchMemory:
         self._snippets: list[Snippet] = []
 
     def observe(self, turn: Turn) -> None:
-        named = with_aliases(turn.text, self._aliases)
-        self._scorer.add(turn if named == turn.text else replace(turn, text=named))
-        self._snippets.append(Snippet.of(turn))
+        for passage in passages(turn):
+            text = with_aliases(said(passage, turn), self._aliases)
+            self._scorer.add(Turn(turn.number, turn.speaker, text, turn.at))
+            self._snippets.append(passage)
 
     def recall(self, question: str) -> Iterator[Snippet]:
         scores = self._scorer.scores(with_aliases(question, self._aliases))
