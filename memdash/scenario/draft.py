@@ -1,16 +1,18 @@
 """A conversation from another tool, on its way to being a Scenario."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from memdash.core import MemdashError, Turn
+from memdash.core import Call, MemdashError, Turn, Usage
 from memdash.scenario import limits
 from memdash.scenario.dates import read_time
 from memdash.scenario.model import FactLabel, Query, Scenario
 from memdash.scenario.receipt import Notes
-from memdash.scenario.records import encodable
+from memdash.scenario.records import arguments_text, encodable, tool_definitions
 
 SYSTEM_MESSAGES = "system messages (kept as the system prompt)"
+NO_TEXT = "(no text)"  # stands for a tool result that is empty, or only an image
 
 _ROLES = {
     **dict.fromkeys(("user", "human", "prompter", "customer"), "user"),
@@ -35,6 +37,8 @@ class Draft:
         self._entries: list[Turn | Query] = []
         self._labels: list[FactLabel] = []
         self._system: dict[str, None] = {}  # an ordered set
+        self._tools: dict[str, None] = {}  # an ordered set
+        self._tool_names: dict[str, str] = {}  # by the id of the call
 
     def say(
         self,
@@ -44,11 +48,15 @@ class Draft:
         at: object = None,
         session: str | None = None,
         fact_id: str | None = None,
+        *,
+        calls: Sequence[Call] = (),
+        model: object = None,
+        usage: Usage | None = None,
     ) -> bool:
-        """Add a message, and tell whether it became a turn."""
+        """Add a message, and tell whether it became a turn. Make its `calls` with `call`."""
         text = encodable(text).strip()
         kind = role_of(role)
-        if not text:
+        if not (text or calls or usage):
             self.notes.leave_out("messages with no text")
             return False
         if kind == "system":
@@ -58,10 +66,41 @@ class Draft:
         number = len(self._entries) + 1
         limits.check_turns(number)
         name = _one_line(speaker) or (kind or "").title() or _one_line(role) or "Unknown"
-        self._entries.append(Turn(number, name, text, self.time(at), _one_line(session), kind))
+        turn = Turn(
+            number,
+            name,
+            text,
+            self.time(at),
+            _one_line(session),
+            kind,
+            calls=tuple(calls),
+            model=_one_line(model) if kind == "assistant" else None,
+            usage=usage,
+        )
+        self._entries.append(turn)
         if fact_id:
             self._labels.append(FactLabel(fact_id, number))
         return True
+
+    def call(self, name: object, arguments: object, call_id: object = None) -> Call:
+        """A call to pass to `say`. Its id lets `tool_result` find the tool's name."""
+        call = Call(_one_line(name) or "tool", arguments_text(arguments))
+        if call_id:
+            self._tool_names[str(call_id)] = call.name
+        return call
+
+    def tool_name(self, call_id: object) -> str | None:
+        return self._tool_names.get(str(call_id))
+
+    def tool_result(
+        self, text: str, name: object = None, at: object = None, call_id: object = None
+    ) -> None:
+        """Add what a tool returned. An empty result is a turn too: the next request answers it."""
+        self.say("tool", text.strip() or NO_TEXT, name or self.tool_name(call_id), at)
+
+    def define_tools(self, definitions: object) -> None:
+        """Add a list of tool definitions, in any API's form. Repeats are kept once."""
+        self._tools.update(dict.fromkeys(tool_definitions(definitions)))
 
     def ask(self, query: Query) -> None:
         if not query.text.strip():
@@ -78,8 +117,13 @@ class Draft:
             return None
 
     def scenario(self) -> Scenario:
-        system = "\n\n".join(self._system) or None
-        return Scenario(self.name, tuple(self._entries), tuple(self._labels), system=system)
+        return Scenario(
+            self.name,
+            tuple(self._entries),
+            tuple(self._labels),
+            system="\n\n".join(self._system) or None,
+            tools=tuple(self._tools),
+        )
 
 
 def _one_line(value: object) -> str | None:

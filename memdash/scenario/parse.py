@@ -1,6 +1,7 @@
 """From one scenario document to a Scenario, with every label checked."""
 
 import difflib
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -12,13 +13,14 @@ from memdash.scenario.model import FactLabel, Query, Scenario
 from memdash.scenario.receipt import Notes, quoted
 from memdash.scenario.records import HeaderRecord, TurnRecord, validated, with_field_names
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # the newest; every older one is read too
 DISTANT_TURNS = 10  # evidence further back than this makes a question "distant"
 PLACE = "@place"  # set by readers of rows and lines, so that a message can point at them
 
 _TURN_FIELDS = frozenset(TurnRecord.model_fields)
+_BODY_FIELDS = (*EPISODE_FIELDS, "calls", "usage")  # any of them lets the text be empty
 _TRIPLE = ("subject", "predicate", "object")
-_QUESTION_LABELS = ("query_type", "required_fact_ids", "stale_fact_ids", "ground_truth")
+_QUESTION_LABELS = ("query_type", "required_fact_ids", "stale_fact_ids", "ground_truth", "needs")
 
 
 def parse_scenario(
@@ -27,10 +29,10 @@ def parse_scenario(
     notes = notes or Notes()
     fields = with_field_names(document)
     header = validated(HeaderRecord, fields)
-    if header.format not in (None, str(FORMAT_VERSION)):
+    if header.format not in (None, *map(str, range(1, FORMAT_VERSION + 1))):
         raise MemdashError(
-            f'the field "format" is {quoted(header.format)}, and this memdash reads format '
-            f"{FORMAT_VERSION}. Correct the field, or upgrade memdash."
+            f'the field "format" is {quoted(header.format)}, and this memdash reads formats '
+            f"1 to {FORMAT_VERSION}. Correct the field, or upgrade memdash."
         )
     records = fields.get("turns")
     if not isinstance(records, list) or not records:
@@ -49,6 +51,7 @@ def parse_scenario(
         system=header.system,
         aliases=tuple(header.aliases.items()),
         collection=header.collection or "",
+        tools=header.tools,
     )
 
 
@@ -56,7 +59,7 @@ def computed_query_type(query: Query, evidence_turns: Sequence[int]) -> str:
     if query.unanswerable:
         return "unanswerable"
     if not evidence_turns:
-        return "unlabelled"
+        return "needed-value" if query.needs else "unlabelled"
     if isinstance(query.ground_truth, tuple) and len(query.ground_truth) > 1:
         return "set"
     if query.stale_fact_ids:
@@ -112,7 +115,7 @@ def _record(fields: dict[str, Any], day_first: bool | None) -> TurnRecord:
         except MemdashError as error:
             raise MemdashError(f'in the field "at", {error}') from None
     record = validated(TurnRecord, fields)
-    has_body = record.text.strip() or any(getattr(record, name) for name in EPISODE_FIELDS)
+    has_body = record.text.strip() or any(getattr(record, name) for name in _BODY_FIELDS)
     if not (record.speaker and has_body):
         name = "text" if record.speaker else "speaker"
         state = "empty" if name in fields else "missing"
@@ -139,7 +142,7 @@ def _drop_padding(rows: list[dict[str, Any]]) -> None:
     if all("ground_truth" in row for row in rows) or any(row.get("fact_id") for row in nulls):
         for row in nulls:
             is_question = row.get("query_type") or str(row.get("turn_type")).lower() == "query"
-            if row.get("required_fact_ids") or not is_question:
+            if row.get("required_fact_ids") or row.get("needs") or not is_question:
                 del row["ground_truth"]
 
 
@@ -148,15 +151,15 @@ def _has_null_answer(fields: Mapping[str, Any]) -> bool:
 
 
 def _turn(number: int, record: TurnRecord) -> Turn:
-    episode = {name: getattr(record, name) for name in EPISODE_FIELDS}
-    speaker = record.speaker or ""
-    return Turn(number, speaker, record.text, record.at, record.session, record.role, **episode)
+    rest = {name: getattr(record, name) for name in ("at", "session", "model", *_BODY_FIELDS)}
+    role = record.role or ("assistant" if record.calls or record.usage else None)
+    return Turn(number, record.speaker or "", record.text, role=role, **rest)
 
 
 def _label(number: int, record: TurnRecord, earlier: Mapping[str, FactLabel]) -> FactLabel | None:
     missing = [name for name in _TRIPLE if not getattr(record, name)]
     if not record.fact_id:
-        if record.turn_type == "fact" or not (missing or record.turn_type):
+        if record.turn_type == "fact" or not ((missing and not record.quote) or record.turn_type):
             raise MemdashError('the field "fact_id" is missing. Give the fact an id, such as f1.')
         return None
     if record.fact_id in earlier:
@@ -168,13 +171,33 @@ def _label(number: int, record: TurnRecord, earlier: Mapping[str, FactLabel]) ->
         raise MemdashError(
             f'the field "{missing[0]}" is missing. Give subject, predicate and object, or none.'
         )
-    return FactLabel(record.fact_id, number, record.subject, record.predicate, record.object)
+    triple = (record.subject, record.predicate, record.object)
+    return FactLabel(record.fact_id, number, *triple, quote=_quote(number, record))
+
+
+def _quote(number: int, record: TurnRecord) -> str | None:
+    """The quote as its turn spells it, so that a copy with other spaces or capitals serves."""
+    body = _turn(number, record).body
+    if not record.quote or record.quote in body:
+        return record.quote
+    words = r"\s+".join(map(re.escape, record.quote.split()))
+    if found := re.search(words, body, re.IGNORECASE):
+        return found[0]
+    raise MemdashError(
+        f'the field "quote" is {quoted(record.quote)}, which this turn does not say. '
+        "Copy it from the turn's text."
+    )
 
 
 def _question(number: int, record: TurnRecord, fields: Mapping[str, Any], notes: Notes) -> Query:
     if record.fact_id:
         raise MemdashError(
             'a question cannot have the field "fact_id". List its evidence in "required_fact_ids".'
+        )
+    if record.calls or record.usage:
+        raise MemdashError(
+            f'a question cannot have the field "{"calls" if record.calls else "usage"}". '
+            "Move it to the agent's turn."
         )
     named_so = (record.query_type or "").lower() == "unanswerable" and not record.ground_truth
     unanswerable = named_so or _has_null_answer(fields)
@@ -196,6 +219,7 @@ def _question(number: int, record: TurnRecord, fields: Mapping[str, Any], notes:
         suggested=record.suggested,
         at=record.at,
         session=record.session,
+        needs=record.needs,
     )
 
 

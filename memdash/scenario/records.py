@@ -1,21 +1,27 @@
 """The fields of a scenario file, checked one record at a time."""
 
+import ast
+import json
 import math
 import re
 from collections import Counter
 from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import fields
 from datetime import date, datetime
 from functools import lru_cache
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ValidationError
+from pydantic import BaseModel, BeforeValidator, PlainValidator, ValidationError
 
-from memdash.core import MemdashError
+from memdash.core import Call, MemdashError, Usage
 from memdash.scenario.receipt import quoted
 
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _ID_SEPARATOR = re.compile(r"[,;|\n]")
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\s_-]+")
+_USAGE_FIELDS = tuple(field.name for field in fields(Usage))
+_MOST_TOKENS = 10**12
 
 
 def encodable(text: str) -> str:
@@ -79,6 +85,83 @@ def _aliases(value: object) -> dict[str, str]:
     return {_text(alias): _text(name) for alias, name in (value or {}).items()}
 
 
+def _structure(value: object) -> object:
+    """A list or an object, also where a spreadsheet's cell holds it as JSON or as pandas does."""
+    if not isinstance(value, str):
+        return None if isinstance(value, float) and math.isnan(value) else value
+    if not value.lstrip().startswith(("[", "{")):
+        return value.strip() or None
+    for read in (json.loads, ast.literal_eval):
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            return read(value.strip())
+    return value
+
+
+def _listed(value: object) -> list[Any]:
+    value = _structure(value)
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def _needs(value: object) -> tuple[str, ...]:
+    """A list, or a cell with several values. Not split at commas, which amounts hold."""
+    value = _structure(value)
+    return _values(re.split(r"[;|\n]", value) if isinstance(value, str) else value)
+
+
+def _json(value: object) -> str:
+    return encodable(json.dumps(value, ensure_ascii=False, default=str, skipkeys=True))
+
+
+def arguments_text(arguments: object) -> str:
+    """A call's arguments as `Call` holds them: JSON spelled one way, or else the text as it is."""
+    if isinstance(arguments, str):
+        try:
+            decoded = json.loads(arguments or "{}")
+        except (ValueError, RecursionError):
+            decoded = None
+        if not isinstance(decoded, dict):
+            return encodable(arguments)
+        arguments = decoded
+    return _json({} if arguments is None else arguments)
+
+
+def tool_definitions(value: object) -> tuple[str, ...]:
+    """The JSON text of each definition in a list."""
+    return tuple(_json(_structure(tool)) for tool in _listed(value) if tool)
+
+
+def _calls(value: object) -> tuple[Call, ...]:
+    calls = []
+    for call in _listed(value):
+        named = with_field_names(call) if isinstance(call, dict) else {}
+        if not (name := _optional_text(named.pop("name", None))) or named.keys() - {
+            "arguments",
+            "id",
+        }:
+            raise ValueError(
+                f"holds {quoted(call)}. Write it like "
+                '[{"name": "get_order", "arguments": {"id": "A-17"}}]'
+            )
+        calls.append(Call(name, arguments_text(named.get("arguments"))))
+    return tuple(calls)
+
+
+def _usage(value: object) -> Usage | None:
+    if (counts := _structure(value)) is None:
+        return None
+    if not isinstance(counts, dict):
+        raise ValueError('is not an object. Write it like {"plain": 1200, "output": 80}')
+    tokens = {}
+    for name, count in with_field_names(counts).items():
+        if name not in _USAGE_FIELDS:
+            raise ValueError(f"has a count called {quoted(name)}. Use {', '.join(_USAGE_FIELDS)}")
+        text = _optional_text(count) or "0"
+        if not text.isdecimal() or int(text) > _MOST_TOKENS:
+            raise ValueError(f'has {quoted(count)} for "{name}". Give a whole number of tokens')
+        tokens[name] = int(text)
+    return Usage(**tokens) if tokens else None
+
+
 OptionalText = Annotated[str | None, BeforeValidator(_optional_text)]
 Ids = Annotated[tuple[str, ...], BeforeValidator(_ids)]
 
@@ -94,6 +177,9 @@ class TurnRecord(BaseModel):
     action: OptionalText = None
     outcome: OptionalText = None
     feedback: OptionalText = None
+    calls: Annotated[tuple[Call, ...], PlainValidator(_calls)] = ()
+    model: OptionalText = None
+    usage: Annotated[Usage | None, PlainValidator(_usage)] = None
     turn_type: Annotated[
         Literal["fact", "distractor", "query"] | None, BeforeValidator(_keyword)
     ] = None
@@ -101,11 +187,13 @@ class TurnRecord(BaseModel):
     subject: OptionalText = None
     predicate: OptionalText = None
     object: OptionalText = None
+    quote: OptionalText = None
     query_type: OptionalText = None
     required_fact_ids: Ids = ()
     stale_fact_ids: Ids = ()
     ground_truth: Annotated[str | tuple[str, ...] | None, BeforeValidator(_answer)] = None
     also_accept: Annotated[tuple[str, ...], BeforeValidator(_values)] = ()
+    needs: Annotated[tuple[str, ...], BeforeValidator(_needs)] = ()
     suggested: Annotated[bool, BeforeValidator(lambda value: _keyword(value) or False)] = False
 
 
@@ -116,6 +204,7 @@ class HeaderRecord(BaseModel):
     system: OptionalText = None
     aliases: Annotated[dict[str, str], BeforeValidator(_aliases)] = {}
     collection: OptionalText = None
+    tools: Annotated[tuple[str, ...], BeforeValidator(tool_definitions)] = ()
 
 
 Record = TypeVar("Record", TurnRecord, HeaderRecord)

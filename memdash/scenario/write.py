@@ -2,26 +2,33 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from typing import Any
 
-from memdash.core import EPISODE_FIELDS, Turn
+from memdash.core import EPISODE_FIELDS, Call, Turn
 from memdash.scenario.model import FactLabel, Query, Scenario
 from memdash.scenario.parse import FORMAT_VERSION
+
+# A release that reads only format 1 would drop these, so it is made to ask for an upgrade.
+_NEW_FIELDS = frozenset({"tools", "calls", "model", "usage", "quote", "needs"})
 
 
 def to_document(scenario: Scenario) -> dict[str, Any]:
     labels = {label.turn: label for label in scenario.labels}
-    header = {
+    header: dict[str, Any] = {
         "description": scenario.description,
         "collection": scenario.collection,
         "system": scenario.system,
         "aliases": dict(scenario.aliases),
+        "tools": [json.loads(tool) for tool in scenario.tools],
     }
     turns = [
         _question(entry) if isinstance(entry, Query) else _turn(entry, labels.get(entry.number))
         for entry in scenario.entries
     ]
-    return {"format": FORMAT_VERSION, "name": scenario.name, **_given(header), "turns": turns}
+    header = _given(header)
+    version = 1 if all(map(_NEW_FIELDS.isdisjoint, (header, *turns))) else FORMAT_VERSION
+    return {"format": version, "name": scenario.name, **header, "turns": turns}
 
 
 def to_json(scenarios: Sequence[Scenario]) -> str:
@@ -44,11 +51,26 @@ def _said(entry: Turn | Query) -> dict[str, Any]:
 
 
 def _turn(turn: Turn, label: FactLabel | None) -> dict[str, Any]:
-    fields = {name: getattr(turn, name) for name in ("role", *EPISODE_FIELDS)}
+    fields = {name: getattr(turn, name) for name in ("role", *EPISODE_FIELDS, "model")}
+    fields |= {"calls": list(map(_call, turn.calls)), "usage": turn.usage and asdict(turn.usage)}
     if label:
         fields["turn_type"] = "fact"
-        fields |= {n: getattr(label, n) for n in ("fact_id", "subject", "predicate", "object")}
+        fields |= {
+            n: getattr(label, n) for n in ("fact_id", "subject", "predicate", "object", "quote")
+        }
     return _said(turn) | _given(fields)
+
+
+def _call(call: Call) -> dict[str, Any]:
+    """Arguments are an object, unless they are free text."""
+    try:
+        arguments = json.loads(call.arguments)
+    except (ValueError, RecursionError):
+        arguments = None
+    return {
+        "name": call.name,
+        "arguments": arguments if isinstance(arguments, dict) else call.arguments,
+    }
 
 
 def _question(query: Query) -> dict[str, Any]:
@@ -60,6 +82,7 @@ def _question(query: Query) -> dict[str, Any]:
         "stale_fact_ids": list(query.stale_fact_ids),
         "ground_truth": list(answer) if isinstance(answer, tuple) else answer,
         "also_accept": list(query.also_accept),
+        "needs": list(query.needs),
         "suggested": query.suggested,
     }
     return _said(query) | _given(labels) | ({"ground_truth": None} if query.unanswerable else {})

@@ -1,39 +1,85 @@
 """Message content as the model APIs write it: a string, or a list of typed blocks."""
 
 import json
+from collections.abc import Sequence
 from typing import Any
 
+from memdash.core import Call, Usage
 from memdash.scenario.draft import Draft, role_of
-from memdash.scenario.formats.interface import first_of
+from memdash.scenario.formats.interface import Json, first_of
 from memdash.scenario.receipt import Notes
 
 REASONING = "reasoning blocks"
 TOOL_CALLS = "tool calls"
 MEDIA = "images, audio and files"
 
-_TEXT_TYPES = ("text", "input_text", "output_text", "refusal", "audio_transcription")
+_TEXT_TYPES = ("text", "input_text", "output_text", "refusal", "audio_transcription", "text-plain")
+_DOCUMENT_TYPES = ("document", "search_result", "web_search_result", "web_fetch_result")
 _RESULT_ENDINGS = ("tool_result", "tool_call_response", "call_output")
 _CALL_ENDINGS = ("tool_use", "_call", "tool_call_chunk")
+_ARGUMENT_KEYS = ("arguments", "args", "input", "action", "queries", "code")
 
 
 def add_message(
-    draft: Draft, role: object, content: Any, speaker: object = None, at: object = None
+    draft: Draft,
+    role: object,
+    content: Any,
+    speaker: object = None,
+    at: object = None,
+    *,
+    calls: Sequence[Json] = (),
+    model: object = None,
+    usage: Usage | None = None,
 ) -> None:
-    """Add a message's tool results, each as a turn of its own, and then its visible text."""
+    """Add a message as one turn, and each tool result in it as a turn of its own.
+
+    `calls` are tool calls in any API's form, for messages that hold them beside their content.
+    """
     blocks = content if isinstance(content, list) else [content]
-    if role_of(role) == "tool" and not any(map(_is_block, blocks)):
-        blocks = [_as_text(content)]
-    results = [block for block in blocks if _kind(block).endswith(_RESULT_ENDINGS)]
-    for block in results:
-        result = next(
-            (block[k] for k in ("content", "response", "result", "output") if k in block), ""
-        )
-        add_message(draft, "tool", result, block.get("name"), at)
-    rest = [block for block in blocks if not _kind(block).endswith(_RESULT_ENDINGS)]
+    results = [block for block in blocks if kind_of(block).endswith(_RESULT_ENDINGS)]
+    if role_of(role) == "tool" and not results:
+        draft.tool_result(result_text(content, draft.notes), speaker, at)
+        return
+    rest = [b for b in blocks if not kind_of(b).endswith(_RESULT_ENDINGS + _CALL_ENDINGS)]
+    made = [call_of(draft, call) for call in calls or filter(is_call, blocks)]
     text = text_of(rest, draft.notes)
+    # An agent's results come from tools that the provider ran for this reply's own calls.
+    results_first = role_of(role) != "assistant"
+    if results_first:
+        _add_results(draft, results, at)
     # A message of blocks that are all accounted for is not also counted as empty.
-    if text or (not results and not any(map(_kind, rest))):
-        draft.say(role, text, speaker, at)
+    if text or made or usage or not any(map(kind_of, blocks)):
+        draft.say(role, text, speaker, at, calls=made, model=model, usage=usage)
+    if not results_first:
+        _add_results(draft, results, at)
+
+
+def _add_results(draft: Draft, blocks: list[Json], at: object) -> None:
+    for block in blocks:
+        keys = ("content", "response", "result", "output")
+        text = result_text(next((block[key] for key in keys if key in block), ""), draft.notes)
+        call_id = first_of(block, "tool_use_id", "call_id", "tool_call_id", "id")
+        draft.tool_result(text, block.get("name"), at, call_id)
+
+
+def is_call(block: Any) -> bool:
+    return kind_of(block).endswith(_CALL_ENDINGS)
+
+
+def call_of(draft: Draft, call: Json) -> Call:
+    """A tool call in the form of any API."""
+    named = next((call[k] for k in ("function", "custom") if isinstance(call.get(k), dict)), call)
+    name = named.get("name") or kind_of(call).removesuffix("_call")
+    arguments = next((named[key] for key in _ARGUMENT_KEYS if key in named), None)
+    return draft.call(name, arguments, first_of(call, "call_id", "id"))
+
+
+def result_text(result: Any, notes: Notes) -> str:
+    """What a tool returned: the text of its blocks, or else its value as JSON."""
+    blocks = result if isinstance(result, list) else [result]
+    if not any(map(_is_block, blocks)):
+        return as_text(result)
+    return text_of([b if _is_block(b) else as_text(b) for b in blocks], notes)
 
 
 def text_of(content: Any, notes: Notes) -> str:
@@ -48,28 +94,52 @@ def text_of(content: Any, notes: Notes) -> str:
 
 def _visible(block: Any, notes: Notes) -> str:
     if not isinstance(block, dict):
-        return _as_text(block)
-    kind = _kind(block)
+        return as_text(block)
+    kind = kind_of(block)
     if kind in _TEXT_TYPES or (not kind and "text" in block):
         text = first_of(block, "text", "content", "refusal")
-        return _as_text(text.get("value") if isinstance(text, dict) else text)
+        return as_text(text.get("value") if isinstance(text, dict) else text)
+    if kind in _DOCUMENT_TYPES:
+        return _document_text(block, notes)
     if "thinking" in kind or "reasoning" in kind:
         notes.leave_out(REASONING)
     else:
-        notes.leave_out(TOOL_CALLS if kind.endswith(_CALL_ENDINGS) else MEDIA)
+        notes.leave_out(TOOL_CALLS if is_call(block) else MEDIA)
     return ""
 
 
-def _kind(block: Any) -> str:
-    return str(first_of(block, "type", "content_type") or "") if isinstance(block, dict) else ""
+def _document_text(block: Json, notes: Notes) -> str:
+    """A document or search result: its title, address and text, but nothing that is encoded."""
+    source, body = block.get("source"), block.get("content")
+    if isinstance(source, dict):
+        if source.get("type") not in ("text", "content"):
+            notes.leave_out(MEDIA)
+            return ""
+        source, body = None, first_of(source, "data", "content")
+    pieces = (block.get("title"), source or block.get("url"), block.get("context"))
+    return "\n".join(filter(None, (*map(as_text, pieces), text_of(body, notes))))
+
+
+def kind_of(block: Any) -> str:
+    if not isinstance(block, dict):
+        return ""
+    return str(block.get("type") or block.get("content_type") or "")
 
 
 def _is_block(value: Any) -> bool:
-    kind = _kind(value)
-    return kind in _TEXT_TYPES or "image" in kind or kind.endswith(_RESULT_ENDINGS)
+    """A tool's own data may have a "type" too, so the block's other fields must be there."""
+    kind = kind_of(value)
+    if kind in _TEXT_TYPES:
+        return "text" in value or "content" in value
+    if kind in _DOCUMENT_TYPES or "image" in kind or kind in ("input_file", "audio"):
+        return bool(value.keys() & _BLOCK_FIELDS) and "id" not in value
+    return False
 
 
-def _as_text(value: Any) -> str:
+_BLOCK_FIELDS = {"source", "encrypted_content", "content", "image_url", "data", "file_data"}
+
+
+def as_text(value: Any) -> str:
     if value is None or isinstance(value, str):
         return value or ""
     return json.dumps(value, ensure_ascii=False, default=str)

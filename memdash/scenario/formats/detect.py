@@ -18,6 +18,7 @@ from memdash.scenario.formats import (
     scenario_file,
     sharegpt,
     slack,
+    tau_bench,
 )
 from memdash.scenario.formats.interface import Format
 from memdash.scenario.records import field_name
@@ -29,6 +30,7 @@ FORMATS = (
     claude_ai.FORMAT,
     locomo.FORMAT,
     longmemeval.FORMAT,
+    tau_bench.FORMAT,
     otel.FORMAT,
     slack.FORMAT,
     langgraph.FORMAT,

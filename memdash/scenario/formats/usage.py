@@ -1,0 +1,86 @@
+"""Recorded token counts, from each provider's way of counting to one in which none overlap."""
+
+from typing import Any
+
+from memdash.core import Usage
+
+
+def usage_of(counts: Any) -> Usage | None:
+    """The usage object of any model API or framework; None if it holds no counts."""
+    if not isinstance(counts, dict):
+        return None
+    if "cache_read_input_tokens" in counts or "cache_creation_input_tokens" in counts:
+        # LiteLLM adds Anthropic's names to OpenAI's, and counts as OpenAI does.
+        if "prompt_tokens" not in counts:
+            return _anthropic(counts)
+    elif "promptTokenCount" in counts or "prompt_token_count" in counts:
+        return _gemini(counts)
+    return _openai(counts)
+
+
+def with_cache_inside(
+    prompt: int, read: int, written: int, output: int, written_1h: int = 0
+) -> Usage | None:
+    """From a prompt count that includes cached tokens, and a count of all the cache writes."""
+    written_1h = min(written_1h, written)
+    usage = Usage(
+        plain=max(prompt - read - written, 0),
+        read=read,
+        written=written - written_1h,
+        written_1h=written_1h,
+        output=output,
+    )
+    return usage if usage != Usage() else None
+
+
+def count(counts: Any, *keys: str) -> int:
+    """The first count that is given under one of the keys. OTLP writes numbers as text."""
+    for key in keys if isinstance(counts, dict) else ():
+        value = counts.get(key)
+        if isinstance(value, str) and value.isdecimal():
+            value = int(value)
+        if isinstance(value, int | float) and value > 0:
+            return int(value)
+    return 0
+
+
+def _anthropic(counts: dict[str, Any]) -> Usage | None:
+    """`input_tokens` leaves cached tokens out."""
+    lifetimes = counts.get("cache_creation")
+    long = count(lifetimes, "ephemeral_1h_input_tokens")
+    short = count(lifetimes, "ephemeral_5m_input_tokens")
+    read = count(counts, "cache_read_input_tokens")
+    written = count(counts, "cache_creation_input_tokens") or short + long
+    prompt = count(counts, "input_tokens") + read + written
+    return with_cache_inside(prompt, read, written, count(counts, "output_tokens"), long)
+
+
+def _gemini(counts: dict[str, Any]) -> Usage | None:
+    """The prompt includes cached tokens. Thoughts are billed as output, but counted apart."""
+    prompt = count(counts, "promptTokenCount", "prompt_token_count")
+    prompt += count(counts, "toolUsePromptTokenCount", "tool_use_prompt_token_count")
+    output = count(counts, "candidatesTokenCount", "candidates_token_count")
+    output += count(counts, "thoughtsTokenCount", "thoughts_token_count")
+    read = count(counts, "cachedContentTokenCount", "cached_content_token_count")
+    return with_cache_inside(prompt, read, 0, output)
+
+
+def _openai(counts: dict[str, Any]) -> Usage | None:
+    """OpenAI, Codex and LangChain: input includes cached tokens, and output includes reasoning."""
+    details = counts.copy()
+    for key in ("prompt_tokens_details", "input_tokens_details", "input_token_details"):
+        if isinstance(counts.get(key), dict):
+            details |= counts[key]
+    long = count(details, "ephemeral_1h_input_tokens")
+    written = count(details, "cache_creation", "cache_creation_input_tokens", "cache_write_tokens")
+    return with_cache_inside(
+        count(counts, "prompt_tokens", "input_tokens"),
+        count(
+            details,
+            *("cached_tokens", "cached_input_tokens", "cache_read", "cache_read_input_tokens"),
+            "prompt_cache_hit_tokens",
+        ),
+        written or long + count(details, "ephemeral_5m_input_tokens"),
+        count(counts, "completion_tokens", "output_tokens"),
+        long,
+    )
