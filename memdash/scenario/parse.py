@@ -42,7 +42,7 @@ def parse_scenario(
         )
     limits.check_turns(len(records))
     _note_unknown(fields.keys() - {"turns"}, HeaderRecord.model_fields, notes)
-    entries, labels = _read_turns(records, notes)
+    entries, labels, turns = _read_turns(records, notes)
     return Scenario(
         name=header.name or default_name,
         entries=entries,
@@ -52,6 +52,7 @@ def parse_scenario(
         aliases=tuple(header.aliases.items()),
         collection=header.collection or "",
         tools=header.tools,
+        dropped_tests=tuple(number for number, turn in turns.items() if not turn.hindsight),
     )
 
 
@@ -71,7 +72,9 @@ def computed_query_type(query: Query, evidence_turns: Sequence[int]) -> str:
 
 def _read_turns(
     records: list[Any], notes: Notes
-) -> tuple[tuple[Turn | Query, ...], tuple[FactLabel, ...]]:
+) -> tuple[tuple[Turn | Query, ...], tuple[FactLabel, ...], dict[int, TurnRecord]]:
+    """The entries, their labels, and by its number the record of each that is no question."""
+    turns: dict[int, TurnRecord] = {}
     entries: list[Turn | Query] = []
     labels: dict[str, FactLabel] = {}
     seen_fields: set[str] = set()
@@ -89,6 +92,7 @@ def _read_turns(
                 entries.append(_question(number, turn, fields, notes))
                 continue
             entries.append(_turn(number, turn))
+            turns[number] = turn
             if label := _label(number, turn, labels):
                 labels[label.fact_id] = label
         for number, entry in enumerate(entries, 1):
@@ -99,7 +103,7 @@ def _read_turns(
         place = f" ({record[PLACE]})" if isinstance(record, dict) and PLACE in record else ""
         raise MemdashError(f"turn {number}{place}: {error}") from None
     _note_unknown(seen_fields - {PLACE}, _TURN_FIELDS, notes)
-    return tuple(entries), tuple(labels.values())
+    return tuple(entries), tuple(labels.values()), turns
 
 
 def _fields(record: object) -> dict[str, Any]:

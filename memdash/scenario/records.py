@@ -180,6 +180,7 @@ class TurnRecord(BaseModel):
     calls: Annotated[tuple[Call, ...], PlainValidator(_calls)] = ()
     model: OptionalText = None
     usage: Annotated[Usage | None, PlainValidator(_usage)] = None
+    hindsight: Annotated[bool, BeforeValidator(lambda value: _keyword(value) or True)] = True
     turn_type: Annotated[
         Literal["fact", "distractor", "query"] | None, BeforeValidator(_keyword)
     ] = None

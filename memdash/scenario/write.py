@@ -10,7 +10,7 @@ from memdash.scenario.model import FactLabel, Query, Scenario
 from memdash.scenario.parse import FORMAT_VERSION
 
 # A release that reads only format 1 would drop these, so it is made to ask for an upgrade.
-_NEW_FIELDS = frozenset({"tools", "calls", "model", "usage", "quote", "needs"})
+_NEW_FIELDS = frozenset({"tools", "calls", "model", "usage", "quote", "needs", "hindsight"})
 
 
 def to_document(scenario: Scenario) -> dict[str, Any]:
@@ -26,6 +26,8 @@ def to_document(scenario: Scenario) -> dict[str, Any]:
         _question(entry) if isinstance(entry, Query) else _turn(entry, labels.get(entry.number))
         for entry in scenario.entries
     ]
+    for number in scenario.dropped_tests:
+        turns[number - 1]["hindsight"] = False
     header = _given(header)
     version = 1 if all(map(_NEW_FIELDS.isdisjoint, (header, *turns))) else FORMAT_VERSION
     return {"format": version, "name": scenario.name, **header, "turns": turns}

@@ -42,7 +42,9 @@ def zipped(files):
 def test_an_export_gives_the_expected_turns_whatever_it_is_called(name):
     expected = EXPECTED[name]
     imported = load_bytes((EXPORTS / name).read_bytes(), "upload.dat")
-    spoken = [[t.text for t in each.turns if t.role != "tool"] for each in imported.scenarios]
+    spoken = [
+        [t.text for t in each.turns if t.role != "tool" and t.text] for each in imported.scenarios
+    ]
     assert list(map(len, spoken)) == [n for n in expected["turns_per_conversation"] if n]
     assert imported.receipt.turns == expected["turns"]
     assert imported.receipt.tool_results == expected["tool_results"]
@@ -133,7 +135,9 @@ def test_responses_items_and_loose_messages_by_thread():
         {"type": "function_call", "call_id": "1", "name": "port_of", "arguments": "{}"},
         {"type": "function_call_output", "call_id": "1", "output": "7310"},
     ]
-    assert lines(load({"input": items})) == [["User: Port?", "port_of: 7310"]]
+    assert lines(load({"input": items})) == [
+        ["User: Port?", "Assistant: [call: port_of {}]", "port_of: 7310"]
+    ]
     loose = [{"role": "user", "content": text, "thread_id": text[0]} for text in ("a1", "b1", "a2")]
     assert lines(load(loose)) == [["User: a1", "User: a2"], ["User: b1"]]
 
