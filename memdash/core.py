@@ -111,6 +111,10 @@ class Fact:
     negated: bool = False
     superseded_at: int | None = None
     sentence: str = ""
+    span: tuple[int, int] | None = None  # where `sentence` stands in its turn's text
+    tense: str = "present"  # or "past" or "future": when it holds, seen from when it was said
+    holds_from: date | None = None  # the day from which it holds, where its sentence names one
+    is_record: bool = False  # a field of a tool's JSON result, and not read from prose
 
 
 @dataclass(frozen=True, slots=True)
