@@ -3,8 +3,18 @@
 from collections.abc import Sequence
 
 from memdash.core import Snippet, Turn
+from memdash.english.counts import counted
+from memdash.memories.inside import (
+    DISTILLED,
+    GONE,
+    HELD,
+    Inside,
+    fates_of,
+    missing_rows,
+    snippet_rows,
+)
 from memdash.memories.options import MemoryOptions
-from memdash.memories.sizing import Line, prompt_size
+from memdash.memories.sizing import Line, Prompt
 from memdash.memories.summary import Entry, attribute, condense, entry_of
 
 # Shares of the budget after a compaction. The rest is room to grow: until it fills, each prompt
@@ -20,12 +30,14 @@ class CompactionMemory:
         self._summary: list[Entry] = []
         self._recent: list[Turn] = []
         self._recent_lines: list[Line] = []
+        self._prompt = Prompt(options.count_tokens)
         self.compacted_at: list[int] = []  # turn numbers
 
     def observe(self, turn: Turn) -> None:
         self._recent.append(turn)
         self._recent_lines.append(Line.of(turn))
-        if self._size(self._lines()) > self._options.budget:
+        self._prompt.append(self._recent_lines[-1])
+        if self._prompt.tokens > self._options.budget:
             self.compacted_at.append(turn.number)
             self._compact()
 
@@ -33,16 +45,13 @@ class CompactionMemory:
         return self.contents()
 
     def contents(self) -> list[Snippet]:
-        return [line.snippet for line in self._lines()]
+        return self._prompt.snippets()
 
     def summary(self) -> list[Snippet]:
         return [entry.line.snippet for entry in self._summary]
 
-    def _lines(self) -> list[Line]:
-        return [*(entry.line for entry in self._summary), *self._recent_lines]
-
     def _size(self, lines: Sequence[Line]) -> int:
-        return prompt_size(lines, self._options.count_tokens)
+        return Prompt(self._options.count_tokens, lines).tokens
 
     def _compact(self) -> None:
         options, budget = self._options, self._options.budget
@@ -60,13 +69,39 @@ class CompactionMemory:
         finally:
             # The rules stand in for a model that failed, and trim one that wrote too much.
             self._summary = condense(entries, room, options)
+            kept = (*(entry.line for entry in self._summary), *self._recent_lines)
+            self._prompt = Prompt(options.count_tokens, kept)
 
     def _first_to_stay(self) -> int:
         """The newest turn stays whole unless it would squeeze the summary out."""
         lines, budget = self._recent_lines, self._options.budget
         if self._size(lines[-1:]) > budget * (1 - _SUMMARY_SHARE):
             return len(lines)
-        cut = len(lines) - 1
-        while cut and self._size(lines[cut - 1 :]) <= budget * _RECENT_SHARE:
-            cut -= 1
-        return cut
+        staying = Prompt(self._options.count_tokens, lines)
+        while len(staying) > 1 and staying.tokens > budget * _RECENT_SHARE:
+            staying.drop_oldest()
+        return len(lines) - len(staying)
+
+
+def inside(memory: CompactionMemory, name: str, turns: Sequence[Turn]) -> Inside:
+    summary = memory.summary()
+    recent = memory.contents()[len(summary) :]
+    fates = fates_of(summary, DISTILLED) | fates_of(recent, HELD)
+    times = memory.compacted_at
+    return Inside(
+        f"{name} has put {counted(len(turns) - len(recent), 'turn')} into "
+        f"a summary of {counted(len(summary), 'line')}."
+        if times
+        else f"{name} has no summary yet: the conversation still fits the budget.",
+        f"It has compacted {counted(len(times), 'time')}, last at turn {times[-1]:,}. "
+        "Between compactions the prompt only grows, so a provider can cache it."
+        if times
+        else "",
+        fates,
+        {DISTILLED: "In the summary", HELD: "Recent", GONE: "Dropped"},
+        {
+            "Summary": snippet_rows(summary),
+            "Recent turns": snippet_rows(recent),
+            "Dropped": missing_rows(turns, fates)[::-1],
+        },
+    )

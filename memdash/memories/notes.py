@@ -1,24 +1,35 @@
-"""Notes: small topic files that are written, corrected and read back, from sitting to sitting."""
+"""Notes: small topic files that are written, corrected and read back, from session to session."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from memdash.core import Fact, Snippet, Turn
+from memdash.english.counts import counted
 from memdash.extract import RuleExtractor
 from memdash.extract.mood import is_question
 from memdash.memories.graph.edge import Edge
 from memdash.memories.graph.ledger import Ledger
 from memdash.memories.graph.question import read_question
+from memdash.memories.inside import (
+    GONE,
+    HELD,
+    REVISED,
+    Card,
+    Inside,
+    missing_rows,
+)
 from memdash.memories.options import MemoryOptions
-from memdash.memories.salience import Point, cue, plain, points
+from memdash.memories.salience import Point, cue, plain, point
 from memdash.memories.search.memory import searchable, with_aliases
 from memdash.retrieval.bm25 import Bm25Index
 from memdash.retrieval.column import Column
 from memdash.retrieval.dense import DenseIndex, standing_out
+from memdash.retrieval.passages import passages
 from memdash.retrieval.ranking import best_first, scaled
-from memdash.text import terms, words
+from memdash.text import sentences, terms, words
 
 NOTES_A_FILE = 12  # a full file is continued in a new one
 _TITLE_WORDS = 3
@@ -36,11 +47,12 @@ class Note:
     said: list[Point]  # the sentences that still stand
     edges: list[Edge]
     index: int
+    span: tuple[int, int] | None  # of a long turn's passage, until a correction rewrites it
     corrected_at: int | None = None  # the turn that crossed it out
 
     @property
     def snippet(self) -> Snippet:
-        return Snippet(self.text, (self.turn.number,))
+        return Snippet(self.text, (self.turn.number,), span=self.span)
 
 
 @dataclass(slots=True)
@@ -63,7 +75,7 @@ class NotesMemory:
         self._ledger = Ledger(options.aliases, options.many_valued)
         self._open: dict[str, TopicFile] = {}  # the latest part of each topic
         self._notes: list[Note] = []
-        self._by_turn: dict[int, Note] = {}
+        self._by_edge: dict[Edge, Note] = {}
         self._by_text: dict[str, Note] = {}
         self._index = Bm25Index()
         self._dense = DenseIndex(options.embedder) if options.embedder else None
@@ -100,8 +112,10 @@ class NotesMemory:
         return [note.snippet for file in self.files for note in file.notes]
 
     def retired_turns(self) -> dict[int, int]:
-        """The turn of each note that was crossed out, with the turn that corrected it."""
-        return {note.turn.number: note.corrected_at for note in self._notes if note.corrected_at}
+        """Each turn whose notes were all crossed out, with the turn that corrected it."""
+        standing = {note.turn.number for note in self._notes if not note.corrected_at}
+        crossed = {note.turn.number: note.corrected_at for note in self._notes if note.corrected_at}
+        return {turn: at for turn, at in crossed.items() if turn not in standing}
 
     def _links(self, own: np.ndarray, asked: list[str]) -> np.ndarray:
         """Notes on the other things that the best notes name."""
@@ -116,14 +130,18 @@ class NotesMemory:
     def _take_note(self, turn: Turn, facts: Sequence[Fact]) -> None:
         self._speakers.update(words(turn.speaker)[:1])
         edges = [self._ledger.record(fact, turn) for fact in facts]
-        said, asked = points(turn), self._open_question(turn)
+        asked = self._open_question(turn)
         least = _WORTH_A_NOTE / 2 if asked else _WORTH_A_NOTE
-        if edges or any(part.weight >= least for part in said):
-            self._write(Note(turn, turn.line, said, edges, len(self._notes)), asked)
+        for passage, own in _by_passage(turn, facts, edges):
+            text = passage.text.removeprefix(f"{turn.speaker}: ")
+            said = [point(sentence) for sentence in sentences(text)]
+            if own or any(part.weight >= least for part in said):
+                note = Note(turn, passage.text, said, own, len(self._notes), passage.span)
+                self._write(note, text, asked)
         for edge in edges:
             # A backfilled fact may be outdated on arrival, so the new one is checked too.
             for old in (*edge.closed, edge):
-                if old.closed_by and (note := self._by_turn.get(old.turn)):
+                if old.closed_by and (note := self._by_edge.get(old)):
                     self._correct(note, old.closed_by.turn)
 
     def _open_question(self, turn: Turn) -> str:
@@ -134,21 +152,23 @@ class NotesMemory:
             return last if is_question(last) else ""
         return ""
 
-    def _write(self, note: Note, asked: str) -> None:
+    def _write(self, note: Note, text: str, asked: str) -> None:
         turn, file = note.turn, self._file_for(note)
         if repeated := self._by_text.get(note.text):
             self.files[self._file_of.values[repeated.index]].notes.remove(repeated)
             self._standing.values[repeated.index] = self._kept.values[repeated.index] = 0
-            del self._by_turn[repeated.turn.number]
+            for edge in repeated.edges:
+                del self._by_edge[edge]
         file.notes.append(note)
         self._notes.append(note)
-        self._by_turn[turn.number] = self._by_text[note.text] = note
-        own = terms(searchable(turn))
+        self._by_text[note.text] = note
+        self._by_edge.update(dict.fromkeys(note.edges, note))
+        own = terms(searchable(Turn(turn.number, turn.speaker, text, turn.at)))
         subjects = " ".join(edge.subject for edge in note.edges)
         around = dict.fromkeys(terms(f"{file.topic} {subjects} {asked}"))
         self._index.add([*own, *(term for term in around if term not in own)])
         if self._dense:
-            self._dense.add(turn.line)
+            self._dense.add(note.text)
         self._file_of.append(file.index)
         self._standing.append(1)
         self._kept.append(1)
@@ -169,7 +189,7 @@ class NotesMemory:
             note.corrected_at = now
             self._standing.values[note.index] = 0
         elif left:
-            note.said = left
+            note.said, note.span = left, None
             for part in wrong:
                 note.text = note.text.replace(f" {part.text}", "", 1)
 
@@ -188,8 +208,9 @@ class NotesMemory:
         names = self._names(note)
         if filed := next((name for name in names if "".join(words(name)) in self._open), None):
             return filed
-        before = self._by_turn.get(self._previous.number) if self._previous else None
-        if before and _CONTINUES.match(plain(note.turn.text)):
+        before = self._notes[-1] if self._notes else None
+        opening = plain(note.said[0].text) if note.said else ""
+        if before and before.turn in (self._previous, note.turn) and _CONTINUES.match(opening):
             return self.files[self._file_of.values[before.index]].topic
         return next(
             (name for name in names if len(name.split()) <= _TITLE_WORDS), note.turn.speaker
@@ -210,3 +231,38 @@ class NotesMemory:
     def _is_speaker(self, name: str) -> bool:
         first = "".join(words(name)[:1])
         return first in self._speakers and len(words(name)) == 1
+
+
+def _by_passage(
+    turn: Turn, facts: Sequence[Fact], edges: Sequence[Edge]
+) -> list[tuple[Snippet, list[Edge]]]:
+    """Each passage of a turn, with the edges of the facts that it states."""
+    shared: list[tuple[Snippet, list[Edge]]] = [(each, []) for each in passages(turn)]
+    starts = [each.span[0] if each.span else 0 for each, _ in shared]
+    for fact, edge in zip(facts, edges, strict=True):
+        at = fact.span[0] if fact.span else turn.text.find(fact.object)
+        shared[max(bisect_right(starts, at) - 1, 0)][1].append(edge)
+    return shared
+
+
+def inside(memory: NotesMemory, name: str, turns: Sequence[Turn]) -> Inside:
+    speakers = {turn.speaker for turn in turns}  # their files hold the odds and ends
+    files = [file for file in memory.files if file.notes]
+    files.sort(key=lambda file: (file.topic in speakers, -len(file.notes)))
+    notes = [(file, note) for file in files for note in file.notes]
+    fates = {note.turn.number: REVISED if note.corrected_at else HELD for _, note in notes}
+    rows = [
+        {"File": file.title, "Turn": n.turn.number, "Note": n.text, "Corrected at": n.corrected_at}
+        for file, n in notes
+    ]
+    corrected = [row for row in rows if row["Corrected at"]]
+    return Inside(
+        f"{name} has written {counted(len(notes), 'note')} in {counted(len(files), 'file')} "
+        f"and crossed out {len(corrected):,}.",
+        "The files outlast each session. A crossed-out note is read only when a question asks "
+        "about the past.",
+        fates,
+        {HELD: "Noted", REVISED: "Crossed out", GONE: "Not noted"},
+        {"All notes": rows, "Corrections": corrected, "Not noted": missing_rows(turns, fates)},
+        tuple(Card(f.title, tuple((n.text, n.corrected_at) for n in f.notes)) for f in files),
+    )

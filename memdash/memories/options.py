@@ -1,7 +1,8 @@
 """What a memory's factory is given, and how a memory describes itself."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
 
 from memdash.core import Embedder, Extractor, Memory, Reflector, Summariser, TokenCounter
 from memdash.text import estimate_tokens
@@ -23,16 +24,27 @@ class MemoryOptions:
     reflector: Reflector | None = None
     graph_cap: int | None = None  # the most turns that the graph keeps
     many_valued: tuple[tuple[str, bool], ...] = ()  # corrections, by predicate
+    struck: tuple[tuple[str, str, str], ...] = ()  # false facts: subject, predicate, object
 
 
 @dataclass(frozen=True)
 class MemoryKind:
+    """All that the rest of memdash knows about a memory."""
+
     name: str
     label: str
     description: str
     factory: Callable[[MemoryOptions], Memory]
+    _: KW_ONLY
+    look: tuple[str, str] | None = None  # its colour, and its Plotly marker
+    # From the memory, its name on screen and the turns that it has seen, to an `Inside`.
+    inside: Callable[..., Any] | None = None
+    complexity: int = 9  # how much a team has to build and run; the lower wins a tie
+    retrieves: bool = False  # what it sends depends on the question
+    recalls_with: str | None = None  # for window+NAME: NAME
     uncut: bool = False  # the reference row: no budget applies
     ceiling: bool = False  # handed the labelled triples, so never ranked
     sized_by_budget: bool = False  # what it stores depends on the budget
     needs_embeddings: bool = False
     model_roles: tuple[str, ...] = ()  # which of extractor, summariser, reflector it can use
+    rule_based: bool = False  # teams run it with a model, so without one it is labelled

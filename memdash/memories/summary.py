@@ -1,13 +1,14 @@
 """A summary by rules: the weightiest lines, in their speakers' own words, without repetition."""
 
 import heapq
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from memdash.core import Snippet, Turn
 from memdash.memories.options import MemoryOptions
 from memdash.memories.salience import WORTH_KEEPING, cue, is_negative, plain, point, points
-from memdash.memories.sizing import Line, prompt_size
+from memdash.memories.sizing import Line, Prompt
 from memdash.text import terms
 
 _FIRST_PERSON = cue("i, my, me, mine")
@@ -75,8 +76,12 @@ def condense(entries: Sequence[Entry], room: int, options: MemoryOptions) -> lis
     """The entries that say most for their length and fit in `room` tokens, in turn order."""
     worthy = [entry for entry in entries if entry.weight >= WORTH_KEEPING]
     kept = _choose(_without_repeats(worthy, options), room, options)
-    while kept and prompt_size(_lines(kept), options.count_tokens) > room:
-        kept.pop()
+
+    def is_too_long(count: int) -> bool:  # date lines, which `_choose` cannot foresee, count too
+        return Prompt(options.count_tokens, _lines(kept[:count])).tokens > room
+
+    if is_too_long(len(kept)):
+        del kept[bisect_left(range(1, len(kept)), True, key=is_too_long) :]
     return sorted(kept, key=lambda entry: entry.turn)
 
 

@@ -1,40 +1,62 @@
-"""Sliding window: the system prompt and the newest turns that fit."""
+"""Sliding window: the newest turns that fit."""
 
-from collections import deque
+from collections.abc import Sequence
 
 from memdash.core import SYSTEM_LABEL, Snippet, Turn
+from memdash.english.counts import counted
+from memdash.memories.inside import (
+    GONE,
+    HELD,
+    REVISED,
+    Inside,
+    fates_of,
+    missing_rows,
+    snippet_rows,
+)
 from memdash.memories.options import MemoryOptions
-from memdash.memories.sizing import Line, clip, prompt_size
+from memdash.memories.sizing import Line, Prompt
+
+_SHORT_SYSTEM = 64  # tokens
 
 
 class WindowMemory:
     """Holds no more than the budget, so the harness never cuts a hole in the window."""
 
     def __init__(self, options: MemoryOptions) -> None:
-        self._options = options
-        self._system = _system_lines(options)
-        self._turns: deque[Line] = deque()
+        self._system = _short_system(options)
+        self.room = options.budget - sum(options.count_tokens(s.text + "\n") for s in self._system)
+        self.turns = Prompt(options.count_tokens)
 
     def observe(self, turn: Turn) -> None:
-        self._turns.append(Line.of(turn))
-        while len(self._turns) > 1 and self._size() > self._options.budget:
-            self._turns.popleft()
+        self.turns.append(Line.of(turn))
+        while len(self.turns) > 1 and self.turns.tokens > self.room:
+            self.turns.drop_oldest()
 
     def recall(self, question: str) -> list[Snippet]:
-        return [line.snippet for line in (*self._system, *reversed(self._turns))]
+        return [*self._system, *reversed(self.turns.snippets())]
 
     def contents(self) -> list[Snippet]:
-        return [line.snippet for line in (*self._system, *self._turns)]
-
-    def _size(self) -> int:
-        return prompt_size((*self._system, *self._turns), self._options.count_tokens)
+        return [*self._system, *self.turns.snippets()]
 
 
-def _system_lines(options: MemoryOptions) -> tuple[Line, ...]:
-    if not options.system:
-        return ()
-    text = SYSTEM_LABEL + options.system
-    if options.count_tokens(text) > options.budget // 2:
-        # No other memory pays for it out of its budget, so it may not crowd out every turn.
-        text = clip(text, options.budget // 2, options.count_tokens)
-    return (Line(Snippet(text, ())),) if text else ()
+def inside(memory: WindowMemory, name: str, turns: Sequence[Turn]) -> Inside:
+    held = memory.contents()
+    fates = fates_of(held, REVISED if memory.turns.tokens > memory.room else HELD)
+    fallen = missing_rows(turns, fates)[::-1]
+    return Inside(
+        f"{name} holds the last {counted(len(fates), 'turn')}; {len(fallen):,} fell out.",
+        "Whatever falls out is gone for good, however important it was.",
+        fates,
+        {HELD: "In the window", REVISED: "Too long: only its start is sent", GONE: "Fell out"},
+        {"In the window": snippet_rows(held), "Fell out": fallen},
+    )
+
+
+def _short_system(options: MemoryOptions) -> list[Snippet]:
+    """Every request carries the system prompt, and no rival pays for it out of its budget.
+
+    So the window shows it only where that costs next to nothing.
+    """
+    text = SYSTEM_LABEL + (options.system or "")
+    is_short = options.count_tokens(text) <= min(_SHORT_SYSTEM, options.budget // 2)
+    return [Snippet(text, ())] if options.system and is_short else []

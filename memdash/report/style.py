@@ -14,23 +14,7 @@ from memdash.text import sentences, terms
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
-# After Okabe and Ito's and Paul Tol's colour-blind-safe sets, in mid tones that show on both a
-# light and a dark page. Eleven hues cannot all be told apart, so lines carry a marker too.
-_LOOKS = {
-    "history": ("#8B94A3", "square"),
-    "rag": ("#E69F00", "diamond"),
-    "graph": ("#2483D6", "circle"),
-    "window": ("#CC79A7", "triangle-left"),
-    "compaction": ("#009E73", "triangle-down"),
-    "notes": ("#999933", "pentagon"),
-    "reflective": ("#AA4499", "star"),
-    "bm25": ("#D55E00", "x"),
-    "rag-2hop": ("#A6764B", "cross"),
-    "hybrid": ("#7F6FDB", "hexagram"),
-    "graph-oracle": ("#7CC4EE", "circle-open"),
-}
 _PLUG_IN_LOOKS = (("#44AA99", "triangle-up"), ("#EE6677", "hourglass"), ("#6699AA", "bowtie"))
-_BEST_WITH_A_MODEL = ("compaction", "notes", "reflective")
 
 MUTED = "#8B94A3"  # reference lines and annotations
 FAINT = "rgba(139, 148, 163, 0.18)"  # bands and backgrounds
@@ -44,7 +28,7 @@ def label(memory: str, spec: Spec | None = None) -> str:
     if kind.ceiling:
         return f"{kind.label} (ceiling)"
     uses_model = spec is not None and any(role in spec.model_roles for role in kind.model_roles)
-    if memory in _BEST_WITH_A_MODEL and not uses_model:
+    if kind.rule_based and not uses_model:
         return f"{kind.label} (rule-based)"
     return kind.label
 
@@ -99,7 +83,8 @@ def styled(figure: Figure, height: int = 320) -> Figure:
 
 
 def _look(memory: str) -> tuple[str, str]:
-    return _LOOKS.get(memory) or _PLUG_IN_LOOKS[zlib.crc32(memory.encode()) % len(_PLUG_IN_LOOKS)]
+    kind = memory_kinds().get(memory)
+    return (kind and kind.look) or _PLUG_IN_LOOKS[zlib.crc32(memory.encode()) % len(_PLUG_IN_LOOKS)]
 
 
 def excerpt(line: str, sought: Sequence[str], most: int) -> str:

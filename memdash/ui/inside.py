@@ -5,14 +5,13 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from memdash.memories.notes import Note, TopicFile
-from memdash.report.inside.views import Inside, Row
+from memdash.memories.inside import Card, Inside, Row
 from memdash.ui.widgets import card_grid
 
 _EMPTY = "Nothing here at this turn."
 _MOST_FILES = 24
 _MOST_ROWS = 5_000
-_TABLE_WIDTH, _NARROW = 920, 95  # pixels
+_TABLE_WIDTH, _NARROW, _ROW_HEIGHT = 920, 95, 64  # pixels
 _PROSE = ("Line", "Note", "Lesson", "Reason", "Was", "Became", "Fact", "Gap", "Learnt", "Episode")
 
 
@@ -22,12 +21,12 @@ def holdings(inside: Inside) -> None:
     if inside.files is not None:
         with tabs.pop(0):
             _files(inside.files)
-    for tab, rows in zip(tabs, inside.tables.values(), strict=True):
+    for tab, (title, rows) in zip(tabs, inside.tables.items(), strict=True):
         with tab:
-            _table(rows)
+            _table(title, rows)
 
 
-def _table(rows: list[Row]) -> None:
+def _table(title: str, rows: list[Row]) -> None:
     if not rows:
         st.caption(_EMPTY)
         return
@@ -36,18 +35,31 @@ def _table(rows: list[Row]) -> None:
     spare = _TABLE_WIDTH - _NARROW * (len(rows[0]) - len(wide))
     widths = {name: spare // len(wide) if name in wide else _NARROW for name in rows[0] if wide}
     config = {name: st.column_config.Column(width=width) for name, width in widths.items()}
-    st.dataframe(shown, hide_index=True, column_config=config, placeholder="")
+    picked = st.dataframe(
+        shown,
+        hide_index=True,
+        column_config=config,
+        placeholder="",
+        row_height=_ROW_HEIGHT if wide else None,
+        on_select="rerun",
+        selection_mode="single-cell",
+        key=f"inside-table-{title}",
+    )
+    for row, column in picked["selection"]["cells"]:
+        if row < len(shown):
+            st.container(border=True).text(str(shown[row].get(column) or ""))
+    st.caption("Click a cell to read all of it.")
     if len(rows) > _MOST_ROWS:
         st.caption(f"The first {_MOST_ROWS:,} of {len(rows):,} rows.")
 
 
-def _files(files: Sequence[TopicFile]) -> None:
+def _files(files: Sequence[Card]) -> None:
     if not files:
         st.caption(_EMPTY)
     card_grid(
         [
             f'<b>{html.escape(file.title)}</b><div class="md-scroll" tabindex="0">'
-            f"{''.join(map(_note, file.notes))}</div>"
+            f"{''.join(_line(*line) for line in file.lines)}</div>"
             for file in files[:_MOST_FILES]
         ]
     )
@@ -55,8 +67,8 @@ def _files(files: Sequence[TopicFile]) -> None:
         st.caption(f"{_MOST_FILES} of {len(files):,} files. All notes has the rest.")
 
 
-def _note(note: Note) -> str:
-    text = html.escape(note.text)
-    if note.corrected_at:
-        return f'<div class="md-line md-stale"><s>{text}</s> (turn {note.corrected_at:,})</div>'
+def _line(line: str, crossed_out_at: int | None) -> str:
+    text = html.escape(line)
+    if crossed_out_at:
+        return f'<div class="md-line md-stale"><s>{text}</s> (turn {crossed_out_at:,})</div>'
     return f'<div class="md-line">{text}</div>'

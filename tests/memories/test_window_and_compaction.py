@@ -52,11 +52,10 @@ def test_the_window_keeps_the_system_prompt_and_the_newest_turns():
     )
 
 
-def test_a_system_prompt_longer_than_the_budget_leaves_room_for_turns():
+def test_a_system_prompt_that_is_long_takes_none_of_the_windows_budget():
     window = fed(WindowMemory(MemoryOptions(budget=40, system="Be brief. " * 99)), CHATTER)
     lines = fit(window.recall("?"), {}, 40).lines
-    assert lines[0].startswith("system: Be brief.")
-    assert lines[-1] == f"Ann: {CHATTER[-1]}"
+    assert lines == tuple(f"Ann: {text}" for text in CHATTER)
 
 
 @settings(derandomize=True, max_examples=80, deadline=None)

@@ -3,7 +3,8 @@ import json
 from memdash.api import memory_at
 from memdash.bench.run import Outcome, Run, Spec
 from memdash.core import Turn
-from memdash.report.inside.views import HELD, REVISED, look_inside
+from memdash.memories.inside import HELD, REVISED
+from memdash.report.inside.views import look_inside
 from memdash.report.position import depths as position
 from memdash.scenario.model import Scenario
 from tests.browser import navigate, settle, visit
@@ -14,7 +15,7 @@ SCENARIO = Scenario("s", tuple(Turn(n, "Ann", text) for n, text in enumerate(SAI
 
 def inside(name, turn, budget=256):
     memory = memory_at(SCENARIO, name, Spec(budget=budget), turn)
-    return look_inside(memory, "It", SCENARIO.turns[:turn])
+    return look_inside(memory, name, Spec(), SCENARIO.turns[:turn])
 
 
 def headline(app):
@@ -23,7 +24,7 @@ def headline(app):
 
 def test_the_window_view_lists_what_fell_out():
     view = inside("window", 4, budget=14)
-    assert view.finding == "It holds the last 2 turns; 2 fell out."
+    assert view.finding == "Sliding window holds the last 2 turns; 2 fell out."
     assert [row["Turn"] for row in view.tables["Fell out"]] == [2, 1]
 
 
@@ -33,7 +34,7 @@ def test_the_notes_view_knows_nothing_of_later_turns():
 
 
 def test_any_other_memory_is_shown_through_its_contents():
-    assert inside("history", 3).finding == "It holds 3 of 3 turns word for word."
+    assert inside("history", 3).finding == "Full history holds 3 of 3 turns word for word."
 
 
 def test_depth_is_the_share_of_other_text_that_comes_first():
@@ -78,7 +79,7 @@ def test_an_upload_stays_text_and_the_slider_keeps_the_open_tab(page):
     settle(page)
     navigate(page, "Inside each memory")
     page.get_by_role("combobox", name="Memory", exact=True).click()
-    page.get_by_role("option", name="Notes").click()
+    page.get_by_role("option", name="Notes (rule-based)", exact=True).click()
     page.locator(".md-line", has_text=hostile).first.wait_for()
     page.get_by_role("tab", name="Corrections").click()
     before = page.locator(".md-finding").inner_text()

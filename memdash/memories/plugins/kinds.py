@@ -39,6 +39,7 @@ def installed_kinds() -> tuple[MemoryKind, ...]:
                 "mem0 (vector store only)",
                 "mem0 with its language-model extraction off, which leaves a vector store.",
                 _lazy("memdash.memories.plugins.mem0_adapter:Mem0Memory"),
+                retrieves=True,
                 needs_embeddings=True,
             )
         )
@@ -63,7 +64,7 @@ def import_kind(path: str) -> MemoryKind:
 
 def _kind(name: str, description: str, factory: Factory) -> MemoryKind:
     # It may size itself by the budget in its options, so a sweep has to build it for each.
-    return MemoryKind(name, name, description, factory, sized_by_budget=True)
+    return MemoryKind(name, name, description, factory, retrieves=True, sized_by_budget=True)
 
 
 def _lazy(path: str) -> Factory:

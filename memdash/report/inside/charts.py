@@ -6,7 +6,7 @@ from itertools import groupby
 import plotly.graph_objects as go
 
 from memdash.core import Turn
-from memdash.report.inside.views import DISTILLED, GONE, HELD, REVISED, Inside
+from memdash.memories.inside import DISTILLED, GONE, HELD, REVISED, Inside
 from memdash.report.style import MUTED, colour, safe, shorten, styled, translucent
 
 _REVISED_COLOUR = "#E69F00"

@@ -1,0 +1,145 @@
+"""The memories that ship with memdash. Adding one is its file, and an entry here."""
+
+from functools import partial
+from pkgutil import resolve_name
+from typing import Any
+
+from memdash.memories.options import MemoryKind
+
+
+def _call(path: str, *arguments: object) -> Any:
+    # Imported on first use, so that a run pays only for the libraries that it needs.
+    return resolve_name(f"memdash.memories.{path}")(*arguments)
+
+
+def _kind(
+    name: str, path: str, label: str, description: str, inside: str = "", **traits: Any
+) -> MemoryKind:
+    view = partial(_call, inside) if inside else None
+    return MemoryKind(name, label, description, partial(_call, path), inside=view, **traits)
+
+
+# The colours follow Okabe and Ito's and Paul Tol's colour-blind-safe sets, in mid tones that show
+# on a light and a dark page. So many hues cannot all be told apart, so each has a marker too.
+BUILT_IN = (
+    _kind(
+        "history",
+        "history:HistoryMemory",
+        "Full history",
+        "Sends every turn with every question.",
+        look=("#8B94A3", "square"),
+        complexity=0,
+        uncut=True,
+    ),
+    _kind(
+        "rag",
+        "search.rag:rag_memory",
+        "Vector RAG",
+        "Sends the passages whose vectors are closest to the question's.",
+        look=("#E69F00", "diamond"),
+        complexity=4,
+        retrieves=True,
+    ),
+    _kind(
+        "graph",
+        "graph:GraphMemory",
+        "Context graph",
+        "Links turns, entities and facts, and follows the links from the question.",
+        look=("#2483D6", "circle"),
+        complexity=7,
+        retrieves=True,
+        model_roles=("extractor",),
+    ),
+    _kind(
+        "window",
+        "window:WindowMemory",
+        "Sliding window",
+        "Sends the newest turns that fit.",
+        "window:inside",
+        look=("#CC79A7", "triangle-left"),
+        complexity=1,
+        sized_by_budget=True,
+    ),
+    _kind(
+        "clearing",
+        "clearing:ClearingMemory",
+        "Clearing tool results",
+        "Sends everything until the budget fills, then blanks the oldest tool results.",
+        "clearing:inside",
+        look=("#CC4455", "triangle-right"),
+        complexity=2,
+        sized_by_budget=True,
+    ),
+    _kind(
+        "compaction",
+        "compaction:CompactionMemory",
+        "Compaction",
+        "Replaces old turns with a summary when the budget fills.",
+        "compaction:inside",
+        look=("#009E73", "triangle-down"),
+        complexity=3,
+        sized_by_budget=True,
+        model_roles=("summariser",),
+        rule_based=True,
+    ),
+    _kind(
+        "notes",
+        "notes:NotesMemory",
+        "Notes",
+        "Writes, corrects and reads back small topic files.",
+        "notes:inside",
+        look=("#999933", "pentagon"),
+        complexity=7,
+        retrieves=True,
+        model_roles=("extractor",),
+        rule_based=True,
+    ),
+    _kind(
+        "reflective",
+        "reflective:ReflectiveMemory",
+        "Reflective",
+        "Keeps episodes, reflects on them to form rules, and forgets trivia.",
+        "reflective.inside:inside",
+        look=("#AA4499", "star"),
+        complexity=8,
+        retrieves=True,
+        model_roles=("reflector",),
+        rule_based=True,
+    ),
+    _kind(
+        "bm25",
+        "search.bm25:bm25_memory",
+        "BM25",
+        "Keyword search over the passages.",
+        look=("#D55E00", "x"),
+        complexity=3,
+        retrieves=True,
+    ),
+    _kind(
+        "rag-2hop",
+        "search.two_hop:two_hop_memory",
+        "Two-hop RAG",
+        "Searches again for the names that the first search found.",
+        look=("#A6764B", "cross"),
+        complexity=5,
+        retrieves=True,
+    ),
+    _kind(
+        "hybrid",
+        "search.hybrid:hybrid_memory",
+        "Hybrid search",
+        "Keyword search and embeddings together.",
+        look=("#7F6FDB", "hexagram"),
+        complexity=5,
+        retrieves=True,
+        needs_embeddings=True,
+    ),
+    _kind(
+        "graph-oracle",
+        "graph:GraphMemory",
+        "Graph with labelled facts",
+        "The context graph handed the labelled triples: a ceiling, never ranked.",
+        look=("#7CC4EE", "circle-open"),
+        ceiling=True,
+    ),
+)
