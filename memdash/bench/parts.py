@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Protocol
 
-from memdash.bench.run import Spec
+from memdash.bench.spec import SETTINGS, Spec
 from memdash.core import (
     Embedder,
     Extractor,
@@ -96,17 +96,15 @@ class LabelledExtractor:
 
 
 def memory_options(scenario: Scenario, spec: Spec, parts: Parts, labelled: bool) -> MemoryOptions:
+    shared = {f.name: getattr(spec, f.name) for f in fields(MemoryOptions) if f.name in SETTINGS}
     return MemoryOptions(
-        budget=spec.budget,
+        **shared | {"aliases": scenario.aliases + spec.aliases},
         count_tokens=parts.count_tokens,
         system=scenario.system,
-        aliases=scenario.aliases + spec.aliases,
         embedder=parts.embedder,
         extractor=LabelledExtractor(scenario) if labelled else parts.extractor,
         summariser=parts.summariser,
         reflector=parts.reflector,
-        graph_cap=spec.graph_cap,
-        many_valued=spec.many_valued,
     )
 
 

@@ -36,7 +36,7 @@ class Single:
 class Correction:
     """A repeatable flag that adds items to one of the Graph page's lists of corrections."""
 
-    flag: str
+    name: str  # the flag, with underscores for its hyphens
     metavar: str
     help: str
     read: Callable[[str], Iterable[tuple[Any, ...]]]  # the items in one use of the flag
@@ -56,13 +56,13 @@ def _read_alias(text: str) -> Iterator[tuple[str, str]]:
     yield said, name
 
 
-def _relations(flag: str, text: str, *, many: bool) -> Correction:
+def _relations(name: str, text: str, *, many: bool) -> Correction:
     return Correction(
-        flag,
+        name,
         "A,B",
         text,
-        lambda names: ((name.upper(), many) for name in split_list([names])),
-        lambda name, is_many: name if is_many == many else None,
+        lambda names: ((each.upper(), many) for each in split_list([names])),
+        lambda relation, is_many: relation if is_many == many else None,
     )
 
 
@@ -148,8 +148,8 @@ class Spec:
     ] = ()
     many_valued: Annotated[
         tuple[tuple[str, bool], ...],
-        _relations("many-valued", "Relations that keep all their values.", many=True),
-        _relations("one-valued", "Relations whose new value replaces the old.", many=False),
+        _relations("many_valued", "Relations that keep all their values.", many=True),
+        _relations("one_valued", "Relations whose new value replaces the old.", many=False),
     ] = ()
     model: str | None = None
     model_roles: tuple[str, ...] = ()

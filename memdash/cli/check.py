@@ -2,25 +2,26 @@
 
 import sys
 from contextlib import redirect_stdout
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from memdash.bench.run import Spec
-from memdash.cli import options, output
-from memdash.memories.options import DEFAULT_BUDGET
+from memdash.bench.spec import Spec
+from memdash.cli import options, output, settings
 from memdash.memories.registry import load_plugins, memory_kind
 
 
 def command(
+    *,
     name: Annotated[str, typer.Argument(metavar="NAME", help="A memory, or module:factory.")],
     file: Annotated[
         Path | None,
         typer.Argument(metavar="FILE", help="Check on its first conversation, not a bundled one."),
     ] = None,
-    budget: options.Budget = DEFAULT_BUDGET,
-    embeddings: options.Embeddings = False,
+    encoding: options.Encoding = None,
+    spec: Annotated[Spec, settings.only("budget", "embeddings")],
     as_json: options.Json = False,
 ) -> None:
     """Test a memory for determinism, side effects and valid sources. Exits 1 if it fails."""
@@ -28,8 +29,9 @@ def command(
 
     with redirect_stdout(sys.stderr):  # a plug-in may print
         memories = load_plugins([name])
-        spec = Spec(memories, budget, embeddings=embeddings or memory_kind(name).needs_embeddings)
-        scenarios = options.load_scenarios([file] if file else None)
+        embeddings = spec.embeddings or memory_kind(name).needs_embeddings
+        spec = replace(spec, memories=memories, embeddings=embeddings)
+        scenarios = options.load_scenarios([file] if file else None, encoding)
         scenario = next(each for each in scenarios if file or each.collection == "chat")
         checks = check_memory(scenario, spec)
 

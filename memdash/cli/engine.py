@@ -1,83 +1,97 @@
 """The flags for a language model and for parallel runs, and a run that heeds them."""
 
 import sys
-from collections.abc import Sequence
-from contextlib import redirect_stdout
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
+from dataclasses import dataclass, replace
 from typing import Annotated
 
-import typer
+from typer import Abort, Option, confirm
 
-from memdash.bench.run import MODEL_ROLES, Run, Spec
+from memdash.bench.run import Run
+from memdash.bench.spec import MODEL_ROLES, Spec, split_list
 from memdash.cli import output
-from memdash.cli.options import split_list
-from memdash.core import MemdashError
+from memdash.cli.flags import Flags
+from memdash.core import MemdashError, Progress
 from memdash.llm.endpoint import NO_ENDPOINT, Endpoint, configured_endpoint
 from memdash.report import usage
 from memdash.scenario.model import Scenario
 
-Llm = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--llm", metavar="ROLE,ROLE", help=f"Give a model these jobs: {', '.join(MODEL_ROLES)}."
+
+@dataclass(frozen=True)
+class ModelFlags:
+    llm: Annotated[
+        list[str] | None,
+        Option(metavar="ROLE,ROLE", help=f"Give a model these jobs: {', '.join(MODEL_ROLES)}."),
+    ] = None
+    llm_url: Annotated[
+        str | None, Option(metavar="URL", help="An OpenAI-compatible API. [MEMDASH_LLM_URL]")
+    ] = None
+    llm_model: Annotated[
+        str | None, Option(metavar="NAME", help="The model there. [MEMDASH_LLM_MODEL]")
+    ] = None
+    llm_key: Annotated[
+        str | None,
+        Option(metavar="KEY", help="Its key. Prefer MEMDASH_LLM_KEY, which ps cannot show."),
+    ] = None
+    llm_concurrency: Annotated[
+        int | None, Option(metavar="N", help="The most calls at once. [default: 4]")
+    ] = None
+    yes: Annotated[bool, Option("--yes", help="Make the model's calls without asking first.")] = (
+        False
+    )
+
+
+Jobs = Annotated[
+    int | None,
+    Option(
+        metavar="N",
+        help="How many processes share the work. [default: one; more for a large bill or decision]",
     ),
 ]
-LlmUrl = Annotated[
-    str | None,
-    typer.Option("--llm-url", metavar="URL", help="An OpenAI-compatible API. [MEMDASH_LLM_URL]"),
-]
-LlmModel = Annotated[
-    str | None,
-    typer.Option("--llm-model", metavar="NAME", help="The model there. [MEMDASH_LLM_MODEL]"),
-]
-LlmKey = Annotated[
-    str | None,
-    typer.Option(
-        "--llm-key", metavar="KEY", help="Its key. Prefer MEMDASH_LLM_KEY, which ps cannot show."
-    ),
-]
-LlmConcurrency = Annotated[
-    int | None, typer.Option("--llm-concurrency", help="The most calls at once. [default: 4]")
-]
-Yes = Annotated[bool, typer.Option("--yes", help="Make the model's calls without asking first.")]
-Jobs = Annotated[int, typer.Option("--jobs", help="How many processes share the work.")]
-Dask = Annotated[
-    str | None, typer.Option("--dask", metavar="ADDRESS", help="Run on this Dask scheduler.")
-]
+
+
+@dataclass(frozen=True)
+class WorkerFlags:
+    jobs: Jobs = None
+    dask: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler.")] = (
+        None
+    )
+
+
+Model = Annotated[ModelFlags, Flags.of(ModelFlags)]
+Workers = Annotated[WorkerFlags, Flags.of(WorkerFlags)]
+
+
+@contextmanager
+def working(doing: str) -> Iterator[Progress]:
+    """Shows progress, and keeps what a plug-in prints out of the results."""
+    with redirect_stdout(sys.stderr), output.progress(doing) as report:
+        yield report
 
 
 def execute(
-    scenarios: Sequence[Scenario],
-    spec: Spec,
-    *,
-    llm: Sequence[str] | None = None,
-    llm_url: str | None = None,
-    llm_model: str | None = None,
-    llm_key: str | None = None,
-    llm_concurrency: int | None = None,
-    yes: bool = False,
-    jobs: int = 1,
-    dask: str | None = None,
+    scenarios: Sequence[Scenario], spec: Spec, model: ModelFlags, workers: WorkerFlags
 ) -> Run:
     """Runs the comparison, with the estimate and progress on stderr."""
     from memdash.api import run_benchmark
     from memdash.bench.workers import check_workers
 
-    spec, endpoint = replace(spec, model_roles=split_list(llm)), None
-    check_workers(spec, jobs, dask)
-    # What a plug-in prints must not land among the results.
-    with redirect_stdout(sys.stderr):
-        if spec.model_roles:
-            endpoint = configured_endpoint(llm_url, llm_model, llm_key, llm_concurrency)
-            if endpoint is None:
-                raise MemdashError(NO_ENDPOINT)
-            _confirm(scenarios, spec, endpoint, yes)
-        elif llm_url or llm_model or llm_key or llm_concurrency:
-            raise MemdashError("The model has no job. Give it one, such as --llm reader.")
-        with output.progress("Comparing memories") as report:
-            return run_benchmark(
-                scenarios, spec, report, endpoint=endpoint, jobs=jobs, cluster=dask
-            )
+    spec, endpoint = replace(spec, model_roles=split_list(model.llm)), None
+    jobs = 1 if workers.jobs is None else workers.jobs
+    check_workers(spec, jobs, workers.dask)
+    where = (model.llm_url, model.llm_model, model.llm_key, model.llm_concurrency)
+    if spec.model_roles:
+        endpoint = configured_endpoint(*where)
+        if endpoint is None:
+            raise MemdashError(NO_ENDPOINT)
+        _confirm(scenarios, spec, endpoint, model.yes)
+    elif any(where):
+        raise MemdashError("The model has no job. Give it one, such as --llm reader.")
+    with working("Comparing memories") as report:
+        return run_benchmark(
+            scenarios, spec, report, endpoint=endpoint, jobs=jobs, cluster=workers.dask
+        )
 
 
 def print_usage(run: Run) -> None:
@@ -91,7 +105,7 @@ def _confirm(scenarios: Sequence[Scenario], spec: Spec, endpoint: Endpoint, yes:
 
     if idle := usage.idle_roles_note(spec):
         output.note(idle)
-    with output.progress("Estimating the model's calls") as report:
+    with working("Estimating the model's calls") as report:
         estimate = estimate_calls(scenarios, spec, endpoint, report)
     if not estimate.calls:
         return
@@ -100,5 +114,6 @@ def _confirm(scenarios: Sequence[Scenario], spec: Spec, endpoint: Endpoint, yes:
         return
     if not sys.stdin.isatty():
         raise MemdashError("Nothing was sent. Add --yes to make these calls.")
-    if not typer.confirm("Go ahead?", err=True):
-        raise typer.Abort
+    with redirect_stdout(sys.stderr):
+        if not confirm("Go ahead?", err=True):
+            raise Abort

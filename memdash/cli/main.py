@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from memdash.cli.flags import with_flags
 from memdash.core import MemdashError
 from memdash.version import memdash_version
 
@@ -26,7 +27,7 @@ COMMANDS = (
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for _name in COMMANDS:
-    app.command(_name)(import_module(f"memdash.cli.{_name}").command)
+    app.command(_name)(with_flags(import_module(f"memdash.cli.{_name}").command))
 
 
 @app.callback(invoke_without_command=True)
@@ -54,7 +55,7 @@ def dashboard(
 def main() -> None:
     try:
         first = next(iter(sys.argv[1:]), "")
-        if first not in COMMANDS and os.path.isfile(first):
+        if first not in COMMANDS and os.path.exists(first):
             raise MemdashError(f"Say what to do with that file, as in: memdash run {first}")
         app(prog_name="memdash")
     except MemdashError as error:

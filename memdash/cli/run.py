@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 from memdash.bench.run import Run
-from memdash.cli import engine, options, output
+from memdash.bench.spec import Spec
+from memdash.cli import engine, options, output, settings
 from memdash.core import MemdashError
-from memdash.memories.options import DEFAULT_BUDGET
 
 FailUnder = Annotated[
     list[str] | None,
@@ -21,25 +21,12 @@ FailUnder = Annotated[
 
 
 def command(
+    *,
     files: options.Files = None,
-    memory: options.Memories = None,
-    budget: options.Budget = DEFAULT_BUDGET,
-    protocol: options.Protocol = "fair",
-    embeddings: options.Embeddings = False,
-    tokenizer: options.Tokenizer = None,
-    context_limit: options.ContextLimit = None,
-    graph_cap: options.GraphCap = None,
-    alias: options.Aliases = None,
-    many_valued: options.ManyValued = None,
-    one_valued: options.OneValued = None,
-    llm: engine.Llm = None,
-    llm_url: engine.LlmUrl = None,
-    llm_model: engine.LlmModel = None,
-    llm_key: engine.LlmKey = None,
-    llm_concurrency: engine.LlmConcurrency = None,
-    yes: engine.Yes = False,
-    jobs: engine.Jobs = 1,
-    dask: engine.Dask = None,
+    encoding: options.Encoding = None,
+    spec: Annotated[Spec, settings.all_but()],
+    model: engine.Model,
+    workers: engine.Workers,
     fail_under: FailUnder = None,
     save: Annotated[bool, typer.Option("--save", help="Keep the run, text included.")] = False,
     title: Annotated[str, typer.Option("--title", help="A name for the saved run.")] = "",
@@ -55,38 +42,15 @@ def command(
         raise MemdashError("--title names a saved run. Add --save.")
     if save:
         list_runs()  # a file that cannot take the run is refused before the work, not after
-    spec = options.build_spec(
-        memory,
-        aliases=alias,
-        many_valued=many_valued,
-        one_valued=one_valued,
-        budget=budget,
-        protocol=protocol,
-        embeddings=embeddings,
-        tokenizer=tokenizer,
-        context_limit=context_limit,
-        graph_cap=graph_cap,
-    )
-    run = engine.execute(
-        options.load_scenarios(files),
-        spec,
-        llm=llm,
-        llm_url=llm_url,
-        llm_model=llm_model,
-        llm_key=llm_key,
-        llm_concurrency=llm_concurrency,
-        yes=yes,
-        jobs=jobs,
-        dask=dask,
-    )
-    if save:
-        output.note(f"Saved as run {save_run(run, title)} in {runs_path()}")
+    run = engine.execute(options.load_scenarios(files, encoding), spec, model, workers)
     if as_json:
         output.print_json(run_document(run))
     else:
         print_run(run)
     for note in (*findings.caveats(run), *_overflow(run)):
         output.note(note)
+    if save:  # after the printing, so that a failure here loses nothing
+        output.note(f"Saved as run {save_run(run, title)} in {runs_path()}")
     if failures := [failure for gate in gates for failure in _failures(run, *gate)]:
         output.note("\n".join(failures))
         raise typer.Exit(1)

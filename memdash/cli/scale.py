@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from memdash.cli import engine, options, output
+from memdash.bench.spec import Spec, split_list
+from memdash.cli import engine, options, output, settings
 from memdash.core import MemdashError
-from memdash.memories.options import DEFAULT_BUDGET
 
 Turns = Annotated[
     list[str] | None,
@@ -20,14 +20,9 @@ Turns = Annotated[
 
 
 def command(
+    *,
     turns: Turns = None,
-    memory: options.Memories = None,
-    budget: options.Budget = DEFAULT_BUDGET,
-    protocol: options.Protocol = "fair",
-    embeddings: options.Embeddings = False,
-    tokenizer: options.Tokenizer = None,
-    context_limit: options.ContextLimit = None,
-    graph_cap: options.GraphCap = None,
+    spec: Annotated[Spec, settings.all_but("hindsight", *settings.CORRECTED)],
     as_json: options.Json = False,
 ) -> None:
     """Measure tokens a question as a conversation grows."""
@@ -36,17 +31,9 @@ def command(
     from memdash.report.scaling.text import curves, growth_finding
     from memdash.report.style import label
 
-    spec = options.build_spec(
-        memory,
-        budget=budget,
-        protocol=protocol,
-        embeddings=embeddings,
-        tokenizer=tokenizer,
-        context_limit=context_limit,
-        graph_cap=graph_cap,
-    )
     sizes = _sizes(turns) if turns else scaling.ARTICLE_SIZES
-    points = scaling.growth(engine.execute(scaling.growth_conversations(sizes, protocol), spec))
+    grown = scaling.growth_conversations(sizes, spec.protocol)
+    points = scaling.growth(engine.execute(grown, spec, engine.ModelFlags(), engine.WorkerFlags()))
     if as_json:
         output.print_json({"spec": asdict(spec), "rows": [asdict(point) for point in points]})
         return
@@ -65,7 +52,7 @@ def command(
 
 def _sizes(values: list[str]) -> list[int]:
     try:
-        sizes = [int(item) for item in options.split_list(values)]
+        sizes = [int(item) for item in split_list(values)]
     except ValueError:
         sizes = []
     if not sizes:

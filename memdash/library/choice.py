@@ -3,26 +3,26 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from memdash.bench.run import Spec
+from memdash.bench.spec import CORRECTIONS, SETTINGS, Spec
 from memdash.core import MemdashError
 from memdash.memories.plugins.kinds import Factory, plugin_kind
 from memdash.memories.registry import load_plugins, register
 
 Choice = str | Factory  # a name, a `module:factory` path, or the factory itself
-_PLAIN = ("budget", "protocol", "embeddings", "tokenizer", "context_limit", "graph_cap")
-_MAPPINGS = ("aliases", "many_valued")
 
 
 def chosen_spec(
     memories: Choice | Iterable[Choice] | Mapping[str, Factory], settings: Mapping[str, Any]
 ) -> Spec:
     for name in settings:
-        if name not in _PLAIN + _MAPPINGS:
-            raise MemdashError(
-                f'There is no setting "{name}". Choose from: {", ".join(_PLAIN + _MAPPINGS)}.'
-            )
-    pairs = {name: tuple(dict(settings[name]).items()) for name in _MAPPINGS if name in settings}
-    return Spec(load_plugins(_names(memories)), **{**settings, **pairs})
+        if name not in SETTINGS:
+            raise MemdashError(f'There is no setting "{name}". Choose from: {", ".join(SETTINGS)}.')
+    lists = {name: _items(settings[name]) for name, _ in CORRECTIONS if name in settings}
+    return Spec(load_plugins(_names(memories)), **{**settings, **lists})
+
+
+def _items(given: Mapping[Any, Any] | Iterable[Iterable[Any]]) -> tuple[tuple[Any, ...], ...]:
+    return tuple(map(tuple, given.items() if isinstance(given, Mapping) else given))
 
 
 def _names(memories: Choice | Iterable[Choice] | Mapping[str, Factory]) -> list[str]:

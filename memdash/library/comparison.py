@@ -51,8 +51,8 @@ def compare(
     """Runs conversations through memories, as `memdash run` does.
 
     A source is a path, or what a JSON file would hold; with none, the bundled scenarios run.
-    `settings` are budget, protocol, embeddings, tokenizer, context_limit, graph_cap, aliases and
-    many_valued. With `llm` roles, calls that are not cached are made only if `yes` is true.
+    `settings` are the command's, such as `budget=512`. With `llm` roles, calls that are not cached
+    are made only if `yes` is true.
     """
     roles = tuple(llm.replace(",", " ").split() if isinstance(llm, str) else llm)
     spec = replace(chosen_spec(memories, settings), model_roles=roles)

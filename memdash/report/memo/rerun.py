@@ -10,14 +10,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
-from memdash.bench.run import Spec
+from memdash.bench.spec import CORRECTIONS, SINGLES, Spec
 from memdash.cost.pricing import DEFAULT_MODEL, Pricing
 from memdash.report.memo.case import Case
 from memdash.report.memo.decision import Decision
 from memdash.scenario.model import Scenario
 from memdash.scenario.records import encodable
 
-_FLAGS_WITH_NAMES = ("alias", "many-valued", "one-valued", "agents")
+_FLAGS_WITH_NAMES = (*(correction.name for _, correction in CORRECTIONS), "agents")
 
 Flag = tuple[str, object]
 
@@ -65,24 +65,25 @@ def rerun_of(case: Case, decision: Decision, files: Sequence[InputFile], text: b
     flags = [(name, value) for name, value in flags if value is not None and value is not False]
     withheld: tuple[str, ...] = ()
     if not text:
-        withheld = tuple(f"--{name}" for name in _FLAGS_WITH_NAMES if name in dict(flags))
+        withheld = tuple(_spelt(name) for name in _FLAGS_WITH_NAMES if name in dict(flags))
         flags = [flag for flag in flags if flag[0] not in _FLAGS_WITH_NAMES]
         files = [replace(file, name=f"input-{number}") for number, file in enumerate(files, 1)]
     words = ["memdash", "report"]
     words += [f"./{file.name}" if file.name.startswith("-") else file.name for file in files]
     for name, value in (*flags, ("output", "memo.html")):
-        words += [f"--{name}"] if value is True else [f"--{name}", _number(value)]
+        words += [_spelt(name)] if value is True else [_spelt(name), _number(value)]
     return Rerun(tuple(files), shlex.join(words), withheld)
 
 
 def _spec_flags(spec: Spec) -> Iterator[Flag]:
     yield "memory", ",".join(spec.memories)
-    for name in ("budget", "embeddings", "tokenizer", "context_limit", "graph_cap"):
-        yield name.replace("_", "-"), getattr(spec, name)
-    yield from (("alias", f"{said}={name}") for said, name in spec.aliases)
-    yield from (("many-valued" if many else "one-valued", name) for name, many in spec.many_valued)
+    for name in SINGLES:
+        if (value := getattr(spec, name)) != getattr(Spec, name) or name == "budget":
+            yield (f"no_{name}", True) if value is False else (name, value)
+    for name, correction in CORRECTIONS:
+        yield from ((correction.name, correction.write(*item)) for item in getattr(spec, name))
     if spec.model_roles:
-        yield from (("llm", ",".join(spec.model_roles)), ("llm-model", spec.model))
+        yield from (("llm", ",".join(spec.model_roles)), ("llm_model", spec.model))
 
 
 def _pricing_flags(pricing: Pricing) -> Iterator[Flag]:
@@ -90,8 +91,12 @@ def _pricing_flags(pricing: Pricing) -> Iterator[Flag]:
         pricing = replace(pricing, model=pricing.model or DEFAULT_MODEL, price_date=day)
     for field in fields(pricing):
         if field.name not in ("agents", "context_limit"):
-            yield field.name.replace("_", "-"), getattr(pricing, field.name)
+            yield field.name, getattr(pricing, field.name)
     yield from (("agents", name) for name in pricing.agents)
+
+
+def _spelt(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
 
 
 def _number(value: object) -> str:

@@ -1,0 +1,77 @@
+"""A widget for each setting that `Spec` declares. Its key is its name in the URL."""
+
+import os
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from memdash.bench.spec import SINGLES, TYPES, Single, Spec
+from memdash.core import MemdashError
+
+_OPERATORS_TOKENIZER = "The one in MEMDASH_TOKENIZER"
+_MODEL_NAME = re.compile(r"[A-Za-z0-9][\w.-]*/[A-Za-z0-9][\w.-]*", re.ASCII)
+_LARGEST = 10_000_000
+_SWITCH = {None: "auto", True: "on", False: "off"}
+
+
+def draw(*, advanced: bool) -> dict[str, Any]:
+    """Draws the everyday settings or the advanced ones. Returns their values, by field of Spec."""
+    return {
+        name: _widget(name, each) for name, each in SINGLES.items() if each.advanced == advanced
+    }
+
+
+def allowed(spec: Spec) -> Spec:
+    """A visitor may name a model as the tokenizer. Only whoever starts the server names a file."""
+    name = spec.tokenizer
+    if not name:
+        return replace(spec, tokenizer=None)
+    if name == _OPERATORS_TOKENIZER:
+        return replace(spec, tokenizer=_operators_tokenizer())
+    if len(name) > 200 or not _MODEL_NAME.fullmatch(name) or Path(name).exists():
+        raise MemdashError(
+            "The tokenizer, under Advanced in the sidebar, must be a model's name such as "
+            "openai-community/gpt2. To use a file, start memdash with MEMDASH_TOKENIZER set to it."
+        )
+    return spec
+
+
+def widget_values(spec: Spec) -> dict[str, Any]:
+    """What to put in `st.session_state`, before the widgets are drawn, to make them show `spec`."""
+    values = {name: getattr(spec, name) for name in SINGLES}
+    if spec.tokenizer and spec.tokenizer == _operators_tokenizer():
+        values["tokenizer"] = _OPERATORS_TOKENIZER
+    return {name: _SWITCH[value] if _is_switch(name) else value for name, value in values.items()}
+
+
+def _widget(name: str, setting: Single) -> Any:
+    label, default = setting.label, getattr(Spec, name)
+    common: dict[str, Any] = {"key": name, "bind": "query-params", "help": setting.help}
+    one_of = {"required": True, "width": "stretch", **common}
+    if setting.choices:
+        return st.segmented_control(label, setting.choices, default=default, **one_of)
+    if _is_switch(name):
+        word = st.segmented_control(label, _SWITCH.values(), default=_SWITCH[default], **one_of)
+        return next(value for value in _SWITCH if _SWITCH[value] == word)
+    if TYPES[name] is bool:
+        return st.toggle(label, default, **common)
+    if setting.step:
+        unused = name == "budget" and st.session_state.get("protocol") == "article"
+        common |= {"placeholder": "None", "disabled": unused}
+        return st.number_input(label, 1, _LARGEST, default, setting.step, **common)
+    tokenizers = ["openai-community/gpt2", *[_OPERATORS_TOKENIZER] * bool(_operators_tokenizer())]
+    return st.selectbox(
+        label, tokenizers, None, placeholder="Estimate", accept_new_options=True, **common
+    )
+
+
+def _is_switch(name: str) -> bool:
+    """Whether the setting is on, off, or left to memdash."""
+    return bool(TYPES[name] == bool | None)
+
+
+def _operators_tokenizer() -> str | None:
+    return os.environ.get("MEMDASH_TOKENIZER") or None
