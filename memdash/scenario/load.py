@@ -20,6 +20,7 @@ from memdash.scenario.receipt import Imported, Notes, counted, quoted
 from memdash.scenario.records import encodable
 from memdash.scenario.syntax import archive
 from memdash.scenario.syntax.detect import TRANSCRIPT, text_records
+from memdash.scenario.syntax.encoding import check_encoding
 from memdash.scenario.syntax.folder import folder_members, read_file
 from memdash.scenario.syntax.members import NO_CONVERSATION, Member, worth_reading
 from memdash.scenario.syntax.record import NoConversationError, Record
@@ -86,6 +87,7 @@ def _named(name: str) -> Iterator[None]:
 
 class _Import:
     def __init__(self, name: str, progress: Progress, encoding: str | None) -> None:
+        check_encoding(encoding)
         self.notes = Notes()
         self._name = encodable(name)
         self._progress = progress

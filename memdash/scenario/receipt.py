@@ -21,6 +21,7 @@ class Receipt:
     left_out: tuple[tuple[str, int], ...] = ()  # what the format holds that is no turn
     warnings: tuple[str, ...] = ()  # what was broken, repaired or assumed, and where
     tool_calls: int = 0
+    encoding: str | None = None  # of a file that was not Unicode
 
     @property
     def summary(self) -> str:
@@ -54,6 +55,7 @@ class Notes:
     left_out: Counter[str] = field(default_factory=Counter)
     warnings: dict[str, dict[str, None]] = field(default_factory=dict)  # each with its files
     file: str = ""  # the one being read, where an import has many
+    encoding: str | None = None
 
     def leave_out(self, what: str, count: int = 1) -> None:
         if count:
@@ -77,6 +79,7 @@ class Notes:
             left_out=tuple(self.left_out.most_common()),
             warnings=tuple(warnings),
             tool_calls=sum(len(turn.calls) for each in scenarios for turn in each.turns),
+            encoding=self.encoding,
         )
 
 

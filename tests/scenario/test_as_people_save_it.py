@@ -181,3 +181,18 @@ def test_no_downloaded_cell_is_a_formula_and_the_text_comes_back(text):
     assert row[1].lstrip()[0] not in "=+-@"
     assert f'"{row[1]}"'.encode() in data
     assert one(data).turns[0].text == text.strip()
+
+
+def test_a_named_encoding_overrides_the_detected_one_and_the_receipt_shows_a_line():
+    data = "Ana: Hi.\nBo: Zażółć gęślą jaźń".encode("cp1250")
+    imported = load_bytes(data, "chat.txt", encoding="cp1250")
+    assert imported.scenarios[0].turns[1].text == "Zażółć gęślą jaźń"
+    assert imported.receipt.encoding == "cp1250"
+    assert '"Bo: Zażółć gęślą jaźń"' in imported.receipt.warnings[0]
+    for name in ("latin-99", "hex"):
+        with pytest.raises(MemdashError, match=f'no encoding "{name}"'):
+            load_bytes(data, "chat.txt", encoding=name)
+
+
+def test_text_that_starts_like_a_bitmap_is_text():
+    assert said("BM: Déjà vu.\nAna: Yes.") == [("BM", "Déjà vu."), ("Ana", "Yes.")]

@@ -22,7 +22,7 @@ def text_records(
     data: bytes, name: str, notes: Notes, encoding: str | None = None
 ) -> tuple[str, Iterable[Record]]:
     """The name of the syntax, and the file's records."""
-    text = data.decode(encoding) if encoding else decode(data, notes)
+    text = decode(data, notes, encoding)
     if (fence := _OPENING_FENCE.match(text)) and text.rstrip().endswith("```"):
         text = text.rstrip()[fence.end() : -3]  # pasted from a chat, with its code fence
     if not text or text.isspace():
