@@ -1,9 +1,10 @@
-"""YAML, built from parser events. Every scalar but null stays text, so `no`, `3.10` and `12:30`
+"""YAML. Every scalar but null stays text, so `no`, `3.10` and `12:30`
 mean what they say, and the limits hold before anything is expanded."""
 
 import re
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import Any, ClassVar
 
 import yaml
 
@@ -26,7 +27,6 @@ _STRUCTURE = re.compile(
 )
 # Copied from a web page, the spaces that give YAML its structure are no-break ones.
 _LEAD = re.compile(r"^[ \xa0-]*(?:\w+:\xa0)?", re.M)
-_NULLS = ("", "~", "null", "Null", "NULL")
 _HEAD = 64 * 1024
 
 
@@ -39,7 +39,9 @@ def yaml_records(text: str) -> Iterator[Record]:
     if "\xa0" in text:
         text = _LEAD.sub(lambda lead: lead[0].replace("\xa0", " "), text)
     try:
-        documents = _Builder(text).documents()
+        documents = [document for document in yaml.load_all(text, _Loader) if document]
+    except RecursionError:  # aliases that lead round in a circle
+        raise limits.too_deep() from None
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         place = f"line {mark.line + 1}, column {mark.column + 1}: " if mark else ""
@@ -56,65 +58,53 @@ def yaml_records(text: str) -> Iterator[Record]:
         yield Record(item, f"item {number}" if len(items) > 1 else "", number / len(items))
 
 
-class _Builder:
-    def __init__(self, text: str) -> None:
-        self._events = yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-        self._anchors: dict[str, tuple[Any, int]] = {}
-        self._size = 0  # in characters, with aliases written out
-        self._aliased = 0
+class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
+    yaml_implicit_resolvers: ClassVar = {
+        first: [(tag, pattern) for tag, pattern in resolvers if tag.endswith((":null", ":merge"))]
+        for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
+    }
+    yaml_constructors: ClassVar = {"tag:yaml.org,2002:null": yaml.SafeLoader.construct_yaml_null}
+    _depth = 0
 
-    def documents(self) -> list[Any]:
-        starts = (event for event in self._events if isinstance(event, yaml.DocumentStartEvent))
-        return [value for _ in starts if (value := self._value(next(self._events), 0))]
-
-    def _value(self, event: Any, depth: int) -> Any:
-        if depth > limits.MAX_NESTING:
+    # PyYAML calls these two around each node. Too deep a file would overflow its C stack.
+    def descend_resolver(self, *_: object) -> None:
+        self._depth += 1
+        if self._depth > limits.MAX_NESTING + 1:
             raise limits.too_deep()
-        if isinstance(event, yaml.AliasEvent):
-            return self._alias(event)
-        if event.tag and "python/" in event.tag:
-            raise _problem(event, f"the tag {quoted(event.tag)} asks for code. Remove it")
-        size_before = self._size
-        self._size += 1
-        value: Any
-        if isinstance(event, yaml.ScalarEvent):
-            self._size += len(event.value)
-            value = None if event.implicit[0] and event.value in _NULLS else event.value
-        elif isinstance(event, yaml.SequenceStartEvent):
-            value = [self._value(child, depth + 1) for child in self._children()]
-        else:
-            value = self._mapping(depth)
-        if event.anchor:
-            self._anchors[event.anchor] = value, self._size - size_before
-        return value
 
-    def _children(self) -> Iterator[Any]:
-        while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
-            yield event
+    def ascend_resolver(self) -> None:
+        self._depth -= 1
 
-    def _mapping(self, depth: int) -> dict[str, Any]:
-        own: dict[str, Any] = {}
-        for event in self._children():
-            key = self._value(event, depth + 1)
-            if not isinstance(key, str):
-                raise _problem(event, "a field's name is not text. Put the value in quotes")
-            if key in own:
-                raise _problem(event, f'{quoted(key)} is there twice. Start each turn with "- "')
-            own[key] = self._value(next(self._events), depth + 1)
-        merged = own.pop("<<", [])
-        for defaults in merged if isinstance(merged, list) else [merged]:
-            own = {**defaults, **own} if isinstance(defaults, dict) else own
-        return own
-
-    def _alias(self, event: Any) -> Any:
-        if event.anchor not in self._anchors:
-            raise _problem(event, "this alias follows no finished anchor. Put it in quotes")
-        value, size = self._anchors[event.anchor]
-        self._size += size
-        self._aliased += size
-        limits.check_aliased_size(self._aliased)
-        return value
+    def construct_document(self, node: yaml.Node) -> Any:
+        written = node.end_mark.index - node.start_mark.index
+        limits.check_aliased_size(_checked_size(node, {}) - written)
+        return super().construct_document(node)
 
 
-def _problem(event: Any, sentence: str) -> MemdashError:
-    return MemdashError(f"line {event.start_mark.line + 1}: {sentence}.")
+def _checked_size(node: yaml.Node, sizes: dict[yaml.Node, int]) -> int:
+    """Its characters, with aliases written out. Refuses what PyYAML would pass in silence."""
+    if "python/" in node.tag:
+        raise _problem(node, f"the tag {quoted(node.tag)} asks for code. Remove it")
+    if isinstance(node, yaml.ScalarNode):
+        return len(node.value) + 1
+    if node not in sizes:
+        children = node.value
+        if isinstance(node, yaml.MappingNode):
+            _check_keys(key for key, _ in children)
+            children = chain.from_iterable(children)
+        sizes[node] = 1 + sum(_checked_size(child, sizes) for child in children)
+    return sizes[node]
+
+
+def _check_keys(keys: Iterable[yaml.Node]) -> None:
+    seen = set()
+    for key in keys:
+        if not isinstance(key.value, str) or key.tag.endswith(":null"):
+            raise _problem(key, "a field's name is not text. Put the value in quotes")
+        if key.value in seen:
+            raise _problem(key, f'{quoted(key.value)} is there twice. Start each turn with "- "')
+        seen.add(key.value)
+
+
+def _problem(node: yaml.Node, sentence: str) -> MemdashError:
+    return MemdashError(f"line {node.start_mark.line + 1}: {sentence}.")
