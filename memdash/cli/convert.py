@@ -35,6 +35,7 @@ def command(
             "--suggest", metavar="N", min=0, help="Add up to N suggested questions to each."
         ),
     ] = 0,
+    encoding: options.Encoding = None,
     as_json: options.Json = False,
 ) -> None:
     """Turn an export, a log or a transcript into a scenario file."""
@@ -46,7 +47,7 @@ def command(
 
     output.check_destination(destination, [file])
     with output.progress(f"Reading {file}") as report:
-        imported = load_path(file, report)
+        imported = load_path(file, report, encoding=encoding)
     scenarios = picked(imported.scenarios, pick) if pick else imported.scenarios
     if join:
         scenarios = (joined(scenarios, f"{file.stem} (joined)".strip()),)

@@ -8,6 +8,7 @@ MAX_UNPACKED_BYTES = 1024 * MEGABYTE
 MAX_FOLDER_BYTES = 4096 * MEGABYTE
 MAX_FOLDER_FILES = 200_000
 MAX_TURNS = 200_000
+MAX_LINES = 2_000_000
 MAX_NESTING = 100
 MAX_ALIASED_CHARACTERS = 10_000_000
 
@@ -49,6 +50,11 @@ def check_turns(count: int) -> None:
         raise LimitError(
             f"a conversation is over the limit of {MAX_TURNS:,} turns. Split it into shorter ones."
         )
+
+
+def check_lines(text: str) -> None:
+    if max(text.count("\n"), text.count("\r")) > MAX_LINES:
+        raise LimitError(f"the file is over the limit of {MAX_LINES:,} lines. Split it.")
 
 
 def check_aliased_size(characters: int) -> None:

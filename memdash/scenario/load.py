@@ -9,6 +9,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from memdash.core import MemdashError, Progress, no_progress
+from memdash.english.counts import counted
 from memdash.scenario import limits
 from memdash.scenario.formats import scenario_file
 from memdash.scenario.formats.detect import UnknownFormatError, detect
@@ -16,7 +17,7 @@ from memdash.scenario.formats.interface import Format, title_of
 from memdash.scenario.model import Scenario
 from memdash.scenario.names import with_distinct_names
 from memdash.scenario.parse import parse_scenario
-from memdash.scenario.receipt import Imported, Notes, counted, quoted
+from memdash.scenario.receipt import Imported, Notes, quoted
 from memdash.scenario.records import encodable
 from memdash.scenario.syntax import archive
 from memdash.scenario.syntax.detect import TRANSCRIPT, text_records

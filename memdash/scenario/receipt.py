@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from memdash.core import Turn
+from memdash.english.counts import counted
 from memdash.scenario.model import Scenario
 
 MAX_WARNINGS = 50
@@ -15,7 +17,7 @@ class Receipt:
     file: str
     format: str
     conversations: int
-    turns: int  # messages by people and agents; tool results and questions are counted apart
+    turns: int  # messages by people and agents; calls, results and questions are counted apart
     tool_results: int
     questions: int
     left_out: tuple[tuple[str, int], ...] = ()  # what the format holds that is no turn
@@ -65,7 +67,7 @@ class Notes:
         self.warnings.setdefault(sentence, {})[self.file] = None
 
     def receipt(self, file: str, format_name: str, scenarios: Sequence[Scenario]) -> Receipt:
-        is_tool = Counter(turn.role == "tool" for each in scenarios for turn in each.turns)
+        turns = [turn for each in scenarios for turn in each.turns]
         warnings = [_placed(sentence, [*files]) for sentence, files in self.warnings.items()]
         if len(warnings) > MAX_WARNINGS:
             warnings[MAX_WARNINGS:] = [f"And {len(warnings) - MAX_WARNINGS:,} more."]
@@ -73,14 +75,18 @@ class Notes:
             file=file,
             format=format_name,
             conversations=len(scenarios),
-            turns=is_tool[False],
-            tool_results=is_tool[True],
+            turns=sum(turn.role != "tool" and not _only_calls(turn) for turn in turns),
+            tool_results=sum(turn.role == "tool" for turn in turns),
             questions=sum(len(each.queries) for each in scenarios),
             left_out=tuple(self.left_out.most_common()),
             warnings=tuple(warnings),
-            tool_calls=sum(len(turn.calls) for each in scenarios for turn in each.turns),
+            tool_calls=sum(len(turn.calls) for turn in turns),
             encoding=self.encoding,
         )
+
+
+def _only_calls(turn: Turn) -> bool:
+    return not turn.text and bool(turn.calls or turn.usage)
 
 
 def _placed(sentence: str, files: Sequence[str]) -> str:
@@ -88,10 +94,6 @@ def _placed(sentence: str, files: Sequence[str]) -> str:
         return sentence
     others = f" and {counted(len(files) - 1, 'more file')}" if len(files) > 1 else ""
     return f"{quoted(files[0])}{others}: {sentence}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def quoted(value: object, width: int = 60) -> str:

@@ -55,3 +55,10 @@ def test_yaml_aliases_are_bounded_before_they_expand():
     levels = [f"l{n + 1}: &l{n + 1} [{', '.join([f'*l{n}'] * 9)}]" for n in range(12)]
     with pytest.raises(MemdashError, match="aliases expand"):
         load_bytes("\n".join(["l0: &l0 ha", *levels, "turns: *l12"]).encode(), "many.yaml")
+
+
+@pytest.mark.parametrize("line", ["Ana: Hi.", "speaker,text", '{"role": "user"}', "turns:"])
+def test_lines_have_a_limit_even_if_blank(line):
+    data = (line + "\n" * (limits.MAX_LINES + 1) + line).encode()
+    with pytest.raises(MemdashError, match="limit of 2,000,000 lines"):
+        load_bytes(gzip.compress(data), "blank.gz")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from memdash.scenario import limits
 from memdash.scenario.receipt import Notes
 from memdash.scenario.syntax.encoding import decode
 from memdash.scenario.syntax.json_text import is_json, json_records
@@ -35,6 +36,7 @@ def text_records(
     named_yaml = name.lower().endswith((".yaml", ".yml"))
     if is_json(text) and not (named_yaml and _UNQUOTED_KEY.match(text)):
         return "JSON", json_records(text, notes)
+    limits.check_lines(text)
     if is_yaml(text):
         return "YAML", yaml_records(text)
     named_table = name.lower().endswith((".csv", ".tsv"))

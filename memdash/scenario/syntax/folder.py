@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from memdash.core import MemdashError
 from memdash.scenario import limits
 from memdash.scenario.receipt import Notes, quoted
-from memdash.scenario.syntax.members import Member, is_hidden
+from memdash.scenario.syntax.members import Member, is_hidden, worth_reading
 
 
 def read_file(file: Path) -> bytes:
@@ -19,6 +19,13 @@ def read_file(file: Path) -> bytes:
             return stream.read() if size else stream.read(limits.MAX_FILE_BYTES + 1)
     except OSError as error:
         raise MemdashError(f"{error.strerror}. Check the path.") from None
+
+
+def files_read(path: Path) -> list[Path]:
+    """The files that an import of `path` opens, in order: itself, or those in the folder."""
+    if not path.is_dir():
+        return [path]
+    return [path / each.path for each in worth_reading(folder_members(path, Notes()), Notes())]
 
 
 def folder_members(top: Path, notes: Notes) -> Iterator[Member]:

@@ -16,6 +16,7 @@ from memdash.scenario.syntax.record import CutShortError, Record
 _START = re.compile(r'(?:\s*(?://|#|/\*)[^\n]*\n)*+\s*(?:\{|\[\s*(?:[\[\]{"]|(?:\d+|null)\s*,|\Z))')
 _SPACE = re.compile(r"[\s\ufeff]*")
 _LINE = re.compile(r"([^\r\n]*)(?:\r{0,2}\n|\r|\Z)")  # not str.splitlines: text may hold U+2028
+_FILLED = re.compile(r"\S[^\r\n]*")
 _FIXES = {
     "/": "JSON has no comments: remove it",
     "#": "JSON has no comments: remove it",
@@ -59,7 +60,7 @@ def _number(written: str) -> float:
 
 
 def _is_json_lines(text: str) -> bool:
-    lines = list(islice((m[1] for m in _LINE.finditer(text) if _has_content(m[1])), 2))
+    lines = list(islice((m[0] for m in _FILLED.finditer(text) if _has_content(m[0])), 2))
     if len(lines) < 2:
         return False
     opens_more = lines[0].rstrip().endswith(("[", "{", ",", ":"))
@@ -78,6 +79,7 @@ def _is_whole(line: str) -> bool:
 
 
 def _lines(text: str, decoder: json.JSONDecoder) -> Iterator[Record]:
+    limits.check_lines(text)
     for number, match in enumerate(_LINE.finditer(text), 1):
         if not _has_content(line := match[1].lstrip("\ufeff").strip()):
             continue
@@ -125,7 +127,8 @@ def _value(text: str, at: int, decoder: json.JSONDecoder) -> tuple[Any, int]:
         raise
     except ValueError:
         raise json.JSONDecodeError("A number has thousands of digits", text, at) from None
-    limits.check_nesting(value)
+    if text.count("{", at, end) + text.count("[", at, end) > limits.MAX_NESTING:
+        limits.check_nesting(value)
     return value, end
 
 
