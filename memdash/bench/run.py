@@ -2,47 +2,12 @@
 
 from dataclasses import dataclass
 
-from memdash.core import MemdashError
-from memdash.memories.options import DEFAULT_BUDGET
-from memdash.memories.registry import DEFAULT_MEMORIES
+from memdash.bench.spec import MODEL_ROLES as MODEL_ROLES
+from memdash.bench.spec import PROTOCOLS as PROTOCOLS
+from memdash.bench.spec import Spec as Spec
 from memdash.scenario.model import Answer, Scenario
 
-PROTOCOLS = ("fair", "article")
 CAUSES = ("error", "not_stored", "not_retrieved", "over_budget", "stale", "reader")
-MODEL_ROLES = ("reader", "extractor", "summariser", "reflector")
-
-
-@dataclass(frozen=True)
-class Spec:
-    """The settings of a run: plain values that are safe to store, print and hash."""
-
-    memories: tuple[str, ...] = DEFAULT_MEMORIES
-    budget: int = DEFAULT_BUDGET
-    protocol: str = "fair"
-    embeddings: bool = False
-    tokenizer: str | None = None  # a model name or a path; None is the estimate
-    context_limit: int | None = None  # a longer prompt fails as "prompt too long"
-    graph_cap: int | None = None
-    aliases: tuple[tuple[str, str], ...] = ()  # on top of each scenario's own
-    many_valued: tuple[tuple[str, bool], ...] = ()
-    model: str | None = None
-    model_roles: tuple[str, ...] = ()
-    hindsight: bool | None = None  # None: only for conversations with tool calls and no questions
-
-    def __post_init__(self) -> None:
-        if not self.memories:
-            raise MemdashError("No memory is chosen. Name at least one, such as graph.")
-        if self.protocol not in PROTOCOLS:
-            raise MemdashError(f'There is no protocol "{self.protocol}". Use fair or article.')
-        for name in ("budget", "context_limit", "graph_cap"):
-            value = getattr(self, name)
-            if value is not None and value < 1:
-                raise MemdashError(f"The {name.replace('_', ' ')} is {value}. Use 1 or more.")
-        for role in self.model_roles:
-            if role not in MODEL_ROLES:
-                raise MemdashError(
-                    f'"{role}" is not a role. Choose from: {", ".join(MODEL_ROLES)}.'
-                )
 
 
 @dataclass(frozen=True, slots=True)

@@ -88,14 +88,26 @@ def edited(
 def renumbered(
     scenario: Scenario, entries: Iterable[tuple[Turn | Query, FactLabel | None]]
 ) -> Scenario:
-    """The scenario with these entries in this order, each with the label that belongs to it."""
+    """The scenario with these entries in this order, each with the label that belongs to it.
+
+    Dropped tests and compactions follow their turns, which are known by their old numbers.
+    """
     numbered: list[Turn | Query] = []
-    labels = []
+    labels, moved = [], {}
     for number, (entry, label) in enumerate(entries, 1):
         numbered.append(entry if entry.number == number else replace(entry, number=number))
+        if isinstance(entry, Turn):
+            moved[entry.number] = number
         if label:
             labels.append(replace(label, turn=number))
-    return replace(scenario, entries=tuple(numbered), labels=tuple(labels))
+    return replace(
+        scenario,
+        entries=tuple(numbered),
+        labels=tuple(labels),
+        hindsight=(),
+        dropped_tests=tuple(moved[old] for old in scenario.dropped_tests if old in moved),
+        compactions=tuple(moved[old] for old in scenario.compactions if old in moved),
+    )
 
 
 def _query(

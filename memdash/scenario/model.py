@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 from datetime import datetime
 from functools import cached_property
 
-from memdash.core import Fact, Turn
+from memdash.core import Fact, Turn, Usage
 
 Answer = str | tuple[str, ...]  # a tuple is a set of values that are all needed
 
@@ -77,6 +77,12 @@ class Scenario:
     tools: tuple[str, ...] = ()  # the JSON text of each tool's definition
     dropped_tests: tuple[int, ...] = ()  # agent turns whose hindsight tests a user has rejected
     hindsight: tuple[Query, ...] = ()  # filled in for a run, and never written to a scenario file
+    # Requests that the log paid for but that left no turn, such as those before a rewind.
+    side_requests: tuple[tuple[str | None, Usage], ...] = ()  # (model, usage)
+    compactions: tuple[int, ...] = ()  # the first turn after each time the agent cut its history
+    # A user's corrections to the graph, beside `aliases`.
+    many_valued: tuple[tuple[str, bool], ...] = ()  # a predicate, and whether its values add up
+    struck: tuple[tuple[str, str, str], ...] = ()  # false facts: subject, predicate and object
 
     def __getstate__(self) -> dict[str, object]:
         """Without the cached properties, which another thread may be filling in."""

@@ -140,6 +140,8 @@ def _scenario(record: Record) -> Scenario:
     entries = [_ENTRY_KINDS[entry.pop("kind")](**_values(entry)) for entry in record.pop("entries")]
     labels = [FactLabel(**label) for label in record.pop("labels")]
     tests = [Query(**_values(test)) for test in record.pop("hindsight", ())]
+    if sides := record.get("side_requests"):
+        record["side_requests"] = [(model, Usage(**usage)) for model, usage in sides]
     return Scenario(
         **_values(record), entries=tuple(entries), labels=tuple(labels), hindsight=tuple(tests)
     )
