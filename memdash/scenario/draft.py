@@ -38,6 +38,7 @@ class Draft:
         self._labels: list[FactLabel] = []
         self._system: dict[str, None] = {}  # an ordered set
         self._tools: dict[str, None] = {}  # an ordered set
+        self._side_requests: list[tuple[str | None, Usage]] = []
         self._tool_names: dict[str, str] = {}  # by the id of the call
 
     def say(
@@ -102,6 +103,22 @@ class Draft:
         """Add a list of tool definitions, in any API's form. Repeats are kept once."""
         self._tools.update(dict.fromkeys(tool_definitions(definitions)))
 
+    def side_request(self, model: object, usage: Usage | None) -> None:
+        """Record a request that was paid for but is no turn, such as one that was taken back."""
+        if usage:
+            self._side_requests.append((_one_line(model), usage))
+
+    def summary(self, text: str) -> None:
+        """Note the summary that an agent put in place of its history.
+
+        The turns that it stands for are kept instead, since the memories under test do their own
+        shortening. Where a log starts with a summary, it is part of every prompt.
+        """
+        if self._entries:
+            self.notes.leave_out("summaries written at a compaction (the turns before are kept)")
+        else:
+            self.say("system", text)
+
     def ask(self, query: Query) -> None:
         if not query.text.strip():
             raise MemdashError('a "question" is empty. Write it, or remove it.')
@@ -123,6 +140,7 @@ class Draft:
             tuple(self._labels),
             system="\n\n".join(self._system) or None,
             tools=tuple(self._tools),
+            side_requests=tuple(self._side_requests),
         )
 
 

@@ -52,6 +52,7 @@ def parse_scenario(
         aliases=tuple(header.aliases.items()),
         collection=header.collection or "",
         tools=header.tools,
+        side_requests=header.side_requests,
         dropped_tests=tuple(number for number, turn in turns.items() if not turn.hindsight),
     )
 

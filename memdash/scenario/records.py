@@ -102,6 +102,15 @@ def _listed(value: object) -> list[Any]:
     return value if isinstance(value, list) else [] if value is None else [value]
 
 
+def _side_requests(value: object) -> tuple[tuple[str | None, Usage], ...]:
+    requests = []
+    for request in _listed(value):
+        if not (isinstance(request, dict) and (usage := _usage(request.get("usage")))):
+            raise ValueError('needs a "usage" in each item, like [{"usage": {"plain": 1200}}]')
+        requests.append((_optional_text(request.get("model")), usage))
+    return tuple(requests)
+
+
 def _needs(value: object) -> tuple[str, ...]:
     """A list, or a cell with several values. Not split at commas, which amounts hold."""
     value = _structure(value)
@@ -206,6 +215,9 @@ class HeaderRecord(BaseModel):
     aliases: Annotated[dict[str, str], BeforeValidator(_aliases)] = {}
     collection: OptionalText = None
     tools: Annotated[tuple[str, ...], BeforeValidator(tool_definitions)] = ()
+    side_requests: Annotated[
+        tuple[tuple[str | None, Usage], ...], PlainValidator(_side_requests)
+    ] = ()
 
 
 Record = TypeVar("Record", TurnRecord, HeaderRecord)

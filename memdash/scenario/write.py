@@ -10,7 +10,9 @@ from memdash.scenario.model import FactLabel, Query, Scenario
 from memdash.scenario.parse import FORMAT_VERSION
 
 # A release that reads only format 1 would drop these, so it is made to ask for an upgrade.
-_NEW_FIELDS = frozenset({"tools", "calls", "model", "usage", "quote", "needs", "hindsight"})
+_NEW_FIELDS = frozenset(
+    {"tools", "calls", "model", "usage", "quote", "needs", "hindsight", "side_requests"}
+)
 
 
 def to_document(scenario: Scenario) -> dict[str, Any]:
@@ -21,6 +23,9 @@ def to_document(scenario: Scenario) -> dict[str, Any]:
         "system": scenario.system,
         "aliases": dict(scenario.aliases),
         "tools": [json.loads(tool) for tool in scenario.tools],
+        "side_requests": [
+            {"model": model, "usage": asdict(usage)} for model, usage in scenario.side_requests
+        ],
     }
     turns = [
         _question(entry) if isinstance(entry, Query) else _turn(entry, labels.get(entry.number))

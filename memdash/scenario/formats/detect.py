@@ -9,6 +9,7 @@ from memdash.scenario.formats import (
     autogen,
     chatgpt,
     claude_ai,
+    claude_code,
     langchain,
     langgraph,
     locomo,
@@ -28,6 +29,7 @@ from memdash.scenario.syntax.record import Record
 FORMATS = (
     chatgpt.FORMAT,
     claude_ai.FORMAT,
+    claude_code.FORMAT,
     locomo.FORMAT,
     longmemeval.FORMAT,
     tau_bench.FORMAT,
@@ -62,7 +64,7 @@ def detect(records: Iterable[Record]) -> tuple[Format, Iterator[Record]]:
     objects = [record.value for record in head if isinstance(record.value, dict)]
     for candidate in FORMATS:
         if any(map(candidate.recognises, objects)):
-            return candidate, chain(head, rest)
+            return candidate, _condensed(chain(head, rest), candidate)
     if len(head) == len(objects) == 1:
         for key, items in objects[0].items():
             if field_name(key) in _WRAPPERS and isinstance(items, list):
@@ -76,6 +78,14 @@ def detect(records: Iterable[Record]) -> tuple[Format, Iterator[Record]]:
         if isinstance(record.value, MemdashError):
             raise MemdashError(f"{record.place}: {record.value}")
     raise UnknownFormatError
+
+
+def _condensed(records: Iterator[Record], found: Format) -> Iterator[Record]:
+    if not (condense := found.condense):
+        return records
+    return (
+        r._replace(value=condense(r.value)) if isinstance(r.value, dict) else r for r in records
+    )
 
 
 def _with_list_wrapped(record: Record) -> Record:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from pathlib import PureWindowsPath
 from typing import Any
 
 from memdash.core import MemdashError
@@ -30,6 +31,8 @@ class Format:
     read: Callable[[Json, str, Notes], Scenario]
     gather: Gather = one_each  # from a file's records to one record a conversation
     spans_files: bool = False  # one conversation may lie in several files of a ZIP
+    # Applied to each record as it is read, so that what is pooled from many files stays small.
+    condense: Callable[[Json], Json] | None = None
 
 
 def first_of(record: Json, *keys: str) -> Any:
@@ -38,6 +41,12 @@ def first_of(record: Json, *keys: str) -> Any:
 
 def title_of(record: Json) -> Any:
     return first_of(record, "title", "name", *_THREAD_KEYS, "id")
+
+
+def session_title(folder: object, time: object, session: object) -> str:
+    """A coding session's name, such as "billing 2026-03-02 5f2a91c0": its project, day and id."""
+    project = PureWindowsPath(str(folder or "")).name  # knows both kinds of slash
+    return " ".join(filter(None, (project, str(time or "")[:10], str(session or "")[:8])))
 
 
 def holds(record: Json, is_message: Callable[[Json], bool], *keys: str) -> bool:
