@@ -1,4 +1,4 @@
-"""How much faster `memdash run FILE` is with two jobs than with one. The target is 1.6 times.
+"""How much faster `memdash run FILE` is with two jobs than with one.
 
 python -m benchmarks.jobs LOCOMO_FILE [further flags for memdash run]
 """
@@ -9,7 +9,6 @@ import sys
 from statistics import median
 from time import perf_counter
 
-TARGET = 1.6
 ROUNDS = 3
 
 
@@ -38,9 +37,7 @@ def main(arguments: list[str]) -> None:
             times.append(taken)
     one, two = median(seconds[1]), median(seconds[2])
     print(f"{len(expected):,} outcomes, the same in every run; medians of {ROUNDS}")
-    print(
-        f"1 job: {one:.1f} s, 2 jobs: {two:.1f} s, {one / two:.2f} times as fast (target {TARGET})"
-    )
+    print(f"1 job: {one:.1f} s, 2 jobs: {two:.1f} s, {one / two:.2f} times as fast")
 
 
 if __name__ == "__main__":

@@ -1,11 +1,11 @@
-"""Replies on disk, one file each, so that a stopped run resumes and a rerun is free."""
+"""Replies on disk, so that a stopped run resumes and a rerun is free."""
 
 import hashlib
 import json
-import tempfile
-from functools import cache
-from pathlib import Path
+import sqlite3
+from functools import cache, cached_property
 
+from diskcache import Cache
 from pydantic import TypeAdapter
 
 from memdash.core import MemdashError
@@ -23,29 +23,28 @@ class ReplyCache:
     def get(self, request: Request) -> Reply | None:
         """None when the reply is missing or damaged."""
         try:
-            reply = _REPLY.validate_json(self._path(request).read_bytes())
+            reply = _REPLY.validate_json(self._replies.get(self._key(request), b""))
             request.parse(reply.text)
-        except (OSError, ValueError):
+        except ValueError:
             return None
         return reply
 
     def put(self, request: Request, reply: Reply) -> None:
+        self._replies[self._key(request)] = _REPLY.dump_json(reply)
+
+    @cached_property
+    def _replies(self) -> Cache:
         try:
-            self._folder.mkdir(parents=True, exist_ok=True)
-            with tempfile.NamedTemporaryFile(
-                dir=self._folder, suffix=".part", delete=False
-            ) as file:
-                file.write(_REPLY.dump_json(reply))
-            Path(file.name).replace(self._path(request))
-        except OSError as error:
+            return Cache(self._folder, eviction_policy="none")  # they were paid for
+        except (OSError, sqlite3.Error) as error:
             raise MemdashError(
-                f"The model's replies cannot be kept in {self._folder}: {error.strerror}. "
-                "Set MEMDASH_HOME to a folder that you can write to."
+                f"The model's replies cannot be kept in {self._folder} ({error}). "
+                "Delete that folder, or set MEMDASH_HOME to one that you can write to."
             ) from None
 
-    def _path(self, request: Request) -> Path:
+    def _key(self, request: Request) -> str:
         asked = (*self._source, request.instructions, request.content, _schema(request.shape))
-        return self._folder / f"{hashlib.sha256(json.dumps(asked).encode()).hexdigest()}.json"
+        return hashlib.sha256(json.dumps(asked).encode()).hexdigest()
 
 
 @cache

@@ -4,20 +4,19 @@ Streamlit's own caches replay whatever was drawn inside them, so they cannot sho
 """
 
 import threading
-from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import streamlit as st
+from cachetools import LRUCache
 
 from memdash.core import Progress
 from memdash.ui.widgets import progress
 
 Result = TypeVar("Result")
 
-_MOST_ENTRIES = 48
-_results: OrderedDict[Hashable, Any] = OrderedDict()
+_results: LRUCache[Hashable, Any] = LRUCache(48)
 _lock = threading.Lock()
 
 
@@ -30,14 +29,11 @@ def cached(key: Hashable, compute: Callable[[Progress], Result], doing: str) -> 
     """
     with _lock:
         if key in _results:
-            _results.move_to_end(key)
             return _results[key]
     with progress(doing) as report, _loading_plotly():
         result = compute(report)
     with _lock:
         _results[key] = result
-        if len(_results) > _MOST_ENTRIES:
-            _results.popitem(last=False)
     return result
 
 

@@ -6,6 +6,7 @@ import threading
 from contextlib import suppress
 
 import pytest
+from diskcache import Cache
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -185,7 +186,8 @@ def test_replies_are_cached_by_server_and_model(fake):
 @pytest.mark.parametrize("damage", [b"", b'{"text": "{"}', b"\xff", b"[1]"])
 def test_a_damaged_cache_entry_is_fetched_again(fake, memdash_home, damage):
     read(fake.endpoint())
-    (entry,) = (memdash_home / "replies").iterdir()
-    entry.write_bytes(damage)
+    with Cache(memdash_home / "replies") as replies:
+        (key,) = replies
+        replies[key] = damage
     assert read(fake.endpoint()) == "Team Sedge"
     assert len(fake.bodies) == 2

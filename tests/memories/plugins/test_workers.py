@@ -39,7 +39,7 @@ def test_two_jobs_match_one():
     assert done == sorted(done) and done[-1] == 1
 
 
-def test_built_in_memories_share_the_work_with_this_process():
+def test_built_in_memories_give_the_same_on_two_jobs():
     serial, parallel = (api.run_benchmark(SCENARIOS, Spec(), jobs=jobs) for jobs in (1, 2))
     assert [replace(each, latency_ms=0) for each in parallel.outcomes] == [
         replace(each, latency_ms=0) for each in serial.outcomes
