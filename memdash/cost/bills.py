@@ -7,10 +7,11 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from memdash.bench.run import Run
-from memdash.cost.cache import CACHING, Requests, simulate
-from memdash.cost.charges import KINDS, charge
+from memdash.cost.cache import CACHING, Requests
+from memdash.cost.charges import charges, shares
 from memdash.cost.pricing import Pricing
-from memdash.cost.requests import BASELINE, RequestLog
+from memdash.cost.senders import BASELINE, RequestLog
+from memdash.cost.tariff import Tariff
 from memdash.memories.registry import memory_kind
 
 GAPS = (10, 60, 600, 3600, 86_400)  # seconds
@@ -37,6 +38,7 @@ class Bill:
     break_even_turn: int | None = None  # from here on it stays below cached history
     overflow_turn: int | None = None  # the first prompt that is longer than the context limit
     right_answers: int | None = None  # None: no answer was scored
+    tariffs: tuple[Tariff, ...] = ()  # those that apply, the most used first
 
     @property
     def usd(self) -> float:
@@ -93,12 +95,64 @@ def price_requests(
 ) -> tuple[Bill, ...]:
     """A bill for each memory. A run adds its right answers, and what its model spent on upkeep."""
     bills = {
-        name: _bill([log for log in logs if log.memory == name], pricing, run)
+        name: bill_of([log for log in logs if log.memory == name], pricing, run)
         for name in dict.fromkeys(log.memory for log in logs)
     }
     return tuple(
         replace(bills[name], break_even_turn=_break_even(bills[name], bills[BASELINE]))
         for name in memories or bills
+    )
+
+
+def bill_of(logs: Sequence[RequestLog], pricing: Pricing, run: Run | None = None) -> Bill:
+    """The bill for one memory's logs, a conversation each. Every bill in memdash comes from here.
+
+    It has no break-even, as that takes full history's logs too: see `price_requests`.
+    """
+    name = logs[0].memory
+    if broken := next((log for log in logs if log.error), None):
+        return Bill(name, len(logs), pricing.volume, f"{broken.scenario}: {broken.error}")
+
+    sent = Requests.joined([log.requests for log in logs])
+    sent = sent.assuming(pricing.system, pricing.gap, one_model=not pricing.follows_log)
+    by_tariff = sorted(shares(sent, pricing), key=lambda share: -share.requests.sum())
+    copies = (pricing.volume - 1) / len(logs)
+    charged = {caching: charges(sent, by_tariff, caching, copies) for caching in CACHING}
+
+    upkeep = np.concatenate([_upkeep_tokens(log, run) for log in logs])
+    upkeep_usd = upkeep @ np.array(pricing.upkeep_prices(by_tariff[0].tariff)) / 1e6
+    turns, place = np.unique(sent.turn, return_inverse=True)
+    so_far = {
+        caching: np.bincount(place, each.total + upkeep_usd).cumsum()
+        for caching, each in charged.items()
+    }
+    best = min(CACHING, key=lambda caching: round(so_far[caching][-1:].sum(), _PLACES))
+
+    prompts = np.zeros(len(turns), dtype=np.int64)
+    np.maximum.at(prompts, place, sent.prompt)
+    limit = np.select(
+        [share.requests for share in by_tariff],
+        [share.tariff.context_limit or np.inf for share in by_tariff],
+    )
+    too_long = sent.turn[sent.prompt > limit]
+    usd = charged[best].usd | {"upkeep": upkeep_usd}
+    tokens = charged[best].tokens | {"upkeep": upkeep}
+    return Bill(
+        name,
+        len(logs),
+        pricing.volume,
+        requests=len(sent),
+        turns=turns,
+        so_far=so_far,
+        prompts=prompts,
+        read_share=float(charged["all"].tokens["read"].sum() / max(sent.prompt.sum(), 1)),
+        caching=best,
+        usd_by_kind={kind: float(each.sum()) for kind, each in usd.items()},
+        tokens_by_kind={kind: round(each.sum()) for kind, each in tokens.items()},
+        overflow_turn=int(too_long.min()) if len(too_long) else None,
+        # The article's protocol answers from other prompts than those billed here.
+        right_answers=_right_answers(logs, run) if run and run.spec.protocol == "fair" else None,
+        tariffs=tuple(share.tariff for share in by_tariff),
     )
 
 
@@ -140,49 +194,6 @@ def _lengths(turns: np.ndarray) -> list[int]:
         return []
     steps = (step * 10**power for power in range(1, 7) for step in (1, 3))
     return [*(step for step in steps if turns[0] <= step < turns[-1]), int(turns[-1])][-_LENGTHS:]
-
-
-def _bill(logs: Sequence[RequestLog], pricing: Pricing, run: Run | None) -> Bill:
-    name, tariff = logs[0].memory, pricing.tariff
-    if broken := next((log for log in logs if log.error), None):
-        return Bill(name, len(logs), pricing.volume, f"{broken.scenario}: {broken.error}")
-
-    sent = Requests.joined([log.requests for log in logs]).assuming(pricing.system, pricing.gap)
-    turns, place = np.unique(sent.turn, return_inverse=True)
-    upkeep = np.concatenate([_upkeep_tokens(log, run) for log in logs])
-    upkeep_usd = {"upkeep": upkeep @ np.array(pricing.upkeep_prices) / 1e6}
-
-    usage = {caching: simulate(sent, tariff.rules, caching) for caching in CACHING}
-    usd = {caching: charge(usage[caching], tariff) | upkeep_usd for caching in CACHING}
-    so_far = {
-        caching: np.bincount(place, np.sum([*usd[caching].values()], axis=0)).cumsum()
-        for caching in CACHING
-    }
-    best = min(CACHING, key=lambda caching: round(so_far[caching][-1:].sum(), _PLACES))
-
-    tokens = {
-        kind: int(getattr(usage[best], kind).sum())
-        for kind in ("plain", "read", "written", "output")
-    }
-    prompts = np.zeros(len(turns), dtype=np.int64)
-    np.maximum.at(prompts, place, sent.prompt)
-    too_long = turns[prompts > (tariff.context_limit or np.inf)]
-    return Bill(
-        name,
-        len(logs),
-        pricing.volume,
-        requests=len(place),
-        turns=turns,
-        so_far=so_far,
-        prompts=prompts,
-        read_share=float(usage["all"].read.sum() / max(sent.prompt.sum(), 1)),
-        caching=best,
-        usd_by_kind={kind: float(usd[best][kind].sum()) for kind in KINDS},
-        tokens_by_kind=tokens | {"upkeep": round(upkeep.sum())},
-        overflow_turn=int(too_long[0]) if len(too_long) else None,
-        # The article's protocol answers from other prompts than those billed here.
-        right_answers=_right_answers(logs, run) if run and run.spec.protocol == "fair" else None,
-    )
 
 
 def _upkeep_tokens(log: RequestLog, run: Run | None) -> np.ndarray:

@@ -1,8 +1,12 @@
 """From tokens to dollars. Each request is priced apart, so that no sum crosses a tier."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 import numpy as np
 
-from memdash.cost.cache import Usage
+from memdash.cost.cache import Requests, Usage, simulate
+from memdash.cost.pricing import Pricing
 from memdash.cost.tariff import Tariff
 
 # The kinds of token on a bill, and their names on screen.
@@ -14,6 +18,53 @@ KINDS = {
     "output": "Output",
     "upkeep": "Memory upkeep",
 }
+
+BILLED_TOKENS = ("plain", "read", "written", "output")
+
+
+@dataclass(frozen=True, eq=False)
+class Share:
+    """The requests that one tariff applies to."""
+
+    tariff: Tariff
+    requests: np.ndarray  # a mask
+
+
+@dataclass(frozen=True, eq=False)
+class Charges:
+    """For each request, by kind of token."""
+
+    tokens: dict[str, np.ndarray]
+    usd: dict[str, np.ndarray]
+
+    @property
+    def total(self) -> np.ndarray:
+        return np.sum([*self.usd.values()], axis=0)
+
+
+def shares(sent: Requests, pricing: Pricing) -> list[Share]:
+    """The requests by tariff. There is one, unless logs used several models or lifetimes."""
+    masks: dict[Tariff, np.ndarray] = {}
+    for model, long_lived in sorted(
+        {*zip(sent.model.tolist(), sent.long_lived.tolist(), strict=True)}
+    ):
+        tariff = pricing.for_request(model, long_lived).tariff
+        mask = (sent.model == model) & (sent.long_lived == long_lived)
+        masks[tariff] = masks.get(tariff, False) | mask
+    return [Share(*each) for each in masks.items()] or [Share(pricing.tariff, sent.long_lived)]
+
+
+def charges(sent: Requests, by_tariff: Sequence[Share], caching: str, copies: float = 0) -> Charges:
+    """What each request is billed, with `caching` and `copies` as `simulate` takes them."""
+    tokens: dict[str, np.ndarray] = {}
+    usd: dict[str, np.ndarray] = {}
+    for share in by_tariff:
+        usage = simulate(sent, share.tariff.rules, caching, copies)
+        for kind in BILLED_TOKENS:
+            tokens[kind] = np.where(share.requests, getattr(usage, kind), tokens.get(kind, 0))
+        for kind, charged in charge(usage, share.tariff).items():
+            usd[kind] = np.where(share.requests, charged, usd.get(kind, 0))
+    return Charges(tokens, usd)
 
 
 def charge(usage: Usage, tariff: Tariff) -> dict[str, np.ndarray]:

@@ -1,13 +1,24 @@
 """The user's choice of model, overrides and volume, and the tariff that follows from it."""
 
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 from functools import cached_property
 
-from memdash.core import MemdashError
+from memdash.core import MemdashError, Usage
 from memdash.cost.checks import require_range
-from memdash.cost.rules import GENERIC_RULES, READ_MULTIPLIER, WRITE_MULTIPLIER
-from memdash.cost.tariff import Rates, Tariff, model_tariff
+from memdash.cost.rules import (
+    GENERIC_RULES,
+    HOUR,
+    READ_MULTIPLIER,
+    WRITE_MULTIPLIER,
+    CacheRules,
+    duration,
+    rules_for,
+)
+from memdash.cost.tariff import Rates, Tariff, is_listed, model_tariff
+from memdash.scenario.model import Scenario
 
 DEFAULT_MODEL = "anthropic:claude-sonnet-4-6"
 DEFAULT_VOLUME = 10_000
@@ -17,14 +28,15 @@ _RATES = (
     *("input_price", "output_price", "read_multiplier", "write_multiplier"),
     *("tier_above", "tier_input_price", "tier_output_price"),
 )
-_WORKLOAD = ("gap", "system", "upkeep_input_price", "upkeep_output_price", "volume")
+_WORKLOAD = ("gap", "system", "upkeep_input_price", "upkeep_output_price")
 
 
 @dataclass(frozen=True)
 class Pricing:
     """Plain values, named as the flags of `memdash cost` are. None keeps the model's own.
 
-    Prices are USD a million tokens. An input price without a model bills input alone.
+    Prices are USD a million tokens. With no model, each request is billed at the model that its
+    log names, or else at the default one; but an input price without a model bills input alone.
     """
 
     model: str | None = None
@@ -50,14 +62,15 @@ class Pricing:
     volume: int = DEFAULT_VOLUME  # conversations a month
 
     def __post_init__(self) -> None:
-        require_range(self, ("tier_above", "cache_step", "context_limit"), least=1)
+        require_range(self, ("tier_above", "cache_step", "context_limit", "volume"), least=1)
         require_range(self, (*_RATES, *_RULES, *_WORKLOAD))
 
     @cached_property
     def tariff(self) -> Tariff:
         listed = self._listed_tariff()
+        _require_sold(self.ttl, listed.rules)
         rules = {name: value for name in _RULES if (value := getattr(self, name)) is not None}
-        changed = listed.model and (rules or any(getattr(self, n) is not None for n in _RATES))
+        changed = listed.day and (rules or any(getattr(self, n) is not None for n in _RATES))
         return replace(
             listed,
             tiers=self._tiers(listed.tiers),
@@ -66,20 +79,48 @@ class Pricing:
             source=listed.source + (", with your changes" if changed else ""),
         )
 
-    @property
-    def upkeep_prices(self) -> tuple[float, float]:
-        """For input and output. Upkeep is often given to a smaller model."""
-        base = self.tariff.tiers[0]
+    def upkeep_prices(self, tariff: Tariff) -> tuple[float, float]:
+        """For input and output: the tariff's, unless upkeep is given to a cheaper model."""
+        base = tariff.tiers[0]
         return (
             base.input if self.upkeep_input_price is None else self.upkeep_input_price,
             base.output if self.upkeep_output_price is None else self.upkeep_output_price,
         )
 
+    @property
+    def day(self) -> date:
+        return self.price_date or datetime.now(UTC).date()
+
+    @property
+    def follows_log(self) -> bool:
+        """Neither a model nor an input price is chosen, so a log's own model applies."""
+        return self.model is None and self.input_price is None
+
+    def for_request(self, model: str | None, long_lived: bool) -> "Pricing":
+        """These settings, with the model and the one-hour cache of a log where they name none."""
+        pricing = self
+        if self.follows_log and model and is_listed(model, self.day):
+            pricing = replace(self, model=model)
+        if long_lived and self.ttl is None and HOUR in pricing.tariff.rules.lifetimes:
+            return replace(pricing, ttl=HOUR)
+        return pricing
+
+    def for_conversations(self, scenarios: Iterable[Scenario]) -> "Pricing":
+        """The settings that apply to most of these conversations' replies, for display."""
+        used: Counter[tuple[str | None, bool]] = Counter()
+        for scenario in scenarios:
+            long_lived = wrote_for_an_hour(turn.usage for turn in scenario.turns if turn.usage)
+            used.update((turn.model, long_lived) for turn in scenario.turns if turn.model)
+        return self.for_request(*used.most_common(1)[0][0]) if used else self
+
     def _listed_tariff(self) -> Tariff:
+        typed = (Rates(1, 0, READ_MULTIPLIER, WRITE_MULTIPLIER),)
         if self.model is None and self.input_price is not None:
-            return Tariff((Rates(1, 0, READ_MULTIPLIER, WRITE_MULTIPLIER),), GENERIC_RULES)
-        day = self.price_date or datetime.now(UTC).date()
-        return model_tariff(DEFAULT_MODEL if self.model is None else self.model, day, self.ttl)
+            return Tariff(typed, GENERIC_RULES)
+        model = DEFAULT_MODEL if self.model is None else self.model
+        if None not in (self.input_price, self.output_price) and not is_listed(model, self.day):
+            return Tariff(typed, rules_for(model.lower()), model)
+        return model_tariff(model, self.day, self.ttl)
 
     def _tiers(self, listed: tuple[Rates, ...]) -> tuple[Rates, ...]:
         # A new base price moves the long-context prices with it.
@@ -119,6 +160,20 @@ class Pricing:
             cache_price(rates.read, self.read_multiplier),
             cache_price(rates.write, self.write_multiplier),
             rates.above,
+        )
+
+
+def wrote_for_an_hour(usages: Iterable[Usage]) -> bool:
+    """Whether most of what these requests wrote went to the one-hour cache."""
+    return sum(usage.written_1h - usage.written for usage in usages) > 0
+
+
+def _require_sold(ttl: float | None, rules: CacheRules) -> None:
+    if ttl and rules.lifetimes and ttl > max(rules.lifetimes):
+        sold = " or ".join(f"{seconds:g} ({duration(seconds)})" for seconds in rules.lifetimes)
+        raise MemdashError(
+            f"No cache lifetime of {duration(ttl)} is sold for this model ({rules.name} rules). "
+            f'Set "ttl" to {sold}.'
         )
 
 

@@ -1,39 +1,28 @@
 """A conversation replayed as the requests that each memory would send. Only sizes are kept."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from memdash.bench.parts import Parts
+from memdash.bench.parts import Parts, build_memory
+from memdash.bench.request import request_context
 from memdash.bench.run import Spec
 from memdash.bench.workers import check_workers, run_on_workers
-from memdash.core import Progress, Turn, no_progress
-from memdash.cost.cache import Requests
-from memdash.cost.senders import Recalling, Transcript
+from memdash.core import ItemError, Progress, no_progress
+from memdash.cost.senders import BASELINE, Recorder, RequestLog, history_log
+from memdash.cost.traffic import Traffic
 from memdash.cost.upkeep import estimate_upkeep
 from memdash.memories.options import MemoryKind
 from memdash.memories.plugins.guard import explain
 from memdash.memories.registry import is_built_in, memory_kind
-from memdash.scenario.exchanges import Exchange, cast_of, exchanges
+from memdash.scenario.exchanges import Exchange, in_order
 from memdash.scenario.model import Scenario
 
-BASELINE = "history"
-_TURNS_A_REPORT = 200
+_STEPS_A_REPORT = 200
 _TURNS_WORTH_SHARING = 8_000
 _MOST_JOBS = 4
-
-
-@dataclass(frozen=True, eq=False)
-class RequestLog:
-    """What one memory sent in one conversation."""
-
-    scenario: str
-    memory: str
-    requests: Requests
-    upkeep: np.ndarray  # a row for each request: a model's input and output tokens
-    context: np.ndarray  # the tokens of each request that the memory supplied
-    error: str | None = None  # the memory raised, and has no requests
 
 
 def replay_requests(
@@ -78,7 +67,7 @@ def context_sizes(logs: Sequence[RequestLog]) -> dict[str, float]:
     """The mean context of each memory but the baseline, once it has had half of a conversation."""
     sizes: dict[str, list[np.ndarray]] = {}
     for log in logs:
-        if log.memory != BASELINE and len(log.requests):
+        if log.memory != BASELINE and len(log.requests) and not log.error:
             sizes.setdefault(log.memory, []).append(log.context[len(log.context) // 2 :])
     return {name: float(np.concatenate(halves).mean()) for name, halves in sizes.items()}
 
@@ -96,52 +85,30 @@ class _Replay:
         return f"{self.scenario.name}: {self.kind.label}"
 
     def run(self, parts: Parts, report: Callable[[float], None] | None = None) -> RequestLog:
-        scenario, name = self.scenario, self.kind.name
-        answered = list(exchanges(scenario, cast_of(scenario, self.agents)))
-        starting_at = {exchange.messages[0].number: exchange for exchange in answered}
-        spent = np.zeros((len(scenario.entries) + 1, 2), dtype=np.int64)
-        sizes, place = [], ""
+        scenario, kind, count = self.scenario, self.kind, parts.count_tokens
+        traffic = Traffic.of(scenario, self.agents, count)
+        if kind.name == BASELINE:
+            return history_log(traffic)
+        recorder, turns = Recorder(traffic), scenario.turn_by_number
+        steps = list(in_order(scenario.turns, traffic.exchanges))
+        upkeep, place = None, ""
         try:
-            if self.upkeep and self.kind.model_roles:
-                spent = estimate_upkeep(scenario, name, self.spec, parts)
-            sender = (
-                Transcript(parts.count_tokens)
-                if name == BASELINE
-                else Recalling(scenario, name, self.spec, parts)
-            )
-            for done, entry in enumerate(scenario.entries):
-                if report and not done % _TURNS_A_REPORT:
-                    report(done / len(scenario.entries))
-                place = f"Turn {entry.number}: "
-                if entry.number in starting_at:
-                    sizes.append(sender.send(starting_at[entry.number]))
-                if isinstance(entry, Turn):
-                    sender.observe(entry)
+            if self.upkeep and kind.model_roles:
+                upkeep = estimate_upkeep(scenario, kind.name, self.spec, parts)
+            memory = build_memory(kind.name, scenario, self.spec, parts)
+            for done, step in enumerate(steps):
+                if report and not done % _STEPS_A_REPORT:
+                    report(done / len(steps))
+                if isinstance(step, Exchange):
+                    place = f"Turn {step.messages[-1].number}: "
+                    ranked = memory.recall(step.question)
+                    context = request_context(ranked, kind, turns, self.spec.budget, count)
+                    recorder.add(step, context.snippets)
+                else:
+                    place = f"Turn {step.number}: "
+                    with suppress(ItemError):  # the memory has kept the turn by its rules
+                        memory.observe(step)
         except Exception as error:  # a plug-in may raise anything
-            return self._log([], [], spent, parts, f"{place}{explain(error)}")
-        return self._log(answered, sizes, spent, parts)
-
-    def _log(
-        self,
-        answered: Sequence[Exchange],
-        sizes: Sequence[tuple[int, int]],
-        spent: np.ndarray,
-        parts: Parts,
-        error: str | None = None,
-    ) -> RequestLog:
-        count, system = parts.count_tokens, self.scenario.system
-        body, shared = np.array(sizes, dtype=np.int64).reshape(-1, 2).T
-        requests = Requests(
-            turn=np.array([each.messages[-1].number for each in answered], dtype=np.int64),
-            agent=np.array([each.agent for each in answered], dtype=np.int64),
-            gap=np.array([each.gap for each in answered], dtype=float),
-            body=body,
-            shared=shared,
-            output=np.array([count(e.reply.body) if e.reply else 0 for e in answered], np.int64),
-            system=np.full(len(answered), count(system) if system else 0),
-        )
-        so_far = spent[requests.turn]
-        so_far[-1:] = spent[-1]  # the turns after the last request are written too
-        upkeep = np.diff(so_far, axis=0, prepend=0)
-        context = body - [sum(count(turn.line) for turn in each.messages) for each in answered]
-        return RequestLog(self.scenario.name, self.kind.name, requests, upkeep, context, error)
+            failed = f"{place}{explain(error)}"
+            return replace(history_log(traffic), memory=kind.name, error=failed, recorded=None)
+        return recorder.log(kind.name, upkeep)

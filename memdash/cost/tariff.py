@@ -5,12 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
 from difflib import get_close_matches
-from functools import cache
+from functools import cache, lru_cache
 from importlib.metadata import version
 from typing import TYPE_CHECKING
 
 from memdash.core import MemdashError
-from memdash.cost.rules import RULES_DATE, CacheRules, rules_for
+from memdash.cost.rules import RULES_DATE, CacheRules, input_limit, rules_for
 
 if TYPE_CHECKING:
     from decimal import Decimal
@@ -37,11 +37,12 @@ class Tariff:
     tiers: tuple[Rates, ...]  # by ascending `above`, from 0
     rules: CacheRules
     model: str | None = None
-    context_limit: int | None = None
+    context_limit: int | None = None  # the longest prompt
     day: date | None = None
     source: str = "your own prices"
 
 
+@lru_cache(maxsize=256)
 def model_tariff(name: str, day: date, ttl: float | None = None) -> Tariff:
     """The tariff of `model` or `provider:model` on a day."""
     provider, model = _find(name)
@@ -58,11 +59,21 @@ def model_tariff(name: str, day: date, ttl: float | None = None) -> Tariff:
         _tiers(prices, long_lived),
         rules,
         f"{provider.id}:{model.id}",
-        model.context_window,
+        input_limit(model.id, model.context_window),
         day,
         f"prices on {day} from genai-prices {version('genai-prices')}, "
         f"{rules.name} cache rules of {RULES_DATE}",
     )
+
+
+@lru_cache(maxsize=256)
+def is_listed(name: str, day: date) -> bool:
+    """Whether `model_tariff` has prices for this model."""
+    try:
+        model_tariff(name, day)
+    except MemdashError:
+        return False
+    return True
 
 
 @cache
@@ -109,7 +120,7 @@ def _find(name: str) -> tuple[Provider, ModelInfo]:
         hint = f" Did you mean {' or '.join(near)}?" if near else ""
         raise MemdashError(
             f'There are no prices for the model "{name}".{hint} '
-            "Name it as provider:model, or give an input price in place of a model."
+            "Name it as provider:model, or give its input and output prices."
         ) from None
 
 

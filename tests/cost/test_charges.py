@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from memdash.core import MemdashError
-from memdash.cost.cache import CACHING, Requests, Usage, simulate
+from memdash.cost.cache import CACHING, UNKNOWN, Requests, Usage, simulate
 from memdash.cost.charges import charge
 from memdash.cost.pricing import Pricing
 from memdash.cost.rules import CacheRules
@@ -26,13 +26,18 @@ def usd(pricing, plain=0, read=0, written=0, output=0):
 def requests(body, shared, gap=10.0, agent=0, system=0):
     count = len(body)
     return Requests(
-        np.arange(1, count + 1),
-        np.broadcast_to(agent, count),
-        np.broadcast_to(gap, count).astype(float),
-        np.array(body),
-        np.array(shared),
-        np.zeros(count, int),
-        np.full(count, system),
+        turn=np.arange(1, count + 1),
+        agent=np.broadcast_to(agent, count),
+        gap=np.broadcast_to(gap, count).astype(float),
+        body=np.array(body),
+        stable=np.array(body),
+        shared=np.array(shared),
+        output=np.zeros(count, int),
+        system=np.full(count, system),
+        system_id=np.zeros(count, int),
+        warm=np.full(count, UNKNOWN),
+        model=np.full(count, ""),
+        long_lived=np.zeros(count, bool),
     )
 
 

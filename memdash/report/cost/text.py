@@ -10,7 +10,8 @@ from memdash.cost.cache import ASSUMED_GAP, CACHING
 from memdash.cost.formula import Chat
 from memdash.cost.kv_cache import ModelShape
 from memdash.cost.pricing import Pricing
-from memdash.cost.requests import BASELINE
+from memdash.cost.rules import duration
+from memdash.cost.senders import BASELINE
 from memdash.report.style import label, shorten
 from memdash.scenario.exchanges import cast_of
 from memdash.scenario.model import Scenario
@@ -24,13 +25,6 @@ def dollars(usd: float) -> str:
         return "$0"
     places = 0 if usd >= 100 else 2 if usd >= 1 else min(2 - math.floor(math.log10(usd)), 8)
     return f"${usd:,.{places}f}"
-
-
-def duration(seconds: float) -> str:
-    for size, unit in ((86_400, "day"), (3600, "h"), (60, "min")):
-        if seconds >= size and seconds % size == 0 and (unit != "day" or seconds == size):
-            return f"{seconds / size:g} {unit}"
-    return f"{seconds:g} s"
 
 
 def byte_size(size: float) -> str:
@@ -236,7 +230,7 @@ def _price(usd: float) -> str:
 
 
 def _upkeep(spec: Spec, pricing: Pricing) -> str:
-    prices = "{} input and {} output".format(*map(_price, pricing.upkeep_prices))
+    prices = "{} input and {} output".format(*map(_price, pricing.upkeep_prices(pricing.tariff)))
     if set(spec.model_roles) - {"reader"}:
         return f"What the model spent on writing memory, at {prices}."
     if pricing.upkeep:

@@ -1,0 +1,169 @@
+"""All that a conversation's requests have in common, whichever memory fills them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from zlib import crc32
+
+import numpy as np
+
+from memdash.core import TokenCounter, Usage
+from memdash.cost.cache import UNKNOWN, Requests
+from memdash.cost.fit import Fit, fit_prompts, restarts
+from memdash.cost.pricing import wrote_for_an_hour
+from memdash.cost.sizes import history_sizes
+from memdash.scenario.exchanges import Exchange, cast_of, exchanges
+from memdash.scenario.model import Scenario
+from memdash.text import estimate_tokens
+
+ModelUsage = tuple[str | None, Usage]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Recorded:
+    """What a log says that it was billed, and the replay to hold against that."""
+
+    usage: tuple[ModelUsage | None, ...]  # for each request of the replay
+    unreplayed: tuple[ModelUsage, ...]  # of requests that the replay has no place for
+    fit: Fit | None  # None: no request of the replay has usage
+    as_run: Requests  # full history, started afresh wherever the agent compacted
+    compactions: int
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Traffic:
+    """A conversation as requests. Where it has usage, sizes are fitted to what was recorded."""
+
+    scenario: Scenario
+    exchanges: tuple[Exchange, ...]
+    count_tokens: TokenCounter
+    scale: float  # billed tokens for each counted one
+    history: Requests  # as full history sends them
+    message_tokens: np.ndarray
+    recorded: Recorded | None
+
+    @classmethod
+    def of(
+        cls,
+        scenario: Scenario,
+        agents: Sequence[str] = (),
+        count_tokens: TokenCounter = estimate_tokens,
+    ) -> "Traffic":
+        """The traffic of `agents`, or else of the speakers that `cast_of` takes for agents."""
+        answered = tuple(exchanges(scenario, cast_of(scenario, agents)))
+        so_far = history_sizes(scenario.turns, count_tokens)
+        counted = _whole([so_far[each.messages[-1].number] for each in answered])
+        measured = [place for place, each in enumerate(answered) if _usage(each)]
+        prompts = _whole([usage.prompt for each in answered if (usage := _usage(each))])
+        restarted = restarts(prompts)
+        fit = fit_prompts(counted[measured], prompts, restarted) if measured else None
+        scale = fit.scale if fit else 1.0
+        history = _history(scenario, answered, _whole(scale * counted), fit, count_tokens)
+        recorded = None
+        if (unreplayed := _unreplayed(scenario, answered)) or measured:
+            starts = dict(zip(_whole(measured)[restarted], prompts[restarted], strict=True))
+            recorded = Recorded(
+                usage=tuple(_model_usage(each) for each in answered),
+                unreplayed=unreplayed,
+                fit=fit,
+                as_run=_restarted(history, starts),
+                compactions=len(starts),
+            )
+        messages = ("\n".join(turn.line for turn in each.messages) for each in answered)
+        return cls(
+            scenario=scenario,
+            exchanges=answered,
+            count_tokens=count_tokens,
+            scale=scale,
+            history=history,
+            message_tokens=_whole([scale * count_tokens(text) for text in messages]),
+            recorded=recorded,
+        )
+
+    def sized(self, counted: Sequence[tuple[int, int, int]]) -> Requests:
+        """These requests with another memory's tokens: `body`, `stable` and `shared` of each."""
+        body, stable, shared = _whole(self.scale * np.reshape(counted, (-1, 3))).T
+        return replace(self.history, body=body, stable=stable, shared=shared)
+
+
+def _history(
+    scenario: Scenario,
+    answered: Sequence[Exchange],
+    body: np.ndarray,
+    fit: Fit | None,
+    count_tokens: TokenCounter,
+) -> Requests:
+    def for_each(value: object) -> np.ndarray:
+        return np.full(len(answered), value)
+
+    def output(exchange: Exchange) -> float:
+        if usage := _usage(exchange):  # it includes reasoning, which no transcript shows
+            return usage.output
+        return (
+            count_tokens(exchange.reply.body) * (fit.scale if fit else 1) if exchange.reply else 0
+        )
+
+    lead = "\n".join(filter(None, (scenario.system, *scenario.tools)))
+    agent = _whole([each.agent for each in answered])
+    usages = [usage for each in answered if (usage := _usage(each))]
+    requests = Requests(
+        turn=_whole([each.messages[-1].number for each in answered]),
+        agent=agent,
+        gap=np.array([each.gap for each in answered], dtype=float),
+        body=body,
+        stable=body,
+        shared=body,
+        output=_whole([output(each) for each in answered]),
+        system=for_each(fit.prefix if fit else count_tokens(lead) if lead else 0),
+        system_id=crc32(lead.encode("utf-8", "replace")) + agent,
+        warm=for_each(min(usages[0].read, fit.prefix) if fit else UNKNOWN),
+        model=np.array(_models(answered), dtype=str),
+        long_lived=for_each(wrote_for_an_hour(usages)),
+    )
+    return replace(requests, shared=_last_bodies(agent, body))
+
+
+def _last_bodies(agent: np.ndarray, body: np.ndarray) -> np.ndarray:
+    """Full history starts with all of the same agent's last request."""
+    shared = np.zeros_like(body)
+    for number in np.unique(agent):
+        own = np.flatnonzero(agent == number)
+        shared[own[1:]] = body[own[:-1]]
+    return shared
+
+
+def _restarted(history: Requests, prompts: dict[int, int]) -> Requests:
+    """Full history, but at each of these requests a summary brings the prompt to that size."""
+    body = history.body.copy()
+    for place, prompt in prompts.items():
+        body[place:] += max(prompt - history.system[place], 0) - body[place]
+    shared = _last_bodies(history.agent, body)
+    shared[list(prompts)] = 0
+    return replace(history, body=body, stable=body, shared=shared)
+
+
+def _models(answered: Sequence[Exchange]) -> list[str]:
+    """A reply that names no model is taken to be by the one before, or else by the first."""
+    named = [each.reply.model if each.reply else None for each in answered]
+    model = next(filter(None, named), "")
+    return [model := name or model for name in named]
+
+
+def _usage(exchange: Exchange) -> Usage | None:
+    usage = exchange.reply.usage if exchange.reply else None
+    return usage if usage and usage.prompt else None
+
+
+def _model_usage(exchange: Exchange) -> ModelUsage | None:
+    usage = _usage(exchange)
+    return (exchange.reply.model, usage) if exchange.reply and usage else None
+
+
+def _unreplayed(scenario: Scenario, answered: Sequence[Exchange]) -> tuple[ModelUsage, ...]:
+    replayed = {each.reply.number for each in answered if each.reply and _usage(each)}
+    others = (turn for turn in scenario.turns if turn.number not in replayed)
+    usages = ((turn.model, turn.usage) for turn in others if turn.usage and turn.usage != Usage())
+    return (*usages, *scenario.side_requests)
+
+
+def _whole(tokens: Sequence[float] | np.ndarray) -> np.ndarray:
+    return np.round(tokens).astype(np.int64)
