@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Protocol
 
-from memdash.bench.spec import SETTINGS, Spec
+from memdash.bench.spec import CORRECTIONS, SETTINGS, Spec
 from memdash.core import (
     Embedder,
     Extractor,
@@ -97,8 +97,10 @@ class LabelledExtractor:
 
 def memory_options(scenario: Scenario, spec: Spec, parts: Parts, labelled: bool) -> MemoryOptions:
     shared = {f.name: getattr(spec, f.name) for f in fields(MemoryOptions) if f.name in SETTINGS}
+    shared |= {name: getattr(scenario, name) + getattr(spec, name) for name, _ in CORRECTIONS}
     return MemoryOptions(
-        **shared | {"aliases": scenario.aliases + spec.aliases},
+        **shared,
+        struck=scenario.struck,
         count_tokens=parts.count_tokens,
         system=scenario.system,
         embedder=parts.embedder,

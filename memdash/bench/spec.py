@@ -4,8 +4,6 @@ A setting's flag, sidebar widget, URL parameter, library argument and place in t
 all follow from its field in `Spec`. A field of `MemoryOptions` with the same name gets its value.
 """
 
-import csv
-import io
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
@@ -64,21 +62,6 @@ def _relations(name: str, text: str, *, many: bool) -> Correction:
         lambda names: ((each.upper(), many) for each in split_list([names])),
         lambda relation, is_many: relation if is_many == many else None,
     )
-
-
-def _read_struck(text: str) -> Iterator[tuple[int, str, str, str]]:
-    cells = [
-        cell.strip() for cell in next(csv.reader(io.StringIO(text), skipinitialspace=True), [])
-    ]
-    if len(cells) != 4 or not all(cells) or not cells[0].isdecimal():
-        raise MemdashError(f'--strike is "{text}". Write it as "12,Maria,OWNS,billing service".')
-    yield int(cells[0]), cells[1], cells[2].upper(), cells[3]
-
-
-def _write_struck(*fact: object) -> str:
-    line = io.StringIO()
-    csv.writer(line, lineterminator="").writerow(fact)
-    return line.getvalue()
 
 
 @dataclass(frozen=True)
@@ -161,16 +144,6 @@ class Spec:
             "default, only in conversations that have tool calls and no questions.",
         ),
     ] = None
-    struck: Annotated[
-        tuple[tuple[int, str, str, str], ...],
-        Correction(
-            "strike",
-            "TURN,SUBJECT,RELATION,OBJECT",
-            "A false fact to leave out of the graph.",
-            _read_struck,
-            _write_struck,
-        ),
-    ] = ()
 
     def __post_init__(self) -> None:
         if not self.memories:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from memdash.cli import options, output
+from memdash.cli import options, output, settings
 from memdash.cli.graph import At, Only, load_graphs
 from memdash.core import MemdashError
 
@@ -19,16 +19,16 @@ class Target(StrEnum):
 
 
 def command(
+    *,
     file: options.File,
+    encoding: options.Encoding = None,
     to: Annotated[Target, typer.Option("--to", case_sensitive=False, help="What to write.")],
     path: Annotated[
         Path | None, typer.Option("--output", metavar="PATH", help="A file, in place of stdout.")
     ] = None,
     at: At = None,
     only: Only = None,
-    aliases: options.Aliases = None,
-    many_valued: options.ManyValued = None,
-    one_valued: options.OneValued = None,
+    spec: settings.GraphSettings,
 ) -> None:
     """Write the graph as Cypher or GraphML, or into Neo4j.
 
@@ -43,10 +43,9 @@ def command(
         raise MemdashError("--to neo4j writes to a server. Drop --output, or use --to cypher.")
     output.check_destination(path, [file])
     server = Server.from_environment() if to is Target.neo4j else None
-    spec = options.build_spec(aliases=aliases, many_valued=many_valued, one_valued=one_valued)
     graphs = [
         property_graph(history.scenario, history.facts)
-        for history in load_graphs(file, only, spec, at)
+        for history in load_graphs(file, encoding, only, spec, at)
     ]
     if server:
         with output.progress("Writing to Neo4j") as report:

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from memdash.bench.run import Spec
-from memdash.cli import options, output
+from memdash.bench.spec import Spec
+from memdash.cli import options, output, settings
 from memdash.core import MemdashError
 
 if TYPE_CHECKING:
@@ -27,23 +27,19 @@ _MOST_NAMED = 10
 
 
 def command(
+    *,
     file: options.File,
+    encoding: options.Encoding = None,
     at: At = None,
     only: Only = None,
-    aliases: options.Aliases = None,
-    many_valued: options.ManyValued = None,
-    one_valued: options.OneValued = None,
-    graph_cap: options.GraphCap = None,
+    spec: settings.GraphSettings,
     as_json: options.Json = False,
 ) -> None:
     """List the facts in a conversation, with those that were superseded.
 
-    Each conversation in the file gets a graph of its own. The rules are for English.
+    Each conversation in the file gets a graph of its own.
     """
-    spec = options.build_spec(
-        aliases=aliases, many_valued=many_valued, one_valued=one_valued, graph_cap=graph_cap
-    )
-    histories = load_graphs(file, only, spec, at)
+    histories = load_graphs(file, encoding, only, spec, at)
     if as_json:
         facts = [
             {"scenario": history.scenario.name, **{name: getattr(fact, name) for name in _FIELDS}}
@@ -55,10 +51,12 @@ def command(
         _print_tables(histories)
 
 
-def load_graphs(file: Path, only: str | None, spec: Spec, at: int | None) -> list["GraphHistory"]:
+def load_graphs(
+    file: Path, encoding: str | None, only: str | None, spec: Spec, at: int | None
+) -> list["GraphHistory"]:
     from memdash.report.graph.history import graph_history
 
-    scenarios = options.load_scenarios([file])
+    scenarios = options.load_scenarios([file], encoding)
     chosen = [scenario for scenario in scenarios if only in (None, scenario.name)]
     if not chosen:
         names = ", ".join(scenario.name for scenario in scenarios[:_MOST_NAMED])

@@ -41,27 +41,3 @@ def load_scenarios(
             output.note(f"Warning: {warning}")
         scenarios += imported.scenarios
     return with_distinct_names(scenarios)
-
-
-# Until graph.py and export.py take settings.GraphSettings:
-GraphCap = Annotated[
-    int | None, typer.Option("--graph-cap", help="The most turns that the graph keeps.")
-]
-Aliases = Annotated[
-    list[str] | None,
-    typer.Option("--alias", metavar="SAID=NAME", help="Another name for an entity. Repeatable."),
-]
-ManyValued = Annotated[
-    list[str] | None,
-    typer.Option("--many-valued", metavar="A,B", help="Relations that keep all their values."),
-]
-OneValued = Annotated[
-    list[str] | None,
-    typer.Option("--one-valued", metavar="A,B", help="Relations whose new value replaces the old."),
-]
-
-
-def build_spec(aliases, many_valued, one_valued, **settings):  # type: ignore[no-untyped-def]
-    from memdash.cli.settings import only
-
-    return only().build(alias=aliases, many_valued=many_valued, one_valued=one_valued, **settings)

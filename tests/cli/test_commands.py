@@ -5,6 +5,8 @@ import sys
 
 import pytest
 
+from memdash.core import MemdashError
+
 TALK = [
     {"speaker": "Planner", "text": "Billing is with Team Sedge.", "fact_id": "f1"},
     {"speaker": "Reviewer", "text": "Noted. Lunch?"},
@@ -54,7 +56,7 @@ def test_run_prints_one_json_document_with_the_agreed_fields(memdash, talk):
 
 
 def test_every_flag_reaches_the_spec(memdash, talk):
-    flags = "--memory graph --memory bm25 --budget 99 --context-limit 500 --graph-cap 40"
+    flags = "--memory graph --memory bm25 --budget 99 --context-limit 500 --no-hindsight"
     relations = ("--many-valued", "uses", "--one-valued", "OWNS")
     _, out, _ = memdash(
         "run", talk, *flags.split(), *relations, "--alias", "it = Billing", "--json"
@@ -63,7 +65,7 @@ def test_every_flag_reaches_the_spec(memdash, talk):
         "memories": ["graph", "bm25"],
         "budget": 99,
         "context_limit": 500,
-        "graph_cap": 40,
+        "hindsight": False,
         "aliases": [["it", "Billing"]],
         "many_valued": [["USES", True], ["OWNS", False]],
     }
@@ -163,3 +165,13 @@ def test_a_reader_that_stops_early_causes_no_traceback():
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.close()
         assert process.stderr.read() == b""
+
+
+def test_a_run_that_cannot_be_saved_is_still_printed(memdash, talk, monkeypatch):
+    def full(*_):
+        raise MemdashError("The disk is full.")
+
+    monkeypatch.setattr("memdash.store.runs.save_run", full)
+    code, out, err = memdash("run", talk, "--memory", "bm25", "--save", "--json")
+    assert (code, "The disk is full." in err) == (2, True)
+    assert json.loads(out)["outcomes"]
