@@ -77,7 +77,7 @@ class Requests:
         follows = np.flatnonzero(self.previous >= 0)
         before = self.previous[follows]
         repeated = self.stable.copy()
-        repeated[before] = self.shared[follows]
+        repeated[before] = np.minimum(self.shared[follows], self.body[before])
         # Nobody knows that a request is the last, so it leaves the same tail as the one before.
         last = np.setdiff1d(follows, before, assume_unique=True)
         tail = (self.body - repeated)[self.previous[last]]
