@@ -11,7 +11,7 @@ from dataclasses import replace
 from memdash.bench.model_run import Estimate, estimate, run_with_model
 from memdash.bench.parts import build_memory, build_parts
 from memdash.bench.run import Outcome, Run, Spec
-from memdash.bench.tasks import plan, run_here
+from memdash.bench.tasks import plan, run_here, with_tests
 from memdash.bench.workers import check_workers, run_on_workers
 from memdash.core import ItemError, Memory, Progress, no_progress
 from memdash.cost.bills import Bill, price_requests
@@ -19,7 +19,6 @@ from memdash.cost.pricing import Pricing
 from memdash.cost.requests import replay_requests
 from memdash.llm.endpoint import Endpoint
 from memdash.scenario.model import Query, Scenario
-from memdash.scenario.suggest import with_probes
 
 
 def run_benchmark(
@@ -50,7 +49,7 @@ def sweep_budgets(
     """A run for each budget. Only memories sized by the budget ingest more than once."""
     check_workers(spec, jobs, cluster)
     parts = build_parts(spec, progress)  # for workers too: it checks the spec and fetches models
-    scenarios = [with_probes(scenario) for scenario in scenarios]
+    scenarios = with_tests(scenarios, spec)
     tasks = plan(scenarios, spec, budgets)
     if jobs > 1 or cluster:
         replays = run_on_workers(tasks, jobs, cluster, progress)
@@ -74,7 +73,7 @@ def estimate_calls(
     scenarios: Sequence[Scenario], spec: Spec, endpoint: Endpoint, progress: Progress = no_progress
 ) -> Estimate:
     """What `run_benchmark` would send to the endpoint. Sends nothing."""
-    tasks = plan([with_probes(scenario) for scenario in scenarios], spec, [spec.budget])
+    tasks = plan(with_tests(scenarios, spec), spec, [spec.budget])
     return estimate(tasks, build_parts(spec, progress), endpoint, progress)
 
 
@@ -109,4 +108,5 @@ def ask(
     """What each memory would send for a question asked just after `turn`."""
     seen = tuple(each for each in scenario.turns if turn is None or each.number <= turn)
     query = Query(seen[-1].number + 1 if seen else 1, "User", question)
-    return run_benchmark([replace(scenario, entries=(*seen, query))], spec).outcomes
+    asked = replace(scenario, entries=(*seen, query))
+    return run_benchmark([asked], replace(spec, hindsight=False)).outcomes

@@ -9,6 +9,7 @@ from time import perf_counter
 from typing import Protocol
 
 from memdash.bench.context import prompt_tokens
+from memdash.bench.evidence import Evidence
 from memdash.bench.grading import answer_values
 from memdash.bench.parts import Parts, memory_options
 from memdash.bench.run import Ingest, Outcome, Spec
@@ -118,7 +119,7 @@ def _ask(
     lines, answer = answerer.reply(query.text)
     latency_ms = (perf_counter() - started) * 1000
     tokens = prompt_tokens([line.text for line in lines], query.line, parts.count_tokens)
-    outcome = describe(scenario, name, query, lines, tokens, latency_ms)
+    outcome = describe(Evidence(query, scenario), name, lines, tokens=tokens, latency_ms=latency_ms)
     outcome, right = within_limit(outcome, spec.context_limit), _is_right(answer, query)
     if outcome.error:
         return replace(outcome, correct=None if right is None else False)

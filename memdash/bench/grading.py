@@ -30,11 +30,13 @@ def is_spelled_out(query: Query, scenario: Scenario) -> bool:
 
     A question with an answer but no labelled evidence is checked against all earlier turns.
     """
+    accepted = _accepted(query)
+    if not accepted:
+        return False
     labels = (scenario.label_by_id.get(fact_id) for fact_id in query.required_fact_ids)
     evidence = [scenario.turn_by_number[label.turn] for label in labels if label]
     turns = evidence or [turn for turn in scenario.turns if turn.number < query.number]
-    accepted = _accepted(query)
-    return bool(accepted) and all(
+    return all(
         any(mentions(turn.line, spelling) for spelling in spellings for turn in turns)
         for spellings in accepted
     )
@@ -51,6 +53,11 @@ def is_correct(answer: Answer | None, query: Query) -> bool:
         and all(given & spellings for spellings in accepted)
         and given <= set().union(*accepted)
     )
+
+
+def is_accepted(value: str, query: Query) -> bool:
+    """Whether a value is the answer, or one of a set, in any accepted spelling."""
+    return any(normalise(value) in map(normalise, spellings) for spellings in _accepted(query))
 
 
 def token_f1(answer: Answer | None, query: Query) -> float:

@@ -5,11 +5,13 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice
 from time import perf_counter
 
-from memdash.bench.context import arrange, fit, prompt_tokens, shortlist
-from memdash.bench.evidence import absent
+from memdash.bench.context import prompt_tokens, shortlist
+from memdash.bench.evidence import Evidence, Search
 from memdash.bench.parts import Parts, build_memory
+from memdash.bench.request import request_context, request_lines
 from memdash.bench.run import Ingest, Outcome, Spec
 from memdash.bench.scoring import describe, failed, score_answers, within_limit
+from memdash.bench.transcript import Transcript
 from memdash.core import Memory, Snippet, Turn
 from memdash.llm.roles import Meter
 from memdash.memories.plugins.guard import explain
@@ -33,7 +35,7 @@ def replay(
     parts = parts.with_roles(spec.model_roles, writing, reading)
     session = _Session(scenario, name, spec, parts)
     asked: dict[int, list[Outcome]] = {budget: [] for budget in budgets or (spec.budget,)}
-    for entry in scenario.entries:
+    for entry in scenario.in_asking_order():
         if isinstance(entry, Turn):
             session.observe(entry)
         else:
@@ -53,6 +55,7 @@ class _Session:
         self._ingest_seconds = 0.0
         self._failed_turns: dict[int, str] = {}
         self._warm = False
+        self._transcript = Transcript(parts.count_tokens) if self._kind.uncut else None
 
     def observe(self, turn: Turn) -> None:
         started = perf_counter()
@@ -61,12 +64,15 @@ class _Session:
         except Exception as error:  # one memory's fault must not cost the others their results
             self._failed_turns[turn.number] = f"Turn {turn.number}: {explain(error)}"
         self._ingest_seconds += perf_counter() - started
+        if self._transcript:
+            self._transcript.observe(turn)
 
     def ask(self, query: Query, budgets: list[int]) -> dict[int, Outcome]:
+        evidence = Evidence(query, self._scenario)
         try:
-            return self._ask(query, budgets)
+            return self._ask(evidence, budgets)
         except Exception as error:
-            outcome = describe(self._scenario, self._kind.name, query, (), 0, 0.0)
+            outcome = describe(evidence, self._kind.name, (), tokens=0, latency_ms=0.0)
             return dict.fromkeys(budgets, failed(outcome, explain(error)))
 
     def ingest(self, writing: Meter, reading: Meter) -> Ingest:
@@ -87,7 +93,8 @@ class _Session:
             error=next(iter(self._failed_turns.values()), None),
         )
 
-    def _ask(self, query: Query, budgets: list[int]) -> dict[int, Outcome]:
+    def _ask(self, evidence: Evidence, budgets: list[int]) -> dict[int, Outcome]:
+        query = evidence.query
         # A question's embedding is cached, so the first memory would pay for all the others.
         if not self._warm or self._parts.embedder:
             self._warm = True
@@ -95,10 +102,10 @@ class _Session:
         started = perf_counter()
         head, tail = self._recall(query.text, max(budgets))
         latency_ms = (perf_counter() - started) * 1000
-        outcomes = {budget: self._cut(query, head, budget, latency_ms) for budget in budgets}
+        outcomes = {budget: self._cut(evidence, head, budget, latency_ms) for budget in budgets}
         missed = [budget for budget in budgets if outcomes[budget].evidence_found is False]
         if missed:
-            cause, error = self._why_missing(query, chain(head, tail))
+            cause, error = self._why_missing(evidence, chain(head, tail))
             for budget in missed:
                 if not outcomes[budget].error:
                     outcomes[budget] = replace(outcomes[budget], cause=cause, error=error)
@@ -109,24 +116,41 @@ class _Session:
         head = list(ranked) if self._kind.uncut else shortlist(ranked, budget)
         return head, islice(ranked, _DEEPEST_RANK)
 
-    def _cut(self, query: Query, head: list[Snippet], budget: int, latency_ms: float) -> Outcome:
-        turns, count = self._scenario.turn_by_number, self._parts.count_tokens
-        context = arrange(head, turns) if self._kind.uncut else fit(head, turns, budget, count)
-        tokens = prompt_tokens(context.lines, query.line, count)
+    def _cut(
+        self, evidence: Evidence, head: list[Snippet], budget: int, latency_ms: float
+    ) -> Outcome:
+        query, turns, count = (
+            evidence.query,
+            self._scenario.turn_by_number,
+            self._parts.count_tokens,
+        )
+        messages = [turns[number] for number in query.messages]
+        context: Sequence[Snippet]
+        lines: Sequence[str]
+        if self._transcript and messages:  # a log has a test for every few turns
+            context, lines = self._transcript.snippets, self._transcript.lines
+            tokens = self._transcript.tokens_with(messages)
+        else:
+            cut = request_context(head, self._kind, turns, budget, count)
+            context, lines = cut.snippets, cut.lines
+            if messages:
+                tokens = count("\n".join(request_lines(context, messages)))
+            else:
+                tokens = prompt_tokens(lines, query.line, count)
         outcome = describe(
-            self._scenario, self._kind.name, query, context.snippets, tokens, latency_ms
+            evidence, self._kind.name, context, tokens=tokens, latency_ms=latency_ms, lines=lines
         )
         return within_limit(outcome, self._spec.context_limit)
 
-    def _why_missing(self, query: Query, ranked: Iterator[Snippet]) -> tuple[str, str | None]:
-        for fact_id in query.required_fact_ids:
-            if error := self._failed_turns.get(self._scenario.label_by_id[fact_id].turn):
+    def _why_missing(self, evidence: Evidence, ranked: Iterator[Snippet]) -> tuple[str, str | None]:
+        for turn in evidence.turns:
+            if error := self._failed_turns.get(turn):
                 return "error", error
-        unranked = absent(query.required_fact_ids, ranked, self._scenario)
-        if not unranked:
+        search = Search(evidence)
+        if search.finds_the_rest(ranked):
             return "over_budget", None
-        lost = absent(unranked, self._memory.contents(), self._scenario)
-        return ("not_stored" if lost else "not_retrieved"), None
+        stored = search.finds_the_rest(self._memory.contents())
+        return ("not_retrieved" if stored else "not_stored"), None
 
 
 def _current_fact_turns(scenario: Scenario) -> dict[int, int]:

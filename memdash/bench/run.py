@@ -1,5 +1,6 @@
 """What was asked for and what came of it. One Run feeds every page, command and export."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from memdash.bench.spec import MODEL_ROLES as MODEL_ROLES
@@ -12,34 +13,46 @@ CAUSES = ("error", "not_stored", "not_retrieved", "over_budget", "stale", "reade
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    """One question put to one memory."""
+    """One question put to one memory: what it sent, and how that was scored."""
 
+    # What was asked
     scenario: str
     memory: str
-    turn: int
+    turn: int  # the question's number; for a hindsight test, that of the agent's turn
     question: str
     query_type: str
-    context: tuple[str, ...]
-    tokens: int
-    latency_ms: float
-    evidence_found: bool | None = None  # None: unanswerable or unlabelled
+
+    # What was sent
+    context: Sequence[str]  # the memory's lines, in the order of the prompt
+    tokens: int  # of the whole prompt: the context and the question
+    latency_ms: float  # of the recall alone
+
+    # Evidence
+    evidence_found: bool | None = None  # all of it arrived; None: unanswerable or unlabelled
+    evidence_share: float | None = None  # the share of its tokens that arrived, from 0 to 1
+    evidence_lines: tuple[int, ...] = ()  # indexes into `context` of the lines that hold any
+    needs: tuple[str, ...] = ()  # values that had to be in the context
+    missing: tuple[str, ...] = ()  # those of them that were not
+    distance: int | None = None  # for a hindsight test: how many tokens back its values stood
+    stale_lines: tuple[int, ...] = ()  # indexes into `context` of the outdated facts
+    has_stale: bool = False  # the question has stale values that could have reached the context
+
+    # The answer
     answer: Answer | None = None  # None: the reader abstained, or was not asked
     correct: bool | None = None  # None: not scored for its answer
-    cause: str | None = None
     ground_truth: Answer | None = None
     unanswerable: bool = False  # reported apart; correct means that the reader abstained
-    lucky: bool = False
-    evidence_lines: tuple[int, ...] = ()  # indexes into context
-    stale_lines: tuple[int, ...] = ()
-    has_stale: bool = False  # the question has stale values that could have reached the context
-    suggested: bool = False
-    generated: bool = False
+    lucky: bool = False  # a right answer without its evidence, which earns nothing
     f1: float | None = None  # token F1, when a language model reads
-    error: str | None = None
-    evidence_share: float | None = None
-    needs: tuple[str, ...] = ()
-    missing: tuple[str, ...] = ()
-    distance: int | None = None
+
+    cause: str | None = None  # for a miss, the first of CAUSES that fits
+    error: str | None = None  # what went wrong, when the cause is "error"
+    suggested: bool = False  # memdash wrote the question from its evidence
+    generated: bool = False  # memdash wrote the conversation
+
+    @property
+    def hindsight(self) -> bool:
+        return self.distance is not None
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,48 +3,54 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from memdash.bench.evidence import locate
+from memdash.bench.evidence import Evidence
 from memdash.bench.grading import (
     answer_options,
     answer_values,
+    is_accepted,
     is_correct,
     is_spelled_out,
+    normalise,
     token_f1,
 )
 from memdash.bench.parts import Parts
 from memdash.bench.run import Outcome
 from memdash.core import ItemError, Snippet
 from memdash.llm.roles import ModelReader
+from memdash.reader.spelling import mentions
 from memdash.scenario.model import Answer, Query, Scenario
 
 
 def describe(
-    scenario: Scenario,
+    evidence: Evidence,
     memory: str,
-    query: Query,
     context: Sequence[Snippet],
+    *,
     tokens: int,
     latency_ms: float,
+    lines: Sequence[str] | None = None,
 ) -> Outcome:
-    """An outcome scored for its evidence, and not yet read."""
-    required = () if query.unanswerable else query.required_fact_ids
-    found = locate(required, context, scenario)
-    stale = locate(query.stale_fact_ids, context, scenario)
+    """An outcome scored for its evidence, and not yet read. `lines` saves copying the context."""
+    query, scenario, arrival = evidence.query, evidence.scenario, evidence.arrival(context)
     return Outcome(
-        scenario.name,
-        memory,
-        query.number,
-        query.text,
-        query.query_type,
-        tuple(snippet.text for snippet in context),
-        tokens,
-        latency_ms,
-        evidence_found=all(fact_id in found for fact_id in required) if required else None,
+        scenario=scenario.name,
+        memory=memory,
+        turn=query.number,
+        question=query.text,
+        query_type=query.query_type,
+        context=tuple(snippet.text for snippet in context) if lines is None else lines,
+        tokens=tokens,
+        latency_ms=latency_ms,
+        evidence_found=arrival.found,
+        evidence_share=arrival.share,
+        evidence_lines=arrival.lines,
+        needs=query.needs,
+        missing=arrival.missing,
+        distance=query.distance,
+        stale_lines=evidence.stale_lines(context),
+        has_stale=bool(query.stale_fact_ids),
         ground_truth=query.ground_truth,
         unanswerable=query.unanswerable,
-        evidence_lines=tuple(sorted(set(found.values()))),
-        stale_lines=tuple(sorted(set(stale.values()))),
-        has_stale=bool(query.stale_fact_ids),
         suggested=query.suggested,
         generated=scenario.generated,
     )
@@ -52,8 +58,9 @@ def describe(
 
 def failed(outcome: Outcome, error: str) -> Outcome:
     """A request that never reached a reader delivered no evidence."""
-    found = None if outcome.evidence_found is None else False
-    return replace(outcome, evidence_found=found, cause="error", error=error)
+    if outcome.evidence_found is not None:
+        outcome = replace(outcome, evidence_found=False, evidence_share=0.0)
+    return replace(outcome, cause="error", error=error)
 
 
 def within_limit(outcome: Outcome, limit: int | None) -> Outcome:
@@ -100,14 +107,22 @@ def _graded(outcome: Outcome, answer: Answer | None, query: Query, scenario: Sce
 
 
 def _is_stale(answer: Answer | None, outcome: Outcome, query: Query, scenario: Scenario) -> bool:
-    """Whether an outdated line reached the context and the answer follows from it."""
-    if answer is None or not outcome.stale_lines:
+    """Whether an outdated line reached the context and the answer holds an outdated value."""
+    if not outcome.stale_lines:
         return False
+    wrong = [value for value in answer_values(answer) if not is_accepted(value, query)]
     stale = [scenario.label_by_id[fact_id] for fact_id in query.stale_fact_ids]
-    if not all(label.triple for label in stale):
-        return True  # with no old value to compare, an outdated line is the first suspect
-    old = {end for label in stale for end in (label.subject, label.object)}
-    # A join can go astray through an old value, and end one fact beyond it.
-    beyond = {label.object for label in scenario.labels if label.subject in old}
-    given = set(answer_values(answer))
-    return bool(given & (old if len(query.required_fact_ids) < 2 else old | beyond))
+    required = [scenario.label_by_id[fact_id].triple for fact_id in query.required_fact_ids]
+    current = {end for f in required if f and not f.negated for end in (f.subject, f.object)}
+    old = {
+        end for label in stale if label.triple for end in (label.subject, label.object)
+    } - current
+    if len(required) > 1 and not isinstance(query.ground_truth, tuple):
+        # A join can go astray through an old value, and end one fact beyond it.
+        old |= {label.object for label in scenario.labels if label.subject in old}
+    outdated = {normalise(value) for value in old if value}
+    unlabelled = [scenario.turn_by_number[label.turn].body for label in stale if not label.triple]
+    return any(
+        normalise(value) in outdated or any(mentions(text, value) for text in unlabelled)
+        for value in wrong
+    )

@@ -6,10 +6,12 @@ from dataclasses import dataclass, replace
 from memdash.bench.parts import Parts
 from memdash.bench.replay import Replay, replay
 from memdash.bench.run import Spec
-from memdash.core import Progress
+from memdash.core import MemdashError, Progress
 from memdash.memories.options import MemoryKind
 from memdash.memories.registry import memory_kind
+from memdash.scenario.hindsight import with_hindsight
 from memdash.scenario.model import Scenario
+from memdash.scenario.suggest import with_probes
 
 Replays = dict[int, Replay]  # by budget
 
@@ -35,6 +37,16 @@ class Task:
         if self.kind.sized_by_budget:
             return {b: replay(scenario, name, replace(spec, budget=b), parts) for b in budgets}
         return dict.fromkeys(budgets, replay(scenario, name, spec, parts, budgets))
+
+
+def with_tests(scenarios: Sequence[Scenario], spec: Spec) -> list[Scenario]:
+    """The conversations as a run asks them: with their hindsight tests, or else with probes."""
+    if spec.protocol == "article" and spec.hindsight:
+        raise MemdashError("The article's protocol has no hindsight tests. Use the fair protocol.")
+    setting = spec.hindsight if spec.protocol == "fair" else False
+    tested = [with_hindsight(scenario, setting) for scenario in scenarios]
+    # Among logs, one that yields no test needs no probes to stand in for its requests.
+    return tested if any(each.hindsight for each in tested) else list(map(with_probes, tested))
 
 
 def plan(scenarios: Sequence[Scenario], spec: Spec, budgets: Sequence[int]) -> list[Task]:

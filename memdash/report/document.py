@@ -5,18 +5,21 @@ from typing import Any
 
 from memdash.bench.run import Run
 from memdash.bench.statistics import Rate
+from memdash.bench.transcript import FirstLines
 from memdash.report import findings
 from memdash.report.summary import is_ceiling, paired, ranking, scored_measures, summarise
 
 _OUTCOME_FIELDS = (
     *("scenario", "memory", "turn", "question", "query_type", "context", "tokens", "latency_ms"),
     *("evidence_found", "answer", "correct", "cause", "ground_truth", "unanswerable", "lucky"),
-    *("suggested", "generated", "f1", "error"),
+    *("suggested", "generated", "f1", "error", "evidence_share", "needs", "missing", "distance"),
 )
 _RATE_NAMES = {"evidence": "evidence_found"}
 
 
-def run_document(run: Run) -> dict[str, Any]:
+def run_document(run: Run, *, contexts: bool = True) -> dict[str, Any]:
+    """What `memdash run --json` prints. The contexts are most of its size, and can be left out."""
+    names = [name for name in _OUTCOME_FIELDS if contexts or name != "context"]
     finding = findings.overall(run)
     return {
         "spec": asdict(run.spec),
@@ -27,12 +30,14 @@ def run_document(run: Run) -> dict[str, Any]:
         ],
         "comparisons": _comparisons(run),
         "outcomes": [
-            {name: getattr(outcome, name) for name in _OUTCOME_FIELDS} for outcome in run.outcomes
+            {name: _plain(getattr(outcome, name)) for name in names} for outcome in run.outcomes
         ],
     }
 
 
 def _plain(value: object) -> object:
+    if isinstance(value, FirstLines):
+        return tuple(value)
     if not isinstance(value, Rate):
         return value
     interval = value.interval if value.total else None

@@ -90,7 +90,7 @@ def renumbered(
 ) -> Scenario:
     """The scenario with these entries in this order, each with the label that belongs to it.
 
-    Dropped tests and compactions follow their turns, which are known by their old numbers.
+    Dropped tests follow their turns, which are known by their old numbers.
     """
     numbered: list[Turn | Query] = []
     labels, moved = [], {}
@@ -106,7 +106,6 @@ def renumbered(
         labels=tuple(labels),
         hindsight=(),
         dropped_tests=tuple(moved[old] for old in scenario.dropped_tests if old in moved),
-        compactions=tuple(moved[old] for old in scenario.compactions if old in moved),
     )
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from datetime import datetime
 from functools import cached_property
@@ -79,7 +80,6 @@ class Scenario:
     hindsight: tuple[Query, ...] = ()  # filled in for a run, and never written to a scenario file
     # Requests that the log paid for but that left no turn, such as those before a rewind.
     side_requests: tuple[tuple[str | None, Usage], ...] = ()  # (model, usage)
-    compactions: tuple[int, ...] = ()  # the first turn after each time the agent cut its history
     # A user's corrections to the graph, beside `aliases`.
     many_valued: tuple[tuple[str, bool], ...] = ()  # a predicate, and whether its values add up
     struck: tuple[tuple[str, str, str], ...] = ()  # false facts: subject, predicate and object
@@ -95,8 +95,15 @@ class Scenario:
     @cached_property
     def queries(self) -> tuple[Query, ...]:
         """The written questions and any hindsight tests, in the order that they are asked."""
-        written = [entry for entry in self.entries if isinstance(entry, Query)]
-        return tuple(sorted((*written, *self.hindsight), key=lambda query: query.asked_at))
+        return tuple(entry for entry in self.in_asking_order() if isinstance(entry, Query))
+
+    def in_asking_order(self) -> Iterator[Turn | Query]:
+        """The entries, with each hindsight test just before the messages that it answers."""
+        tests = {test.asked_at: test for test in self.hindsight}
+        for entry in self.entries:
+            if entry.number in tests:
+                yield tests[entry.number]
+            yield entry
 
     @cached_property
     def label_by_id(self) -> dict[str, FactLabel]:

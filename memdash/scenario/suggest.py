@@ -12,17 +12,19 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from memdash.core import Turn
+from memdash.english.calendar import MONTHS, WEEKDAYS
 from memdash.scenario.edit import Question
 from memdash.scenario.model import Query, Scenario
 from memdash.text import STOP_WORDS, sentences, terms
 
-_MONTH = "January|February|March|April|May|June|July|August|September|October|November|December"
+_MONTH = "|".join(MONTHS).title()
+_WEEKDAY = "|".join(WEEKDAYS).title()
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _NAME = r"[A-ZÀ-ÞΑ-ΩА-ЯČŁŠŽ][\w+#]*(?:[-.]\w{2,}|['’][A-Z]\w+)*"
 _VALUE = re.compile(
     rf"(?<![\w$€£#@/.:'’-])(?:(?P<time>\d{{4}}-\d\d-\d\d|\d\d?:\d\d(?: ?[ap]m| UTC)?|\d\d? ?[ap]m"
     rf"|(?:{_DAY} )?(?:{_MONTH})(?: {_DAY}\b)?(?:,? \d{{4}})?"
-    r"|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)days?)"
+    rf"|(?:{_WEEKDAY})s?)"
     r"|(?P<code>[A-Za-z#][\w.-]*[\d_]\w*(?:[.-]\w+)*|\d+(?:\.\d+){2,})"
     r"|(?P<amount>[$€£]\d(?:[\d,.]*\d)?[kKmM]?|\d(?:[\d,.]*\d)?(?:%|(?!st|nd|rd|th)[A-Za-z]{1,3}\b))"
     r"|(?P<number>\d(?:[\d,.]*\d)?)"
@@ -109,6 +111,8 @@ def with_probes(scenario: Scenario) -> Scenario:
 
 def without_probes(scenario: Scenario) -> Scenario:
     """A run's conversation as it was loaded."""
+    if scenario.hindsight:
+        return replace(scenario, hindsight=())
     bare = replace(scenario, entries=scenario.turns)
     return bare if with_probes(bare) == scenario else scenario
 

@@ -13,6 +13,7 @@ from datetime import datetime
 from typing import Any
 
 from memdash.bench.run import Ingest, Outcome, Run, Spec
+from memdash.bench.transcript import FirstLines
 from memdash.core import Call, MemdashError, Turn, Usage
 from memdash.scenario.model import FactLabel, Query, Scenario
 from memdash.text import common_length
@@ -148,8 +149,13 @@ def _scenario(record: Record) -> Scenario:
 
 
 def _outcomes(records: Iterable[Record], lines: Sequence[str]) -> Iterator[Outcome]:
-    context: tuple[str, ...] = ()
+    context: list[str] = []
     for record in records:
         change = record.pop("context")
-        context = context[: change["kept"]] + tuple(lines[index] for index in change["added"])
-        yield Outcome(**_values(record), context=context)
+        values = _values(record)
+        if change["kept"] < len(context):
+            context = context[: change["kept"]]
+        context += (lines[index] for index in change["added"])
+        # Hindsight tests are many, and under full history each adds to the one before.
+        shares = "distance" in values and change["kept"]
+        yield Outcome(**values, context=FirstLines(context) if shares else tuple(context))

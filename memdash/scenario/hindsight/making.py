@@ -1,0 +1,161 @@
+"""From the values that an agent used to tests: those that it can only have had from memory."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import accumulate
+
+from memdash.core import Turn
+from memdash.scenario.exchanges import Exchange, cast_of, exchanges
+from memdash.scenario.hindsight.sightings import Sightings
+from memdash.scenario.hindsight.values import (
+    Kind,
+    Value,
+    is_conventional,
+    shorter_forms,
+    values_in_call,
+    values_in_text,
+)
+from memdash.scenario.model import Query, Scenario
+from memdash.scenario.needs import holds, places
+from memdash.text import estimate_from
+
+TOOL_ARGUMENT = "tool-argument"
+REPLY_VALUE = "reply-value"
+
+_DEFINES = re.compile(
+    r"(?:\b|\\n)(?:def|class|function|fn|func|interface|struct|enum|trait|type|macro|TABLE) $"
+)
+_ASSIGNED = re.compile(r"(?:: [\w\[\], |]{1,40})? ?= ?[^=]")
+_LONG_SYMBOL_PARTS = 3
+
+
+def gets_hindsight(scenario: Scenario, setting: bool | None = None) -> bool:
+    """Whether a run adds hindsight tests: as set, or else if there are calls and no questions."""
+    if setting is not None:
+        return setting
+    return len(scenario.turns) == len(scenario.entries) and any(t.calls for t in scenario.turns)
+
+
+def with_hindsight(scenario: Scenario, setting: bool | None = None) -> Scenario:
+    """The conversation with the tests that `setting` gives it, less those that a user dropped."""
+    made = hindsight_tests(scenario) if gets_hindsight(scenario, setting) else ()
+    dropped = set(scenario.dropped_tests)
+    tests = tuple(test for test in made if test.number not in dropped)
+    return scenario if tests == scenario.hindsight else replace(scenario, hindsight=tests)
+
+
+def hindsight_tests(scenario: Scenario) -> tuple[Query, ...]:
+    """A test for each agent's turn that used a value from before the message it was answering.
+
+    Dropped tests are included, so that they can be reviewed and restored.
+    """
+    uses = [
+        (exchange, reply, _in_calls(reply), list(dict.fromkeys(values_in_text(reply.text))))
+        for exchange in exchanges(scenario, cast_of(scenario))
+        if (reply := exchange.reply)
+    ]
+    past = _Past(scenario, {value for *_, called, said in uses for value in (*called, *said)})
+    tests = (
+        past.test(exchange, reply, called, TOOL_ARGUMENT)
+        or past.test(exchange, reply, said, REPLY_VALUE)
+        for exchange, reply, called, said in uses
+    )
+    return tuple(filter(None, tests))
+
+
+def _in_calls(reply: Turn) -> list[Value]:
+    return list(dict.fromkeys(value for call in reply.calls for value in values_in_call(call)))
+
+
+class _Past:
+    """What a conversation had shown by each of its turns."""
+
+    def __init__(self, scenario: Scenario, values: Iterable[Value]) -> None:
+        turns = scenario.turns
+        forms = (form for value in values for form in (value.text, *shorter_forms(value)))
+        self._seen = Sightings(turns, forms)
+        self._turns = scenario.turn_by_number
+        tool_names = {call.name for turn in turns for call in turn.calls}
+        self._given = _Text("\n".join((scenario.system or "", *scenario.tools, *tool_names)))
+        sizes = (len(turn.speaker) + len(self._seen.bodies[turn.number]) + 3 for turn in turns)
+        self._starts = dict(zip(self._turns, accumulate(sizes, initial=0), strict=False))
+        self._defined_at: dict[str, int | None] = {}
+
+    def test(self, exchange: Exchange, reply: Turn, used: list[Value], kind: str) -> Query | None:
+        if not used:
+            return None
+        asked_at, message = exchange.messages[0].number, _Text(exchange.question)
+        stood_in = dict(self._remembered(used, asked_at, reply, message))
+        if not stood_in:
+            return None
+        characters = self._starts[asked_at] - self._starts[min(stood_in.values())]
+        return Query(
+            reply.number,
+            exchange.messages[-1].speaker,
+            exchange.question,
+            kind,
+            at=exchange.messages[-1].at,
+            session=exchange.messages[-1].session,
+            needs=tuple(stood_in),
+            messages=tuple(each.number for each in exchange.messages),
+            stood_in=tuple(stood_in.values()),
+            distance=estimate_from(0, characters),
+        )
+
+    def _remembered(
+        self, used: list[Value], asked_at: int, reply: Turn, message: "_Text"
+    ) -> Iterator[tuple[str, int]]:
+        for value in used:
+            forms = (value.text, *shorter_forms(value))
+            for form in forms:
+                if seen := self._seen.before(form, asked_at):
+                    first, last = seen
+                    # With a file's name at hand, an agent can work out the rest of its path.
+                    at_hand = message.shows(forms[-1]) or self._given.shows(forms[-1])
+                    if not at_hand and self._is_learnt(value, self._turns[first], reply, asked_at):
+                        yield form, last
+                    break
+
+    def _is_learnt(self, value: Value, source: Turn, reply: Turn, asked_at: int) -> bool:
+        """What an agent once wrote unprompted it could write again, unless it made that thing."""
+        own = source.speaker == reply.speaker and source.role != "tool"
+        if value.kind is Kind.FILE:
+            return not (own and is_conventional(value.text))
+        if value.kind is not Kind.SYMBOL:
+            return not own
+        # A library's names are known to any agent. Those of this project are defined in the log.
+        if (defined := self._definition(value.text)) and defined < asked_at:
+            return True
+        parts = len(value.text.strip("_").split("_"))
+        return not own and parts >= (2 if source.role == "user" else _LONG_SYMBOL_PARTS)
+
+    def _definition(self, symbol: str) -> int | None:
+        if symbol not in self._defined_at:
+            turns = self._seen.turns_with(symbol)
+            defining = (n for n in turns if _defines(self._seen.bodies[n], symbol))
+            self._defined_at[symbol] = next(defining, None)
+        return self._defined_at[symbol]
+
+
+def _defines(text: str, symbol: str) -> bool:
+    return any(
+        _DEFINES.search(text, max(start - 12, 0), start)
+        or (symbol.isupper() and _ASSIGNED.match(text, end))
+        for start, end in places(text, symbol)
+    )
+
+
+class _Text:
+    """Text that an agent has before it, from which it can take a value in another spelling."""
+
+    def __init__(self, text: str) -> None:
+        self._loose = _loose(text)
+
+    def shows(self, value: str) -> bool:
+        return holds(self._loose, _loose(value))
+
+
+def _loose(text: str) -> str:
+    """So that "Basic Economy" shows `basic_economy`, and "1,250" shows 1250."""
+    return text.casefold().replace("_", " ").replace("-", " ")
