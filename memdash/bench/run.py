@@ -47,6 +47,7 @@ class Outcome:
 
     cause: str | None = None  # for a miss, the first of CAUSES that fits
     error: str | None = None  # what went wrong, when the cause is "error"
+    aside: bool = False  # a `reply-value` test that is reported apart, and is in no overall rate
     suggested: bool = False  # memdash wrote the question from its evidence
     generated: bool = False  # memdash wrote the conversation
 

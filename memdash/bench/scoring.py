@@ -51,6 +51,7 @@ def describe(
         has_stale=bool(query.stale_fact_ids),
         ground_truth=query.ground_truth,
         unanswerable=query.unanswerable,
+        aside=query.aside,
         suggested=query.suggested,
         generated=scenario.generated,
     )

@@ -44,7 +44,7 @@ def with_tests(scenarios: Sequence[Scenario], spec: Spec) -> list[Scenario]:
     if spec.protocol == "article" and spec.hindsight:
         raise MemdashError("The article's protocol has no hindsight tests. Use the fair protocol.")
     setting = spec.hindsight if spec.protocol == "fair" else False
-    tested = [with_hindsight(scenario, setting) for scenario in scenarios]
+    tested = with_hindsight(scenarios, setting)
     # Among logs, one that yields no test needs no probes to stand in for its requests.
     return tested if any(each.hindsight for each in tested) else list(map(with_probes, tested))
 

@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from memdash.bench.evidence import evidence_tokens
+from memdash.bench.evidence import Evidence
 from memdash.bench.run import Outcome, Run, Spec
 from memdash.bench.statistics import Comparison
+from memdash.report.budget import budget_warnings
 from memdash.report.overflow import Overflow
 from memdash.report.style import label, shorten
 from memdash.report.summary import (
     Summary,
     by_question,
+    deciding,
     is_ceiling,
     is_reference,
     paired,
@@ -23,6 +25,13 @@ from memdash.scenario.receipt import counted
 
 _WORTH_SAYING = 0.1  # of the questions
 
+NECESSARY_NOT_SUFFICIENT = (
+    "A hindsight test passes when the context holds the earlier values that the agent used next. "
+    "That is necessary for it to act as it did, not sufficient; it could also have fetched a "
+    "value again."
+)
+FAVOURS_KEYWORDS = "On suggested questions alone, which favour keyword search"
+
 
 class Finding(NamedTuple):
     headline: str
@@ -30,6 +39,26 @@ class Finding(NamedTuple):
 
 
 def overall(run: Run) -> Finding:
+    """Which memory leads, how surely, and what full history costs beside it."""
+    headline, detail = _overall(run)
+    return Finding(qualified(headline, run), detail)
+
+
+def qualified(headline: str, run: Run) -> str:
+    """A verdict's headline, with a warning in front if it rests on suggested questions alone."""
+    questions = deciding(run)
+    if questions and all(question.suggested for question in questions):
+        return f"{FAVOURS_KEYWORDS}: {headline}"
+    return headline
+
+
+def counted_as(run: Run) -> str:
+    """What the overall rates are rates of, in the plural."""
+    questions = deciding(run)
+    return "hindsight tests" if questions and all(q.hindsight for q in questions) else "questions"
+
+
+def _overall(run: Run) -> Finding:
     measures = scored_measures(run)
     if not measures:
         return Finding(
@@ -85,7 +114,7 @@ def oversized_evidence(run: Run) -> list[str]:
     if spec.protocol != "fair" or all(is_reference(memory, run) for memory in spec.memories):
         return []
     needs = [
-        evidence_tokens(scenario, (scenario.label_by_id[f].turn for f in query.required_fact_ids))
+        Evidence(query, scenario).tokens
         for scenario in run.scenarios
         for query in scenario.queries
         if query.required_fact_ids
@@ -127,7 +156,13 @@ def provenance(run: Run) -> list[str]:
     unanswerable = sum(question.unanswerable for question in questions)
     if unanswerable and unanswerable >= _WORTH_SAYING * len(questions):
         notes.append(f"Unanswerable, and scored apart: {unanswerable:,} of {len(questions):,}.")
-    unread = sum(each.evidence_found is not None and each.correct is None for each in questions)
+    if aside := sum(question.aside for question in questions):
+        notes.append(
+            f"Tests of values in tool calls decide. The {aside:,} of values in replies are "
+            "reported apart."
+        )
+    read = [question for question in questions if not question.needs]
+    unread = sum(each.evidence_found is not None and each.correct is None for each in read)
     if unread and unread >= _WORTH_SAYING * len(questions):
         notes.append(f"Scored for evidence only, with no answer spelled out in it: {unread:,}.")
     if generated := sum(question.generated for question in questions):
@@ -139,7 +174,7 @@ def provenance(run: Run) -> list[str]:
 
 def failures(run: Run) -> list[str]:
     """Which memories had nothing to work with or failed, how often, and the first reason."""
-    notes = [*oversized_evidence(run), *_without_triples(run)]
+    notes = [*(oversized_evidence(run) or budget_warnings(run)), *_without_triples(run)]
     for memory, summary in summarise(run).items():
         name = label(memory, run.spec)
         if summary.errors:
@@ -169,7 +204,10 @@ def method(run: Run) -> str:
         )
     if not scored_measures(run):
         return counting(spec)
-    sentences = [reading, counting(spec)]
+    sentences = [reading] if any(each.correct is not None for each in run.outcomes) else []
+    if any(scenario.hindsight for scenario in run.scenarios):
+        sentences.insert(0, NECESSARY_NOT_SUFFICIENT)
+    sentences.append(counting(spec))
     if any(scenario in bundled_scenarios() for scenario in run.scenarios):
         sentences.append(
             "The bundled conversations are model-written and model-labelled, and memdash was "
@@ -187,7 +225,7 @@ def scope(run: Run) -> str:
     """What was run, in a few words."""
     spec = run.spec
     rules = "the article's protocol" if spec.protocol == "article" else f"budget {spec.budget:,}"
-    questions = counted(len(by_question(run)), "question")
+    questions = counted(len(by_question(run)), counted_as(run).removesuffix("s"))
     return f"{questions} in {counted(len(run.scenarios), 'conversation')}, {rules}"
 
 
@@ -248,7 +286,7 @@ def _contest(run: Run, rivals: Sequence[Summary], measure: str) -> tuple[str, li
         details.append(f"Also within chance of it: {', '.join(more)}.")
     verb = "find the evidence for" if measure == "evidence" else "answer"
     rates = f"both {verb} {ours}" if ours == theirs else f"they {verb} {ours} and {theirs}"
-    return f"{first} and {second} are too close to call: {rates} of questions.", details
+    return f"{first} and {second} are too close to call: {rates} of {counted_as(run)}.", details
 
 
 def _other_winner(run: Run, leader: Summary) -> list[str]:
@@ -277,4 +315,5 @@ def _reference(history: Summary, leader: Summary, run: Run, measure: str) -> str
 
 def _achieves(summary: Summary, run: Run, measure: str) -> str:
     verb = "finds the evidence for" if measure == "evidence" else "answers"
-    return f"{label(summary.memory, run.spec)} {verb} {summary.rate(measure).percent} of questions"
+    percent = summary.rate(measure).percent
+    return f"{label(summary.memory, run.spec)} {verb} {percent} of {counted_as(run)}"

@@ -8,9 +8,24 @@ from statistics import fmean
 from memdash.bench.run import CAUSES, Ingest, Outcome, Run
 from memdash.bench.statistics import Comparison, Rate, compare, percentile
 from memdash.memories.registry import memory_kinds
+from memdash.scenario.hindsight import REPLY_VALUE, TOOL_ARGUMENT
 
 MEASURES = {"evidence": "Evidence found", "answered": "Answered"}
-_TYPE_ORDER = ("direct", "distant", "join", "update", "history", "set", "lesson")
+# In the order that tables list them.
+TYPE_MEANINGS = {
+    TOOL_ARGUMENT: "the agent's call used a value from before the message it was answering",
+    REPLY_VALUE: "the agent's reply repeated a value from before the message it was answering",
+    "direct": "one recent fact",
+    "distant": "one fact from long ago",
+    "join": "two or more facts that must be chained",
+    "update": "the current value of something that changed",
+    "history": "what a value was before it changed",
+    "set": "several values, all needed",
+    "lesson": "a rule learnt from an earlier failure or correction",
+    "needed-value": "listed values must all be in the context",
+    "unanswerable": "the conversation does not say, so the right answer is none",
+    "unlabelled": "no labels, so tokens and latency only",
+}
 _MOST_TYPES = 12  # a type is any label, so a file may have hundreds
 
 
@@ -19,6 +34,8 @@ class Summary:
     memory: str
     questions: int
     evidence: Rate
+    evidence_share: float | None  # the mean share of a question's evidence tokens that arrived
+    reply_values: Rate  # hindsight tests that are set aside, and so are not in `evidence`
     answered: Rate
     abstained: Rate  # on unanswerable questions, which are in no other rate
     lucky: int
@@ -63,7 +80,12 @@ def by_question(run: Run) -> dict[tuple[str, int], list[Outcome]]:
 
 
 def result(outcome: Outcome, measure: str) -> bool | None:
-    """Whether the outcome is a hit for one of `MEASURES`, or None if it is not scored for it."""
+    """Whether the outcome is a hit for one of `MEASURES`, or None if it does not count for it."""
+    return None if outcome.aside else own_result(outcome, measure)
+
+
+def own_result(outcome: Outcome, measure: str) -> bool | None:
+    """The same for a table that keeps each type apart, so that tests set aside count too."""
     if outcome.unanswerable:
         return None
     return outcome.evidence_found if measure == "evidence" else outcome.correct
@@ -87,17 +109,20 @@ def rates_by_type(run: Run, measure: str) -> dict[str, dict[str, Rate]]:
     counts = Counter(
         outcome.query_type
         for outcome in run.outcomes
-        if any(result(outcome, each) is not None for each in MEASURES)
+        if any(own_result(outcome, each) is not None for each in MEASURES)
     )
     common = {name for name, _ in counts.most_common(_MOST_TYPES)}
-    names = [name for name in _TYPE_ORDER if name in common] + sorted(common - set(_TYPE_ORDER))
+    names = [name for name in TYPE_MEANINGS if name in common] + sorted(common - {*TYPE_MEANINGS})
     groups: dict[str, dict[str, list[Outcome]]] = {name: defaultdict(list) for name in names}
     for outcome in run.outcomes:
         if outcome.query_type in counts:
             name = outcome.query_type if outcome.query_type in common else "other"
             groups.setdefault(name, defaultdict(list))[outcome.memory].append(outcome)
     return {
-        name: {memory: rate(group[memory], measure) for memory in run.spec.memories}
+        name: {
+            memory: Rate.of(own_result(each, measure) for each in group[memory])
+            for memory in run.spec.memories
+        }
         for name, group in groups.items()
     }
 
@@ -139,11 +164,14 @@ def _summary(memory: str, outcomes: Sequence[Outcome], ingests: Sequence[Ingest]
     latencies = [outcome.latency_ms for outcome in recalled]
     causes = Counter(outcome.cause for outcome in outcomes if is_miss(outcome))
     f1_scores = [outcome.f1 for outcome in outcomes if outcome.f1 is not None]
+    shares = [o.evidence_share for o in outcomes if o.evidence_share is not None and not o.aside]
     turns = sum(ingest.turns for ingest in ingests)
     return Summary(
         memory=memory,
         questions=len(outcomes),
         evidence=rate(outcomes, "evidence"),
+        evidence_share=fmean(shares) if shares else None,
+        reply_values=Rate.of(outcome.evidence_found for outcome in outcomes if outcome.aside),
         answered=rate(outcomes, "answered"),
         abstained=Rate.of(outcome.correct for outcome in outcomes if outcome.unanswerable),
         lucky=sum(outcome.lucky for outcome in outcomes),
@@ -165,5 +193,11 @@ def _summary(memory: str, outcomes: Sequence[Outcome], ingests: Sequence[Ingest]
 
 
 def is_miss(outcome: Outcome) -> bool:
-    """Whether an answerable question went wrong, and so has a cause."""
-    return outcome.cause is not None and not outcome.unanswerable
+    """Whether a question that counts in the overall rates went wrong, and so has a cause."""
+    return outcome.cause is not None and not (outcome.unanswerable or outcome.aside)
+
+
+def deciding(run: Run) -> list[Outcome]:
+    """One outcome for each question that counts in the overall rates."""
+    questions = (outcomes[0] for outcomes in by_question(run).values())
+    return [each for each in questions if any(result(each, m) is not None for m in MEASURES)]

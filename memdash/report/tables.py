@@ -65,6 +65,11 @@ def rate_text(rate: Rate) -> str:
     return f"{rate.percent} ({rate.hits:,}/{rate.total:,}, {interval_text(rate)})"
 
 
+def share_text(share: float | None) -> str:
+    """A share in percent, which is 100% only if nothing is missing."""
+    return "–" if share is None else Rate(round(share * 100_000), 100_000).percent
+
+
 def interval_text(rate: Rate) -> str:
     low, high = rate.interval
     places = 0 if high - low >= 0.02 else 1  # or a narrow one would read 100–100%
@@ -76,6 +81,8 @@ def accuracy_rows(run: Run) -> list[Row]:
         {
             "Memory": label(memory, run.spec),
             "Evidence found": rate_text(summary.evidence),
+            "Share that arrived": share_text(summary.evidence_share),
+            "Values in replies": rate_text(summary.reply_values),
             "Answered": rate_text(summary.answered),
             "Token F1": "–" if summary.f1 is None else f"{summary.f1:.2f}",
             "Tokens": f"{summary.tokens:,.0f}",
@@ -235,6 +242,10 @@ def outcome_rows(outcomes: Iterable[Outcome], spec: Spec) -> list[Row]:
             "Latency (ms)": round(outcome.latency_ms, 3),
             "Type": outcome.query_type,
             "Evidence found": outcome.evidence_found,
+            "Share that arrived": outcome.evidence_share,
+            "Needs": ", ".join(outcome.needs),
+            "Missing": ", ".join(outcome.missing),
+            "Tokens back": outcome.distance,
             "Answer": answer_text(outcome.answer),
             "Expected": answer_text(outcome.ground_truth),
             "Token F1": outcome.f1,

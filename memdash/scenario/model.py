@@ -51,6 +51,7 @@ class Query:
     messages: tuple[int, ...] = ()  # the turns that the agent was answering
     stood_in: tuple[int, ...] = ()  # for each of `needs`, the last turn before them that has it
     distance: int | None = None  # estimated tokens from the oldest of those turns to the messages
+    aside: bool = False  # reported apart, because there are enough tests of a stronger kind
 
     @property
     def hindsight(self) -> bool:

@@ -1,7 +1,7 @@
 """From the values that an agent used to tests: those that it can only have had from memory."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
 
@@ -22,6 +22,7 @@ from memdash.text import estimate_from
 
 TOOL_ARGUMENT = "tool-argument"
 REPLY_VALUE = "reply-value"
+ENOUGH_TO_DECIDE = 20
 
 _DEFINES = re.compile(
     r"(?:\b|\\n)(?:def|class|function|fn|func|interface|struct|enum|trait|type|macro|TABLE) $"
@@ -37,12 +38,22 @@ def gets_hindsight(scenario: Scenario, setting: bool | None = None) -> bool:
     return len(scenario.turns) == len(scenario.entries) and any(t.calls for t in scenario.turns)
 
 
-def with_hindsight(scenario: Scenario, setting: bool | None = None) -> Scenario:
-    """The conversation with the tests that `setting` gives it, less those that a user dropped."""
-    made = hindsight_tests(scenario) if gets_hindsight(scenario, setting) else ()
-    dropped = set(scenario.dropped_tests)
-    tests = tuple(test for test in made if test.number not in dropped)
-    return scenario if tests == scenario.hindsight else replace(scenario, hindsight=tests)
+def with_hindsight(scenarios: Sequence[Scenario], setting: bool | None = None) -> list[Scenario]:
+    """The conversations with the tests that `setting` gives them, less those that were dropped.
+
+    A value in a call is surer evidence of need than one in a reply, so where there are enough
+    tests of the first kind, those of the second are set aside.
+    """
+    made = [_kept_tests(each) if gets_hindsight(each, setting) else [] for each in scenarios]
+    if (
+        sum(test.query_type == TOOL_ARGUMENT for tests in made for test in tests)
+        >= ENOUGH_TO_DECIDE
+    ):
+        made = [[replace(t, aside=t.query_type == REPLY_VALUE) for t in tests] for tests in made]
+    return [
+        replace(scenario, hindsight=tuple(tests)) if tests or scenario.hindsight else scenario
+        for scenario, tests in zip(scenarios, made, strict=True)
+    ]
 
 
 def hindsight_tests(scenario: Scenario) -> tuple[Query, ...]:
@@ -62,6 +73,11 @@ def hindsight_tests(scenario: Scenario) -> tuple[Query, ...]:
         for exchange, reply, called, said in uses
     )
     return tuple(filter(None, tests))
+
+
+def _kept_tests(scenario: Scenario) -> list[Query]:
+    dropped = set(scenario.dropped_tests)
+    return [test for test in hindsight_tests(scenario) if test.number not in dropped]
 
 
 def _in_calls(reply: Turn) -> list[Value]:
