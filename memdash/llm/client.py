@@ -1,24 +1,25 @@
 """The only code that contacts a model."""
 
+import json
+import re
 from dataclasses import replace
 from typing import Any
 
 from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
 
 from memdash.core import MemdashError, missing_extra
-from memdash.llm.endpoint import Endpoint
+from memdash.llm.endpoint import Endpoint, ambient_headers, is_openai_tools_url
 from memdash.llm.messages import Reply, Request
+from memdash.llm.refusals import fix_if_hopeless, wants_a_shorter_reply
 from memdash.text import estimate_tokens
 
 # The SDK retries timeouts, 429s and 5xx with exponential back-off, and honours Retry-After.
 RETRIES = 3
 _QUOTED_CHARACTERS = 200
 _NEGOTIABLE = ("max_tokens", "temperature", "response_format")
-_FIXES = {
-    401: "Check MEMDASH_LLM_KEY.",
-    402: "Check the account's credit.",
-    404: "Check the model's name, and that the URL ends as the server expects (often /v1).",
-}
+_BOUND = "maxItems"  # small local models loop without it, and some gateways refuse it
+_SHORTEST_REPLY = 64  # tokens; a server with no room for this has no room for the prompt
+_SMALLEST_WINDOW = 1000  # tokens
 
 
 class _Message(BaseModel):
@@ -52,20 +53,28 @@ class Client:
         self._endpoint = endpoint
         self._unsupported: frozenset[str] = frozenset()
         self._reached = False
+        key = endpoint.key or "none"  # left empty, the SDK would take OPENAI_API_KEY
+        headers: dict[str, Any] = {}
+        if not is_openai_tools_url(endpoint.url):
+            headers = dict.fromkeys(ambient_headers(), openai.Omit())
+            headers["Authorization"] = f"Bearer {key}"
         self._sdk = openai.OpenAI(
             base_url=endpoint.url,
-            api_key=endpoint.key or "none",  # left empty, the SDK would take OPENAI_API_KEY
+            api_key=key,
+            default_headers=headers,
             timeout=endpoint.timeout,
             max_retries=RETRIES,
             # A redirect would take the conversation to a host that the operator never named.
             http_client=openai.DefaultHttpxClient(follow_redirects=False),
         )
 
-    def send(self, request: Request) -> Reply:
+    def send(self, request: Request, longest: int | None = None) -> Reply:
         """A reply, usable or not. Raises MemdashError when no other request could succeed."""
         import openai
 
-        parameters = self._parameters(request)
+        longest = longest or self._endpoint.max_tokens
+        parameters = self._parameters(request, longest)
+        schema = parameters.get("response_format")
         try:
             response = self._sdk.chat.completions.with_raw_response.create(**parameters)
         except openai.APITimeoutError:
@@ -85,19 +94,30 @@ class Client:
             return self._read(request, response.text)
 
         said = str(body.get("message", body) if isinstance(body, dict) else body or "")
-        if status == 400 and (refused := {n for n in _NEGOTIABLE if n in parameters and n in said}):
-            self._unsupported |= refused
-            return self.send(request)
         answer = f"answered {status} ({self._quote(said) or 'no reason given'})"
-        if fix := ("Give the URL that it redirects to." if status < 400 else _FIXES.get(status)):
+        if fix := fix_if_hopeless(status, body):
             raise MemdashError(f"The server at {self._endpoint.host} {answer}. {fix}")
+        if status == 400 and wants_a_shorter_reply(said):
+            if longest > _SHORTEST_REPLY:
+                return self.send(request, longest // 2)
+        elif status == 400 and _BOUND in str(schema) and re.search(f"{_BOUND}|schema", said):
+            self._unsupported |= {_BOUND}
+            return self.send(request, longest)
+        elif status == 400 and (
+            refused := {n for n in _NEGOTIABLE if n in parameters and n in said}
+        ):
+            self._unsupported |= refused
+            return self.send(request, longest)
         return Reply(problem=answer)
 
     def close(self) -> None:
         self._sdk.close()
 
-    def _parameters(self, request: Request) -> dict[str, Any]:
-        schema = {"name": request.role, "strict": True, "schema": request.shape.model_json_schema()}
+    def _parameters(self, request: Request, longest: int) -> dict[str, Any]:
+        shape = request.shape.model_json_schema()
+        if _BOUND in self._unsupported:
+            shape = json.loads(json.dumps(shape), object_hook=_unbounded)
+        schema = {"name": request.role, "strict": True, "schema": shape}
         # Older servers know only the first name, and reasoning models only the second.
         limit = "max_completion_tokens" if "max_tokens" in self._unsupported else "max_tokens"
         parameters = {
@@ -109,7 +129,7 @@ class Client:
             ],
             "response_format": {"type": "json_schema", "json_schema": schema},
             "temperature": 0,
-            limit: self._endpoint.max_tokens,
+            limit: longest,
         }
         return {name: value for name, value in parameters.items() if name not in self._unsupported}
 
@@ -125,6 +145,13 @@ class Client:
             usage.prompt_tokens or request.input_tokens,
             usage.completion_tokens or estimate_tokens(text),
         )
+        # Every word is a token at least. Ollama, for one, cuts a long prompt without a word.
+        if _SMALLEST_WINDOW <= reply.input_tokens < 0.8 * len(request.content.split()):
+            return replace(
+                reply,
+                problem=f"read only {reply.input_tokens:,} of the prompt's {request.input_tokens:,}"
+                " tokens: its server cut the prompt (raise the server's context length)",
+            )
         if choice.message.refusal or choice.finish_reason == "content_filter":
             reason = self._quote(choice.message.refusal or "content filter")
             return replace(reply, problem=f"refused ({reason})")
@@ -143,3 +170,7 @@ class Client:
         if self._endpoint.key:
             text = text.replace(self._endpoint.key, "[key]")
         return " ".join(text.split())[:_QUOTED_CHARACTERS]
+
+
+def _unbounded(schema: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in schema.items() if key != _BOUND}

@@ -52,8 +52,7 @@ def configured_endpoint(
     if not url:
         return None
     key = key or _variable("MEMDASH_LLM_KEY")
-    # A key that was exported for other tools goes only where those tools would send it.
-    if not key and url == (_variable("OPENAI_BASE_URL") or _OPENAI_URL).rstrip("/"):
+    if not key and is_openai_tools_url(url):
         key = _variable("OPENAI_API_KEY")
 
     numbers = {} if concurrency is None else {"concurrency": concurrency}
@@ -65,6 +64,20 @@ def configured_endpoint(
             except ValueError:
                 raise MemdashError(f'{variable} is "{text}". Use a number, such as 8.') from None
     return Endpoint(url, model or _variable("MEMDASH_LLM_MODEL"), key, **numbers)
+
+
+def is_openai_tools_url(url: str) -> bool:
+    """A key or a header that was exported for other tools goes only where they would send it."""
+    return url.rstrip("/") == (_variable("OPENAI_BASE_URL") or _OPENAI_URL).rstrip("/")
+
+
+def ambient_headers() -> list[str]:
+    """The names of the headers that OpenAI's SDK fills from the environment."""
+    custom = (
+        line.partition(":")[0].strip() for line in _variable("OPENAI_CUSTOM_HEADERS").split("\n")
+    )
+    named = (name for name in custom if name and name.lower() != "authorization")
+    return ["OpenAI-Organization", "OpenAI-Project", *named]
 
 
 def configured_url() -> str:

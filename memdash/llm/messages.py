@@ -8,6 +8,9 @@ from pydantic import BaseModel, ConfigDict
 from memdash.text import estimate_tokens
 
 _CODE_FENCE = re.compile(r"\A\s*```(?:json)?(.*)```\s*\Z", re.DOTALL)
+_THINKING = re.compile(
+    r"\A(?!\s*\{).*?</think>", re.DOTALL
+)  # some templates open the tag themselves
 
 
 class Shape(BaseModel):
@@ -36,7 +39,8 @@ class Request:
         return estimate_tokens(self.instructions) + estimate_tokens(self.content)
 
     def parse(self, text: str) -> Shape:
-        """Raises pydantic's ValidationError. Servers without schemas often fence their JSON."""
+        """Raises pydantic's ValidationError. Models often think aloud, or fence their JSON."""
+        text = _THINKING.sub("", text)
         return self.shape.model_validate_json(_CODE_FENCE.sub(r"\1", text))
 
 

@@ -4,6 +4,7 @@ import re
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 from typing import Any, cast
 
 from pydantic import Field
@@ -100,12 +101,17 @@ class _Role:
 
 class ModelReader(_Role):
     def read(
-        self, question: str, lines: Sequence[str], options: Sequence[str] = ()
+        self,
+        question: str,
+        lines: Sequence[str],
+        options: Sequence[str] = (),
+        asked_on: date | None = None,
     ) -> str | tuple[str, ...] | None:
         """Answers in its own words. It is not shown `options`, which hold the right answer."""
         if not lines:
             return None
-        content = "\n".join(("Context:", *lines, "", f"Question: {question}"))
+        today = (f"Today is {asked_on.isoformat()}.",) if asked_on else ()
+        content = "\n".join(("Context:", *lines, "", *today, f"Question: {question}"))
         request = Request("reader", _READ, content, _Answer, 15, _Answer(answer=[]))
         values = _distinct(cast(_Answer, self._ask(request)).answer)
         return values[0] if len(values) == 1 else values or None

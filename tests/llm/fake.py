@@ -53,7 +53,7 @@ def sensible(body):
 class Fake:
     def __init__(self):
         self.respond = sensible  # body -> (status, JSON or bytes[, headers]), or None to hang up
-        self.bodies, self.keys = [], []
+        self.bodies, self.keys, self.headers = [], [], []
         self.url = ""
 
     def endpoint(self, **settings):
@@ -76,6 +76,7 @@ def serve_fake():
         def do_POST(self):
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             fake.bodies.append(body)
+            fake.headers.append(str(self.headers))
             fake.keys.append(self.headers["Authorization"].removeprefix("Bearer "))
             if (response := fake.respond(body)) is None:
                 return

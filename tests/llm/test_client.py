@@ -4,6 +4,7 @@ import json
 import socket
 import threading
 from contextlib import suppress
+from datetime import date
 
 import pytest
 from diskcache import Cache
@@ -145,7 +146,7 @@ def test_a_key_that_the_server_echoes_is_hidden(fake, status):
     fake.respond = lambda body: failure(status, f"Incorrect API key: {KEY}")
     with pytest.raises(MemdashError, match=r"Incorrect API key: \[key\]") as caught:
         read(fake.endpoint())
-    assert isinstance(caught.value, ItemError) == (status in (400, 500))
+    assert isinstance(caught.value, ItemError) == (status == 500)
     assert caught.value.__context__ is None
 
 
@@ -191,3 +192,65 @@ def test_a_damaged_cache_entry_is_fetched_again(fake, memdash_home, damage):
         replies[key] = damage
     assert read(fake.endpoint()) == "Team Sedge"
     assert len(fake.bodies) == 2
+
+
+@pytest.mark.parametrize(
+    ("response", "fix"),
+    [
+        (failure(403, "Region not supported."), "may use this model"),
+        ((429, {"error": {"message": "Quota.", "code": "insufficient_quota"}}), "credit"),
+        ((400, [{"error": {"message": "API key not valid. Pass a valid one."}}]), "LLM_KEY"),
+    ],
+)
+def test_a_hopeless_error_stops_every_later_call(fake, response, fix):
+    fake.respond, model = lambda body: response, LiveModel(fake.endpoint())
+    for question in ("First?", "Second?"):
+        with pytest.raises(MemdashError, match=fix) as caught:
+            ModelReader(model, Meter()).read(question, ["line"])
+        assert not isinstance(caught.value, ItemError)
+    assert not any("Second?" in str(body) for body in fake.bodies)
+
+
+def test_a_prompt_that_the_server_cut_is_an_error(fake):
+    status, reply = completion({"answer": ["Team Sedge"]})
+    fake.script((status, reply | {"usage": {"prompt_tokens": 4096}}))
+    with pytest.raises(ItemError, match="cut the prompt"):
+        read(fake.endpoint(), line="word " * 30_000)
+
+
+def test_a_reply_limit_that_is_too_large_is_lowered(fake):
+    too_large = failure(400, "'max_tokens' or 'max_completion_tokens' is too large: 2048.")
+    fake.respond = lambda body: too_large if body["max_tokens"] > 600 else sensible(body)
+    assert read(fake.endpoint()) == "Team Sedge"
+    assert [body["max_tokens"] for body in fake.bodies] == [2048, 1024, 512]
+
+
+@pytest.mark.parametrize("opening", ["<think>", ""])
+def test_json_after_thinking_is_read(fake, opening):
+    fake.script(completion(f'{opening}Is it {{"answer": []}}? No.</think>\n{{"answer": ["7"]}}'))
+    assert read(fake.endpoint()) == "7"
+
+
+def test_a_gateway_that_refuses_bounds_gets_the_schema_without_them(fake):
+    refusal = failure(400, "output_config.format.schema: property 'maxItems' is not supported")
+    fake.respond = lambda body: refusal if "maxItems" in str(body) else sensible(body)
+    assert read(fake.endpoint()) == "Team Sedge"
+    assert fake.bodies[-1]["response_format"]["json_schema"]["schema"]["required"] == ["answer"]
+
+
+def test_the_reader_is_told_the_date(fake):
+    ModelReader(LiveModel(fake.endpoint()), Meter()).read("When?", ["a"], asked_on=date(2026, 3, 2))
+    assert "Today is 2026-03-02." in str(fake.bodies)
+
+
+@pytest.mark.parametrize("is_their_url", [True, False])
+def test_other_tools_headers_go_only_where_their_key_would(fake, monkeypatch, is_their_url):
+    monkeypatch.setenv("OPENAI_ORG_ID", "private-org")
+    monkeypatch.setenv("OPENAI_PROJECT_ID", "private-project")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Token: private-1\nauthorization: private-2")
+    if is_their_url:
+        monkeypatch.setenv("OPENAI_BASE_URL", fake.url)
+    read(fake.endpoint())
+    assert (
+        (fake.headers[0].count("private-") >= 3) == ("private-" in fake.headers[0]) == is_their_url
+    )
