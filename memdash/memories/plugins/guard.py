@@ -1,17 +1,21 @@
 """A wall round someone else's memory: whatever goes wrong inside comes out as an ItemError."""
 
 import inspect
+import math
 import reprlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from functools import partial
 from itertools import islice
 from numbers import Integral
+from time import monotonic
 from typing import Any
 
 from memdash.core import Fact, ItemError, MemdashError, Snippet, Turn
 from memdash.memories.options import MemoryOptions
+from memdash.memories.plugins.deadline import VARIABLE, Deadline, TimeUp
 
 _MOST_SNIPPETS = 1_000_000  # ends an endless generator
+_hangs: dict[object, tuple[float, str]] = {}  # when each plug-in last hung, and in which call
 
 
 class GuardedMemory:
@@ -21,23 +25,24 @@ class GuardedMemory:
     """
 
     def __init__(self, load: Callable[[], Callable[..., Any]], options: MemoryOptions) -> None:
-        self._broken: str | None = None
+        self._load, self._deadline = load, Deadline()
+        hung_at, problem = _hangs.get(load, (-math.inf, None))
+        # Or each of a run's conversations would wait for it all over again.
+        self._broken = problem if monotonic() - hung_at < self._deadline.seconds else None
         try:
-            with _contained("The plug-in could not start"):
-                self._memory = start(load(), options)
+            self._memory = self._call("The plug-in could not start", lambda: start(load(), options))
         except ItemError as error:
             self._broken = str(error)
 
     def observe(self, turn: Turn) -> None:
-        if self._broken:
-            raise ItemError(self._broken)
+        what = f"observe() failed at turn {turn.number}"
         try:
-            self._memory.observe(turn)
-        except ItemError:
+            self._call(what, lambda: self._memory.observe(turn))
+        except ItemError as error:
+            if isinstance(error.__cause__, ItemError):
+                raise error.__cause__ from None
+            self._broken = str(error)
             raise
-        except (Exception, SystemExit) as error:
-            self._broken = f"observe() failed at turn {turn.number}: {explain(error)}"
-            raise ItemError(self._broken) from error
 
     def recall(self, question: str) -> Iterator[Snippet]:
         return self._snippets("recall", question)
@@ -46,13 +51,37 @@ class GuardedMemory:
         return self._snippets("contents")
 
     def _snippets(self, method: str, *arguments: str) -> Iterator[Snippet]:
-        if self._broken:
-            raise ItemError(self._broken)
-        with _contained(f"{method}() failed"):
+        def ranking() -> Iterator[Snippet]:
             found = getattr(self._memory, method)(*arguments)
             if isinstance(found, str) or not isinstance(found, Iterable):
                 raise ItemError(f"it returned {reprlib.repr(found)}, not a list of Snippets.")
             yield from map(_checked, islice(found, _MOST_SNIPPETS))
+
+        take_one = partial(next, ranking(), None)
+        while snippet := self._call(f"{method}() failed", take_one):
+            yield snippet
+
+    def _call(self, what: str, work: Callable[[], Any]) -> Any:
+        def contained() -> Any:
+            try:
+                return work(), None
+            except (Exception, SystemExit) as error:
+                return None, error
+
+        if self._broken:
+            raise ItemError(self._broken)
+        try:
+            result, error = self._deadline.call(contained)
+        except TimeUp:
+            self._broken = (
+                f"{what}: it did not return within {self._deadline.seconds:g} s. "
+                f"If it is only slow, raise {VARIABLE}."
+            )
+            _hangs[self._load] = monotonic(), self._broken
+            raise ItemError(self._broken) from None
+        if error:
+            raise ItemError(f"{what}: {explain(error)}") from error
+        return result
 
 
 def start(factory: Callable[..., Any], options: MemoryOptions) -> Any:
@@ -68,14 +97,6 @@ def start(factory: Callable[..., Any], options: MemoryOptions) -> Any:
 
 def explain(error: BaseException) -> str:
     return str(error) if isinstance(error, MemdashError) else f"{type(error).__name__}: {error}"
-
-
-@contextmanager
-def _contained(what: str) -> Iterator[None]:
-    try:
-        yield
-    except (Exception, SystemExit) as error:
-        raise ItemError(f"{what}: {explain(error)}") from error
 
 
 def _wants_options(factory: Callable[..., Any]) -> bool:
