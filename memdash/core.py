@@ -115,6 +115,7 @@ class Fact:
     tense: str = "present"  # or "past" or "future": when it holds, seen from when it was said
     holds_from: date | None = None  # the day from which it holds, where its sentence names one
     is_record: bool = False  # a field of a tool's JSON result, and not read from prose
+    is_link: bool = False  # such a field whose value is the id of another record
 
 
 @dataclass(frozen=True, slots=True)

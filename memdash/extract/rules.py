@@ -11,19 +11,15 @@ from memdash.extract.clauses import Clause, Phrase, clauses, is_noun_phrase
 from memdash.extract.frame import Argument, Frame, Triple, predicate
 from memdash.extract.mood import asserted_part, is_question
 from memdash.extract.phrases import Referents, Thing
+from memdash.extract.prose import Span
+from memdash.extract.records import RecordReader
+from memdash.extract.retractions import FORGET, rejects, takes_back, to_forget
+from memdash.extract.statements import statements
 from memdash.extract.states import state_triples
+from memdash.extract.timing import NOW, Timing, timing_of
 from memdash.extract.tokens import names, tags_of, tokenise
-from memdash.text import sentences
 
-_LONGEST_SENTENCE = 500  # characters; anything longer is data or code, not a statement
-# Code, [photo: ...] and the rows of a table.
-_NOT_SPEECH = re.compile(r"```.*?(?:```|\Z)|\[\w+: [^\]]{0,500}\]|^ {0,8}\|[^\n]*", re.S | re.M)
 _ORDERS = frozenset("keep tell make let take give put use add try ask remember avoid".split())
-_RETRACTION = re.compile(
-    r"\b(?:(?:scratch|ignore|disregard|forget|strike) (?:that|what i (?:just )?said)(?=\W*$|[,:;])"
-    r"|i take (?:that|it) back|that(?:'s| is| was) (?:wrong|not (?:true|right|correct)|incorrect))",
-    re.IGNORECASE,
-)
 _LIKEWISE = re.compile(r"\b(?:too|as well)\W*$|^so (?:does|is|do|are)\b", re.IGNORECASE)
 _INTRODUCED_REFERENCE = re.compile(
     r"(?<=\w )([A-Z]+-\d+|(?:issue|ticket|bug|case|PR) #?\d+)(?:: |, an? )"
@@ -39,25 +35,32 @@ class RuleExtractor:
 
     def __init__(self) -> None:
         self._referents = Referents()
+        self._records = RecordReader()
         self._question: Phrase = ()
         self._latest: list[Triple] = []  # what "scratch that" and "me too" refer to
         self._quiet_turns = 0
 
     def extract(self, turn: Turn) -> list[Fact]:
+        if turn.role == "tool":
+            return self._records.facts(turn)
+        if turn.calls:
+            self._records.expect(turn.calls)
         self._referents.begin_turn(turn.speaker, turn.text)
         question, self._question = self._question, ()
         facts: list[Fact] = []
-        for sentence in sentences(_NOT_SPEECH.sub("\n", turn.text)):
-            if len(sentence) > _LONGEST_SENTENCE:
+        for span in statements(turn):
+            sentence = turn.text[slice(*span)]
+            if wanted := to_forget(sentence):
+                facts.append(
+                    Fact(turn.speaker, FORGET, wanted, turn.number, sentence=sentence, span=span)
+                )
                 continue
-            found = self._from_sentence(sentence, question)
+            timing = timing_of(sentence, turn.at and turn.at.date())
+            said = sentence.replace(timing.phrase, "") if timing.is_a_start else sentence
+            found = self._from_sentence(said, question)
             question = ()
             self._latest = [each for each in found if not each.negated] or self._latest
-            facts += (
-                Fact(t.subject.text, t.predicate, t.object.text, turn.number, t.negated,
-                     sentence=sentence)
-                for t in dict.fromkeys(found)
-            )  # fmt: skip
+            facts += (_fact(each, turn, span, timing) for each in dict.fromkeys(found))
         self._quiet_turns = 0 if facts else self._quiet_turns + 1
         if self._quiet_turns > 1:
             self._latest = []
@@ -74,7 +77,7 @@ class RuleExtractor:
             return []
         tokens = tokenise(asserted)
         found = []
-        if _RETRACTION.search(asserted):
+        if takes_back(asserted) or (rejects(asserted) and not (self._quiet_turns or question)):
             found = [replace(each, negated=True) for each in self._latest]
         elif _LIKEWISE.search(asserted) and (likewise := self._likewise(asserted, tokens)):
             return likewise
@@ -133,6 +136,22 @@ class RuleExtractor:
         if new_subject or thing.is_speaker:
             return [replace(last, subject=thing)]
         return [replace(last, object=thing)] if not any(clauses(tokens)) else []
+
+
+def _fact(triple: Triple, turn: Turn, span: Span, timing: Timing) -> Fact:
+    if timing.phrase.lower() in f"{triple.subject.text} {triple.object.text}".lower():
+        timing = NOW  # "The launch will be on 9 May" holds already
+    return Fact(
+        triple.subject.text,
+        triple.predicate,
+        triple.object.text,
+        turn.number,
+        triple.negated,
+        sentence=turn.text[slice(*span)],
+        span=span,
+        tense=timing.tense,
+        holds_from=timing.day,
+    )
 
 
 def _statement(question: Phrase, sentence: str, tokens: Phrase) -> Phrase:

@@ -1,7 +1,7 @@
 """A fact as the graph holds it."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import date, datetime
 
 from memdash.core import Fact
 from memdash.extract.relations import Relation
@@ -17,10 +17,22 @@ class Edge:
     negated: bool
     relation: Relation
     turn: int
-    at: datetime | None
+    at: datetime | None  # when it was said, or else when it came to hold
     sentence: str
+    span: tuple[int, int] | None = None  # of the sentence, in its turn's text
+    tense: str = "present"
+    holds_from: date | None = None
+    is_record: bool = False
+    is_link: bool = False
+    role: str | None = None  # of whoever said it
     closed_by: "Edge | None" = None
+    superseded_at: int | None = None  # the turn of `closed_by`, or that at which its day came
     closed: list["Edge"] = field(default_factory=list)  # those that this one superseded
+
+    @property
+    def joins_entities(self) -> bool:
+        """False for a record's plain field: two orders have nothing in common by being paid."""
+        return self.is_link or not self.is_record
 
     @property
     def holder(self) -> str:
@@ -43,9 +55,9 @@ class Edge:
 
     @property
     def fact(self) -> Fact:
-        superseded_at = self.closed_by.turn if self.closed_by else None
         return Fact(self.subject, self.predicate, self.object, self.turn, self.negated,
-                    superseded_at, self.sentence)  # fmt: skip
+                    self.superseded_at, self.sentence, self.span, self.tense, self.holds_from,
+                    self.is_record, self.is_link)  # fmt: skip
 
     def other_end(self, entity: str) -> str:
         return self.object if entity == self.subject else self.subject

@@ -38,15 +38,17 @@ class Linker:
     """An entity goes by the first spelling that was seen."""
 
     def __init__(self, aliases: Iterable[tuple[str, str]] = ()) -> None:
-        self._aliases = {name_key(said): name for said, name in aliases}
+        self._aliases = _chained(aliases)
         self._by_key: dict[str, str] = {}
         self._by_part: dict[str, dict[str, None]] = defaultdict(dict)
         self._by_initials: dict[tuple[str, ...], dict[str, None]] = defaultdict(dict)
 
     def link(self, mention: str, apart_from: str | None = None, exact: bool = False) -> str:
         """The entity that a mention means, which may be a new one."""
-        mention = self._aliases.get(name_key(mention), mention)
         key = name_key(mention)
+        if key in self._aliases:
+            mention = self._aliases[key]
+            key = name_key(mention)
         if key in self._by_key:
             return self._by_key[key]
         entity = None if exact else self._by_short_form(mention)
@@ -59,12 +61,17 @@ class Linker:
                 self._by_part[part][mention] = None
         return mention
 
+    def key(self, mention: str) -> str:
+        """The same for all spellings of a name, and for all names that were merged into it."""
+        return name_key(self._aliases.get(name_key(mention), mention))
+
     def knows(self, mention: str) -> bool:
         """Whether it is a name or an alias in its own right, and not just a short form."""
         return name_key(mention) in self._by_key or name_key(mention) in self._aliases
 
     def forget(self, entity: str) -> None:
-        self._by_key.pop(name_key(entity), None)
+        if self._by_key.get(name_key(entity)) == entity:
+            del self._by_key[name_key(entity)]
         self._by_initials.get(_initials(name_parts(entity)), {}).pop(entity, None)
         for part in name_parts(entity):
             self._by_part.get(part, {}).pop(entity, None)
@@ -92,6 +99,24 @@ class Linker:
         ]
         fitting = [name for name in fitting if _NUMBER.findall(name) == _NUMBER.findall(mention)]
         return fitting[0] if len(fitting) == 1 else None
+
+
+def _chained(aliases: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """Each alias's key with its final name: merging A into B and B into C makes both C."""
+    merged: dict[str, str] = {}
+
+    def final(name: str) -> str:
+        while name_key(name) in merged and merged[name_key(name)] != name:
+            name = merged[name_key(name)]
+        return name
+
+    for said, name in aliases:
+        if name_key(final(name)) == name_key(final(said)):
+            # They are one already, so this only chooses the name.
+            merged[name_key(final(said))] = merged[name_key(name)] = name
+        else:
+            merged[name_key(said)] = name
+    return {key: final(name) for key, name in merged.items()}
 
 
 def _initials(parts: tuple[str, ...]) -> tuple[str, ...]:

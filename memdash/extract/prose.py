@@ -1,0 +1,50 @@
+"""The parts of a turn that are someone's sentences, and not code, headings, tables or output."""
+
+import re
+from collections.abc import Iterator
+
+from memdash.text import SENTENCE_END
+
+Span = tuple[int, int]
+
+_LONGEST_SENTENCE = 500  # characters; anything longer is data or code, not a statement
+_NOT_PROSE = re.compile(
+    r"""(?s:```.*?(?:```|\Z)|~~~.*?(?:~~~|\Z))
+    |(?s:<([a-z][\w-]{1,40})>.{0,20000}?(?:</\1>|\Z))  # what a program wrapped in tags
+    |\[\w+:[ ][^\]]{0,500}\]                          # [photo: ...]
+    |^(?:[ ]{0,8}(?:\#{1,6}[ ]|[|>]|\$[ ]|//|/\*|@@|\+[ ]{2})  # heading, table, quotation, shell
+        |[ ]{0,8}\d+(?:→|\t|[ ]?[|│]|:(?!\d\d\b)|[ ]{2})      # a line with its number
+        |[\w./-]{1,200}\.\w{1,8}:\d+[:-]                      # a line with its file
+        |(?:[ ]{4}|\t)(?![ \t]*(?:[-*+•]|\d+[.)])[ ])         # indented code
+        |\[?\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d|\[?(?:DEBUG|INFO|WARN(?:ING)?|ERROR)\b  # a log
+        ).*
+    |^\*\*[^*\n]{1,200}[^*\n.!]\*\*:?$                # a line in bold is a heading
+    |^.{1,200}\n(?:={3,}|-{3,})$""",
+    re.MULTILINE | re.VERBOSE,
+)
+_CODE = re.compile(r"[{}]|[=!]=|=>|\w\(\)|\s=\s|\w\([\w\"']+[,=)]|</|^[\"']\w+[\"']:")
+_QUOTED_CODE = re.compile(r"`[^`\n]*`")
+_MARKER = re.compile(r"\s*(?:(?:[-*+•]|\d{1,3}[.)])(?:\s+|$)(?:\[[ x]\] )?)?")
+
+
+def prose_spans(text: str) -> Iterator[Span]:
+    """The start and end of each sentence of prose, less the marker of a list's item."""
+    start = 0
+    for skipped in _NOT_PROSE.finditer(text):
+        yield from _sentences(text, start, skipped.start())
+        start = skipped.end()
+    yield from _sentences(text, start, len(text))
+
+
+def _sentences(text: str, start: int, end: int) -> Iterator[Span]:
+    breaks = [found.span() for found in SENTENCE_END.finditer(text, start, end)]
+    for stop, following in (*breaks, (end, end)):
+        if 0 < stop - start <= _LONGEST_SENTENCE:
+            if not text[start].isalpha() and (marker := _MARKER.match(text, start, stop)):
+                start = marker.end()
+            sentence = text[start:stop].rstrip()
+            if sentence and not (
+                _CODE.search(sentence) and _CODE.search(_QUOTED_CODE.sub("", sentence))
+            ):
+                yield start, start + len(sentence)
+        start = following

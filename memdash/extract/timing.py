@@ -1,0 +1,96 @@
+"""When a statement holds, as against when it was said."""
+
+import re
+from datetime import date, timedelta
+from typing import NamedTuple
+
+from memdash.english.calendar import MONTH_NUMBERS, WEEKDAYS
+from memdash.english.periods import Period, periods
+
+_RECENT = timedelta(days=45)  # a change made since then is still news
+_ANY_DAY = date(2000, 6, 15)  # to count from, where a turn has no date
+_MAY_NAME_A_TIME = re.compile(
+    rf"\b(?:{'|'.join((*MONTH_NUMBERS, *WEEKDAYS))}|(?:19|20)\d\d|last|next|ago|back|tomorrow"
+    r"|yesterday|days?|weeks?|months?|years?|will|going|ll|soon|later|eventually|when|once|after"
+    r"|originally|previously|formerly|initially|historically|earlier|before|until|past|first|time"
+    r"|plan\w*|due|set|about)\b"
+)
+_LONG_AGO = re.compile(
+    r"\b(?:originally|previously|formerly|initially|historically|back (?:then|when|in the)"
+    r"|in the (?:past|beginning|(?:old|early) days)|at (?:first|the time|one point)"
+    r"|(?:was|were) once|(?:years?|months|ages|long|a while|decades?) (?:ago|back)"
+    r"|(?:when|before) (?:i|we) (?:was|were|\w+ed)|as a (?:kid|child|student|teenager)"
+    r"|last (?:year|summer|winter|spring|autumn|fall)"
+    r"|before th(?:at|e \w+),)",
+)
+_TO_COME = re.compile(
+    r"\b(?:soon|later|eventually|in (?:the )?future|at some point|in due course|down the (?:line"
+    r"|road)|(?:once|after|when) (?:the|we|i|our|that|this|it)|next (?:\w+))\b"
+)
+_WILL = re.compile(
+    r"\b(?:will|going to|(?:due|set|about|plan(?:s|ning)?|scheduled) to|(?:is|are|am) \w+ing)\b"
+    r"|'ll\b|'(?:m|re) \w+ing\b"
+)
+_STARTING = re.compile(
+    r"\b(?:(?:starting|beginning|effective|with effect)(?: from| on| in)?|from|as of|as from|come"
+    r"|after)(?: the)?(?: (?:start|end) of)? $"
+)
+_PLACING = re.compile(r"(?:^|\b(?:on|in|by) )$")
+_SINCE = re.compile(r"\bsince (?:\w+ )?$")
+_PAST_TENSE = re.compile(r"\b(?:was|were|had|did|ran|led|took|went|got|kept|held|\w\w+ed)\b")
+_PRESENT_TENSE = re.compile(r"\b(?:is|are|am|be|has|have|will)\b|'(?:s|m|re|ve|ll)\b")
+
+
+class Timing(NamedTuple):
+    tense: str = "present"
+    day: date | None = None
+    phrase: str = ""  # the words that say when; no tense is meant if they are the fact's value
+    is_a_start: bool = False  # "from 1 June": the phrase is no part of the fact
+
+
+NOW = Timing()
+
+
+def timing_of(sentence: str, today: date | None) -> Timing:
+    """Whether the words place a sentence well before `today` or after it, and on which day."""
+    said = sentence.lower()
+    if len(said) != len(sentence) or not _MAY_NAME_A_TIME.search(said):
+        return NOW
+    looks_back = bool(_PAST_TENSE.search(said)) and not _PRESENT_TENSE.search(said)
+    will = not looks_back and bool(_WILL.search(said))
+    found = list(periods(sentence, today or _ANY_DAY, ahead=not looks_back))
+    for period in reversed(found):
+        if timing := _by_date(sentence, period, today, looks_back, will):
+            return timing
+    if (long_ago := _LONG_AGO.search(said)) and _PAST_TENSE.search(said):
+        return Timing("past", None, long_ago[0])
+    if will and (to_come := _TO_COME.search(said)):
+        return Timing("future", None, to_come[0])
+    return NOW
+
+
+def _by_date(
+    sentence: str, period: Period, today: date | None, looks_back: bool, will: bool
+) -> Timing | None:
+    start, end = period.span
+    before, phrase = sentence[:start].lower(), sentence[start:end]
+    has_year = re.search(r"\d{4}", phrase) is not None
+    day = period.first if today or has_year else None
+    if _SINCE.search(before):
+        return None
+    if looks_back:
+        # With no date to count from, a year that is spelt out is taken to be over.
+        is_over = (today or _ANY_DAY) - period.last > _RECENT or (has_year and not today)
+        is_relative = has_year or re.search(r"(?i)last|ago|back", phrase) is not None
+        return Timing("past", day, phrase) if is_over and is_relative else None
+    is_ahead = period.first > (today or _ANY_DAY)
+    starting = _STARTING.search(before)
+    if starting and not re.match(r" (?:to|until|till)\b", sentence[end:]):
+        tense = "future" if is_ahead else "present"
+        return Timing(tense, day, sentence[starting.start() : end], is_a_start=True)
+    is_placed = re.search(r"(?:^|\b(?:on|in|by) )$", before) or re.match(
+        r"(?i)next|tom|in ", phrase
+    )
+    if is_ahead and is_placed and (will or today or not has_year):
+        return Timing("future", day, phrase)
+    return None

@@ -1,0 +1,63 @@
+"""The fields of tool records. A later result supersedes just those that it changes."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from memdash.extract.records import EMPTY
+from memdash.memories.graph.edge import Edge
+from memdash.memories.graph.standing import Standing
+
+
+class Fields:
+    def __init__(self, standing: Standing) -> None:
+        self._standing = standing
+        self._by_record: dict[str, dict[str, list[Edge]]] = defaultdict(dict)
+
+    def of(self, record: str) -> list[Edge]:
+        """The current fields of a record, in the order in which they were first seen."""
+        fields = self._by_record.get(record, {}).values()
+        return [edge for values in fields for edge in values if edge in self._standing]
+
+    def update(self, result: Sequence[Edge]) -> Iterator[tuple[Edge, Edge]]:
+        """Takes one result's edges, and gives each with the edge that stands for it.
+
+        That is an older one where the value is unchanged. A field that the result leaves out
+        stays as it was, since many tools return only a part of a record.
+        """
+        by_field: dict[tuple[str, str], list[Edge]] = defaultdict(list)
+        for edge in result:
+            by_field[edge.subject, edge.predicate].append(edge)
+        for (record, field), values in by_field.items():
+            yield from self._set(record, field, values)
+
+    def _set(self, record: str, field: str, values: list[Edge]) -> Iterator[tuple[Edge, Edge]]:
+        fields = self._by_record[record]
+        before = {_gist(old): old for old in fields.get(field, ()) if old in self._standing}
+        if not before and values[0].object == EMPTY:
+            return
+        after: dict[tuple[str, ...], Edge] = {}
+        for edge in values:
+            gist = _gist(edge)
+            yield edge, after.setdefault(gist, before.get(gist, edge))
+        fields[field] = list(after.values())
+        newcomers = [edge for gist, edge in after.items() if gist not in before]
+        for edge in newcomers:
+            self._standing.add(edge)
+        for place, old in enumerate(old for gist, old in before.items() if gist not in after):
+            if newcomers:
+                new = newcomers[min(place, len(newcomers) - 1)]
+            else:  # a list has only become shorter
+                new = replace(values[0], object=old.object, negated=True, closed=[])
+                yield new, new
+            self._standing.close(old, new)
+            # The details of an item go with it.
+            details = f"{field}_{old.object}".upper().replace(" ", "_").replace("-", "_")
+            for detail in fields.get(details, ()) if old.is_link else ():
+                if detail in self._standing:
+                    self._standing.close(detail, new)
+
+
+def _gist(edge: Edge) -> tuple[str, ...]:
+    """The same for a nested value whose parts come in another order."""
+    return tuple(sorted(edge.object.split(", ")))

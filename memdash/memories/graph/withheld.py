@@ -1,0 +1,94 @@
+"""Which sentences of a turn are outdated, and which the user has asked to have forgotten."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from memdash.core import Turn
+from memdash.extract.prose import Span, prose_spans
+from memdash.extract.values import kind_of
+from memdash.memories.graph.edge import Edge
+from memdash.text import terms
+
+_SEARCHED = 2_000  # the latest turns; bounds the work of one request to forget
+_LITERAL = re.compile(r"[\w@.+-]*\d[\w@.+-]*\w|[\w.+-]+@[\w.]+\w")
+
+
+class Withheld:
+    def __init__(self) -> None:
+        self._turns: dict[int, Turn] = {}
+        self._stated: dict[int, dict[Span, list[Edge]]] = defaultdict(dict)
+        self._forgotten: dict[int, dict[Span, None]] = defaultdict(dict)
+
+    def add_turn(self, turn: Turn) -> None:
+        self._turns[turn.number] = turn
+
+    def remove_turn(self, number: int) -> None:
+        for by_turn in (self._turns, self._stated, self._forgotten):
+            by_turn.pop(number, None)
+
+    def note(self, turn: int, span: Span | None, edge: Edge) -> None:
+        """The text at `span` states this fact, for the first time or again."""
+        if span:
+            self._stated[turn].setdefault(span, []).append(edge)
+
+    def note_echoes(self, old: Edge, turns: Iterable[int]) -> None:
+        """A sentence with no fact of its own that names both ends of one goes when that does."""
+        ends = set(terms(f"{old.holder} {old.value}"))
+        for turn in filter(None, map(self._turns.get, turns)):
+            for span, sentence in _sentences(turn):
+                if span not in self._stated[turn.number] and ends <= set(terms(sentence)):
+                    self.note(turn.number, span, old)
+
+    def outdated(self, turn: int) -> list[Span]:
+        stated = self._stated.get(turn, {}).items()
+        return [span for span, edges in stated if all(edge.closed_by for edge in edges)]
+
+    def forgotten(self, turn: int) -> list[Span]:
+        return list(self._forgotten.get(turn, ()))
+
+    def forget(self, request: Edge) -> list[Edge]:
+        """Marks each earlier sentence that the request is about, and gives their facts.
+
+        Those are the sentences with all of its words, and then any that repeat their values.
+        """
+        wanted = set(terms(request.object))
+        earlier = islice(reversed(self._turns.values()), 1, _SEARCHED)
+        said = [(turn, *each) for turn in earlier for each in self._parts(turn)] if wanted else []
+        values: set[str] = set()
+        found = []
+        for turn, span, text in said:
+            edges = self._stated.get(turn.number, {}).get(span, [])
+            known = terms(" ".join((text, *(f"{e.subject} {e.predicate}" for e in edges))))
+            if wanted.issubset(known):
+                found.append((turn.number, span))
+                values.update(value for value in _LITERAL.findall(text) if len(value) > 2)
+                values.update(e.value for e in edges if _is_private(e, request))
+        if values:
+            repeated = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, values))})(?!\w)")
+            found += [(turn.number, span) for turn, span, text in said if repeated.search(text)]
+        for number, span in found:
+            self._forgotten[number][span] = None
+        facts = (edge for number, span in found for edge in self._stated[number].get(span, ()))
+        return list(dict.fromkeys(facts))
+
+    def _parts(self, turn: Turn) -> Iterator[tuple[Span, str]]:
+        """A turn's sentences, a result's fields, and what follows the text, such as calls."""
+        body = turn.body
+        spans = dict.fromkeys(self._stated.get(turn.number, ()))
+        if not (turn.role == "tool" and spans):
+            spans |= dict.fromkeys(prose_spans(turn.text))
+        if len(body) > len(turn.text):
+            spans[len(turn.text), len(body)] = None
+        return ((span, body[slice(*span)]) for span in spans)
+
+
+def _sentences(turn: Turn) -> Iterator[tuple[Span, str]]:
+    return ((span, turn.text[slice(*span)]) for span in prose_spans(turn.text))
+
+
+def _is_private(edge: Edge, request: Edge) -> bool:
+    """A value that the request itself does not name, and that is rare enough to search for."""
+    is_new = edge.value != request.subject and edge.value.lower() not in request.object.lower()
+    return is_new and len(edge.value) > 2 and kind_of(edge.value) != "word"
