@@ -1,14 +1,32 @@
 """The conversations that the benchmarks share, split into those tuned on and those held back."""
 
 import argparse
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from memdash.scenario.bundled import bundled_scenarios
+from memdash.scenario.generator import Settings, generate
+from memdash.scenario.hindsight import with_hindsight
 from memdash.scenario.load import load_path
 from memdash.scenario.model import Scenario
 
 DATA = Path(__file__).parent / "data"
 LOCOMO_TUNED_ON = ("conv-26", "conv-41", "conv-43")
+BEAM_TUNED_ON = ("1", "4", "6", "7")
+CODING_TUNED_ON = ("claude-code-log-sample", "worktrees", "claude_p")  # the ends of folders' names
+
+
+@dataclass(frozen=True, kw_only=True)
+class Kind:
+    """One kind of conversation."""
+
+    name: str
+    budget: int  # the tokens at which it is usually compared
+    tuned: Sequence[Scenario]
+    untuned: Sequence[Scenario]
+    is_agent_log: bool = False
 
 
 def bundled(collection: str) -> list[Scenario]:
@@ -22,12 +40,70 @@ def folder(name: str) -> list[Scenario]:
 
 def locomo(path: Path) -> tuple[list[Scenario], list[Scenario]]:
     """The conversations that were tuned on, and those that were not."""
-    scenarios = load_path(path).scenarios
-    tuned = [each for each in scenarios if each.name in LOCOMO_TUNED_ON]
-    return tuned, [each for each in scenarios if each.name not in LOCOMO_TUNED_ON]
+    return _parted(path, lambda name: name in LOCOMO_TUNED_ON)
 
 
 def locomo_parser(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("locomo", type=Path, help="LoCoMo's JSON file, which is not bundled")
     return parser
+
+
+def outside_parser(description: str | None) -> argparse.ArgumentParser:
+    """Takes the paths of other people's data, none of which is bundled. Each is optional."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--locomo", type=Path, help="LoCoMo's JSON file")
+    parser.add_argument("--beam", type=Path, help="BEAM's conversations, as a scenario file")
+    parser.add_argument("--tau", type=Path, help="a file of tau-bench's recorded runs")
+    parser.add_argument("--coding", type=Path, help="a folder of Claude Code's project folders")
+    return parser
+
+
+def kinds(paths: argparse.Namespace) -> list[Kind]:
+    """The bundled kinds of conversation, and those whose paths `outside_parser` was given."""
+    found = [
+        Kind(
+            name="Team chats",
+            budget=256,
+            tuned=bundled("chat") + folder("tuning"),
+            untuned=folder("held_out"),
+        ),
+        Kind(
+            name="Article-style",
+            budget=64,
+            tuned=bundled("article"),
+            untuned=folder("fresh_article"),
+        ),
+        Kind(name="Generated", budget=128, tuned=_generated(1, 2, 3), untuned=_generated(4, 5, 6)),
+    ]
+    if paths.locomo:
+        tuned, untuned = locomo(paths.locomo)
+        found.append(Kind(name="LoCoMo", budget=500, tuned=tuned, untuned=untuned))
+    if paths.beam:
+        tuned, untuned = _parted(paths.beam, lambda name: name.split("-")[-1] in BEAM_TUNED_ON)
+        found.append(Kind(name="BEAM", budget=2_000, tuned=tuned, untuned=untuned))
+    if paths.tau:
+        tuned, untuned = _parted(paths.tau, lambda name: bool(re.match(r"task \d*[02468] ", name)))
+        found.append(_agent_logs("tau-bench", 500, tuned, untuned))
+    if paths.coding:
+        tuned, untuned = [], []
+        for project in sorted(path for path in paths.coding.iterdir() if path.is_dir()):
+            part = tuned if project.name.endswith(CODING_TUNED_ON) else untuned
+            part += load_path(project).scenarios
+        found.append(_agent_logs("Coding logs", 2_000, tuned, untuned))
+    return found
+
+
+def _parted(path: Path, is_tuned: Callable[[str], bool]) -> tuple[list[Scenario], list[Scenario]]:
+    scenarios = load_path(path).scenarios
+    tuned = [each for each in scenarios if is_tuned(each.name)]
+    return tuned, [each for each in scenarios if not is_tuned(each.name)]
+
+
+def _generated(*seeds: int) -> list[Scenario]:
+    return [generate(Settings(seed=seed, turns=400, noise=0.5)) for seed in seeds]
+
+
+def _agent_logs(name: str, budget: int, *parts: list[Scenario]) -> Kind:
+    tuned, untuned = ([log for log in with_hindsight(part) if log.hindsight] for part in parts)
+    return Kind(name=name, budget=budget, tuned=tuned, untuned=untuned, is_agent_log=True)

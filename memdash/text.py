@@ -24,7 +24,7 @@ STOP_WORDS = frozenset(
 ) - {"own"}  # far more often the verb
 
 # \w leaves out the vowel signs of Indic and South-East Asian scripts, which would split words.
-_WORD = re.compile(
+WORD = re.compile(
     r"(?:[^\W_]|[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u109f])+"
 )
 _IDENTIFIER_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
@@ -66,16 +66,17 @@ def stem(word: str) -> str:
 
 def words(text: str) -> list[str]:
     """Folded words in order, with identifiers split: `RateLimiter2` is rate, limiter, 2."""
-    return [part for word in _WORD.findall(text) for part in _split(word)]
+    return [part for word in WORD.findall(text) for part in _split(word)]
 
 
 def terms(text: str) -> list[str]:
     """What every search in memdash indexes: stemmed `words` without stop words."""
-    return [term for word in _WORD.findall(text) for term in _word_terms(word)]
+    return [term for word in WORD.findall(text) for term in word_terms(word)]
 
 
 @lru_cache(maxsize=1 << 17)
-def _word_terms(word: str) -> tuple[str, ...]:
+def word_terms(word: str) -> tuple[str, ...]:
+    """The `terms` of one match of WORD."""
     parts = _split(word)
     found = [stem(part) for part in parts if part not in STOP_WORDS]
     if len(parts) > 1 and word.isascii():

@@ -135,6 +135,15 @@ BUILT_IN = (
         needs_embeddings=True,
     ),
     _kind(
+        "ranked",
+        "ranked:RankedMemory",
+        "Ranked search",
+        "Keyword search that also weighs neighbours, speakers, dates and recency. No graph.",
+        look=("#44AA99", "hexagon"),
+        complexity=5,
+        retrieves=True,
+    ),
+    _kind(
         "graph-oracle",
         "graph:GraphMemory",
         "Graph with labelled facts",

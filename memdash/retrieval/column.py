@@ -18,13 +18,23 @@ class Column:
 
     def append(self, value: ArrayLike) -> None:
         if self._size == len(self._buffer):
-            full = self._buffer
-            self._buffer = np.zeros_like(full, shape=(2 * len(full), *full.shape[1:]))
-            self._buffer[: self._size] = full
+            self._grow(self._size)
         self._buffer[self._size] = value
         self._size += 1
+
+    def extend(self, values: np.ndarray) -> None:
+        end = self._size + len(values)
+        if end > len(self._buffer):
+            self._grow(end)
+        self._buffer[self._size : end] = values
+        self._size = end
 
     @property
     def values(self) -> np.ndarray:
         """A view, good until the next append."""
         return self._buffer[: self._size]
+
+    def _grow(self, needed: int) -> None:
+        held = self.values
+        self._buffer = np.zeros((2 * needed, *held.shape[1:]), held.dtype, order="F")
+        self._buffer[: self._size] = held

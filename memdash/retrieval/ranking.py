@@ -1,6 +1,7 @@
 """From scores to a ranking."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
@@ -8,18 +9,31 @@ _FIRST_BATCH = 96
 
 
 def best_first(scores: np.ndarray) -> Iterator[int]:
-    """The indexes with a score above zero, highest first and the later one on a tie.
-
-    Most callers stop early, so the tail is sorted only when it is reached.
-    """
+    """The indexes with a score above zero, highest first and the later one on a tie."""
     positive = np.flatnonzero(scores > 0)
-    batches = [positive]
-    if len(positive) > 4 * _FIRST_BATCH:
-        values = scores[positive]
-        leading = values >= np.partition(values, -_FIRST_BATCH)[-_FIRST_BATCH]
-        batches = [positive[leading], positive[~leading]]
-    for batch in batches:
-        yield from batch[np.argsort(scores[batch], kind="stable")[::-1]].tolist()
+    return chain.from_iterable(positive[batch].tolist() for batch in _batches(scores[positive]))
+
+
+def descending(scores: np.ndarray) -> Iterator[int]:
+    """Every index, highest score first and the later one on a tie."""
+    return chain.from_iterable(batch.tolist() for batch in _batches(scores))
+
+
+def _batches(scores: np.ndarray) -> Iterator[np.ndarray]:
+    """Most callers stop early, so the tail is sorted only when it is reached."""
+    size, done = _FIRST_BATCH, 0
+    while done < len(scores):
+        if len(scores) > 4 * size:
+            least = np.partition(scores, -size)[-size]
+            leading = (scores >= least).nonzero()[0]
+            if len(leading) > 2 * size:  # a crowd of equals, as of repeated status lines
+                tied = scores[leading] == least
+                leading = np.concatenate((leading[~tied], leading[tied][-size:]))
+            order = leading[scores[leading].argsort(kind="stable")]
+        else:
+            order = scores.argsort(kind="stable")
+        yield order[::-1][done:]
+        size, done = 8 * size, len(order)
 
 
 def scaled(scores: np.ndarray) -> np.ndarray:

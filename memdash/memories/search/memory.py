@@ -6,7 +6,7 @@ from typing import Protocol
 import numpy as np
 
 from memdash.core import Embedder, Snippet, Turn
-from memdash.extract.values import MONTHS
+from memdash.english.calendar import MONTHS
 from memdash.memories.options import MemoryOptions
 from memdash.retrieval.dense import TurnVectors
 from memdash.retrieval.passages import passages, said
@@ -69,8 +69,13 @@ def searchable(turn: Turn) -> str:
 
 def with_aliases(text: str, aliases: tuple[tuple[str, str], ...]) -> str:
     """The text, and the names that its aliases stand for."""
+    names = aliased_names(text, aliases)
+    return f"{text} {names}" if names else text
+
+
+def aliased_names(text: str, aliases: tuple[tuple[str, str], ...]) -> str:
+    """The names that the aliases in a text stand for, with spaces between."""
     if not aliases:
-        return text
+        return ""
     spaced = f" {' '.join(words(text))} "
-    names = (name for said, name in aliases if f" {' '.join(words(said))} " in spaced)
-    return " ".join((text, *names))
+    return " ".join(name for alias, name in aliases if f" {' '.join(words(alias))} " in spaced)

@@ -1,0 +1,165 @@
+"""Fits the ranker's weights on every kind of tuned data, and writes retrieval/ranker/weights.json.
+
+"words" and "embeddings" rank passages, and "identifiers" predicts what an agent's next step needs.
+Those three are all of `ranked`. The graph's models only add to their scores, so whatever the graph
+gains over `ranked` is owed to its links and facts.
+"""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TypeVar
+
+import numpy as np
+
+from benchmarks import datasets
+from benchmarks.regression import Example, fit
+from memdash.bench.evidence import Evidence
+from memdash.core import Embedder, Memory, Turn
+from memdash.memories.options import MemoryOptions
+from memdash.memories.ranked import RankedMemory
+from memdash.retrieval.embeddings import load_embedder
+from memdash.retrieval.ranker.identifiers import KINDS
+from memdash.retrieval.ranker.index import PassageIndex
+from memdash.retrieval.ranker.next_step import CROSSED_WITH_KIND, NextStep
+from memdash.retrieval.ranker.search import Search
+from memdash.retrieval.ranker.signals import CROSSES, Signal
+from memdash.retrieval.ranker.weights import WEIGHTS_FILE, load_weights
+from memdash.scenario.model import Query, Scenario
+from memdash.scenario.needs import holds
+
+M = TypeVar("M", bound=Memory)
+
+RIDGE = 0.5
+# How many questions' worth each kind counts for, whatever number it has. Generated text and
+# hindsight tests are plentiful, but say little of how people ask.
+WEIGHT_OF_A_KIND = {"Article-style": 20, "Generated": 60, "BEAM": 150}
+WEIGHT_OF_AGENT_LOGS = 30
+USUAL_WEIGHT = 400
+
+
+def asked(scenario: Scenario, memory: M) -> Iterator[tuple[M, Query]]:
+    """Replays a conversation, and stops at each question that has evidence."""
+    for entry in scenario.in_asking_order():
+        if isinstance(entry, Turn):
+            memory.observe(entry)
+        elif (entry.required_fact_ids or entry.needs) and not entry.unanswerable:
+            yield memory, entry
+
+
+def evidence_rows(index: PassageIndex, query: Query, scenario: Scenario) -> dict[int, float]:
+    """The rows that hold a question's evidence. Each piece of it has an equal share in all."""
+    pieces = []
+    for excerpt in Evidence(query, scenario).excerpts:
+        start = excerpt.turn.body.find(excerpt.text)
+        rows = (row for row, turn in enumerate(index.turns) if turn is excerpt.turn)
+        spans = ((row, index.snippets[row].span or (start, start + 1)) for row in rows)
+        pieces.append([row for row, (a, b) in spans if a < start + len(excerpt.text) and b > start])
+    for value in query.needs:
+        latest_first = range(len(index) - 1, -1, -1)
+        holding = (row for row in latest_first if holds(index.snippets[row].text, value))
+        pieces.append([row for row in [next(holding, None)] if row is not None])
+    return {row: 1 / len(pieces) / len(rows) for rows in pieces for row in rows}
+
+
+def passage_example(
+    search: Search, signals: Iterable[Signal], offset: np.ndarray, right: dict[int, float]
+) -> Example:
+    columns: dict[str, np.ndarray] = {}
+    for name, rows, values in signals:
+        columns.setdefault(name, np.zeros(len(offset), np.float32))[rows] += values
+    for name, values in list(columns.items()):
+        for trait in CROSSES.get(name, ()):
+            columns[f"{name}*{trait}"] = values * search.index.trait(trait)
+    varying = {name: values for name, values in columns.items() if values.min() < values.max()}
+    return Example(
+        names=tuple(varying),
+        features=np.array(list(varying.values())).reshape(-1, len(offset)).T,
+        offset=offset,
+        right=np.array(list(right)),
+        shares=np.array(list(right.values())),
+    )
+
+
+def passage_examples(scenario: Scenario, embedder: Embedder | None = None) -> Iterator[Example]:
+    for memory, query in asked(scenario, RankedMemory(MemoryOptions(embedder=embedder))):
+        search = memory.search(query.text)
+        if search and (right := evidence_rows(search.index, query, scenario)):
+            yield passage_example(search, search.signals, np.zeros_like(search.scores), right)
+
+
+def identifier_example(
+    step: NextStep, query: Query, features: dict[str, np.ndarray], offset: np.ndarray
+) -> Iterator[Example]:
+    """Nothing, if no identifier holds a value that was needed."""
+    kinds = step.identifiers.history("kind")
+    for name in features.keys() & CROSSED_WITH_KIND:
+        features |= {
+            f"{name}*{kind}": features[name] * (kinds == at) for at, kind in enumerate(KINDS)
+        }
+    needed = np.array(
+        [any(holds(name, each) for each in query.needs) for name in step.identifiers.numbers]
+    )
+    unseen = np.ones(len(kinds), bool)
+    unseen[step.in_message] = False
+    if len(right := needed[unseen].nonzero()[0]):
+        yield Example(
+            names=tuple(features),
+            features=np.array(list(features.values()), np.float32).T[unseen],
+            offset=offset[unseen],
+            right=right,
+            shares=np.full(len(right), 1 / len(right)),
+        )
+
+
+def identifier_examples(scenario: Scenario) -> Iterator[Example]:
+    for memory, query in asked(scenario, RankedMemory(MemoryOptions())):
+        search = memory.search(query.text)
+        if query.needs and search and search.index.identifiers:
+            step = NextStep(search, search.index.identifiers, query.text)
+            yield from identifier_example(step, query, step.features, np.zeros_like(step.scores))
+
+
+def gathered(
+    kinds: Sequence[datasets.Kind], examples_of: Callable[[Scenario], Iterable[Example]]
+) -> list[Example]:
+    """The examples of each kind's tuned part, weighted by kind."""
+    only_logs = all(kind.is_agent_log for kind in kinds)
+    examples = []
+    for kind in kinds:
+        own = [example for scenario in kind.tuned for example in examples_of(scenario)]
+        weight = WEIGHT_OF_A_KIND.get(kind.name, USUAL_WEIGHT)
+        weight = WEIGHT_OF_AGENT_LOGS if kind.is_agent_log and not only_logs else weight
+        examples += [replace(example, weight=weight / len(own)) for example in own]
+    return examples
+
+
+def refit(model: str, examples: Sequence[Example], logistic: bool = False) -> None:
+    fitted = json.loads(WEIGHTS_FILE.read_text("utf-8"))
+    weights = fit(examples, RIDGE, logistic, start=fitted[model])
+    fitted[model] = {name: weight for name, weight in weights.items() if weight}
+    WEIGHTS_FILE.write_text(json.dumps(fitted, indent=1) + "\n", "utf-8")
+    load_weights.cache_clear()
+    print(f"{model}: {len(fitted[model])} weights from {len(examples):,} questions", flush=True)
+
+
+def main() -> None:
+    models = ("words", "embeddings", "identifiers")
+    parser = datasets.outside_parser(__doc__)
+    parser.add_argument("--models", nargs="+", choices=models, default=models)
+    arguments = parser.parse_args()
+    kinds = datasets.kinds(arguments)
+    logs = [kind for kind in kinds if kind.is_agent_log]
+    # Some signals follow the best rows, and so depend on the weights: run this twice from scratch.
+    for model in arguments.models:
+        if model == "words":
+            refit(model, gathered(kinds, passage_examples))
+        elif model == "embeddings":
+            refit(model, gathered(kinds, partial(passage_examples, embedder=load_embedder())))
+        elif model == "identifiers":
+            refit(model, gathered(logs, identifier_examples), logistic=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,42 @@
+"""Ranked search: passages ranked by everything about a conversation that needs no graph."""
+
+from collections.abc import Iterator, Set
+
+from memdash.core import Snippet, Turn
+from memdash.memories.options import MemoryOptions
+from memdash.memories.search.memory import aliased_names, with_aliases
+from memdash.retrieval.passages import passages
+from memdash.retrieval.ranker.index import PassageIndex
+from memdash.retrieval.ranker.next_step import NextStep
+from memdash.retrieval.ranker.search import Search
+
+
+class RankedMemory:
+    def __init__(self, options: MemoryOptions) -> None:
+        self._aliases = options.aliases
+        self._index = PassageIndex(options.embedder)
+
+    def observe(self, turn: Turn) -> None:
+        parts = passages(turn)
+        self._index.add(turn, parts, [aliased_names(part.text, self._aliases) for part in parts])
+
+    def recall(self, question: str) -> Iterator[Snippet]:
+        return self.recall_beside(question, frozenset())
+
+    def recall_beside(self, question: str, in_view: Set[int]) -> Iterator[Snippet]:
+        """`recall`, for a prompt that holds the turns with these numbers already."""
+        if not (search := self.search(question)):
+            return iter(())
+        if self._index.identifiers is None:
+            rows = search.ranked()
+        else:
+            step = NextStep(search, self._index.identifiers, question)
+            rows = step.ranked(step.chances(in_view))
+        return map(self._index.snippets.__getitem__, rows)
+
+    def contents(self) -> list[Snippet]:
+        return list(self._index.snippets)
+
+    def search(self, question: str) -> Search | None:
+        """A recall with its workings, or None while the memory is empty."""
+        return Search(with_aliases(question, self._aliases), self._index) if self._index else None

@@ -1,0 +1,135 @@
+"""A conversation's passages as rows: terms, speaker, turn, session, day and traits."""
+
+import math
+from array import array
+from collections import defaultdict
+from datetime import timedelta
+from itertools import pairwise
+
+import numpy as np
+
+from memdash.core import Embedder, Snippet, Turn
+from memdash.retrieval.column import Column
+from memdash.retrieval.dense import TurnVectors
+from memdash.retrieval.passages import said
+from memdash.retrieval.ranker.identifiers import Identifiers
+from memdash.retrieval.ranker.postings import Postings
+from memdash.retrieval.ranker.traits import TRAITS, Setting, read_passage
+from memdash.retrieval.ranker.weights import load_weights
+
+_PAUSE_BETWEEN_SESSIONS = timedelta(hours=3)
+_TRAIT_COLUMNS = {name: column for column, name in enumerate(TRAITS)}
+_LONGEST_FRAGMENT = 30  # characters: an answer this short leans on its question
+
+
+class PassageIndex:
+    def __init__(self, embedder: Embedder | None) -> None:
+        self.weights = load_weights("embeddings" if embedder else "words")
+        self.snippets: list[Snippet] = []
+        self.turns: list[Turn] = []  # one for each row
+        self.terms: list[list[str]] = []
+        self.words = Postings()
+        self.vectors = TurnVectors(embedder) if embedder else None
+        self.rows_by_speaker: dict[str, array[int]] = {}
+        self.speakers_by_word: dict[str, list[str]] = defaultdict(list)
+        self.turn_starts = array("q")  # rows
+        self.session_starts = array("q")
+        self.days = array("i")  # ordinals; 0 for a turn without a date
+        self.sizes = array("i")  # of each row's line, in characters
+        self.last_day = 0
+        self.identifiers: Identifiers | None = None  # from the first call of a tool
+        self._waiting = array("f")  # the traits of the rows that `_table` lacks
+        self._follows_question = False
+        self._gain_columns, self._gain_weights = self._crossed_weights()
+        self._table = Column(np.float32, len(TRAITS) + len(self._gain_columns))
+        self._view = self._table.values.T
+
+    def __len__(self) -> int:
+        return len(self.snippets)
+
+    def add(self, turn: Turn, passages: list[Snippet], also: list[str] | None = None) -> None:
+        """Adds a turn's passages. `also` has, for each, more text by which it can be found."""
+        last = self.turns[-1] if self.turns else None
+        if last is None or _opens_session(turn, last):
+            self.session_starts.append(len(self))
+        self.turn_starts.append(len(self))
+        if turn.speaker not in self.rows_by_speaker:
+            self.rows_by_speaker[turn.speaker] = array("q")
+            for word in dict.fromkeys(turn.speaker.lower().split()):
+                self.speakers_by_word[word].append(turn.speaker)
+        day = turn.at.toordinal() if turn.at else 0
+        self.last_day = max(self.last_day, day)
+        for place, passage in enumerate(passages):
+            text = said(passage, turn)
+            terms, wording = read_passage(text)
+            if also and also[place]:
+                terms += [term for term in read_passage(also[place])[0] if term not in terms]
+            if self._follows_question and len(text) < _LONGEST_FRAGMENT:
+                wording = wording._replace(refers_back=True)
+            self._waiting.extend(wording)
+            self._waiting.extend(
+                Setting(
+                    by_user=turn.role == "user",
+                    by_assistant=turn.role == "assistant",
+                    by_tool=turn.role == "tool",
+                    user_asks=wording.asks * (turn.role == "user"),
+                    follows_question=self._follows_question,
+                    same_speaker=last is not None and last.speaker == turn.speaker,
+                    novelty=math.log1p(min(self.words.add(terms), 12)),
+                    turn_size=math.log(len(passages)),
+                    continues_turn=place > 0,
+                )
+            )
+            self.rows_by_speaker[turn.speaker].append(len(self))
+            self.snippets.append(passage)
+            self.turns.append(turn)
+            self.terms.append(terms)
+            self.days.append(day)
+            self.sizes.append(len(passage.text))
+            if self.vectors:
+                self.vectors.add(Turn(turn.number, turn.speaker, text))
+        self._follows_question = bool(wording.ends_asking)
+        if self.identifiers is not None or turn.calls:
+            self._index_identifiers()
+
+    def trait(self, name: str) -> np.ndarray:
+        """One of the TRAITS, for every row."""
+        return self._caught_up()[_TRAIT_COLUMNS[name]]  # type: ignore[no-any-return]
+
+    def gain(self, signal: str) -> np.ndarray | None:
+        """A signal's weight in every row, or None if that does not depend on the row's traits."""
+        column = self._gain_columns.get(signal)
+        return None if column is None else self._caught_up()[len(TRAITS) + column]
+
+    def _index_identifiers(self) -> None:
+        if self.identifiers is None:
+            self.identifiers = Identifiers()
+        starts = self.turn_starts[self.identifiers.turns :]
+        for start, end in pairwise((*starts, len(self))):
+            turn = self.turns[start]
+            self.identifiers.add(turn, [said(each, turn) for each in self.snippets[start:end]])
+
+    def _caught_up(self) -> np.ndarray:
+        """Traits and gains, a row of the result for each. Arithmetic is cheaper in batches."""
+        if self._waiting:
+            traits = np.array(self._waiting, np.float32).reshape(-1, len(TRAITS))
+            gains = traits @ self._gain_weights[:-1] + self._gain_weights[-1]
+            self._table.extend(np.concatenate((traits, gains), axis=1))
+            self._waiting, self._view = array("f"), self._table.values.T
+        return self._view
+
+    def _crossed_weights(self) -> tuple[dict[str, int], np.ndarray]:
+        """A column for each signal that is crossed with traits. The last row is its own weight."""
+        crossed = [name.split("*") for name in self.weights if "*" in name]
+        columns = {signal: at for at, signal in enumerate(dict.fromkeys(s for s, _ in crossed))}
+        matrix = np.zeros((len(TRAITS) + 1, len(columns)), np.float32)
+        matrix[-1] = [self.weights.get(signal, 0.0) for signal in columns]
+        for signal, trait in crossed:
+            matrix[_TRAIT_COLUMNS[trait], columns[signal]] = self.weights[f"{signal}*{trait}"]
+        return columns, matrix
+
+
+def _opens_session(turn: Turn, last: Turn) -> bool:
+    if turn.session != last.session:
+        return True
+    return bool(turn.at and last.at and abs(turn.at - last.at) > _PAUSE_BETWEEN_SESSIONS)

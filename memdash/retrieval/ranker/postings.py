@@ -1,0 +1,51 @@
+"""The rows in which each term stands, with BM25's weight for it in each."""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Sequence
+
+from memdash.retrieval.bm25 import inverse_frequency
+
+_K1, _B = 0.9, 0.4
+# Lengths are set against a fixed norm, where BM25 takes the mean. A weight is then final when it
+# is written, and a question that follows a new turn has nothing to recompute.
+_USUAL_TERMS = 16
+_PREFIX = 4
+_MOST_KINDRED = 24
+
+
+class Postings:
+    def __init__(self) -> None:
+        self.rows: dict[str, array[int]] = {}
+        self.weights: dict[str, array[float]] = {}
+        self._size = 0
+        self._by_prefix: dict[str, list[str]] = defaultdict(list)
+
+    def add(self, terms: Sequence[str]) -> int:
+        """Takes the next row's terms, and gives the number of them that are new."""
+        row, known = self._size, len(self.rows)
+        damping = _K1 * (1 - _B + _B * len(terms) / _USUAL_TERMS)
+        counts: dict[str, int] = {}
+        for term in terms:
+            counts[term] = counts.get(term, 0) + 1
+        for term, count in counts.items():
+            if term not in self.rows:
+                self.rows[term], self.weights[term] = array("q"), array("f")
+                if len(term) >= _PREFIX and term.isalpha():
+                    self._by_prefix[term[:_PREFIX]].append(term)
+            self.rows[term].append(row)
+            self.weights[term].append(count / (count + damping))
+        self._size += 1
+        return len(self.rows) - known
+
+    def idf(self, term: str) -> float:
+        return inverse_frequency(len(self.rows[term]), self._size)
+
+    def forms_of(self, term: str) -> list[str]:
+        """The term if it occurs, and forms that stemming leaves apart: "auth", "authentication"."""
+        kindred = [
+            other
+            for other in self._by_prefix.get(term[:_PREFIX], ())[:_MOST_KINDRED]
+            if other != term and (other.startswith(term[:6]) or term.startswith(other))
+        ]
+        return [term, *kindred] if term in self.rows else kindred

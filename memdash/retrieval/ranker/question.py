@@ -1,0 +1,91 @@
+"""What a question asks for, as far as its wording shows. No label is involved."""
+
+import re
+from dataclasses import dataclass
+
+from memdash.english.calendar import MONTH_NUMBERS, WEEKDAYS
+from memdash.text import WORD, terms, word_terms
+
+_LONGEST = 4_000  # characters that are read; the message may be a tool's whole output
+_LONGEST_ASKING = 300
+
+_PAST_WORDS = frozenset(
+    """before previous previously earlier former formerly original originally initial initially
+    prior old until ever history replace replaced change changed supposed first""".split()
+)
+_PRESENT_WORDS = frozenset("now current currently today latest still".split())
+_DATE_WORDS = frozenset((*MONTH_NUMBERS, *WEEKDAYS, "ago", "back", "last", "yesterday"))
+_PAST_PHRASE = re.compile(r"\bused? to\b|\bwhen (?:did|was|were)\b|^\W*why\b.*\b(?:did|was|were)\b")
+_PAST_TENSE = re.compile(r"\W*(?:\w+ ){1,3}(?:was|were|did|had)\b")
+_PRESENT_TENSE = re.compile(r"\W*(?:\w+ ){1,3}(?:is|are|do|does|will)\b")
+_YOU_SAID = re.compile(r"\b(?:did|had|have) you\b|\byou (?:\w+ed|said|told|gave|wrote|sent)\b")
+_WANTS = {
+    "date": r"when(?= (?:is|are|was|were|do|does|did|will|should|can|has|have|'s)\b)|when's"
+    r"|(?:what|which)(?:'s| is| was)?(?: the| our)?(?: \w+)? (?:\w*day|date|month|year"
+    r"|time|deadline)|how (?:late|early|soon|long ago)",
+    "amount": r"how (?!do|does|did|is|are|was|were|has|have|can|will|would|should)\w+"
+    r"|(?:what|which)(?:'s| is| was)?(?: the| our| my)?(?: \w+)? (?:number|amount|price|cost|rate"
+    r"|size|limit|version|share|percentage|budget|age)",
+    "person": r"who|whom|whose|which (?:person|team)",
+    "place": r"where",
+    "name": r"which",
+}
+_WANTED = re.compile(
+    r"\b(?=wh|how)(?:" + "|".join(f"(?P<{kind}>{said})" for kind, said in _WANTS.items()) + r")\b"
+)
+_FOCUS = re.compile(r"\b(?:which|what|how) (\w+)")
+_SEVERAL = re.compile(
+    r"\b(?=[whal])(?:(?:which|what) (?:\w+ )?\w{2,}[^su\W]s"
+    r" (?:are|were|do|does|did|has|have|can|will|is|of|for|need)|(?:what|who|which) (?:are|were)"
+    r"|how many|all|list|(?:has|have) \w+ \w+(?:ed|en|ne))\b"
+)
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_FILLER = frozenset(terms("currently current today present right kind type remind tell many much"))
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Question:
+    text: str
+    words: tuple[str, ...]  # as written
+    terms: tuple[str, ...]
+    focus: tuple[str, ...]  # the terms of the noun in "which region"
+    wants: str  # "date", "amount", "person", "place", "name" or "thing"
+    several: bool
+    about_past: bool
+    may_name_a_day: bool
+    about_asker: bool  # it says "I" or "my"
+    about_listener: bool  # it asks what "you" said
+
+
+def read_question(text: str) -> Question:
+    text = text[:_LONGEST]
+    lower, written = text.lower(), tuple(WORD.findall(text))
+    said = set(map(str.lower, written))
+    found = {term: None for word in written for term in word_terms(word)}
+    asking = _asking_part(lower)
+    wanted, focus = _WANTED.search(asking), _FOCUS.search(asking)
+    may_name_a_day = not said.isdisjoint(_DATE_WORDS) or bool(_YEAR.search(text))
+    looks_back = said.isdisjoint(_PRESENT_WORDS) and (
+        _PAST_TENSE.match(asking) or (may_name_a_day and not _PRESENT_TENSE.match(asking))
+    )
+    return Question(
+        text=text,
+        words=written,
+        terms=tuple([term for term in found if term not in _FILLER] or found),
+        focus=tuple(terms(focus[1])) if focus else (),
+        wants=(wanted and wanted.lastgroup) or "thing",
+        several=bool(_SEVERAL.search(asking)),
+        about_past=bool(looks_back or said & _PAST_WORDS or _PAST_PHRASE.search(asking)),
+        may_name_a_day=may_name_a_day,
+        about_asker="i" in said or "my" in said,
+        about_listener="you" in said and bool(_YOU_SAID.search(lower)),
+    )
+
+
+def _asking_part(text: str) -> str:
+    """The first sentence with a question mark, without the remarks that lead up to it."""
+    end = text.find("?")
+    if end < 0:
+        return text[:_LONGEST_ASKING]
+    start = max(text.rfind(". ", 0, end), text.rfind("! ", 0, end), text.rfind("\n", 0, end))
+    return text[max(start + 1, end - _LONGEST_ASKING) : end]

@@ -1,0 +1,65 @@
+"""One question's way through the index: score, follow the best rows' leads, and rank."""
+
+import math
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from memdash.retrieval.ranker.index import PassageIndex
+from memdash.retrieval.ranker.match import Match
+from memdash.retrieval.ranker.question import read_question
+from memdash.retrieval.ranker.signals import EVERY, Signal, first_signals, second_signals
+from memdash.retrieval.ranker.weights import Weights
+from memdash.retrieval.ranking import descending
+
+# Scores are log odds, so a margin is a ratio to the best row's chance of being evidence.
+_SEED_MARGIN = 3.5
+_SEEDS = 5
+_SIZE_PENALTY = 0.7
+
+
+class Search:
+    def __init__(self, question: str, index: PassageIndex) -> None:
+        self.index = index
+        self.match = Match(read_question(question), index)
+        self.signals: list[Signal] = []  # kept for fitting the weights
+        self.scores = np.zeros(len(index), np.float32)
+        self.add([("prior", EVERY, 1.0), *first_signals(self.match)], index.weights)
+        rows = self.leading(_SEED_MARGIN, _SEEDS)
+        odds = [math.exp(self.scores.item(row) - self.scores.item(rows[0])) for row in rows]
+        self.seeds = [(row, each / sum(odds)) for row, each in zip(rows, odds, strict=True)]
+        self.add(second_signals(self.match, self.seeds), index.weights)
+
+    def add(self, signals: Iterable[Signal], weights: Weights) -> None:
+        """Adds signals to the scores, each by its weight."""
+        for signal in signals:
+            self.signals.append(signal)
+            name, rows, values = signal
+            gain = self.index.gain(name)
+            if gain is None:
+                weighted = values * weights.get(name, 0.0)
+            else:
+                is_constant = isinstance(values, float) and values == 1
+                weighted = gain[rows] if is_constant else gain[rows] * values
+            if isinstance(rows, slice):
+                part = self.scores[rows]
+                part += weighted
+            else:
+                self.scores[rows] += weighted
+
+    def leading(self, margin: float, most: int) -> list[int]:
+        """The rows with the best scores, best first, down to a margin below the top."""
+        rows = (self.scores >= self.scores.max() - margin).nonzero()[0]
+        values = self.scores[rows]
+        if len(rows) > 16 * most:
+            kept = values >= np.partition(values, -most)[-most]
+            rows, values = rows[kept], values[kept]
+        return list(rows[values.argsort(kind="stable")[: -most - 1 : -1]].tolist())
+
+    def worth(self) -> np.ndarray:
+        """Under a budget, what counts is the chance of being evidence for each token spent."""
+        return self.scores - _SIZE_PENALTY * self.index.trait("length")
+
+    def ranked(self) -> Iterator[int]:
+        """Every row, the most worthwhile first."""
+        return descending(self.worth())
