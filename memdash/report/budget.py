@@ -1,7 +1,7 @@
 """A budget that suits the size of some conversations, and a warning for one that does not."""
 
 from collections.abc import Sequence
-from math import log2
+from math import ceil, log2
 
 from memdash.bench.run import Run
 from memdash.memories.options import DEFAULT_BUDGET
@@ -32,7 +32,7 @@ def suitable_budget(scenarios: Sequence[Scenario]) -> int:
     wanted: float = _LONG_TURNS_HELD * turns[int(_LONG_TURN * len(turns))]
     if wanted > DEFAULT_BUDGET:  # short turns suit the default, however many there are
         wanted = min(max(wanted, history * _SHARE_OF_HISTORY), history * _MOST_OF_HISTORY)
-    return int(2 ** round(log2(min(max(wanted, DEFAULT_BUDGET), _LARGEST))))
+    return int(2 ** ceil(log2(min(max(wanted, DEFAULT_BUDGET), _LARGEST))))
 
 
 def budget_warnings(run: Run) -> list[str]:

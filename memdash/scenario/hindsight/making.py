@@ -1,7 +1,7 @@
 """From the values that an agent used to tests: those that it can only have had from memory."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
 
@@ -11,8 +11,10 @@ from memdash.scenario.hindsight.sightings import Sightings
 from memdash.scenario.hindsight.values import (
     Kind,
     Value,
+    argument_names,
+    folders_of,
+    forms_of,
     is_conventional,
-    shorter_forms,
     values_in_call,
     values_in_text,
 )
@@ -28,6 +30,7 @@ _DEFINES = re.compile(
     r"(?:\b|\\n)(?:def|class|function|fn|func|interface|struct|enum|trait|type|macro|TABLE) $"
 )
 _ASSIGNED = re.compile(r"(?:: [\w\[\], |]{1,40})? ?= ?[^=]")
+_THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}\b)")
 _LONG_SYMBOL_PARTS = 3
 
 
@@ -87,13 +90,16 @@ def _in_calls(reply: Turn) -> list[Value]:
 class _Past:
     """What a conversation had shown by each of its turns."""
 
-    def __init__(self, scenario: Scenario, values: Iterable[Value]) -> None:
+    def __init__(self, scenario: Scenario, values: set[Value]) -> None:
         turns = scenario.turns
-        forms = (form for value in values for form in (value.text, *shorter_forms(value)))
+        forms = (form for value in values for form in forms_of(value))
         self._seen = Sightings(turns, forms)
         self._turns = scenario.turn_by_number
-        tool_names = {call.name for turn in turns for call in turn.calls}
-        self._given = _Text("\n".join((scenario.system or "", *scenario.tools, *tool_names)))
+        # A log may lack its tool definitions, but its calls show their names.
+        calls = (call for turn in turns for call in turn.calls)
+        names = {name for call in calls for name in (call.name, *argument_names(call))}
+        self._given = _Text("\n".join((scenario.system or "", *scenario.tools, *names)))
+        self._folders = {_loose(folder) for value in values for folder in folders_of(value)}
         sizes = (len(turn.speaker) + len(self._seen.bodies[turn.number]) + 3 for turn in turns)
         self._starts = dict(zip(self._turns, accumulate(sizes, initial=0), strict=False))
         self._defined_at: dict[str, int | None] = {}
@@ -103,6 +109,9 @@ class _Past:
             return None
         asked_at, message = exchange.messages[0].number, _Text(exchange.question)
         stood_in = dict(self._remembered(used, asked_at, reply, message))
+        paths = [path for path in stood_in if "/" in path]
+        for part in [v for v in stood_in if any(v != path and holds(path, v) for path in paths)]:
+            del stood_in[part]  # it comes with the path
         if not stood_in:
             return None
         characters = self._starts[asked_at] - self._starts[min(stood_in.values())]
@@ -123,7 +132,7 @@ class _Past:
         self, used: list[Value], asked_at: int, reply: Turn, message: "_Text"
     ) -> Iterator[tuple[str, int]]:
         for value in used:
-            forms = (value.text, *shorter_forms(value))
+            forms = forms_of(value)
             for form in forms:
                 if seen := self._seen.before(form, asked_at):
                     first, last = seen
@@ -139,7 +148,9 @@ class _Past:
         if value.kind is Kind.FILE:
             return not (own and is_conventional(value.text))
         if value.kind is not Kind.SYMBOL:
-            return not own
+            return not own or value.kind in (Kind.ID, Kind.NAME)
+        if _loose(value.text) in self._folders:  # a package's name is in every path of its project
+            return False
         # A library's names are known to any agent. Those of this project are defined in the log.
         if (defined := self._definition(value.text)) and defined < asked_at:
             return True
@@ -174,4 +185,4 @@ class _Text:
 
 def _loose(text: str) -> str:
     """So that "Basic Economy" shows `basic_economy`, and "1,250" shows 1250."""
-    return text.casefold().replace("_", " ").replace("-", " ")
+    return _THOUSANDS.sub("", text).casefold().replace("_", " ").replace("-", " ")

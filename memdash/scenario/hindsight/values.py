@@ -15,6 +15,7 @@ from memdash.text import words
 
 class Kind(Enum):
     ID = auto()
+    VERSION = auto()
     ADDRESS = auto()  # of mail, the web, a host or a street
     AMOUNT = auto()
     FILE = auto()
@@ -45,8 +46,9 @@ _FILE_NAME = re.compile(
     r"|xml|mdx?|rst|txt|log|[ct]sv|sql|db|sqlite|parquet|sh|ps1|rs|go|java|kt|swift|rb|php|cs|cpp"
     r"|cc|hpp|[ch]|tf|proto|lock|pdf|docx?|xlsx?|pptx?|png|jpe?g|gif|svg|zip|gz|tar|pem)"
 )
-_PIECE = re.compile(r"\w+(?:-\w+)*|\d+(?:\.\d+)+")
+_PIECE = re.compile(r"\w+(?:-\w+)*")
 _CODE = re.compile(r"#?(?=.{4,64}$)(?:[A-Z]{5,}|(?=.*\d)\w+(?:-\w+)*)")
+_ARGUMENT_NAME = re.compile(r'[{ ,]"(\w+)":')
 _VERSION = re.compile(r"v?\d+(?:\.\d+){2,}")
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 _ARITHMETIC = re.compile(r"[\d\s.()+*/-]+")
@@ -54,13 +56,11 @@ _DATE = re.compile(r"\d{4}-\d\d(?:-\d\d)?(?:T.*)?|\d\d?/\d\d?/\d{2,4}")
 _MEASURE = re.compile(r"\d+(?:-\d+)?(?:-?[a-z]+|[KMGT]i?B?|[AP]M)(?:-[a-z]+)*|\d+[x-]\d+")
 _STANDARD = re.compile(
     r"(?:utf|sha|md|base|u?int|float|[uif]|x86_|x|arm|amd|aarch|win|iso|rfc|es|python|py|http|ipv"
-    r"|latin|cp|aes|[hr]s|oauth)-?\d+(?:-\d+)?",
+    r"|latin|cp|aes|[hr]s|oauth|0o)-?\d+(?:-\d+)?",
     re.IGNORECASE,
 )
-_SYMBOL = re.compile(
-    r"_?[A-Za-z][A-Za-z\d]*(?:_[A-Za-z\d]+)+|_?[A-Za-z][a-z\d]+(?:[A-Z]+[a-z\d]*)+"
-)
-_SLUG = re.compile(r"[A-Za-z]\w*(?:[-_./:]\w+)+|[A-Za-z][a-z]+[A-Z]\w+")
+_SYMBOL = re.compile(r"_?[A-Za-z][A-Za-z\d]*(?:_[A-Za-z\d]+)+|_?[A-Za-z][a-z\d]+(?:[A-Z][a-z\d]*)+")
+_SLUG = re.compile(r"[A-Za-z][A-Za-z\d]*(?:[-_./:]+[A-Za-z\d]+)+|[A-Za-z][a-z]+[A-Z]\w+")
 
 # Every project has these, so an agent can name them unseen.
 _CONVENTIONAL = frozenset(
@@ -108,12 +108,28 @@ def values_in_text(text: str) -> Iterator[Value]:
             yield from _in_run(run)
 
 
-def shorter_forms(value: Value) -> list[str]:
-    """A path without its leading folders, longest first: an agent may have seen only its end."""
+def forms_of(value: Value) -> list[str]:
+    """How a value may have stood earlier, the closest first.
+
+    An amount may have had commas or none. Of a path, an agent may have seen only the end.
+    """
+    text = value.text
+    if value.kind is Kind.AMOUNT:
+        whole, point, fraction = text.replace(",", "").partition(".")
+        grouped = re.sub(r"(?<=\d)(?=(?:\d{3})+$)", ",", whole)
+        return list(dict.fromkeys((text, grouped + point + fraction, whole + point + fraction)))
     if value.kind is not Kind.FILE:
-        return []
-    ends = (value.text[cut.end() :] for cut in _SEPARATOR.finditer(value.text, 1))
-    return [end for end in ends if end.lower() not in _CONVENTIONAL][-_MOST_FOLDERS:]
+        return [text]
+    ends = (text[cut.end() :] for cut in _SEPARATOR.finditer(text, 1))
+    return [text, *[end for end in ends if end.lower() not in _CONVENTIONAL][-_MOST_FOLDERS:]]
+
+
+def folders_of(value: Value) -> list[str]:
+    return _SEPARATOR.split(value.text)[:-1] if value.kind is Kind.FILE else []
+
+
+def argument_names(call: Call) -> list[str]:
+    return _ARGUMENT_NAME.findall(call.arguments)
 
 
 def is_conventional(path: str) -> bool:
@@ -123,14 +139,14 @@ def is_conventional(path: str) -> bool:
 def _in_argument(key: str, text: str) -> Iterator[Value]:
     if _DATE.fullmatch(text):
         return
-    if _NUMBER.fullmatch(text):
+    if len(text) <= _LONGEST and _NUMBER.fullmatch(text):
         if key in _ID_KEYS and len(text) >= 3:
             yield Value(text, Kind.ID)
         elif key not in _SETTING_KEYS and _is_exact(text):
             yield Value(text, Kind.AMOUNT)
     elif key in _ID_KEYS and _CODE.fullmatch(text):
-        yield Value(text, Kind.ID)
-    elif _ARITHMETIC.fullmatch(text) and re.search(r"[+*/]| - ", text):
+        yield Value(text.removeprefix("#"), Kind.ID)
+    elif len(text) <= _LONGEST and _ARITHMETIC.fullmatch(text) and re.search(r"[+*/]| - ", text):
         yield from (Value(each, Kind.AMOUNT) for each in _NUMBER.findall(text) if _is_exact(each))
     elif len(text) <= _LONGEST and _STREET.fullmatch(text):
         yield Value(text, Kind.ADDRESS)
@@ -168,7 +184,8 @@ def _in_part(part: str, called: bool) -> Iterator[Value]:
     elif len(steps) > 1 and "/" in part and (_ROOTED.match(part) or part.endswith("/")):
         yield Value(part.removeprefix("./").rstrip("/"), Kind.FOLDER)
     elif _VERSION.fullmatch(part):
-        yield Value(part, Kind.ID)
+        if not part.endswith((".0.0", "0.1.0", "0.0.1", "1.2.3")):
+            yield Value(part, Kind.VERSION)
     elif _NUMBER.fullmatch(part):
         if len(part) >= 5 and _is_exact(part):
             yield Value(part, Kind.AMOUNT)
