@@ -1,4 +1,4 @@
-"""What each memory would cost on the selected conversations, and a calculator beside it."""
+"""Why re-sent history costs what it does, and then each memory's bill."""
 
 from dataclasses import replace
 
@@ -6,14 +6,16 @@ import pandas as pd
 import streamlit as st
 
 from memdash.bench.run import Run, Spec
-from memdash.cost.bills import Bill, winners
+from memdash.cost.bills import Bill, price_requests, winners
 from memdash.cost.kv_cache import ModelShape
 from memdash.cost.pricing import Pricing
-from memdash.cost.requests import context_sizes
+from memdash.cost.recorded import Reconciliation, reconcile
 from memdash.report.cost import charts as cost_charts
+from memdash.report.cost import recorded
 from memdash.report.cost import text as cost_text
+from memdash.report.cost.assumptions import assumptions, prices_in_words
 from memdash.ui import calculator, frame, state, widgets
-from memdash.ui.pricing import billed_spec, controls, current_bills, current_pricing, request_logs
+from memdash.ui.pricing import billed_spec, controls, request_logs
 
 MOST_REPLAYED_TURNS = 50_000
 
@@ -39,7 +41,31 @@ def show_bills(bills: tuple[Bill, ...], spec: Spec) -> None:
         "Cache hits are the share of input that is read from the cache when whole prompts are "
         "cached. The cost of a right answer is the whole bill, divided by the right answers.",
     )
-    st.dataframe(cost_text.bill_rows(bills, spec), hide_index=True)
+    widgets.table(cost_text.bill_rows(bills, spec))
+
+
+def show_tokens(bills: tuple[Bill, ...], spec: Spec) -> None:
+    billed = next(bill for bill in bills if bill.requests)
+    widgets.section(
+        "Check the bill by hand",
+        "The tokens of all the selected conversations, with each memory's cheapest caching.",
+    )
+    widgets.table(cost_text.token_rows(bills, spec))
+    prices = " ".join(dict.fromkeys(map(prices_in_words, billed.tariffs)))
+    month = f"A month is that cost × {billed.volume:,} ÷ {billed.conversations:,}."
+    st.caption(widgets.escape(f"Cost is tokens × price. {month} {prices}"))
+    widgets.download_csv(pd.json_normalize(cost_text.bill_sheet(bills)), "memdash-cost.csv")
+
+
+def show_recorded(checked: Reconciliation) -> None:
+    with st.container(border=True):
+        st.markdown(f"**{widgets.escape(recorded.recorded_finding(checked))}**")
+        st.caption(widgets.escape(recorded.recorded_detail(checked)))
+        for warning in recorded.recorded_warnings(checked):
+            st.warning(widgets.escape(warning))
+        if len(checked.conversations) > 1:
+            with st.expander("Log by log"):
+                widgets.table(recorded.recorded_rows(checked))
 
 
 def show_winners(run: Run, spec: Spec, pricing: Pricing) -> None:
@@ -67,7 +93,7 @@ def show_winners(run: Run, spec: Spec, pricing: Pricing) -> None:
     widgets.chart(cost_charts.winner_map(won, spec), "winner_map")
 
 
-def show_window(bills: tuple[Bill, ...], spec: Spec, pricing: Pricing) -> None:
+def show_window(bills: tuple[Bill, ...], spec: Spec) -> None:
     widgets.section(
         "Caching frees no room",
         "The KV cache is the accelerator memory that a prompt takes while the model works on it: "
@@ -76,7 +102,8 @@ def show_window(bills: tuple[Bill, ...], spec: Spec, pricing: Pricing) -> None:
     sentence = st.container()
     chart, form = st.columns([3, 1])
     with chart:
-        widgets.chart(cost_charts.window_use(bills, spec, pricing.tariff.context_limit), "window")
+        limit = next(bill for bill in bills if bill.requests).tariffs[0].context_limit
+        widgets.chart(cost_charts.window_use(bills, spec, limit), "window")
     usual = ModelShape()
     with form:
         st.caption("Model shape (at first, Llama 3 8B)")
@@ -88,40 +115,39 @@ def show_window(bills: tuple[Bill, ...], spec: Spec, pricing: Pricing) -> None:
             right.number_input("Bytes", 0.25, 8.0, float(usual.value_bytes), 0.5, "%g", "kv_bytes"),
         )
         st.caption(f"{shape.kv_bytes(1):,.0f} bytes a token")
-    sentence.markdown(widgets.escape(cost_text.window_finding(bills, pricing, shape, spec)))
+    sentence.markdown(widgets.escape(cost_text.window_finding(bills, shape, spec)))
 
 
 def show_replay(run: Run, spec: Spec) -> None:
     top = st.container()
     pricing = controls(run.scenarios)
     with top:
-        bills = current_bills(run)
+        logs = request_logs(run.scenarios, spec, pricing)
+        bills = price_requests(logs, pricing, spec.memories, run)
         widgets.finding(
             cost_text.bill_finding(bills, spec),
             cost_text.bill_detail(run.scenarios, bills, spec, pricing),
         )
-    for warning in cost_text.bill_warnings(bills, spec):
+    if checked := reconcile(logs, pricing):
+        show_recorded(checked)
+    warnings = recorded.unlisted_warnings(run.scenarios, pricing)
+    for warning in warnings + cost_text.bill_warnings(bills, spec):
         st.warning(widgets.escape(warning))
     if any(bill.requests for bill in bills):
         show_bills(bills, spec)
+        show_tokens(bills, spec)
         show_winners(run, spec, pricing)
-        show_window(bills, spec, pricing)
+        show_window(bills, spec)
     widgets.section("What this assumes")
-    assumed = cost_text.assumptions(run.scenarios, spec, pricing)
+    assumed = assumptions(run.scenarios, spec, pricing)
     st.markdown(
         "\n".join(f"- **{name}.** {widgets.escape(text)}" for name, text in assumed.items())
     )
-    widgets.download_csv(
-        pd.json_normalize([cost_text.bill_figures(bill) for bill in bills]), "memdash-cost.csv"
-    )
 
 
-run = state.current_run()
-spec = billed_spec(run)
-replay_tab, calculator_tab = st.tabs(
-    ["Your conversations", "Calculator"], key="view", bind="query-params"
-)
-with replay_tab, frame.errors_as_messages():
-    show_replay(run, spec)
-with calculator_tab:
-    calculator.draw(context_sizes(request_logs(run.scenarios, spec, current_pricing())), spec)
+with frame.errors_as_messages():
+    calculator.draw(state.selected_scenarios())
+st.html('<hr><p class="md-page">Each memory on your conversations</p>')
+with frame.errors_as_messages():
+    run = state.current_run()
+    show_replay(run, billed_spec(run))

@@ -12,8 +12,18 @@ from memdash.cost.charges import KINDS
 from memdash.cost.formula import Chat
 from memdash.cost.kv_cache import ModelShape
 from memdash.cost.pricing import Pricing
+from memdash.cost.recorded import reconcile
 from memdash.cost.requests import replay_requests, suitable_jobs
+from memdash.cost.rules import duration
 from memdash.report.cost import text as cost_text
+from memdash.report.cost.assumptions import assumptions
+from memdash.report.cost.recorded import (
+    recorded_detail,
+    recorded_figures,
+    recorded_finding,
+    recorded_warnings,
+    unlisted_warnings,
+)
 from memdash.report.cost.text import dollars
 from memdash.report.style import label
 from memdash.scenario.exchanges import cast_of
@@ -68,7 +78,7 @@ def print_replay(
     jobs: int | None,
     as_json: bool,
 ) -> None:
-    tariff = pricing.tariff  # before the slow work, in case the model is unknown
+    tariff = pricing.for_conversations(scenarios).tariff  # before the slow work, as it may fail
     jobs = suitable_jobs(scenarios, spec) if jobs is None else jobs
     with output.progress("Replaying the requests") as report:
         parts = build_parts(spec, report)
@@ -82,7 +92,9 @@ def print_replay(
             run = run_benchmark(scenarios, spec, report, jobs=jobs)
     bills = price_requests(logs, pricing, spec.memories, run)
     won = winners(logs, pricing)
-    for warning in cost_text.bill_warnings(bills, spec):
+    checked = reconcile(logs, pricing)
+    warnings = cost_text.bill_warnings(bills, spec) + unlisted_warnings(scenarios, pricing)
+    for warning in warnings + (recorded_warnings(checked) if checked else []):
         output.note(f"Warning: {warning}")
 
     if as_json:
@@ -96,15 +108,18 @@ def print_replay(
                 "agents": {each.name: cast_of(each, pricing.agents).agents for each in scenarios},
                 "tariff": asdict(tariff) | {"day": tariff.day and tariff.day.isoformat()},
             }
+            | ({"recorded": recorded_figures(checked)} if checked else {})
         )
         return
     output.print_text(cost_text.bill_finding(bills, spec))
     output.print_text(f"{cost_text.bill_detail(scenarios, bills, spec, pricing)}\n")
+    if checked:
+        output.print_text(f"{recorded_finding(checked)} {recorded_detail(checked)}\n")
     if billed := [bill for bill in bills if bill.requests]:
         _print_bills(billed, spec)
         _print_winners(won)
-        output.print_text(cost_text.window_finding(billed, pricing, shape, spec))
-    for heading, text in cost_text.assumptions(scenarios, spec, pricing).items():
+        output.print_text(cost_text.window_finding(billed, shape, spec))
+    for heading, text in assumptions(scenarios, spec, pricing).items():
         output.print_text(f"{heading}: {text}")
 
 
@@ -120,13 +135,14 @@ def _print_bills(bills: Sequence[Bill], spec: Spec) -> None:
         ],
         "A month, by kind of token",
     )
+    output.print_rows(cost_text.token_rows(bills, spec), "Tokens, for all the conversations")
 
 
 def _print_winners(won: Sequence[Winner]) -> None:
     by_length: dict[int, list[str]] = {}
     for winner in won:
         by_length.setdefault(winner.turns, []).append(winner.memory or "too long")
-    gaps = dict.fromkeys(cost_text.duration(winner.gap) for winner in won)
+    gaps = dict.fromkeys(duration(winner.gap) for winner in won)
     output.print_table(
         ("Turns", *gaps),
         [(f"{turns:,}", *names) for turns, names in by_length.items()],

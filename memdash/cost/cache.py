@@ -37,7 +37,7 @@ class Requests:
     output: np.ndarray
     system: np.ndarray  # tokens of system prompt and tool definitions
     system_id: np.ndarray  # the same for requests that start with the same system prompt
-    warm: np.ndarray  # tokens that the log found cached when the conversation began, or UNKNOWN
+    warm: np.ndarray  # tokens that other conversations had cached, if the log says; else UNKNOWN
     model: np.ndarray  # the name of the model that the log used, or ""
     long_lived: np.ndarray  # the log wrote to the one-hour cache
 
@@ -92,9 +92,11 @@ class Requests:
         """The same requests behind another system prompt, at another pace, or to one model."""
         changes = {}
         if system is not None:
-            changes |= {"system": np.full(len(self), system), "warm": np.full(len(self), UNKNOWN)}
+            changes["system"] = np.full(len(self), system)
         if gap is not None:
             changes["gap"] = np.full(len(self), float(gap))
+        if changes:  # what the log found cached no longer applies
+            changes["warm"] = np.full(len(self), UNKNOWN)
         if one_model:
             changes["model"] = np.full(len(self), "")
         return replace(self, **changes)

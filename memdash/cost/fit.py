@@ -6,7 +6,7 @@ import numpy as np
 
 # Outside these, the prompt grew by something other than text, such as images.
 _SCALES = (0.5, 4.0)
-# The scale of 1 weighs as much as this many estimated tokens, which steadies a short log.
+# A log whose requests differ by fewer tokens than this says little, so its scale stays near 1.
 _PRIOR_TOKENS = 100
 _RESTART = 0.8  # a prompt that falls below this share of the last one was cut by the agent
 
@@ -25,13 +25,16 @@ def restarts(recorded: np.ndarray) -> np.ndarray:
 
 
 def fit_prompts(estimated: np.ndarray, recorded: np.ndarray, restarted: np.ndarray) -> Fit:
-    """The line through the first request that follows the growth of the others most closely.
+    """The least-squares line from the transcript's tokens to the prompts that the log reports.
 
-    `estimated` are the tokens of the transcript at each request, and `recorded` the prompt that
-    the log reports. Growth is measured afresh from each request that is marked as `restarted`.
+    Each stretch between `restarted` requests has an intercept of its own, and the first is the
+    prefix. All share the slope.
     """
-    start = np.maximum.accumulate(np.where(restarted, np.arange(len(recorded)), 0))
-    grown, really_grown = estimated - estimated[start], recorded - recorded[start]
-    scale = (really_grown.sum() + _PRIOR_TOKENS) / (grown.sum() + _PRIOR_TOKENS)
-    scale = float(np.clip(scale, *_SCALES))
-    return Fit(max(round(recorded[0] - scale * estimated[0]), 0), scale)
+    stretch = np.cumsum(restarted)
+
+    def means(tokens: np.ndarray) -> np.ndarray:
+        return np.bincount(stretch, tokens) / np.bincount(stretch)
+
+    x, y = (tokens - means(tokens)[stretch] for tokens in (estimated, recorded))
+    scale = float(np.clip((x @ y + _PRIOR_TOKENS**2) / (x @ x + _PRIOR_TOKENS**2), *_SCALES))
+    return Fit(max(round(means(recorded)[0] - scale * means(estimated)[0]), 0), scale)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from memdash.cost.cache import Requests
 from memdash.cost.checks import require_range
 from memdash.cost.rules import READ_MULTIPLIER, WRITE_MULTIPLIER
 
@@ -22,6 +23,16 @@ class Chat:
     def __post_init__(self) -> None:
         require_range(self, ("turns",), least=1)
         require_range(self, ("system", "user", "assistant", "read_multiplier", "write_multiplier"))
+
+    @classmethod
+    def like(cls, sent: Requests) -> "Chat":
+        """The chat of equal turns that has as many requests as these, and about as much input."""
+        turns, body, reply = len(sent), float(sent.body.sum()), float(sent.output.mean())
+        resent = turns * (turns - 1) / 2
+        user = max((body - resent * reply) / (resent + turns), 0)
+        if resent:  # a reply's reasoning is billed as output, but may never be sent again
+            reply = min(reply, body / resent)
+        return cls(turns, round(sent.system.mean()), round(user), round(reply))
 
     @property
     def input_tokens(self) -> int:
@@ -55,7 +66,7 @@ class Chat:
         return (input_tokens * input_price + self.output_tokens * output_price) / 1e6
 
     def resent_by_turn(self) -> np.ndarray:
-        return self.system + self.user + self._history_by_turn()
+        return self.system + self.user + self.history_by_turn()
 
     def cached_by_turn(self) -> np.ndarray:
         sent = self.resent_by_turn()
@@ -66,12 +77,12 @@ class Chat:
         """A memory that sends so much context. It too has its system prompt cached."""
         multiplier = np.full(self.turns, self.read_multiplier)
         multiplier[0] = self.write_multiplier
-        context = np.minimum(self._history_by_turn(), context_tokens)
+        context = np.minimum(self.history_by_turn(), context_tokens)
         return multiplier * self.system + context + self.user
+
+    def history_by_turn(self) -> np.ndarray:
+        return np.arange(self.turns, dtype=float) * self._exchange
 
     @property
     def _exchange(self) -> int:
         return self.user + self.assistant
-
-    def _history_by_turn(self) -> np.ndarray:
-        return np.arange(self.turns, dtype=float) * self._exchange

@@ -105,13 +105,19 @@ class Pricing:
             return replace(pricing, ttl=HOUR)
         return pricing
 
-    def for_conversations(self, scenarios: Iterable[Scenario]) -> "Pricing":
-        """The settings that apply to most of these conversations' replies, for display."""
-        used: Counter[tuple[str | None, bool]] = Counter()
+    def as_applied(self, scenarios: Iterable[Scenario]) -> list["Pricing"]:
+        """What `for_request` gives for the replies of these conversations, the most used first."""
+        used: Counter[Pricing] = Counter()
         for scenario in scenarios:
             long_lived = wrote_for_an_hour(turn.usage for turn in scenario.turns if turn.usage)
-            used.update((turn.model, long_lived) for turn in scenario.turns if turn.model)
-        return self.for_request(*used.most_common(1)[0][0]) if used else self
+            models = Counter(turn.model for turn in scenario.turns if turn.model)
+            for model, replies in models.items() or [("", len(scenario.turns) // 2)]:
+                used[self.for_request(model, long_lived)] += replies
+        return [pricing for pricing, _ in used.most_common()] or [self]
+
+    def for_conversations(self, scenarios: Iterable[Scenario]) -> "Pricing":
+        """The settings that apply to most of these conversations' replies, for display."""
+        return self.as_applied(scenarios)[0]
 
     def _listed_tariff(self) -> Tariff:
         typed = (Rates(1, 0, READ_MULTIPLIER, WRITE_MULTIPLIER),)

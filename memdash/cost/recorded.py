@@ -1,7 +1,9 @@
 """The bill that logs recorded, beside the one that the replay gives for the same requests."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from operator import attrgetter
 
 import numpy as np
 
@@ -15,11 +17,20 @@ from memdash.cost.tariff import is_listed
 from memdash.cost.traffic import ModelUsage, Recorded
 
 TOLERANCE = 0.15  # a modelled bill that is further than this from the recorded one gets a warning
+_COLUMNS = attrgetter("plain", "read", "written", "written_1h", "output")
+_SUMMED = (
+    "requests",
+    "usd",
+    "unreplayed_requests",
+    "unreplayed_usd",
+    "modelled_usd",
+    "compactions",
+)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Checked:
-    """One conversation's recorded and modelled bills."""
+    """The recorded and the modelled bill of one conversation, or of several together."""
 
     scenario: str
     requests: int
@@ -33,7 +44,9 @@ class Checked:
 
     @property
     def error(self) -> float:
-        return _error(self.modelled_usd, self.usd - self.unreplayed_usd)
+        """How far the modelled bill is above the recorded one for the same requests, as a share."""
+        replayed = self.usd - self.unreplayed_usd
+        return self.modelled_usd / replayed - 1 if replayed > 0 and self.modelled_usd else 0.0
 
 
 @dataclass(frozen=True)
@@ -41,20 +54,16 @@ class Reconciliation:
     """The conversations that have usage, at the list prices of the models that they used."""
 
     conversations: tuple[Checked, ...]
-    unlisted_models: tuple[str, ...]  # these have no list price, and took the chosen one
 
-    def total(self, name: str) -> float:
-        """The sum over the conversations of a field of `Checked`."""
-        return sum(getattr(each, name) for each in self.conversations)
-
-    @property
-    def usage(self) -> LoggedUsage:
-        return _sum(each.usage for each in self.conversations)
-
-    @property
-    def error(self) -> float:
-        """How far the modelled bill is above the recorded one for the same requests, as a share."""
-        return _error(self.total("modelled_usd"), self.total("usd") - self.total("unreplayed_usd"))
+    @cached_property
+    def total(self) -> Checked:
+        each = self.conversations
+        return Checked(
+            scenario="",
+            usage=_sum(one.usage for one in each),
+            fit=each[0].fit if len(each) == 1 else None,
+            **{name: sum(getattr(one, name) for one in each) for name in _SUMMED},
+        )
 
 
 def reconcile(logs: Sequence[RequestLog], pricing: Pricing) -> Reconciliation | None:
@@ -63,18 +72,12 @@ def reconcile(logs: Sequence[RequestLog], pricing: Pricing) -> Reconciliation | 
     The logs are billed as they ran, so `pricing` gives only the day, and the prices of a model
     that is not listed.
     """
-    found = [(log.scenario, log.recorded) for log in logs if log.recorded]
-    if not found:
-        return None
-    models = {model for _, each in found for model, _ in _all_usage(each) if model}
-    return Reconciliation(
-        tuple(_check(name, recorded, pricing) for name, recorded in found),
-        tuple(sorted(model for model in models if not is_listed(model, pricing.day))),
-    )
+    found = tuple(_check(log.scenario, log.recorded, pricing) for log in logs if log.recorded)
+    return Reconciliation(found) if found else None
 
 
 def _check(name: str, recorded: Recorded, pricing: Pricing) -> Checked:
-    usages = _all_usage(recorded)
+    usages = [*filter(None, recorded.usage), *recorded.unreplayed]
     usage = _sum(each for _, each in usages)
     sent = recorded.as_run
     modelled = 0.0
@@ -96,10 +99,6 @@ def _check(name: str, recorded: Recorded, pricing: Pricing) -> Checked:
     )
 
 
-def _all_usage(recorded: Recorded) -> list[ModelUsage]:
-    return [*filter(None, recorded.usage), *recorded.unreplayed]
-
-
 def _as_run(model: str | None, pricing: Pricing) -> Pricing:
     if model and is_listed(model, pricing.day):
         return Pricing(model, pricing.price_date)
@@ -109,8 +108,8 @@ def _as_run(model: str | None, pricing: Pricing) -> Pricing:
 def _recorded_usd(usages: Sequence[ModelUsage], pricing: Pricing) -> float:
     usd = 0.0
     for model in dict.fromkeys(model for model, _ in usages):
-        rows = [asdict(usage).values() for name, usage in usages if name == model]
-        plain, read, written, written_1h, output = np.array([[*row] for row in rows]).T
+        rows = [_COLUMNS(usage) for name, usage in usages if name == model]
+        plain, read, written, written_1h, output = np.array(rows).T
         tokens = Usage(plain, read, written + written_1h, output, np.zeros(len(rows)))
         as_run = _as_run(model, pricing)
         charged = charge(tokens, as_run.tariff)
@@ -124,7 +123,3 @@ def _sum(usages: Iterable[LoggedUsage]) -> LoggedUsage:
     listed = list(usages)
     names = (field.name for field in fields(LoggedUsage))
     return LoggedUsage(**{name: sum(getattr(each, name) for each in listed) for name in names})
-
-
-def _error(modelled: float, recorded: float) -> float:
-    return modelled / recorded - 1 if recorded else 0.0

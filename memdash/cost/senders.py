@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from memdash.core import SYSTEM_LABEL, Snippet, date_line
+from memdash.bench.request import request_lines
+from memdash.core import Snippet
 from memdash.cost.cache import Requests
 from memdash.cost.sizes import LineSizes
 from memdash.cost.traffic import Recorded, Traffic
@@ -39,14 +40,9 @@ class Recorder:
 
     def add(self, exchange: Exchange, context: Sequence[Snippet]) -> None:
         """Note the request that sends `context`, in prompt order, and then the messages."""
-        # Every request is billed for the system prompt, so a memory's own copy is left out.
-        sent = [each for each in context if each.sources or not each.text.startswith(SYSTEM_LABEL)]
-        lines = [each.text for each in sent]
-        for message in exchange.messages:
-            if message.at and date_line(message.at.date()) not in lines:
-                lines.append(date_line(message.at.date()))
-            lines.append(message.line)
-        stable = next((at for at, each in enumerate(sent) if each.appended), len(lines))
+        lines = request_lines(context, exchange.messages)
+        tail = next((at for at, each in enumerate(context) if each.appended), None)
+        stable = len(lines if tail is None else request_lines(context[:tail], ()))
         shared = common_length(lines, self._last_lines.get(exchange.agent, ()))
         self._last_lines[exchange.agent] = lines
         tokens = self._sizes.running(lines)

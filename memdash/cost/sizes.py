@@ -1,12 +1,11 @@
 """The tokens of a prompt, added up line by line, so that no line is counted twice."""
 
-from collections.abc import Iterable, Sequence
-from datetime import date
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
 
-from memdash.core import TokenCounter, Turn, date_line
+from memdash.core import TokenCounter
 from memdash.text import estimate_tokens
 
 
@@ -31,18 +30,3 @@ class LineSizes:
 
     def _measure(self, line: str) -> int:
         return len(line.split()) if self._estimated else self._count(f"\n{line}")
-
-
-def history_sizes(turns: Iterable[Turn], count_tokens: TokenCounter) -> dict[int, int]:
-    """The tokens of the whole transcript up to and including each turn, by its number."""
-    lines: list[str] = []
-    ends = {}
-    day: date | None = None
-    for turn in turns:
-        if turn.at and turn.at.date() != day:
-            day = turn.at.date()
-            lines.append(date_line(day))
-        lines.append(turn.line)
-        ends[turn.number] = len(lines)
-    tokens = LineSizes(count_tokens).running(lines)
-    return {number: int(tokens[end]) for number, end in ends.items()}

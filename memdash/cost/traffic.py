@@ -1,17 +1,17 @@
 """All that a conversation's requests have in common, whichever memory fills them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from zlib import crc32
 
 import numpy as np
 
+from memdash.bench.transcript import Transcript
 from memdash.core import TokenCounter, Usage
 from memdash.cost.cache import UNKNOWN, Requests
 from memdash.cost.fit import Fit, fit_prompts, restarts
 from memdash.cost.pricing import wrote_for_an_hour
-from memdash.cost.sizes import history_sizes
-from memdash.scenario.exchanges import Exchange, cast_of, exchanges
+from memdash.scenario.exchanges import Exchange, cast_of, exchanges, in_order
 from memdash.scenario.model import Scenario
 from memdash.text import estimate_tokens
 
@@ -50,8 +50,7 @@ class Traffic:
     ) -> "Traffic":
         """The traffic of `agents`, or else of the speakers that `cast_of` takes for agents."""
         answered = tuple(exchanges(scenario, cast_of(scenario, agents)))
-        so_far = history_sizes(scenario.turns, count_tokens)
-        counted = _whole([so_far[each.messages[-1].number] for each in answered])
+        counted = _whole([*_transcript_tokens(scenario, answered, count_tokens)])
         measured = [place for place, each in enumerate(answered) if _usage(each)]
         prompts = _whole([usage.prompt for each in answered if (usage := _usage(each))])
         restarted = restarts(prompts)
@@ -85,6 +84,17 @@ class Traffic:
         return replace(self.history, body=body, stable=stable, shared=shared)
 
 
+def _transcript_tokens(
+    scenario: Scenario, answered: Sequence[Exchange], count_tokens: TokenCounter
+) -> Iterator[int]:
+    transcript = Transcript(count_tokens)
+    for step in in_order(scenario.turns, answered):
+        if isinstance(step, Exchange):
+            yield transcript.tokens_with(step.messages)
+        else:
+            transcript.observe(step)
+
+
 def _history(
     scenario: Scenario,
     answered: Sequence[Exchange],
@@ -105,21 +115,23 @@ def _history(
     lead = "\n".join(filter(None, (scenario.system, *scenario.tools)))
     agent = _whole([each.agent for each in answered])
     usages = [usage for each in answered if (usage := _usage(each))]
-    requests = Requests(
+    warm = for_each(0 if fit else UNKNOWN)
+    if fit:
+        warm[0] = min(usages[0].read, fit.prefix)
+    return Requests(
         turn=_whole([each.messages[-1].number for each in answered]),
         agent=agent,
         gap=np.array([each.gap for each in answered], dtype=float),
         body=body,
         stable=body,
-        shared=body,
+        shared=_last_bodies(agent, body),
         output=_whole([output(each) for each in answered]),
         system=for_each(fit.prefix if fit else count_tokens(lead) if lead else 0),
         system_id=crc32(lead.encode("utf-8", "replace")) + agent,
-        warm=for_each(min(usages[0].read, fit.prefix) if fit else UNKNOWN),
+        warm=warm,
         model=np.array(_models(answered), dtype=str),
         long_lived=for_each(wrote_for_an_hour(usages)),
     )
-    return replace(requests, shared=_last_bodies(agent, body))
 
 
 def _last_bodies(agent: np.ndarray, body: np.ndarray) -> np.ndarray:

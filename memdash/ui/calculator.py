@@ -1,74 +1,107 @@
-"""The simple calculator of the Cost page."""
+"""The Cost page's lesson: re-sent history against a prefix cache, in a chat of equal turns."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Sequence
+from contextlib import suppress
 
 import streamlit as st
 
-from memdash.bench.run import Spec
+from memdash.core import MemdashError
 from memdash.cost.formula import Chat
-from memdash.report.cost.charts import chat_by_turn
-from memdash.report.cost.text import chat_finding, dollars
-from memdash.report.style import label
-from memdash.ui import widgets
+from memdash.cost.requests import context_sizes
+from memdash.cost.traffic import Traffic
+from memdash.report.cost.charts import chat_requests, chat_so_far
+from memdash.report.cost.text import chat_detail, chat_finding
+from memdash.scenario.model import Scenario
+from memdash.ui import state, widgets
+from memdash.ui.pricing import billed_spec, current_pricing, request_logs
+from memdash.ui.typed_numbers import parse_decimal
 
-_MOST_TURNS = 100_000
-_MOST_TOKENS = 10_000_000
-_MOST_USD = 10_000.0
+# By field of Chat: the label, the least and the most.
+_SIZES = {
+    "turns": ("Turns", 1, 100_000),
+    "system": ("System tokens", 0, 10_000_000),
+    "user": ("User tokens", 0, 10_000_000),
+    "assistant": ("Assistant tokens", 0, 10_000_000),
+}
+_RATES = {
+    "read": ("Cache read ×", Chat.read_multiplier),
+    "write": ("Cache write ×", Chat.write_multiplier),
+    "input_price": ("Input $/M", 3.0),
+    "output_price": ("Output $/M", 15.0),
+}
 
 
-def draw(contexts: Mapping[str, float], spec: Spec) -> None:
-    """`contexts` are the tokens of context that each retrieval memory was measured to send."""
-    top, usual = st.container(), Chat()
-    columns = iter(st.columns(8, gap="xsmall", vertical_alignment="bottom"))
-
-    def number(text: str, key: str, least: Any, most: Any, value: Any, step: Any) -> Any:
-        return next(columns).number_input(
-            text,
-            least,
-            most,
-            value,
-            step,
-            format="%d" if isinstance(value, int) else "%g",
-            key=f"chat_{key}",
-            **widgets.KEPT,
+def draw(scenarios: Sequence[Scenario]) -> None:
+    """The finding, its two charts and their fields, which `scenarios` can fill."""
+    finding, charts = st.container(), st.container()
+    chat, prices = _fields(scenarios)
+    with finding:
+        widgets.finding(chat_finding(chat), chat_detail(chat, *prices))
+    each_request, so_far = charts.columns(2)
+    with each_request:
+        widgets.section(
+            "What each request sends",
+            "A turn here is one message and its reply, and the cache always hits. The first "
+            "request costs more than without a cache, as it pays to write the system prompt.",
         )
-
-    chat = Chat(
-        number("Turns", "turns", 1, _MOST_TURNS, usual.turns, 5),
-        number("System tokens", "system", 0, _MOST_TOKENS, usual.system, 500),
-        number("User tokens", "user", 0, _MOST_TOKENS, usual.user, 25),
-        number("Assistant tokens", "assistant", 0, _MOST_TOKENS, usual.assistant, 25),
-        number("Cache read ×", "read", 0.0, 10.0, usual.read_multiplier, 0.05),
-        number("Cache write ×", "write", 0.0, 10.0, usual.write_multiplier, 0.05),
-    )
-    prices = (
-        number("Input $/M", "input_price", 0.0, _MOST_USD, 3.0, 0.25),
-        number("Output $/M", "output_price", 0.0, _MOST_USD, 15.0, 0.25),
-    )
-    uncached = chat.usd(chat.input_tokens, *prices)
-    cached = chat.usd(chat.cached_equivalent_tokens, *prices)
-    with top:
-        widgets.finding(
-            chat_finding(chat),
-            f"With the replies, that is {dollars(uncached)} a conversation uncached and "
-            f"{dollars(cached)} cached. The model processes {chat.processed_tokens:,} tokens "
-            "either way.",
-        )
-    each_turn, so_far = st.columns(2)
-    with each_turn:
-        widgets.section("Each turn")
-        widgets.chart(chat_by_turn(chat, contexts, spec, cumulative=False), "chat_each_turn")
+        widgets.chart(chat_requests(chat), "chat_each_turn")
     with so_far:
-        widgets.section("So far")
-        widgets.chart(chat_by_turn(chat, contexts, spec, cumulative=True), "chat_so_far")
-    sizes = ", ".join(f"{label(name, spec)} {tokens:,.0f}" for name, tokens in contexts.items())
-    st.caption(
-        "A turn here is one message and its reply, and the cache always hits. "
-        + (
-            "The other memories have their system prompt cached, and send as much context as they "
-            f"did for the selected conversations ({widgets.escape(sizes)} tokens)."
-            if contexts
-            else ""
+        widgets.section(
+            "What it has cost so far",
+            "Replies included. The other memories have their system prompt cached, and send as "
+            "much context as they did for the selected conversations.",
         )
+        run = state.current_run()
+        spec = billed_spec(run)
+        contexts = context_sizes(request_logs(run.scenarios, spec, current_pricing()))
+        widgets.chart(chat_so_far(chat, contexts, spec, prices), "chat_so_far")
+
+
+def _fields(scenarios: Sequence[Scenario]) -> tuple[Chat, tuple[float, float]]:
+    """The chat, and its input and output prices."""
+    widths = [3, *[2] * len(_SIZES), 2]
+    source, *columns, more = st.columns(widths, gap="xsmall", vertical_alignment="bottom")
+    by_name = {scenario.name: scenario for scenario in scenarios}
+    source.selectbox(
+        "Fill from a conversation",
+        list(by_name),
+        None,
+        key="chat_source",
+        placeholder="An example",
+        on_change=lambda: _fill(by_name.get(st.session_state["chat_source"])),
+        persist_state="session",
+        help="Takes its number of requests, their mean sizes and its model's prices.",
     )
+    sizes = {
+        name: column.number_input(
+            text, least, most, getattr(Chat, name), key=f"chat_{name}", **widgets.KEPT
+        )
+        for column, (name, (text, least, most)) in zip(columns, _SIZES.items(), strict=True)
+    }
+    with more.popover("Prices", width="stretch"):
+        typed = {
+            name: st.text_input(text, f"{usual:g}", key=f"chat_{name}", **widgets.KEPT)
+            for name, (text, usual) in _RATES.items()
+        }
+    read, write, input_price, output_price = (
+        parse_decimal(typed[name], text) or 0.0 for name, (text, _) in _RATES.items()
+    )
+    return Chat(**sizes, read_multiplier=read, write_multiplier=write), (input_price, output_price)
+
+
+def _fill(scenario: Scenario | None) -> None:
+    """Sets the fields from a conversation, or back to the example."""
+    chat, rates = Chat(), [usual for _, usual in _RATES.values()]
+    pricing = current_pricing()
+    if scenario and len(sent := Traffic.of(scenario, pricing.agents).history):
+        chat = Chat.like(sent.assuming(pricing.system, None, one_model=False))
+        with suppress(MemdashError):  # the bills below say what is wrong with the prices
+            listed = pricing.for_conversations([scenario]).tariff.tiers[0]
+            per_input = 1 / (listed.input or 1)
+            rates = [listed.read * per_input, listed.write * per_input, listed.input, listed.output]
+    elif scenario:
+        st.toast("No agent replies in that conversation, so this is the example.")
+    for name, (_, _, most) in _SIZES.items():
+        st.session_state[f"chat_{name}"] = min(getattr(chat, name), most)
+    for name, rate in zip(_RATES, rates, strict=True):
+        st.session_state[f"chat_{name}"] = f"{rate:g}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import date
 from typing import Any
 
 import streamlit as st
@@ -9,29 +10,34 @@ import streamlit as st
 from memdash.bench.parts import build_parts
 from memdash.bench.run import Run, Spec
 from memdash.core import Progress
-from memdash.cost.bills import Bill, price_requests
 from memdash.cost.pricing import DEFAULT_MODEL, DEFAULT_VOLUME, Pricing
-from memdash.cost.requests import RequestLog, replay_requests
+from memdash.cost.requests import replay_requests
+from memdash.cost.senders import RequestLog
 from memdash.cost.tariff import model_names
 from memdash.scenario.exchanges import repeated, speakers
 from memdash.scenario.model import Scenario
 from memdash.ui import state
 from memdash.ui.cache import cached
-from memdash.ui.widgets import KEPT
+from memdash.ui.typed_numbers import parse_decimal
 
 _MOST = 10**9
+_DECIMALS = {
+    "input_price": "Input (USD a million tokens)",
+    "output_price": "Output (USD a million tokens)",
+    "read_multiplier": "Read (× input)",
+    "write_multiplier": "Write (× input)",
+    "storage_price": "Storage",
+    "tier_input_price": "Long input (USD a million tokens)",
+    "tier_output_price": "Long output (USD a million tokens)",
+    "upkeep_input_price": "Upkeep input price",
+    "upkeep_output_price": "Upkeep output price",
+}
+_PRICING = state.Kept("pricing", Pricing, Pricing(), with_run=True)
 
 
 def current_pricing() -> Pricing:
     """What this visitor last set on the Cost page, with the sidebar's context limit."""
-    pricing = st.session_state.get("pricing", Pricing())
-    return replace(pricing, context_limit=state.current_spec().context_limit)
-
-
-def current_bills(run: Run) -> tuple[Bill, ...]:
-    """The bills for `state.current_run()` under `current_pricing()`."""
-    spec, pricing = billed_spec(run), current_pricing()
-    return price_requests(request_logs(run.scenarios, spec, pricing), pricing, spec.memories, run)
+    return replace(_PRICING.get(), context_limit=state.current_spec().context_limit)
 
 
 def billed_spec(run: Run) -> Spec:
@@ -60,19 +66,27 @@ def request_logs(
 def controls(scenarios: Sequence[Scenario]) -> Pricing:
     """Draw the settings in one row, and remember what they say."""
     model, volume, gap, more = st.columns([3, 2, 2, 2], vertical_alignment="bottom")
-    names = model_names()
+    usual = Pricing().as_applied(scenarios)
+    logged = list(dict.fromkeys(each.tariff.model for each in usual if each.model))
+    others = f" and {len(logged) - 1} more" if len(logged) > 1 else ""
     settings: dict[str, Any] = {
         "model": model.selectbox(
             "Model",
-            names,
-            names.index(DEFAULT_MODEL),
-            key="priced_model",
+            model_names(),
+            None,
+            placeholder=f"As logged: {logged[0]}{others}" if logged else DEFAULT_MODEL,
             accept_new_options=True,
-            help="Whose prices apply. Type any provider:model that genai-prices knows.",
-            **KEPT,
+            help="Whose prices apply. Type any provider:model that genai-prices knows, "
+            "or any other name with both its prices.",
+            **_kept("priced_model", str | None, None),
         ),
         "volume": volume.number_input(
-            "Conversations a month", 0, _MOST, DEFAULT_VOLUME, 1000, key="volume", **KEPT
+            "Conversations a month",
+            0,
+            _MOST,
+            DEFAULT_VOLUME,
+            1000,
+            **_kept("volume", int, DEFAULT_VOLUME),
         ),
     }
     with gap:
@@ -90,63 +104,70 @@ def controls(scenarios: Sequence[Scenario]) -> Pricing:
             settings |= _tier()
         with work:
             settings |= _workload(scenarios)
-    st.session_state["pricing"] = Pricing(**settings)
+    # Read only now, so that a slip in one field leaves all the controls on the page.
+    for name in _DECIMALS:
+        settings[name] = parse_decimal(settings[name], _DECIMALS[name])
+    if settings["input_price"] is not None:  # alone, it would stand for a model with free output
+        settings["model"] = settings["model"] or usual[0].tariff.model
+    _PRICING.set(Pricing(**settings))
     return current_pricing()
 
 
 def _prices() -> dict[str, Any]:
-    day = st.date_input("Prices on", None, key="price_date", format="YYYY-MM-DD", **KEPT)
+    day = st.date_input(
+        "Prices on", None, format="YYYY-MM-DD", **_kept("price_date", date | None, None)
+    )
     return {
         "price_date": day,
-        **_optional("input_price", "Input (USD a million tokens)", step=0.25),
-        **_optional("output_price", "Output (USD a million tokens)", step=0.25),
+        **_decimal("input_price"),
+        **_decimal("output_price"),
     }
 
 
 def _cache_rules() -> dict[str, Any]:
     left, right = st.columns(2)
     with left:
-        settings = _optional("read_multiplier", "Read (× input)", step=0.05)
+        settings = _decimal("read_multiplier")
         settings |= _optional("ttl", "Lifetime (seconds)", step=60)
         settings |= _optional("cache_step", "Step (tokens)", step=1, least=1)
     with right:
-        settings |= _optional("write_multiplier", "Write (× input)", step=0.05)
+        settings |= _decimal("write_multiplier")
         settings |= _optional("min_cacheable", "Minimum (tokens)", step=128)
         storage = "USD for a million tokens kept for an hour, where a provider charges for that."
-        settings |= _optional("storage_price", "Storage", step=0.25, explanation=storage)
+        settings |= _decimal("storage_price", explanation=storage)
     return settings
 
 
 def _tier() -> dict[str, Any]:
     return {
         **_optional("tier_above", "For prompts above (tokens)", step=1000, least=1),
-        **_optional("tier_input_price", "Long input (USD a million tokens)", step=0.25),
-        **_optional("tier_output_price", "Long output (USD a million tokens)", step=0.25),
+        **_decimal("tier_input_price"),
+        **_decimal("tier_output_price"),
     }
 
 
 def _workload(scenarios: Sequence[Scenario]) -> dict[str, Any]:
+    chosen = state.Kept("agents", list[str], [], with_run=True)
+    names = (name for scenario in scenarios for name in speakers(scenario))
     agents = st.multiselect(
         "Agents",
-        list(dict.fromkeys(name for scenario in scenarios for name in speakers(scenario))),
-        key="agents",
-        persist_state="session",  # not in the URL: these are names from the visitor's file
+        list(dict.fromkeys(names)),
         placeholder="By role, or else by the speakers",
         select_all=False,
         help="Each turn by an agent is one request, and each agent has its own cache.",
+        **chosen.widget(),  # not in the URL: these are names from the visitor's file
     )
     settings = _optional("system", "System prompt and tools (tokens)", "As in the file", 500)
     upkeep = st.toggle(
         "A model does the upkeep",
-        key="upkeep",
         help="Adds an estimate for extraction, summaries and reflection. No model is called.",
-        **KEPT,
+        **_kept("upkeep", bool, False),
     )
     left, right = st.columns(2)
     with left:
-        settings |= _optional("upkeep_input_price", "Upkeep input price", step=0.25)
+        settings |= _decimal("upkeep_input_price")
     with right:
-        settings |= _optional("upkeep_output_price", "Upkeep output price", step=0.25)
+        settings |= _decimal("upkeep_output_price")
     return {"agents": tuple(agents), "upkeep": upkeep, **settings}
 
 
@@ -154,22 +175,19 @@ def _optional(
     name: str,
     text: str,
     placeholder: str = "The model's",
-    step: float = 1,
+    step: int = 1,
     explanation: str | None = None,
     least: int = 0,
 ) -> dict[str, Any]:
-    """A number that may be left empty. It is whole if `step` is."""
-    number = type(step)
-    value = st.number_input(
-        text,
-        number(least),
-        number(_MOST),
-        None,
-        step,
-        format="%d" if number is int else "%g",
-        key=name,
-        placeholder=placeholder,
-        help=explanation,
-        **KEPT,
-    )
-    return {name: value}
+    """A whole number that may be left empty."""
+    options = {"placeholder": placeholder, "help": explanation, **_kept(name, int | None, None)}
+    return {name: st.number_input(text, least, _MOST, None, step, **options)}
+
+
+def _decimal(name: str, explanation: str | None = None) -> dict[str, Any]:
+    options = {"placeholder": "The model's", "help": explanation, **_kept(name, str, "")}
+    return {name: st.text_input(_DECIMALS[name], **options)}
+
+
+def _kept(name: str, kind: Any, default: Any) -> dict[str, Any]:
+    return state.Kept(name, kind, default, with_run=True).widget(in_url=True)

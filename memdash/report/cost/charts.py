@@ -9,8 +9,9 @@ from memdash.bench.run import Spec
 from memdash.cost.bills import Bill, Winner
 from memdash.cost.charges import KINDS
 from memdash.cost.formula import Chat
-from memdash.cost.requests import BASELINE
-from memdash.report.cost.text import dollars, duration
+from memdash.cost.rules import duration
+from memdash.cost.senders import BASELINE
+from memdash.report.cost.text import dollars
 from memdash.report.style import MUTED, colour, label, safe, shorten, styled, symbol, translucent
 
 # Pale, and apart from the default memories' colours, which these must not be taken for.
@@ -22,6 +23,9 @@ _KIND_COLOURS = {
     "output": "#E39AA8",
     "upkeep": "#C08552",
 }
+_CACHED = "#CC79A7"
+_LESSON_HEIGHT = 270
+_MOST_BARS = 50
 _MOST_POINTS = 400
 _MARKERS = 8
 _LIMIT_IN_VIEW = 4  # a limit further above the largest prompt would flatten every line
@@ -133,12 +137,42 @@ def window_use(bills: Sequence[Bill], spec: Spec, limit: int | None) -> go.Figur
     return styled(figure, 300)
 
 
-def chat_by_turn(
-    chat: Chat, contexts: Mapping[str, float], spec: Spec, cumulative: bool
+def chat_requests(chat: Chat) -> go.Figure:
+    """What each of the calculator's requests is made of, and what a cache bills it as."""
+    shown = np.arange(0, chat.turns, -(-chat.turns // _MOST_BARS))
+    turns = (shown + 1).tolist()
+    parts = (
+        ("System prompt", np.full(chat.turns, chat.system), translucent(MUTED, 0.45)),
+        ("Re-sent history", chat.history_by_turn(), translucent(colour(BASELINE), 0.6)),
+        ("New message", np.full(chat.turns, chat.user), _KIND_COLOURS["plain"]),
+    )
+    figure = go.Figure()
+    hover = "turn %{x:,}: %{y:,.0f} tokens"
+    for name, tokens, tint in parts:
+        figure.add_bar(
+            x=turns, y=tokens[shown].tolist(), name=name, marker_color=tint, hovertemplate=hover
+        )
+    figure.add_scatter(
+        x=turns,
+        y=chat.cached_by_turn()[shown].tolist(),
+        name="Billed with a cache",
+        mode="lines+markers",
+        line={"color": _CACHED, "width": 3},
+        marker_size=5,
+        hovertemplate=hover,
+    )
+    figure.update_xaxes(title="Turn")
+    figure.update_yaxes(title="Input tokens", rangemode="tozero")
+    styled(figure, _LESSON_HEIGHT)
+    return figure.update_layout(barmode="stack", barcornerradius=0, bargap=0.15)
+
+
+def chat_so_far(
+    chat: Chat, contexts: Mapping[str, float], spec: Spec, prices: tuple[float, float]
 ) -> go.Figure:
-    """The calculator's input, beside memories that send so many tokens of context."""
+    """The calculator's running cost, beside memories that send so many tokens of context."""
     lines = [
-        (BASELINE, "History, uncached", chat.resent_by_turn(), "dot"),
+        (BASELINE, "History, no cache", chat.resent_by_turn(), "dot"),
         (BASELINE, "History, cached", chat.cached_by_turn(), "solid"),
         *(
             (memory, label(memory, spec), chat.retrieval_by_turn(tokens), "solid")
@@ -147,11 +181,25 @@ def chat_by_turn(
     ]
     figure = go.Figure()
     turns = np.arange(1, chat.turns + 1)
-    for memory, name, tokens, dash in lines:
-        _add_line(figure, memory, name, turns, tokens.cumsum() if cumulative else tokens, dash)
-    figure.update_xaxes(title="Turn")
-    figure.update_yaxes(title="Input tokens, at the plain price", rangemode="tozero")
-    return styled(figure, 290)
+    for place, (memory, name, tokens, dash) in enumerate(lines):
+        usd = (tokens.cumsum() * prices[0] + turns * chat.assistant * prices[1]) / 1e6
+        _add_line(figure, memory, name, turns, usd, dash)
+        if memory == BASELINE:
+            figure.add_annotation(
+                x=chat.turns,
+                y=usd[-1],
+                text=dollars(usd[-1]),
+                showarrow=False,
+                xanchor="left",
+                xshift=6,
+            )
+            if place:
+                figure.data[-1].update(line_color=_CACHED, line_width=3, marker_color=_CACHED)
+        else:
+            figure.data[-1].update(line_width=1.5, marker_size=5)
+    figure.update_xaxes(title="Turn", range=[0, chat.turns * 1.18])
+    figure.update_yaxes(title="USD", rangemode="tozero", exponentformat="none")
+    return styled(figure, _LESSON_HEIGHT)
 
 
 def _add_line(

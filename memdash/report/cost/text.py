@@ -1,19 +1,20 @@
 """Bills in words and rows, the same for the page, the command line and the memo."""
 
 import math
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
 
 from memdash.bench.run import Spec
 from memdash.cost.bills import Bill, Winner, ranking
-from memdash.cost.cache import ASSUMED_GAP, CACHING
+from memdash.cost.cache import CACHING
+from memdash.cost.charges import KINDS
 from memdash.cost.formula import Chat
 from memdash.cost.kv_cache import ModelShape
 from memdash.cost.pricing import Pricing
 from memdash.cost.rules import duration
 from memdash.cost.senders import BASELINE
+from memdash.cost.tariff import Tariff
 from memdash.report.style import label, shorten
-from memdash.scenario.exchanges import cast_of
 from memdash.scenario.model import Scenario
 
 LEVEL = 0.02  # bills this close are called about the same
@@ -29,6 +30,15 @@ def dollars(usd: float) -> str:
 
 def byte_size(size: float) -> str:
     return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{size / 1e6:,.1f} MB"
+
+
+def price(usd: float) -> str:
+    """A listed price, with all its digits."""
+    return f"${usd:.2f}" if math.isclose(usd, round(usd, 2)) else f"${usd:g}"
+
+
+def model_list(tariffs: Iterable[Tariff]) -> str:
+    return ", ".join(dict.fromkeys(tariff.model for tariff in tariffs if tariff.model))
 
 
 def bill_finding(bills: Sequence[Bill], spec: Spec) -> str:
@@ -56,13 +66,13 @@ def bill_finding(bills: Sequence[Bill], spec: Spec) -> str:
 def bill_detail(
     scenarios: Sequence[Scenario], bills: Sequence[Bill], spec: Spec, pricing: Pricing
 ) -> str:
-    count, tariff = len(scenarios), pricing.tariff
+    count = len(scenarios)
     subject = f'"{shorten(scenarios[0].name, 40)}"' if count == 1 else f"{count:,} conversations"
     requests = max(bill.requests for bill in bills)
-    prices = f"the prices of {tariff.day}" if tariff.day else "your prices"
-    tests = sum(len(scenario.queries) for scenario in scenarios)
-    among = f" ({tests:,} for test questions)" if tests else ""
-    detail = f"From {subject}, replayed as {requests:,} requests a memory{among}, at {prices}."
+    detail = (
+        f"From {subject}, replayed as {requests:,} requests a memory, "
+        f"at {_whose_prices(bills)} and {pricing.volume:,} conversations a month."
+    )
     detail += " The ranking ignores accuracy."
     if len(scored := [bill for bill in ranking(bills) if bill.right_answers]) > 1:
         best = min(scored, key=lambda bill: bill.right_answer_usd or 0)
@@ -88,10 +98,10 @@ def winner_finding(winners: Sequence[Winner], spec: Spec) -> str:
     )
 
 
-def window_finding(bills: Sequence[Bill], pricing: Pricing, shape: ModelShape, spec: Spec) -> str:
+def window_finding(bills: Sequence[Bill], shape: ModelShape, spec: Spec) -> str:
     largest = max(bills, key=lambda bill: bill.peak_prompt)
-    tokens, limit = largest.peak_prompt, pricing.tariff.context_limit
-    share = f"{tokens / limit:.1%} of the {limit:,}-token window and " if limit else ""
+    tokens, limit = largest.peak_prompt, largest.tariffs[0].context_limit
+    share = f"{tokens / limit:.1%} of the {limit:,}-token limit and " if limit else ""
     sentence = (
         f"Cached or not, {label(largest.memory, spec)} reaches {tokens:,} tokens a request: "
         f"{share}{byte_size(shape.kv_bytes(tokens))} of KV cache."
@@ -99,31 +109,26 @@ def window_finding(bills: Sequence[Bill], pricing: Pricing, shape: ModelShape, s
     return f"{sentence} {_overflow(largest, spec)}." if largest.overflow_turn else sentence
 
 
-def chat_finding(chat: Chat) -> str:
-    change = "less" if chat.saving >= 0 else "more"
+def chat_detail(chat: Chat, input_price: float, output_price: float) -> str:
+    uncached, cached = (
+        dollars(chat.usd(tokens, input_price, output_price))
+        for tokens in (chat.input_tokens, chat.cached_equivalent_tokens)
+    )
     return (
-        f"Over {chat.turns:,} turn{'s' * (chat.turns != 1)}, full history sends "
-        f"{chat.input_tokens:,} input tokens. A warm cache bills them as "
-        f"{chat.cached_equivalent_tokens:,.1f}, or {abs(chat.saving):.0%} {change}."
+        "A model's API remembers nothing, so each request carries the whole conversation again. "
+        f"A cache charges {chat.read_multiplier:g}× for the start that it has already seen. With "
+        f"the replies, this conversation costs {uncached} without one and {cached} with one."
     )
 
 
-def assumptions(scenarios: Sequence[Scenario], spec: Spec, pricing: Pricing) -> dict[str, str]:
-    """What the bills rest on, under a heading each."""
-    rules = pricing.tariff.rules
-    steps = f" in steps of {rules.cache_step}" if rules.cache_step > 1 else ""
-    gaps = f"The turns' own times, or {duration(ASSUMED_GAP)} a request where there are none."
-    counted = f"Counted with {spec.tokenizer}" if spec.tokenizer else "Estimated"
-    system = "" if pricing.system is None else f" The system prompt is {pricing.system:,}."
-    return {
-        "Prices": _prices(pricing),
-        "Cache": f"Holds prefixes from {rules.min_cacheable:,} tokens{steps}, "
-        f"for {duration(rules.ttl)} after each use. Each conversation starts cold.",
-        "Gaps": gaps if pricing.gap is None else f"{duration(pricing.gap)} between requests.",
-        "Agents": _agents(scenarios, pricing.agents),
-        "Tokens": f"{counted}, with a budget of {spec.budget:,} for each context.{system}",
-        "Upkeep": _upkeep(spec, pricing),
-    }
+def chat_finding(chat: Chat) -> str:
+    change = "less" if chat.saving >= 0 else "more"
+    billed = f"{chat.cached_equivalent_tokens:,.1f}".removesuffix(".0")
+    return (
+        f"Re-sending the history for {chat.turns:,} turn{'s' * (chat.turns != 1)} takes "
+        f"{chat.input_tokens:,} input tokens. A prefix cache bills them as {billed}: "
+        f"{abs(chat.saving):.0%} {change}."
+    )
 
 
 def bill_rows(bills: Sequence[Bill], spec: Spec) -> list[dict[str, str]]:
@@ -148,6 +153,31 @@ def bill_rows(bills: Sequence[Bill], spec: Spec) -> list[dict[str, str]]:
     return rows
 
 
+def token_rows(bills: Sequence[Bill], spec: Spec) -> list[dict[str, str]]:
+    """The tokens behind each bill and their cost, for all the conversations together."""
+    billed = [bill for bill in bills if bill.requests]
+    kinds = [kind for kind in KINDS if any(bill.tokens_by_kind.get(kind) for bill in billed)]
+    return [
+        {"Memory": label(bill.memory, spec), "Requests": f"{bill.requests:,}"}
+        | {KINDS[kind]: f"{bill.tokens_by_kind[kind]:,}" for kind in kinds}
+        | {"Cost": dollars(bill.usd), "A month": dollars(bill.monthly_usd)}
+        for bill in billed
+    ]
+
+
+def bill_sheet(bills: Sequence[Bill]) -> list[dict[str, object]]:
+    """For a CSV file: each bill's figures, and its prices if one tariff covers it."""
+    rows = [bill_figures(bill) for bill in bills]
+    for row, bill in zip(rows, bills, strict=True):
+        if len(bill.tariffs) == 1:
+            tariff = bill.tariffs[0]
+            row |= {"price_date": tariff.day, "ttl": tariff.rules.ttl}
+            for tier in tariff.tiers:
+                rates = {name: usd for name, usd in asdict(tier).items() if name != "above"}
+                row["usd_per_million" + (f"_above_{tier.above}" if tier.above else "")] = rates
+    return rows
+
+
 def bill_figures(bill: Bill) -> dict[str, object]:
     """For JSON and CSV. Dollars are for all the conversations together unless the name says not."""
     figures = {
@@ -162,6 +192,9 @@ def bill_figures(bill: Bill) -> dict[str, object]:
         "usd_by_kind": dict(bill.usd_by_kind),
         "tokens_by_kind": dict(bill.tokens_by_kind),
         "requests": bill.requests,
+        "conversations": bill.conversations,
+        "volume": bill.volume,
+        "model": model_list(bill.tariffs) or None,
         "break_even_turn": bill.break_even_turn,
         "peak_prompt_tokens": bill.peak_prompt,
         "overflow_turn": bill.overflow_turn,
@@ -183,11 +216,24 @@ def bill_warnings(bills: Sequence[Bill], spec: Spec) -> list[str]:
         for bill in bills
         if bill.overflow_turn
     )
-    return [*failed, *too_long]
+    unsold = dict.fromkeys(
+        f"A cache lifetime of {duration(rules.ttl)} is not sold for {tariff.model}, only "
+        f"{' and '.join(map(duration, rules.lifetimes))}. It is billed at the price of the next "
+        "longer one."
+        for bill in bills
+        for tariff in bill.tariffs
+        if (rules := tariff.rules).ttl and rules.lifetimes and rules.ttl not in rules.lifetimes
+    )
+    return [*failed, *too_long, *unsold]
+
+
+def _whose_prices(bills: Sequence[Bill]) -> str:
+    models = model_list(tariff for bill in bills for tariff in bill.tariffs)
+    return f"the prices of {models}" if models else "your prices"
 
 
 def _cached(bill: Bill) -> str:
-    return ", which caching would not lower" if bill.caching == "off" else " with caching"
+    return " uncached" if bill.caching == "off" else " with caching"
 
 
 def _overflow(bill: Bill, spec: Spec) -> str:
@@ -200,39 +246,7 @@ def _break_even(bill: Bill) -> str:
     return f"turn {bill.break_even_turn:,}" if bill.break_even_turn else "not reached"
 
 
-def _prices(pricing: Pricing) -> str:
-    tariff = pricing.tariff
-    tiers = "; ".join(
-        (f"above {tier.above:,} tokens, " if tier.above else "")
-        + f"{_price(tier.input)} input, {_price(tier.read)} read, {_price(tier.write)} write, "
-        + (f"{_price(tier.output)} output" if tier.output else "output not billed")
-        for tier in tariff.tiers
-    )
-    storage = tariff.rules.storage_price
-    stored = f"; {_price(storage)} an hour stored" if storage else ""
-    origin = f"{tariff.model}, {tariff.source}" if tariff.model else tariff.source.capitalize()
-    return f"{origin}. A million tokens: {tiers}{stored}."
+def assumptions(scenarios: Sequence[Scenario], spec: Spec, pricing: Pricing) -> dict[str, str]:
+    from memdash.report.cost import assumptions as moved
 
-
-def _agents(scenarios: Sequence[Scenario], chosen: Sequence[str]) -> str:
-    casts = [cast_of(scenario, chosen) for scenario in scenarios]
-    if len(set(casts)) == 1:
-        names = shorten(", ".join(casts[0].agents), 80)
-        return f"{names}: {casts[0].rule}." if names else f"{casts[0].rule.capitalize()}."
-    rules = Counter(cast.rule for cast in casts)
-    counted = (f"{rule} (in {count:,} of {len(casts):,})" for rule, count in rules.items())
-    return f"{'; '.join(counted).capitalize()}."
-
-
-def _price(usd: float) -> str:
-    """A listed price, with all its digits."""
-    return f"${usd:.2f}" if math.isclose(usd, round(usd, 2)) else f"${usd:g}"
-
-
-def _upkeep(spec: Spec, pricing: Pricing) -> str:
-    prices = "{} input and {} output".format(*map(_price, pricing.upkeep_prices(pricing.tariff)))
-    if set(spec.model_roles) - {"reader"}:
-        return f"What the model spent on writing memory, at {prices}."
-    if pricing.upkeep:
-        return f"Estimated for a model that extracts, summarises and reflects, at {prices}."
-    return "None: rules do the extraction, summaries and reflection."
+    return moved.assumptions(scenarios, spec, pricing)

@@ -1,0 +1,122 @@
+"""The recorded bill beside the modelled one, in words, rows and figures."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from memdash.cost.pricing import DEFAULT_MODEL, Pricing
+from memdash.cost.recorded import TOLERANCE, Checked, Reconciliation
+from memdash.cost.tariff import is_listed
+from memdash.report.cost.text import dollars
+from memdash.report.style import shorten
+from memdash.scenario.model import Scenario
+
+
+def recorded_finding(checked: Reconciliation) -> str:
+    """Such as "Recorded $1.97, modelled $1.93: 2% less.\""""
+    total = checked.total
+    sentence = f"Recorded {dollars(total.usd)}, modelled {dollars(total.modelled_usd)}"
+    if not total.unreplayed_requests:
+        return f"{sentence}: {_apart(total)}."
+    left_out = f"{dollars(total.unreplayed_usd)} went on {_requests(total.unreplayed_requests)}"
+    rest = f" For the rest, the replay is {_apart(total)}." if total.modelled_usd else ""
+    return f"{sentence}. {left_out} that the replay lacks, such as abandoned ones.{rest}"
+
+
+def recorded_detail(checked: Reconciliation) -> str:
+    """What the two figures cover, and which recorded numbers the modelled one rests on."""
+    total, count = checked.total, len(checked.conversations)
+    logs = "the log" if count == 1 else f"{count:,} logs"
+    fitted = "a hidden prefix and a token scale, fitted to each log's prompt sizes"
+    if fit := total.fit:
+        fitted = (
+            f"a hidden prefix of {fit.prefix:,} tokens and a token scale of {fit.scale:.2f}, "
+            "fitted to its prompt sizes"
+        )
+    detail = (
+        f"This is for {_requests(total.requests)} in {logs}, at list prices. The modelled bill "
+        f"replays full history with {fitted}. It also takes the recorded output, the first "
+        "request's cache read and the cache's lifetime."
+    )
+    if total.compactions:
+        detail += (
+            f" It starts afresh, at the recorded size, where the agent cut its history "
+            f"({total.compactions:,}×). The bill for Full history never does."
+        )
+    return detail
+
+
+def recorded_warnings(checked: Reconciliation) -> list[str]:
+    """A warning if the two bills part, in all or for some conversations."""
+    why = (
+        "The provider saw something that the log's text does not show, such as images, injected "
+        "files or a cache miss, so every memory's bill may be off by as much."
+    )
+    if abs(checked.total.error) > TOLERANCE:
+        return [f"The modelled bill is {_apart(checked.total)} than the recorded one. {why}"]
+    parted = [each for each in checked.conversations if abs(each.error) > TOLERANCE]
+    if not parted:
+        return []
+    worst = max(parted, key=lambda each: abs(each.error))
+    return [
+        f"In {len(parted):,} of {len(checked.conversations):,} logs the modelled bill is more than "
+        f'{TOLERANCE:.0%} from the recorded one ("{shorten(worst.scenario, 50)}": '
+        f"{_apart(worst)}). {why}"
+    ]
+
+
+def unlisted_warnings(scenarios: Sequence[Scenario], pricing: Pricing) -> list[str]:
+    """A warning if the logs' own models should set the prices, and some have none."""
+    models = {turn.model for scenario in scenarios for turn in scenario.turns if turn.model}
+    unlisted = sorted(model for model in models if not is_listed(model, pricing.day))
+    if not (unlisted and pricing.follows_log):
+        return []
+    return [
+        f"There are no prices for {shorten(', '.join(unlisted), 80)}, so those of {DEFAULT_MODEL} "
+        "stand in. Choose a model, or give the input and output prices."
+    ]
+
+
+def recorded_rows(checked: Reconciliation) -> list[dict[str, str]]:
+    return [
+        {
+            "Conversation": each.scenario,
+            "Requests": f"{each.requests:,}",
+            "Recorded": dollars(each.usd),
+            "Modelled": dollars(each.modelled_usd),
+            "Apart": _apart(each),
+            "Hidden prefix": f"{each.fit.prefix:,}" if each.fit else "–",
+            "Token scale": f"{each.fit.scale:.2f}" if each.fit else "–",
+        }
+        for each in checked.conversations
+    ]
+
+
+def recorded_figures(checked: Reconciliation) -> dict[str, object]:
+    """For JSON: the totals, and the same for each conversation."""
+    conversations = [{"scenario": each.scenario} | _figures(each) for each in checked.conversations]
+    return _figures(checked.total) | {"conversations": conversations}
+
+
+def _figures(checked: Checked) -> dict[str, object]:
+    return {
+        "requests": checked.requests,
+        **asdict(checked.usage),
+        "usd": checked.usd,
+        "modelled_usd": checked.modelled_usd,
+        "error": checked.error,
+        "unreplayed_requests": checked.unreplayed_requests,
+        "unreplayed_usd": checked.unreplayed_usd,
+        "compactions": checked.compactions,
+        "hidden_prefix": checked.fit and checked.fit.prefix,
+        "token_scale": checked.fit and checked.fit.scale,
+    }
+
+
+def _apart(checked: Checked) -> str:
+    if round(checked.error, 2) == 0:
+        return "within 1%"
+    return f"{abs(checked.error):.0%} {'more' if checked.error > 0 else 'less'}"
+
+
+def _requests(count: int) -> str:
+    return f"{count:,} request{'s' * (count != 1)}"
