@@ -1,18 +1,19 @@
 """Dates as people and programs write them, read into UTC without a zone."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 
 from dateutil import parser
 
 from memdash.core import MemdashError
-from memdash.scenario.receipt import quoted
+from memdash.scenario.receipt import Notes, quoted
 
 _NUMBER = re.compile(r"\d{1,20}(?:[.,]\d{1,20})?")
 _YEAR_LAST = re.compile(r"(?<![\d:./-])(\d{1,2})([./-]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(?![\d:])")
 _COMPACT = re.compile(r"(?:19|20)\d{6}(?:\d{4}|\d{6})?")
+_CLOCK_ALONE = re.compile(r"\d\d?:\d\d(?::\d\d)?")
 _WEEKDAY = re.compile(r"\([A-Z][a-z]{2}\)")
 _EPOCH = datetime(1970, 1, 1)
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
@@ -31,6 +32,52 @@ def day_comes_first(values: Iterable[object]) -> bool | None:
         return day_first
     # No country writes the month first with dots.
     return True if found and all(match[2] == "." for match in found) else None
+
+
+def read_times(values: Sequence[object], notes: Notes) -> list[datetime | None]:
+    """A log's times, read together so that they settle whether the day comes first. Those that
+    are partial, broken or unclear become None, and `notes` says so."""
+    day_first = day_comes_first(values)
+    unsettled = day_first is None and next(filter(_is_ambiguous, values), None)
+    if unsettled:
+        day_first = _keeps_order(values)
+        if day_first is None:
+            notes.warn(
+                f"Dates such as {quoted(unsettled)} could start with the day or the month, so the "
+                "turns were kept without them. Write dates year first, like 2026-03-02."
+            )
+            return [None] * len(values)
+        notes.warn(
+            f"Dates such as {quoted(unsettled)} were read with the "
+            f"{'day' if day_first else 'month'} first: only then are the messages in order."
+        )
+    times = [_or_none(value, day_first) for value in values]
+    if lost := [v for v, time in zip(values, times, strict=True) if v and time is None]:
+        notes.leave_out("times with no full date (their turns are kept)", len(lost))
+    return times
+
+
+def _or_none(value: object, day_first: bool | None) -> datetime | None:
+    if not value or _CLOCK_ALONE.fullmatch(str(value)):
+        return None
+    try:
+        return read_time(value, day_first)
+    except MemdashError:
+        return None
+
+
+def _is_ambiguous(value: object) -> bool:
+    match = _YEAR_LAST.search(value) if isinstance(value, str) else None
+    return bool(match and int(match[1]) != int(match[3]) and int(match[1]) < 13 > int(match[3]))
+
+
+def _keeps_order(values: Sequence[object]) -> bool | None:
+    """Whether the day comes first, if only one of the two readings has the dates in order."""
+    found = [m for v in values if isinstance(v, str) and (m := _YEAR_LAST.search(v))]
+    day_first = [(int(m[4]), int(m[3]), int(m[1])) for m in found]
+    month_first = [(year, month, day) for year, day, month in day_first]
+    fits = [dates in (sorted(dates), sorted(dates)[::-1]) for dates in (day_first, month_first)]
+    return None if fits[0] == fits[1] else fits[0]
 
 
 def read_time(value: object, day_first: bool | None = None) -> datetime:
@@ -72,19 +119,18 @@ def _from_number(number: float) -> datetime:
 
 def _from_words(text: str, day_first: bool | None) -> datetime:
     text = _WEEKDAY.sub("", text)
+    if day_first is None and _is_ambiguous(text):
+        raise MemdashError(
+            f"{quoted(text)} could start with the day or the month, and the file's other "
+            "dates don't tell which. Write dates year first, like 2026-03-02."
+        )
     match = _YEAR_LAST.search(text)
-    if match and day_first is None:
-        first, second = int(match[1]), int(match[3])
-        if first != second and max(first, second) <= 12:
-            raise MemdashError(
-                f"{quoted(text)} could start with the day or the month, and the file's other "
-                "dates don't tell which. Write dates year first, like 2026-03-02."
-            )
-    if match and len(match[4]) == 4 and not match.start():
-        # The usual form in a table, which dateutil would read far more slowly.
+    if match and (len(match[4]) == 4 or match[4] < "70") and not match.start():
+        # The usual form in a table or a chat, which dateutil would read far more slowly.
         day, month = (match[1], match[3]) if day_first else (match[3], match[1])
+        year = match[4] if len(match[4]) == 4 else f"20{match[4]}"
         with suppress(ValueError):
-            return datetime.fromisoformat(f"{match[4]}-{month:0>2}-{day:0>2}{text[match.end() :]}")
+            return datetime.fromisoformat(f"{year}-{month:0>2}-{day:0>2}{text[match.end() :]}")
     # dateutil fills what is missing from its default, so two defaults show a partial date.
     one, other = (
         parser.parse(text, default=default, dayfirst=bool(match and day_first), tzinfos=_zone)

@@ -20,7 +20,7 @@ from memdash.scenario.parse import parse_scenario
 from memdash.scenario.receipt import Imported, Notes, quoted
 from memdash.scenario.records import encodable
 from memdash.scenario.syntax import archive
-from memdash.scenario.syntax.detect import TRANSCRIPT, text_records
+from memdash.scenario.syntax.detect import text_records
 from memdash.scenario.syntax.encoding import check_encoding
 from memdash.scenario.syntax.folder import folder_members, read_file
 from memdash.scenario.syntax.members import NO_CONVERSATION, Member, worth_reading
@@ -38,6 +38,7 @@ __all__ = [
 
 # What a format's reader raises where an export is not in the shape that it should be.
 _WRONG_SHAPE = (AttributeError, IndexError, KeyError, OverflowError, TypeError, ValueError)
+_TABLES = ("Excel", "CSV", "TSV")
 
 
 def load_path(
@@ -49,7 +50,7 @@ def load_path(
     if os.path.isdir(file):
         with _named(str(path)):
             job = _Import(file.resolve().name, progress, encoding)
-            return job.of_many(folder_members(file, job.notes))
+            return job.of_many(worth_reading(folder_members(file, job.notes), job.notes))
     with _named(str(path)):
         data = read_file(file)
     return load_bytes(data, file.name, progress, encoding=encoding)
@@ -69,11 +70,11 @@ def load_files(
     *,
     encoding: str | None = None,
 ) -> Imported:
-    """Files given by name and content, read together as if they lay in one folder."""
+    """Files given by name and content, read together with one receipt."""
     if len(files) == 1:
         return load_bytes(files[0][1], files[0][0], progress, encoding=encoding)
     name = counted(len(files), "file")
-    members = (Member(PurePosixPath(n), len(data), partial(bytes, data)) for n, data in files)
+    members = [Member(PurePosixPath(n), len(data), partial(bytes, data)) for n, data in files]
     with _named(name):
         return _Import(name, progress, encoding).of_many(members)
 
@@ -110,10 +111,9 @@ class _Import:
             self._read(*self._open(data, self._name), self._name)
         return self._imported()
 
-    def of_many(self, members: Iterable[Member]) -> Imported:
-        chosen = worth_reading(members, self.notes)
-        limits.check_folder_size(sum(member.size for member in chosen))
-        for member, share in _Share(0.0, 1.0).among(chosen):
+    def of_many(self, members: Sequence[Member]) -> Imported:
+        limits.check_folder_size(sum(member.size for member in members))
+        for member, share in _Share(0.0, 1.0).among(members):
             # One file that is over a limit leaves the others worth having.
             with self._reading(member, fatal=()) as file:
                 data = archive.gunzipped(member.read())
@@ -146,11 +146,12 @@ class _Import:
         else:
             syntax, records = text_records(data, name, self.notes, self._encoding)
         found = scenario_file.FORMAT  # rows can be nothing else
-        if syntax not in ("Excel", "CSV", "TSV"):
+        if syntax not in _TABLES:
             found, records = detect(records)
         self._recognised = True
-        label = found.name if syntax == "JSON" else f"{found.name} ({syntax})"
-        return found, syntax if syntax == TRANSCRIPT else label, records
+        if syntax in (*_TABLES, "YAML"):
+            return found, f"{found.name} ({syntax})", records
+        return found, found.name if syntax == "JSON" else syntax, records
 
     def _read_zip(self, zipped: zipfile.ZipFile, within: PurePosixPath, whole: "_Share") -> None:
         members = (each._replace(path=within / each.path) for each in archive.zip_members(zipped))
@@ -187,7 +188,7 @@ class _Import:
             self._read(found, label, placed, file)
 
     def _read(self, found: Format, label: str, records: Iterable[Record], file: str) -> None:
-        stem = PurePosixPath(file.removesuffix(".gz")).stem.strip() or "conversation"
+        stem = _name_for(PurePosixPath(self._name, file))
         for record in found.gather(self._reporting(records), self.notes):
             try:
                 scenario = self._scenario(found, record.value, stem)
@@ -242,6 +243,13 @@ class _Share(NamedTuple):
         for member in members:
             yield member, _Share(start, member.size * per_byte)
             start += member.size * per_byte
+
+
+def _name_for(path: PurePosixPath) -> str:
+    """For a conversation that has no name of its own."""
+    if path.name == "_chat.txt":  # every export from WhatsApp on iOS is called so
+        path = path.parent
+    return PurePosixPath(path.name.removesuffix(".gz")).stem.strip() or "conversation"
 
 
 def _place(record: Record, file: str) -> str:

@@ -11,6 +11,12 @@ from memdash.scenario.model import Scenario
 
 MAX_WARNINGS = 50
 
+# What many formats leave out, under one name.
+NOTICES = "notices"
+DELETED = "deleted messages"
+MEDIA = "images, audio and files"
+NO_TEXT = "messages with no text"
+
 
 @dataclass(frozen=True)
 class Receipt:

@@ -9,10 +9,9 @@ from memdash.scenario.syntax.encoding import decode
 from memdash.scenario.syntax.json_text import is_json, json_records
 from memdash.scenario.syntax.record import NoConversationError, Record
 from memdash.scenario.syntax.table import csv_records, delimiter_of
-from memdash.scenario.syntax.transcript import transcript_records
+from memdash.scenario.syntax.transcript.captions import caption_records, is_captions
+from memdash.scenario.syntax.transcript.read import opens_with_stamp, transcript_records
 from memdash.scenario.syntax.yaml_text import is_yaml, yaml_records
-
-TRANSCRIPT = "Transcript"
 
 _OPENING_FENCE = re.compile(r"\s*```\w*[ \t\r]*(?=\n)")
 _UNQUOTED_KEY = re.compile(r"[\s\[]*\{\s*[\w']")
@@ -37,10 +36,14 @@ def text_records(
     if is_json(text) and not (named_yaml and _UNQUOTED_KEY.match(text)):
         return "JSON", json_records(text, notes)
     limits.check_lines(text)
+    if is_captions(text):
+        return caption_records(text, notes)
     if is_yaml(text):
         return "YAML", yaml_records(text)
     named_table = name.lower().endswith((".csv", ".tsv"))
-    if delimiter := delimiter_of(text, named_table):
+    if (named_table or not opens_with_stamp(text)) and (
+        delimiter := delimiter_of(text, named_table)
+    ):
         return "TSV" if delimiter == "\t" else "CSV", csv_records(text, delimiter, notes)
     if named_yaml:
         return "YAML", yaml_records(text)
@@ -48,4 +51,4 @@ def text_records(
         raise NoConversationError(
             'no row names the columns "speaker" and "text". Add a header row.'
         )
-    return TRANSCRIPT, transcript_records(text, notes)
+    return transcript_records(text, notes)
