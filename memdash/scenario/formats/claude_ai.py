@@ -1,11 +1,14 @@
 """Claude.ai's data export: conversations.json."""
 
+from collections.abc import Iterable
+from typing import Any
+
 from memdash.scenario.draft import Draft
 from memdash.scenario.formats.branches import branch, leaves
-from memdash.scenario.formats.content import MEDIA, add_message
-from memdash.scenario.formats.interface import Format, Json, objects
+from memdash.scenario.formats.content import add_message, kind_of
+from memdash.scenario.formats.interface import Format, Json, first_of, objects
 from memdash.scenario.model import Scenario
-from memdash.scenario.receipt import Notes
+from memdash.scenario.receipt import MEDIA, Notes
 
 
 def _read(record: Json, name: str, notes: Notes) -> Scenario:
@@ -23,8 +26,29 @@ def _read(record: Json, name: str, notes: Notes) -> Scenario:
         ]
         notes.leave_out(MEDIA, len(message.get("files") or []))
         content = [*(blocks if isinstance(blocks, list) else [blocks]), *attached]
-        add_message(draft, message["sender"], content, at=message.get("created_at"))
+        at, model = message.get("created_at"), record.get("model")
+        for request in _by_request(map(_readable, content)):
+            add_message(draft, message["sender"], request, at=at, model=model)
     return draft.scenario()
+
+
+def _readable(block: Any) -> Any:
+    if kind_of(block) == "voice_note":
+        return {"type": "text", "text": first_of(block, "text", "transcript")}
+    return block
+
+
+def _by_request(blocks: Iterable[Any]) -> list[list[Any]]:
+    """One message holds a whole run of calls and results. The model was asked again after each."""
+    requests: list[list[Any]] = [[]]
+    for block in blocks:
+        if kind_of(block) == "token_budget":
+            continue
+        after_result = requests[-1] and kind_of(requests[-1][-1]) == "tool_result"
+        if after_result and kind_of(block) != "tool_result":
+            requests.append([])
+        requests[-1].append(block)
+    return requests
 
 
 def _active_branch(messages: list[Json], leaf: str | None) -> list[Json]:

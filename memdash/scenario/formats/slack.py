@@ -5,10 +5,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
 from memdash.scenario.draft import Draft
-from memdash.scenario.formats.content import MEDIA
 from memdash.scenario.formats.interface import Format, Json, first_of
 from memdash.scenario.model import Scenario
-from memdash.scenario.receipt import Notes
+from memdash.scenario.receipt import MEDIA, Notes
 from memdash.scenario.syntax.record import Record
 
 _SPOKEN = (None, "bot_message", "thread_broadcast", "me_message", "file_share", "file_comment")
@@ -25,16 +24,16 @@ def _recognises(record: Json) -> bool:
 
 def _gather(records: Iterable[Record], notes: Notes) -> Iterator[Record]:
     users: dict[str, object] = {}
-    channels: dict[str, list[Json]] = {}
+    channels: dict[PurePosixPath, list[Json]] = {}
     for record in records:
         if not isinstance(value := record.value, dict):
             yield record
         elif _is_user(value):
             users[value["id"]] = _name(value["profile"]) or value.get("name")
         else:
-            channels.setdefault(PurePosixPath(record.file).parent.name, []).append(value)
+            channels.setdefault(PurePosixPath(record.file).parent, []).append(value)
     for channel, messages in channels.items():
-        yield Record({"title": channel, "messages": messages, "users": users})
+        yield Record({"title": channel.name, "messages": messages, "users": users})
 
 
 def _read(record: Json, name: str, notes: Notes) -> Scenario:
@@ -49,9 +48,10 @@ def _read(record: Json, name: str, notes: Notes) -> Scenario:
             continue
         notes.leave_out(MEDIA, len(message.get("files") or []))
         bot = message.get("username") or (message.get("bot_profile") or {}).get("name")
-        speaker = users.get(message.get("user")) or bot or first_of(message, "user", "bot_id")
+        user = message.get("user") or (message.get("comment") or {}).get("user")
+        speaker = users.get(user) or bot or user or message.get("bot_id")
         role = "assistant" if message.get("bot_id") else "user"
-        draft.say(role, _plain(_text(message), users), speaker, message["ts"])
+        draft.say(role, _plain(_text(message, notes), users), speaker, message["ts"])
     return draft.scenario()
 
 
@@ -59,13 +59,22 @@ def _name(profile: Json) -> object:
     return first_of(profile, "display_name", "real_name")
 
 
-def _text(message: Json) -> str:
+def _text(message: Json, notes: Notes) -> str:
     text = message.get("text") or ""
-    if text and not message.get("bot_id"):
-        return text  # what is attached to a person's message is a link's preview
-    attached = [first_of(a, "text", "fallback", "title") for a in message.get("attachments") or []]
-    blocks = [b["text"] for b in message.get("blocks") or [] if isinstance(b.get("text"), dict)]
-    pieces = [text, *attached, *(block.get("text") for block in blocks)]
+    is_written = bool(text) and not message.get("bot_id")  # a bot may speak in attachments
+    pieces = [text]
+    for attached in message.get("attachments") or []:
+        if first_of(attached, "is_share", "is_msg_unfurl") and attached.get("text"):
+            author = first_of(attached, "author_name", "author_subname") or "someone"
+            pieces.append(f"[forwarded from {author}: {attached['text']}]")
+        elif is_written:
+            notes.leave_out("link previews")
+        else:
+            pieces += [attached.get("pretext"), first_of(attached, "text", "fallback", "title")]
+            pieces += [f"{f.get('title')}: {f.get('value')}" for f in attached.get("fields") or []]
+    if not is_written:
+        blocks = [b["text"] for b in message.get("blocks") or [] if isinstance(b.get("text"), dict)]
+        pieces += [block.get("text") for block in blocks]
     return "\n".join(dict.fromkeys(filter(None, pieces)))
 
 

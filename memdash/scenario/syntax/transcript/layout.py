@@ -96,14 +96,8 @@ def _stamped(starts: list[Start]) -> list[Start]:
     shape, counts = starts[0].shape, Counter(start.name for start in starts)
     if shape.kind != "stamp first":
         # "See you at 10:30" ends in a time too, but not after a wide gap or a bracket.
-        loose = shape.marks not in (" ", "") and shape.kind == "stamp last"
-        return [
-            start
-            for start in starts
-            if is_name(start.name)
-            or ((len(start.name.split()) <= (4 if loose else 2) and not is_label(start.name))
-            and (loose or counts[start.name] > 1))
-        ]
+        set_off = shape.kind == "stamp last" and shape.marks != " "
+        return [s for s in starts if _is_stamped_name(s.name, set_off, counts[s.name] > 1)]
     alone = [s for s in starts if not s.name and is_name(s.text.removesuffix(" (pinned)"))]
     if len(alone) > len(starts) - counts[""]:  # the name has the line to itself
         return [
@@ -115,6 +109,11 @@ def _stamped(starts: list[Start]) -> list[Start]:
     return [
         start if _is_sender(start.name, counts) else start._replace(name="") for start in starts
     ]
+
+
+def _is_stamped_name(name: str, set_off: bool, recurs: bool) -> bool:
+    most_words = 4 if set_off else 2 if recurs else 0
+    return is_name(name) or (len(name.split()) <= most_words and not is_label(name))
 
 
 def _short(words: str) -> str:
