@@ -12,6 +12,7 @@ from memdash.scenario.receipt import Notes
 from memdash.scenario.records import arguments_text, encodable, tool_definitions
 
 SYSTEM_MESSAGES = "system messages (kept as the system prompt)"
+SUMMARIES = "summaries written at a compaction (the turns before are kept)"
 NO_TEXT = "(no text)"  # stands for a tool result that is empty, or only an image
 
 _ROLES = {
@@ -62,7 +63,7 @@ class Draft:
             return False
         if kind == "system":
             self.notes.leave_out(SYSTEM_MESSAGES)
-            self._system[text] = None
+            self.system(text)
             return False
         number = len(self._entries) + 1
         limits.check_turns(number)
@@ -82,6 +83,17 @@ class Draft:
         if fact_id:
             self._labels.append(FactLabel(fact_id, number))
         return True
+
+    def system(self, text: str) -> None:
+        """Add to the system prompt, unless it has this text already."""
+        if text := encodable(text).strip():
+            self._system[text] = None
+
+    def scratch(self, notes: Notes) -> "Draft":
+        """An empty draft that knows the same calls, to read one request of many into."""
+        draft = Draft(self.name, notes)
+        draft._tool_names = self._tool_names
+        return draft
 
     def call(self, name: object, arguments: object, call_id: object = None) -> Call:
         """A call to pass to `say`. Its id lets `tool_result` find the tool's name."""
@@ -115,7 +127,7 @@ class Draft:
         shortening. Where a log starts with a summary, it is part of every prompt.
         """
         if self._entries:
-            self.notes.leave_out("summaries written at a compaction (the turns before are kept)")
+            self.notes.leave_out(SUMMARIES)
         else:
             self.say("system", text)
 

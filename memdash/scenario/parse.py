@@ -36,8 +36,10 @@ def parse_scenario(
         )
     records = fields.get("turns")
     if not isinstance(records, list) or not records:
+        others = fields.keys() - {"turns", *HeaderRecord.model_fields}
+        hint = _did_you_mean("turns", others, "Is {} meant to be it? ")
         raise MemdashError(
-            'the field "turns" holds no list of turns. '
+            f'the field "turns" holds no list of turns. {hint}'
             'Write it like "turns": [{"speaker": "Ana", "text": "Hello."}].'
         )
     limits.check_turns(len(records))
@@ -51,6 +53,8 @@ def parse_scenario(
         system=header.system,
         aliases=tuple(header.aliases.items()),
         collection=header.collection or "",
+        struck=header.struck,
+        many_valued=header.many_valued,
         tools=header.tools,
         side_requests=header.side_requests,
         dropped_tests=tuple(number for number, turn in turns.items() if not turn.hindsight),

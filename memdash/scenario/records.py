@@ -111,6 +111,23 @@ def _side_requests(value: object) -> tuple[tuple[str | None, Usage], ...]:
     return tuple(requests)
 
 
+def _struck(value: object) -> tuple[tuple[str, ...], ...]:
+    facts = _listed(value)
+    if not all(isinstance(fact, list) and len(fact) == 3 for fact in facts):
+        raise ValueError('is not a list of facts. Write it like [["Billing", "USES", "MySQL"]]')
+    return tuple(tuple(map(_text, fact)) for fact in facts)
+
+
+def _many_valued(value: object) -> tuple[tuple[str, bool], ...]:
+    choices = _structure(value) or {}
+    if not (
+        isinstance(choices, dict)
+        and all(_keyword(v) in ("true", "false") for v in choices.values())
+    ):
+        raise ValueError('does not give true or false for each predicate, like {"USES": true}')
+    return tuple((_text(name), _keyword(choice) == "true") for name, choice in choices.items())
+
+
 def _needs(value: object) -> tuple[str, ...]:
     """A list, or a cell with several values. Not split at commas, which amounts hold."""
     value = _structure(value)
@@ -214,6 +231,8 @@ class HeaderRecord(BaseModel):
     system: OptionalText = None
     aliases: Annotated[dict[str, str], BeforeValidator(_aliases)] = {}
     collection: OptionalText = None
+    struck: Annotated[tuple[tuple[str, str, str], ...], PlainValidator(_struck)] = ()
+    many_valued: Annotated[tuple[tuple[str, bool], ...], PlainValidator(_many_valued)] = ()
     tools: Annotated[tuple[str, ...], BeforeValidator(tool_definitions)] = ()
     side_requests: Annotated[
         tuple[tuple[str | None, Usage], ...], PlainValidator(_side_requests)

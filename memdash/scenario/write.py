@@ -11,7 +11,10 @@ from memdash.scenario.parse import FORMAT_VERSION
 
 # A release that reads only format 1 would drop these, so it is made to ask for an upgrade.
 _NEW_FIELDS = frozenset(
-    {"tools", "calls", "model", "usage", "quote", "needs", "hindsight", "side_requests"}
+    {
+        *("tools", "side_requests", "struck", "many_valued"),
+        *("calls", "model", "usage", "hindsight", "quote", "needs"),
+    }
 )
 
 
@@ -22,6 +25,8 @@ def to_document(scenario: Scenario) -> dict[str, Any]:
         "collection": scenario.collection,
         "system": scenario.system,
         "aliases": dict(scenario.aliases),
+        "struck": list(map(list, scenario.struck)),
+        "many_valued": dict(scenario.many_valued),
         "tools": [json.loads(tool) for tool in scenario.tools],
         "side_requests": [
             {"model": model, "usage": asdict(usage)} for model, usage in scenario.side_requests

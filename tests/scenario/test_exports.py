@@ -126,7 +126,7 @@ def test_longmemeval_is_in_date_order_and_leaks_no_ids():
 
 def test_autogen_0_2_takes_roles_from_names():
     (scenario,) = load_path(EXPORTS / "autogen_v02_chat_result.json").scenarios
-    assert [turn.role for turn in scenario.turns] == ["user", "tool", "assistant"]
+    assert [turn.role for turn in scenario.turns] == ["user", "assistant", "tool", "assistant"]
 
 
 def test_responses_items_and_loose_messages_by_thread():

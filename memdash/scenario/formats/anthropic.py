@@ -16,6 +16,7 @@ def _has_own_block(message: Json) -> bool:
 
 
 def _recognises(record: Json) -> bool:
+    record = openai.unwrapped(record)
     own = "system" in record or holds(record, _has_own_block, *openai.LIST_KEYS)
     return own and openai.FORMAT.recognises(record)
 

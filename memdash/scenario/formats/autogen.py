@@ -1,11 +1,13 @@
 """AutoGen: a TaskResult, a saved team or agent, or version 0.2's ChatResult."""
 
 import re
+from collections.abc import Sequence
 
-from memdash.core import MemdashError
+from memdash.core import Call, MemdashError, Usage
 from memdash.scenario.draft import Draft
-from memdash.scenario.formats.content import REASONING, TOOL_CALLS, add_message, text_of
+from memdash.scenario.formats.content import REASONING, add_message, call_of, text_of
 from memdash.scenario.formats.interface import Format, Json, gather_messages, holds, objects
+from memdash.scenario.formats.usage import usage_of
 from memdash.scenario.model import Scenario
 from memdash.scenario.receipt import Notes
 
@@ -46,11 +48,19 @@ def _thread(record: Json) -> object:
 
 def _add(draft: Draft, message: Json) -> None:
     kind, content, at = message["type"], message.get("content"), message.get("created_at")
+    usage = usage_of(message.get("models_usage"))
     if kind in ("ToolCallExecutionEvent", "FunctionExecutionResultMessage"):
         for result in message["content"]:
-            add_message(draft, "tool", result["content"], result.get("name"), at)
+            add_message(
+                draft,
+                "tool",
+                result["content"],
+                result.get("name") or draft.tool_name(result.get("call_id")),
+                at,
+            )
     elif kind in ("ToolCallRequestEvent", "AssistantMessage") and isinstance(content, list):
-        draft.notes.leave_out(TOOL_CALLS, len(content))
+        calls = [call_of(draft, call) for call in objects(content, "tool call")]
+        _say(draft, message.get("source") or "assistant", "", at, calls, usage)
     elif kind == "ToolCallSummaryMessage":
         draft.notes.leave_out("repeats of tool results")
     elif kind.endswith("Event") or kind == "StopMessage":
@@ -59,25 +69,34 @@ def _add(draft: Draft, message: Json) -> None:
         draft.say("system", text_of(content, draft.notes))
     else:
         structured = kind.startswith("StructuredMessage")
-        _say(draft, message["source"], [[content]] if structured else content, at)
+        _say(draft, message["source"], [[content]] if structured else content, at, usage=usage)
 
 
 def _add_legacy(draft: Draft, message: Json) -> None:
-    calls = len(message.get("tool_calls") or []) + bool(message.get("function_call"))
-    draft.notes.leave_out(TOOL_CALLS, calls)
+    made = (*(message.get("tool_calls") or []), message.get("function_call"))
+    calls = [call_of(draft, call) for call in made if call]
     if message["role"] in ("tool", "function"):
         for result in message.get("tool_responses") or [message]:
-            add_message(draft, "tool", result.get("content"))
+            tool = draft.tool_name(result.get("tool_call_id"))
+            add_message(draft, "tool", result.get("content"), tool)
     elif message["role"] == "system":
         draft.say("system", text_of(message.get("content"), draft.notes))
-    elif message.get("content") or not calls:
+    else:
         # Roles here are as one agent sees them, so the human is often "assistant".
-        _say(draft, message.get("name") or message["role"], message.get("content"), None)
+        _say(draft, message.get("name") or message["role"], message.get("content"), None, calls)
 
 
-def _say(draft: Draft, speaker: str, content: object, at: object) -> None:
+def _say(
+    draft: Draft,
+    speaker: str,
+    content: object,
+    at: object,
+    calls: Sequence[Call] = (),
+    usage: Usage | None = None,
+) -> None:
     text = _TERMINATE.sub("", text_of(content, draft.notes).strip())
-    draft.say("user" if speaker.lower() in _USER_NAMES else "assistant", text, speaker, at)
+    role = "user" if speaker.lower() in _USER_NAMES and not calls else "assistant"
+    draft.say(role, text, speaker, at, calls=calls, usage=usage)
 
 
 FORMAT = Format(

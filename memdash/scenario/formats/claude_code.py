@@ -45,7 +45,7 @@ def _recognises(record: Json) -> bool:
     return _BOOKKEEPING.get(kind) in record or {"parentUuid", "sessionId"} <= record.keys()
 
 
-def _condensed(record: Json) -> Json:
+def _prepared(record: Json) -> Json:
     """A line without its copy of the tool's result, which is half of a log."""
     line = {key: record[key] for key in _USED_FIELDS if key in record}
     match record.get("attachment"):
@@ -116,6 +116,4 @@ def _typed(command: Json, notes: Notes) -> str:
     return f"{parts.get('name', '')} {parts.get('args', '')}"
 
 
-FORMAT = Format(
-    "Claude Code log", _recognises, _read, gather, spans_files=True, condense=_condensed
-)
+FORMAT = Format("Claude Code log", _recognises, _read, gather, spans_files=True, prepare=_prepared)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from memdash.core import Call, Usage
-from memdash.scenario.draft import Draft, role_of
+from memdash.scenario.draft import SUMMARIES, Draft, role_of
 from memdash.scenario.formats.interface import Json, first_of
 from memdash.scenario.receipt import Notes
 
@@ -15,9 +15,10 @@ MEDIA = "images, audio and files"
 
 _TEXT_TYPES = ("text", "input_text", "output_text", "refusal", "audio_transcription", "text-plain")
 _DOCUMENT_TYPES = ("document", "search_result", "web_search_result", "web_fetch_result")
-_RESULT_ENDINGS = ("tool_result", "tool_call_response", "call_output")
-_CALL_ENDINGS = ("tool_use", "_call", "tool_call_chunk")
+_RESULT_ENDINGS = ("tool_result", "tool_call_response", "call_output", "tool-result")
+_CALL_ENDINGS = ("tool_use", "_call", "tool_call_chunk", "tool-call")
 _ARGUMENT_KEYS = ("arguments", "args", "input", "action", "queries", "code")
+_BLOCK_FIELDS = {"source", "encrypted_content", "content", "image_url", "data", "file_data"}
 
 
 def add_message(
@@ -36,11 +37,11 @@ def add_message(
     `calls` are tool calls in any API's form, for messages that hold them beside their content.
     """
     blocks = content if isinstance(content, list) else [content]
-    results = [block for block in blocks if kind_of(block).endswith(_RESULT_ENDINGS)]
+    results = [block for block in blocks if is_result(block)]
     if role_of(role) == "tool" and not results:
         draft.tool_result(result_text(content, draft.notes), speaker, at)
         return
-    rest = [b for b in blocks if not kind_of(b).endswith(_RESULT_ENDINGS + _CALL_ENDINGS)]
+    rest = [b for b in blocks if not (is_result(b) or is_call(b))]
     made = [call_of(draft, call) for call in calls or filter(is_call, blocks)]
     text = text_of(rest, draft.notes)
     # An agent's results come from tools that the provider ran for this reply's own calls.
@@ -58,20 +59,24 @@ def _add_results(draft: Draft, blocks: list[Json], at: object) -> None:
     for block in blocks:
         keys = ("content", "response", "result", "output")
         text = result_text(next((block[key] for key in keys if key in block), ""), draft.notes)
-        call_id = first_of(block, "tool_use_id", "call_id", "tool_call_id", "id")
-        draft.tool_result(text, block.get("name"), at, call_id)
+        call_id = first_of(block, "tool_use_id", "call_id", "tool_call_id", "toolCallId", "id")
+        draft.tool_result(text, first_of(block, "name", "toolName"), at, call_id)
 
 
 def is_call(block: Any) -> bool:
     return kind_of(block).endswith(_CALL_ENDINGS)
 
 
+def is_result(block: Any) -> bool:
+    return kind_of(block).endswith(_RESULT_ENDINGS)
+
+
 def call_of(draft: Draft, call: Json) -> Call:
     """A tool call in the form of any API."""
     named = next((call[k] for k in ("function", "custom") if isinstance(call.get(k), dict)), call)
-    name = named.get("name") or kind_of(call).removesuffix("_call")
+    name = first_of(named, "name", "toolName") or kind_of(call).removesuffix("_call")
     arguments = next((named[key] for key in _ARGUMENT_KEYS if key in named), None)
-    return draft.call(name, arguments, first_of(call, "call_id", "id"))
+    return draft.call(name, arguments, first_of(call, "call_id", "toolCallId", "id"))
 
 
 def result_text(result: Any, notes: Notes) -> str:
@@ -103,6 +108,8 @@ def _visible(block: Any, notes: Notes) -> str:
         return _document_text(block, notes)
     if "thinking" in kind or "reasoning" in kind:
         notes.leave_out(REASONING)
+    elif kind == "compaction":
+        notes.leave_out(SUMMARIES)
     else:
         notes.leave_out(TOOL_CALLS if is_call(block) else MEDIA)
     return ""
@@ -134,9 +141,6 @@ def _is_block(value: Any) -> bool:
     if kind in _DOCUMENT_TYPES or "image" in kind or kind in ("input_file", "audio"):
         return bool(value.keys() & _BLOCK_FIELDS) and "id" not in value
     return False
-
-
-_BLOCK_FIELDS = {"source", "encrypted_content", "content", "image_url", "data", "file_data"}
 
 
 def as_text(value: Any) -> str:

@@ -10,11 +10,15 @@ from memdash.scenario.formats import (
     chatgpt,
     claude_ai,
     claude_code,
+    codex,
+    gemini,
     langchain,
+    langfuse,
     langgraph,
     locomo,
     longmemeval,
     openai,
+    openinference,
     otel,
     scenario_file,
     sharegpt,
@@ -30,16 +34,20 @@ FORMATS = (
     chatgpt.FORMAT,
     claude_ai.FORMAT,
     claude_code.FORMAT,
+    codex.FORMAT,
     locomo.FORMAT,
     longmemeval.FORMAT,
     tau_bench.FORMAT,
+    openinference.FORMAT,
     otel.FORMAT,
+    langfuse.FORMAT,
     slack.FORMAT,
     langgraph.FORMAT,
     scenario_file.FORMAT,
     autogen.FORMAT,
     langchain.FORMAT,
     sharegpt.FORMAT,
+    gemini.FORMAT,
     anthropic.FORMAT,
     openai.FORMAT,
 )
@@ -53,7 +61,8 @@ class UnknownFormatError(MemdashError):
         super().__init__(
             'no conversation was found in it. memdash reads scenario files ("turns", each with a '
             '"speaker" and a "text"), "Speaker: text" transcripts, and exports from ChatGPT, '
-            "Claude.ai, Slack and agent frameworks: see docs/formats.md."
+            "Claude.ai, Slack, coding agents and agent frameworks: see docs/formats.md and "
+            "docs/agent-logs.md."
         )
 
 
@@ -64,7 +73,7 @@ def detect(records: Iterable[Record]) -> tuple[Format, Iterator[Record]]:
     objects = [record.value for record in head if isinstance(record.value, dict)]
     for candidate in FORMATS:
         if any(map(candidate.recognises, objects)):
-            return candidate, _condensed(chain(head, rest), candidate)
+            return candidate, _prepared(chain(head, rest), candidate)
     if len(head) == len(objects) == 1:
         for key, items in objects[0].items():
             if field_name(key) in _WRAPPERS and isinstance(items, list):
@@ -80,17 +89,17 @@ def detect(records: Iterable[Record]) -> tuple[Format, Iterator[Record]]:
     raise UnknownFormatError
 
 
-def _condensed(records: Iterator[Record], found: Format) -> Iterator[Record]:
-    if not (condense := found.condense):
+def _prepared(records: Iterator[Record], found: Format) -> Iterator[Record]:
+    if not (prepare := found.prepare):
         return records
-    return (
-        r._replace(value=condense(r.value)) if isinstance(r.value, dict) else r for r in records
-    )
+    return (r._replace(value=prepare(r.value)) if isinstance(r.value, dict) else r for r in records)
 
 
 def _with_list_wrapped(record: Record) -> Record:
     """In a list of lists, each inner list is a conversation."""
     if not isinstance(items := record.value, list):
         return record
+    if snapshot := langgraph.snapshot_of(items):
+        return record._replace(value=snapshot)
     is_turns = any(isinstance(item, dict) and "speaker" in item for item in items)
     return record._replace(value={"turns" if is_turns else "messages": items})

@@ -15,7 +15,9 @@ from memdash.scenario.syntax.record import Record
 Json = dict[str, Any]
 Gather = Callable[[Iterable[Record], Notes], Iterable[Record]]
 
-_THREAD_KEYS = ("conversation_id", "thread_id", "chat_id", "session_id")
+THREAD_KEYS = ("conversation_id", "thread_id", "chat_id", "session_id")
+# What a format's reader raises where an export is not in the shape that it should be.
+WRONG_SHAPE = (AttributeError, IndexError, KeyError, OverflowError, TypeError, ValueError)
 
 
 def one_each(records: Iterable[Record], notes: Notes) -> Iterable[Record]:
@@ -31,8 +33,9 @@ class Format:
     read: Callable[[Json, str, Notes], Scenario]
     gather: Gather = one_each  # from a file's records to one record a conversation
     spans_files: bool = False  # one conversation may lie in several files of a ZIP
-    # Applied to each record as it is read, so that what is pooled from many files stays small.
-    condense: Callable[[Json], Json] | None = None
+    # Applied to each record as it is read, to unwrap it or to drop what need not be held in
+    # memory. It must accept a record of any shape.
+    prepare: Callable[[Json], Json] | None = None
 
 
 def first_of(record: Json, *keys: str) -> Any:
@@ -40,7 +43,7 @@ def first_of(record: Json, *keys: str) -> Any:
 
 
 def title_of(record: Json) -> Any:
-    return first_of(record, "title", "name", *_THREAD_KEYS, "id")
+    return first_of(record, "title", "name", *THREAD_KEYS, "id")
 
 
 def session_title(folder: object, time: object, session: object) -> str:
@@ -66,7 +69,7 @@ def gather_messages(*keys: str) -> Gather:
         for record in records:
             value = record.value
             if isinstance(value, dict) and not any(key in value for key in keys):
-                thread = str(first_of(value, *_THREAD_KEYS) or "")
+                thread = str(first_of(value, *THREAD_KEYS) or "")
                 threads.setdefault(thread, []).append(value)
                 # Plain messages are counted as they come, to refuse an overlong log early.
                 has_text = isinstance(text := value.get("content"), str) and text.strip()

@@ -1,15 +1,16 @@
 """LangChain's messages, from `messages_to_dict`, `dumpd` or `model_dump`."""
 
 from memdash.scenario.draft import Draft
-from memdash.scenario.formats.content import TOOL_CALLS, add_message
 from memdash.scenario.formats.interface import (
     Format,
     Json,
+    first_of,
     gather_messages,
     holds,
     objects,
     title_of,
 )
+from memdash.scenario.formats.messages import add_messages
 from memdash.scenario.model import Scenario
 from memdash.scenario.receipt import Notes
 
@@ -25,30 +26,39 @@ def _unwrapped(message: Json) -> tuple[str, Json]:
     return name, fields if isinstance(fields, dict) else {}
 
 
-def _is_message(record: Json) -> bool:
+def is_message(record: Json) -> bool:
     kind, fields = _unwrapped(record)
     return kind in _TYPES and "content" in fields
 
 
+def as_message(message: Json) -> Json:
+    """The message in OpenAI's form."""
+    kind, fields = _unwrapped(message)
+    if kind == "remove":
+        return {}
+    extra, response = (fields.get(key) or {} for key in ("additional_kwargs", "response_metadata"))
+    return {
+        "role": fields.get("role") or kind,
+        "content": fields["content"],
+        "name": fields.get("name"),
+        "tool_calls": fields.get("tool_calls") or extra.get("tool_calls"),
+        "function_call": None if fields.get("tool_calls") else extra.get("function_call"),
+        "tool_call_id": fields.get("tool_call_id"),
+        "model": first_of(response, "model_name", "model"),
+        "usage": fields.get("usage_metadata") or first_of(response, "token_usage", "usage"),
+    }
+
+
 def read(record: Json, name: str, notes: Notes) -> Scenario:
     draft = Draft(title_of(record) or name, notes)
-    for message in objects(record["messages"]):
-        kind, fields = _unwrapped(message)
-        if kind == "remove":
-            notes.leave_out("records that are not messages")
-            continue
-        calls = len(fields.get("tool_calls") or [])
-        content = fields["content"]
-        if isinstance(content, str):  # a list of blocks holds its calls, and is counted there
-            notes.leave_out(TOOL_CALLS, calls)
-        if content or not calls:
-            add_message(draft, fields.get("role") or kind, content, fields.get("name"))
+    draft.define_tools(record.get("tools"))
+    add_messages(draft, map(as_message, objects(record["messages"])))
     return draft.scenario()
 
 
 FORMAT = Format(
     "LangChain messages",
-    lambda record: holds(record, _is_message, "messages"),
+    lambda record: holds(record, is_message, "messages"),
     read,
     gather_messages("messages"),
 )

@@ -8,6 +8,16 @@ from memdash.scenario.model import Scenario
 from memdash.scenario.receipt import Notes
 from memdash.scenario.syntax.record import Record
 
+_SNAPSHOT_FIELDS = ("values", "next", "config", "metadata", "created_at", "parent_config")
+
+
+def snapshot_of(items: list[object]) -> Json | None:
+    """A StateSnapshot is a named tuple, which `json.dump` writes as a list."""
+    match items:
+        case [dict(), list(), {"configurable": _}, *_]:
+            return dict(zip(_SNAPSHOT_FIELDS, items, strict=False))
+    return None
+
 
 def _state(record: Json) -> Json:
     state = first_of(record, "values", "channel_values")
@@ -32,10 +42,10 @@ def _gather(records: Iterable[Record], notes: Notes) -> Iterator[Record]:
 
 def _read(record: Json, name: str, notes: Notes) -> Scenario:
     snapshots = sorted(record["snapshots"], key=_age)
-    by_checkpoint = {_checkpoint(each.get("config")): each for each in snapshots}
+    by_checkpoint = {_checkpoint(each, ""): each for each in snapshots}
     # After time travel the history holds abandoned forks too: follow the newest one's parents.
     line = [snapshots[-1]]
-    while (parent := _checkpoint(line[-1].get("parent_config"))) in by_checkpoint and parent:
+    while (parent := _checkpoint(line[-1], "parent_")) in by_checkpoint and parent:
         line.append(by_checkpoint.pop(parent))
     # Earlier snapshots hold the messages that the agent has since trimmed from its state.
     messages: dict[object, Json] = {}
@@ -55,8 +65,10 @@ def _age(snapshot: Json) -> tuple[str, int, int]:
     return snapshot.get("created_at") or "", int(step), len(_state(snapshot).get("messages") or [])
 
 
-def _checkpoint(config: Json | None) -> str | None:
-    return ((config or {}).get("configurable") or {}).get("checkpoint_id")
+def _checkpoint(snapshot: Json, whose: str) -> str | None:
+    """The library names a checkpoint in a "config", and its server's SDK in a "checkpoint"."""
+    config = (snapshot.get(f"{whose}config") or {}).get("configurable")
+    return (config or snapshot.get(f"{whose}checkpoint") or {}).get("checkpoint_id")
 
 
 FORMAT = Format("LangGraph state", lambda record: "messages" in _state(record), _read, _gather)

@@ -1,5 +1,6 @@
 """memdash's own format: whole scenarios, or loose turns as rows, lines or a bare list."""
 
+import difflib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby
@@ -23,10 +24,22 @@ def _names(value: object) -> set[str]:
     return {field_name(key) for key in value} if isinstance(value, dict) else set()
 
 
+def _is_whole(value: object) -> bool:
+    """Whether it is a scenario, be its list of turns under a misspelt name."""
+    if "turns" in (names := _names(value)):
+        return True
+    if not isinstance(value, dict) or "text" in names or names_a_turn(names):
+        return False
+    lists = (field_name(str(key)) for key, item in value.items() if isinstance(item, list))
+    return bool(difflib.get_close_matches("turns", [name[:100] for name in lists], 1, 0.7))
+
+
 def recognises_loosely(record: Json) -> bool:
     """The last resort: anything with an author and a text, or a scenario without its turns."""
     names = _names(record)
-    return names_a_turn(names) or "text" in names or {"format", "name"} <= names
+    return (
+        names_a_turn(names) or "text" in names or {"format", "name"} <= names or _is_whole(record)
+    )
 
 
 def _gather(records: Iterable[Record], notes: Notes) -> Iterator[Record]:
@@ -34,7 +47,7 @@ def _gather(records: Iterable[Record], notes: Notes) -> Iterator[Record]:
     whole, title = False, ""
     sizes: Counter[str] = Counter()
     for record in records:
-        if "turns" in _names(record.value):
+        if _is_whole(record.value):
             whole = True
             yield record
         else:

@@ -1,10 +1,12 @@
 """ShareGPT: lists of {"from", "value"}, some scraped with their HTML."""
 
 import html
+import json
 import re
 
-from memdash.scenario.draft import Draft
-from memdash.scenario.formats.content import TOOL_CALLS, text_of
+from memdash.core import Call
+from memdash.scenario.draft import Draft, role_of
+from memdash.scenario.formats.content import call_of, result_text, text_of
 from memdash.scenario.formats.interface import (
     Format,
     Json,
@@ -31,13 +33,29 @@ def _read(record: Json, name: str, notes: Notes) -> Scenario:
     draft = Draft(title_of(record) or name, notes)
     if system := record.get("system"):
         draft.say("system", text_of(system, notes))
+    draft.define_tools(record.get("tools"))
+    calls: list[Call] = []
     for message in objects(first_of(record, *_LIST_KEYS)):
         if message["from"] in ("function_call", "tool_call"):
-            notes.leave_out(TOOL_CALLS)
+            calls = _calls(draft, message["value"])
+            draft.say("assistant", "", calls=calls)
+        elif role_of(message["from"]) == "tool":
+            tool = message.get("name") or (calls[0].name if len(calls) == 1 else None)
+            draft.tool_result(result_text(message["value"], notes), tool)
         else:
             text = _without_html(text_of(message["value"], notes))
             draft.say(message["from"], text, message.get("name"))
     return draft.scenario()
+
+
+def _calls(draft: Draft, value: object) -> list[Call]:
+    """One call or a list of them, as JSON in a string. Any other text is kept as it is."""
+    try:
+        decoded = json.loads(value) if isinstance(value, str) else value
+    except (ValueError, RecursionError):
+        decoded = value
+    listed = decoded if isinstance(decoded, list) else [decoded]
+    return [call_of(draft, c) if isinstance(c, dict) else draft.call(None, c) for c in listed]
 
 
 def _without_html(text: str) -> str:

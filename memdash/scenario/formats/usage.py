@@ -4,6 +4,20 @@ from typing import Any
 
 from memdash.core import Usage
 
+_READ_KEYS = (
+    "cached_tokens",
+    "cached_input_tokens",
+    "cache_read",
+    "cache_read_input_tokens",
+    "prompt_cache_hit_tokens",
+)
+_WRITTEN_KEYS = (
+    "cache_creation",
+    "cache_creation_input_tokens",
+    "cache_write_tokens",
+    "cache_write_input_tokens",
+)
+
 
 def usage_of(counts: Any) -> Usage | None:
     """The usage object of any model API or framework; None if it holds no counts."""
@@ -24,7 +38,8 @@ def with_cache_inside(
     """From a prompt count that includes cached tokens, and a count of all the cache writes."""
     written_1h = min(written_1h, written)
     usage = Usage(
-        plain=max(prompt - read - written, 0),
+        # Some producers leave the cached tokens out after all, and then there are too few.
+        plain=prompt - read - written if prompt >= read + written else prompt,
         read=read,
         written=written - written_1h,
         written_1h=written_1h,
@@ -72,14 +87,10 @@ def _openai(counts: dict[str, Any]) -> Usage | None:
         if isinstance(counts.get(key), dict):
             details |= counts[key]
     long = count(details, "ephemeral_1h_input_tokens")
-    written = count(details, "cache_creation", "cache_creation_input_tokens", "cache_write_tokens")
+    written = count(details, *_WRITTEN_KEYS)
     return with_cache_inside(
         count(counts, "prompt_tokens", "input_tokens"),
-        count(
-            details,
-            *("cached_tokens", "cached_input_tokens", "cache_read", "cache_read_input_tokens"),
-            "prompt_cache_hit_tokens",
-        ),
+        count(details, *_READ_KEYS),
         written or long + count(details, "ephemeral_5m_input_tokens"),
         count(counts, "completion_tokens", "output_tokens"),
         long,
