@@ -3,8 +3,8 @@
 python -m benchmarks.bills FOLDER [--each]
 
 FOLDER holds Claude Code's project folders, such as test/test_data/real_projects of
-github.com/iansherr/claude-code-log. "As it ran" restarts the history where the agent compacted;
-"full history" is the row that `memdash cost` prints, which never does.
+github.com/iansherr/claude-code-log. The modelled bill restarts the history where the agent
+compacted; the row for full history in `memdash cost` never does.
 """
 
 import argparse
@@ -22,22 +22,36 @@ from memdash.scenario.load import load_path
 TUNED = ("claude-code-log-sample", "worktrees", "claude_p")
 
 
-def errors(folders: list[Path], each: bool) -> np.ndarray:
-    """A row for each log with usage: the relative error as it ran, and of full history."""
-    rows = []
-    for scenario in (found for folder in folders for found in load_path(folder).scenarios):
-        log = history_log(Traffic.of(scenario))
-        if not (checked := reconcile([log], Pricing())) or not log.recorded.fit:
-            continue
-        one = checked.conversations[0]
-        rows.append((one.error, bill_of([log], Pricing()).cached_usd / one.usd - 1))
-        if each:
-            print(
-                f"  {scenario.name[:30]:30} {one.requests:4} requests, prefix {one.fit.prefix:6,}, "
-                f"scale {one.fit.scale:.2f}, {one.compactions} compactions: recorded "
-                f"${one.usd:.3f}, as it ran {rows[-1][0]:+.1%}, full history {rows[-1][1]:+.1%}"
-            )
-    return np.abs(rows)
+def measure(folders: list[Path], listed: bool) -> None:
+    scenarios = [each for folder in folders for each in load_path(folder).scenarios]
+    logs = [history_log(Traffic.of(scenario)) for scenario in scenarios]
+    logs = [log for log in logs if log.recorded and log.recorded.fit]
+    if not (checked := reconcile(logs, Pricing())):
+        print("  no log has usage")
+        return
+    total, each = checked.total, checked.conversations
+    print(
+        f"  {len(each)} logs, {total.requests} requests ({total.unreplayed_requests} left no "
+        f"turn), {total.compactions} compactions: recorded ${total.usd:.2f}, "
+        f"modelled ${total.modelled_usd:.2f}"
+    )
+    recorded = np.array([one.usd for one in each])
+    history = np.array([bill_of([log], Pricing()).cached_usd for log in logs])
+    errors = {
+        "modelled, against the replayed requests": np.array([one.error for one in each]),
+        "modelled, against all requests": [one.modelled_usd for one in each] / recorded - 1,
+        "full history, against all requests": history / recorded - 1,
+    }
+    for name, error in errors.items():
+        print(
+            f"  {name}: median error {np.median(abs(error)):.1%}, "
+            f"from {error.min():+.1%} to {error.max():+.1%}"
+        )
+    for one in each if listed else ():
+        print(
+            f"    {one.scenario[:40]:40} {one.requests:4} requests, prefix {one.fit.prefix:6,}, "
+            f"scale {one.fit.scale:.2f}: ${one.usd:.3f}, {one.error:+.1%}"
+        )
 
 
 def main() -> None:
@@ -48,10 +62,8 @@ def main() -> None:
     folders = sorted(path for path in arguments.folder.iterdir() if path.is_dir())
     for title, tuned in (("Tuned on", True), ("Not tuned on", False)):
         chosen = [folder for folder in folders if folder.name.endswith(TUNED) == tuned]
-        found = errors(chosen, arguments.each and tuned)
-        print(f"{title}: {len(found)} logs")
-        for name, column in zip(("as it ran", "full history"), found.T, strict=False):
-            print(f"  {name}: median error {np.median(column):.1%}, largest {column.max():.1%}")
+        print(title)
+        measure(chosen, arguments.each and tuned)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Cost replay: 10,000 turns within 10 s, in time that is linear in the turns.
+"""The time that the cost replay takes as a conversation grows, and that a new price takes.
 
 python -m benchmarks.cost_replay [--turns 1000,10000] [--memory history,rag,graph] [--jobs N]
 """

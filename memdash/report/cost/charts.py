@@ -142,9 +142,9 @@ def chat_requests(chat: Chat) -> go.Figure:
     shown = np.arange(0, chat.turns, -(-chat.turns // _MOST_BARS))
     turns = (shown + 1).tolist()
     parts = (
-        ("System prompt", np.full(chat.turns, chat.system), translucent(MUTED, 0.45)),
-        ("Re-sent history", chat.history_by_turn(), translucent(colour(BASELINE), 0.6)),
-        ("New message", np.full(chat.turns, chat.user), _KIND_COLOURS["plain"]),
+        ("System prompt", np.full(chat.turns, chat.system), translucent(MUTED, 0.3)),
+        ("Re-sent history", chat.history_by_turn(), colour(BASELINE)),
+        ("New message", np.full(chat.turns, chat.user), _KIND_COLOURS["written"]),
     )
     figure = go.Figure()
     hover = "turn %{x:,}: %{y:,.0f} tokens"

@@ -73,6 +73,12 @@ def bill_detail(
         f"From {subject}, replayed as {requests:,} requests a memory, "
         f"at {_whose_prices(bills)} and {pricing.volume:,} conversations a month."
     )
+    history = next((bill for bill in bills if bill.memory == BASELINE), None)
+    if history and history.requests and history.caching == "off":
+        detail += (
+            f" Caching does not pay for full history here: only {history.read_share:.0%} of its "
+            "input would hit, as the requests are short or far apart."
+        )
     detail += " The ranking ignores accuracy."
     if len(scored := [bill for bill in ranking(bills) if bill.right_answers]) > 1:
         best = min(scored, key=lambda bill: bill.right_answer_usd or 0)
