@@ -3,8 +3,8 @@
 python -m benchmarks.bills FOLDER [--each]
 
 FOLDER holds Claude Code's project folders, such as test/test_data/real_projects of
-github.com/iansherr/claude-code-log. The modelled bill restarts the history where the agent
-compacted; the row for full history in `memdash cost` never does.
+github.com/iansherr/claude-code-log. The modelled bill replays the agent's compactions and
+abandoned requests; the row for full history in `memdash cost` does not.
 """
 
 import argparse
@@ -31,16 +31,15 @@ def measure(folders: list[Path], listed: bool) -> None:
         return
     total, each = checked.total, checked.conversations
     print(
-        f"  {len(each)} logs, {total.requests} requests ({total.unreplayed_requests} left no "
+        f"  {len(each)} logs, {total.requests} requests ({total.side_requests} left no "
         f"turn), {total.compactions} compactions: recorded ${total.usd:.2f}, "
         f"modelled ${total.modelled_usd:.2f}"
     )
     recorded = np.array([one.usd for one in each])
     history = np.array([bill_of([log], Pricing()).cached_usd for log in logs])
     errors = {
-        "modelled, against the replayed requests": np.array([one.error for one in each]),
-        "modelled, against all requests": [one.modelled_usd for one in each] / recorded - 1,
-        "full history, against all requests": history / recorded - 1,
+        "modelled": np.array([one.error for one in each]),
+        "full history": history / recorded - 1,
     }
     for name, error in errors.items():
         print(

@@ -24,13 +24,13 @@ def restarts(recorded: np.ndarray) -> np.ndarray:
     return np.concatenate([[False], recorded[1:] < _RESTART * recorded[:-1]])[: len(recorded)]
 
 
-def fit_prompts(estimated: np.ndarray, recorded: np.ndarray, restarted: np.ndarray) -> Fit:
+def fit_prompts(estimated: np.ndarray, recorded: np.ndarray) -> Fit:
     """The least-squares line from the transcript's tokens to the prompts that the log reports.
 
-    Each stretch between `restarted` requests has an intercept of its own, and the first is the
+    Each stretch between `restarts` has an intercept of its own, and the first is the
     prefix. All share the slope.
     """
-    stretch = np.cumsum(restarted)
+    stretch = np.cumsum(restarts(recorded))
 
     def means(tokens: np.ndarray) -> np.ndarray:
         return np.bincount(stretch, tokens) / np.bincount(stretch)

@@ -8,21 +8,20 @@ from operator import attrgetter
 import numpy as np
 
 from memdash.core import Usage as LoggedUsage
+from memdash.cost.as_run import ModelUsage, Recorded
 from memdash.cost.cache import Usage
 from memdash.cost.charges import charge, charges, shares
 from memdash.cost.fit import Fit
 from memdash.cost.pricing import Pricing
 from memdash.cost.senders import RequestLog
 from memdash.cost.tariff import is_listed
-from memdash.cost.traffic import ModelUsage, Recorded
 
 TOLERANCE = 0.15  # a modelled bill that is further than this from the recorded one gets a warning
 _COLUMNS = attrgetter("plain", "read", "written", "written_1h", "output")
 _SUMMED = (
     "requests",
     "usd",
-    "unreplayed_requests",
-    "unreplayed_usd",
+    "side_requests",
     "modelled_usd",
     "compactions",
 )
@@ -36,17 +35,15 @@ class Checked:
     requests: int
     usage: LoggedUsage
     usd: float
-    unreplayed_requests: int  # such as those of an abandoned branch; part of the above
-    unreplayed_usd: float
+    side_requests: int  # those that left no turn, such as an abandoned branch's
     modelled_usd: float
     fit: Fit | None
     compactions: int
 
     @property
     def error(self) -> float:
-        """How far the modelled bill is above the recorded one for the same requests, as a share."""
-        replayed = self.usd - self.unreplayed_usd
-        return self.modelled_usd / replayed - 1 if replayed > 0 and self.modelled_usd else 0.0
+        """How far the modelled bill is above the recorded one, as a share of it."""
+        return self.modelled_usd / self.usd - 1 if self.usd else 0.0
 
 
 @dataclass(frozen=True)
@@ -77,22 +74,19 @@ def reconcile(logs: Sequence[RequestLog], pricing: Pricing) -> Reconciliation | 
 
 
 def _check(name: str, recorded: Recorded, pricing: Pricing) -> Checked:
-    usages = [*filter(None, recorded.usage), *recorded.unreplayed]
-    usage = _sum(each for _, each in usages)
-    sent = recorded.as_run
-    modelled = 0.0
+    usage = _sum(each for _, each in recorded.usage)
+    sent, measured = recorded.as_run, recorded.measured
     caching = "all" if usage.prompt > usage.plain else "off"
-    measured = np.array([each is not None for each in recorded.usage], dtype=bool)
+    modelled = 0.0
     for model in np.unique(sent.model[measured]).tolist():
         by_tariff = shares(sent, _as_run(model, pricing))
         modelled += charges(sent, by_tariff, caching).total[measured & (sent.model == model)].sum()
     return Checked(
         scenario=name,
-        requests=len(usages),
+        requests=len(recorded.usage),
         usage=usage,
-        usd=_recorded_usd(usages, pricing),
-        unreplayed_requests=len(recorded.unreplayed),
-        unreplayed_usd=_recorded_usd(recorded.unreplayed, pricing),
+        usd=_recorded_usd(recorded.usage, pricing),
+        side_requests=recorded.side_requests,
         modelled_usd=float(modelled),
         fit=recorded.fit,
         compactions=recorded.compactions,

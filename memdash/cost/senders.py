@@ -7,9 +7,10 @@ import numpy as np
 
 from memdash.bench.request import request_lines
 from memdash.core import Snippet
+from memdash.cost.as_run import Recorded
 from memdash.cost.cache import Requests
 from memdash.cost.sizes import LineSizes
-from memdash.cost.traffic import Recorded, Traffic
+from memdash.cost.traffic import Traffic
 from memdash.scenario.exchanges import Exchange
 from memdash.text import common_length
 

@@ -8,25 +8,13 @@ import numpy as np
 
 from memdash.bench.transcript import Transcript
 from memdash.core import TokenCounter, Usage
+from memdash.cost.as_run import ModelUsage, Recorded, last_bodies
 from memdash.cost.cache import UNKNOWN, Requests
-from memdash.cost.fit import Fit, fit_prompts, restarts
+from memdash.cost.fit import Fit, fit_prompts
 from memdash.cost.pricing import wrote_for_an_hour
 from memdash.scenario.exchanges import Exchange, cast_of, exchanges, in_order
 from memdash.scenario.model import Scenario
 from memdash.text import estimate_tokens
-
-ModelUsage = tuple[str | None, Usage]
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Recorded:
-    """What a log says that it was billed, and the replay to hold against that."""
-
-    usage: tuple[ModelUsage | None, ...]  # for each request of the replay
-    unreplayed: tuple[ModelUsage, ...]  # of requests that the replay has no place for
-    fit: Fit | None  # None: no request of the replay has usage
-    as_run: Requests  # full history, started afresh wherever the agent compacted
-    compactions: int
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -51,22 +39,13 @@ class Traffic:
         """The traffic of `agents`, or else of the speakers that `cast_of` takes for agents."""
         answered = tuple(exchanges(scenario, cast_of(scenario, agents)))
         counted = _whole([*_transcript_tokens(scenario, answered, count_tokens)])
-        measured = [place for place, each in enumerate(answered) if _usage(each)]
-        prompts = _whole([usage.prompt for each in answered if (usage := _usage(each))])
-        restarted = restarts(prompts)
-        fit = fit_prompts(counted[measured], prompts, restarted) if measured else None
+        usages = [_model_usage(each) for each in answered]
+        measured = _whole([place for place, each in enumerate(usages) if each])
+        prompts = _whole([usage.prompt for _, usage in filter(None, usages)])
+        fit = fit_prompts(counted[measured], prompts) if len(measured) else None
         scale = fit.scale if fit else 1.0
         history = _history(scenario, answered, _whole(scale * counted), fit, count_tokens)
-        recorded = None
-        if (unreplayed := _unreplayed(scenario, answered)) or measured:
-            starts = dict(zip(_whole(measured)[restarted], prompts[restarted], strict=True))
-            recorded = Recorded(
-                usage=tuple(_model_usage(each) for each in answered),
-                unreplayed=unreplayed,
-                fit=fit,
-                as_run=_restarted(history, starts),
-                compactions=len(starts),
-            )
+        side = _side_requests(scenario, answered)
         messages = ("\n".join(turn.line for turn in each.messages) for each in answered)
         return cls(
             scenario=scenario,
@@ -75,7 +54,7 @@ class Traffic:
             scale=scale,
             history=history,
             message_tokens=_whole([scale * count_tokens(text) for text in messages]),
-            recorded=recorded,
+            recorded=Recorded.of(history, usages, side, fit) if fit or side else None,
         )
 
     def sized(self, counted: Sequence[tuple[int, int, int]]) -> Requests:
@@ -124,7 +103,7 @@ def _history(
         gap=np.array([each.gap for each in answered], dtype=float),
         body=body,
         stable=body,
-        shared=_last_bodies(agent, body),
+        shared=last_bodies(agent, body),
         output=_whole([output(each) for each in answered]),
         system=for_each(fit.prefix if fit else count_tokens(lead) if lead else 0),
         system_id=crc32(lead.encode("utf-8", "replace")) + agent,
@@ -132,25 +111,6 @@ def _history(
         model=np.array(_models(answered), dtype=str),
         long_lived=for_each(wrote_for_an_hour(usages)),
     )
-
-
-def _last_bodies(agent: np.ndarray, body: np.ndarray) -> np.ndarray:
-    """Full history starts with all of the same agent's last request."""
-    shared = np.zeros_like(body)
-    for number in np.unique(agent):
-        own = np.flatnonzero(agent == number)
-        shared[own[1:]] = body[own[:-1]]
-    return shared
-
-
-def _restarted(history: Requests, prompts: dict[int, int]) -> Requests:
-    """Full history, but at each of these requests a summary brings the prompt to that size."""
-    body = history.body.copy()
-    for place, prompt in prompts.items():
-        body[place:] += max(prompt - history.system[place], 0) - body[place]
-    shared = _last_bodies(history.agent, body)
-    shared[list(prompts)] = 0
-    return replace(history, body=body, stable=body, shared=shared)
 
 
 def _models(answered: Sequence[Exchange]) -> list[str]:
@@ -170,7 +130,8 @@ def _model_usage(exchange: Exchange) -> ModelUsage | None:
     return (exchange.reply.model, usage) if exchange.reply and usage else None
 
 
-def _unreplayed(scenario: Scenario, answered: Sequence[Exchange]) -> tuple[ModelUsage, ...]:
+def _side_requests(scenario: Scenario, answered: Sequence[Exchange]) -> tuple[ModelUsage, ...]:
+    """Those that were paid for, and that none of the exchanges stands for."""
     replayed = {each.reply.number for each in answered if each.reply and _usage(each)}
     others = (turn for turn in scenario.turns if turn.number not in replayed)
     usages = ((turn.model, turn.usage) for turn in others if turn.usage and turn.usage != Usage())

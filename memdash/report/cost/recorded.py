@@ -12,14 +12,11 @@ from memdash.scenario.model import Scenario
 
 
 def recorded_finding(checked: Reconciliation) -> str:
-    """Such as "Recorded $1.97, modelled $1.93: 2% less.\""""
+    """A sentence with both bills and how far apart they are."""
     total = checked.total
-    sentence = f"Recorded {dollars(total.usd)}, modelled {dollars(total.modelled_usd)}"
-    if not total.unreplayed_requests:
-        return f"{sentence}: {_apart(total)}."
-    left_out = f"{dollars(total.unreplayed_usd)} went on {_requests(total.unreplayed_requests)}"
-    rest = f" For the rest, the replay is {_apart(total)}." if total.modelled_usd else ""
-    return f"{sentence}. {left_out} that the replay lacks, such as abandoned ones.{rest}"
+    return (
+        f"Recorded {dollars(total.usd)}, modelled {dollars(total.modelled_usd)}: {_apart(total)}."
+    )
 
 
 def recorded_detail(checked: Reconciliation) -> str:
@@ -33,15 +30,13 @@ def recorded_detail(checked: Reconciliation) -> str:
             "fitted to its prompt sizes"
         )
     detail = (
-        f"This is for {_requests(total.requests)} in {logs}, at list prices. The modelled bill "
-        f"replays full history with {fitted}. It also takes the recorded output, the first "
-        "request's cache read and the cache's lifetime."
+        f"This is for {_counted(total.requests, 'request')} in {logs}, at list prices. The "
+        f"modelled bill replays full history with {fitted}. It also takes the recorded output, "
+        "the first request's cache read and the cache's lifetime."
     )
-    if total.compactions:
-        detail += (
-            f" It starts afresh, at the recorded size, where the agent cut its history "
-            f"({total.compactions:,}×). The bill for Full history never does."
-        )
+    events = {"compaction": total.compactions, "abandoned request": total.side_requests}
+    if replayed := " and ".join(_counted(n, name) for name, n in events.items() if n):
+        detail += f" Unlike the bill for Full history, it replays {replayed}, sized from the log."
     return detail
 
 
@@ -104,8 +99,7 @@ def _figures(checked: Checked) -> dict[str, object]:
         "usd": checked.usd,
         "modelled_usd": checked.modelled_usd,
         "error": checked.error,
-        "unreplayed_requests": checked.unreplayed_requests,
-        "unreplayed_usd": checked.unreplayed_usd,
+        "side_requests": checked.side_requests,
         "compactions": checked.compactions,
         "hidden_prefix": checked.fit and checked.fit.prefix,
         "token_scale": checked.fit and checked.fit.scale,
@@ -118,5 +112,5 @@ def _apart(checked: Checked) -> str:
     return f"{abs(checked.error):.0%} {'more' if checked.error > 0 else 'less'}"
 
 
-def _requests(count: int) -> str:
-    return f"{count:,} request{'s' * (count != 1)}"
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
