@@ -13,7 +13,7 @@ from memdash.scenario.receipt import Notes, quoted
 _NUMBER = re.compile(r"\d{1,20}(?:[.,]\d{1,20})?")
 _YEAR_LAST = re.compile(r"(?<![\d:./-])(\d{1,2})([./-]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(?![\d:])")
 _COMPACT = re.compile(r"(?:19|20)\d{6}(?:\d{4}|\d{6})?")
-_CLOCK_ALONE = re.compile(r"\d\d?:\d\d(?::\d\d)?")
+_CLOCK_ALONE = re.compile(r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?:\s?[AaPp][Mm])?")
 _WEEKDAY = re.compile(r"\([A-Z][a-z]{2}\)")
 _EPOCH = datetime(1970, 1, 1)
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
@@ -38,7 +38,7 @@ def read_times(values: Sequence[object], notes: Notes) -> list[datetime | None]:
     """A log's times, read together so that they settle whether the day comes first. Those that
     are partial, broken or unclear become None, and `notes` says so."""
     day_first = day_comes_first(values)
-    unsettled = day_first is None and next(filter(_is_ambiguous, values), None)
+    unsettled = day_first is None and next(filter(is_ambiguous, values), None)
     if unsettled:
         day_first = _keeps_order(values)
         if day_first is None:
@@ -58,7 +58,7 @@ def read_times(values: Sequence[object], notes: Notes) -> list[datetime | None]:
 
 
 def _or_none(value: object, day_first: bool | None) -> datetime | None:
-    if not value or _CLOCK_ALONE.fullmatch(str(value)):
+    if not value or is_clock(value):
         return None
     try:
         return read_time(value, day_first)
@@ -66,7 +66,13 @@ def _or_none(value: object, day_first: bool | None) -> datetime | None:
         return None
 
 
-def _is_ambiguous(value: object) -> bool:
+def is_clock(value: object) -> bool:
+    """Whether it is a time of day alone."""
+    return isinstance(value, str) and bool(_CLOCK_ALONE.fullmatch(value))
+
+
+def is_ambiguous(value: object) -> bool:
+    """Whether it holds a date such as 03/04/2026, which is another day if read another way."""
     match = _YEAR_LAST.search(value) if isinstance(value, str) else None
     return bool(match and int(match[1]) != int(match[3]) and int(match[1]) < 13 > int(match[3]))
 
@@ -119,7 +125,7 @@ def _from_number(number: float) -> datetime:
 
 def _from_words(text: str, day_first: bool | None) -> datetime:
     text = _WEEKDAY.sub("", text)
-    if day_first is None and _is_ambiguous(text):
+    if day_first is None and is_ambiguous(text):
         raise MemdashError(
             f"{quoted(text)} could start with the day or the month, and the file's other "
             "dates don't tell which. Write dates year first, like 2026-03-02."

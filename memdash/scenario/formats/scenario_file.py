@@ -3,7 +3,7 @@
 import difflib
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import chain, groupby
 
 from memdash.core import MemdashError
 from memdash.scenario import limits
@@ -14,6 +14,7 @@ from memdash.scenario.receipt import Notes, quoted
 from memdash.scenario.records import HeaderRecord, field_name, with_field_names
 from memdash.scenario.syntax.columns import SYNONYMS, names_a_turn, stand_ins
 from memdash.scenario.syntax.record import CutShortError, Record
+from memdash.scenario.timing import oldest_first, settle_times
 
 _OWN_FIELDS = {"turns", "speaker", "turn_type", "fact_id", "required_fact_ids", "ground_truth"}
 _TITLE_FIELDS = {"name", "scenario", *SYNONYMS["scenario"]}
@@ -68,11 +69,17 @@ def _gather(records: Iterable[Record], notes: Notes) -> Iterator[Record]:
 
 
 def _scenarios_of(records: list[Record], notes: Notes) -> Iterator[Record]:
-    renames = stand_ins({name for record in records for name in _names(record.value)})
+    columns = {name for record in records for name in _names(record.value)}
+    renames = stand_ins(columns)
+    author = next((name for name, field in renames.items() if field == "speaker"), "name")
+    if author != "name" and "name" in columns and _names_follow(author, records):
+        renames = stand_ins(columns - {*SYNONYMS["speaker"]} | {"name"})
     for name, field in renames.items():
         notes.warn(f'{quoted(name)} was read as "{field}".')
-    if names_people := _names_alternate(records):
+    if names_people := "name" in columns - renames.keys() and _names_alternate(records):
         notes.warn('"name" goes back and forth, so it was ignored. Use "scenario" to split a file.')
+    speakers = (_column(records, name) for name in ("speaker", author))
+    has_assistant = "assistant" in map(role_of, chain(*speakers))
     documents: dict[str, Json] = {}
     title = ""
     for record in records:
@@ -92,20 +99,47 @@ def _scenarios_of(records: list[Record], notes: Notes) -> Iterator[Record]:
             document["turns"].append(turn)
         elif "text" in renames.values() and not (turn.get("text") or turn.get("turn_type")):
             notes.leave_out("messages with no text")  # usual in a log; in a scenario, a mistake
-        elif "text" in renames.values() and role_of(turn.get("role")) == "system":
+        elif _is_system_prompt(turn, has_assistant):
             notes.leave_out(SYSTEM_MESSAGES)
-            document["system"] = turn.get("text")
+            if (text := str(turn["text"])) not in (prompt := str(document.get("system", ""))):
+                document["system"] = f"{prompt}\n\n{text}".strip()
         elif turn or not header:
             has_line = record.place and not record.place.startswith("item")
             document["turns"].append({**turn, PLACE: record.place} if has_line else turn)
+    # A JSON list in our own fields is a scenario file, whose order and dates are as written.
+    if renames or not any(record.place.startswith("item") for record in records):
+        for document in documents.values():
+            document["turns"] = oldest_first(document["turns"], notes)
+        rows = [t for each in documents.values() for t in each["turns"] if isinstance(t, dict)]
+        settle_times(rows, notes, ours="at" not in renames.values())
     return map(Record, documents.values())
+
+
+def _column(records: list[Record], name: str) -> Iterator[object]:
+    """A field's value in each row, or None."""
+    for record in records:
+        if isinstance(row := record.value, dict):
+            yield next((v for k, v in row.items() if field_name(str(k)) == name), None)
+
+
+def _is_system_prompt(turn: Json, has_assistant: bool) -> bool:
+    """Among people, a speaker called "System" writes notices, which are turns."""
+    named_so = has_assistant and str(turn.get("speaker")).lower() == "system"
+    is_system = role_of(turn.get("role")) == "system" or named_so
+    return is_system and bool(turn.get("text")) and not turn.get("fact_id")
+
+
+def _names_follow(author: str, records: list[Record]) -> bool:
+    """Whether each value of the `author` column, such as a user's id, has a "name" of its own."""
+    columns = (map(str, _column(records, name)) for name in (author, "name"))
+    pairs = set(zip(*columns, strict=True))
+    authors, names = ({pair[side] for pair in pairs} for side in (0, 1))
+    return "None" not in names and 1 < len(names) == len(authors) == len(pairs)
 
 
 def _names_alternate(records: list[Record]) -> bool:
     """Then "name" is a person's, and not the conversation's."""
-    rows = (record.value for record in records if isinstance(record.value, dict))
-    names = (str(v) for row in rows for k, v in row.items() if v and field_name(str(k)) == "name")
-    runs = [name for name, _ in groupby(names)]
+    runs = [name for name, _ in groupby(map(str, filter(None, _column(records, "name"))))]
     return len(runs) > len(set(runs))
 
 

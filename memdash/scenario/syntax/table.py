@@ -26,15 +26,20 @@ _LIST_SEPARATOR = re.compile(r"[;|\n]")
 _LINE = re.compile(r"[^\r\n]*(?:\r{0,2}\n|\r)|[^\r\n]+")
 _SPOKEN = re.compile(r"\s*[^,;\t\n]{1,80}:\s")
 _RULE = re.compile(r":?-{2,}:?")  # under the header of a Markdown table
+_TEXT_COLUMNS = ("text", *SYNONYMS["text"])
+_THOUSANDS = re.compile(r"\d{3}(?:[.!?]$| [^\W\d])")
+_ID = re.compile(r"[^\W\d]+[_-]?\d+")
+_PLACES_NAMED = 10
 _NO_VALUE = ("null", "none", "nan", "n/a", "na", "#n/a", "\\n", "-")
 # Columns in which "None" or "-" may be what was said.
-_WORDS = ("speaker", "text", *SYNONYMS["text"], "ground_truth", "object", "also_accept")
+_WORDS = ("speaker", *_TEXT_COLUMNS, "ground_truth", "object", "also_accept")
 
 
 class Row(NamedTuple):
     cells: Sequence[Any]
     place: str
     done: float
+    written: str = ""  # as it stands in a text file
 
 
 def is_header(cells: Sequence[Any]) -> bool:
@@ -83,7 +88,7 @@ def _quotes_are_balanced(text: str, delimiter: str) -> bool:
 
 
 def _csv_rows(text: str, delimiter: str, quoting: bool) -> Iterator[Row]:
-    read = 0
+    read = start = 0
 
     def lines() -> Iterator[str]:
         nonlocal read
@@ -101,8 +106,9 @@ def _csv_rows(text: str, delimiter: str, quoting: bool) -> Iterator[Row]:
     line = 1
     try:
         for cells in reader:
-            yield Row([unguarded(cell) for cell in cells], f"line {line}", read / len(text))
-            line = reader.line_num + 1
+            values = [unguarded(cell) for cell in cells]
+            yield Row(values, f"line {line}", read / len(text), text[start:read])
+            line, start = reader.line_num + 1, read
     except csv.Error:
         raise MemdashError(
             f"line {line}: a quoted cell is not closed properly. "
@@ -112,13 +118,14 @@ def _csv_rows(text: str, delimiter: str, quoting: bool) -> Iterator[Row]:
 
 def table_records(rows: Iterable[Row], notes: Notes) -> Iterator[Record]:
     names: list[str] = []
+    header, cut = None, []
     for row in rows:
         cells = [cell.strip() if isinstance(cell, str) else cell for cell in row.cells]
         filled = [cell for cell in cells if cell not in (None, "")]
         if all(isinstance(cell, str) and _RULE.fullmatch(cell) for cell in filled):
             continue
         if not names:
-            names = _column_names(row) if is_header(cells) else []
+            names, header = (_column_names(row), row) if is_header(cells) else ([], None)
             notes.leave_out("rows above the header", not names)
         elif is_header(cells) and _column_names(row) == names:
             notes.leave_out("repeated header rows")
@@ -127,8 +134,44 @@ def table_records(rows: Iterable[Row], notes: Notes) -> Iterator[Record]:
                 f"{row.place}: there are more cells than the header has columns. "
                 "Put text that holds the separator in quotes, or name the column."
             )
+        elif header and _is_cut(row, header, names):
+            cut.append(row.place)
         else:
             yield Record(_fields(names, cells, notes), row.place, row.done)
+    if cut:
+        more = f" and {len(cut) - _PLACES_NAMED:,} more" if len(cut) > _PLACES_NAMED else ""
+        raise MemdashError(
+            f"{', '.join(cut[:_PLACES_NAMED])}{more}: the text holds the separator, so its end "
+            "fell into the next column. Put the whole text in quotes."
+        )
+
+
+def _is_cut(row: Row, header: Row, names: list[str]) -> bool:
+    """Whether a comma in unquoted text split it, although the row has no cell too many."""
+    at = next((names.index(name) for name in _TEXT_COLUMNS if name in names), len(names))
+    if len(row.cells) <= at + 1 or not (text := row.cells[at]) or not (rest := row.cells[at + 1]):
+        return False
+    if not (joint := _joint(row.written, text, rest)):
+        return False
+    in_header = _joint(header.written, *[*header.cells, ""][at : at + 2]) or ""
+    is_prose = " " in rest.strip() and rest.rstrip().endswith(tuple(".!?"))
+    mid_sentence = not text.rstrip().endswith(tuple(".!?"))
+    if names[at + 1 : at + 2] == ["fact_id"] and is_prose and mid_sentence:
+        return True
+    if joint == "," and text[-1].isdigit():  # as in "It costs 1,500 euros."
+        return bool(_THOUSANDS.match(rest))
+    # People put a space after a comma, and programs don't.
+    spaced = joint.endswith(" ") and not in_header.endswith(" ")
+    spaced = spaced and not (at and _joint(row.written, row.cells[at - 1], text) == joint)
+    return spaced and not _ID.fullmatch(rest) and (mid_sentence or is_prose)
+
+
+def _joint(written: str, cell: Any, following: Any) -> str | None:
+    """The separator between two unquoted cells, with any space after it."""
+    for joint in (", ", ",", "; ", ";"):
+        if written and f"{cell}{joint}{following}" in written:
+            return joint
+    return None
 
 
 def _column_names(row: Row) -> list[str]:

@@ -112,7 +112,7 @@ def _speaker(start: Start, with_a_model: bool) -> dict[str, Any]:
     role = role_in_chat(name) if with_a_model else role_of(name)
     return {
         "speaker": f"{name} ({start.note})" if start.note else name,
-        "role": role if with_a_model or role != "system" else None,
+        "role": None if role == "system" else role,
     }
 
 
