@@ -82,7 +82,7 @@ def _keeps_order(values: Sequence[object]) -> bool | None:
     found = [m for v in values if isinstance(v, str) and (m := _YEAR_LAST.search(v))]
     day_first = [(int(m[4]), int(m[3]), int(m[1])) for m in found]
     month_first = [(year, month, day) for year, day, month in day_first]
-    fits = [dates in (sorted(dates), sorted(dates)[::-1]) for dates in (day_first, month_first)]
+    fits = [dates == sorted(dates) for dates in (day_first, month_first)]
     return None if fits[0] == fits[1] else fits[0]
 
 

@@ -13,7 +13,7 @@ from memdash.english.counts import counted
 from memdash.scenario import limits
 from memdash.scenario.formats import scenario_file
 from memdash.scenario.formats.detect import UnknownFormatError, detect
-from memdash.scenario.formats.interface import Format, title_of
+from memdash.scenario.formats.interface import WRONG_SHAPE, Format, title_of
 from memdash.scenario.model import Scenario
 from memdash.scenario.names import with_distinct_names
 from memdash.scenario.parse import parse_scenario
@@ -36,8 +36,6 @@ __all__ = [
     "with_distinct_names",
 ]
 
-# What a format's reader raises where an export is not in the shape that it should be.
-_WRONG_SHAPE = (AttributeError, IndexError, KeyError, OverflowError, TypeError, ValueError)
 _TABLES = ("Excel", "CSV", "TSV")
 
 
@@ -210,7 +208,7 @@ class _Import:
             raise MemdashError(f"{quoted(value)} is not a conversation. Correct or remove it.")
         try:
             return found.read(value, name, self.notes)
-        except _WRONG_SHAPE as error:
+        except WRONG_SHAPE as error:
             missing = isinstance(error, KeyError)
             problem = f"the field {quoted(error.args[0])} is missing" if missing else None
             raise MemdashError(

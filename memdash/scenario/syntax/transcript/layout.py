@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 from memdash.scenario.syntax.transcript.names import is_label, is_name, role_in_chat
@@ -162,22 +163,24 @@ def _list_items(starts: list[Start], lines: Sequence[str]) -> set[str]:
     counts = Counter(start.name for start in starts)
     regulars = [start for start in starts[1:] if counts[start.name] > 1]
     spaced_out = len(regulars) > 1 and not any(lines[start.line - 1] for start in regulars)
-    elsewhere = {start.name for start in starts[:1]}
-    item = None
-    for start in starts[1:]:
-        above = lines[start.line - 1]
-        follows_item = (
+    elsewhere: set[str] = set()
+    item, writer = None, None
+    for start, following in zip_longest(starts, starts[1:]):
+        above = lines[start.line - 1] if writer else ""
+        goes_on = (
             item is not None
             and item.line == start.line - 1
             and counts[start.name] == counts[item.name]
             and _is_sentence(item.text) == _is_sentence(start.text)
+            # If the list's writer speaks next, this is more likely the answer to it.
+            and not (following and following.name == writer)
         )
-        listed = above.endswith((":", ":**")) or follows_item or (spaced_out and bool(above))
-        item = start if listed and not role_in_chat(start.name) else None
-        if not item:
+        listed = above.endswith((":", ":**")) or goes_on or (spaced_out and bool(above))
+        if listed and not (role_in_chat(start.name) or start.name in elsewhere):
+            item = start
+        else:
+            item, writer = None, start.name
             elsewhere.add(start.name)
-        elif start.name in elsewhere:
-            item = None
     return counts.keys() - elsewhere
 
 

@@ -33,7 +33,7 @@ def visible(text: str) -> str:
 
 def opens_with_stamp(text: str) -> bool:
     """Whether the first line is a message with its time, whatever commas it holds."""
-    return any(s.stamp and s.name for s in possible_starts(visible(text[:200]).split("\n")[:1]))
+    return any(s.stamp for s in possible_starts(visible(text[:200]).split("\n")[:1]))
 
 
 def transcript_records(text: str, notes: Notes) -> tuple[str, list[Record]]:
