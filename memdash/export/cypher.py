@@ -52,7 +52,8 @@ DETACH DELETE e"""
 
 _ESCAPES = {"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
 # Neo4j decodes \uXXXX before it looks for a string's end, so a "u" after a backslash is escaped.
-_NEEDS_ESCAPE = re.compile(r"[\\'\x00-\x1f\x7f-\x9f\u2028\u2029]|(?<=\\)[uU]")
+# So is all that is not ASCII, since cypher-shell reads a file in the platform's encoding.
+_NEEDS_ESCAPE = re.compile(r"[\\']|[^ -~]|(?<=\\)[uU]")
 
 
 def statements(graph: PropertyGraph) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -91,4 +92,5 @@ def _literal(value: object) -> str:
 
 
 def _escape(match: re.Match[str]) -> str:
-    return _ESCAPES.get(match[0]) or f"\\u{ord(match[0]):04X}"
+    units = match[0].encode("utf-16-be", "surrogatepass").hex(" ", 2).upper().split()
+    return _ESCAPES.get(match[0]) or "".join(f"\\u{unit}" for unit in units)

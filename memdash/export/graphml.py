@@ -23,8 +23,12 @@ def to_graphml(graphs: Iterable[PropertyGraph]) -> str:
             network.add_edge(
                 fact["source"], fact["target"], fact["key"], **_attributes(fact | extra)
             )
-    document = io.BytesIO()
-    nx.write_graphml_xml(network, document)
+    writer = nx.GraphMLWriter(network)
+    booleans = {key.get("id") for key in writer.xml.iterfind("key[@attr.type='boolean']")}
+    for data in writer.xml.iter("data"):
+        if data.get("key") in booleans:
+            data.text = data.text.lower()  # NetworkX writes "True", which XML Schema does not allow
+    writer.dump(document := io.BytesIO())
     # A parser would read a bare carriage return as a line feed.
     return document.getvalue().decode().replace("\r", "&#13;")
 

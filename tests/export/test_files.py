@@ -66,3 +66,9 @@ def test_no_text_changes_the_cypher_around_it(text):
     assert outside_strings(hostile) == outside_strings(plain)
     assert [query for query, _ in statements(hostile)] == [query for query, _ in statements(plain)]
     assert to_cypher([hostile]).encode().count(b";\n") == to_cypher([plain]).count(";\n")
+
+
+def test_graphml_booleans_are_lower_case_and_cypher_is_ascii():
+    graph = graph_with("Zoë 🙂 False")
+    assert ">false<" in to_graphml([graph]) and ">False<" not in to_graphml([graph])
+    assert to_cypher([graph]).isascii() and r"Zo\u00EB \uD83D\uDE42" in to_cypher([graph])
