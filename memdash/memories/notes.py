@@ -12,7 +12,6 @@ from memdash.extract import RuleExtractor
 from memdash.extract.mood import is_question
 from memdash.memories.graph.edge import Edge
 from memdash.memories.graph.ledger import Ledger
-from memdash.memories.graph.question import read_question
 from memdash.memories.inside import (
     GONE,
     HELD,
@@ -28,6 +27,7 @@ from memdash.retrieval.bm25 import Bm25Index
 from memdash.retrieval.column import Column
 from memdash.retrieval.dense import DenseIndex, standing_out
 from memdash.retrieval.passages import passages
+from memdash.retrieval.ranker.question import read_question
 from memdash.retrieval.ranking import best_first, scaled
 from memdash.text import sentences, terms, words
 
@@ -72,7 +72,7 @@ class NotesMemory:
         self.files: list[TopicFile] = []
         self._options = options
         self._rules = RuleExtractor()
-        self._ledger = Ledger(options.aliases, options.many_valued)
+        self._ledger = Ledger(options.aliases, options.many_valued, options.struck)
         self._open: dict[str, TopicFile] = {}  # the latest part of each topic
         self._notes: list[Note] = []
         self._by_edge: dict[Edge, Note] = {}
@@ -129,10 +129,10 @@ class NotesMemory:
 
     def _take_note(self, turn: Turn, facts: Sequence[Fact]) -> None:
         self._speakers.update(words(turn.speaker)[:1])
-        edges = [self._ledger.record(fact, turn) for fact in facts]
+        edges = self._ledger.observe(turn, facts)
         asked = self._open_question(turn)
         least = _WORTH_A_NOTE / 2 if asked else _WORTH_A_NOTE
-        for passage, own in _by_passage(turn, facts, edges):
+        for passage, own in _by_passage(turn, edges):
             text = passage.text.removeprefix(f"{turn.speaker}: ")
             said = [point(sentence) for sentence in sentences(text)]
             if own or any(part.weight >= least for part in said):
@@ -141,8 +141,8 @@ class NotesMemory:
         for edge in edges:
             # A backfilled fact may be outdated on arrival, so the new one is checked too.
             for old in (*edge.closed, edge):
-                if old.closed_by and (note := self._by_edge.get(old)):
-                    self._correct(note, old.closed_by.turn)
+                if old.superseded_at and (note := self._by_edge.get(old)):
+                    self._correct(note, old.superseded_at)
 
     def _open_question(self, turn: Turn) -> str:
         """What this turn answers: a bare reply is found by the question's words."""
@@ -233,14 +233,12 @@ class NotesMemory:
         return first in self._speakers and len(words(name)) == 1
 
 
-def _by_passage(
-    turn: Turn, facts: Sequence[Fact], edges: Sequence[Edge]
-) -> list[tuple[Snippet, list[Edge]]]:
+def _by_passage(turn: Turn, edges: Sequence[Edge]) -> list[tuple[Snippet, list[Edge]]]:
     """Each passage of a turn, with the edges of the facts that it states."""
     shared: list[tuple[Snippet, list[Edge]]] = [(each, []) for each in passages(turn)]
     starts = [each.span[0] if each.span else 0 for each, _ in shared]
-    for fact, edge in zip(facts, edges, strict=True):
-        at = fact.span[0] if fact.span else turn.text.find(fact.object)
+    for edge in edges:
+        at = edge.span[0] if edge.span else turn.text.find(edge.object)
         shared[max(bisect_right(starts, at) - 1, 0)][1].append(edge)
     return shared
 
