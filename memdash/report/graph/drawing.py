@@ -82,10 +82,10 @@ def _links(
     """The facts to draw between each pair of entities. An entity's facts about itself have none."""
     links: dict[Link, dict[Fact, int]] = {}
     for index, fact in enumerate(history.facts):
-        if fact.subject != fact.object and fact.subject in ids and fact.object in ids:
+        if len(ids.keys() & history.ends(index)) == 2:
             low, high = sorted((ids[fact.subject], ids[fact.object]))
             # Saying a thing again adds no edge, unless a question went by that very turn.
-            claim = fact if index in path else replace(fact, turn=0, sentence="")
+            claim = fact if index in path else replace(fact, turn=0, sentence="", span=None)
             links.setdefault((low, high), {}).setdefault(claim, index)
     return {
         link: sorted(sorted(claims.values(), key=path.__contains__)[-_MOST_PARALLEL:])
@@ -95,10 +95,12 @@ def _links(
 
 def _records(history: GraphHistory, indexes: set[int], sentences: bool) -> dict[int, Any]:
     replaced: dict[int | None, list[dict[str, Any]]] = {}
+    became: dict[int | None, str] = {}
     for old, new in history.supersessions:
         only_the_value = old.subject == new.subject and not (old.negated or new.negated)
         was = old.object if only_the_value else statement(old)
         replaced.setdefault(history.index_of(new), []).append({"value": was, "turn": old.turn})
+        became[history.index_of(old)] = new.object if only_the_value else statement(new)
     records = {}
     for index in sorted(indexes):
         fact = history.facts[index]
@@ -112,6 +114,8 @@ def _records(history: GraphHistory, indexes: set[int], sentences: bool) -> dict[
             "turn": fact.turn,
             "supersededAt": fact.superseded_at,
             "replaced": replaced.get(index, []),
+            "became": became.get(index, ""),
+            "when": _when(fact),
             "speaker": turn.speaker,
             "date": turn.at.date().isoformat() if turn.at else "",
             "sentence": shorten(fact.sentence or turn.text, _LONGEST_SENTENCE) if sentences else "",
@@ -119,8 +123,15 @@ def _records(history: GraphHistory, indexes: set[int], sentences: bool) -> dict[
     return records
 
 
+def _when(fact: Fact) -> str:
+    if fact.holds_from:
+        return f"holds from {fact.holds_from.isoformat()}"
+    return "" if fact.tense == "present" else f"said of the {fact.tense}"
+
+
 def _edge_label(fact: Fact) -> str:
-    return shorten(relation(fact), _RELATION_LINE)
+    planned = " (planned)" if fact.tense == "future" else ""
+    return shorten(relation(fact), _RELATION_LINE) + planned
 
 
 def _wrapped(name: str) -> list[str]:

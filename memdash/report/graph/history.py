@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from memdash.bench.context import fit
+from memdash.bench.evidence import Evidence
 from memdash.bench.parts import build_parts, memory_options
 from memdash.bench.run import Spec
 from memdash.core import Fact, ItemError, Progress, Turn, no_progress
 from memdash.llm.roles import Meter
 from memdash.memories.graph import GraphMemory
 from memdash.memories.options import MemoryOptions
-from memdash.scenario.model import Scenario
+from memdash.scenario.model import Query, Scenario
 
 
 @dataclass(frozen=True)
@@ -26,12 +27,21 @@ class GraphHistory:
 
     @cached_property
     def entities(self) -> dict[str, tuple[int, ...]]:
-        """Each entity, in order of appearance, with the indexes of its facts."""
+        """Each entity, in order of appearance, with the indexes of its facts.
+
+        A record's plain field, such as a price, is no entity unless it changed.
+        """
         found: dict[str, list[int]] = {}
-        for index, fact in enumerate(self.facts):
-            for name in dict.fromkeys((fact.subject, fact.object)):
+        for index in range(len(self.facts)):
+            for name in dict.fromkeys(self.ends(index)):
                 found.setdefault(name, []).append(index)
         return {name: tuple(indexes) for name, indexes in found.items()}
+
+    def ends(self, index: int) -> tuple[str, ...]:
+        """The entities that a fact touches."""
+        fact = self.facts[index]
+        is_field = fact.is_record and not fact.is_link and fact not in self._changes
+        return (fact.subject,) if is_field else (fact.subject, fact.object)
 
     def index_of(self, fact: Fact) -> int | None:
         """Where a fact that was seen part of the way through stands in the whole history."""
@@ -42,6 +52,10 @@ class GraphHistory:
         ]
         likeness, index = max(scored, default=(0, 0))
         return -index if likeness else None
+
+    @cached_property
+    def _changes(self) -> frozenset[Fact]:
+        return frozenset(fact for pair in self.supersessions for fact in pair)
 
     @cached_property
     def _by_turn(self) -> dict[int, list[int]]:
@@ -67,10 +81,8 @@ def graph_history(
         progress(done / len(turns), "")
         with suppress(ItemError):  # the memory has kept the turn by its rules
             memory.observe(turn)
-    dropped: tuple[Turn, ...] = ()
-    if spec.graph_cap:
-        kept = {source for snippet in memory.contents() for source in snippet.sources}
-        dropped = tuple(turn for turn in turns if turn.number not in kept)
+    kept = {source for snippet in memory.contents() for source in snippet.sources}
+    dropped = tuple(turn for turn in turns if turn.number not in kept) if spec.graph_cap else ()
     return GraphHistory(
         scenario,
         tuple(sorted(memory.facts(), key=lambda fact: fact.turn)),
@@ -82,28 +94,45 @@ def graph_history(
     )
 
 
-def question_paths(
-    scenario: Scenario,
-    spec: Spec,
-    *,
-    labelled: bool = False,
-    progress: Progress = no_progress,
-) -> dict[int, tuple[Fact, ...]]:
-    """For each question's turn, the facts behind the lines that fitted the budget."""
-    options = _options(scenario, spec, labelled, progress)
+@dataclass(frozen=True)
+class Sent:
+    """What the graph put in one question's context."""
+
+    facts: tuple[Fact, ...]  # those that its lines state
+    lines: int
+    lines_with_facts: int
+    by_words_alone: bool  # the evidence arrived, and no fact had been read from it
+
+
+def sent_for(scenario: Scenario, query: Query, spec: Spec, *, labelled: bool = False) -> Sent:
+    """Asks the question where it stands, as a run does, and looks at the lines that fitted."""
+    options = _options(scenario, spec, labelled, no_progress)
     memory = GraphMemory(options)
-    paths = {}
-    for entry in scenario.entries:
-        progress(entry.number / len(scenario.entries), "")
-        if isinstance(entry, Turn):
+    for turn in scenario.turns:
+        if turn.number < query.asked_at:
             with suppress(ItemError):
-                memory.observe(entry)
-        else:
-            ranked = memory.recall(entry.text)
-            context = fit(ranked, scenario.turn_by_number, spec.budget, options.count_tokens)
-            facts = (fact for snippet in context.snippets for fact in snippet.facts)
-            paths[entry.number] = tuple(dict.fromkeys(facts))
-    return paths
+                memory.observe(turn)
+    ranked = memory.recall(query.text)
+    snippets = fit(ranked, scenario.turn_by_number, spec.budget, options.count_tokens).snippets
+    by_turn: dict[int, list[Fact]] = {}
+    for fact in memory.facts():
+        by_turn.setdefault(fact.turn, []).append(fact)
+    stated = [
+        [
+            fact
+            for number in snippet.sources
+            for fact in by_turn.get(number, ())
+            if fact in snippet.facts or (fact.sentence or fact.object) in snippet.text
+        ]
+        for snippet in snippets
+    ]
+    arrival = Evidence(query, scenario).arrival(snippets)
+    return Sent(
+        tuple(dict.fromkeys(fact for facts in stated for fact in facts)),
+        sum(bool(snippet.sources) for snippet in snippets),
+        sum(map(bool, stated)),
+        bool(arrival.found) and not any(stated[line] for line in arrival.lines),
+    )
 
 
 def _options(scenario: Scenario, spec: Spec, labelled: bool, progress: Progress) -> MemoryOptions:

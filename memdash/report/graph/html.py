@@ -1,8 +1,9 @@
 """The interactive graph as HTML that loads nothing from outside."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.resources import files
+from typing import Any
 
 from jinja2 import Template
 
@@ -19,20 +20,24 @@ def graph_html(
     *,
     sentences: bool = True,
     title: str | None = None,
+    scene: Mapping[str, Any] | None = None,
 ) -> str:
     """A <div> to put in a page, whose text colour decides light or dark; with a title, a page.
 
     Without `sentences` it holds entities, relations and speakers, and no turn's wording.
+    A `scene` is the turn, path and focus to open on, as `GraphView.show` takes them.
     """
     shown = neighbourhood(history) if entities is None else entities
     template = Template((_ASSETS / "standalone.html").read_text("utf-8"), autoescape=True)
+    last_turn = max(history.last_turn, 1)
+    opening = {"turn": last_turn, "status": view_status(history, shown), **(scene or {})}
     return template.render(
         title=title,
         style=view_style(),
         script=view_script(),
-        drawing=draw(history, shown, sentences=sentences),
-        last_turn=max(history.last_turn, 1),
-        status=view_status(history, shown),
+        drawing=draw(history, shown, opening.get("path") or (), sentences=sentences),
+        last_turn=last_turn,
+        scene=opening,
     )
 
 

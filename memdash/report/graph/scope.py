@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, zip_longest
 
-from memdash.core import Fact
+import networkx as nx
+
 from memdash.report.graph.history import GraphHistory
 
 READABLE_ENTITIES = 35  # with their labels, in a 1280x720 window
@@ -12,6 +13,15 @@ MOST_ENTITIES = 250
 
 def best_connected(history: GraphHistory) -> list[str]:
     return sorted(history.entities, key=lambda name: -len(history.entities[name]))
+
+
+def showiness(history: GraphHistory) -> tuple[bool, float]:
+    """Sorts last the graph that makes the best first picture: a change and a join, in one piece."""
+    graph = nx.Graph(ends for i in range(len(history.facts)) if len(ends := history.ends(i)) == 2)
+    main: set[str] = max(nx.connected_components(graph), key=len, default=set())
+    has_change = any(old.subject in main for old, _ in history.supersessions)
+    has_join = any(all(graph.degree(end) > 1 for end in link) for link in graph.edges(main))
+    return has_change and has_join, len(main) / max(len(graph), 1)
 
 
 def neighbourhood(
@@ -26,7 +36,7 @@ def neighbourhood(
     """
     if len(history.entities) <= most:
         return tuple(history.entities)
-    around = [*([focus] if focus else []), *_ends(history.facts[index] for index in path)]
+    around = [*([focus] if focus else []), *_ends(history, path)]
     seen: set[str] = set()
     starts = [around] if around else _overview_starts(history, most)
     nearest = chain.from_iterable(_outwards(history, start, seen) for start in starts)
@@ -43,7 +53,15 @@ def neighbourhood(
 def _overview_starts(history: GraphHistory, most: int) -> Iterator[list[str]]:
     """What changed, with two hubs so that a dialogue shows both its people; then other hubs."""
     ranked = best_connected(history)
-    changed = _ends(fact for pair in reversed(history.supersessions) for fact in pair)
+    changed = list(
+        dict.fromkeys(
+            end
+            for pair in reversed(history.supersessions)
+            for fact in pair
+            for end in (fact.subject, fact.object)
+            if end in history.entities
+        )
+    )
     yield [*ranked[:2], *changed[: most // 2]]
     yield from ([name] for name in ranked)
 
@@ -65,9 +83,9 @@ def _outwards(history: GraphHistory, start: Sequence[str], seen: set[str]) -> It
 
 def _neighbours(history: GraphHistory, name: str) -> list[str]:
     """Those that lead somewhere come first."""
-    ends = _ends(history.facts[index] for index in history.entities[name])
+    ends = _ends(history, history.entities[name])
     return sorted((end for end in ends if end != name), key=lambda e: -len(history.entities[e]))
 
 
-def _ends(facts: Iterable[Fact]) -> list[str]:
-    return list(dict.fromkeys(end for fact in facts for end in (fact.subject, fact.object)))
+def _ends(history: GraphHistory, indexes: Iterable[int]) -> list[str]:
+    return list(dict.fromkeys(end for index in indexes for end in history.ends(index)))

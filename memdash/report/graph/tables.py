@@ -4,13 +4,16 @@ from collections.abc import Iterable, Sequence
 
 from memdash.bench.run import Outcome
 from memdash.core import Fact
-from memdash.report.graph.history import GraphHistory
+from memdash.english.counts import counted
+from memdash.report.graph.history import GraphHistory, Sent
 from memdash.report.summary import rate
 from memdash.scenario.model import Scenario
-from memdash.scenario.receipt import counted
 
 Row = dict[str, str | int | None]
 
+MAY_BE_WRONG = (
+    "Facts are read by rules and may be wrong. Click an entity for their sources, or to strike one."
+)
 ENGLISH_ONLY = (
     "The rules that find facts are for English. Turns in other languages are still kept and "
     "searched, but add few facts or none."
@@ -79,13 +82,24 @@ def growth_finding(history: GraphHistory, turn: int | None = None) -> str:
     if not facts:
         return f"By turn {turn:,}, the graph holds no facts."
     held = counted(len(facts), "labelled fact" if history.labelled else "fact")
-    entities = len({end for fact in facts for end in (fact.subject, fact.object)})
+    entities = sum(history.facts[first].turn <= turn for first, *_ in history.entities.values())
     closed = sum(fact.superseded_at is not None and fact.superseded_at <= turn for fact in facts)
     superseded = {0: "none is", 1: "1 is"}.get(closed, f"{closed:,} are")
     return (
         f"By turn {turn:,}, the graph holds {held} about "
         f"{entities:,} {'entity' if entities == 1 else 'entities'}; {superseded} superseded."
     )
+
+
+def path_finding(sent: Sent) -> str:
+    """What the lit part of the graph is, and what the context holds beside it."""
+    if not sent.facts:
+        return "Nothing is lit: no fact was read from the lines sent. They came by their words."
+    lit = (
+        f"Lit: the {counted(len(sent.facts), 'fact')} in {sent.lines_with_facts:,} of the "
+        f"{counted(sent.lines, 'line')} sent."
+    )
+    return f"{lit} The answer itself came by its words alone." if sent.by_words_alone else lit
 
 
 def cap_finding(

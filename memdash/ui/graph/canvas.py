@@ -1,6 +1,5 @@
 """The graph as a Streamlit component. It is updated in place, so zoom and positions hold."""
 
-from collections.abc import Callable, Sequence
 from typing import Any
 
 import streamlit as st
@@ -14,19 +13,27 @@ _MOUNT = """
 export default function ({ parentElement, data, setTriggerValue }) {
   library.promise.then(({ vis, GraphView }) => {
     const root = parentElement.querySelector(".graph");
-    const view = root.graphView ?? new GraphView(vis, root, (id) => setTriggerValue("centre", id));
+    const view = root.graphView ?? new GraphView(vis, root, {
+      onCentre: (id) => setTriggerValue("centre", id),
+      onStrike: (id) => setTriggerValue("strike", id),
+    });
     view.show(data.drawing, data.scene);
+    // Streamlit reports a slider only when it is let go.
+    const slider = document.querySelector(data.slider);
+    root.follower?.disconnect();
+    root.follower = new MutationObserver(() => view.showTurn(slider.valueAsNumber));
+    if (slider) root.follower.observe(slider, { attributes: true });
   });
 }
 """
 _FIT_WINDOW = """
 .graph-holder {
-  --graph-height: clamp(440px, 100vh - 270px, max(440px, 42vw));
+  --graph-height: clamp(410px, 100vh - 298px, max(440px, 42vw));
   color: var(--st-text-color);
   font-family: var(--st-font);
 }
 """
-_KEY = "graph_canvas"
+SLIDER = "graph_slider"  # the key of the container whose slider the canvas follows
 
 _component = st.components.v2.component(
     "memdash_graph",
@@ -44,17 +51,12 @@ def graph_library() -> None:
     _library(key="graph_library")
 
 
-def graph_canvas(
-    drawing: dict[str, Any],
-    scene: dict[str, Any],
-    entities: Sequence[str],
-    on_centre: Callable[[str], None],
-) -> None:
-    """`on_centre` is told the entity whose neighbourhood the visitor asked for."""
-
-    def centre() -> None:
-        node = st.session_state[_KEY].get("centre")
-        if node in range(len(entities)):
-            on_centre(entities[node])
-
-    _component(key=_KEY, data={"drawing": drawing, "scene": scene}, on_centre_change=centre)
+def graph_canvas(drawing: dict[str, Any], scene: dict[str, Any]) -> tuple[int | None, int | None]:
+    """Draws, and gives the entity just asked to be centred and the fact just struck out, if any."""
+    asked = _component(
+        key="graph_canvas",
+        data={"drawing": drawing, "scene": scene, "slider": f".st-key-{SLIDER} input"},
+        on_centre_change=lambda: None,
+        on_strike_change=lambda: None,
+    )
+    return asked.get("centre"), asked.get("strike")

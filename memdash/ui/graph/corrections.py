@@ -1,33 +1,59 @@
-"""Where a visitor corrects a relation or a name, and sees what that changed."""
+"""Where a visitor corrects a relation, a name or a false fact, and sees what that changed."""
+
+from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
+from memdash.core import Fact
 from memdash.report.graph.history import GraphHistory
-from memdash.report.graph.tables import graph_figures, relation_name
+from memdash.report.graph.tables import graph_figures, relation_name, statement
+from memdash.scenario.model import Scenario
 from memdash.ui import state
 from memdash.ui.graph.source import GraphSource
 from memdash.ui.widgets import escape
 
 _VALUES = {False: "one value", True: "many values"}
+_MOST_OFFERED = 5_000  # a select box sends every option to the browser
 
 
 def corrections(source: GraphSource) -> None:
-    st.caption("Corrections apply to every conversation and page, for you alone.")
-    relation, alias = st.columns(2, border=True)
-    with relation:
-        _correct_relation(source.history())
-    with alias:
-        _correct_alias(source.history())
-    if source.spec.aliases or source.spec.many_valued:
+    st.caption("Corrections are kept with this conversation, and apply on every page.")
+    history, scenario = source.history(), source.scenario
+    for column, correct in zip(
+        st.columns(3, border=True), (_strike_fact, _correct_alias, _correct_relation), strict=True
+    ):
+        with column:
+            correct(history, scenario)
+    if scenario.aliases or scenario.many_valued or scenario.struck:
         made, result = st.columns(2)
         with made:
-            _list_corrections()
+            _list_corrections(scenario)
         with result:
             _show_result(source)
 
 
-def _correct_relation(history: GraphHistory) -> None:
+def strike(scenario: Scenario, fact: Fact) -> None:
+    struck = dict.fromkeys((*scenario.struck, (fact.subject, fact.predicate, fact.object)))
+    _correct(scenario, f"Struck out “{statement(fact)}”", struck=tuple(struck))
+
+
+def _correct(scenario: Scenario, done: str, **changes: Any) -> None:
+    if state.once("correct the graph"):
+        with state.undoable(done):
+            state.replace_scenario(replace(scenario, hindsight=(), **changes))
+
+
+def _strike_fact(history: GraphHistory, scenario: Scenario) -> None:
+    facts = {statement(fact): fact for fact in history.facts[-_MOST_OFFERED:]}
+    said = st.selectbox("This fact is false", list(facts), None, placeholder="Pick or type")
+    st.markdown("It leaves the graph, and replaces nothing. Its turn is still searched.")
+    if st.button("Strike it out", disabled=said is None) and said:
+        strike(scenario, facts[said])
+
+
+def _correct_relation(history: GraphHistory, scenario: Scenario) -> None:
     relations = dict(sorted(history.relations))
     changed = [old.predicate for old, _ in history.supersessions if old.predicate in relations]
     predicate = st.selectbox(
@@ -39,7 +65,7 @@ def _correct_relation(history: GraphHistory) -> None:
     )
     if predicate is None:
         return
-    fixed = dict(state.current_spec().many_valued)
+    fixed = dict(scenario.many_valued)
     if not relations[predicate]:
         st.markdown("A new value replaces the old.")
     elif predicate in fixed:
@@ -48,51 +74,56 @@ def _correct_relation(history: GraphHistory) -> None:
         st.markdown("A new value stands beside the old, unless it is a change.")
     with st.container(horizontal=True):
         for many, values in _VALUES.items():
-            st.button(
-                f"Keep {values}",
-                on_click=state.set_many_valued,
-                args=({**fixed, predicate: many},),
-                disabled=fixed.get(predicate) is many,
-            )
+            if st.button(f"Keep {values}", disabled=fixed.get(predicate) is many):
+                done = f"“{relation_name(predicate)}” keeps {values}"
+                _correct(scenario, done, many_valued=tuple({**fixed, predicate: many}.items()))
 
 
-def _correct_alias(history: GraphHistory) -> None:
-    names = sorted(history.entities, key=str.casefold)
+def _correct_alias(history: GraphHistory, scenario: Scenario) -> None:
+    names = sorted(history.entities, key=str.casefold)[:_MOST_OFFERED]
     with st.form("graph_alias", clear_on_submit=True, border=False):
-        left, right = st.columns(2)
         said, name = (
-            column.selectbox(text, names, None, accept_new_options=True, placeholder="Pick or type")
-            for column, text in ((left, "This name"), (right, "means the same as"))
+            st.selectbox(text, names, None, accept_new_options=True, placeholder="Pick or type")
+            for text in ("This name", "means the same as")
         )
-        st.markdown("The two become one entity, under the second name.")
         if not st.form_submit_button("Merge them"):
             return
-    if said and name and said != name:
-        # The opposite correction goes, or each name would mean the other.
-        aliases = dict(pair for pair in state.current_spec().aliases if pair != (name, said))
-        state.set_aliases({**aliases, said: name})
-    else:
+    if not (said and name) or said == name:
         st.warning("Choose two different names.")
+    elif unknown := [each for each in (said, name) if not _is_said(each, history)]:
+        st.warning(escape(f"Nobody says “{unknown[0]}” in this conversation. Check its spelling."))
+    else:
+        # The opposite correction goes, or each name would mean the other.
+        aliases = dict(pair for pair in scenario.aliases if pair != (name, said)) | {said: name}
+        _correct(scenario, f"Merged “{said}” into “{name}”", aliases=tuple(aliases.items()))
 
 
-def _list_corrections() -> None:
-    spec = state.current_spec()
-    for predicate, many in spec.many_valued:
-        if _undone(f"“{relation_name(predicate)}” keeps {_VALUES[many]}", f"relation {predicate}"):
-            state.set_many_valued({p: m for p, m in spec.many_valued if p != predicate})
-    for said, name in spec.aliases:
-        if _undone(f"“{said}” means “{name}”", f"alias {said}"):
-            state.set_aliases({s: n for s, n in spec.aliases if s != said})
+def _is_said(name: str, history: GraphHistory) -> bool:
+    lines = (entry.line.casefold() for entry in history.scenario.entries)
+    return name in history.entities or any(name.casefold() in line for line in lines)
 
 
-def _undone(correction: str, key: str) -> bool:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(escape(correction), width="stretch")
-        return st.button("Undo", key=f"graph_undo {key}")
+def _list_corrections(scenario: Scenario) -> None:
+    made = {
+        "struck": {t: f"“{t[0]} {relation_name(t[1])} {t[2]}” is false" for t in scenario.struck},
+        "aliases": {pair: f"“{pair[0]}” means “{pair[1]}”" for pair in scenario.aliases},
+        "many_valued": {
+            (name, many): f"“{relation_name(name)}” keeps {_VALUES[many]}"
+            for name, many in scenario.many_valued
+        },
+    }
+    for field, sentences in made.items():
+        for correction, sentence in sentences.items():
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.markdown(escape(sentence), width="stretch")
+                if st.button("Remove", key=f"graph_remove {field} {correction}"):
+                    others = tuple(each for each in sentences if each != correction)
+                    _correct(scenario, f"Removed: {sentence}", **{field: others})
 
 
 def _show_result(source: GraphSource) -> None:
-    sources = {"Uncorrected": source.but(aliases=(), many_valued=()), "Corrected": source}
+    bare = replace(source.scenario, aliases=(), many_valued=(), struck=())
+    sources = {"Uncorrected": replace(source, scenario=bare), "Corrected": source}
     figures = {
         title: graph_figures(each.history(), each.outcomes()) for title, each in sources.items()
     }

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -14,6 +16,7 @@ from memdash.report.graph import tables
 from memdash.report.graph.extraction import score_extraction
 from memdash.report.graph.history import GraphHistory
 from memdash.report.graph.html import graph_html
+from memdash.report.graph.scope import MOST_ENTITIES, neighbourhood
 from memdash.ui import widgets
 from memdash.ui.graph.corrections import corrections
 from memdash.ui.graph.source import GraphSource
@@ -27,7 +30,9 @@ _WIDTHS = {
 _WRAPPING_ROW = 72  # Streamlit wraps text only in rows over 4rem
 
 
-def details(source: GraphSource, entities: Sequence[str], focus: str | None) -> None:
+def details(
+    source: GraphSource, entities: Sequence[str], focus: str | None, scene: dict[str, Any]
+) -> None:
     history = source.history()
     changes, facts, extraction, correct, cap, download = st.tabs(
         ["Supersessions", "Facts", "Extraction", "Corrections", "Size cap", "Download"],
@@ -38,13 +43,13 @@ def details(source: GraphSource, entities: Sequence[str], focus: str | None) -> 
     with facts:
         _facts(history, focus)
     with extraction:
-        _extraction(source.but(memories=("graph",), graph_cap=None))
+        _extraction(replace(source, until=None).uncapped().but(memories=("graph",)))
     with correct:
         corrections(source)
     with cap:
-        _cap(source)
+        _cap(replace(source, until=None))
     with download:
-        _downloads(history, entities)
+        _downloads(history, entities, scene)
 
 
 def _supersessions(history: GraphHistory) -> None:
@@ -95,38 +100,44 @@ def _extraction(source: GraphSource) -> None:
 
 
 def _cap(source: GraphSource) -> None:
-    if not source.spec.graph_cap:
+    if not source.capped:
         st.caption(
             "The graph keeps every turn. Set a graph cap in the sidebar's advanced settings to "
             "see what it would drop, and what that would cost in evidence."
         )
         return
-    with_cap, without = source.outcomes(), source.but(graph_cap=None).outcomes()
+    with_cap, without = source.outcomes(), source.uncapped().outcomes()
     st.markdown(widgets.escape(tables.cap_finding(source.history(), with_cap, without)))
     for rows in (tables.lost_questions(with_cap, without), tables.dropped_rows(source.history())):
         if rows:
             _table(rows)
 
 
-def _downloads(history: GraphHistory, entities: Sequence[str]) -> None:
+def _downloads(history: GraphHistory, entities: Sequence[str], scene: dict[str, Any]) -> None:
     def graphs() -> list[PropertyGraph]:
         return [property_graph(history.scenario, history.facts)]
 
-    def page() -> bytes:
-        html = graph_html(history, entities, title=history.scenario.name)
+    def page(shown: Sequence[str], opening: dict[str, Any] | None) -> bytes:
+        html = graph_html(history, shown, title=history.scenario.name, scene=opening)
         return html.encode(errors="replace")
+
+    def whole() -> bytes:
+        return page(neighbourhood(history, most=MOST_ENTITIES), None)
 
     with st.container(horizontal=True):
         for text, content, suffix, mime in (
-            ("Interactive HTML", page, "html", "text/html"),
+            ("Interactive HTML", lambda: page(entities, scene), "html", "text/html"),
+            ("Whole graph as HTML", whole, "whole.html", "text/html"),
             ("GraphML", lambda: to_graphml(graphs()), "graphml", "application/graphml+xml"),
             ("Cypher", lambda: to_cypher(graphs()), "cypher", "text/plain"),
         ):
             name = f"{_file_stem(history)}.{suffix}"
             widgets.download(text, content, name, mime)
     st.caption(
-        "The HTML file is the view above and works offline. GraphML and Cypher hold every fact. "
-        "All three quote source sentences. For Neo4j: `memdash export FILE --to neo4j`."
+        f"Interactive HTML is the view above, at its turn and with its path: {len(entities):,} of "
+        f"{len(history.entities):,} entities. The whole graph has up to {MOST_ENTITIES}. Both work "
+        "offline. GraphML and Cypher hold every fact. "
+        "All quote source sentences. For Neo4j: `memdash export FILE --to neo4j`."
     )
 
 

@@ -6,10 +6,11 @@ from typing import Any, TypeVar
 
 from memdash.api import run_benchmark
 from memdash.bench.run import Outcome, Spec
+from memdash.bench.tasks import with_tests
 from memdash.core import Progress
 from memdash.report.graph.drawing import draw
-from memdash.report.graph.history import GraphHistory, graph_history, question_paths
-from memdash.scenario.model import Scenario
+from memdash.report.graph.history import GraphHistory, Sent, graph_history, sent_for
+from memdash.scenario.model import Query, Scenario
 from memdash.ui.cache import cached
 
 Result = TypeVar("Result")
@@ -19,6 +20,7 @@ Result = TypeVar("Result")
 class GraphSource:
     scenario: Scenario
     spec: Spec  # names one memory: the graph, or its ceiling
+    until: int | None = None  # the turn at which to stop
 
     @classmethod
     def of(cls, scenario: Scenario, spec: Spec, labelled: bool) -> "GraphSource":
@@ -32,25 +34,40 @@ class GraphSource:
     def but(self, **settings: Any) -> "GraphSource":
         return replace(self, spec=replace(self.spec, **settings))
 
+    @property
+    def capped(self) -> bool:
+        return self.spec.graph_cap is not None
+
+    def uncapped(self) -> "GraphSource":
+        return self.but(graph_cap=None)
+
     def history(self) -> GraphHistory:
         return self._cached(
-            "history",
+            ("history", self.until),
             lambda report: graph_history(
-                self.scenario, self.spec, labelled=self.labelled, progress=report
+                self.scenario, self.spec, until=self.until, labelled=self.labelled, progress=report
             ),
             "Building the graph",
         )
 
-    def path(self, question_turn: int) -> list[int]:
-        """The facts that a question's context came by, as indexes into the history."""
-        paths = self._cached(
-            "paths",
-            lambda report: question_paths(
-                self.scenario, self.spec, labelled=self.labelled, progress=report
-            ),
-            "Following the questions",
+    def questions(self) -> tuple[Query, ...]:
+        """The written questions, or an agent log's hindsight tests."""
+        return self._cached(
+            "questions",
+            lambda _: with_tests([self.scenario], self.spec)[0].queries,
+            "Finding the questions",
         )
-        indexes = map(self.history().index_of, paths[question_turn])
+
+    def sent(self, query: Query) -> Sent:
+        return self._cached(
+            ("sent", query.number),
+            lambda _: sent_for(self.scenario, query, self.spec, labelled=self.labelled),
+            "Following the question",
+        )
+
+    def path(self, sent: Sent) -> list[int]:
+        """The facts that were sent, as indexes into the history."""
+        indexes = map(self.history().index_of, sent.facts)
         return [index for index in indexes if index is not None]
 
     def outcomes(self) -> tuple[Outcome, ...]:
@@ -63,7 +80,9 @@ class GraphSource:
     def drawing(self, entities: tuple[str, ...], path: Sequence[int]) -> dict[str, Any]:
         history = self.history()
         return self._cached(
-            (entities, *path), lambda _: draw(history, entities, path), "Laying out the graph"
+            (self.until, entities, *path),
+            lambda _: draw(history, entities, path),
+            "Laying out the graph",
         )
 
     def _cached(self, what: Hashable, compute: Callable[[Progress], Result], doing: str) -> Result:

@@ -1,20 +1,24 @@
 """The top of the Graph page: what to look at, the turn slider and the graph itself."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from memdash.bench.run import Spec
 from memdash.report.graph.history import GraphHistory
-from memdash.report.graph.html import view_status
-from memdash.report.graph.scope import MOST_ENTITIES, READABLE_ENTITIES, best_connected
+from memdash.report.graph.scope import MOST_ENTITIES, READABLE_ENTITIES, best_connected, showiness
 from memdash.report.graph.tables import growth_finding
 from memdash.report.style import shorten
 from memdash.scenario.model import Query, Scenario
-from memdash.ui.graph.canvas import graph_canvas
+from memdash.ui.graph.canvas import SLIDER, graph_canvas
+from memdash.ui.graph.corrections import strike
+from memdash.ui.graph.source import GraphSource
 from memdash.ui.widgets import finding
 
-_ENTITY = "graph_entity"
+_ENTITY, _NEXT_ENTITY = "graph_entity", "graph_next_entity"
+_MOST_TRIED, _LONGEST_TRIED = 12, 400  # conversations, and turns in one
 _MOST_SEARCHED = 5_000  # a select box sends every option to the browser
 
 
@@ -40,19 +44,47 @@ def view_options(scenario: Scenario, protocol: str) -> tuple[int, bool]:
     return most, labelled and has_triples
 
 
-def pick_question(scenario: Scenario) -> Query | None:
-    by_turn = {query.number: query for query in scenario.queries}
-    key = f"graph_question_{scenario.digest}"
+def best_first(scenarios: Sequence[Scenario], spec: Spec) -> list[Scenario]:
+    """The conversations, led by the one whose graph makes the best first picture."""
+    short = [each for each in scenarios if len(each.entries) <= _LONGEST_TRIED][:_MOST_TRIED]
+    if len(short) < 2:
+        return list(scenarios)
+    # By name, so that a correction to the graph on screen does not move it down the list.
+    opening = st.session_state.setdefault("graph_opening", {})
+    if (names := tuple(each.name for each in short)) not in opening:
+        histories = (GraphSource.of(each, spec, labelled=False).history() for each in short)
+        opening[names] = max(histories, key=showiness).scenario.name
+    return sorted(scenarios, key=lambda each: each.name != opening[names])
+
+
+def chosen_turn(scenario: Scenario) -> int:
+    last = len(scenario.entries)
+    return int(min(st.session_state.get(_turn_key(scenario), last), last))
+
+
+def pick_question(source: GraphSource) -> Query | None:
+    scenario = source.scenario
+    by_turn = {query.number: query for query in source.questions()}
+    key = f"graph_question_{scenario.name}"
+    if st.session_state.get(key) not in by_turn:
+        st.session_state[key] = None
 
     def go_to_its_turn() -> None:
-        st.session_state[_turn_key(scenario)] = st.session_state[key] or len(scenario.entries)
-        st.session_state[_ENTITY] = None
+        query = by_turn.get(st.session_state[key])
+        # A hindsight test has no turn of its own: the memory has seen those before its messages.
+        turn = max(query.asked_at - query.hindsight, 1) if query else len(scenario.entries)
+        st.session_state.update({_turn_key(scenario): turn, _ENTITY: None})
+
+    def title(turn: int) -> str:
+        query = by_turn[turn]
+        text = f"Needs {', '.join(query.needs)}" if query.hindsight else query.text
+        return f"{turn}. {shorten(text, 120)}"
 
     turn = st.selectbox(
         "Light up a question's path",
         list(by_turn),
         None,
-        lambda turn: f"{turn}. {shorten(by_turn[turn].text, 120)}",
+        title,
         key=key,
         on_change=go_to_its_turn,
         placeholder="Pick a question" if by_turn else "This conversation has no questions",
@@ -62,6 +94,8 @@ def pick_question(scenario: Scenario) -> Query | None:
 
 
 def pick_entity(history: GraphHistory) -> str | None:
+    if _NEXT_ENTITY in st.session_state:
+        st.session_state[_ENTITY] = st.session_state.pop(_NEXT_ENTITY)
     chosen = st.session_state.get(_ENTITY)
     names = best_connected(history)[:_MOST_SEARCHED]
     if chosen not in history.entities:
@@ -73,38 +107,37 @@ def pick_entity(history: GraphHistory) -> str | None:
 
 @st.fragment
 def replay(
-    history: GraphHistory,
+    source: GraphSource,
     entities: tuple[str, ...],
-    drawing: dict[str, Any],
-    path: list[int] | None,
-    focus: str | None,
+    scene: dict[str, Any],
+    detail: str,
     headline: DeltaGenerator,
 ) -> None:
-    """A fragment, so that a step of the slider redraws nothing else."""
-    last = turn = history.last_turn
+    """A fragment, so that a step of the slider redraws nothing else.
+
+    It keeps `scene` up to date in place, since the download beside it is not drawn again.
+    """
+    history, scenario = source.history(), source.scenario
+    last = turn = len(scenario.entries)
     slider, toggle = st.columns([4.2, 1], vertical_alignment="center")
     if last > 1:
-        key = _turn_key(history.scenario)
-        st.session_state.setdefault(key, last)
-        turn = slider.slider(
-            "Turn", 1, last, key=key, format="Turn %d", label_visibility="collapsed"
+        st.session_state[_turn_key(scenario)] = chosen_turn(scenario)
+        turn = slider.container(key=SLIDER).slider(
+            "Turn", 1, last, key=_turn_key(scenario), format="Turn %d", label_visibility="collapsed"
         )
     with headline:
-        finding(growth_finding(history, turn))
-    scene = {
-        "turn": turn,
-        "hideSuperseded": toggle.toggle("Hide superseded", key="graph_hide_superseded"),
-        "path": path,
-        "focus": entities.index(focus) if focus else None,
-        "partial": len(entities) < len(history.entities),
-        "status": "No fact is on its path: it found its turns by their words"
-        if path == []
-        else view_status(history, entities),
-    }
-    graph_canvas(drawing, scene, entities, lambda name: st.session_state.update({_ENTITY: name}))
-    if st.session_state[_ENTITY] != focus:
+        finding(growth_finding(history, turn), detail)
+    scene["turn"] = turn
+    scene["hideSuperseded"] = toggle.toggle("Hide superseded", key="graph_hide_superseded")
+    drawing = source.drawing(entities, scene["path"] or ())
+    centre, struck = graph_canvas(drawing, scene | {"correctable": not source.labelled})
+    if centre in range(len(entities)):
+        st.session_state[_NEXT_ENTITY] = entities[centre]
+    if struck in range(len(history.facts)):
+        strike(scenario, history.facts[struck])
+    if centre is not None or struck is not None or source.until not in (None, turn):
         st.rerun()
 
 
 def _turn_key(scenario: Scenario) -> str:
-    return f"graph_turn_{scenario.digest}"
+    return f"graph_turn_{scenario.name}"

@@ -99,6 +99,32 @@ def test_replaying_clicking_and_asking(page, document):
     assert nx.read_graphml(download.value.path()).number_of_edges() == len(whole["edges"])
 
 
+def test_dragging_striking_and_downloading_the_view(page, document):
+    open_graph(page, document)
+    expect(click(page, "MySQL")).to_contain_text("replaced by Postgres (turn 4)")
+    click(page, "IPv6").get_by_role("button", name="Strike out").click()
+    expect(page.locator(".md-finding")).to_contain_text("5 facts")
+    settle(page)
+    assert "IPv6" not in drawn(page)["nodes"]
+
+    choose(page, "Light up a question's path", "Who owns")
+    thumb = page.get_by_role("slider").bounding_box()
+    page.mouse.move(thumb["x"] + thumb["width"] / 2, thumb["y"] + thumb["height"] / 2)
+    page.mouse.down()
+    page.mouse.move(thumb["x"] - 215, thumb["y"], steps=4)
+    page.get_by_role("img", name="Graph at turn 3:").wait_for()  # with the button still down
+    page.mouse.up()
+    expect(page.locator(".md-finding")).to_contain_text("By turn 3")
+    on_screen = drawn(page)["edges"]
+
+    page.get_by_role("tab", name="Download").click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Interactive HTML").click()
+    page.set_content(Path(download.value.path()).read_text("utf-8"))
+    page.get_by_role("img", name="Graph at turn 3:").wait_for()
+    assert drawn(page)["edges"]["Team Sedge"]["width"] == on_screen["Team Sedge"]["width"] == 3
+
+
 def test_searching_and_walking_a_large_graph(page):
     texts = (f"Service{number} depends on Service{number + 1}." for number in range(100, 250))
     open_graph(page, {"turns": [{"speaker": "Planner", "text": text} for text in texts]})

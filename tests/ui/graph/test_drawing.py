@@ -8,11 +8,12 @@ from hypothesis import strategies as st
 from memdash.bench.run import Spec
 from memdash.core import Fact, Turn
 from memdash.report.graph.drawing import draw
-from memdash.report.graph.history import GraphHistory, graph_history, question_paths
+from memdash.report.graph.history import GraphHistory, graph_history, sent_for
 from memdash.report.graph.html import graph_html
 from memdash.report.graph.layout import lay_out
-from memdash.report.graph.scope import neighbourhood
-from memdash.report.graph.tables import growth_finding, supersession_rows
+from memdash.report.graph.scope import neighbourhood, showiness
+from memdash.report.graph.tables import growth_finding, path_finding, supersession_rows
+from memdash.scenario.load import parse_scenario
 from memdash.scenario.model import Scenario
 
 
@@ -99,9 +100,40 @@ def test_the_finding_follows_the_turn(scenario, turn, ending):
 
 
 def test_a_path_holds_only_what_fitted_the_budget(scenario):
-    (fact,) = question_paths(scenario, Spec(budget=12))[5]
+    (fact,) = sent_for(scenario, scenario.queries[0], Spec(budget=12)).facts
     assert {fact.subject, fact.object} == {"Quillfish", "Team Sedge"}
-    assert question_paths(scenario, Spec(budget=2))[5] == ()
+    assert sent_for(scenario, scenario.queries[0], Spec(budget=2)).facts == ()
+
+
+def test_an_answer_that_came_by_its_words_is_said_to():
+    turns = [
+        {"speaker": "Ann", "text": "Quillfish uses MySQL."},
+        {"speaker": "Ann", "text": "Quillfish? Saffron, saffron!", "fact_id": "f1"},
+        {"speaker": "Bo", "text": "Quillfish saffron?", "required_fact_ids": ["f1"]},
+    ]
+    scenario = parse_scenario({"turns": turns})
+    sent = sent_for(scenario, scenario.queries[0], Spec())
+    assert path_finding(sent).endswith("2 lines sent. The answer itself came by its words alone.")
+
+
+def test_a_records_field_is_an_entity_only_if_it_changed():
+    fields = [("STATUS", "open"), ("WEIGHT", "3 kg"), ("STATUS", "paid")]
+    facts = tuple(Fact("A-1", *field, n, is_record=True) for n, field in enumerate(fields, 1))
+    history = replace(history_of(*fields), facts=facts, supersessions=((facts[0], facts[2]),))
+    assert history.entities == {"A-1": (0, 1, 2), "open": (0,), "paid": (2,)}
+    drawing = draw(history, tuple(history.entities))
+    assert [edge["id"] for edge in drawing["edges"]] == [0, 2]
+    assert drawing["facts"][0]["became"] == "paid"
+
+
+def test_a_connected_graph_with_a_change_and_a_join_makes_the_best_opening():
+    def changed(history):
+        return replace(history, supersessions=(history.facts[:2],))
+
+    chain = [("a", "b"), ("a", "c"), ("c", "d")]
+    best, islands = changed(history_of(*chain)), changed(history_of(*chain, ("x", "y")))
+    star = changed(history_of(("a", "b"), ("a", "c")))
+    assert max([history_of(*chain), star, islands, best], key=showiness) is best
 
 
 def test_html_can_leave_the_sentences_out(scenario):

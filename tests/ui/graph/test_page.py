@@ -37,7 +37,7 @@ def test_a_relation_can_be_corrected_and_the_correction_undone(open_graph, scena
     labelled(app.button, "Keep one value").click().run()
     assert figures(app, "Superseded facts") == ["1", "2"]
     assert list(app.dataframe[0].value["Old turn"]) == [1, 7]
-    labelled(app.button, "Undo").click().run()
+    labelled(app.button, "Remove").click().run()
     assert list(app.dataframe[0].value["Old turn"]) == [1]
 
 
@@ -50,9 +50,33 @@ def test_an_alias_merges_two_entities(open_graph, scenario):
     assert "Inkfish" not in app.selectbox("graph_entity").options
 
 
+def test_merges_chain(open_graph, scenario):
+    app = open_graph(scenario)
+    for said, name in (("Inkfish", "Quillfish"), ("Quillfish", "Redis")):
+        labelled(app.selectbox, "This name").set_value(said)
+        labelled(app.selectbox, "means the same as").set_value(name)
+        labelled(app.button, "Merge them").click().run()
+    assert not {"Inkfish", "Quillfish"} & set(app.selectbox("graph_entity").options)
+
+
+def test_a_struck_fact_supersedes_nothing(open_graph, scenario):
+    app = open_graph(scenario)
+    labelled(app.selectbox, "This fact is false").set_value("Quillfish uses Postgres").run()
+    labelled(app.button, "Strike it out").click().run()
+    assert figures(app, "Superseded facts") == ["1", "0"]
+
+
+def test_under_a_cap_the_graph_is_as_it_stood_at_the_turn(open_graph, scenario):
+    app = open_graph(scenario)
+    labelled(app.number_input, "Graph cap (turns)").set_value(1).run()
+    assert "MySQL" not in app.selectbox("graph_entity").options
+    labelled(app.slider, "Turn").set_value(1).run()
+    assert set(app.selectbox("graph_entity").options) == {"Quillfish", "MySQL"}
+
+
 def test_a_cap_shows_what_it_dropped_and_cost(open_graph, scenario):
     app = open_graph(scenario)
-    app.number_input("graph_cap").set_value(1).run()
+    labelled(app.number_input, "Graph cap (turns)").set_value(1).run()
     cap = labelled(app.tabs, "Size cap")
     assert cap.markdown[0].value.replace("\\", "") == (
         "The cap dropped 6 of 7 turns. Evidence found: 0% (0/1) with it, 100% (1/1) without."

@@ -1,4 +1,4 @@
-// Draws what graph_drawing.py lays out, for the dashboard and for stand-alone HTML alike.
+// Draws what drawing.py lays out, for the dashboard and for stand-alone HTML alike.
 // Users' text reaches the page only through textContent and the canvas, never as markup.
 
 const LARGEST_FIT = 1.3;
@@ -24,10 +24,9 @@ function button(text, description, onClick) {
 }
 
 class GraphView {
-  // onCentre, if given, is told the name of an entity whose neighbourhood is wanted.
-  constructor(vis, root, onCentre) {
-    this.root = root;
-    this.onCentre = onCentre;
+  // Where given, onCentre is told an entity whose neighbourhood is wanted, and onStrike a false fact.
+  constructor(vis, root, { onCentre, onStrike } = {}) {
+    Object.assign(this, { root, onCentre, onStrike });
     this.sheet = element("div", "graph-sheet");
     this.card = element("aside", "graph-card");
     this.card.hidden = true;
@@ -59,7 +58,7 @@ class GraphView {
 
   footer() {
     const key = (kind, text) => element("span", `graph-key ${kind}`, text);
-    this.pathKey = key("path", "on the path");
+    this.pathKey = key("path", "sent");
     const zoom = (factor) => this.network.moveTo({ scale: this.network.getScale() * factor });
     const fullScreen = () =>
       document.fullscreenElement ? document.exitFullscreen() : this.root.requestFullscreen();
@@ -89,6 +88,13 @@ class GraphView {
     this.status.textContent = this.status.title = scene.status ?? "";
     this.pathKey.hidden = !scene.path;
     this.select(redrawn || refocused ? (scene.focus ?? undefined) : this.selected);
+  }
+
+  // The whole history is here already, so a dragged slider need not wait for the server.
+  showTurn(turn) {
+    if (!this.scene || turn === this.scene.turn) return;
+    this.scene = { ...this.scene, turn };
+    this.select(this.selected);
   }
 
   curve({ from, to, lane }) {
@@ -237,12 +243,16 @@ class GraphView {
     const fact = this.drawing.facts[id];
     const standing = this.standing(id);
     const replaced = fact.replaced.filter((old) => old.turn <= this.scene.turn);
-    const source = [`Turn ${fact.turn}`, fact.speaker, fact.date].filter(Boolean);
-    if (standing === "old") source.push(`superseded by turn ${fact.supersededAt}`);
+    const source = [`Turn ${fact.turn}`, fact.speaker, fact.date, fact.when].filter(Boolean);
+    const became = standing === "old" && fact.became
+      ? [element("p", "graph-was", "replaced by ", element("b", "", fact.became), ` (turn ${fact.supersededAt})`)] : [];
+    const strike = this.onStrike && this.scene.correctable
+      ? [" ", button("Strike out", "Strike out this fact", () => this.onStrike(id))] : [];
     return element("li", standing,
       element("p", "graph-claim", `${fact.subject} `, element("i", "", fact.relation), " ", element("b", "", fact.object)),
       ...replaced.map((old) => element("p", "graph-was", "was ", element("s", "", old.value), ` (turn ${old.turn})`)),
+      ...became,
       ...(fact.sentence ? [element("q", "", fact.sentence)] : []),
-      element("p", "graph-source", source.join(" · ")));
+      element("p", "graph-source", source.join(" · "), ...strike));
   }
 }
