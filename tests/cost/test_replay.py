@@ -1,7 +1,9 @@
 """Whole conversations through real memories, to their bills."""
 
+import json
 from dataclasses import replace
 from datetime import datetime, timedelta
+from itertools import chain
 
 import numpy as np
 import pytest
@@ -10,7 +12,7 @@ from memdash import api
 from memdash.bench import parts as parts_module
 from memdash.bench.parts import Parts
 from memdash.bench.run import Ingest, Run, Spec
-from memdash.core import MemdashError, Turn
+from memdash.core import Call, MemdashError, Turn
 from memdash.cost.bills import price_requests, ranking, winners
 from memdash.cost.pricing import Pricing
 from memdash.cost.requests import replay_requests
@@ -153,6 +155,30 @@ def test_parallel_results_are_answered_by_one_request():
     answered = list(exchanges(scenario, cast_of(scenario)))
     assert [[turn.number for turn in each.messages] for each in answered] == [[1], [3, 4], [7]]
     assert answered[1].question == "Message 3.\nMessage 4."
+
+
+def test_the_request_that_is_scored_is_the_request_that_is_billed():
+    def lookup(number):
+        call = Call("open_order", json.dumps({"id": f"ORD-77{number:03}"}))
+        return (
+            ("agent", "", "assistant", (call,)),
+            ("orders", f"Order shipped. It replaces ORD-77{number + 2:03}.", "tool", ()),
+            ("stock", f"Shelf {number} was restocked.", "tool", ()),
+        )
+
+    said = [("user", "Where is my order?", "user", ()), *chain(*map(lookup, range(8)))]
+    turns = (Turn(n, *each[:2], role=each[2], calls=each[3]) for n, each in enumerate(said, 1))
+    spec = Spec(("history", "rag", "graph", "window", "clearing", "window+bm25"), 64)
+    run = api.run_benchmark([Scenario("orders", tuple(turns))], spec)
+    sent = {
+        (log.memory, turn + 1): body
+        for log in replay_requests(run.scenarios, spec, Parts())
+        for turn, body in zip(log.requests.turn, log.requests.body, strict=True)
+    }
+    assert len(run.outcomes) >= 30
+    assert [sent[each.memory, each.turn] for each in run.outcomes] == [
+        each.tokens for each in run.outcomes
+    ]
 
 
 def test_running_totals_of_history_match_its_prompts_written_out(outage):
