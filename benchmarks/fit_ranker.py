@@ -17,6 +17,7 @@ from benchmarks import datasets
 from benchmarks.regression import Example, fit
 from memdash.bench.evidence import Evidence
 from memdash.core import Embedder, Memory, Turn
+from memdash.memories.graph import GraphMemory
 from memdash.memories.options import MemoryOptions
 from memdash.memories.ranked import RankedMemory
 from memdash.retrieval.embeddings import load_embedder
@@ -75,7 +76,7 @@ def passage_example(
     varying = {name: values for name, values in columns.items() if values.min() < values.max()}
     return Example(
         names=tuple(varying),
-        features=np.array(list(varying.values())).reshape(-1, len(offset)).T,
+        features=np.array(list(varying.values()), np.float32).reshape(-1, len(offset)).T,
         offset=offset,
         right=np.array(list(right)),
         shares=np.array(list(right.values())),
@@ -116,9 +117,18 @@ def identifier_example(
 def identifier_examples(scenario: Scenario) -> Iterator[Example]:
     for memory, query in asked(scenario, RankedMemory(MemoryOptions())):
         search = memory.search(query.text)
-        if query.needs and search and search.index.identifiers:
-            step = NextStep(search, search.index.identifiers, query.text)
+        if query.needs and search and (step := search.next_step):
             yield from identifier_example(step, query, step.features, np.zeros_like(step.scores))
+
+
+def graph_examples(scenario: Scenario, with_facts: bool) -> Iterator[Example]:
+    weights = load_weights("facts" if with_facts else "links")
+    for memory, query in asked(scenario, GraphMemory(MemoryOptions(), with_facts)):
+        search = memory.search(query.text)
+        if search and (right := evidence_rows(search.index, query, scenario)):
+            own = search.signals[search.first_own_signal :]
+            example = passage_example(search, own, np.zeros_like(search.scores), right)
+            yield replace(example, offset=search.scores - example.scores(weights))
 
 
 def gathered(
@@ -145,7 +155,7 @@ def refit(model: str, examples: Sequence[Example], logistic: bool = False) -> No
 
 
 def main() -> None:
-    models = ("words", "embeddings", "identifiers")
+    models = ("words", "embeddings", "identifiers", "links", "facts")
     parser = datasets.outside_parser(__doc__)
     parser.add_argument("--models", nargs="+", choices=models, default=models)
     arguments = parser.parse_args()
@@ -159,6 +169,8 @@ def main() -> None:
             refit(model, gathered(kinds, partial(passage_examples, embedder=load_embedder())))
         elif model == "identifiers":
             refit(model, gathered(logs, identifier_examples), logistic=True)
+        else:
+            refit(model, gathered(kinds, partial(graph_examples, with_facts=model == "facts")))
 
 
 if __name__ == "__main__":

@@ -107,7 +107,7 @@ def _fill(
     def size(line: str) -> tuple[int, int]:
         return (len(line.split()), len(line) + 1) if is_estimate else (count_tokens(line + "\n"), 0)
 
-    kept: dict[Snippet, None] = {}
+    kept: dict[object, Snippet] = {}
     dated: list[tuple[_Place, date]] = []  # in prompt order
     passages: dict[tuple[int, ...], list[Snippet]] = {}  # those kept, by turn and in order
     date_words, date_characters = size(date_line(date.max))
@@ -115,7 +115,9 @@ def _fill(
     most_characters = budget * _CHARACTERS_A_TOKEN + 2 if is_estimate else float("inf")
     for snippet in candidates:
         siblings = passages.get(snippet.sources) if snippet.span else None
-        if (not siblings and characters + len(snippet.text) > most_characters) or snippet in kept:
+        if not siblings and characters + len(snippet.text) > most_characters:
+            continue
+        if (key := (snippet.text, snippet.sources, snippet.span)) in kept:
             continue
         turn = turns.get(_position(snippet))
         entry = (_place(snippet), turn.at.date()) if turn and turn.at else None
@@ -131,12 +133,12 @@ def _fill(
                 more_characters -= name_characters - len(gap) * is_estimate
         if estimate_from(more_words, more_characters) <= budget:
             words, characters = more_words, more_characters
-            kept[snippet] = None
+            kept[key] = snippet
             if entry:
                 insort(dated, entry)
             if snippet.span:
                 insort(passages.setdefault(snippet.sources, []), snippet, key=_place)
-    return list(kept)
+    return list(kept.values())
 
 
 def _gaps_to_neighbours(passage: Snippet, siblings: Sequence[Snippet], turn: Turn) -> list[str]:

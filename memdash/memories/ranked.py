@@ -7,7 +7,6 @@ from memdash.memories.options import MemoryOptions
 from memdash.memories.search.memory import aliased_names, with_aliases
 from memdash.retrieval.passages import passages
 from memdash.retrieval.ranker.index import PassageIndex
-from memdash.retrieval.ranker.next_step import NextStep
 from memdash.retrieval.ranker.search import Search
 
 
@@ -15,8 +14,10 @@ class RankedMemory:
     def __init__(self, options: MemoryOptions) -> None:
         self._aliases = options.aliases
         self._index = PassageIndex(options.embedder)
+        self._latest: Search | None = None  # a sweep asks one question behind many windows
 
     def observe(self, turn: Turn) -> None:
+        self._latest = None
         parts = passages(turn)
         self._index.add(turn, parts, [aliased_names(part.text, self._aliases) for part in parts])
 
@@ -27,11 +28,8 @@ class RankedMemory:
         """`recall`, for a prompt that holds the turns with these numbers already."""
         if not (search := self.search(question)):
             return iter(())
-        if self._index.identifiers is None:
-            rows = search.ranked()
-        else:
-            step = NextStep(search, self._index.identifiers, question)
-            rows = step.ranked(step.chances(in_view))
+        step = search.next_step
+        rows = step.ranked(step.chances(in_view)) if step else search.ranked()
         return map(self._index.snippets.__getitem__, rows)
 
     def contents(self) -> list[Snippet]:
@@ -39,4 +37,7 @@ class RankedMemory:
 
     def search(self, question: str) -> Search | None:
         """A recall with its workings, or None while the memory is empty."""
-        return Search(with_aliases(question, self._aliases), self._index) if self._index else None
+        question = with_aliases(question, self._aliases)
+        if self._index and not (self._latest and self._latest.question == question):
+            self._latest = Search(question, self._index)
+        return self._latest

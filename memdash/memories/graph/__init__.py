@@ -1,5 +1,5 @@
 """The context graph."""
 
-from memdash.memories.graph.memory import GraphMemory
+from memdash.memories.graph.memory import GraphMemory, linked_memory
 
-__all__ = ["GraphMemory"]
+__all__ = ["GraphMemory", "linked_memory"]

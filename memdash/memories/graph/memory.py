@@ -1,61 +1,75 @@
 """The context graph as a memory: turns in, linked evidence out."""
 
-from collections.abc import Iterator, Sequence
-
-import networkx as nx
-import numpy as np
+from collections.abc import Iterator, Sequence, Set
+from typing import TYPE_CHECKING
 
 from memdash.core import Fact, ItemError, MemdashError, Snippet, Turn
 from memdash.extract import RuleExtractor
-from memdash.extract.tokens import names, tokenise
+from memdash.extract.names import names_in
+from memdash.memories.graph.cap import expendable
 from memdash.memories.graph.edge import Edge
 from memdash.memories.graph.ledger import Ledger
-from memdash.memories.graph.pruning import expendable
-from memdash.memories.graph.question import read_question
+from memdash.memories.graph.lines import lines_of
+from memdash.memories.graph.nodes import Node, Nodes, edges_by_passage, implied_entities
 from memdash.memories.graph.recall import Recall
-from memdash.memories.graph.traits import traits_of
-from memdash.memories.graph.turn_index import TurnIndex, TurnNode
-from memdash.memories.graph.weights import load_weights
 from memdash.memories.options import MemoryOptions
-from memdash.memories.search.memory import with_aliases
-from memdash.text import sentences, terms
+from memdash.memories.search.memory import aliased_names, with_aliases
+from memdash.retrieval.passages import passages, said
+from memdash.retrieval.ranker.index import PassageIndex
+
+if TYPE_CHECKING:
+    import networkx as nx
 
 _MOST_MENTIONS = 16
-_PRONOUN_REACH = 4
 
 
 class GraphMemory:
-    def __init__(self, options: MemoryOptions) -> None:
-        self._options = options
+    """`ranked`'s index of passages, with links through entities and a ledger of facts."""
+
+    def __init__(self, options: MemoryOptions, with_facts: bool = True) -> None:
+        self._options, self._with_facts = options, with_facts
         self._rules = RuleExtractor()
-        self._ledger = Ledger(options.aliases, options.many_valued)
-        self._weights = load_weights(options.embedder is not None)
-        self._index = self._new_index()
+        self._ledger = Ledger(options.aliases, options.many_valued, options.struck)
+        self._index, self._nodes = PassageIndex(options.embedder), Nodes()
+        self._turns: dict[int, list[Node]] = {}
+        self._latest: Recall | None = None
 
     def observe(self, turn: Turn) -> None:
+        if turn.number in self._turns:
+            raise MemdashError(
+                f"Turn {turn.number} was already observed. Give each its own number."
+            )
         try:
-            facts = (self._options.extractor or self._rules).extract(turn)
+            extractor = self._options.extractor or self._rules
+            facts = extractor.extract(turn) if self._with_facts else ()
         except ItemError:
             self._store(turn, self._rules.extract(turn))
             raise
         self._store(turn, facts)
 
     def recall(self, question: str) -> Iterator[Snippet]:
+        return self.recall_beside(question, frozenset())
+
+    def recall_beside(self, question: str, in_view: Set[int]) -> Iterator[Snippet]:
+        """`recall`, for a prompt that holds the turns with these numbers already."""
         search = self.search(question)
-        return search.snippets() if search else iter(())
+        return search.snippets(in_view) if search else iter(())
 
     def contents(self) -> Iterator[Snippet]:
-        return (node.showing(node.edges) for node in self._index.nodes)
+        for node in self._nodes.by_row:
+            yield from lines_of(node, self._ledger, with_outdated=True)
 
     def search(self, question: str) -> Recall | None:
-        """A recall with its workings: the signals, the scores and the path."""
-        if not self._index.nodes:
-            return None
-        asked = read_question(with_aliases(question, self._options.aliases))
-        return Recall(asked, self._index, self._ledger, self._weights)
+        """A recall with its workings (signals, scores and path), or None while it is empty."""
+        question = with_aliases(question, self._options.aliases)
+        if self._index and not (self._latest and self._latest.question == question):
+            self._latest = Recall(
+                question, self._index, self._nodes, self._ledger, self._with_facts
+            )
+        return self._latest
 
     @property
-    def graph(self) -> nx.MultiDiGraph:
+    def graph(self) -> "nx.MultiDiGraph":
         """Entities by name and turns by number, joined by facts and mentions."""
         return self._ledger.graph
 
@@ -72,73 +86,67 @@ class GraphMemory:
 
     def retired_turns(self) -> dict[int, int]:
         """Each turn whose facts are all superseded, and when the last of them was."""
-        return {
-            node.turn.number: max(edge.closed_by.turn for edge in node.edges if edge.closed_by)
-            for node in self._index.nodes
-            if node.is_outdated
-        }
-
-    def _new_index(self) -> TurnIndex:
-        return TurnIndex(self._options.embedder, self._weights)
+        retired = {}
+        for number, nodes in self._turns.items():
+            edges = _edges_of(nodes)
+            if edges and all(edge.closed_by for edge in edges):
+                retired[number] = max(edge.superseded_at or number for edge in edges)
+        return retired
 
     def _store(self, turn: Turn, facts: Sequence[Fact]) -> None:
-        if turn.number in self._index.row_of:
-            raise MemdashError(
-                f"Turn {turn.number} was already observed. Give each its own number."
-            )
-        edges = tuple(self._ledger.record(fact, turn) for fact in facts)
-        self._index.add(self._node(turn, edges))
+        self._latest = None
+        parts = passages(turn)
+        edges = edges_by_passage(self._ledger.observe(turn, facts), parts)
+        self._turns[turn.number] = nodes = [
+            self._node(turn, *each) for each in zip(parts, edges, strict=True)
+        ]
+        self._add(nodes)
         cap = self._options.graph_cap
-        if cap and len(self._index) > cap:
+        if cap and len(self._turns) > cap:
             self._prune(cap)
 
-    def _node(self, turn: Turn, edges: tuple[Edge, ...]) -> TurnNode:
-        index, said = self._index, sentences(turn.body)
-        ends = dict.fromkeys(end for edge in edges for end in (edge.subject, edge.object))
-        named = [name for sentence in said for name in names(tokenise(sentence[:500]))]
-        named = [name for name in named if name not in index.rows_by_speaker][:_MOST_MENTIONS]
+    def _node(self, turn: Turn, passage: Snippet, edges: tuple[Edge, ...]) -> Node:
+        ends = [edge.subject for edge in edges] + [e.object for e in edges if e.joins_entities]
+        speakers = self._index.rows_by_speaker
+        # A tool's output is full of capitals that name nothing; its records give its entities.
+        names = [] if turn.role == "tool" else names_in(said(passage, turn))[:_MOST_MENTIONS]
+        if not (ends or names):
+            return Node(turn, passage, edges, ())
+        named = [name for name in names if name not in speakers]
         mentions = self._ledger.note_mentions(turn.number, ends, named)
-        own = terms(turn.body)
-        implied = {
-            end: lacking
-            for end in ends
-            if end != turn.speaker and (lacking := [t for t in terms(end) if t not in own])
-        }
-        relations = {term: None for e in edges for term in terms(e.predicate) if term not in own}
-        traits = traits_of(
-            turn,
-            said,
-            edges,
-            names=named,
-            new_terms=sum(not index.words.frequency(term) for term in own),
-            place_in_sitting=index.place_in_sitting(turn),
-            follows_question=bool(index.nodes) and bool(index.trait("ends_asking")[-1]),
-        )
-        sources = {edge.sentence for edge in edges}
-        rest = sum(len(sentence) for sentence in said if not any(sentence in s for s in sources))
-        return TurnNode(
-            turn,
-            Snippet.of(turn),
-            edges,
-            mentions,
-            (*own, *(term for lacking in implied.values() for term in lacking), *relations),
-            np.array(traits, np.float32),
-            says_more=rest > 30,
-            antecedent=self._antecedent([end for end in implied if not set(terms(end)) & set(own)]),
-        )
+        return Node(turn, passage, edges, mentions, implied_entities(turn, passage, edges))
 
-    def _antecedent(self, unsaid: list[str]) -> int | None:
-        """The nearest earlier turn that names an entity which this one only refers to."""
-        for node in reversed(self._index.nodes[-_PRONOUN_REACH:]) if unsaid else ():
-            if any(entity in node.mentions for entity in unsaid):
-                return node.turn.number
-        return None
+    def _add(self, nodes: list[Node]) -> None:
+        found_by = [self._other_words(node) for node in nodes]
+        self._index.add(nodes[0].turn, [node.passage for node in nodes], found_by)
+        for node in nodes:
+            self._nodes.add(node)
+
+    def _other_words(self, node: Node) -> str:
+        """A passage is also found by its facts' words, such as the name that "it" stands for."""
+        aliased = aliased_names(node.passage.text, self._options.aliases)
+        if not node.edges:
+            return aliased
+        stated = (
+            each
+            for edge in node.edges
+            if not edge.is_record
+            for each in (edge.subject, edge.predicate, edge.object)
+        )
+        return " ".join((aliased, *(each for each in stated if each not in node.passage.text)))
 
     def _prune(self, cap: int) -> None:
-        dropped = dict.fromkeys(expendable(self._index.nodes, self._ledger, cap))
-        kept = [node for node in self._index.nodes if node not in dropped]
-        for node in dropped:
-            self._ledger.remove_turn(node.turn.number, node.edges)
-        self._index = self._new_index()
-        for node in kept:
-            self._index.add(node)
+        for number in expendable(self._turns, self._ledger, cap):
+            self._ledger.remove_turn(number, _edges_of(self._turns.pop(number)))
+        self._index, self._nodes = PassageIndex(self._options.embedder), Nodes()
+        for nodes in self._turns.values():
+            self._add(nodes)
+
+
+def linked_memory(options: MemoryOptions) -> GraphMemory:
+    """The graph with its links and without its facts: the step between `ranked` and `graph`."""
+    return GraphMemory(options, with_facts=False)
+
+
+def _edges_of(nodes: Sequence[Node]) -> list[Edge]:
+    return [edge for node in nodes for edge in node.edges]

@@ -1,82 +1,93 @@
-"""The second step of recall: the best turns pass some of their score along the graph's edges."""
+"""The graph's own signals: the best rows pass some of their score along links and facts."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from memdash.memories.graph.asked import Asked
 from memdash.memories.graph.edge import Edge
 from memdash.memories.graph.ledger import Ledger
-from memdash.memories.graph.match import Match
-from memdash.memories.graph.seeding import Signal
+from memdash.memories.graph.nodes import Nodes
+from memdash.retrieval.ranker.signals import EVERY, Seeds, Signal
 
-Seeds = Sequence[tuple[int, float]]  # rows, each with its share of the belief
+_Lead = tuple[str, int, float]  # a signal's name, a row, and its strength there
 
 _FAN_OUT = 8
-_BRIDGE_TERMS = 6
-_BRIDGING_SEEDS = 4
-_COMMONEST_BRIDGE = 24  # turns
+_COMMONEST_LINK = 24  # rows; an entity that is named more often than this leads nowhere
 
 
-def spread_signals(match: Match, ledger: Ledger, seeds: Seeds) -> Iterator[Signal]:
+def stated_signals(asked: Asked, nodes: Nodes) -> Iterator[Signal]:
+    """What a row's own facts say for it."""
+    yield "has_fact", EVERY, nodes.has_fact.values
+    yield "has_specific_fact", EVERY, nodes.has_specific_fact.values
+    yield "supersedes", EVERY, nodes.supersedes.values
+    yield "fact_match", EVERY, asked.match.scores * nodes.has_fact.values
+
+
+def link_signals(asked: Asked, nodes: Nodes, seeds: Seeds) -> Iterator[Signal]:
+    """Rows that name an entity which the best rows name and the question does not."""
+    return _strongest(
+        (name, row, belief * strength)
+        for seed, belief in seeds
+        for name, row, strength in _links(asked, nodes, seed)
+    )
+
+
+def fact_signals(asked: Asked, nodes: Nodes, ledger: Ledger, seeds: Seeds) -> Iterator[Signal]:
+    """Rows with the standing facts about such an entity, or with a fact's newer or older value."""
+    return _strongest(
+        (name, nodes.row_of[edge], belief * strength)
+        for seed, belief in seeds
+        for name, edge, strength in _facts(asked, nodes, ledger, seed)
+        if edge in nodes.row_of
+    )
+
+
+def _strongest(leads: Iterable[_Lead]) -> Iterator[Signal]:
     gathered: dict[str, dict[int, float]] = defaultdict(dict)
-    for seed, belief in seeds:
-        for name, row, strength in _links(match, ledger, seed):
-            if belief * strength > gathered[name].get(row, 0.0):
-                gathered[name][row] = belief * strength
+    for name, row, strength in leads:
+        if strength > gathered[name].get(row, 0.0):
+            gathered[name][row] = strength
     for name, values in gathered.items():
-        yield name, np.array(list(values)), np.sqrt(list(values.values()), dtype=np.float32)
-    yield from _shared_terms(match, seeds[:_BRIDGING_SEEDS])
+        if values:
+            yield name, np.array(list(values)), np.sqrt(list(values.values()), dtype=np.float32)
 
 
-def _links(match: Match, ledger: Ledger, seed: int) -> Iterator[tuple[str, int, float]]:
-    index = match.index
-    node, row_of = index.nodes[seed], index.row_of
-    lacking = 255 ^ match.bits[seed]
-    for entity in node.mentions[:_FAN_OUT]:
-        if entity == node.turn.speaker or match.question.fit(entity).is_named:
-            continue
-        # An entity that the question does not name is where a join goes on.
+def _onward(asked: Asked, nodes: Nodes, seed: int) -> list[str]:
+    """An entity that the question does not name is where a join goes on."""
+    node = nodes.by_row[seed]
+    mentioned = node.mentions[:_FAN_OUT]
+    return [
+        each for each in mentioned if each != node.turn.speaker and not asked.fit(each).is_named
+    ]
+
+
+def _links(asked: Asked, nodes: Nodes, seed: int) -> Iterator[_Lead]:
+    lacking = 255 ^ asked.bits[seed]
+    for entity in _onward(asked, nodes, seed):
+        rows = nodes.rows_by_entity[entity]
+        for row in rows if len(rows) <= _COMMONEST_LINK else ():
+            if row != seed:
+                yield "linked_mention", row, 1 / (len(rows) - 1)
+                if adds := asked.bits[row] & lacking:
+                    yield "completing_mention", row, asked.share[adds]
+
+
+def _facts(
+    asked: Asked, nodes: Nodes, ledger: Ledger, seed: int
+) -> Iterator[tuple[str, Edge, float]]:
+    node, lacking = nodes.by_row[seed], 255 ^ asked.bits[seed]
+    for entity in _onward(asked, nodes, seed):
         edges = [edge for edge in ledger.current(entity, _FAN_OUT) if edge.turn != node.turn.number]
         for edge in edges:
-            row = row_of[edge.turn]
-            yield "linked_fact", row, 1 / len(edges)
-            if adds := match.bits[row] & lacking:
-                yield "completing_fact", row, match.share[adds]
-    for edge in node.edges:
-        if not (edge.closed_by or edge.closed):
-            continue
-        yield from ((name, row_of[other.turn], 1.0) for name, other in _history(edge, match)
-                    if other.turn in row_of)  # fmt: skip
-    for distance in (-2, -1, 1, 2):
-        if 0 <= seed + distance < len(index.nodes):
-            yield "beside_seed", seed + distance, 1.0
-
-
-def _history(edge: Edge, match: Match) -> Iterator[tuple[str, Edge]]:
-    """The value that holds now, and for a question about the past the steps on either side."""
-    if edge.closed_by:
-        yield "newer_value", edge.successor
-    if match.question.about_past:
+            yield "linked_fact", edge, 1 / len(edges)
+            if adds := asked.bits[nodes.row_of.get(edge, seed)] & lacking:
+                yield "completing_fact", edge, asked.share[adds]
+    for edge in node.edges[:_FAN_OUT]:
         if edge.closed_by:
-            yield "newer_value", edge.closed_by
-        yield from (("older_value", older) for older in edge.closed[-_FAN_OUT:])
-
-
-def _shared_terms(match: Match, seeds: Seeds) -> Iterator[Signal]:
-    """Rare words link turns even where no entity was recognised, and in any language."""
-    words, asked = match.index.words, match.question.terms
-    ceiling = min(max(8, len(match.index) // 25), _COMMONEST_BRIDGE)
-    linked: dict[int, float] = defaultdict(float)
-    for seed, belief in seeds:
-        counts = {term: words.frequency(term) for term in match.index.nodes[seed].terms[:80]}
-        rare = [t for t, count in counts.items() if 1 < count <= ceiling and t not in asked]
-        for term in sorted(rare, key=counts.__getitem__)[:_BRIDGE_TERMS]:
-            for row in words.documents(term).tolist():
-                if row != seed:
-                    linked[row] += belief / counts[term]
-    if linked:
-        rows, strength = np.array(list(linked)), np.sqrt(list(linked.values()), dtype=np.float32)
-        yield "shared_rare_term", rows, strength
-        yield "shared_rare_term_in_fact", rows, strength * match.index.trait("has_fact")[rows]
-        yield "shared_rare_term_and_match", rows, strength * match.scores[rows]
+            yield "newer_value", edge.successor, 1.0
+        if asked.question.about_past:
+            if edge.closed_by:
+                yield "newer_value", edge.closed_by, 1.0
+            yield from (("older_value", older, 1.0) for older in edge.closed[-_FAN_OUT:])

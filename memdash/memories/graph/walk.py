@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from memdash.memories.graph.asked import Asked
 from memdash.memories.graph.edge import Edge
 from memdash.memories.graph.ledger import Ledger
-from memdash.memories.graph.match import Match
+from memdash.memories.graph.nodes import Nodes
 
 _LONGEST_PATH = 3
 _FAN_OUT = 8
@@ -23,17 +24,17 @@ _by_score = attrgetter("score")
 class Path(NamedTuple):
     edges: tuple[Edge, ...]
     end: str  # the entity that the path arrives at: its answer
-    bits: int  # the question's tracked terms that its turns have
+    bits: int  # the question's tracked terms that its rows have
     score: float
 
 
 def best_path(
-    match: Match, ledger: Ledger, starts: Sequence[int], scores: np.ndarray
+    asked: Asked, nodes: Nodes, ledger: Ledger, starts: Sequence[int], scores: np.ndarray
 ) -> Path | None:
-    """A beam search from the facts of the best turns, away from the end that is asked about."""
+    """A beam search from the facts of the best rows, away from the end that is asked about."""
     if not starts:
         return None
-    walk = _Walk(match, ledger, scores, scores.item(starts[0]))
+    walk = _Walk(asked, nodes, ledger, scores, scores.item(starts[0]))
     beam = sorted(walk.first_steps(starts), key=_by_score, reverse=True)
     if not beam:
         return None
@@ -43,26 +44,27 @@ def best_path(
         beam = sorted(longer, key=_by_score, reverse=True)
         if beam and beam[0].score > best.score:
             best = beam[0]
-    return (_BEFORE.search(match.question.text) and _one_step_back(best, match)) or best
+    return (_BEFORE.search(asked.question.text) and _one_step_back(best, asked, nodes)) or best
 
 
 class _Walk(NamedTuple):
-    match: Match
+    asked: Asked
+    nodes: Nodes
     ledger: Ledger
     scores: np.ndarray
     top_score: float
 
     def first_steps(self, starts: Sequence[int]) -> Iterator[Path]:
-        match = self.match
+        asked = self.asked
         for row in starts:
-            for said in match.index.nodes[row].edges[:3]:
+            for said in self.nodes.by_row[row].edges[:3]:
                 edge = said.successor
-                current_row = match.index.row_of.get(edge.turn)
+                current_row = self.nodes.row_of.get(edge)
                 if edge.negated or edge.closed_by or current_row is None:
                     continue
-                bits = match.bits[row] | match.bits[current_row]
-                base = match.share[bits] + _WORTH_OF_A_SCORE * self._lag(row)
-                holder, value = match.question.fit(edge.holder), match.question.fit(edge.value)
+                bits = asked.bits[row] | asked.bits[current_row]
+                base = asked.share[bits] + _WORTH_OF_A_SCORE * self._lag(row)
+                holder, value = asked.fit(edge.holder), asked.fit(edge.value)
                 # The better the question names where a path starts, the better the path.
                 if not value.is_named:
                     score = base + 0.2 * holder.named_share + value.as_answer + 0.02
@@ -72,31 +74,35 @@ class _Walk(NamedTuple):
                     yield Path((edge,), edge.holder, bits, score)
 
     def next_steps(self, path: Path) -> Iterator[Path]:
-        match = self.match
-        if path.end in match.index.rows_by_speaker and path.end == path.edges[-1].holder:
+        asked = self.asked
+        if path.end in asked.match.index.rows_by_speaker and path.end == path.edges[-1].holder:
             return  # everything that a speaker says of themselves meets here
-        here = match.question.fit(path.end)
-        base = path.score - match.share[path.bits] - here.as_answer - _HOP_COST
+        if not path.edges[-1].joins_entities and path.end == path.edges[-1].object:
+            return
+        here = asked.fit(path.end)
+        base = path.score - asked.share[path.bits] - here.as_answer - _HOP_COST
         for edge in self.ledger.current(path.end, _FAN_OUT):
-            row = match.index.row_of[edge.turn]
-            bits = path.bits | match.bits[row]
-            if edge.negated or edge in path.edges or (bits == path.bits and here.is_wanted):
+            row = self.nodes.row_of.get(edge)
+            if row is None or edge.negated or edge in path.edges:
+                continue
+            bits = path.bits | asked.bits[row]
+            if bits == path.bits and here.is_wanted:
                 continue
             end = edge.other_end(path.end)
-            there = match.question.fit(end)
+            there = asked.fit(end)
             if not there.is_named:
                 doubt = _WORTH_OF_A_SCORE * self._lag(row) / 2 - 0.05 * (end != edge.value)
-                score = base + doubt + match.share[bits] + there.as_answer
+                score = base + doubt + asked.share[bits] + there.as_answer
                 yield Path((*path.edges, edge), end, bits, score)
 
     def _lag(self, row: int) -> float:
         return float(self.scores.item(row) - self.top_score)
 
 
-def _one_step_back(path: Path, match: Match) -> Path | None:
+def _one_step_back(path: Path, asked: Asked, nodes: Nodes) -> Path | None:
     """The value before the one that the path found, or before the one that the question names."""
     for edge in reversed(path.edges):
         for old in reversed(edge.closed):
-            if old.turn in match.index.row_of and not match.question.fit(old.value).is_named:
+            if old in nodes.row_of and not asked.fit(old.value).is_named:
                 return Path((old, edge), old.value, path.bits, path.score)
     return None

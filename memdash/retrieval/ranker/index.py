@@ -16,6 +16,7 @@ from memdash.retrieval.ranker.identifiers import Identifiers
 from memdash.retrieval.ranker.postings import Postings
 from memdash.retrieval.ranker.traits import TRAITS, Setting, read_passage
 from memdash.retrieval.ranker.weights import load_weights
+from memdash.text import terms as search_terms
 
 _PAUSE_BETWEEN_SESSIONS = timedelta(hours=3)
 _TRAIT_COLUMNS = {name: column for column, name in enumerate(TRAITS)}
@@ -63,7 +64,7 @@ class PassageIndex:
             text = said(passage, turn)
             terms, wording = read_passage(text)
             if also and also[place]:
-                terms += [term for term in read_passage(also[place])[0] if term not in terms]
+                terms += [term for term in search_terms(also[place]) if term not in terms]
             if self._follows_question and len(text) < _LONGEST_FRAGMENT:
                 wording = wording._replace(refers_back=True)
             self._waiting.extend(wording)

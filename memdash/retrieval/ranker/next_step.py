@@ -11,7 +11,7 @@ import numpy as np
 
 from memdash.core import Snippet
 from memdash.retrieval.ranker.identifiers import KINDS, Identifiers
-from memdash.retrieval.ranker.search import Search
+from memdash.retrieval.ranker.match import Match
 from memdash.retrieval.ranker.weights import Weights, load_weights
 from memdash.retrieval.ranking import descending
 
@@ -25,17 +25,18 @@ CROSSED_WITH_KIND = ("base", "age", "called", "coined", "recently_said")
 
 
 class NextStep:
-    def __init__(self, search: Search, identifiers: Identifiers, message: str) -> None:
-        self._search, self.identifiers = search, identifiers
-        odds = np.exp(search.scores - search.scores.max())
+    def __init__(
+        self, match: Match, scores: np.ndarray, identifiers: Identifiers, message: str
+    ) -> None:
+        self._match, self.identifiers = match, identifiers
+        odds = np.exp(scores - scores.max())
         self._answers = odds / odds.sum()
         self._sighted = np.array(identifiers.sighted, np.intp)
         self._sighted_in = np.array(identifiers.sighted_in, np.intp)
         self.in_message = identifiers.known_in(message[:_LONGEST_MESSAGE])
         self.features: dict[str, np.ndarray] = {}  # kept for fitting the weights
         self.scores = np.zeros(len(identifiers), np.float32)
-        if identifiers:
-            self.add(self._features(), load_weights("identifiers"))
+        self.add(self._features(), load_weights("identifiers"))
 
     def add(self, features: Mapping[str, np.ndarray], weights: Weights) -> None:
         """Adds features to each identifier's log odds of being needed."""
@@ -60,8 +61,8 @@ class NextStep:
 
         An offer competes with the passages, and is given as a negative number: ~ its place.
         """
-        snippets, by_row = self._search.index.snippets, self.identifiers.by_row
-        sizes = np.array(self._search.index.sizes)
+        snippets, by_row = self._match.index.snippets, self.identifiers.by_row
+        sizes = np.array(self._match.index.sizes)
         own = _WORTH_OF_AN_ANSWER * self._answers
         at_first = (own + np.bincount(self._sighted_in, chances[self._sighted], len(own))) / sizes
         unsent: list[float] = chances.tolist()
@@ -123,9 +124,9 @@ class NextStep:
             "next_in_list": np.sqrt(recently_called[before]) * (before >= 0) * ~called,
             "beside_called": self._best_of_rows(self._best_of_identifiers(recently_called)),
             "beside_message": self._best_of_rows(self._best_of_identifiers(in_message)),
-            "in_match": self._best_of_rows(self._search.match.scores),
-            "named_by_message": self._named_by(self._search.match.question.terms),
-            "named_by_last_turn": self._named_by(self._search.index.terms[-1]),
+            "in_match": self._best_of_rows(self._match.scores),
+            "named_by_message": self._named_by(self._match.question.terms),
+            "named_by_last_turn": self._named_by(self._match.index.terms[-1]),
         }
 
     def _best_of_rows(self, values: np.ndarray) -> np.ndarray:

@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 import numpy as np
 
 from memdash.retrieval.ranker.index import PassageIndex
 from memdash.retrieval.ranker.match import Match
+from memdash.retrieval.ranker.next_step import NextStep
 from memdash.retrieval.ranker.question import read_question
 from memdash.retrieval.ranker.signals import EVERY, Signal, first_signals, second_signals
 from memdash.retrieval.ranker.weights import Weights
@@ -20,7 +22,7 @@ _SIZE_PENALTY = 0.7
 
 class Search:
     def __init__(self, question: str, index: PassageIndex) -> None:
-        self.index = index
+        self.question, self.index = question, index
         self.match = Match(read_question(question), index)
         self.signals: list[Signal] = []  # kept for fitting the weights
         self.scores = np.zeros(len(index), np.float32)
@@ -55,6 +57,14 @@ class Search:
             kept = values >= np.partition(values, -most)[-most]
             rows, values = rows[kept], values[kept]
         return list(rows[values.argsort(kind="stable")[: -most - 1 : -1]].tolist())
+
+    @cached_property
+    def next_step(self) -> NextStep | None:
+        """What an agent would need next, if the conversation is an agent's log."""
+        identifiers = self.index.identifiers
+        return (
+            NextStep(self.match, self.scores, identifiers, self.question) if identifiers else None
+        )
 
     def worth(self) -> np.ndarray:
         """Under a budget, what counts is the chance of being evidence for each token spent."""

@@ -16,8 +16,8 @@ def test_a_joins_facts_arrive_together():
     )
     question = "Who maintains the service that Marlin depends on?"
     assert sorted(recalled(memory, question)[:2]) == [1, 23]
-    path = [fact.object for snippet in memory.recall(question) for fact in snippet.facts]
-    assert sorted(path) == ["Ines Vale", "Pike"]
+    sent = [[fact.object for fact in snippet.facts] for snippet in memory.recall(question)]
+    assert sorted(sent[:2]) == [["Ines Vale"], ["Pike"]]
 
 
 def test_three_hops_are_walked():
@@ -94,5 +94,8 @@ def test_a_turn_number_cannot_be_used_twice():
 
 def test_an_outdated_turn_is_still_sent_for_its_other_sentence():
     memory = graph_of("Marlin uses MySQL. Door code 4821.", "Marlin now uses Postgres.")
-    assert 1 in recalled(memory, "What is the door code?")
-    assert 1 not in recalled(memory, "What does Marlin use?")
+    for question in ("What is the door code?", "What does Marlin use?"):
+        assert {snippet.text for snippet in memory.recall(question)} == {
+            "Planner: Door code 4821.",
+            "Planner: Marlin now uses Postgres.",
+        }

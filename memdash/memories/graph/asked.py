@@ -1,0 +1,69 @@
+"""How the graph's entities stand to a question: named by it, or fit to answer it."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from memdash.extract.values import MEASURES, kind_of
+from memdash.retrieval.ranker.match import Match
+from memdash.text import terms, words
+
+_IDENTIFIER = re.compile(r"[\d_/]|[a-z][A-Z]")
+_SHORTEST_BEGINNING = 4  # letters: "auth" is named by "authentication"
+
+
+class Fit(NamedTuple):
+    is_named: bool
+    named_share: float
+    is_wanted: bool  # it is the sort of thing that the question asks for
+    as_answer: float
+
+
+class Asked:
+    def __init__(self, match: Match) -> None:
+        self.match, self.question = match, match.question
+        # As plain Python values, which are far quicker to read one at a time.
+        self.bits: bytes = match.bit_array.tobytes()  # for each row, the tracked terms that it has
+        self.share: list[float] = match.shares.tolist()  # of the question, for each byte of bits
+        self._spaced = f" {' '.join(self.question.terms)} "
+        self._fits: dict[str, Fit] = {}
+
+    def fit(self, entity: str) -> Fit:
+        if entity not in self._fits:
+            self._fits[entity] = self._fit(entity)
+        return self._fits[entity]
+
+    def _fit(self, entity: str) -> Fit:
+        named, spaced = _name_terms(entity), self._spaced
+        said = [term for term, pattern in named if pattern in spaced]
+        is_wanted = self._is_wanted(entity)
+        as_answer = 0.4 * is_wanted
+        if said:
+            # "Team Rush" suits "which team"; any other echo of the question counts against it.
+            of_the_kind = sum(term in self.question.focus for term in said)
+            echoes = (len(said) - of_the_kind) / (len(named) - of_the_kind or 1)
+            as_answer += 0.1 * bool(of_the_kind) - 0.2 * echoes
+        return Fit(len(said) == len(named), len(said) / len(named), is_wanted, as_answer)
+
+    def _is_wanted(self, value: str) -> bool:
+        kind, question = kind_of(value), self.question
+        if question.wants == "date":
+            return kind in ("date", "time")
+        if question.wants == "amount":
+            return kind == "amount" or (
+                value[-1:].isdigit() and "how " not in question.text.lower()
+            )
+        if question.wants == "person":
+            is_a_name = kind == "name" or (kind == "word" and question.text.islower())
+            return is_a_name and not _IDENTIFIER.search(value)
+        return kind not in MEASURES or question.wants == "thing" or bool(question.focus)
+
+
+@lru_cache(maxsize=1 << 14)
+def _name_terms(entity: str) -> tuple[tuple[str, str], ...]:
+    """Each term of a name, with the text that shows it among a question's spaced terms."""
+    found = terms(" ".join(words(entity))) or [entity]
+    return tuple(
+        (term, f" {term}" if len(term) >= _SHORTEST_BEGINNING and term.isalpha() else f" {term} ")
+        for term in found
+    )

@@ -1,0 +1,103 @@
+"""What the graph knows of each passage: its facts, and the entities that it names."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from memdash.core import Snippet, Turn
+from memdash.extract.values import kind_of
+from memdash.memories.graph.edge import Edge
+from memdash.retrieval.column import Column
+from memdash.retrieval.passages import Span, said
+from memdash.text import terms
+
+_PRONOUN_REACH = 4  # rows
+_LONGEST_ASIDE = 30  # characters beside its facts that a passage may have and say no more
+
+
+@dataclass(slots=True, eq=False)
+class Node:
+    turn: Turn
+    passage: Snippet
+    edges: tuple[Edge, ...]
+    mentions: tuple[str, ...]  # entities, whether or not a fact was found about them
+    implied: tuple[str, ...] = ()  # those of them that it only refers to, as by "it"
+    line: Snippet | None = None  # the passage with its facts, made when it is first sent
+
+    @property
+    def span(self) -> Span:
+        return self.passage.span or (0, len(self.passage.text) - len(self.turn.speaker) - 2)
+
+    @property
+    def is_outdated(self) -> bool:
+        return bool(self.edges) and all(edge.closed_by for edge in self.edges)
+
+    @property
+    def says_more(self) -> bool:
+        """Whether it has sentences besides those of its facts."""
+        start, end = self.span
+        return end - start - sum(map(len, {e.sentence for e in self.edges})) > _LONGEST_ASIDE
+
+
+class Nodes:
+    """Row for row with the `PassageIndex`."""
+
+    def __init__(self) -> None:
+        self.by_row: list[Node] = []
+        self.row_of: dict[Edge, int] = {}
+        self.rows_by_entity: dict[str, list[int]] = defaultdict(list)
+        self.has_records = False
+        self.has_fact = Column(np.float32)
+        self.has_specific_fact = Column(np.float32)  # with a name or a figure at one end
+        self.supersedes = Column(np.float32)
+
+    def add(self, node: Node) -> None:
+        row = len(self.by_row)
+        self.by_row.append(node)
+        for entity in node.mentions:
+            self.rows_by_entity[entity].append(row)
+        is_specific = supersedes = False
+        for edge in node.edges:
+            self.row_of[edge] = row
+            self.has_records |= edge.is_record
+            supersedes |= bool(edge.closed)
+            for end in (edge.subject, edge.object):
+                is_specific |= end != node.turn.speaker and kind_of(end) != "word"
+        self.has_fact.append(bool(node.edges))
+        self.has_specific_fact.append(is_specific)
+        self.supersedes.append(supersedes)
+
+    def antecedent(self, row: int) -> int | None:
+        """The nearest earlier row that names an entity which this one only refers to."""
+        if implied := self.by_row[row].implied:
+            for earlier in range(row - 1, max(row - _PRONOUN_REACH, 0) - 1, -1):
+                if any(entity in self.by_row[earlier].mentions for entity in implied):
+                    return earlier
+        return None
+
+
+def edges_by_passage(edges: Sequence[Edge], passages: Sequence[Snippet]) -> list[tuple[Edge, ...]]:
+    """Gives each edge to the passage where its sentence starts, or else that has its value."""
+    if len(passages) == 1:
+        return [tuple(edges)]
+    ends = [passage.span[1] for passage in passages if passage.span]
+    shared: list[list[Edge]] = [[] for _ in passages]
+    for edge in edges:
+        if edge.span:
+            place = bisect_right(ends, edge.span[0], hi=len(ends) - 1)
+        else:
+            place = next((at for at, each in enumerate(passages) if edge.object in each.text), 0)
+        shared[place].append(edge)
+    return list(map(tuple, shared))
+
+
+def implied_entities(turn: Turn, passage: Snippet, edges: Sequence[Edge]) -> tuple[str, ...]:
+    """The ends of a passage's facts of which it says not one word."""
+    text = said(passage, turn)
+    ends = (end for edge in edges if not edge.is_record for end in (edge.subject, edge.object))
+    unsaid = {end: None for end in ends if end not in text and end != turn.speaker}
+    own = set(terms(text)) if unsaid else set()
+    return tuple(end for end in unsaid if own.isdisjoint(terms(end)))
