@@ -57,7 +57,7 @@ class Draft:
     ) -> bool:
         """Add a message, and tell whether it became a turn. Make its `calls` with `call`."""
         text = encodable(text).strip()
-        kind = role_of(role)
+        kind = role_of(role) or ("assistant" if calls or usage else None)
         if not (text or calls or usage):
             self.notes.leave_out("messages with no text")
             return False
