@@ -8,12 +8,12 @@ from memdash.core import Call, MemdashError, Turn, Usage
 from memdash.scenario import limits
 from memdash.scenario.dates import read_time
 from memdash.scenario.model import FactLabel, Query, Scenario
-from memdash.scenario.receipt import Notes
+from memdash.scenario.receipt import NO_TEXT, Notes
 from memdash.scenario.records import arguments_text, encodable, tool_definitions
 
 SYSTEM_MESSAGES = "system messages (kept as the system prompt)"
 SUMMARIES = "summaries written at a compaction (the turns before are kept)"
-NO_TEXT = "(no text)"  # stands for a tool result that is empty, or only an image
+EMPTY_RESULT = "(no text)"  # for a tool that returned nothing, or only an image
 
 _ROLES = {
     **dict.fromkeys(("user", "human", "prompter", "customer"), "user"),
@@ -59,7 +59,7 @@ class Draft:
         text = encodable(text).strip()
         kind = role_of(role) or ("assistant" if calls or usage else None)
         if not (text or calls or usage):
-            self.notes.leave_out("messages with no text")
+            self.notes.leave_out(NO_TEXT)
             return False
         if kind == "system":
             self.notes.leave_out(SYSTEM_MESSAGES)
@@ -109,7 +109,7 @@ class Draft:
         self, text: str, name: object = None, at: object = None, call_id: object = None
     ) -> None:
         """Add what a tool returned. An empty result is a turn too: the next request answers it."""
-        self.say("tool", text.strip() or NO_TEXT, name or self.tool_name(call_id), at)
+        self.say("tool", text.strip() or EMPTY_RESULT, name or self.tool_name(call_id), at)
 
     def define_tools(self, definitions: object) -> None:
         """Add a list of tool definitions, in any API's form. Repeats are kept once."""

@@ -78,7 +78,6 @@ def test_the_receipt_counts_what_was_left_out():
         "hidden context messages": 2,
         "reasoning blocks": 1,
         "images, audio and files": 1,
-        "tool calls": 1,
         "conversations with no turns": 1,
     }
 

@@ -7,11 +7,9 @@ from typing import Any
 from memdash.core import Call, Usage
 from memdash.scenario.draft import SUMMARIES, Draft, role_of
 from memdash.scenario.formats.interface import Json, first_of
-from memdash.scenario.receipt import Notes
+from memdash.scenario.receipt import MEDIA, Notes
 
 REASONING = "reasoning blocks"
-TOOL_CALLS = "tool calls"
-MEDIA = "images, audio and files"
 
 _TEXT_TYPES = ("text", "input_text", "output_text", "refusal", "audio_transcription", "text-plain")
 _DOCUMENT_TYPES = ("document", "search_result", "web_search_result", "web_fetch_result")
@@ -111,7 +109,7 @@ def _visible(block: Any, notes: Notes) -> str:
     elif kind == "compaction":
         notes.leave_out(SUMMARIES)
     else:
-        notes.leave_out(TOOL_CALLS if is_call(block) else MEDIA)
+        notes.leave_out(MEDIA)
     return ""
 
 

@@ -11,6 +11,7 @@ from memdash.scenario.formats import (
     claude_ai,
     claude_code,
     codex,
+    discord,
     gemini,
     langchain,
     langfuse,
@@ -24,6 +25,7 @@ from memdash.scenario.formats import (
     sharegpt,
     slack,
     tau_bench,
+    telegram,
 )
 from memdash.scenario.formats.interface import Format
 from memdash.scenario.records import field_name
@@ -33,6 +35,8 @@ from memdash.scenario.syntax.record import Record
 FORMATS = (
     chatgpt.FORMAT,
     claude_ai.FORMAT,
+    telegram.FORMAT,
+    discord.FORMAT,
     claude_code.FORMAT,
     codex.FORMAT,
     locomo.FORMAT,
@@ -60,9 +64,9 @@ class UnknownFormatError(MemdashError):
     def __init__(self) -> None:
         super().__init__(
             'no conversation was found in it. memdash reads scenario files ("turns", each with a '
-            '"speaker" and a "text"), "Speaker: text" transcripts, and exports from ChatGPT, '
-            "Claude.ai, Slack, coding agents and agent frameworks: see docs/formats.md and "
-            "docs/agent-logs.md."
+            '"speaker" and a "text"), "Speaker: text" transcripts, exports from ChatGPT, '
+            "Claude.ai, Slack, WhatsApp, Telegram and Discord, meeting captions and agent logs: "
+            "see docs/formats.md and docs/agent-logs.md."
         )
 
 
