@@ -2,56 +2,39 @@
 
 import streamlit as st
 
-from memdash.scenario.join import joined
-from memdash.scenario.receipt import counted
-from memdash.ui import state, transcript, uploads, widgets
+from memdash.english.counts import counted
+from memdash.scenario.hindsight import gets_hindsight
+from memdash.ui import conversations, imports, state, transcript, uploads, widgets
 
-own, selected = state.own_scenarios(), state.selected_scenarios()
+own, selected, records = state.own_scenarios(), state.selected_scenarios(), imports.current()
 turns = counted(sum(len(scenario.turns) for scenario in selected), "turn")
 questions = sum(len(scenario.queries) for scenario in selected)
+has_hindsight = any(gets_hindsight(each, state.current_spec().hindsight) for each in selected)
+tests = [counted(questions, "question")] if questions or not has_hindsight else []
+tests += ["tests from the log itself"] * has_hindsight
+is_untouched = not (own or records or state.opened_run())
 widgets.finding(
     f"Comparing on {counted(len(selected), 'conversation')}: "
-    f"{turns} and {counted(questions, 'question')}.",
-    "" if own else "These are the bundled ones. Bring your own, and every page switches to it.",
+    f"{', '.join([turns, *tests[:-1]])} and {tests[-1]}.",
+    "These are the bundled ones. Bring your own, and every page switches to it." * is_untouched,
 )
 uploads.sources()
-uploads.receipts()
 
-if uploads.export_is_waiting():
-    uploads.choose_from_export()
-elif own:
+for record in reversed(records):
+    if record.waiting and not record.names:
+        conversations.waiting(record)
+if own:
+    is_scored = questions or has_hindsight
     with st.container(horizontal=True):
-        if st.button("See the comparison", type="primary" if questions else "secondary"):
+        if st.button("See the comparison", type="primary" if is_scored else "secondary"):
             st.switch_page("pages/overview.py")
-        if st.button("Add questions to score it", type="secondary" if questions else "primary"):
+        label = "Review its tests" if has_hindsight else "Add questions to score it"
+        if st.button(label, type="secondary" if is_scored else "primary"):
             st.switch_page("pages/ask.py")
-
-    widgets.section("Your conversations")
-    buttons = st.container(horizontal=True)
-    ticked = uploads.tick_conversations(own, f"own-{hash(tuple(each.name for each in own))}")
-    chosen = ticked or own
-    which = f"the {len(ticked):,} ticked" if ticked else "all"
-    with buttons:
-        if st.button(f"Compare on {which}", key="compare-own"):
-            state.select_scenarios(scenario.name for scenario in chosen)
-        if st.button(
-            f"Join {which} in time order",
-            key="join-own",
-            disabled=len(chosen) < 2,
-            help="One long conversation, with every turn and test, takes their place.",
-        ):
-            whole = joined(chosen, f"{len(chosen)} conversations joined")
-            for scenario in chosen:
-                state.remove_scenario(scenario.name)
-            state.add_scenarios([whole])
-            uploads.clear_receipts()
-        transcript.download(chosen, f"Download {which}", "download-own")
-        with st.popover(f"Remove {which}"):
-            st.caption("Questions that you added go too, unless you download them first.")
-            if st.button(f"Remove {counted(len(chosen), 'conversation')}", key="remove-own"):
-                for scenario in chosen:
-                    state.remove_scenario(scenario.name)
-                uploads.clear_receipts()
+    conversations.own(own)
+for record in reversed(records):
+    if record.waiting and record.names:
+        conversations.waiting(record)
 
 widgets.section("Transcript")
 left, middle, right = st.columns([5, 2, 2], vertical_alignment="bottom")

@@ -72,7 +72,7 @@ def load_files(
     if len(files) == 1:
         return load_bytes(files[0][1], files[0][0], progress, encoding=encoding)
     name = counted(len(files), "file")
-    members = [Member(PurePosixPath(n), len(data), partial(bytes, data)) for n, data in files]
+    members = [Member(PurePosixPath(n), len(data), partial(bytes, data), True) for n, data in files]
     with _named(name):
         return _Import(name, progress, encoding).of_many(members)
 
@@ -172,6 +172,8 @@ class _Import:
             raise
         except (UnknownFormatError, NoConversationError):
             self.notes.leave_out(NO_CONVERSATION)
+            if member.is_named:
+                self.notes.warn("No conversation was found. Load it alone to see why.")
         except MemdashError as error:
             self._fail(quoted(file), error)
         finally:

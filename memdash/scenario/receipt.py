@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from memdash.core import Turn
 from memdash.english.counts import counted
 from memdash.scenario.model import Scenario
 
@@ -81,7 +80,7 @@ class Notes:
             file=file,
             format=format_name,
             conversations=len(scenarios),
-            turns=sum(turn.role != "tool" and not _only_calls(turn) for turn in turns),
+            turns=spoken_turns(scenarios),
             tool_results=sum(turn.role == "tool" for turn in turns),
             questions=sum(len(each.queries) for each in scenarios),
             left_out=tuple(self.left_out.most_common()),
@@ -91,8 +90,13 @@ class Notes:
         )
 
 
-def _only_calls(turn: Turn) -> bool:
-    return not turn.text and bool(turn.calls or turn.usage)
+def spoken_turns(scenarios: Sequence[Scenario]) -> int:
+    """How many turns are neither tool results nor replies that only call a tool."""
+    return sum(
+        turn.role != "tool" and bool(turn.text or not (turn.calls or turn.usage))
+        for scenario in scenarios
+        for turn in scenario.turns
+    )
 
 
 def _placed(sentence: str, files: Sequence[str]) -> str:

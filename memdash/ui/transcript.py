@@ -3,29 +3,36 @@
 import html
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
-from memdash.core import Turn
+from memdash.core import Call, Turn
 from memdash.scenario.edit import as_written
 from memdash.scenario.model import Query, Scenario
 from memdash.scenario.write import to_json
 from memdash.ui import widgets
 
-_PAGE = 200
-_MOST_CHARACTERS = 4000
+_PAGE = 200  # entries
+_PAGE_CHARACTERS = 1_000_000  # past these a page ends early, and one turn is cut
+_IN_VIEW = 1200  # characters of a text or a call; a click shows the rest
 
 
-def transcript(scenario: Scenario, first: int) -> None:
-    """A page of entries from turn `first` on, with facts and questions marked."""
+def transcript(
+    scenario: Scenario, first: int, most: int = _PAGE, *, is_preview: bool = False
+) -> None:
+    """Up to `most` entries from turn `first` on, with facts, questions and calls marked."""
     facts = {label.turn for label in scenario.labels}
-    lines, day = [], None
-    for entry in scenario.entries[first - 1 : first - 1 + _PAGE]:
+    lines, day, characters, last = [], None, 0, first
+    for entry in scenario.entries[first - 1 : first - 1 + most]:
         if entry.at and entry.at.date() != day:
             day = entry.at.date()
             lines.append(f'<div class="md-line md-gap">{day}</div>')
         lines.append(_line(entry, entry.number in facts, scenario))
-    if (rest := len(scenario.entries) - (first - 1 + _PAGE)) > 0:
-        more = f"{rest:,} more: start from turn {first + _PAGE} to read on."
-        lines.append(f'<div class="md-line md-gap">{more}</div>')
+        characters, last = characters + len(lines[-1]), entry.number
+        if characters > _PAGE_CHARACTERS:
+            break
+    if rest := len(scenario.entries) - last:
+        how = "" if is_preview else f": start from turn {last + 1} to read on"
+        lines.append(f'<div class="md-line md-gap">{rest:,} more{how}.</div>')
     widgets.card_grid([f'<div class="md-scroll" tabindex="0">{"".join(lines)}</div>'])
 
 
@@ -41,9 +48,8 @@ def download(scenarios: Sequence[Scenario], text: str, key: str) -> None:
 
 
 def _line(entry: Turn | Query, is_fact: bool, scenario: Scenario) -> str:
-    text = entry.body if isinstance(entry, Turn) else entry.text
-    if len(text) > _MOST_CHARACTERS:
-        text = f"{text[:_MOST_CHARACTERS]}… ({len(text):,} characters in all)"
+    text = replace(entry, calls=()).body if isinstance(entry, Turn) else entry.text
+    calls = map(_call, entry.calls if isinstance(entry, Turn) else ())
     tags = ["fact"] if is_fact else []
     if isinstance(entry, Query):
         question = as_written(entry, scenario)
@@ -58,5 +64,22 @@ def _line(entry: Turn | Query, is_fact: bool, scenario: Scenario) -> str:
     marks = " ".join(f'<span class="md-tag md-{tone}">{html.escape(tag)}</span>' for tag in tags)
     return (
         f'<div class="md-line{" md-evidence" * is_fact}"><small>{entry.number}</small>&ensp;'
-        f"<b>{html.escape(entry.speaker)}</b> {html.escape(text)} {marks}</div>"
+        f"<b>{html.escape(entry.speaker)}</b> {_folded(text, marks)}{''.join(calls)}</div>"
     )
+
+
+def _call(call: Call) -> str:
+    name = f'<span class="md-tag">call: {html.escape(call.name)}</span>'
+    return f'<div style="margin-left: 1.5rem; opacity: 0.85">{name} {_folded(call.arguments)}</div>'
+
+
+def _folded(text: str, marks: str = "") -> str:
+    """HTML for a text and the `marks` after it. The end of a long text opens on a click."""
+    if len(text) <= _IN_VIEW * 1.2:
+        return f"{html.escape(text)} {marks}"
+    cut = max(text.rfind("\n", 0, _IN_VIEW), text.rfind(" ", 0, _IN_VIEW), _IN_VIEW - 40)
+    rest = html.escape(text[cut:_PAGE_CHARACTERS].lstrip())
+    if len(text) > _PAGE_CHARACTERS:
+        rest += "… (the scenario file has the rest)"
+    more = f'<summary class="md-line md-gap">Read on: {len(text) - cut:,} more characters</summary>'
+    return f"{html.escape(text[:cut])} {marks}<details>{more}{rest}</details>"

@@ -1,30 +1,64 @@
-"""Bringing conversations in: upload, paste, receipts, and choosing from a large export."""
+"""Bringing files in. Only their bytes come from the browser: a visitor never names a path."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from pathlib import PurePath
+from dataclasses import dataclass
 
 import streamlit as st
 
 from memdash.core import MemdashError
-from memdash.scenario.join import joined, started
-from memdash.scenario.load import load_bytes
+from memdash.scenario.load import load_files
 from memdash.scenario.model import Scenario
-from memdash.scenario.receipt import Receipt, counted
+from memdash.scenario.receipt import quoted
 from memdash.scenario.templates import TEMPLATES
-from memdash.ui import state, widgets
+from memdash.ui import imports, paste, receipts, state, widgets
 
-_MOST_ADDED_AT_ONCE = 20  # from one file; with more, the visitor picks or joins
-_WARNINGS_IN_VIEW = 3
-_EXAMPLE = "Ines: The launch venue is now Mill House.\nKarl: Mill House seats 140 guests."
+_ENCODINGS = {
+    "utf-8": "Unicode (UTF-8)",
+    "utf-16": "Unicode (UTF-16)",
+    "cp1252": "Western European (cp1252)",
+    "mac_roman": "Western European, old Mac",
+    "cp1250": "Central European (cp1250)",
+    "cp1257": "Baltic (cp1257)",
+    "cp1251": "Cyrillic (cp1251)",
+    "koi8-r": "Cyrillic (KOI8-R)",
+    "cp1253": "Greek (cp1253)",
+    "cp1254": "Turkish (cp1254)",
+    "cp1255": "Hebrew (cp1255)",
+    "cp1256": "Arabic (cp1256)",
+    "cp874": "Thai (cp874)",
+    "cp932": "Japanese (Shift JIS)",
+    "euc_jp": "Japanese (EUC-JP)",
+    "gb18030": "Chinese, simplified (GB18030)",
+    "big5": "Chinese, traditional (Big5)",
+    "cp949": "Korean (cp949)",
+}
+
+Files = Sequence[tuple[str, bytes]]
 
 
 @dataclass
 class _Inbox:
     round: int = 0  # in the widgets' keys, so that they empty once their content is read
-    receipts: list[Receipt] = field(default_factory=list)
-    errors: list[str] = field(default_factory=list)
-    waiting: list[tuple[str, tuple[Scenario, ...]]] = field(default_factory=list)
+    # The last upload and what it added, while its encoding may need another try.
+    files: Files = ()
+    added: tuple[Scenario, ...] = ()
+
+
+def sources() -> None:
+    """The ways in, as tabs, and what came of the last one used."""
+    first = st.session_state.setdefault("first source", "Paste" if paste.has_draft() else "Upload")
+    upload, pasted, templates = st.tabs(["Upload", "Paste", "Start from a template"], default=first)
+    with upload:
+        _uploader()
+    with pasted:
+        paste.editor()
+    with templates:
+        st.caption("A turn needs only a speaker and a text. The other fields make it a test.")
+        with st.container(horizontal=True):
+            for label, (file_name, content) in TEMPLATES.items():
+                widgets.download(label, content, file_name)
+    receipts.latest()
+    _offer_another_encoding()
 
 
 def _inbox() -> _Inbox:
@@ -32,126 +66,56 @@ def _inbox() -> _Inbox:
     return inbox
 
 
-def sources() -> None:
-    """The ways in, as tabs."""
+def _uploader() -> None:
     inbox = _inbox()
-    upload, paste, templates = st.tabs(["Upload", "Paste", "Start from a template"])
-    with upload:
-        files = st.file_uploader(
-            "Exports from ChatGPT, Claude.ai or Slack (ZIP too), agent logs, tables or transcripts",
-            accept_multiple_files=True,
-            key=f"files-{inbox.round}",
-            help="The format is told from the content. Your files stay private to this browser "
-            "tab, and are gone when you reload it, unless you save a run.",
-        )
-        if files:
-            _read([(file.name, file.getvalue()) for file in files])
-            inbox.round += 1
-            st.rerun()
-    with paste, st.form("paste", border=False):
-        text = st.text_area("A transcript, or any other text format", placeholder=_EXAMPLE)
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            name = st.text_input("Name", "Pasted conversation", width=300)
-            if st.form_submit_button("Add", type="primary"):
-                _read([(f"{name.replace('/', '-')}.txt", text.encode("utf-8", "replace"))])
-    with templates:
-        st.caption("A turn needs only a speaker and a text. The other fields make it a test.")
-        with st.container(horizontal=True):
-            for label, (file_name, content) in TEMPLATES.items():
-                widgets.download(label, content, file_name)
-
-
-def _read(files: Sequence[tuple[str, bytes]]) -> None:
-    inbox = _inbox()
-    inbox.receipts, inbox.errors = [], []
-    ready: list[Scenario] = []
-    for name, data in files:
-        try:
-            with widgets.progress(f"Reading {name}") as report:
-                imported = load_bytes(data, name, report)
-        except MemdashError as error:
-            inbox.errors.append(str(error))
-            continue
-        inbox.receipts.append(imported.receipt)
-        if len(imported.scenarios) > _MOST_ADDED_AT_ONCE:
-            inbox.waiting.append((name, imported.scenarios))
-        else:
-            ready += imported.scenarios
-    state.add_scenarios(ready)
-
-
-def receipts() -> None:
-    """What came of the latest upload or paste."""
-    inbox = _inbox()
-    for error in inbox.errors:
-        st.error(widgets.escape(error), icon=":material/error:")
-    for receipt in inbox.receipts:
-        lines = [f"**{widgets.escape(receipt.file)}** · {widgets.escape(receipt.summary)}"]
-        if receipt.left_out:
-            reasons = "; ".join(f"{what}: {count:,}" for what, count in receipt.left_out)
-            lines.append(f":small[Left out · {widgets.escape(reasons)}]")
-        st.success("  \n".join(lines), icon=":material/check_circle:")
-        warnings = [widgets.escape(warning) for warning in receipt.warnings]
-        if warnings:
-            st.warning("  \n".join(warnings[:_WARNINGS_IN_VIEW]), icon=":material/warning:")
-        if rest := warnings[_WARNINGS_IN_VIEW:]:
-            st.expander(counted(len(rest), "more warning")).markdown("  \n".join(rest))
-
-
-def export_is_waiting() -> bool:
-    return bool(_inbox().waiting)
-
-
-def choose_from_export() -> None:
-    """Offer the conversations of a large export."""
-    inbox = _inbox()
-    name, scenarios = inbox.waiting[-1]
-    widgets.section(f"Choose from the {len(scenarios):,} conversations in {name}")
-    buttons = st.container(horizontal=True)
-    chosen = tick_conversations(scenarios, f"export-{inbox.round}-{len(inbox.waiting)}")
-    which = f"the {len(chosen):,} ticked" if chosen else f"all {len(scenarios):,}"
-    try:
-        if buttons.button(f"Join {which} as one long memory", type="primary", key="join-export"):
-            state.add_scenarios([joined(chosen or scenarios, f"{PurePath(name).stem} (joined)")])
-        elif buttons.button(f"Add {which} separately", key="add-export"):
-            state.add_scenarios(chosen or scenarios)
-        elif not buttons.button("Discard", type="tertiary"):
-            return
-    except MemdashError as error:
-        st.error(widgets.escape(f"Tick fewer: {error}"), icon=":material/error:")
-        return
-    inbox.waiting.pop()
-    st.rerun()
-
-
-def tick_conversations(scenarios: Sequence[Scenario], key: str) -> list[Scenario]:
-    """A table of conversations to sort, search and tick."""
-    rows = [
-        {
-            "Conversation": scenario.name,
-            "Started": started(scenario),
-            "Turns": len(scenario.turns),
-            "Questions": len(scenario.queries),
-            "Opens with": scenario.entries[0].text[:120],
-        }
-        for scenario in scenarios
-    ]
-    dated = any(row["Started"] for row in rows)
-    table = st.dataframe(
-        rows,
-        key=key,
-        on_select="rerun",
-        selection_mode="multi-row",
-        hide_index=True,
-        height="content" if len(rows) < 8 else 280,
-        placeholder="",
-        column_config={
-            "Started": st.column_config.DateColumn() if dated else None,
-            "Opens with": st.column_config.TextColumn(width=300),
-        },
+    left, right = st.columns([7, 2])
+    files = left.file_uploader(
+        "Agent logs, chat exports (ZIP too), meeting captions or tables. Drop many at once.",
+        accept_multiple_files=True,
+        key=f"files-{inbox.round}",
+        help="Claude Code, Codex, ChatGPT, Claude.ai, Slack, WhatsApp, Telegram, Discord and more. "
+        "The format is told from the content. Only this browser can see your files.",
     )
-    return [scenarios[row] for row in sorted(table.selection.rows) if row < len(scenarios)]
+    with right:
+        encoding = _encoding_picker("Text encoding", f"encoding-{inbox.round}", "Detect it")
+    st.caption(
+        "For a whole folder, start memdash on it, on the machine that has it: "
+        "`memdash open ~/.claude/projects/NAME`"
+    )
+    if files:
+        _read([(file.name, file.getvalue()) for file in files], encoding)
+        st.rerun()
 
 
-def clear_receipts() -> None:
-    _inbox().receipts.clear()
+def _offer_another_encoding() -> None:
+    inbox, records = _inbox(), imports.current()
+    if not (inbox.files and records and (used := records[-1].receipt.encoding)):
+        return
+    key = f"other-encoding-{inbox.round}"
+    with st.container(width=360):
+        encoding = _encoding_picker("Wrong letters? Read it again as", key, _ENCODINGS.get(used))
+    if encoding:
+        _read(inbox.files, encoding, in_place_of=records[-1])
+        st.rerun()
+
+
+def _encoding_picker(text: str, key: str, placeholder: str | None) -> str | None:
+    return st.selectbox(
+        text, _ENCODINGS, None, _ENCODINGS.__getitem__, key=key, placeholder=placeholder
+    )
+
+
+def _read(files: Files, encoding: str | None, in_place_of: imports.Import | None = None) -> None:
+    inbox = _inbox()
+    try:
+        with widgets.progress("Reading") as report:
+            imported = load_files(files, report, encoding=encoding)
+        with state.undoable(f"Added {quoted(imported.receipt.file)}"):
+            if in_place_of:  # any that the visitor has labelled since stay
+                in_place_of.leave_waiting(())
+                imports.remove(each.name for each in inbox.added if each in state.own_scenarios())
+            inbox.added = receipts.add(imported)
+        inbox.files = files if imported.receipt.encoding else ()
+    except MemdashError as error:
+        receipts.notify(str(error), is_error=True)
+    inbox.round += 1

@@ -25,6 +25,7 @@ class Member(NamedTuple):
     path: PurePosixPath  # from the top of the folder or the ZIP file
     size: int
     read: Callable[[], bytes]
+    is_named: bool = False  # by the user, who so expects a conversation in it
 
 
 def is_hidden(name: str) -> bool:
