@@ -5,9 +5,11 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
+from itertools import accumulate
 
 from memdash.core import MemdashError, Turn
 from memdash.scenario import limits
+from memdash.scenario.draft import NO_TEXT
 from memdash.scenario.edit import renumbered
 from memdash.scenario.model import FactLabel, Query, Scenario
 from memdash.scenario.receipt import quoted
@@ -44,7 +46,8 @@ def joined(scenarios: Sequence[Scenario], name: str) -> Scenario:
     """Turns in the order that they were said, as one memory would have met them. Each
     conversation keeps its own order, and those without dates follow whole, in the order given."""
     limits.check_turns(sum(len(scenario.entries) for scenario in scenarios))
-    streams = (_timed(scenario, f"c{index}:") for index, scenario in enumerate(scenarios, 1))
+    offsets = list(accumulate((len(scenario.entries) for scenario in scenarios), initial=0))
+    streams = (_timed(each, f"c{n + 1}:", offsets[n]) for n, each in enumerate(scenarios))
     merged = heapq.merge(*streams, key=lambda timed: timed[0])
     systems = {scenario.system for scenario in scenarios}
     whole = Scenario(
@@ -55,18 +58,28 @@ def joined(scenarios: Sequence[Scenario], name: str) -> Scenario:
         aliases=tuple({a: b for scenario in scenarios for a, b in scenario.aliases}.items()),
         # Results on generated text stay marked as such.
         collection="generated" if any(scenario.generated for scenario in scenarios) else "",
+        tools=tuple(dict.fromkeys(tool for scenario in scenarios for tool in scenario.tools)),
+        dropped_tests=tuple(
+            offsets[n] + number for n, each in enumerate(scenarios) for number in each.dropped_tests
+        ),
+        many_valued=tuple({p: m for each in scenarios for p, m in each.many_valued}.items()),
+        struck=tuple(dict.fromkeys(fact for scenario in scenarios for fact in scenario.struck)),
     )
     return renumbered(whole, ((entry, label) for _, entry, label in merged))
 
 
-def _timed(scenario: Scenario, prefix: str) -> Iterator[_Timed]:
-    """`prefix` keeps the conversations' fact ids apart."""
+def _timed(scenario: Scenario, prefix: str, offset: int) -> Iterator[_Timed]:
+    """`prefix` keeps the conversations' fact ids apart, and `offset` their turn numbers."""
     labels = {
         label.turn: replace(label, fact_id=prefix + label.fact_id) for label in scenario.labels
     }
-    at = started(scenario) or datetime.max
+    at, after_result = started(scenario) or datetime.max, False
     for entry in scenario.entries:
-        at = max(at, entry.at or at)
+        # Nothing from another conversation may come between a call, its result and the reply.
+        is_result = isinstance(entry, Turn) and entry.role == "tool"
+        if not (is_result or after_result):
+            at = max(at, entry.at or at)
+        after_result = is_result
         session = f"{scenario.name} / {entry.session}" if entry.session else scenario.name
         if isinstance(entry, Query):
             entry = replace(
@@ -74,4 +87,10 @@ def _timed(scenario: Scenario, prefix: str) -> Iterator[_Timed]:
                 required_fact_ids=tuple(prefix + each for each in entry.required_fact_ids),
                 stale_fact_ids=tuple(prefix + each for each in entry.stale_fact_ids),
             )
-        yield at, replace(entry, session=session), labels.get(entry.number)
+        elif entry.usage:  # it was recorded for a prompt without the other conversations
+            entry = replace(entry, usage=None, text=entry.text or ("" if entry.calls else NO_TEXT))
+        yield (
+            at,
+            replace(entry, number=offset + entry.number, session=session),
+            labels.get(entry.number),
+        )

@@ -87,16 +87,85 @@ def test_hostile_text_stays_text_while_a_test_is_made_and_deleted(page):
     press(page, "Save changes", "No tests yet")
 
 
-def test_a_large_export_waits_to_be_joined_and_can_be_removed(app):
-    log = "\n".join(
-        json.dumps({"messages": [{"role": "user", "content": "Hi."}]}) for _ in range(30)
-    )
+def test_a_paste_is_shown_and_corrected_before_it_is_added(page):
+    visit(page, "/scenarios")
+    page.get_by_role("tab", name="Paste").click()
+    chat = f"Ines: We met.\nVenue: {HOSTILE}\nKarl: Good.\nInes R: {'Yes. ' * 1000}The end."
+    page.get_by_role("textbox", name="A transcript").fill(chat)
+    press(page, "Preview", "Venue (1 turn)")
+    assert page.get_by_text("These are the bundled ones").is_visible()
+    page.get_by_text("Venue (1 turn)").click()
+    settle(page)
+    page.get_by_role("combobox", name="Ines R is the same person as").click()
+    page.get_by_role("option", name="Ines", exact=True).click()
+    page.get_by_text("You merged").wait_for()
+    settle(page)
+    page.get_by_role("button", name="Add", exact=True).dblclick()
+    page.get_by_text("Comparing on 1 conversation: 3 turns").wait_for()
+    settle(page)
+    first, _, last = download(page).turns
+    assert (first.text, last.speaker) == (f"We met.\nVenue: {HOSTILE}", "Ines")
+    assert "The end." not in page.locator(".md-scroll").inner_text()
+    page.get_by_text("Read on").click()
+    assert "The end." in page.locator(".md-scroll").inner_text()
+
+
+def drop(app, *files):
     app.switch_page("pages/scenarios.py").run()
-    app.text_area[0].set_value(log)
-    next(button for button in app.button if button.label == "Add").click().run()
-    assert app.session_state["visitor"].own == {}
-    app.button(key="join-export").click().run()
-    (whole,) = app.session_state["visitor"].own.values()
-    assert len(whole.turns) == 30
-    app.button(key="remove-own").click().run()
-    assert (app.session_state["visitor"].own, list(app.exception)) == ({}, [])
+    app.file_uploader[0].set_value([(name, data, "text/plain") for name, data in files]).run()
+
+
+def click(app, label):
+    next(button for button in app.button if button.label.startswith(label)).click().run()
+    assert not app.exception
+
+
+def shown(app):
+    return " ".join(element.proto.body for element in app.get("html"))
+
+
+def chats(count):
+    rows = (
+        {"title": f"c{n}", "messages": [{"role": "user", "content": "Hi."}]} for n in range(count)
+    )
+    return "\n".join(map(json.dumps, rows)).encode()
+
+
+def test_the_rest_of_a_large_export_stays_on_offer(app):
+    drop(app, ("log.jsonl", chats(25)))
+    app.session_state[app.dataframe[0].key] = {"selection": {"rows": [0, 1]}}
+    app.run()
+    app.session_state[app.dataframe[0].key] = {"selection": {"rows": [0, 1]}}
+    click(app, "Add the 2 ticked")
+    assert "Comparing on 2 conversations" in shown(app)
+    click(app, "Join all 23 as one")
+    assert "Comparing on 1 conversation: 23 turns" in shown(app)
+    click(app, "Join all in time order")
+    assert "25 conversations" in app.success[0].value
+    click(app, "Remove 1 conversation")
+    assert "These are the bundled ones" in shown(app)
+    assert not app.success
+
+
+def test_a_second_upload_says_what_became_of_it(app):
+    drop(app, ("a.txt", b"Ana: Hi."))
+    drop(app, ("a.txt", b"Ana: Hi."))
+    assert "no copy was made" in app.info[0].value
+    drop(app, ("a.txt", b"Ana: Hello."))
+    assert "already here" in app.info[0].value
+    click(app, "Remove 2 conversations")
+    assert not app.info
+
+
+def test_many_files_have_one_receipt_that_names_the_bad_one(app):
+    drop(app, ("a.txt", b"Ana: Hi."), ("b.txt", b"Bo: Yo."), ("c.pdf", b"%PDF-1.7"))
+    (receipt,) = app.success
+    assert "2 conversations" in receipt.value
+    assert "pdf" in app.warning[0].value
+
+
+def test_a_wrong_encoding_is_put_right_without_a_new_upload(app):
+    drop(app, ("a.txt", "Ana: Zażółć gęślą jaźń".encode("cp1250")))
+    next(box for box in app.selectbox if "again" in box.label).set_value("cp1250").run()
+    assert "Zażółć gęślą jaźń" in shown(app)
+    assert list(app.dataframe[0].value["Conversation"]) == ["a"]
