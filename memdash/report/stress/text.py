@@ -51,7 +51,7 @@ def is_scored(sweep: Sweep) -> bool:
 def flips(sweep: Sweep) -> list[Flip]:
     """Each step at which a memory passes one that was ahead of it. A tie changes nothing.
 
-    Those that change the lead among the budgeted memories come first.
+    Changes of leader come first: the winner leads now, and the loser led at the step before.
     """
     curves = {m: curve for m, curve in rates(sweep).items() if not is_ceiling(m)}
     found = []
@@ -69,7 +69,7 @@ def flips(sweep: Sweep) -> list[Flip]:
     def importance(flip: Flip) -> tuple[bool, bool, int]:
         step = sweep.steps[flip.step]
         with_reference = any(is_reference(m, step.run) for m in (flip.winner, flip.loser))
-        return with_reference, flip.winner not in _leaders(step, sweep.measure), flip.step
+        return with_reference, not _changes_leader(flip, sweep), flip.step
 
     return sorted(found, key=importance)
 
@@ -77,13 +77,8 @@ def flips(sweep: Sweep) -> list[Flip]:
 def flip_sentence(sweep: Sweep) -> str:
     """Where the ranking flips, or who leads if it never does."""
     if found := flips(sweep):
-        flip, others = found[0], len(found) - 1
-        spec = sweep.steps[0].run.spec
-        return (
-            f"{label(flip.winner, spec)} passes {label(flip.loser, spec)} at "
-            f"{_place(sweep, flip.step)}{', too close to call there' if flip.too_close else ''}."
-            + (f" The order changes {others} more time{'s' * (others > 1)}." if others else "")
-        )
+        lead = "" if _changes_leader(found[0], sweep) else "The leader never changes. "
+        return lead + " ".join(_flip_text(flip, sweep) for flip in found)
     rivals = _rivals(sweep.steps[0]) if sweep.steps else []
     if len(rivals) < 2:
         return "Choose two memories that keep to the budget to see a ranking."
@@ -129,6 +124,17 @@ def table(sweeps: list[Sweep]) -> "DataFrame":
                 generated = all(scenario.generated for scenario in step.run.scenarios)
                 rows.append(row | {"Conversations": "generated" if generated else "selected"})
     return DataFrame(rows)
+
+
+def _changes_leader(flip: Flip, sweep: Sweep) -> bool:
+    before, now = (_leaders(sweep.steps[at], sweep.measure) for at in (flip.step - 1, flip.step))
+    return flip.winner in now and flip.loser in before
+
+
+def _flip_text(flip: Flip, sweep: Sweep) -> str:
+    winner, loser = (label(each, sweep.steps[0].run.spec) for each in (flip.winner, flip.loser))
+    doubt = ", too close to call there" if flip.too_close else ""
+    return f"{winner} passes {loser} at {_place(sweep, flip.step)}{doubt}."
 
 
 def _place(sweep: Sweep, index: int) -> str:
