@@ -10,12 +10,11 @@ own, selected, records = state.own_scenarios(), state.selected_scenarios(), impo
 turns = counted(sum(len(scenario.turns) for scenario in selected), "turn")
 questions = sum(len(scenario.queries) for scenario in selected)
 has_hindsight = any(gets_hindsight(each, state.current_spec().hindsight) for each in selected)
-tests = [counted(questions, "question")] if questions or not has_hindsight else []
-tests += ["tests from the log itself"] * has_hindsight
+tests = f" and {counted(questions, 'question')}" if questions or not has_hindsight else ""
+tests += ", with tests made from the agent's own calls" * has_hindsight
 is_untouched = not (own or records or state.opened_run())
 widgets.finding(
-    f"Comparing on {counted(len(selected), 'conversation')}: "
-    f"{', '.join([turns, *tests[:-1]])} and {tests[-1]}.",
+    f"Comparing on {counted(len(selected), 'conversation')}: {turns}{tests}.",
     "These are the bundled ones. Bring your own, and every page switches to it." * is_untouched,
 )
 uploads.sources()

@@ -34,10 +34,13 @@ class Receipt:
     def summary(self) -> str:
         kept = [counted(self.conversations, "conversation"), counted(self.turns, "turn")]
         if self.tool_calls:
+            kept[-1] += " with text"
             kept.append(counted(self.tool_calls, "tool call"))
         if self.tool_results:
             kept.append(counted(self.tool_results, "tool result"))
-        return f"{self.format}: {', '.join(kept)} and {counted(self.questions, 'question')}"
+        if self.questions or not self.tool_calls:  # a log's calls are its tests
+            kept.append(counted(self.questions, "question"))
+        return f"{self.format}: {', '.join(kept[:-1])} and {kept[-1]}"
 
     def to_document(self) -> dict[str, Any]:
         return {**vars(self), "left_out": dict(self.left_out), "warnings": list(self.warnings)}

@@ -64,10 +64,7 @@ def latest() -> None:
 
 
 def show(receipt: Receipt, *, added: bool = True) -> None:
-    summary = receipt.summary
-    if receipt.tool_calls:  # its calls are its tests
-        summary = summary.removesuffix(" and 0 questions")
-    lines = [f"**{widgets.escape(receipt.file)}** · {widgets.escape(summary)}"]
+    lines = [f"**{widgets.escape(receipt.file)}** · {widgets.escape(receipt.summary)}"]
     if receipt.left_out:
         reasons = "; ".join(f"{what}: {count:,}" for what, count in receipt.left_out)
         lines.append(f":small[Left out · {widgets.escape(reasons)}]")

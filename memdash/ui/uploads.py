@@ -57,8 +57,10 @@ def sources() -> None:
         with st.container(horizontal=True):
             for label, (file_name, content) in TEMPLATES.items():
                 widgets.download(label, content, file_name)
-    receipts.latest()
-    _offer_another_encoding()
+    # Under a preview, an earlier import's receipt would look like the paste's.
+    with upload if paste.has_draft() else st.container():
+        receipts.latest()
+        _offer_another_encoding()
 
 
 def _inbox() -> _Inbox:
