@@ -1,8 +1,10 @@
 """The dashboard: navigation and the shared sidebar. Start it with `memdash`."""
 
 import streamlit as st
+from starlette.middleware import Middleware
 
-from memdash.ui import frame, sidebar, state, warm_up
+from memdash.ui import frame, rerun, sidebar, warm_up
+from memdash.ui.cookies import CookieMiddleware
 
 # Each page's file, which is also its URL, and its title. The first group is one click away.
 # No icons: Streamlit would fetch the open page's icon from Google for the browser's tab.
@@ -33,16 +35,14 @@ def main() -> None:
     }
     page = st.navigation(pages, position="top")
     frame.draw(page.title)
-    with frame.errors_as_messages():
+    with rerun.of_page():
         sidebar.draw()
         warm_up.finish()
         page.run()
-    if state.has_changes():
-        st.rerun()
 
 
 # As a plain script, a deep link on a cold server would run its page without this file.
-app = st.App(main, lifespan=warm_up.in_background)
+app = st.App(main, lifespan=warm_up.in_background, middleware=[Middleware(CookieMiddleware)])
 
 if __name__ == "__main__":  # Streamlit's AppTest runs the file as a script
     main()

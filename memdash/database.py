@@ -23,22 +23,32 @@ class Schema:
 
 
 class Database:
-    """One file, created or migrated on opening. Threads and processes may share it."""
+    """One file, created or migrated on opening. Threads and processes may share it.
 
-    def __init__(self, path: str | Path, schema: Schema) -> None:
-        self.path = Path(path).expanduser()
+    With no path, it is in memory. A `private` file is made readable by its owner alone. Opening
+    reads the whole file for damage, which a caller that only looks can skip with `check`.
+    """
+
+    def __init__(
+        self, path: str | Path | None, schema: Schema, *, private: bool = False, check: bool = True
+    ) -> None:
+        self.path = None if path is None else Path(path).expanduser()
         self._schema = schema
         self._lock = threading.Lock()
         with self._explained():
-            self.path.parent.mkdir(parents=True, exist_ok=True)
+            if self.path:
+                self.path.parent.mkdir(parents=True, exist_ok=True)
+                if private and not self.path.exists():
+                    self.path.touch(0o600)
             self._connection = sqlite3.connect(
-                self.path.absolute(),  # a bare ":memory:" would otherwise keep nothing
+                # Absolute, or a file that is named ":memory:" would keep nothing.
+                self.path.absolute() if self.path else ":memory:",
                 timeout=_LOCK_WAIT_SECONDS,
                 isolation_level=None,
                 check_same_thread=False,
             )
         try:
-            self._prepare()
+            self._prepare(check)
         except BaseException:
             self.close()
             raise
@@ -58,19 +68,25 @@ class Database:
             "Restore it from a backup, or move it away to start a new one."
         )
 
+    def compact(self) -> None:
+        """Rewrite the file with only the rows that it still holds."""
+        with self._lock, self._explained():
+            self._connection.execute("VACUUM")
+
     def close(self) -> None:
         with self._lock:
             self._connection.close()
 
-    def _prepare(self) -> None:
+    def _prepare(self, check: bool) -> None:
         with self.transaction() as connection:
-            if connection.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
+            if check and connection.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
                 raise self.damaged("SQLite's integrity check failed")
             found = self._format()
-            if not found and self.path.stat().st_size == 1:  # SQLite takes one byte for none
+            if self.path and self.path.stat().st_size == 1:  # SQLite takes one byte for none
                 raise self._foreign()
         # Also syncs the journal's removal, without which a power cut could undo a commit.
         self._connection.execute("PRAGMA synchronous = EXTRA")
+        self._connection.execute("PRAGMA secure_delete = ON")  # or deleted text stays in free pages
         if found < len(self._schema.migrations):
             self._migrate()
 

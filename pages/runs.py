@@ -2,34 +2,26 @@
 
 import streamlit as st
 
-from memdash.bench.run import Run
 from memdash.report import changes, findings, tables
 from memdash.scenario.receipt import counted
 from memdash.store import runs
-from memdash.ui import contexts, frame, state, widgets
-from memdash.ui.cache import cached
+from memdash.ui import contexts, frame, state, widgets, workspace_panel
 
-LOOPBACK = ("127.0.0.1", "localhost", "::1")
+CHOSEN = "chosen-saved-run"
 ON_SCREEN = "My current settings (not saved)"
 
 
 def audience() -> str:
-    local = st.get_option("server.address") in LOOPBACK
-    where = "can use this machine" if local else "can reach this server"
+    where = "can use this machine" if workspace_panel.is_local() else "can reach this server"
     return (
         "Saving writes the conversations' full text to the server's disk. Anyone who opens this "
         f"dashboard can read or delete it: that is whoever {where}, as there is no login."
     )
 
 
-def load(saved: runs.SavedRun) -> Run:
-    key = ("saved run", runs.runs_path(), saved.id, saved.saved_at)
-    return cached(key, lambda _: runs.load_run(saved.id), "Reading the run")
-
-
 def show_save_form() -> None:
     run = state.current_run()
-    with st.form("save", clear_on_submit=True, border=True):
+    with st.form("save"):
         name, button = st.columns([4, 1], vertical_alignment="bottom")
         title = name.text_input(
             f"Save the current run: {findings.scope(run)}",
@@ -38,21 +30,24 @@ def show_save_form() -> None:
         )
         st.caption(f":material/visibility: {audience()}")
         if button.form_submit_button("Save run", type="primary", width="stretch"):
-            st.toast(f"Saved as run {runs.save_run(run, title)}.")
+            st.toast(f"Saved as run {state.save_run(run, title)}.")
 
 
 def show_list(saved: dict[str, runs.SavedRun]) -> None:
     widgets.table([each.row for each in saved.values()], 250 if len(saved) > 6 else None)
     choice, reopen, delete = st.columns([3, 1, 1], vertical_alignment="bottom")
     chosen = saved[choice.selectbox("Saved run", list(saved), label_visibility="collapsed")]
-    if reopen.button("Reopen", width="stretch", help="Show it on every page. Nothing is rerun."):
-        state.open_run(load(chosen), chosen.name)
+    st.session_state[CHOSEN] = chosen.name
+    # Keyed by the run, so that a click meant for one that is gone falls on no other.
+    explanation = "Show it on every page. Nothing is rerun."
+    if reopen.button("Reopen", f"reopen_{chosen.id}", explanation, width="stretch"):
+        state.open_run(chosen)
         st.switch_page("pages/overview.py")
-    # Keyed by the run, so that it closes once that one is gone and a second click deletes no other.
     with delete.popover("Delete", width="stretch", key=f"delete_menu_{chosen.id}"):
         st.markdown(f"Delete **{widgets.escape(chosen.name)}** for everyone, for good?")
         if st.button("Delete for good", type="primary", key=f"delete_{chosen.id}"):
             runs.delete_runs([chosen.id])
+            del st.session_state[CHOSEN]
             st.rerun()
 
 
@@ -69,7 +64,9 @@ def show_comparison(saved: dict[str, runs.SavedRun]) -> None:
     newest = min(len(names) - len(saved), len(names) - 2)
     left, right = st.columns(2)
     picked = left.selectbox("Before", names, newest + 1), right.selectbox("After", names, newest)
-    before, after = (load(saved[name]) if name in saved else state.current_run() for name in picked)
+    before, after = (
+        state.load_run(saved[name]) if name in saved else state.current_run() for name in picked
+    )
     found = changes.changes_between(before, after)
     headline, detail = changes.finding(found)
     st.markdown(f"**{widgets.escape(headline)}** {widgets.escape(detail)}")
@@ -112,9 +109,11 @@ with top:
         f"This server keeps {counted(len(saved), 'saved run')}."
         if saved
         else "No run is saved yet, and none is unless you ask.",
-        "A saved run keeps its settings, conversations and results, to reopen on every page or to "
-        "compare with another.",
+        "A saved run keeps its settings, prices, conversations and results, to reopen on every "
+        "page, compare with another or show to a colleague.",
     )
+if (gone := st.session_state.pop(CHOSEN, None)) and gone not in saved:
+    st.warning(f"{widgets.escape(gone)} was deleted meanwhile.", icon=":material/warning:")
 if saved:
     show_list(saved)
     show_comparison(saved)

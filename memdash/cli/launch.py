@@ -7,7 +7,12 @@ import threading
 import time
 import webbrowser
 from contextlib import suppress
+from dataclasses import dataclass
+from typing import Annotated
 
+from typer import Option
+
+from memdash.cli.flags import Flags
 from memdash.core import MemdashError
 from memdash.paths import app_folder
 
@@ -16,9 +21,32 @@ _USUAL_PORTS = range(8501, 8601)
 _EVERY_INTERFACE = {"0.0.0.0": LOOPBACK, "::": "::1"}
 
 
-def launch(host: str = LOOPBACK, port: int | None = None, *, open_browser: bool = True) -> None:
-    """Serve until interrupted. With no port, take the first free one from 8501."""
-    port = _free_port(host, port)
+@dataclass(frozen=True)
+class ServerFlags:
+    port: Annotated[
+        int | None, Option(min=1, max=65535, help="By default, the first free one from 8501.")
+    ] = None
+    host: Annotated[
+        str, Option(help="The address to listen on. 0.0.0.0 lets other machines in.")
+    ] = LOOPBACK
+    no_browser: Annotated[bool, Option("--no-browser", help="Only print the URL.")] = False
+
+    @property
+    def is_shared(self) -> bool:
+        """Whether other machines can reach the server."""
+        return self.host not in (LOOPBACK, "localhost", "::1")
+
+
+Server = Annotated[ServerFlags, Flags.of(ServerFlags)]
+
+
+def launch(host: str, port: int | None, *, open_browser: bool) -> None:
+    serve(ServerFlags(port, host, not open_browser))
+
+
+def serve(server: ServerFlags, path: str = "") -> None:
+    """Serve until interrupted. `path` ends the URL that is printed and opened."""
+    host, port = server.host, _free_port(server.host, server.port)
     arguments = ["run", str(app_folder() / "app.py"), f"--server.address={host}"]
     arguments += [f"--server.port={port}", "--server.headless=true"]
     # Streamlit's own greeting asks an outside service for this machine's address.
@@ -26,13 +54,16 @@ def launch(host: str = LOOPBACK, port: int | None = None, *, open_browser: bool 
     if host not in (LOOPBACK, "localhost"):
         # Others may know this machine by any name.
         arguments.append("--server.allowedHosts=*")
+    if server.is_shared:
         print(
             f"Anyone who can reach {host} can use this dashboard and read its saved runs.",
             file=sys.stderr,
         )
 
     address = (_EVERY_INTERFACE.get(host, host), port)
-    threading.Thread(target=_greet, args=(address, open_browser), daemon=True).start()
+    threading.Thread(
+        target=_greet, args=(address, path, not server.no_browser), daemon=True
+    ).start()
     sys.argv = ["streamlit", *arguments]
     runpy.run_module("streamlit", run_name="__main__")
 
@@ -52,11 +83,12 @@ def _free_port(host: str, wanted: int | None) -> int:
     )
 
 
-def _greet(address: tuple[str, int], open_browser: bool) -> None:
+def _greet(address: tuple[str, int], path: str, open_browser: bool) -> None:
     while not _is_listening(address):
         time.sleep(0.05)
     host, port = address
     url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    url += path
     print(f"memdash is at {url} (Ctrl+C stops it)", flush=True)
     if open_browser:
         threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()

@@ -1,1 +1,1 @@
-"""Saved runs in SQLite."""
+"""Saved runs and browsers' workspaces, in SQLite."""

@@ -1,7 +1,7 @@
 """Saved runs, in one SQLite file in the data folder. A run is one row, so it is whole or absent."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -12,7 +12,7 @@ from memdash.core import MemdashError
 from memdash.database import Database, Schema
 from memdash.paths import data_folder
 from memdash.scenario.receipt import counted
-from memdash.store.run_format import decode, encode
+from memdash.store.run_format import NewerFormatError, decode, encode
 from memdash.version import memdash_version
 
 LONGEST_TITLE = 80
@@ -32,6 +32,7 @@ _SCHEMA = Schema(
                 run BLOB NOT NULL
             )""",
         ),
+        ("ALTER TABLE runs ADD COLUMN terms TEXT",),
     ),
 )
 _LARGEST_ID = 2**63 - 1
@@ -50,6 +51,8 @@ class SavedRun:
     budget: int
     conversations: int
     questions: int
+    # The dashboard's prices, volume and constraints, each as JSON text. None: none were saved.
+    terms: Mapping[str, str] | None
 
     @property
     def name(self) -> str:
@@ -72,8 +75,13 @@ def runs_path() -> Path:
     return data_folder() / "runs.sqlite"
 
 
-def save_run(run: Run, title: str = "") -> int:
-    """Returns the run's number, once it is on disk."""
+def save_run(
+    run: Run, title: str = "", terms: Mapping[str, str] | None = None, *, again: bool = True
+) -> int:
+    """Returns the run's number, once it is on disk.
+
+    Without `again`, the same run with the same title and terms keeps the number that it has.
+    """
     listing = {
         "memories": run.spec.memories,
         "protocol": run.spec.protocol,
@@ -81,15 +89,21 @@ def save_run(run: Run, title: str = "") -> int:
         "conversations": len(run.scenarios),
         "questions": sum(len(scenario.queries) for scenario in run.scenarios),
     }
-    row = (
+    content = (
         _one_line(title) or default_title(run),
-        datetime.now(UTC).isoformat(timespec="seconds"),
-        memdash_version(),
         json.dumps(listing),
+        None if terms is None else json.dumps(terms, sort_keys=True),
         encode(run),
     )
     with _open() as database, database.transaction(write=True) as connection:
-        cursor = connection.execute("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?)", row)
+        same = "SELECT id FROM runs WHERE title = ? AND listing = ? AND terms IS ? AND run = ?"
+        if not again and (row := connection.execute(same, content).fetchone()):
+            return int(row[0])
+        cursor = connection.execute(
+            "INSERT INTO runs (title, listing, terms, run, saved_at, memdash_version) "
+            "VALUES (?, ?, ?, ?, ?, ?)",
+            (*content, datetime.now(UTC).isoformat(timespec="seconds"), memdash_version()),
+        )
         return int(cursor.lastrowid or 0)
 
 
@@ -99,15 +113,30 @@ def list_runs() -> list[SavedRun]:
         return []
     with _open() as database, database.transaction() as connection:
         rows = connection.execute(
-            "SELECT id, title, saved_at, memdash_version, listing FROM runs ORDER BY id DESC"
+            "SELECT id, title, saved_at, memdash_version, listing, terms FROM runs ORDER BY id DESC"
         )
         try:
             return [
-                SavedRun(number, title, datetime.fromisoformat(at), made_by, **json.loads(listing))
-                for number, title, at, made_by, listing in rows
+                SavedRun(
+                    number,
+                    title,
+                    datetime.fromisoformat(at),
+                    made_by,
+                    **json.loads(listing),
+                    terms=terms and json.loads(terms),
+                )
+                for number, title, at, made_by, listing, terms in rows
             ]
         except (ValueError, TypeError) as error:
             raise database.damaged("the list of runs cannot be read") from error
+
+
+def is_saved(number: int) -> bool:
+    """Whether the run is still there. Quick enough to ask on every page."""
+    if not runs_path().exists():
+        return False
+    with _open(check=False) as database, database.transaction() as connection:
+        return bool(connection.execute("SELECT 1 FROM runs WHERE id = ?", (number,)).fetchone())
 
 
 def load_run(number: int) -> Run:
@@ -118,6 +147,8 @@ def load_run(number: int) -> Run:
         raise _missing(number)
     try:
         return decode(row[0])
+    except NewerFormatError:
+        raise
     except (ValueError, MemdashError) as error:
         raise database.damaged(f"run {number} cannot be read") from error
 
@@ -125,7 +156,6 @@ def load_run(number: int) -> Run:
 def delete_runs(numbers: Sequence[int]) -> None:
     """All of them, or none if one is missing."""
     with _open_for(numbers) as database, database.transaction(write=True) as connection:
-        connection.execute("PRAGMA secure_delete = ON")  # or the text would stay in free pages
         for number in numbers:
             if not connection.execute("DELETE FROM runs WHERE id = ?", (number,)).rowcount:
                 raise _missing(number)
@@ -142,8 +172,8 @@ def _one_line(title: str) -> str:
     return "".join(filter(str.isprintable, " ".join(title.split())))[:LONGEST_TITLE]
 
 
-def _open() -> closing[Database]:
-    return closing(Database(runs_path(), _SCHEMA))
+def _open(*, check: bool = True) -> closing[Database]:
+    return closing(Database(runs_path(), _SCHEMA, check=check))
 
 
 def _open_for(numbers: Sequence[int]) -> closing[Database]:

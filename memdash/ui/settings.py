@@ -8,8 +8,9 @@ from typing import Any
 
 import streamlit as st
 
-from memdash.bench.spec import SINGLES, TYPES, Single, Spec
+from memdash.bench.spec import SINGLES, TYPES, Spec
 from memdash.core import MemdashError
+from memdash.ui import state
 
 _OPERATORS_TOKENIZER = "The one in MEMDASH_TOKENIZER"
 _MODEL_NAME = re.compile(r"[A-Za-z0-9][\w.-]*/[A-Za-z0-9][\w.-]*", re.ASCII)
@@ -17,11 +18,9 @@ _LARGEST = 10_000_000
 _SWITCH = {None: "auto", True: "on", False: "off"}
 
 
-def draw(*, advanced: bool) -> dict[str, Any]:
-    """Draws the everyday settings or the advanced ones. Returns their values, by field of Spec."""
-    return {
-        name: _widget(name, each) for name, each in SINGLES.items() if each.advanced == advanced
-    }
+def advanced() -> dict[str, Any]:
+    """Draws the advanced settings. Returns their values, by field of Spec."""
+    return {name: widget(name) for name, each in SINGLES.items() if each.advanced}
 
 
 def allowed(spec: Spec) -> Spec:
@@ -39,17 +38,13 @@ def allowed(spec: Spec) -> Spec:
     return spec
 
 
-def widget_values(spec: Spec) -> dict[str, Any]:
-    """What to put in `st.session_state`, before the widgets are drawn, to make them show `spec`."""
-    values = {name: getattr(spec, name) for name in SINGLES}
-    if spec.tokenizer and spec.tokenizer == _operators_tokenizer():
-        values["tokenizer"] = _OPERATORS_TOKENIZER
-    return {name: _SWITCH[value] if _is_switch(name) else value for name, value in values.items()}
-
-
-def _widget(name: str, setting: Single) -> Any:
-    label, default = setting.label, getattr(Spec, name)
+def widget(name: str, default: Any = None) -> Any:
+    """Draws one setting, and returns its value. `default` replaces that of Spec."""
+    setting = SINGLES[name]
+    label, default = setting.label, default or getattr(Spec, name)
     common: dict[str, Any] = {"key": name, "bind": "query-params", "help": setting.help}
+    if name == state.HINDSIGHT.name:
+        common |= state.HINDSIGHT.widget(in_url=True)
     one_of = {"required": True, "width": "stretch", **common}
     if setting.choices:
         return st.segmented_control(label, setting.choices, default=default, **one_of)

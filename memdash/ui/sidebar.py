@@ -1,71 +1,105 @@
 """The settings that every page shares. A widget's key is its name in the URL."""
 
-import os
-import re
-from dataclasses import replace
+from collections.abc import Sequence
 from importlib.util import find_spec
-from pathlib import Path
+from typing import Any
 
 import streamlit as st
 
-from memdash.bench.run import PROTOCOLS, Run, Spec
-from memdash.core import MemdashError, missing_extra
+from memdash.bench.spec import Spec
+from memdash.core import missing_extra
 from memdash.memories.options import DEFAULT_BUDGET
 from memdash.memories.registry import DEFAULT_MEMORIES, memory_kinds
 from memdash.report.style import label
-from memdash.ui import model_panel, state
+from memdash.scenario.bundled import bundled_scenarios
+from memdash.scenario.model import Scenario
+from memdash.scenario.receipt import quoted
+from memdash.ui import model_panel, settings, state, workspace_panel
+from memdash.ui.cache import cached
+from memdash.ui.tab import OpenedRun, Tab, current_tab
 from memdash.ui.widgets import escape
 
-_OPERATORS_TOKENIZER = "The one in MEMDASH_TOKENIZER"
-_MODEL_NAME = re.compile(r"[A-Za-z0-9][\w.-]*/[A-Za-z0-9][\w.-]*", re.ASCII)
-_MOST_TOKENS = 10_000_000
+_PROTOCOLS = {
+    "fair": "Every memory gets the same text, the same budget and the same reader.",
+    "article": "The published benchmark's rules: no budget, and the graph is given the facts.",
+}
 
 
 def draw() -> None:
     """Draw the controls and record what they say."""
-    _warn_of_lost_upload()
-    state.apply_changes()
+    tab = current_tab()
+    is_first = tab.selection is None
     with st.sidebar:
-        saved = state.opened_run()
-        if saved:
-            _saved_run(*saved)
+        with st.container():
+            if tab.opened:
+                _saved_run(tab.opened)
         # Still drawn under a saved run, so that the visitor's own settings are there to go back to.
-        with st.container(key="settings-hidden" if saved else "settings"):
-            _conversations()
-            spec = _advanced(_basics())
+        with st.container(key="settings-hidden" if tab.opened else "settings"):
+            _conversations(tab)
+            chosen = _basics(tab, is_first)
+            with st.expander("Advanced"):
+                chosen |= settings.advanced()
             model_panel.controls()
+        workspace_panel.panel()
+    if is_first and tab.next_values:
+        st.rerun()
     # Checked last, so that a refusal leaves every control on the screen with its value.
-    state.set_settings(replace(spec, tokenizer=_allowed(spec.tokenizer)))
+    tab.settings = settings.allowed(Spec(**chosen))
 
 
-def _warn_of_lost_upload() -> None:
-    """A reload keeps an upload's name in the URL, but not the upload."""
-    is_new_visit = "arrived" not in st.session_state
-    st.session_state["arrived"] = True
-    named = st.query_params.get_all(state.SELECTION) if is_new_visit else ()
-    if any(name not in state.selection_choices() for name in named if name):
-        st.toast(
-            "**This link names an upload that is gone.** You see the bundled data.",
-            icon=":material/warning:",
-            duration="infinite",
-        )
-
-
-def _conversations() -> None:
-    st.multiselect(
+def _conversations(tab: Tab) -> None:
+    restored = st.session_state.get(state.SELECTION)
+    selection = st.multiselect(
         "Conversations",
         list(state.selection_choices()),
         key=state.SELECTION,
         bind="query-params",
         placeholder="All bundled",
         select_all=False,
-        help="Choose collections or single conversations. What you upload is yours alone.",
+        help="Choose collections or single conversations, or type to search. What you upload is "
+        "yours alone.",
     )
+    if tab.selection is None:
+        if restored and not st.query_params.get_all(state.SELECTION):
+            # Streamlit puts a value in the URL only once its widget has been drawn.
+            tab.next_values[state.SELECTION] = selection
+    elif selection != tab.selection:
+        tab.changed |= bool(tab.notice)
+        tab.notice = ""
+        state.LAST_SELECTION.set(selection)
+    tab.selection = selection
 
 
-def _basics() -> Spec:
+def _basics(tab: Tab, is_first: bool) -> dict[str, Any]:
+    memories = _memories(tab, is_first)
+    protocol = settings.widget("protocol")
+    st.caption(_PROTOCOLS[protocol])
+    budget = _budget(tab, is_used=protocol == "fair")
+    embeddings = settings.widget("embeddings")
+    if embeddings and not find_spec("onnxruntime"):
+        st.warning(escape(str(missing_extra("This", "embeddings"))))
+        embeddings = False
     kinds = memory_kinds()
-    memories = st.multiselect(
+    usable = [name for name in memories if embeddings or not kinds[name].needs_embeddings]
+    if waiting := [kinds[name].label for name in memories if name not in usable]:
+        st.warning(f"Left out until Embeddings is on: {escape(', '.join(waiting))}.")
+    if protocol == "article" and (others := [n for n in usable if n not in DEFAULT_MEMORIES]):
+        names = escape(", ".join(kinds[name].label for name in others))
+        st.warning(f"Left out, as the article has no rules for them: {names}.")
+        usable = [name for name in usable if name not in others]
+    return {
+        "memories": tuple(name for name in kinds if name in usable) or DEFAULT_MEMORIES,
+        "budget": budget,
+        "protocol": protocol,
+        "embeddings": embeddings,
+    }
+
+
+def _memories(tab: Tab, is_first: bool) -> list[str]:
+    kinds = memory_kinds()
+    if is_first:
+        _read_linked_memories(tab)
+    return st.multiselect(
         "Memories",
         list(kinds),
         DEFAULT_MEMORIES,
@@ -78,115 +112,72 @@ def _basics() -> Spec:
         help="\n".join(
             f"- **{escape(label(name))}**: {escape(kind.description)}"
             for name, kind in kinds.items()
-        ),
-    )
-    protocol = st.segmented_control(
-        "Protocol",
-        PROTOCOLS,
-        default="fair",
-        required=True,
-        key="protocol",
-        bind="query-params",
-        width="stretch",
-        help="**fair**: every memory sees plain text, has the same budget and shares one reader."
-        "\n\n**article**: the rules of the published benchmark, for comparison with its table.",
-    )
-    budget = st.number_input(
-        "Budget (tokens a question)",
-        1,
-        _MOST_TOKENS,
-        DEFAULT_BUDGET,
-        step=32,
-        key="budget",
-        bind="query-params",
-        disabled=protocol == "article",
-        help="The most context that a memory may send. Full history alone is never cut, and the "
-        "article protocol has no budget.",
-    )
-    embeddings = st.toggle(
-        "Embeddings",
-        key="embeddings",
-        bind="query-params",
-        help="Match by meaning as well as by words, in every memory that can. Needs the "
-        '"embeddings" extra, and fetches a 23 MB model once.',
-    )
-    if embeddings and not find_spec("onnxruntime"):
-        st.warning(escape(str(missing_extra("This", "embeddings"))))
-        embeddings = False
-    usable = [name for name in memories if embeddings or not kinds[name].needs_embeddings]
-    if waiting := [kinds[name].label for name in memories if name not in usable]:
-        st.warning(f"Left out until Embeddings is on: {escape(', '.join(waiting))}.")
-    return Spec(
-        memories=tuple(name for name in kinds if name in usable) or DEFAULT_MEMORIES,
-        budget=budget,
-        protocol=protocol,
-        embeddings=embeddings,
-    )
-
-
-def _advanced(spec: Spec) -> Spec:
-    with st.expander("Advanced"):
-        context_limit = _optional_number(
-            "Context limit (tokens)",
-            "context_limit",
-            1000,
-            'The model\'s window. A longer prompt fails as "prompt too long".',
+            if not kind.recalls_with
         )
-        graph_cap = _optional_number(
-            "Graph cap (turns)",
-            "graph_cap",
-            50,
-            "The most turns that the graph keeps. Superseded and long-unmentioned ones go first.",
-        )
-        tokenizer = st.selectbox(
-            "Tokenizer",
-            ["openai-community/gpt2", *([_OPERATORS_TOKENIZER] if _operators_tokenizer() else [])],
-            index=None,
-            key="tokenizer",
-            bind="query-params",
-            placeholder="Estimate",
-            accept_new_options=True,
-            help="Count tokens exactly: choose or type a Hugging Face model's name. Only its "
-            "tokenizer.json is fetched, once.",
-        )
-    return replace(spec, context_limit=context_limit, graph_cap=graph_cap, tokenizer=tokenizer)
-
-
-def _optional_number(text: str, key: str, step: int, explanation: str) -> int | None:
-    return st.number_input(
-        text,
-        1,
-        _MOST_TOKENS,
-        None,
-        step,
-        key=key,
-        bind="query-params",
-        placeholder="None",
-        help=explanation,
+        + "\n\nEach one that searches also comes behind a window of the latest turns.",
     )
 
 
-def _operators_tokenizer() -> str | None:
-    return os.environ.get("MEMDASH_TOKENIZER") or None
+def _read_linked_memories(tab: Tab) -> None:
+    """The widget reads only labels from a link. This also reads names, as `--memory` does."""
+    kinds, linked = memory_kinds(), st.query_params.get_all("memories")
+    by_label = {kind.label: name for name, kind in kinds.items()}
+    if all(each in by_label for each in linked):
+        return
+    parts = (part for each in linked for part in ([each] if each in by_label else each.split(",")))
+    # A "+" in a URL arrives as a space.
+    names = [by_label.get(part, part.strip().replace(" ", "+")) for part in parts if part.strip()]
+    if unknown := [name for name in names if name not in kinds]:
+        tab.notice = f"This link names no memory that memdash has: {quoted(', '.join(unknown))}."
+    known = [name for name in dict.fromkeys(names) if name in kinds]
+    tab.next_values["memories"] = known or list(DEFAULT_MEMORIES)
 
 
-def _allowed(tokenizer: str | None) -> str | None:
-    """A visitor may name a model. Only whoever starts the server may name a file."""
-    if not tokenizer:
-        return None
-    if tokenizer == _OPERATORS_TOKENIZER:
-        return _operators_tokenizer()
-    if len(tokenizer) > 200 or not _MODEL_NAME.fullmatch(tokenizer) or Path(tokenizer).exists():
-        raise MemdashError(
-            "The tokenizer, under Advanced in the sidebar, must be a model's name such as "
-            "openai-community/gpt2. To use a file, start memdash with MEMDASH_TOKENIZER set to it."
-        )
-    return tokenizer
+def _budget(tab: Tab, is_used: bool) -> int:
+    """Follows the size of the conversations, until the visitor or their link sets it."""
+    before = tab.suited_budget
+    shown = st.session_state.get("budget", before)
+    tab.budget_is_chosen |= shown != before
+    if not tab.opened:
+        tab.suited_budget = _suited_budget(state.selected_scenarios())
+    suited = tab.suited_budget
+    if suited != before and "budget" in st.session_state:
+        # Also when it stays, since the URL holds only a value that is not the default.
+        st.session_state["budget"] = shown if tab.budget_is_chosen else suited
+    budget: int = settings.widget("budget", suited)
+    if is_used and suited != DEFAULT_BUDGET:
+        if budget == suited:
+            st.caption("Set to suit the size of these conversations.")
+        else:
+            offer = f"Use {suited:,}, which suits their size"
+            st.button(offer, key="suit-budget", type="tertiary", on_click=_follow_the_size)
+    return budget
 
 
-def _saved_run(run: Run, title: str) -> None:
+def _follow_the_size() -> None:
+    tab = current_tab()
+    tab.budget_is_chosen, tab.next_values["budget"] = False, tab.suited_budget
+
+
+def _suited_budget(scenarios: Sequence[Scenario]) -> int:
+    from memdash.report.budget import suitable_budget
+
+    # The bundled chats keep the default, so that their figures are those of `memdash run`.
+    chats = {each.name for each in bundled_scenarios()}
+    if any(each.name in chats for each in scenarios):
+        return DEFAULT_BUDGET
+    key = ("suitable budget", *(each.digest for each in scenarios))
+    return cached(key, lambda _: suitable_budget(scenarios), "Choosing a budget")
+
+
+def _saved_run(opened: OpenedRun) -> None:
+    spec = opened.run.spec
     with st.container(border=True):
         st.caption("Every page shows the saved run")
-        st.markdown(f"**{escape(title)}**")
-        st.caption(escape(", ".join(label(memory, run.spec) for memory in run.spec.memories)))
+        st.markdown(f"**{escape(opened.saved.name)}**")
+        st.caption(escape(", ".join(label(memory, spec) for memory in spec.memories)))
+        if opened.saved.terms is None:
+            st.caption("It holds no model, prices, volume or constraints, so the defaults apply.")
+        else:
+            st.caption("It opens with the model, prices, volume and constraints it was saved with.")
         st.button("Back to my settings", on_click=state.close_run, type="primary", width="stretch")

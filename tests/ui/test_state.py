@@ -9,6 +9,7 @@ from memdash.api import run_benchmark
 from memdash.bench.run import Spec
 from memdash.scenario.bundled import bundled_scenarios
 from memdash.scenario.load import parse_scenario
+from memdash.store import runs
 from memdash.ui import state
 
 MINE = parse_scenario({"name": "mine", "turns": [{"speaker": "A", "text": "Hello."}]})
@@ -18,15 +19,13 @@ OTHER = replace(MINE, name="other")
 def frame_and_action():
     import streamlit as st
 
-    from memdash.ui import frame, sidebar, state
+    from memdash.ui import rerun, sidebar, state
 
-    with frame.errors_as_messages():
+    with rerun.of_page():
         sidebar.draw()
         st.session_state.pop("action", lambda: None)()
         st.session_state["spec"] = state.current_spec()
         st.session_state["selected"] = state.selected_scenarios()
-    if state.has_changes():
-        st.rerun()
 
 
 @pytest.fixture
@@ -82,18 +81,12 @@ def test_an_edit_to_a_bundled_conversation_can_be_undone(visitor):
     assert act(visitor, lambda: state.remove_scenario(edited.name))[0] == original
 
 
-def test_corrections_outlive_a_change_in_the_sidebar(visitor):
-    act(visitor, lambda: (state.set_aliases({"it": "X"}), state.set_many_valued({"USES": True})))
-    visitor.number_input("budget").set_value(64).run()
-    wanted = Spec(budget=64, aliases=(("it", "X"),), many_valued=(("USES", True),))
-    assert visitor.session_state["spec"] == wanted
-
-
 def test_a_saved_run_takes_over_without_its_model_and_gives_the_settings_back(visitor):
     run = run_benchmark([MINE], Spec(("rag",), budget=99))
     run = replace(run, spec=Spec(("rag", "gone:factory"), 99, model="big", model_roles=("reader",)))
     visitor.number_input("budget").set_value(64).run()
-    assert act(visitor, lambda: state.open_run(run, "Last week")) == run.scenarios
+    runs.save_run(run, "Last week")
+    assert act(visitor, lambda: state.open_run(runs.list_runs()[0])) == run.scenarios
     assert visitor.session_state["spec"] == Spec(("rag",), 99)
     seen = []
     act(visitor, lambda: seen.append(state.current_run()))

@@ -1,0 +1,22 @@
+"""`memdash open`: the dashboard, on files or folders of this machine."""
+
+import secrets
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from memdash.cli import launch, options, output
+
+Paths = Annotated[list[Path], typer.Argument(metavar="FILE", help="Files or folders.")]
+
+
+def command(*, files: Paths, encoding: options.Encoding = None, server: launch.Server) -> None:
+    """Open the dashboard with these conversations loaded and selected."""
+    from memdash.store.handover import INVITATION_PARAMETER, Handover, hand_over
+
+    invitation = secrets.token_urlsafe() if server.is_shared else None
+    hand_over(Handover(options.load_scenarios(files, encoding), invitation))
+    if invitation:
+        output.note("Only those who follow the link below, whole, see these conversations.")
+    launch.serve(server, f"/?{INVITATION_PARAMETER}={invitation}" if invitation else "")
