@@ -18,6 +18,7 @@ from memdash.ui import calculator, frame, state, widgets
 from memdash.ui.pricing import billed_spec, controls, request_logs
 
 MOST_REPLAYED_TURNS = 50_000
+VALUE_BYTES = (0.25, 0.5, 1, 2, 4)
 
 
 def show_bills(bills: tuple[Bill, ...], spec: Spec) -> None:
@@ -112,7 +113,9 @@ def show_window(bills: tuple[Bill, ...], spec: Spec) -> None:
             left.number_input("Layers", 1, 10_000, usual.layers, key="kv_layers"),
             right.number_input("KV heads", 1, 10_000, usual.kv_heads, key="kv_heads"),
             left.number_input("Head size", 1, 10_000, usual.head_size, key="kv_head_size"),
-            right.number_input("Bytes", 0.25, 8.0, float(usual.value_bytes), 0.5, "%g", "kv_bytes"),
+            right.selectbox(
+                "Bytes", VALUE_BYTES, VALUE_BYTES.index(usual.value_bytes), key="kv_bytes"
+            ),
         )
         st.caption(f"{shape.kv_bytes(1):,.0f} bytes a token")
     sentence.markdown(widgets.escape(cost_text.window_finding(bills, shape, spec)))
@@ -147,7 +150,7 @@ def show_replay(run: Run, spec: Spec) -> None:
 
 with frame.errors_as_messages():
     calculator.draw(state.selected_scenarios())
-st.html('<hr><p class="md-page">Each memory on your conversations</p>')
+st.html('<hr style="opacity: 0.2"><p class="md-page">Each memory on your conversations</p>')
 with frame.errors_as_messages():
     run = state.current_run()
     show_replay(run, billed_spec(run))

@@ -22,6 +22,7 @@ class Recorded:
     measured: np.ndarray  # which of `as_run` have usage
     compactions: int
     side_requests: int
+    invented: bool  # a bundled example, which no provider ever billed
 
     @classmethod
     def of(
@@ -30,6 +31,7 @@ class Recorded:
         usages: Sequence[ModelUsage | None],
         side: Sequence[ModelUsage],
         fit: Fit | None,
+        invented: bool,
     ) -> "Recorded":
         """`usages` go with full history's requests. `side` ones were paid for and left no turn."""
         measured = np.array([each is not None for each in usages], dtype=bool)
@@ -45,6 +47,7 @@ class Recorded:
             measured=measured,
             compactions=int(cut.sum()),
             side_requests=len(side),
+            invented=invented,
         )
 
 

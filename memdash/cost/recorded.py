@@ -39,6 +39,7 @@ class Checked:
     modelled_usd: float
     fit: Fit | None
     compactions: int
+    invented: bool
 
     @property
     def error(self) -> float:
@@ -59,6 +60,7 @@ class Reconciliation:
             scenario="",
             usage=_sum(one.usage for one in each),
             fit=each[0].fit if len(each) == 1 else None,
+            invented=any(one.invented for one in each),
             **{name: sum(getattr(one, name) for one in each) for name in _SUMMED},
         )
 
@@ -90,6 +92,7 @@ def _check(name: str, recorded: Recorded, pricing: Pricing) -> Checked:
         modelled_usd=float(modelled),
         fit=recorded.fit,
         compactions=recorded.compactions,
+        invented=recorded.invented,
     )
 
 

@@ -7,11 +7,12 @@ from zlib import crc32
 import numpy as np
 
 from memdash.bench.transcript import Transcript
-from memdash.core import TokenCounter, Usage
+from memdash.core import TokenCounter, Turn, Usage
 from memdash.cost.as_run import ModelUsage, Recorded, last_bodies
 from memdash.cost.cache import UNKNOWN, Requests
 from memdash.cost.fit import Fit, fit_prompts
 from memdash.cost.pricing import wrote_for_an_hour
+from memdash.scenario.bundled import bundled_agent_logs
 from memdash.scenario.exchanges import Exchange, cast_of, exchanges, in_order
 from memdash.scenario.model import Scenario
 from memdash.text import estimate_tokens
@@ -46,6 +47,9 @@ class Traffic:
         scale = fit.scale if fit else 1.0
         history = _history(scenario, answered, _whole(scale * counted), fit, count_tokens)
         side = _side_requests(scenario, answered)
+        recorded = None
+        if fit or side:
+            recorded = Recorded.of(history, usages, side, fit, _is_bundled(scenario))
         messages = ("\n".join(turn.line for turn in each.messages) for each in answered)
         return cls(
             scenario=scenario,
@@ -54,7 +58,7 @@ class Traffic:
             scale=scale,
             history=history,
             message_tokens=_whole([scale * count_tokens(text) for text in messages]),
-            recorded=Recorded.of(history, usages, side, fit) if fit or side else None,
+            recorded=recorded,
         )
 
     def sized(self, counted: Sequence[tuple[int, int, int]]) -> Requests:
@@ -84,12 +88,10 @@ def _history(
     def for_each(value: object) -> np.ndarray:
         return np.full(len(answered), value)
 
-    def output(exchange: Exchange) -> float:
-        if usage := _usage(exchange):  # it includes reasoning, which no transcript shows
-            return usage.output
-        return (
-            count_tokens(exchange.reply.body) * (fit.scale if fit else 1) if exchange.reply else 0
-        )
+    def output(reply: Turn | None) -> float:
+        if reply and reply.usage:  # it includes reasoning, which no transcript shows
+            return reply.usage.output
+        return count_tokens(reply.body) * (fit.scale if fit else 1) if reply else 0
 
     lead = "\n".join(filter(None, (scenario.system, *scenario.tools)))
     agent = _whole([each.agent for each in answered])
@@ -104,7 +106,7 @@ def _history(
         body=body,
         stable=body,
         shared=last_bodies(agent, body),
-        output=_whole([output(each) for each in answered]),
+        output=_whole([output(each.reply) for each in answered]),
         system=for_each(fit.prefix if fit else count_tokens(lead) if lead else 0),
         system_id=crc32(lead.encode("utf-8", "replace")) + agent,
         warm=warm,
@@ -134,8 +136,13 @@ def _side_requests(scenario: Scenario, answered: Sequence[Exchange]) -> tuple[Mo
     """Those that were paid for, and that none of the exchanges stands for."""
     replayed = {each.reply.number for each in answered if each.reply and _usage(each)}
     others = (turn for turn in scenario.turns if turn.number not in replayed)
-    usages = ((turn.model, turn.usage) for turn in others if turn.usage and turn.usage != Usage())
+    usages = ((turn.model, turn.usage) for turn in others if turn.usage and turn.usage.prompt)
     return (*usages, *scenario.side_requests)
+
+
+def _is_bundled(scenario: Scenario) -> bool:
+    examples = bundled_agent_logs() if scenario.collection == "agents" else ()
+    return any(each.turns == scenario.turns[: len(each.turns)] for each in examples)
 
 
 def _whole(tokens: Sequence[float] | np.ndarray) -> np.ndarray:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from itertools import pairwise
 
-from memdash.core import MemdashError, Turn
-from memdash.scenario.model import Scenario
+from memdash.core import MemdashError, Turn, Usage
+from memdash.scenario.model import Query, Scenario
 
 _NEVER_AGENTS = frozenset({"user", "human", "customer", "tool", "function", "system"})
 _AGENT_NAMES = frozenset({"assistant", "agent", "ai", "bot", "model"})
@@ -125,7 +125,7 @@ def repeated(scenario: Scenario, times: int) -> Scenario:
     try:
         entries = tuple(
             replace(
-                entry,
+                _unrecorded(entry) if lap else entry,
                 number=entry.number + lap * len(scenario.entries),
                 at=entry.at and entry.at + lap * span,
             )
@@ -137,3 +137,10 @@ def repeated(scenario: Scenario, times: int) -> Scenario:
             f'Played {times} times, "{scenario.name}" runs past the year 9999. Repeat it less.'
         ) from None
     return replace(scenario, entries=entries)
+
+
+def _unrecorded(entry: Turn | Query) -> Turn | Query:
+    """The same reply to a longer prompt than the one that the log recorded."""
+    if isinstance(entry, Turn) and entry.usage:
+        return replace(entry, usage=Usage(output=entry.usage.output))
+    return entry

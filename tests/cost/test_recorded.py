@@ -21,6 +21,8 @@ from memdash.cost.requests import replay_requests
 from memdash.cost.senders import history_log
 from memdash.cost.traffic import Traffic
 from memdash.report.cost.recorded import recorded_finding, recorded_warnings, unlisted_warnings
+from memdash.scenario.bundled import bundled_agent_logs
+from memdash.scenario.exchanges import repeated
 from memdash.scenario.model import Scenario
 
 LOGS = Path(__file__).parent / "logs"
@@ -131,6 +133,16 @@ def test_a_logged_model_with_no_prices_is_named():
     assert reconcile(logs_of(scenario), typed).total.usd == pytest.approx(
         2 * checked(scenario).total.usd
     )
+
+
+def test_playing_a_log_again_adds_to_its_bill_and_not_to_what_it_recorded():
+    once, twice = agent_log(), repeated(agent_log(), 2)
+    assert checked(twice).total == checked(once).total
+    assert bill_of(logs_of(twice), Pricing()).tokens_by_kind["output"] == 5_000
+
+
+def test_the_bundled_logs_say_that_their_usage_is_invented():
+    assert "invented" in recorded_finding(checked(*bundled_agent_logs()))
 
 
 def test_one_request_keeps_a_scale_of_one():

@@ -1,6 +1,12 @@
+import json
+from pathlib import Path
+
+import pandas as pd
 import pytest
 
+from memdash import Pricing, compare
 from memdash.cost import requests
+from memdash.report.cost.text import dollars
 from tests.browser import navigate, settle, visit
 
 LINK = "/cost?conversations=data_pipeline&memories=Full+history&memories=Sliding+window"
@@ -21,9 +27,9 @@ def monthly(page):
 def test_a_new_price_reruns_no_memory(cost_page, monkeypatch):
     before = monthly(cost_page)
     monkeypatch.delattr(requests, "_Replay")
-    cost_page.number_input(key="input_price").set_value(6.0)
-    cost_page.number_input(key="output_price").set_value(30.0)
-    cost_page.number_input(key="ttl").set_value(299).run()
+    cost_page.text_input(key="input_price").set_value("6")
+    cost_page.text_input(key="output_price").set_value("$30.00")
+    cost_page.number_input(key="ttl").set_value(300).run()
     assert monthly(cost_page) == pytest.approx([2 * usd for usd in before], rel=0.01)
 
 
@@ -32,20 +38,70 @@ def test_choosing_agents_and_a_longer_conversation_replays_it(cost_page):
     cost_page.multiselect(key="agents").set_value(["Niamhe", "Juno"])
     cost_page.button_group(key="repeat").set_value(3).run()
     assert monthly(cost_page)[0] > before[0]
-    assert '"408"' in cost_page.get("plotly_chart")[2].proto.spec
+    assert '"406"' in cost_page.get("plotly_chart")[4].proto.spec
 
 
 def test_a_bad_setting_leaves_the_controls_and_the_calculator(cost_page):
-    cost_page.number_input(key="tier_input_price").set_value(4.0).run()
+    cost_page.text_input(key="tier_input_price").set_value("4").run()
     assert "length at which it starts" in cost_page.error[0].value
     assert cost_page.number_input(key="chat_turns").value == 20
     cost_page.number_input(key="tier_above").set_value(1000).run()
     assert not cost_page.error
 
 
+@pytest.mark.parametrize(
+    ("kind", "key", "value", "message"),
+    [("text_input", "input_price", "2,5", "no commas"), ("number_input", "volume", 0, "from 1 to")],
+)
+def test_a_slip_gets_a_message_and_no_bill(cost_page, kind, key, value, message):
+    getattr(cost_page, kind)(key=key).set_value(value).run()
+    assert message in cost_page.error[0].value
+    assert not cost_page.dataframe
+
+
+def test_a_conversation_fills_the_calculator_and_the_example_comes_back(cost_page):
+    cost_page.selectbox(key="chat_source").set_value("freelancer_assistant").run()
+    requests = cost_page.dataframe[1].value["Requests"][0]
+    assert cost_page.number_input(key="chat_turns").value == int(requests) != 20
+    cost_page.selectbox(key="chat_source").set_value(None).run()
+    assert cost_page.number_input(key="chat_turns").value == 20
+
+
+def test_the_page_the_memo_the_library_and_the_command_agree_on_an_upload(page, memdash, tmp_path):
+    chat = Path(__file__).parents[1] / "cost" / "logs" / "plainchat.json"
+    visit(page, "/scenarios?conversations=data_pipeline")
+    page.locator("input[type=file]").first.set_input_files(chat)
+    page.locator(".md-finding", has_text="1 conversation:").wait_for()
+    settle(page)
+    navigate(page, "Cost")
+    # The click itself commits this field, and the file must still have the new volume.
+    page.get_by_label("Conversations a month").last.fill("20000")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download CSV").click()
+    sheet = pd.read_csv(download.value.path()).set_index("memory")
+
+    history = sheet.loc["history"]
+    assert (history["requests"], history["volume"]) == (10, 20_000)
+    assert history["uncached_usd"] == pytest.approx(0.0776, abs=0.0001)
+    prices = {"plain": "input", "read": "read", "written": "write", "output": "output"}
+    by_hand = sum(
+        history[f"tokens_by_kind.{kind}"] * history[f"usd_per_million.{price}"] / 1e6
+        for kind, price in prices.items()
+    )
+    assert history["monthly_usd"] == pytest.approx(by_hand * 20_000)
+
+    monthly = pytest.approx(sheet["monthly_usd"].tolist())
+    rows = json.loads(memdash("cost", chat, "--volume", 20_000, "--json")[1])["rows"]
+    assert [row["monthly_usd"] for row in rows] == monthly
+    assert compare(chat).cost(Pricing(volume=20_000))["monthly_usd"].tolist() == monthly
+    memo, chosen = tmp_path / "memo.html", ("--memory", ",".join(sheet.index), "--budget", 256)
+    assert memdash("report", chat, *chosen, "--volume", 20_000, "--output", memo)[0] == 0
+    assert all(dollars(usd) in memo.read_text() for usd in sheet["monthly_usd"])
+
+
 def test_the_calculator_from_a_deep_link(page):
     visit(page, f"{LINK}&view=Calculator")
-    finding = page.locator(".md-finding").locator("visible=true")
+    finding = page.locator(".md-finding").first
     assert "79,000" in finding.inner_text()
     assert "14,627.5" in finding.inner_text()
     page.get_by_label("System tokens").fill("0")
@@ -55,15 +111,15 @@ def test_the_calculator_from_a_deep_link(page):
 
 def test_settings_last_across_pages_and_stay_with_their_visitor(page, new_page):
     visit(page, LINK)
-    usual = page.locator(".md-finding").first.inner_text()
+    usual = page.locator(".md-finding").last.inner_text()
     page.get_by_label("Conversations a month").fill("20")
     page.keyboard.press("Enter")
     page.locator(".md-finding", has_text=usual).wait_for(state="detached")
     settle(page)
-    changed = page.locator(".md-finding").first.inner_text()
-    navigate(page, "Scenarios")
+    changed = page.locator(".md-finding").last.inner_text()
+    navigate(page, "scenarios")
     navigate(page, "Cost")
-    assert page.locator(".md-finding").first.inner_text() == changed != usual
+    assert page.locator(".md-finding").last.inner_text() == changed != usual
     other = new_page()
     visit(other, LINK)
-    assert other.locator(".md-finding").first.inner_text() == usual
+    assert other.locator(".md-finding").last.inner_text() == usual

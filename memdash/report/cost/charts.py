@@ -23,7 +23,7 @@ _KIND_COLOURS = {
     "output": "#E39AA8",
     "upkeep": "#C08552",
 }
-_CACHED = "#CC79A7"
+_CACHED = "#E4572E"
 _LESSON_HEIGHT = 270
 _MOST_BARS = 50
 _MOST_POINTS = 400
@@ -172,7 +172,7 @@ def chat_so_far(
 ) -> go.Figure:
     """The calculator's running cost, beside memories that send so many tokens of context."""
     lines = [
-        (BASELINE, "History, no cache", chat.resent_by_turn(), "dot"),
+        (BASELINE, "History, uncached", chat.resent_by_turn(), "dot"),
         (BASELINE, "History, cached", chat.cached_by_turn(), "solid"),
         *(
             (memory, label(memory, spec), chat.retrieval_by_turn(tokens), "solid")
@@ -181,7 +181,7 @@ def chat_so_far(
     ]
     figure = go.Figure()
     turns = np.arange(1, chat.turns + 1)
-    for place, (memory, name, tokens, dash) in enumerate(lines):
+    for memory, name, tokens, dash in lines:
         usd = (tokens.cumsum() * prices[0] + turns * chat.assistant * prices[1]) / 1e6
         _add_line(figure, memory, name, turns, usd, dash)
         if memory == BASELINE:
@@ -193,8 +193,6 @@ def chat_so_far(
                 xanchor="left",
                 xshift=6,
             )
-            if place:
-                figure.data[-1].update(line_color=_CACHED, line_width=3, marker_color=_CACHED)
         else:
             figure.data[-1].update(line_width=1.5, marker_size=5)
     figure.update_xaxes(title="Turn", range=[0, chat.turns * 1.18])

@@ -14,9 +14,9 @@ from memdash.scenario.model import Scenario
 def recorded_finding(checked: Reconciliation) -> str:
     """A sentence with both bills and how far apart they are."""
     total = checked.total
-    return (
-        f"Recorded {dollars(total.usd)}, modelled {dollars(total.modelled_usd)}: {_apart(total)}."
-    )
+    bills = f"Recorded {dollars(total.usd)}, modelled {dollars(total.modelled_usd)}"
+    invented = " The bundled logs' usage is invented, so this proves nothing." * total.invented
+    return f"{bills}: {_apart(total)}.{invented}"
 
 
 def recorded_detail(checked: Reconciliation) -> str:
@@ -100,6 +100,7 @@ def _figures(checked: Checked) -> dict[str, object]:
         "modelled_usd": checked.modelled_usd,
         "error": checked.error,
         "side_requests": checked.side_requests,
+        "invented": checked.invented,
         "compactions": checked.compactions,
         "hidden_prefix": checked.fit and checked.fit.prefix,
         "token_scale": checked.fit and checked.fit.scale,
