@@ -115,12 +115,12 @@ def bill_of(logs: Sequence[RequestLog], pricing: Pricing, run: Run | None = None
 
     sent = Requests.joined([log.requests for log in logs])
     sent = sent.assuming(pricing.system, pricing.gap, one_model=not pricing.follows_log)
-    by_tariff = sorted(shares(sent, pricing), key=lambda share: -share.requests.sum())
+    by_tariff = shares(sent, pricing)
     copies = (pricing.volume - 1) / len(logs)
     charged = {caching: charges(sent, by_tariff, caching, copies) for caching in CACHING}
 
     upkeep = np.concatenate([_upkeep_tokens(log, run) for log in logs])
-    upkeep_usd = upkeep @ np.array(pricing.upkeep_prices(by_tariff[0].tariff)) / 1e6
+    upkeep_usd = upkeep @ np.array(by_tariff[0].pricing.upkeep_prices) / 1e6
     turns, place = np.unique(sent.turn, return_inverse=True)
     so_far = {
         caching: np.bincount(place, each.total + upkeep_usd).cumsum()

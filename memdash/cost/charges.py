@@ -26,8 +26,12 @@ BILLED_TOKENS = ("plain", "read", "written", "output")
 class Share:
     """The requests that one tariff applies to."""
 
-    tariff: Tariff
+    pricing: Pricing
     requests: np.ndarray  # a mask
+
+    @property
+    def tariff(self) -> Tariff:
+        return self.pricing.tariff
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,15 +47,18 @@ class Charges:
 
 
 def shares(sent: Requests, pricing: Pricing) -> list[Share]:
-    """The requests by tariff. There is one, unless logs used several models or lifetimes."""
-    masks: dict[Tariff, np.ndarray] = {}
+    """The requests by tariff, the most used first. Logs may use several models or lifetimes."""
+    found: dict[Tariff, Share] = {}
     for model, long_lived in sorted(
         {*zip(sent.model.tolist(), sent.long_lived.tolist(), strict=True)}
     ):
-        tariff = pricing.for_request(model, long_lived).tariff
+        applied = pricing.for_request(model, long_lived)
         mask = (sent.model == model) & (sent.long_lived == long_lived)
-        masks[tariff] = masks.get(tariff, False) | mask
-    return [Share(*each) for each in masks.items()] or [Share(pricing.tariff, sent.long_lived)]
+        if same := found.get(applied.tariff):
+            mask |= same.requests
+        found[applied.tariff] = Share(applied, mask)
+    most_first = sorted(found.values(), key=lambda share: -share.requests.sum())
+    return most_first or [Share(pricing, np.zeros(0, bool))]
 
 
 def charges(sent: Requests, by_tariff: Sequence[Share], caching: str, copies: float = 0) -> Charges:

@@ -79,9 +79,10 @@ class Pricing:
             source=listed.source + (", with your changes" if changed else ""),
         )
 
-    def upkeep_prices(self, tariff: Tariff) -> tuple[float, float]:
-        """For input and output: the tariff's, unless upkeep is given to a cheaper model."""
-        base = tariff.tiers[0]
+    @property
+    def upkeep_prices(self) -> tuple[float, float]:
+        """For input and output. Upkeep is often given to a smaller model."""
+        base = self.tariff.tiers[0]
         return (
             base.input if self.upkeep_input_price is None else self.upkeep_input_price,
             base.output if self.upkeep_output_price is None else self.upkeep_output_price,

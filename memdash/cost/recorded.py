@@ -18,13 +18,7 @@ from memdash.cost.tariff import is_listed
 
 TOLERANCE = 0.15  # a modelled bill that is further than this from the recorded one gets a warning
 _COLUMNS = attrgetter("plain", "read", "written", "written_1h", "output")
-_SUMMED = (
-    "requests",
-    "usd",
-    "side_requests",
-    "modelled_usd",
-    "compactions",
-)
+_SUMMED = ("requests", "usd", "side_requests", "modelled_usd", "compactions")
 
 
 @dataclass(frozen=True, kw_only=True)

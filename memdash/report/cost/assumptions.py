@@ -16,7 +16,8 @@ from memdash.scenario.model import Scenario
 
 def assumptions(scenarios: Sequence[Scenario], spec: Spec, pricing: Pricing) -> dict[str, str]:
     """What the bills of these conversations rest on, under a heading each."""
-    tariffs = [each.tariff for each in pricing.as_applied(scenarios)]
+    applied = pricing.as_applied(scenarios)
+    tariffs = [each.tariff for each in applied]
     recorded = sum(any(turn.usage for turn in each.turns) for each in scenarios)
     gaps = f"The turns' own times, or {duration(ASSUMED_GAP)} a request where there are none."
     return {
@@ -25,7 +26,7 @@ def assumptions(scenarios: Sequence[Scenario], spec: Spec, pricing: Pricing) -> 
         "Gaps": gaps if pricing.gap is None else f"{duration(pricing.gap)} between requests.",
         "Agents": _agents(scenarios, pricing.agents),
         "Tokens": _tokens(spec, pricing, recorded, len(scenarios)),
-        "Upkeep": _upkeep(spec, pricing, tariffs[0]),
+        "Upkeep": _upkeep(spec, applied[0]),
     }
 
 
@@ -74,8 +75,8 @@ def _agents(scenarios: Sequence[Scenario], chosen: Sequence[str]) -> str:
     return f"{'; '.join(counted).capitalize()}."
 
 
-def _upkeep(spec: Spec, pricing: Pricing, tariff: Tariff) -> str:
-    prices = "{} input and {} output".format(*map(price, pricing.upkeep_prices(tariff)))
+def _upkeep(spec: Spec, pricing: Pricing) -> str:
+    prices = "{} input and {} output".format(*map(price, pricing.upkeep_prices))
     if set(spec.model_roles) - {"reader"}:
         return f"What the model spent on writing memory, at {prices}."
     if pricing.upkeep:
