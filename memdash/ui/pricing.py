@@ -32,6 +32,7 @@ _DECIMALS = {
     "upkeep_input_price": "Upkeep input price",
     "upkeep_output_price": "Upkeep output price",
 }
+_AGENTS: state.Kept[list[str]] = state.Kept("agents", list[str], [], with_run=True)
 _PRICING = state.Kept("pricing", Pricing, Pricing(), with_run=True)
 
 
@@ -147,7 +148,6 @@ def _tier() -> dict[str, Any]:
 
 
 def _workload(scenarios: Sequence[Scenario]) -> dict[str, Any]:
-    chosen = state.Kept("agents", list[str], [], with_run=True)
     names = (name for scenario in scenarios for name in speakers(scenario))
     agents = st.multiselect(
         "Agents",
@@ -155,7 +155,7 @@ def _workload(scenarios: Sequence[Scenario]) -> dict[str, Any]:
         placeholder="By role, or else by the speakers",
         select_all=False,
         help="Each turn by an agent is one request, and each agent has its own cache.",
-        **chosen.widget(),  # not in the URL: these are names from the visitor's file
+        **_AGENTS.widget(),  # not in the URL: these are names from the visitor's file
     )
     settings = _optional("system", "System prompt and tools (tokens)", "As in the file", 500)
     upkeep = st.toggle(
