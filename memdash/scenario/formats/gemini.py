@@ -1,10 +1,13 @@
 """Gemini's contents: requests, logs of them and chat histories, from the REST API or an SDK."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeGuard
 
 from memdash.scenario.formats import openai
-from memdash.scenario.formats.interface import Json, first_of, holds
+from memdash.scenario.formats.interface import Json, first_of, gather_messages, holds
+from memdash.scenario.receipt import Notes
+from memdash.scenario.syntax.record import Record
 
 _PARTS = ("text", "functionCall", "function_call", "functionResponse", "function_response")
 _LIST_KEYS = ("contents", "history", "messages")
@@ -12,15 +15,15 @@ _LIST_KEYS = ("contents", "history", "messages")
 
 def is_content(value: Any) -> bool:
     """OpenTelemetry's and Vercel's messages have parts too, but each with a type."""
-    parts = value.get("parts") if isinstance(value, dict) else None
-    return isinstance(parts, list) and any(
-        isinstance(part, dict) and "type" not in part and first_of(part, *_PARTS) for part in parts
+    return _has_parts(value) and any(
+        isinstance(part, dict) and "type" not in part and first_of(part, *_PARTS)
+        for part in value["parts"]
     )
 
 
 def as_message(content: Json) -> Json:
     """A content as a message with typed blocks."""
-    blocks = [_block(part) if isinstance(part, dict) else part for part in content["parts"] or []]
+    blocks = [_block(part) if isinstance(part, dict) else part for part in content["parts"]]
     return content | {"role": content.get("role") or "user", "content": blocks, "parts": None}
 
 
@@ -40,22 +43,36 @@ def _block(part: Json) -> Json:
     return {"type": "text", "text": part["text"]}
 
 
-def _messages(contents: Any) -> Any:
+def _messages(contents: Any) -> list[Any]:
+    """The SDKs also take one content, or plain text, in place of a list of contents."""
+    listed = contents if isinstance(contents, list) else [contents]
+    whole = ({"parts": [each]} if isinstance(each, str) else each for each in listed)
+    return [as_message(each) if _has_parts(each) else each for each in whole]
+
+
+def _has_parts(value: Any) -> TypeGuard[Json]:
+    return isinstance(value, dict) and isinstance(value.get("parts"), list)
+
+
+def _gather(records: Iterable[Record], notes: Notes) -> Iterator[Record]:
+    return openai.gather(map(_unchunked, gather_messages("messages")(records, notes)), notes)
+
+
+def _unchunked(record: Record) -> Record:
     """A streamed reply is saved as a content for each chunk."""
+    if not isinstance(record.value, dict):
+        return record
     messages: list[Any] = []
-    for content in contents if isinstance(contents, list) else [contents]:
-        if isinstance(content, str):
-            content = {"parts": [content]}
-        if not (isinstance(content, dict) and isinstance(content.get("parts"), list)):
-            messages.append(content)
-            continue
-        message = as_message(content)
+    for message in _messages(record.value["messages"] or []):
         match messages, message:
-            case [*_, {"role": "model", "content": list(blocks)}], {"role": "model"}:
-                _extend(blocks, message["content"])
+            case [*_, {"role": "model", "content": list(blocks)}], {
+                "role": "model",
+                "content": list(more),
+            }:
+                _extend(blocks, more)
             case _:
                 messages.append(message)
-    return messages
+    return record._replace(value=record.value | {"messages": messages})
 
 
 def _extend(blocks: list[Any], more: list[Any]) -> None:
@@ -69,11 +86,11 @@ def _extend(blocks: list[Any], more: list[Any]) -> None:
 def as_openai(record: Json) -> Json:
     """A request, a response or both, with the field names of OpenAI's."""
     record = openai.unwrapped(record)
-    if isinstance(record.get("parts"), list):
+    if _has_parts(record):
         return as_message(record)
     config = record["config"] if isinstance(record.get("config"), dict) else {}
     system = first_of(config | record, "systemInstruction", "system_instruction")
-    if isinstance(system, dict) and isinstance(system.get("parts"), list):
+    if _has_parts(system):
         system = as_message(system)["content"]
     response = record["response"] if isinstance(record.get("response"), dict) else record
     match response:
@@ -109,4 +126,6 @@ def _recognises(record: Json) -> bool:
     return is_plain or is_content(record.get("contents")) or holds(record, is_content, *_LIST_KEYS)
 
 
-FORMAT = replace(openai.FORMAT, name="Gemini contents", recognises=_recognises, prepare=as_openai)
+FORMAT = replace(
+    openai.FORMAT, name="Gemini contents", recognises=_recognises, gather=_gather, prepare=as_openai
+)

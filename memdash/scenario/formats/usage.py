@@ -4,6 +4,7 @@ from typing import Any
 
 from memdash.core import Usage
 
+_TOO_MANY = 10**11  # such a count is damage, and no scenario file could hold it
 _READ_KEYS = (
     "cached_tokens",
     "cached_input_tokens",
@@ -54,7 +55,7 @@ def count(counts: Any, *keys: str) -> int:
         value = counts.get(key)
         if isinstance(value, str) and value.isdecimal():
             value = int(value)
-        if isinstance(value, int | float) and value > 0:
+        if isinstance(value, int | float) and 0 < value < _TOO_MANY:
             return int(value)
     return 0
 
