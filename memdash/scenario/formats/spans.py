@@ -6,7 +6,7 @@ from typing import Any
 
 from memdash.core import MemdashError
 from memdash.scenario import limits
-from memdash.scenario.formats.interface import Json, first_of
+from memdash.scenario.formats.interface import WRONG_SHAPE, Json, first_of
 from memdash.scenario.receipt import Notes
 from memdash.scenario.syntax.record import Record
 
@@ -29,7 +29,7 @@ def gather_spans(
             continue
         try:
             spans += flat_spans(record.value)
-        except (AttributeError, KeyError, TypeError):
+        except WRONG_SHAPE:
             yield record._replace(value=MemdashError("this is not an OTLP span. Export it again."))
     calls = _innermost(spans, [span for span in spans if has_messages(span)])
     notes.leave_out("spans that are no call of a model", len(spans) - len(calls))
