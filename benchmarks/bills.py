@@ -25,7 +25,7 @@ TUNED = ("claude-code-log-sample", "worktrees", "claude_p")
 def measure(folders: list[Path], listed: bool) -> None:
     scenarios = [each for folder in folders for each in load_path(folder).scenarios]
     logs = [history_log(Traffic.of(scenario)) for scenario in scenarios]
-    logs = [log for log in logs if log.recorded and log.recorded.fit]
+    logs = [log for log in logs if log.recorded]
     if not (checked := reconcile(logs, Pricing())):
         print("  no log has usage")
         return

@@ -17,7 +17,7 @@ class Recorded:
     """What a log says that it was billed, and the replay to hold against that."""
 
     usage: tuple[ModelUsage, ...]
-    fit: Fit | None  # None: no reply of an agent has usage, so nothing is modelled
+    fit: Fit
     as_run: Requests
     measured: np.ndarray  # which of `as_run` have usage
     compactions: int
@@ -30,7 +30,7 @@ class Recorded:
         history: Requests,
         usages: Sequence[ModelUsage | None],
         side: Sequence[ModelUsage],
-        fit: Fit | None,
+        fit: Fit,
         invented: bool,
     ) -> "Recorded":
         """`usages` go with full history's requests. `side` ones were paid for and left no turn."""
@@ -38,7 +38,7 @@ class Recorded:
         prompts = np.array([usage.prompt for _, usage in filter(None, usages)])
         cut = restarts(prompts)
         sent = _restarted(history, np.flatnonzero(measured)[cut], prompts[cut])
-        if fit and side:
+        if side:
             sent, measured = _with_abandoned(sent, measured, side)
         return cls(
             usage=(*filter(None, usages), *side),

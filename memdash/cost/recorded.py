@@ -31,7 +31,7 @@ class Checked:
     usd: float
     side_requests: int  # those that left no turn, such as an abandoned branch's
     modelled_usd: float
-    fit: Fit | None
+    fit: Fit | None  # None for several conversations, as each has its own
     compactions: int
     invented: bool
 

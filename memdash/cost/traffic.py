@@ -46,9 +46,9 @@ class Traffic:
         fit = fit_prompts(counted[measured], prompts) if len(measured) else None
         scale = fit.scale if fit else 1.0
         history = _history(scenario, answered, _whole(scale * counted), fit, count_tokens)
-        side = _side_requests(scenario, answered)
         recorded = None
-        if fit or side:
+        if fit:
+            side = _side_requests(scenario, answered)
             recorded = Recorded.of(history, usages, side, fit, _is_bundled(scenario))
         messages = ("\n".join(turn.line for turn in each.messages) for each in answered)
         return cls(

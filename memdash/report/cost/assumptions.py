@@ -8,7 +8,7 @@ from memdash.cost.cache import ASSUMED_GAP
 from memdash.cost.pricing import Pricing
 from memdash.cost.rules import duration
 from memdash.cost.tariff import Tariff
-from memdash.report.cost.text import price
+from memdash.report.cost.text import model_list, price
 from memdash.report.style import shorten
 from memdash.scenario.exchanges import cast_of
 from memdash.scenario.model import Scenario
@@ -44,16 +44,18 @@ def prices_in_words(tariff: Tariff) -> str:
 
 
 def _cache(tariffs: Sequence[Tariff], pricing: Pricing, recorded: bool) -> str:
-    def holds(tariff: Tariff) -> str:
+    models: dict[str, list[Tariff]] = {}
+    for tariff in tariffs:
         rules = tariff.rules
         steps = f" in steps of {rules.cache_step}" if rules.cache_step > 1 else ""
-        whose = f" ({tariff.model})" if len(tariffs) > 1 else ""
-        return f"from {rules.min_cacheable:,} tokens{steps}, for {duration(rules.ttl)}{whose}"
-
+        rule = f"from {rules.min_cacheable:,} tokens{steps}, for {duration(rules.ttl)}"
+        models.setdefault(rule, []).append(tariff)
+    usual, *others = models
+    exceptions = "".join(f" On {model_list(models[rule])}: {rule}." for rule in others)
     warm = f"The month's {pricing.volume:,} conversations help to keep a system prompt warm"
     if recorded and pricing.system is None and pricing.gap is None:
         warm += "; a log with usage starts as warm as it recorded"
-    return f"Holds prefixes {' or '.join(map(holds, tariffs))} after each use. {warm}."
+    return f"Holds prefixes {usual} after each use.{exceptions} {warm}."
 
 
 def _tokens(spec: Spec, pricing: Pricing, recorded: int, conversations: int) -> str:

@@ -6,6 +6,7 @@ from dataclasses import asdict
 from memdash.cost.pricing import DEFAULT_MODEL, Pricing
 from memdash.cost.recorded import TOLERANCE, Checked, Reconciliation
 from memdash.cost.tariff import is_listed
+from memdash.english.counts import counted
 from memdash.report.cost.text import dollars
 from memdash.report.style import shorten
 from memdash.scenario.model import Scenario
@@ -30,12 +31,12 @@ def recorded_detail(checked: Reconciliation) -> str:
             "fitted to its prompt sizes"
         )
     detail = (
-        f"This is for {_counted(total.requests, 'request')} in {logs}, at list prices. The "
+        f"This is for {counted(total.requests, 'request')} in {logs}, at list prices. The "
         f"modelled bill replays full history with {fitted}. It also takes the recorded output, "
         "the first request's cache read and the cache's lifetime."
     )
     events = {"compaction": total.compactions, "abandoned request": total.side_requests}
-    if replayed := " and ".join(_counted(n, name) for name, n in events.items() if n):
+    if replayed := " and ".join(counted(n, name) for name, n in events.items() if n):
         detail += f" Unlike the bill for Full history, it replays {replayed}, sized from the log."
     return detail
 
@@ -111,7 +112,3 @@ def _apart(checked: Checked) -> str:
     if round(checked.error, 2) == 0:
         return "within 1%"
     return f"{abs(checked.error):.0%} {'more' if checked.error > 0 else 'less'}"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -14,6 +14,7 @@ from memdash.cost.pricing import Pricing
 from memdash.cost.rules import duration
 from memdash.cost.senders import BASELINE
 from memdash.cost.tariff import Tariff
+from memdash.english.counts import counted
 from memdash.report.style import label, shorten
 from memdash.scenario.model import Scenario
 
@@ -70,13 +71,13 @@ def bill_detail(
     subject = f'"{shorten(scenarios[0].name, 40)}"' if count == 1 else f"{count:,} conversations"
     requests = max(bill.requests for bill in bills)
     detail = (
-        f"From {subject}, replayed as {requests:,} requests a memory, "
+        f"From {subject}, replayed as {counted(requests, 'request')} a memory, "
         f"at {_whose_prices(bills)} and {pricing.volume:,} conversations a month."
     )
     history = next((bill for bill in bills if bill.memory == BASELINE), None)
     if history and history.requests and history.caching == "off":
         detail += (
-            f" Caching does not pay for full history here: only {history.read_share:.0%} of its "
+            f" Caching does not pay for full history here: {history.read_share:.0%} of its "
             "input would hit, as the requests are short or far apart."
         )
     detail += " The ranking ignores accuracy."
@@ -131,7 +132,7 @@ def chat_finding(chat: Chat) -> str:
     change = "less" if chat.saving >= 0 else "more"
     billed = f"{chat.cached_equivalent_tokens:,.1f}".removesuffix(".0")
     return (
-        f"Re-sending the history for {chat.turns:,} turn{'s' * (chat.turns != 1)} takes "
+        f"Re-sending the history for {counted(chat.turns, 'turn')} takes "
         f"{chat.input_tokens:,} input tokens. A prefix cache bills them as {billed}: "
         f"{abs(chat.saving):.0%} {change}."
     )
