@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from memdash.cost.pricing import Pricing
     from memdash.library.agent import AgentMemory
     from memdash.library.comparison import Comparison, compare
+    from memdash.library.recommendation import Recommendation, decide
     from memdash.llm.endpoint import Endpoint
     from memdash.memories.options import MemoryOptions
 
@@ -23,15 +24,19 @@ __all__ = [
     "Memory",
     "MemoryOptions",
     "Pricing",
+    "Recommendation",
     "Snippet",
     "Turn",
     "compare",
+    "decide",
 ]
 
 _OUTSIDE_CORE = {
     "AgentMemory": "library.agent",
     "Comparison": "library.comparison",
     "compare": "library.comparison",
+    "decide": "library.recommendation",
+    "Recommendation": "library.recommendation",
     "Endpoint": "llm.endpoint",
     "MemoryOptions": "memories.options",
     "Pricing": "cost.pricing",

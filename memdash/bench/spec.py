@@ -4,9 +4,11 @@ A setting's flag, sidebar widget, URL parameter, library argument and place in t
 all follow from its field in `Spec`. A field of `MemoryOptions` with the same name gets its value.
 """
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Real
+from pathlib import Path
 from typing import Annotated, Any, get_type_hints
 
 from memdash.core import MemdashError
@@ -160,6 +162,20 @@ class Spec:
                 raise MemdashError(
                     f'"{role}" is not a role. Choose from: {", ".join(MODEL_ROLES)}.'
                 )
+
+
+def portable(spec: Spec) -> Spec:
+    """The spec without this machine's folders, for a file that goes to other people."""
+    return replace(spec, tokenizer=_local_name(spec.tokenizer), model=_local_name(spec.model))
+
+
+def _local_name(name_or_path: str | None) -> str | None:
+    """A model's name as it is, or the last part of a path."""
+    if not name_or_path:
+        return None
+    path = Path(name_or_path)
+    is_path = path.is_absolute() or name_or_path.startswith(("~", ".")) or os.path.exists(path)
+    return path.name if is_path else name_or_path
 
 
 _DECLARED = [

@@ -7,18 +7,21 @@ from typing import Annotated
 
 import typer
 
+from memdash.cli import launch
 from memdash.cli.flags import with_flags
 from memdash.core import MemdashError
 from memdash.version import memdash_version
 
 # In the order of the story. Each is a module here with a `command` function.
 COMMANDS = (
+    "open",
     "convert",
     "generate",
     "run",
     "scale",
     "graph",
     "cost",
+    "decide",
     "report",
     "runs",
     "export",
@@ -31,15 +34,11 @@ for _name in COMMANDS:
 
 
 @app.callback(invoke_without_command=True)
+@with_flags
 def dashboard(
+    *,
     context: typer.Context,
-    port: Annotated[
-        int | None, typer.Option(min=1, max=65535, help="By default, the first free one from 8501.")
-    ] = None,
-    host: Annotated[
-        str, typer.Option(help="The address to listen on. 0.0.0.0 lets other machines in.")
-    ] = "127.0.0.1",
-    no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the URL.")] = False,
+    server: launch.Server,
     show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
     """Compare memory architectures for LLM agents. With no command, open the dashboard."""
@@ -47,9 +46,7 @@ def dashboard(
         print(f"memdash {memdash_version()}")
         raise typer.Exit
     if context.invoked_subcommand is None:
-        from memdash.cli.launch import launch
-
-        launch(host, port, open_browser=not no_browser)
+        launch.serve(server)
 
 
 def main() -> None:

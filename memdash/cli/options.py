@@ -1,13 +1,17 @@
 """The arguments that name conversations and the form of the output."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from memdash.bench.spec import split_list
 from memdash.cli import output
+from memdash.core import MemdashError
 from memdash.scenario.model import Scenario
+from memdash.scenario.receipt import Receipt
 
 File = Annotated[
     Path, typer.Argument(metavar="FILE", help="A file or a folder, in any known format.")
@@ -27,11 +31,18 @@ def load_scenarios(
     files: Sequence[Path] | None, encoding: str | None = None
 ) -> tuple[Scenario, ...]:
     """The conversations in the files, or the bundled ones. Each receipt goes to stderr."""
+    return load_with_receipts(files, encoding)[0]
+
+
+def load_with_receipts(
+    files: Sequence[Path] | None, encoding: str | None
+) -> tuple[tuple[Scenario, ...], tuple[Receipt, ...]]:
     from memdash.scenario.bundled import bundled_scenarios
     from memdash.scenario.load import load_path, with_distinct_names
 
     if not files:
-        return bundled_scenarios()
+        return bundled_scenarios(), ()
+    receipts = []
     scenarios: list[Scenario] = []
     for file in files:
         with output.progress(f"Reading {file}") as report:
@@ -40,4 +51,16 @@ def load_scenarios(
         for warning in imported.receipt.warnings:
             output.note(f"Warning: {warning}")
         scenarios += imported.scenarios
-    return with_distinct_names(scenarios)
+        receipts.append(imported.receipt)
+    return with_distinct_names(scenarios), tuple(receipts)
+
+
+def whole_numbers(values: Sequence[str] | None, flag: str, example: str) -> tuple[int, ...]:
+    """The numbers in a flag that may be repeated, or separated by commas."""
+    items = split_list(values)
+    # "12,000" is one number to whoever typed it, and must not pass for 12 and 0.
+    if values and not (
+        items and all(re.fullmatch(r"-?(0|[1-9][0-9]{0,17})", each) for each in items)
+    ):
+        raise MemdashError(f'{flag} is "{",".join(values)}". Give whole numbers, as in {example}.')
+    return tuple(map(int, items))

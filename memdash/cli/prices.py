@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 _USD = "USD_PER_M"
 _FLAGS = (
-    ("model", str, "NAME", "Whose prices apply. [default: claude-sonnet-4-6]"),
+    ("model", str, "NAME", "Whose prices apply. [default: the log's, or claude-sonnet-4-6]"),
     ("price_date", datetime, "YYYY-MM-DD", "The day whose prices apply. [default: today]"),
     ("input_price", float, _USD, "Without --model or --output-price, only input is billed."),
     ("output_price", float, _USD, "The price of replies."),
@@ -48,7 +48,7 @@ class PriceFlags:
 
         agents = find_agents(scenarios, self.given.get("agents", ()))
         pricing = Pricing(**self.given | {"agents": agents}, context_limit=spec.context_limit)
-        _ = pricing.tariff
+        _ = pricing.for_conversations(scenarios).tariff
         return pricing
 
 

@@ -1,4 +1,4 @@
-"""`memdash report`: run, price and decide, and write the memo."""
+"""`memdash report`: decide, and write the memo."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from memdash.bench.run import Run
 from memdash.bench.spec import Spec
-from memdash.cli import engine, options, output, settings
+from memdash.cli import decide, engine, options, output
 from memdash.cli.prices import Prices
-from memdash.cli.run import least_accuracy
+from memdash.core import MemdashError
 from memdash.scenario.model import Scenario
 
 if TYPE_CHECKING:
     from memdash.cost.pricing import Pricing
+    from memdash.report.decision.rule import Constraints
     from memdash.report.memo.case import Case
 
 
@@ -26,58 +26,66 @@ def command(
     path: Annotated[
         Path, typer.Option("--output", "-o", metavar="FILE", help="Where to write it.")
     ] = Path("memo.html"),
-    min_accuracy: Annotated[
-        str | None,
-        typer.Option(
-            metavar="[evidence=|answered=]PERCENT", help="The least accuracy. [default: 80]"
-        ),
-    ] = None,
-    max_cost: Annotated[
-        float | None, typer.Option(metavar="USD", help="The most to spend in a month.")
-    ] = None,
     no_text: Annotated[
         bool, typer.Option("--no-text", help="Leave the conversations' words and names out.")
     ] = False,
-    spec: Annotated[Spec, settings.all_but("protocol")],
+    wanted: decide.Wanted,
+    spec: decide.Settings,
     prices: Prices,
     model: engine.Model,
     workers: engine.Workers,
 ) -> None:
-    """Write a recommendation for your constraints, as one HTML file."""
-    from memdash.report.memo.decision import Constraints, decide
-    from memdash.report.memo.document import write_memo
-    from memdash.report.memo.rerun import input_files
-    from memdash.report.memo.verdict import constraints_text, option_rows, verdict_of
+    """Write the decision as a memo, in one HTML file.
 
-    constraints = Constraints(max_cost=max_cost)
-    if min_accuracy is not None:
-        measure, least = least_accuracy(min_accuracy, "--min-accuracy")
-        constraints = replace(constraints, measure=measure, min_accuracy=least)
-    scenarios = options.load_scenarios(files, encoding)
+    With --memory and one --budget, or with --llm, it compares just those memories at that budget.
+    """
+    from memdash.report.memo.case import Case, closer_look
+    from memdash.report.memo.document import write_memo
+    from memdash.report.memo.rerun import Origin, input_files
+
+    constraints, memories, budgets = wanted.constraints, wanted.memories, wanted.budgets
+    scenarios, receipts = options.load_with_receipts(files, encoding)
     output.check_destination(path, files or ())
     pricing = prices.pricing(scenarios, spec)
-    case = _priced(engine.execute(scenarios, spec, model, workers), pricing, workers.jobs or 1)
-    decision = decide(case.run, case.bills, constraints)
-    with output.progress("Writing the memo"):
-        memo = write_memo(case, constraints, input_files(files or ()), text=not no_text)
+    if model != engine.ModelFlags() or (memories and len(budgets) == 1):
+        if len(budgets) > 1:
+            raise MemdashError("A memo with a language model takes one --budget. Give one.")
+        memories, budgets = memories or spec.memories, budgets or (spec.budget,)
+        spec = replace(spec, memories=memories, budget=budgets[0])
+        case = _compared(scenarios, spec, pricing, constraints, model, workers)
+    else:
+        decision = decide.swept(scenarios, wanted, spec, pricing, workers)
+        run = engine.execute(scenarios, closer_look(decision), model, workers)
+        case = Case.of_sweep(decision, pricing, run)
+    origin = Origin(
+        files=input_files(files or ()),
+        receipts=receipts,
+        encoding=encoding,
+        memories=memories,
+        budgets=budgets,
+    )
+    with engine.working("Writing the memo"):
+        memo = write_memo(case, origin, text=not no_text)
     output.write_file(path, memo)
-    verdict = verdict_of(decision)
-    output.print_text("\n".join((verdict.headline, verdict.reason, *verdict.notes, "")))
-    output.print_rows(option_rows(decision), constraints_text(decision))
+    decide.print_verdict(case.decision, pricing)
 
 
-def _priced(run: Run, pricing: "Pricing", jobs: int) -> "Case":
+def _compared(
+    scenarios: Sequence[Scenario],
+    spec: Spec,
+    pricing: "Pricing",
+    constraints: "Constraints",
+    model: engine.ModelFlags,
+    workers: engine.WorkerFlags,
+) -> "Case":
     from memdash.bench.parts import build_parts
-    from memdash.cost.requests import RequestLog, replay_requests
-    from memdash.report.memo.case import build_case
-    from memdash.scenario.exchanges import repeated
+    from memdash.cost.requests import replay_requests
+    from memdash.report.memo.case import Case
 
-    def replay(scenarios: Sequence[Scenario], times: int) -> tuple[RequestLog, ...]:
-        played = [repeated(scenario, times) for scenario in scenarios]
-        with engine.working("Replaying the requests") as report:
-            parts = build_parts(run.spec, report)
-            return replay_requests(
-                played, run.spec, parts, pricing.agents, pricing.upkeep, report, jobs=jobs
-            )
-
-    return build_case(run, run.spec, pricing, replay)
+    run = engine.execute(scenarios, spec, model, workers)
+    with engine.working("Replaying the requests") as report:
+        parts, jobs = build_parts(run.spec, report), workers.jobs or 1
+        logs = replay_requests(
+            scenarios, run.spec, parts, pricing.agents, pricing.upkeep, report, jobs=jobs
+        )
+    return Case.of_run(run, logs, pricing, constraints)

@@ -1,7 +1,7 @@
 """`memdash run`: compare memories on conversations."""
 
 import math
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -9,6 +9,9 @@ from memdash.bench.run import Run
 from memdash.bench.spec import Spec
 from memdash.cli import engine, options, output, settings
 from memdash.core import MemdashError
+
+if TYPE_CHECKING:
+    from memdash.report.ladder import Ladder
 
 FailUnder = Annotated[
     list[str] | None,
@@ -30,23 +33,37 @@ def command(
     fail_under: FailUnder = None,
     save: Annotated[bool, typer.Option("--save", help="Keep the run, text included.")] = False,
     title: Annotated[str, typer.Option("--title", help="A name for the saved run.")] = "",
+    no_ladder: Annotated[
+        bool,
+        typer.Option("--no-ladder", help="Skip the extra runs that credit each part of the graph."),
+    ] = False,
+    no_contexts: Annotated[
+        bool, typer.Option("--no-contexts", help="Leave each outcome's context out of the JSON.")
+    ] = False,
     as_json: options.Json = False,
 ) -> None:
     """Compare memories on conversations."""
     from memdash.report import findings
     from memdash.report.document import run_document
+    from memdash.report.ladder import climb, ladder_document
     from memdash.store.runs import list_runs, runs_path, save_run
 
     gates = [least_accuracy(text, "--fail-under") for text in fail_under or ()]
     if title and not save:
         raise MemdashError("--title names a saved run. Add --save.")
+    if no_contexts and not as_json:
+        raise MemdashError("--no-contexts shortens the JSON. Add --json.")
     if save:
         list_runs()  # a file that cannot take the run is refused before the work, not after
     run = engine.execute(options.load_scenarios(files, encoding), spec, model, workers)
+    with engine.working("Trying the graph's parts one at a time") as report:
+        ladder = None if no_ladder else climb(run, report, workers.jobs or 1, workers.dask)
     if as_json:
-        output.print_json(run_document(run))
+        document = run_document(run, contexts=not no_contexts)
+        document["finding"] = f"{document['finding']} {ladder.finding if ladder else ''}".strip()
+        output.print_json(document | {"ladder": ladder_document(ladder)})
     else:
-        print_run(run)
+        print_run(run, ladder)
     for note in (*findings.caveats(run), *_overflow(run)):
         output.note(note)
     if save:  # after the printing, so that a failure here loses nothing
@@ -56,11 +73,13 @@ def command(
         raise typer.Exit(1)
 
 
-def print_run(run: Run) -> None:
+def print_run(run: Run, ladder: "Ladder | None" = None) -> None:
     """The finding and its tables."""
     from memdash.report import findings, published, summary, tables
+    from memdash.report.ladder import EXPLANATION, ladder_rows
 
-    output.print_text("\n".join(filter(None, findings.overall(run))) + "\n")
+    sentences = (*findings.overall(run), ladder.finding if ladder else "")
+    output.print_text("\n".join(filter(None, sentences)) + "\n")
     measures = summary.scored_measures(run)
     intervals = ", with counts and 95% intervals" if measures else ""
     output.print_rows(tables.accuracy_rows(run), f"{findings.scope(run)}{intervals}")
@@ -69,6 +88,8 @@ def print_run(run: Run) -> None:
     for measure in measures:
         output.print_rows(tables.type_rows(run, measure), f"{summary.MEASURES[measure]}, by type")
     output.print_rows(tables.comparison_rows(run), "Question by question")
+    if ladder:
+        output.print_rows(ladder_rows(ladder), f"What each part of the graph adds. {EXPLANATION}")
     output.print_rows(tables.cause_rows(run), "Why it missed")
     output.print_rows(tables.risk_rows(run), "What accuracy hides")
     output.print_rows(tables.latency_rows(run), "Latency")

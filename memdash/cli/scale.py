@@ -5,9 +5,8 @@ from typing import Annotated
 
 import typer
 
-from memdash.bench.spec import Spec, split_list
+from memdash.bench.spec import Spec
 from memdash.cli import engine, options, output, settings
-from memdash.core import MemdashError
 
 Turns = Annotated[
     list[str] | None,
@@ -31,7 +30,7 @@ def command(
     from memdash.report.scaling.text import curves, growth_finding
     from memdash.report.style import label
 
-    sizes = _sizes(turns) if turns else scaling.ARTICLE_SIZES
+    sizes = options.whole_numbers(turns, "--turns", "10,50,100") or scaling.ARTICLE_SIZES
     grown = scaling.growth_conversations(sizes, spec.protocol)
     points = scaling.growth(engine.execute(grown, spec, engine.ModelFlags(), engine.WorkerFlags()))
     if as_json:
@@ -48,13 +47,3 @@ def command(
         "Tokens a question, by turns of filler",
     )
     output.print_text(findings.counting(spec))
-
-
-def _sizes(values: list[str]) -> list[int]:
-    try:
-        sizes = [int(item) for item in split_list(values)]
-    except ValueError:
-        sizes = []
-    if not sizes:
-        raise MemdashError(f'--turns is "{",".join(values)}". Give whole numbers, as in 10,50,100.')
-    return sizes

@@ -39,9 +39,14 @@ def _parameters(names: tuple[str, ...]) -> Iterator[inspect.Parameter]:
             yield flag(each.name, list[str] | None, None, metavar=each.metavar, help=text)
 
 
-def _spec(memories: list[str] | None = None, **given: Any) -> Spec:
+def memory_names(values: list[str] | None) -> tuple[str, ...]:
+    """The memories in a flag, checked. Any `module:factory` among them is imported."""
     with redirect_stdout(sys.stderr):  # a plug-in may print as it is imported
-        names = load_plugins(split_list(memories)) if memories else DEFAULT_MEMORIES
+        return load_plugins(split_list(values))
+
+
+def _spec(memories: list[str] | None = None, **given: Any) -> Spec:
+    names = memory_names(memories) if memories else DEFAULT_MEMORIES
     lists: dict[str, Any] = {name: () for name, _ in CORRECTIONS}
     for name, correction in CORRECTIONS:
         texts = given.pop(correction.name, None) or ()

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import json
-import os
-import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -17,20 +14,19 @@ from memdash.bench.run import Run
 from memdash.core import MemdashError, Progress, no_progress
 from memdash.cost.pricing import Pricing
 from memdash.library.choice import Choice, chosen_spec
+from memdash.library.sources import Source, load_sources
 from memdash.llm.endpoint import NO_ENDPOINT, Endpoint, configured_endpoint
 from memdash.memories.plugins.kinds import Factory
 from memdash.memories.registry import DEFAULT_MEMORIES
 from memdash.report import charts, findings
 from memdash.report.document import run_document
+from memdash.report.ladder import climb
 from memdash.report.summary import scored_measures, summarise
-from memdash.scenario.bundled import bundled_scenarios
-from memdash.scenario.load import load_bytes, load_path, with_distinct_names
 from memdash.scenario.model import Scenario
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
-Source = str | os.PathLike[str] | Mapping[str, Any] | Sequence[Any]
 _BILL_COLUMNS = (
     *("uncached_usd", "cached_usd", "conversation_usd", "monthly_usd", "right_answer_usd"),
     *("break_even_turn", "error"),
@@ -40,6 +36,7 @@ _BILL_COLUMNS = (
 def compare(
     *sources: Source,
     memories: Choice | Iterable[Choice] | Mapping[str, Factory] = DEFAULT_MEMORIES,
+    encoding: str | None = None,
     llm: str | Sequence[str] = (),
     endpoint: Endpoint | None = None,
     yes: bool = False,
@@ -50,14 +47,13 @@ def compare(
 ) -> Comparison:
     """Runs conversations through memories, as `memdash run` does.
 
-    A source is a path, or what a JSON file would hold; with none, the bundled scenarios run.
+    A source is a file, a folder, or what a JSON file would hold; with none, the bundled ones run.
     `settings` are the command's, such as `budget=512`. With `llm` roles, calls that are not cached
     are made only if `yes` is true.
     """
     roles = tuple(llm.replace(",", " ").split() if isinstance(llm, str) else llm)
     spec = replace(chosen_spec(memories, settings), model_roles=roles)
-    loaded = [scenario for source in sources for scenario in _load(source)]
-    scenarios = with_distinct_names(loaded) if sources else bundled_scenarios()
+    scenarios = load_sources(sources, encoding)
     if roles:
         if not (endpoint := endpoint or configured_endpoint()):
             raise MemdashError(NO_ENDPOINT)
@@ -78,7 +74,8 @@ class Comparison:
     def finding(self) -> str:
         """The verdict in words, with whatever a reader must know before trusting it."""
         overall = findings.overall(self._run)
-        parts = (overall.headline, overall.detail, *findings.caveats(self._run))
+        ladder = climb(self._run)
+        parts = (*overall, ladder.finding if ladder else "", *findings.caveats(self._run))
         return " ".join(filter(None, parts))
 
     @cached_property
@@ -137,19 +134,3 @@ class Comparison:
 
 def _by_memory(rows: Mapping[str, Mapping[str, object]]) -> pd.DataFrame:
     return pd.DataFrame.from_dict(dict(rows), orient="index").rename_axis("memory")
-
-
-def _load(source: Source) -> tuple[Scenario, ...]:
-    if isinstance(source, str | os.PathLike):
-        imported = load_path(os.fspath(source))
-    elif isinstance(source, Sequence) and any(isinstance(s, str | os.PathLike) for s in source):
-        return tuple(scenario for each in source for scenario in _load(each))
-    elif isinstance(source, Mapping | list | tuple):
-        imported = load_bytes(json.dumps(source, default=str).encode(), "conversation.json")
-    else:
-        raise MemdashError(
-            f"A {type(source).__name__} is no conversation. Pass a path, a dict or a list of turns."
-        )
-    for warning in imported.receipt.warnings:
-        warnings.warn(f"{imported.receipt.file}: {warning}", stacklevel=1)
-    return imported.scenarios

@@ -35,24 +35,3 @@ def test_a_run_is_saved_on_request_then_compared_reopened_and_deleted(new_page, 
         click(author, "Delete for good")
         assert finding(author).startswith("No run is saved yet")
         assert not list_runs()
-
-
-def test_the_memo_follows_the_constraints_and_downloads(page):
-    visit(page, "/memo?conversations=db_outage&max_cost=0")
-    assert finding(page).startswith("No memory meets the constraints")
-    visit(page, "/memo?conversations=db_outage&min_accuracy=0")
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download memo", exact=True).click()
-    memo = download.value.path().read_text("utf-8")
-    assert f"<h1>{finding(page).splitlines()[0]}</h1>" in memo
-    assert "No memory meets the constraints" not in memo
-
-
-def test_the_memo_keeps_its_measure_after_a_visit_to_scaling(page):
-    visit(page, "/memo?conversations=db_outage")
-    page.get_by_text("Answered", exact=True).first.click()
-    settle(page)
-    assert page.get_by_role("radio", name="Answered").is_checked()
-    navigate(page, "Scaling")
-    navigate(page, "Memo")
-    assert page.get_by_role("radio", name="Answered").is_checked()

@@ -1,50 +1,63 @@
-"""All that a memo argues from: a run, and the requests that its memories would send."""
+"""All that a memo argues from: a decision, and a closer look at a few set-ups of one budget."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-from memdash.bench.run import Run, Spec
-from memdash.core import MemdashError
+from memdash.bench.run import Run
+from memdash.bench.spec import Spec
 from memdash.cost.bills import Bill, price_requests
 from memdash.cost.pricing import Pricing
-from memdash.cost.requests import RequestLog
-from memdash.scenario.model import Scenario
-from memdash.scenario.suggest import without_probes
+from memdash.cost.senders import BASELINE, RequestLog
+from memdash.report.decision.points import points_of
+from memdash.report.decision.rule import Constraints, Decision
+from memdash.report.decision.sweep import Sweep
 
-# Given conversations, and how many times to play each end to end.
-Replay = Callable[[Sequence[Scenario], int], tuple[RequestLog, ...]]
-
-_LONGER = (10, 3)
-_MOST_LONGER_TURNS = 3_000  # a few seconds of replay
+_MOST_IN_DETAIL = 3  # besides full history
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Case:
-    run: Run
-    scenarios: tuple[Scenario, ...]  # as loaded
-    spec: Spec  # what was replayed: a reopened run's has no model and no plug-in
+    decision: Decision
     pricing: Pricing
-    logs: tuple[RequestLog, ...]
-    times: int = 1  # `longer_logs` play each conversation this many times
-    longer_logs: tuple[RequestLog, ...] = ()
+    run: Run
+    logs: tuple[RequestLog, ...]  # of the run's memories, and of full history
+
+    @classmethod
+    def of_run(
+        cls, run: Run, logs: Sequence[RequestLog], pricing: Pricing, constraints: Constraints
+    ) -> "Case":
+        """Decides among the run's own memories, at its one budget."""
+        sweep = Sweep.of_run(run, logs)
+        decision = Decision(sweep, points_of(sweep, pricing, constraints.measure, run), constraints)
+        return cls(decision=decision, pricing=pricing, run=run, logs=tuple(logs))
+
+    @classmethod
+    def of_sweep(cls, decision: Decision, pricing: Pricing, run: Run) -> "Case":
+        """`run` is the result of `closer_look(decision)`."""
+        logs = tuple(
+            trial.log
+            for set_up, trials in decision.sweep.trials.items()
+            if set_up.memory in run.spec.memories and set_up.budget in (None, run.spec.budget)
+            for trial in trials
+        )
+        return cls(decision=decision, pricing=pricing, run=run, logs=logs)
 
     @cached_property
     def bills(self) -> tuple[Bill, ...]:
-        return price_requests(self.logs, self.pricing, self.spec.memories, self.run)
+        logged = {log.memory for log in self.logs}
+        billed = [name for name in self.run.spec.memories if name in logged]
+        return price_requests(self.logs, self.pricing, billed, self.run)
 
 
-def build_case(run: Run, spec: Spec, pricing: Pricing, replay: Replay) -> Case:
-    if run.spec.protocol != "fair":
-        raise MemdashError(
-            "The article's protocol hands the graph its facts, so it cannot back a "
-            "recommendation. Choose the fair protocol for a memo."
-        )
-    scenarios = tuple(map(without_probes, run.scenarios))
-    turns = sum(len(scenario.entries) for scenario in scenarios)
-    times = next((times for times in _LONGER if times * turns <= _MOST_LONGER_TURNS), 1)
-    if spec.model_roles:  # what a real model replied is known for one playing only
-        times = 1
-    logs = replay(scenarios, 1)
-    longer_logs = replay(scenarios, times) if times > 1 else ()
-    return Case(run, scenarios, spec, pricing, logs, times, longer_logs)
+def closer_look(decision: Decision) -> Spec:
+    """Settings for a full run of the leading set-up and its best rivals at the same budget."""
+    spec = decision.sweep.spec
+    in_order = (decision.leader, decision.close_rival, *decision.frontier[::-1], *decision.points)
+    leader = next((each for each in in_order if each and each.set_up.budget), None)
+    if not leader:
+        return spec
+    level = [each for each in decision.points if each.set_up.budget == leader.set_up.budget]
+    best = sorted(level, key=lambda each: (each is not leader, -each.share))[:_MOST_IN_DETAIL]
+    memories = (BASELINE, *(each.set_up.memory for each in best))
+    return replace(leader.set_up.applied(spec), memories=memories)

@@ -1,7 +1,6 @@
 """The memo as one HTML file that loads nothing from outside."""
 
 import json
-from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cache
@@ -12,67 +11,77 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from plotly.graph_objects import Figure
 from plotly.offline import get_plotlyjs
 
+from memdash.bench.spec import portable
 from memdash.cost.bills import winners
 from memdash.report import charts, findings, tables
+from memdash.report.budget import budget_warnings
 from memdash.report.cost import charts as cost_charts
 from memdash.report.cost import text as cost_text
+from memdash.report.decision import words
+from memdash.report.decision.adoption import adoption
+from memdash.report.decision.caveats import caveats
+from memdash.report.decision.chart import accuracy_against_cost
+from memdash.report.decision.flips import flips
+from memdash.report.decision.losses import losses_of
 from memdash.report.graph.history import graph_history
 from memdash.report.graph.html import graph_html
 from memdash.report.graph.scope import neighbourhood
 from memdash.report.graph.tables import growth_finding
+from memdash.report.ladder import EXPLANATION, climb, ladder_rows
 from memdash.report.memo import limits
 from memdash.report.memo.case import Case
-from memdash.report.memo.decision import Constraints, Decision, decide
-from memdash.report.memo.flips import flips
-from memdash.report.memo.misses import telling_misses
 from memdash.report.memo.redaction import redacted_case, redacted_graph
-from memdash.report.memo.rerun import InputFile, content_hash, portable, rerun_of
-from memdash.report.memo.tradeoff import accuracy_against_cost
-from memdash.report.memo.verdict import constraints_text, option_rows, verdict_of
+from memdash.report.memo.rerun import Origin, content_hash, rerun_of
 from memdash.report.style import colour, label, shorten
 from memdash.scenario.receipt import counted
 from memdash.scenario.records import encodable
+from memdash.scenario.suggest import without_probes
 from memdash.version import memdash_version
 
 _MOST_NAMED = 12
 _MOST_ENTITIES = 26  # that can be read across a page
-_MOST_ROWS_WITH_CHART = 4  # more memories than this leave the first page no room for one
+_MOST_ROWS = 6
 
 
-def write_memo(
-    case: Case, constraints: Constraints, inputs: Sequence[InputFile], *, text: bool = True
-) -> str:
+def write_memo(case: Case, origin: Origin, *, text: bool = True) -> str:
     """Without `text`, nothing that was said or named in the conversations is in the file."""
     shown = case if text else redacted_case(case)
-    run, spec = shown.run, portable(shown.run.spec)
-    decision = decide(run, shown.bills, constraints)
-    names = [shorten(scenario.name, 40) for scenario in shown.scenarios]
+    decision, spec = case.decision, portable(shown.run.spec)
+    names = [shorten(scenario.name, 40) for scenario in shown.run.scenarios]
+    points = words.telling_points(decision, _MOST_ROWS)
+    ladder = climb(case.run)
     page = _templates().get_template("memo.html")
     html = page.render(
         text=text,
         today=datetime.now(UTC).date(),
         version=memdash_version(),
-        scope=findings.scope(run),
+        scope=words.scope(decision),
         subject=names[0] if text and len(names) == 1 else counted(len(names), "conversation"),
         conversations=names[:_MOST_NAMED] if text else [],
         unnamed=len(names[_MOST_NAMED:]),
-        pricing=shown.pricing,
+        volume=case.pricing.volume,
+        model=case.pricing.for_conversations(case.run.scenarios).tariff.model,
         decision=decision,
-        verdict=verdict_of(decision),
-        constraints=constraints_text(decision),
-        options=option_rows(decision),
-        roomy=len(decision.options) <= _MOST_ROWS_WITH_CHART,
-        flips=flips(shown, decision),
-        warnings=limits.warnings(case, shown),
-        accuracy=_accuracy(decision),
+        verdict=words.verdict_of(decision),
+        constraints=words.constraints_text(decision),
+        options=list(zip(points, words.point_rows(points, decision), strict=True)),
+        caveats=caveats(decision, case.pricing, text=text),
+        flips=flips(decision, case.pricing),
+        losses=losses_of(decision, text=text),
+        adoption=adoption(decision, text=text),
+        budget=spec.budget,
+        warnings=_warnings(case, shown),
+        accuracy=_accuracy(shown),
+        ladder=ladder
+        and {"finding": ladder.finding, "rows": ladder_rows(ladder), "how": EXPLANATION},
         cost=_cost(shown),
-        figures=_figures(shown, decision),
+        figures=_figures(shown),
         graph=_graph(case, text),
-        misses=telling_misses(run, decision.choice.memory if decision.choice else None),
+        receipts=[limits.receipt_lines(receipt, text) for receipt in origin.receipts],
         assumptions=limits.assumptions(case, text),
         limits=limits.limits(case),
-        content_hash=content_hash(case.scenarios),
-        rerun=rerun_of(case, decision, inputs, text),
+        content_hash=content_hash([without_probes(each) for each in case.run.scenarios]),
+        rerun=rerun_of(decision, case.pricing, origin, text),
         uses_model=bool(spec.model_roles),
         label=lambda memory: label(memory, spec),
         colour=colour,
@@ -93,12 +102,18 @@ def _templates() -> Environment:
     )
 
 
-def _accuracy(decision: Decision) -> dict[str, Any]:
-    run, choice = decision.run, decision.choice
+def _warnings(case: Case, shown: Case) -> list[str]:
+    """On the run at one budget. Only the real one can say whether its evidence fits."""
+    about_size = findings.oversized_evidence(case.run) or budget_warnings(case.run)
+    return list(dict.fromkeys((*about_size, *findings.failures(shown.run))))
+
+
+def _accuracy(case: Case) -> dict[str, Any]:
+    run, choice = case.run, case.decision.choice
     return {
         "finding": findings.overall(run),
         "rates": tables.accuracy_rows(run),
-        "comparisons": tables.comparison_rows(run, choice.memory if choice else None),
+        "comparisons": tables.comparison_rows(run, choice.set_up.memory if choice else None),
         "risks": tables.risk_rows(run),
     }
 
@@ -108,19 +123,19 @@ def _cost(case: Case) -> dict[str, Any]:
     return {
         "finding": findings.Finding(
             cost_text.bill_finding(bills, spec),
-            cost_text.bill_detail(case.scenarios, bills, spec, case.pricing),
+            cost_text.bill_detail(case.run.scenarios, bills, spec, case.pricing),
         ),
         "rows": cost_text.bill_rows([bill for bill in bills if bill.requests], spec),
     }
 
 
-def _figures(case: Case, decision: Decision) -> dict[str, Any]:
-    run, spec = case.run, case.run.spec
+def _figures(case: Case) -> dict[str, Any]:
+    run, spec, decision = case.run, case.run.spec, case.decision
     figures: dict[str, Figure] = {}
-    if decision.measure:
+    if decision.tests:
         figures["by_type"] = _narrowed(charts.accuracy_by_type(run))
         if decision.candidates:
-            figures["tradeoff"] = accuracy_against_cost(decision)
+            figures["tradeoff"] = accuracy_against_cost(decision).update_layout(height=360)
     if tables.cause_rows(run):
         height = 100 + 34 * len(spec.memories)
         figures["causes"] = charts.causes(run).update_layout(height=height)
@@ -151,9 +166,10 @@ def _on_paper(figure: Figure) -> Any:
 def _graph(case: Case, text: bool) -> dict[str, str] | None:
     """Of the conversation with the most questions, and then the most turns."""
     place, scenario = max(
-        enumerate(case.scenarios, 1), key=lambda pair: (len(pair[1].queries), len(pair[1].turns))
+        enumerate(case.run.scenarios, 1),
+        key=lambda pair: (len(pair[1].queries), len(pair[1].turns)),
     )
-    history = graph_history(scenario, replace(case.spec, memories=("graph",)))
+    history = graph_history(scenario, replace(case.run.spec, memories=("graph",)))
     if not history.facts:
         return None
     if not text:

@@ -2,57 +2,42 @@
 
 from dataclasses import replace
 
-from memdash.bench.statistics import BOOTSTRAP_CONVERSATIONS
+from memdash.bench.spec import portable
 from memdash.report import findings
-from memdash.report.cost import text as cost_text
+from memdash.report.cost.assumptions import assumptions as bill_assumptions
 from memdash.report.memo.case import Case
-from memdash.report.memo.rerun import portable
-from memdash.report.style import label
-from memdash.scenario.bundled import bundled_scenarios
+from memdash.scenario.receipt import Receipt, counted
+
+_MOST_WARNINGS = 5
 
 
-def warnings(case: Case, shown: Case) -> list[str]:
-    """For the first page. `shown` is the case, redacted if the text is left out."""
-    caveats = (*findings.oversized_evidence(case.run), *findings.caveats(shown.run))
-    notes = [*dict.fromkeys(caveats), *cost_text.bill_warnings(shown.bills, shown.run.spec)]
-    if any(scenario in bundled_scenarios() for scenario in case.scenarios):
-        notes.append(
-            "These figures use memdash's own sample conversations. Run it on yours before you "
-            "decide."
-        )
-    spec = case.run.spec
-    if missing := [label(name, spec) for name in spec.memories if name not in case.spec.memories]:
-        notes.append(
-            f"A reopened run starts no plug-in, so there is no bill for {', '.join(missing)}."
-        )
-    if set(spec.model_roles) - {"reader", *case.spec.model_roles}:
-        notes.append(
-            "A reopened run calls no model, so the bills and the graph come from the rule-based "
-            "memories, with the upkeep that the model really spent."
-        )
-    return notes
+def receipt_lines(receipt: Receipt, text: bool) -> list[str]:
+    """What an import kept and left out. Its file name and warnings may quote the text."""
+    lines = [f"{receipt.file}. {receipt.summary}." if text else f"{receipt.summary}."]
+    if receipt.left_out:
+        counts = "; ".join(f"{what}: {count:,}" for what, count in receipt.left_out)
+        lines.append(f"Left out: {counts}.")
+    shown = receipt.warnings[:_MOST_WARNINGS] if text else ()
+    if unshown := len(receipt.warnings) - len(shown):
+        return [*lines, *shown, f"Not shown here: {counted(unshown, 'warning')}."]
+    return [*lines, *shown]
 
 
 def assumptions(case: Case, text: bool) -> dict[str, str]:
-    assumed = cost_text.assumptions(case.scenarios, portable(case.run.spec), case.pricing)
+    pricing = case.pricing
+    assumed = bill_assumptions(case.run.scenarios, portable(case.run.spec), pricing)
     if not text:
         assumed["Agents"] = "Each turn by an agent is one request. Their names are left out."
-    return {"Volume": f"{case.pricing.volume:,} conversations a month, like these.", **assumed}
+    return {"Volume": f"{pricing.volume:,} conversations a month, like these.", **assumed}
 
 
 def limits(case: Case) -> list[str]:
     run = case.run
-    found = [
+    return [
         findings.method(replace(run, spec=portable(run.spec))),
-        '"Evidence found" means that every turn that a question needs reached the prompt. A model '
-        "can still misread it.",
-        "Full history is never cut. Every other memory keeps to the same budget.",
+        '"Evidence found" means that all that a question needs reached the prompt. A model can '
+        "still misread it.",
+        "The decision's intervals take conversations as the unit, since the tests of one tend to "
+        "pass and fail together. They speak for conversations like these, and no others.",
         "The bills hold a model's tokens only: no hosting, storage or engineering time.",
-        "The rules that find facts, write summaries and read answers are for English.",
     ]
-    if len(run.scenarios) < BOOTSTRAP_CONVERSATIONS:
-        found.append(
-            "Intervals and tests take the questions as independent. Those on one conversation "
-            "are not, so with this few conversations the real doubt is somewhat larger."
-        )
-    return found

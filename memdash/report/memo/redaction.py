@@ -7,24 +7,24 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from memdash.bench.run import Outcome, Run
+from memdash.bench.spec import CORRECTIONS
 from memdash.core import Fact, Turn
 from memdash.report.graph.history import GraphHistory
 from memdash.report.memo.case import Case
+from memdash.report.summary import TYPE_MEANINGS
 from memdash.scenario.model import FactLabel, Query, Scenario
 
 _WITHHELD = "(left out)"
 # A type is any label that a file gives, so it may name a customer or a project.
-_KNOWN_TYPES = frozenset(
-    "direct distant join update history set unanswerable lesson unlabelled "
-    "single-hop multi-hop temporal open-domain".split()
-)
+_KNOWN_TYPES = frozenset((*TYPE_MEANINGS, "single-hop", "multi-hop", "temporal", "open-domain"))
 _SAFE_OUTCOME_FIELDS = (
     "memory turn tokens latency_ms evidence_found correct cause unanswerable lucky evidence_lines "
-    "stale_lines has_stale suggested generated f1"
+    "stale_lines has_stale suggested generated f1 aside distance evidence_share"
 ).split()
 
 
 def redacted_case(case: Case) -> Case:
+    """Its run and logs are blank. Its decision is not: ask for that one's words without text."""
     run = case.run
     names = _numbered("Conversation", (scenario.name for scenario in run.scenarios))
     types = _numbered("type", sorted({each.query_type for each in run.outcomes} - _KNOWN_TYPES))
@@ -34,6 +34,7 @@ def redacted_case(case: Case) -> Case:
             question="",
             query_type=types.get(each.query_type, each.query_type),
             context=(),
+            needs=(_WITHHELD,) * len(each.needs),
             error=each.error and _WITHHELD,
             **{name: getattr(each, name) for name in _SAFE_OUTCOME_FIELDS},
         )
@@ -43,21 +44,13 @@ def redacted_case(case: Case) -> Case:
         replace(each, scenario=names[each.scenario], error=each.error and _WITHHELD)
         for each in run.ingests
     )
-    logs, longer_logs = (
-        tuple(
-            replace(log, scenario=names[log.scenario], error=log.error and _WITHHELD)
-            for log in logs
-        )
-        for logs in (case.logs, case.longer_logs)
+    logs = tuple(
+        replace(log, scenario=names[log.scenario], error=log.error and _WITHHELD)
+        for log in case.logs
     )
     scenarios = tuple(_blank(each, names[each.name]) for each in run.scenarios)
-    return replace(
-        case,
-        run=Run(replace(run.spec, aliases=(), many_valued=()), scenarios, outcomes, ingests),
-        scenarios=tuple(_blank(each, names[each.name]) for each in case.scenarios),
-        logs=logs,
-        longer_logs=longer_logs,
-    )
+    spec = replace(run.spec, **{name: () for name, _ in CORRECTIONS})
+    return replace(case, run=Run(spec, scenarios, outcomes, ingests), logs=logs)
 
 
 def redacted_graph(history: GraphHistory, name: str) -> GraphHistory:

@@ -69,7 +69,7 @@ def saved_as(name, document, folder):
 
 
 def test_it_draws_and_prints_with_the_network_blocked(report, offline):
-    page = offline(report(OUTAGE, "--min-accuracy", 100))
+    page = offline(report(OUTAGE, "--min-accuracy", 30, "--memory", "window,graph"))
     assert page.locator("h1").inner_text()
     assert page.get_by_text("When this would flip").is_visible()
     charts = page.locator("[id^=chart-]").all()
@@ -79,18 +79,20 @@ def test_it_draws_and_prints_with_the_network_blocked(report, offline):
     whole = page.locator("#graph canvas").screenshot()
     page.locator("#graph input[type=range]").press("Home")
     assert page.locator("#graph canvas").screenshot() != whole
-    assert 3 <= len(re.findall(rb"/Type /Page\b", page.pdf(format="A4"))) <= 7
+    assert 3 <= len(re.findall(rb"/Type /Page\b", page.pdf(format="A4"))) <= 8
 
 
 def test_hostile_text_stays_text(report, offline, tmp_path):
-    page = offline(report(saved_as("talk.json", HOSTILE_TALK, tmp_path), "--budget", 8))
+    page = offline(
+        report(saved_as("talk.json", HOSTILE_TALK, tmp_path), "--budget", 8, "--memory", "window")
+    )
     assert HOSTILE in page.locator(".miss").first.inner_text()
     assert not page.locator('[src="/planted"], [href="/planted"]').count()
 
 
 def test_the_text_can_be_left_out(report, tmp_path):
     arguments = [saved_as("zqfile.json", SECRETS, tmp_path), "--agents", "Zqbob"]
-    arguments += ["--alias", "zqflag=Zqbilling"]
+    arguments += ["--alias", "zqflag=Zqbilling", "--min-accuracy", 0, "--memory", "window,graph"]
     secrets = re.findall(r"zq[a-z]+", f"{SECRETS} {arguments}".lower())
 
     def leaked(path):
@@ -101,9 +103,43 @@ def test_the_text_can_be_left_out(report, tmp_path):
     assert not leaked(report(*arguments, "--no-text"))
 
 
-def test_its_command_writes_it_again_from_the_file_that_it_names(report, memdash, tmp_path):
+def test_no_value_of_a_log_and_no_warning_of_its_import_gets_out(report, tmp_path):
+    call = {"name": "zqtool", "arguments": {"id": "ZQID-4471"}}
+    usage = {"plain": 900, "output": 9}
+    turns = [
+        {"speaker": "User", "role": "user", "text": "Refund ZQID-4471, zqplease."},
+        {"speaker": "Bot", "role": "assistant", "text": "Zqsure? " * 30, "usage": usage},
+        {"speaker": "User", "role": "user", "text": "Zqyes."},
+        {"speaker": "Bot", "role": "assistant", "text": "", "calls": [call], "model": "zqmodel"},
+    ]
+    (tmp_path / "zqfolder").mkdir()
+    saved_as("zqlog.json", turns, tmp_path / "zqfolder")
+    (tmp_path / "zqfolder" / "zqbroken.json").write_text('{"zqkey": [')
+    arguments = ["zqfolder", "--memory", "window", "--budget", "8,16", "--min-accuracy", 0]
+    secrets = set(re.findall(r"zq[a-z]{3,}|zqid-4471", f"{turns} zqlog zqbroken zqfolder".lower()))
+
+    def leaked(*flags):
+        memo = report(*arguments, *flags).read_text("utf-8")
+        assert "What was read" in memo and "not sufficient" in memo and "Recorded $" in memo
+        return {secret for secret in secrets if secret in memo.lower()}
+
+    assert {"zqid-4471", "zqtool", "zqbroken", "zqfolder"} <= leaked()
+    assert not leaked("--no-text")
+
+
+def test_with_a_budget_and_memories_it_compares_just_those(memdash, tmp_path):
+    flags = ["--budget", 99, "--memory", "bm25,window", "--output", tmp_path / "memo.html"]
+    out = memdash("report", OUTAGE, *flags)[1]
+    assert "2 set-ups" in out
+    assert "Full history" not in out
+
+
+@pytest.mark.parametrize("budgets", ["99", "99,300"])
+def test_its_command_writes_it_again_from_the_file_that_it_names(
+    report, memdash, tmp_path, budgets
+):
     talk = shutil.copy(OUTAGE, tmp_path / "our talk.json")
-    flags = ["--budget", 99, "--volume", 77, "--max-cost", 5.5, "--memory", "rag,graph"]
+    flags = ["--budget", budgets, "--volume", 77, "--max-cost", 5.5, "--memory", "bm25,window"]
     first = report(talk, *flags).read_text("utf-8")
     assert hashlib.sha256(talk.read_bytes()).hexdigest() in first
     assert str(tmp_path) not in first
@@ -132,17 +168,10 @@ def test_it_never_overwrites_its_input(memdash, tmp_path):
 @pytest.mark.parametrize("flags", [(), ("--no-text",)])
 def test_it_says_when_the_budget_decides(report, tmp_path, flags):
     turns = [
-        {
-            "speaker": "Bot",
-            "text": f"The pooler port is 6432. {'More advice. ' * 90}",
-            "fact_id": "f",
-        },
+        {"speaker": "Bot", "text": f"The port is 6432. {'More advice. ' * 90}", "fact_id": "f"},
         *({"speaker": name, "text": "Fine. " * 200} for name in ("User", "Bot") * 4),
-        {"speaker": "User", "text": "Which pooler port?", "required_fact_ids": ["f"]},
+        {"speaker": "User", "text": "Which port?", "required_fact_ids": ["f"]},
     ]
-    name = saved_as("long.json", turns, tmp_path)
-    memo = report(name, *flags).read_text("utf-8")
-    assert "longer than the budget of 256 tokens" in memo
-    assert "Try a budget of 512" in memo
-    assert "lost 1 question to the budget" in memo
-    assert "longer than the budget" not in report(name, "--budget", 512).read_text("utf-8")
+    arguments = [saved_as("long.json", turns, tmp_path), "--memory", "bm25", *flags]
+    assert "Try a budget of 512" in report(*arguments, "--budget", 256).read_text("utf-8")
+    assert "Try a budget" not in report(*arguments, "--budget", 1024).read_text("utf-8")

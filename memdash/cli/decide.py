@@ -1,0 +1,149 @@
+"""`memdash decide`: the cheapest memory and budget that keep what the agent needs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from memdash.bench.spec import Spec
+from memdash.cli import engine, options, output, settings
+from memdash.cli.flags import Flags
+from memdash.cli.prices import Prices
+from memdash.cli.run import least_accuracy
+from memdash.scenario.model import Scenario
+
+if TYPE_CHECKING:
+    from memdash.cost.pricing import Pricing
+    from memdash.report.decision.rule import Constraints, Decision
+    from memdash.report.decision.sweep import Sweep
+
+
+@dataclass(frozen=True)
+class WantedFlags:
+    min_accuracy: Annotated[
+        str,
+        Option(
+            metavar="[evidence=|answered=]PERCENT",
+            help="What the lower end of a set-up's 95% interval must reach.",
+        ),
+    ] = "80"
+    max_cost: Annotated[
+        float | None, Option(metavar="USD", help="The most to spend in a month.")
+    ] = None
+    memory: Annotated[
+        list[str] | None,
+        Option(metavar="A,B", help="Try only these memories. [default: all the sensible ones]"),
+    ] = None
+    budget: Annotated[
+        list[str] | None,
+        Option(metavar="N,N", help="Try only these budgets. [default: eight that suit the input]"),
+    ] = None
+
+    @property
+    def constraints(self) -> "Constraints":
+        from memdash.report.decision.rule import Constraints
+
+        measure, least = least_accuracy(self.min_accuracy, "--min-accuracy")
+        return Constraints(least, measure or "evidence", self.max_cost)
+
+    @property
+    def memories(self) -> tuple[str, ...]:
+        return settings.memory_names(self.memory)
+
+    @property
+    def budgets(self) -> tuple[int, ...]:
+        return options.whole_numbers(self.budget, "--budget", "500,2000")
+
+
+Wanted = Annotated[WantedFlags, Flags.of(WantedFlags)]
+Settings = Annotated[Spec, settings.all_but("memories", "budget", "protocol")]
+
+
+def command(
+    *,
+    files: options.Files = None,
+    encoding: options.Encoding = None,
+    wanted: Wanted,
+    spec: Settings,
+    prices: Prices,
+    workers: engine.Workers,
+    as_json: options.Json = False,
+) -> None:
+    """Find the cheapest memory and budget that keep what the agent needs."""
+    from memdash.report.decision.document import decision_document
+
+    scenarios = options.load_scenarios(files, encoding)
+    pricing = prices.pricing(scenarios, spec)
+    decision = swept(scenarios, wanted, spec, pricing, workers)
+    if as_json:
+        output.print_json(decision_document(decision, pricing))
+        return
+    print_verdict(decision, pricing)
+    _print_next_steps(decision)
+
+
+def swept(
+    scenarios: Sequence[Scenario],
+    wanted: WantedFlags,
+    spec: Spec,
+    pricing: "Pricing",
+    workers: engine.WorkerFlags,
+) -> "Decision":
+    """Tries every set-up, with each memory's points on stderr as they arrive."""
+    from memdash.report.decision.plan import plan_for
+    from memdash.report.decision.points import points_of
+    from memdash.report.decision.rule import Decision
+    from memdash.report.decision.sweep import sweep
+    from memdash.report.decision.words import progress_lines
+
+    constraints = wanted.constraints
+    plan = plan_for(
+        scenarios,
+        spec,
+        pricing,
+        memories=wanted.memories,
+        budgets=wanted.budgets,
+        measure=constraints.measure,
+    )
+    output.note(f"Budgets: {', '.join(f'{budget:,}' for budget in plan.budgets)}")
+
+    def arrived(part: "Sweep") -> None:
+        output.note("\n".join(progress_lines(points_of(part, pricing, constraints.measure))))
+
+    with engine.working("Trying every set-up") as report:
+        result = sweep(
+            scenarios, plan, report, jobs=workers.jobs, cluster=workers.dask, arrived=arrived
+        )
+    return Decision(result, points_of(result, pricing, constraints.measure), constraints)
+
+
+def print_verdict(decision: "Decision", pricing: "Pricing") -> None:
+    """The recommendation, the points nearest to it, and on stderr the caveats."""
+    from memdash.report.decision import words
+    from memdash.report.decision.caveats import caveats
+
+    verdict = words.verdict_of(decision)
+    output.print_text("\n".join((verdict.headline, verdict.reason, *verdict.notes, "")))
+    rows = words.point_rows(words.telling_points(decision), decision)
+    output.print_rows(rows, f"{words.constraints_text(decision)}: {words.scope(decision)}")
+    for caveat in caveats(decision, pricing):
+        output.note(caveat)
+
+
+def _print_next_steps(decision: "Decision") -> None:
+    from textwrap import indent
+
+    from memdash.report.decision.adoption import adoption
+    from memdash.report.decision.losses import losses_of
+
+    if losses := losses_of(decision):
+        output.print_text(f"\n{losses.title}\n{losses.finding}")
+        for loss in losses.examples:
+            output.print_text(f"  {loss.place}. {loss.what}")
+            for turn, line in loss.sources:
+                output.print_text(f"    Turn {turn:,}, {line}")
+    if steps := adoption(decision):
+        output.print_text("\nHow to adopt it")
+        for step in steps:
+            output.print_text(f"{step.explanation}\n\n{indent(step.code, '    ')}")

@@ -1,0 +1,1 @@
+"""The cheapest memory and budget that keep what the agent needs."""

@@ -1,0 +1,58 @@
+"""What a reader must know before trusting a decision."""
+
+from dataclasses import replace
+
+from memdash.cost.pricing import Pricing
+from memdash.cost.recorded import reconcile
+from memdash.english.counts import counted
+from memdash.report.cost.recorded import recorded_finding, recorded_warnings, unlisted_warnings
+from memdash.report.decision.rule import Decision
+from memdash.report.findings import NECESSARY_NOT_SUFFICIENT
+from memdash.report.style import label, shorten
+from memdash.scenario.bundled import bundled_agent_logs, bundled_scenarios
+from memdash.scenario.suggest import without_probes
+
+
+def caveats(decision: Decision, pricing: Pricing, *, text: bool = True) -> list[str]:
+    """Sentences on the tests, the bills and any failure. Without `text`, none names anything."""
+    notes = [*_tests(decision), *_bills(decision, pricing, text)]
+    errors = {each.set_up.memory: each.bill.error for each in decision.points if each.bill.error}
+    for memory, error in errors.items():
+        reason = f" {shorten(error, 200)}" if text else ""
+        notes.append(f"{label(memory)} failed, and is left out.{reason}")
+    samples = (*bundled_scenarios(), *bundled_agent_logs())
+    if any(without_probes(scenario) in samples for scenario in decision.sweep.scenarios):
+        notes.append(
+            "These figures use memdash's own sample conversations. Run it on yours before you "
+            "decide."
+        )
+    return notes
+
+
+def _tests(decision: Decision) -> list[str]:
+    tests, queries = decision.tests, decision.sweep.queries
+    notes = [NECESSARY_NOT_SUFFICIENT] if any(test.hindsight for test in tests) else []
+    aside = sum(query.aside for query in queries)
+    if aside:
+        notes.append(f"Values in tool calls decide; {counted(aside, 'test')} of replies do not.")
+    if tests and (unscored := len(queries) - len(tests) - aside):
+        notes.append(
+            f"Not counted, as unlabelled or unanswerable: {counted(unscored, 'question')}."
+        )
+    if 0 < (suggested := sum(test.suggested for test in tests)) < len(tests):
+        notes.append(f"Suggested questions, which favour keyword search: {suggested:,}.")
+    return notes
+
+
+def _bills(decision: Decision, pricing: Pricing, text: bool) -> list[str]:
+    sweep, history = decision.sweep, decision.history
+    notes = unlisted_warnings(sweep.scenarios, pricing)
+    if notes and not text:
+        notes = ["Some of the logs' models have no listed prices, so the default's stand in."]
+    logs = [trial.log for trial in sweep.trials[history.set_up]] if history else []
+    if not text:
+        logs = [replace(log, scenario=f"Conversation {at}") for at, log in enumerate(logs, 1)]
+    if checked := reconcile(logs, pricing):
+        against = f"The logs' own bill, against the replay: {recorded_finding(checked)}"
+        notes += [against, *recorded_warnings(checked)]
+    return notes

@@ -1,0 +1,175 @@
+"""The decision as a picture: every set-up's accuracy against its bill."""
+
+import math
+from collections import defaultdict
+from typing import Any
+
+import plotly.graph_objects as go
+
+from memdash.report.cost.text import dollars
+from memdash.report.decision.points import Point
+from memdash.report.decision.rule import Decision
+from memdash.report.decision.words import interval_of, measure_name, name_of
+from memdash.report.style import MUTED, colour, label, safe, styled, symbol, translucent
+
+_MET = "#009E73"
+_WIDE_RANGE = 8  # dearest over cheapest: from here on, cost is on a logarithmic axis
+
+
+def accuracy_against_cost(decision: Decision, *, final: bool = True) -> go.Figure:
+    """A line for each memory through its budgets. A point's `customdata` is its memory and budget.
+
+    Until the sweep is `final`, no point is marked as the choice.
+    """
+    by_memory: dict[str, list[Point]] = defaultdict(list)
+    for point in decision.points:
+        if not point.excluded:
+            by_memory[point.set_up.memory].append(point)
+    traces = [_frontier(decision), *(_memory(each, decision) for each in by_memory.values())]
+    axis, place = _cost_axis(decision)
+    shapes, notes = _limits(decision), []
+    if (history := decision.history) and history.bill.requests:
+        shapes.append(_upright(history.usd, MUTED))
+        cached = "" if history.bill.caching == "off" else ", cached"
+        too_long = " (too long)" if history.excluded else ""
+        words = f"Full history{cached}: {dollars(history.usd)}{too_long}"
+        notes.append(
+            _note(words, x=place(history.usd), y=0, yref="paper", **_beside(history, decision))
+        )
+    if final and (choice := decision.choice):
+        traces.insert(1, _ring(choice))
+    lowest = min(decision.least, *(each.share for each in decision.frontier))
+    floor = max(lowest - 0.08, 0)
+    layout = {
+        "xaxis": axis,
+        "yaxis": {
+            "title": {"text": measure_name(decision)},
+            "range": [floor - 0.02, 1.04],
+            "tickformat": ".0%",
+        },
+        "shapes": shapes,
+        "annotations": notes,
+        "dragmode": False,
+        "hovermode": "closest",
+    }
+    legend = {"font_size": 12, "itemwidth": 30}
+    return styled(go.Figure(traces, layout), 420).update_layout(legend=legend)
+
+
+def _memory(points: list[Point], decision: Decision) -> dict[str, Any]:
+    memory = points[0].set_up.memory
+    best = [point in decision.frontier for point in points]
+    return {
+        "type": "scatter",
+        "name": safe(label(memory, decision.sweep.spec)),
+        "x": [point.usd for point in points],
+        "y": [point.share for point in points],
+        "customdata": [[memory, point.set_up.budget] for point in points],
+        "mode": "lines+markers",
+        "line": {"color": translucent(colour(memory), 0.35), "width": 1},
+        "marker": {
+            "color": colour(memory),
+            "symbol": symbol(memory),
+            "size": [12 if each else 7 for each in best],
+            "opacity": [1 if each else 0.6 for each in best],
+            "line": {"width": 0},
+        },
+        "hoverinfo": "text",
+        "hovertext": [
+            f"<b>{safe(name_of(point, decision))}</b><br>{safe(str(point.rate))}, 95% interval "
+            f"{interval_of(point)}<br>{dollars(point.usd)} a month"
+            for point in points
+        ],
+    }
+
+
+def _frontier(decision: Decision) -> dict[str, Any]:
+    return {
+        "type": "scatter",
+        "name": "Frontier",
+        "x": [point.usd for point in decision.frontier],
+        "y": [point.share for point in decision.frontier],
+        "mode": "lines",
+        "line": {"color": translucent(MUTED, 0.3), "width": 9},
+        "hoverinfo": "skip",
+    }
+
+
+def _ring(choice: Point) -> dict[str, Any]:
+    low, high = choice.tally.interval
+    return {
+        "type": "scatter",
+        "name": "Recommended",
+        "x": [choice.usd],
+        "y": [choice.share],
+        "mode": "markers",
+        "marker": {"symbol": "circle-open", "size": 24, "color": _MET, "line": {"width": 3}},
+        "error_y": {
+            "array": [high - choice.share],
+            "arrayminus": [choice.share - low],
+            "color": _MET,
+        },
+        "hoverinfo": "skip",
+        "cliponaxis": False,
+    }
+
+
+def _limits(decision: Decision) -> list[dict[str, Any]]:
+    """The band of enough accuracy, and the cost limit."""
+    band = {
+        "type": "rect",
+        "xref": "paper",
+        "x0": 0,
+        "x1": 1,
+        "y0": decision.least,
+        "y1": 1.04,
+        "fillcolor": translucent(_MET, 0.09),
+        "opacity": 1,
+        "line": {"width": 0},
+        "layer": "below",
+        "label": {
+            "text": f"At least {decision.constraints.min_accuracy:g}%",
+            "textposition": "top left",
+            "font": {"size": 12, "color": _MET},
+        },
+    }
+    most = decision.constraints.max_cost
+    return [band, _upright(most, "#D55E00")] if most else [band]
+
+
+def _cost_axis(decision: Decision) -> tuple[dict[str, Any], Any]:
+    """The axis, and the function from dollars to a place on it."""
+    bills = [each.usd for each in decision.points if each.bill.requests]
+    low, high = min(bills), max(bills)
+    is_log = low > 0 and high / low >= _WIDE_RANGE
+    place = math.log10 if is_log else float
+    margin = 0.04 * (place(high) - place(low) or place(high) or 1)
+    axis = {
+        "title": {"text": "USD a month" + (" (logarithmic)" if is_log else "")},
+        "type": "log" if is_log else "linear",
+        "range": [place(low) - margin, place(high) + margin],
+        "tickprefix": "$",
+        "tickformat": ",~r",
+    }
+    if is_log:
+        powers = range(math.floor(place(low)), math.ceil(place(high)) + 1)
+        axis["tickvals"] = [step * 10**power for power in powers for step in (1, 2, 5)]
+    return axis, place
+
+
+def _upright(usd: float, line_colour: str) -> dict[str, Any]:
+    line = {"color": line_colour, "width": 1.5, "dash": "dash"}
+    return {"type": "line", "x0": usd, "x1": usd, "yref": "paper", "y0": 0, "y1": 1, "line": line}
+
+
+def _beside(history: Point, decision: Decision) -> dict[str, Any]:
+    """On the side of its line that has more room."""
+    bills = sorted(each.usd for each in decision.candidates)
+    is_left = (
+        history.usd - bills[0] < 0.3 * (bills[-1] - bills[0]) and bills[-1] < _WIDE_RANGE * bills[0]
+    )
+    return {"xanchor": "left" if is_left else "right", "yanchor": "bottom"}
+
+
+def _note(text: str, **place: Any) -> dict[str, Any]:
+    return {"text": text, "showarrow": False, "font": {"size": 13}, **place}

@@ -1,0 +1,114 @@
+"""Every set-up of a plan in every conversation."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from memdash.bench.parts import build_parts
+from memdash.bench.run import Run
+from memdash.bench.spec import Spec
+from memdash.bench.tasks import with_tests
+from memdash.bench.workers import as_they_finish, check_workers
+from memdash.core import Progress, no_progress
+from memdash.cost.requests import suitable_jobs
+from memdash.cost.senders import RequestLog
+from memdash.memories.registry import memory_kind
+from memdash.report.decision.plan import Plan, SetUp, require_fair
+from memdash.report.decision.trials import UNSCORED, Pass, Trial
+from memdash.scenario.model import Query, Scenario
+
+Trials = dict[SetUp, tuple[Trial, ...]]  # one for each conversation, in order
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    """What a decision is made from. A new price or constraint is arithmetic over this."""
+
+    scenarios: tuple[Scenario, ...]  # with their tests
+    spec: Spec
+    trials: Mapping[SetUp, Sequence[Trial]]
+
+    @classmethod
+    def of_run(cls, run: Run, logs: Sequence[RequestLog]) -> "Sweep":
+        """A run's own memories at its one budget, with the requests that they would send."""
+        require_fair(run.spec)
+        outcomes = defaultdict(list)
+        for outcome in run.outcomes:
+            outcomes[outcome.memory, outcome.scenario].append(outcome)
+        trials = defaultdict(list)
+        for log in logs:
+            if log.memory in run.spec.memories:
+                set_up = SetUp(
+                    log.memory, None if memory_kind(log.memory).uncut else run.spec.budget
+                )
+                trials[set_up].append(Trial.of(log, outcomes[log.memory, log.scenario]))
+        return cls(run.scenarios, run.spec, dict(trials))
+
+    @cached_property
+    def conversation_of(self) -> np.ndarray:
+        """For each query, the place of its conversation."""
+        sizes = [len(each.queries) for each in self.scenarios]
+        return np.repeat(np.arange(len(sizes)), sizes)
+
+    @cached_property
+    def queries(self) -> list[Query]:
+        return [query for each in self.scenarios for query in each.queries]
+
+    def marks(self, set_up: SetUp, measure: str) -> np.ndarray:
+        """One for each query. A set-up that failed, or was not scored so, has no score at all."""
+        trials = self.trials[set_up]
+        if not all(measure in trial.marks for trial in trials):
+            return np.full(len(self.queries), UNSCORED)
+        return np.concatenate([trial.marks[measure] for trial in trials])
+
+
+def sweep(
+    scenarios: Sequence[Scenario],
+    plan: Plan,
+    progress: Progress = no_progress,
+    *,
+    jobs: int | None = None,
+    cluster: str | None = None,
+    arrived: Callable[[Sweep], None] = lambda part: None,
+) -> Sweep:
+    """Tries the whole plan. `arrived` is given each memory's part as soon as that is finished."""
+    tested = tuple(with_tests(scenarios, plan.spec))
+    trials: Trials = {}
+    for _, finished in finishing(tested, plan.families(), progress, jobs, cluster):
+        trials |= finished
+        arrived(Sweep(tested, plan.spec, finished))
+    in_order = (each for name in plan.spec.memories for each in plan.set_ups(name))
+    return Sweep(tested, plan.spec, {each: trials[each] for each in in_order})
+
+
+def finishing(
+    tested: Sequence[Scenario],
+    families: Sequence[Plan],
+    progress: Progress,
+    jobs: int | None = None,
+    cluster: str | None = None,
+) -> Iterator[tuple[Plan, Trials]]:
+    """Each family's trials, as soon as it has been through every conversation."""
+    for family in families:
+        build_parts(family.spec, progress)  # it checks the spec and fetches models, once for all
+    if jobs is None:
+        # Cutting at one more budget takes about as long as another memory would.
+        work = [scenario for scenario in tested for _ in families[0].budgets]
+        jobs = min(suitable_jobs(work, Spec(_memories(families))), len(tested) * len(families))
+    check_workers(families[0].spec, jobs, cluster)
+    passes = [Pass(scenario, family) for family in families for scenario in tested]
+    results: dict[Plan, dict[int, dict[SetUp, Trial]]] = defaultdict(dict)
+    for done, (index, trials) in enumerate(as_they_finish(passes, jobs, cluster), 1):
+        family = passes[index].plan
+        results[family][index] = trials
+        progress(done / len(passes), passes[index].title)
+        if len(results[family]) == len(tested):
+            ordered = [results[family][index] for index in sorted(results[family])]
+            yield family, {each: tuple(one[each] for one in ordered) for each in trials}
+
+
+def _memories(families: Sequence[Plan]) -> tuple[str, ...]:
+    return tuple(name for family in families for name in family.spec.memories)

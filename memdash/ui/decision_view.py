@@ -1,0 +1,123 @@
+"""The Decide page's controls, its chart and what stands below it."""
+
+import html
+from collections.abc import Sequence
+
+import streamlit as st
+
+from memdash.cost.pricing import Pricing
+from memdash.report.decision import words
+from memdash.report.decision.adoption import adoption
+from memdash.report.decision.chart import accuracy_against_cost
+from memdash.report.decision.flips import flips
+from memdash.report.decision.losses import Loss, losses_of
+from memdash.report.decision.rule import DEFAULT_ACCURACY, Constraints, Decision
+from memdash.report.summary import MEASURES
+from memdash.scenario.model import Scenario
+from memdash.ui import state, widgets
+
+_MIN_ACCURACY = state.Kept("min_accuracy", float, float(DEFAULT_ACCURACY), with_run=True)
+_MAX_COST = state.Kept("max_cost", float | None, None, with_run=True)
+_MEASURE = state.Kept("measure", str, "evidence", with_run=True)
+_NO_TEXT = state.Kept("no_text", bool, False)
+_CLICKS = "set-ups opened"
+
+
+def ask_constraints(scenarios: Sequence[Scenario]) -> Constraints:
+    least = st.number_input(
+        "Minimum accuracy (%)",
+        0.0,
+        100.0,
+        _MIN_ACCURACY.default,
+        5.0,
+        "%g",
+        help="The lower end of a set-up's 95% interval must reach this, since the best of so many "
+        "scores is partly luck.",
+        **_MIN_ACCURACY.widget(in_url=True),
+    )
+    most = st.number_input(
+        "Maximum cost (USD a month)",
+        0.0,
+        1e12,
+        None,
+        100.0,
+        "%g",
+        placeholder="No limit",
+        **_MAX_COST.widget(in_url=True),
+    )
+    measure = "evidence"
+    if any(query.ground_truth for scenario in scenarios for query in scenario.queries):
+        measure = st.radio(
+            "Accuracy means",
+            list(MEASURES),
+            format_func=MEASURES.__getitem__,
+            help="**Evidence found**: all that a question needs reached the prompt.\n\n"
+            "**Answered**: the shared reader then got it right, too. Trying that takes longer.",
+            **_MEASURE.widget(in_url=True),
+        )
+    return Constraints(least, measure, most)
+
+
+def ask_for_text() -> bool:
+    """Whether the memo may quote the conversations."""
+    return not st.toggle(
+        "Leave the text out",
+        help="No turn, question, answer, value, speaker or entity's name goes into the file.",
+        **_NO_TEXT.widget(in_url=True),
+    )
+
+
+def chart(decision: Decision) -> None:
+    """Every point. A click opens that set-up on every page."""
+    if not (decision.tests and decision.candidates):
+        widgets.table(words.point_rows(words.telling_points(decision), decision))
+        return
+    # A new key after each click, or the selection would be there to act on at every rerun.
+    key = f"set-ups {st.session_state.get(_CLICKS, 0)}"
+    if clicked := widgets.chart(accuracy_against_cost(decision), key, clickable=True):
+        memory, budget = clicked[0][0], clicked[0][1]
+        state.use_setup(memory, budget and int(budget))
+        st.session_state[_CLICKS] = st.session_state.get(_CLICKS, 0) + 1
+    st.caption(_opened(decision) or "Click a point to open that memory and budget on every page.")
+
+
+def details(decision: Decision, pricing: Pricing) -> None:
+    if losses := losses_of(decision):
+        widgets.section(losses.title)
+        st.markdown(widgets.escape(losses.finding))
+        widgets.card_grid([_card(loss) for loss in losses.examples])
+    if steps := adoption(decision):
+        widgets.section("How to adopt it")
+        for step in steps:
+            st.markdown(widgets.escape(step.explanation))
+            if step.code:
+                st.code(step.code, "python")
+    if found := flips(decision, pricing):
+        widgets.section("When this would flip", "The same rule, with one thing changed at a time.")
+        st.markdown("\n".join(f"- **{name}.** {widgets.escape(found[name])}" for name in found))
+    widgets.section(words.scope(decision).capitalize())
+    by_cost = sorted(decision.points, key=lambda point: point.usd)
+    only_best = len(by_cost) > 12 and not st.toggle("Show those off the frontier too")
+    named = (*decision.frontier, decision.leader, decision.history)
+    shown = [point for point in by_cost if point in named or not only_best]
+    widgets.table(words.point_rows(shown, decision))
+    rows = [decision.figures(point) for point in by_cost]
+    widgets.download_csv(rows, "set-ups.csv")
+
+
+def _opened(decision: Decision) -> str | None:
+    """Says so if the sidebar holds one of the points."""
+    spec = state.current_spec()
+    for point in decision.points if st.session_state.get(_CLICKS) else ():
+        if spec.memories[-1] == point.set_up.memory and point.set_up.budget in (None, spec.budget):
+            name = widgets.escape(words.figures_of(point, decision))
+            return f"Every page now shows **{name}**. Click another point to change that."
+    return None
+
+
+def _card(loss: Loss) -> str:
+    sources = "".join(
+        f'<div class="md-line md-stale">Turn {turn:,}, {html.escape(line)}</div>'
+        for turn, line in loss.sources
+    )
+    return f"<b>{html.escape(loss.place)}</b><p>{html.escape(loss.what)}</p>{sources}"

@@ -1,0 +1,62 @@
+import html
+
+from memdash.report.decision.trials import Pass
+from tests.browser import finding, navigate, settle, visit
+
+SMALL = "/memo?conversations=support_escalation&min_accuracy=0"
+
+
+def downloaded(page):
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download memo", exact=True).click()
+    return html.unescape(download.value.path().read_text("utf-8"))
+
+
+def test_a_download_straight_after_a_change_holds_the_change(page):
+    visit(page, SMALL)
+    first = downloaded(page)
+    assert f"<h1>{finding(page).splitlines()[0]}</h1>" in first
+    assert "support_escalation" in first
+    settle(page)
+    page.get_by_label("Maximum cost").first.fill("0")  # the click is what commits the field
+    assert "<h1>No memory meets the constraints.</h1>" in downloaded(page)
+    settle(page)
+    page.get_by_text("Leave the text out").click()
+    assert "support_escalation" not in downloaded(page)
+    settle(page)
+    assert "--no-text" in page.locator("code", has_text="memdash report").inner_text()
+
+
+def test_a_click_on_a_point_opens_it_on_every_page(page):
+    visit(page, SMALL)
+    x, y = page.evaluate(
+        """() => {
+          const plot = [...document.querySelectorAll(".js-plotly-plot")].at(-1);
+          const trace = plot.data.findIndex((each) => each.name === "Sliding window");
+          const line = plot.querySelectorAll(".scatterlayer .trace")[trace];
+          const points = line.querySelectorAll(".point");
+          const box = points[points.length - 2].getBoundingClientRect();
+          return [box.x + box.width / 2, box.y + box.height / 2];
+        }"""
+    )
+    page.mouse.move(x, y)
+    hover = page.locator(".hovertext").text_content()
+    page.mouse.click(x, y)
+    opened = page.get_by_text("Every page now shows").locator("strong").inner_text()
+    name, budget = opened.split(" tokens")[0].replace("\u2060", "").split(" at ")
+    assert hover.startswith(f"{name} at {budget} tokens")
+    settle(page)
+    navigate(page, "Overview")
+    assert page.get_by_label("Budget (tokens").first.input_value() == budget.replace(",", "")
+    assert name in finding(page)
+
+
+def test_a_new_price_or_constraint_reruns_no_memory(app, monkeypatch):
+    app.multiselect("conversations").select("support_escalation").run()
+    app.switch_page("pages/memo.py").run()
+    before = app.dataframe[-1].value["A month"].tolist()
+    monkeypatch.delattr(Pass, "run")
+    app.number_input("min_accuracy").set_value(10.0)
+    app.number_input("volume").set_value(77).run()
+    assert not app.exception
+    assert app.dataframe[-1].value["A month"].tolist() != before
