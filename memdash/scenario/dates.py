@@ -25,7 +25,7 @@ _ZONE_HOURS |= {"CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9, "AEST": 10, 
 
 def day_comes_first(values: Iterable[object]) -> bool | None:
     """Whether a file's dates such as 03/04/2026 start with the day; None if nothing tells."""
-    found = [m for v in values if isinstance(v, str) and (m := _YEAR_LAST.search(v))]
+    found = _with_year_last(values)
     day_first = any(int(match[1]) > 12 for match in found)
     month_first = any(int(match[3]) > 12 for match in found)
     if day_first != month_first:
@@ -37,6 +37,9 @@ def day_comes_first(values: Iterable[object]) -> bool | None:
 def read_times(values: Sequence[object], notes: Notes) -> list[datetime | None]:
     """A log's times, read together so that they settle whether the day comes first. Those that
     are partial, broken or unclear become None, and `notes` says so."""
+    if example := _starts_with_short_year(values):
+        notes.warn(f"Dates such as {quoted(example)} were read with the year first.")
+        values = [_YEAR_LAST.sub(_in_full, v) if isinstance(v, str) else v for v in values]
     day_first = day_comes_first(values)
     unsettled = day_first is None and next(filter(is_ambiguous, values), None)
     if unsettled:
@@ -77,9 +80,26 @@ def is_ambiguous(value: object) -> bool:
     return bool(match and int(match[1]) != int(match[3]) and int(match[1]) < 13 > int(match[3]))
 
 
+def _starts_with_short_year(values: Sequence[object]) -> str | None:
+    """An example, if the dates are like 26/03/14 and 26/03/15: days change more than years."""
+    found = _with_year_last(values)
+    if not found or any(len(m[4]) > 2 or int(m[1]) < 13 or int(m[4]) > 31 for m in found):
+        return None
+    firsts, lasts = ({match[group] for match in found} for group in (1, 4))
+    return found[0][0] if len(lasts) > len(firsts) else None
+
+
+def _in_full(match: re.Match[str]) -> str:
+    return f"20{match[1]}-{match[3]:0>2}-{match[4]}"
+
+
+def _with_year_last(values: Iterable[object]) -> list[re.Match[str]]:
+    return [match for v in values if isinstance(v, str) and (match := _YEAR_LAST.search(v))]
+
+
 def _keeps_order(values: Sequence[object]) -> bool | None:
     """Whether the day comes first, if only one of the two readings has the dates in order."""
-    found = [m for v in values if isinstance(v, str) and (m := _YEAR_LAST.search(v))]
+    found = _with_year_last(values)
     day_first = [(int(m[4]), int(m[3]), int(m[1])) for m in found]
     month_first = [(year, month, day) for year, day, month in day_first]
     fits = [dates == sorted(dates) for dates in (day_first, month_first)]

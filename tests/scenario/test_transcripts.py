@@ -120,6 +120,24 @@ def test_labels_in_a_models_replies_are_text_and_a_third_party_is_not():
     assert '"Postgres", "Redis" were read as text' in imported.receipt.warnings[0]
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("User: Hi.\nAI: Here.\nRedis: It is fast.\n" * 2, ["User", "AI"] * 2),
+        ("User: Hi.\nAI: Here.\nCritic: Wrong.\n" * 2, ["User", "AI", "Critic"] * 2),
+        ("A: Hi\n\nB: Options:\n\nTea: hot\n\nMilk: cold\n\nA: Tea\n\nB: Fine", [*"ABAB"]),
+        ("Ines: Plan\n10:00 - Karl: intro\nKarl: Fine\nInes: Good", ["Ines", "Karl", "Ines"]),
+        ("Ines\n10:05 AM\nHi\n10:06\nMore\nKarl\n10:07 AM\nOk", ["Ines", "Karl"]),
+        ("~ mira: Hi\nKarl's iPhone: Yo", ["mira", "Karl's iPhone"]),
+        ("[10:04] Ines: a\n[10:05] Ines from the gym: b", ["Ines", "Ines from the gym"]),
+        ("10:04 <al> hi\n10:05 * bo waves: hi\n10:05 < bo> al: yo", ["al", "bo"]),
+        ("2026-03-02 10:04:01\tal\tHi\n2026-03-02 10:04:05\tbo\tal: yo", ["al", "bo"]),
+    ],
+)
+def test_names_labels_and_notices_are_told_apart(text, expected):
+    assert speakers(load(text)) == expected
+
+
 def test_a_line_without_the_files_stamp_is_text_and_the_receipt_says_so():
     imported = load("[10:04] Ines: He wrote\nKarl: no\n[10:05] Karl: I did.")
     assert lines(imported) == ["Ines: He wrote\nKarl: no", "Karl: I did."]
@@ -219,6 +237,7 @@ def test_a_whatsapp_zip_is_named_after_itself_and_its_attachments_are_no_chats()
     ("dates", "first", "warning"),
     [
         (["03/04/26", "03/05/26"], None, "could start with the day or the month"),
+        (["26/03/14", "26/03/15"], datetime(2026, 3, 14, 9), "read with the year first"),
         (["02/03/26", "01/04/26"], datetime(2026, 3, 2, 9), "read with the day first"),
         (["03/02/26", "04/01/26"], datetime(2026, 3, 2, 9), "read with the month first"),
     ],
@@ -227,6 +246,12 @@ def test_an_unclear_date_is_never_guessed_in_silence(dates, first, warning):
     imported = load("\n".join(f"{date}, 09:00 - Ines: Hi" for date in dates))
     assert imported.scenarios[0].turns[0].at == first
     assert warning in imported.receipt.warnings[0]
+
+
+@pytest.mark.parametrize("stamp", ["14/03/2026, 9:05 CH –", "14/03/2026,  9:05 at night -"])
+def test_unknown_words_for_the_part_of_the_day_cost_only_the_hour(stamp):
+    _, turn = load(f"14/03/2026, 9:04 am - Ines: Hi\n{stamp} Karl: Yo").scenarios[0].turns
+    assert (turn.line, turn.at) == ("Karl: Yo", datetime(2026, 3, 14, 9, 4))
 
 
 def test_captions_from_teams():

@@ -1,16 +1,18 @@
 """Settles a file's layout once: which shape of line starts a turn, and who may speak."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
-from memdash.scenario.syntax.transcript.names import is_label, is_name, role_in_chat
+from memdash.scenario.syntax.transcript.names import is_agent, is_label, is_name, role_in_chat
 from memdash.scenario.syntax.transcript.starts import Shape, Start, code_lines
 
 _PLAIN = Shape("label")
 _FIRST_TURN_WITHIN = 30  # lines, unless the layout is beyond doubt
-_LONGEST_SENDER = 6  # words
+_LONGEST_SENDER = 8  # words
+_NOTICE = re.compile(r"^(?:\*+|-!-) | (?:changed|created|pinned|set|updated) (?:the|this|a|group) ")
 
 
 class Layout(NamedTuple):
@@ -80,9 +82,8 @@ def _with_additions(layout: Layout, starts: Sequence[Start]) -> Layout:
         if layout.shape.stamp:
             return start.name in names and start.shape[:2] == layout.shape[:2]
         is_typed = layout.shape == _PLAIN and not layout.with_a_model
-        return start.name in names or (
-            is_typed and is_name(start.name) and start.shape.marks == "["
-        )
+        is_known = start.name in names or (is_typed and is_name(start.name))
+        return is_known and (start.shape.marks in ("[", "(") or start.shape.kind == "label")
 
     added = [start for start in starts if start.line not in taken and is_added(start)]
     return layout._replace(starts=sorted([*layout.starts, *added]))
@@ -107,9 +108,7 @@ def _stamped(starts: list[Start]) -> list[Start]:
         ]
     if counts[""] and not shape.marks and counts[""] * 2 > len(starts):
         return []  # a timetable
-    return [
-        start if _is_sender(start.name, counts) else start._replace(name="") for start in starts
-    ]
+    return [start if _is_sender(start.name) else start._replace(name="") for start in starts]
 
 
 def _is_stamped_name(name: str, set_off: bool, recurs: bool) -> bool:
@@ -121,15 +120,10 @@ def _short(words: str) -> str:
     return words.removesuffix(" (pinned)") if len(words.split()) <= _LONGEST_SENDER else ""
 
 
-def _is_sender(name: str, counts: Counter[str]) -> bool:
+def _is_sender(name: str) -> bool:
     """Not so in the notice `Ines changed the subject to "Plan: B"`."""
-    words = name.split()
-    if name.count('"') % 2 or name.count("“") != name.count("”") or name.startswith(("* ", "-!-")):
-        return False
-    if len(words) < 4 or is_name(name):
-        return True
-    after_a_sender = words[0] == "You" or any(" ".join(words[:n]) in counts for n in (1, 2, 3))
-    return counts[name] > 2 or (len(words) <= _LONGEST_SENDER and not after_a_sender)
+    quotes = sum(map(name.count, '"“”„«»'))
+    return not (quotes % 2 or len(name.split()) > _LONGEST_SENDER or _NOTICE.search(name))
 
 
 def _spoken(shape: Shape, starts: list[Start], lines: Sequence[str]) -> list[Start]:
@@ -166,17 +160,22 @@ def _list_items(starts: list[Start], lines: Sequence[str]) -> set[str]:
     elsewhere: set[str] = set()
     item, writer = None, None
     for start, following in zip_longest(starts, starts[1:]):
-        above = lines[start.line - 1] if writer else ""
+        # The line above, or the one above that if it is empty.
+        at = start.line - 1 - (start.line > 1 and not lines[start.line - 1])
         goes_on = (
             item is not None
-            and item.line == start.line - 1
+            and item.line == at
+            and bool(lines[item.line - 1]) == bool(lines[start.line - 1])
+            and not start.text.endswith(":")
             and counts[start.name] == counts[item.name]
             and _is_sentence(item.text) == _is_sentence(start.text)
             # If the list's writer speaks next, this is more likely the answer to it.
             and not (following and following.name == writer)
         )
-        listed = above.endswith((":", ":**")) or goes_on or (spaced_out and bool(above))
-        if listed and not (role_in_chat(start.name) or start.name in elsewhere):
+        listed = (
+            lines[at].endswith((":", ":**")) or goes_on or (spaced_out and at == start.line - 1)
+        )
+        if writer and listed and not (role_in_chat(start.name) or start.name in elsewhere):
             item = start
         else:
             item, writer = None, start.name
@@ -185,13 +184,15 @@ def _list_items(starts: list[Start], lines: Sequence[str]) -> set[str]:
 
 
 def _beside_a_model(starts: list[Start]) -> set[str]:
-    """Replies are full of labels, so a third party must speak in the assistant's place, or
-    more than once and in sentences."""
-    speakers = {start.name for start in starts if role_in_chat(start.name)}
-    others = [start for start in starts if start.name not in speakers]
-    sentences = Counter(start.name for start in others if _is_sentence(start.text))
-    counts = Counter(start.name for start in others)
-    speakers |= {name for name, count in counts.items() if 1 < count == sentences[name]}
+    """Replies are full of labels, so a third party must be called as agents are, or answer the
+    user: in the assistant's place, or more than once and in sentences."""
+    speakers = {start.name for start in starts if role_in_chat(start.name) or is_agent(start.name)}
+    answers = Counter(
+        start.name
+        for before, start in pairwise(starts)
+        if role_in_chat(before.name) == "user" and _is_sentence(start.text)
+    )
+    speakers |= {name for name, count in answers.items() if count > 1}
     roles = [role_in_chat(start.name) for start in starts]
     for index, (before, after) in enumerate(zip(roles, roles[2:], strict=False), 1):
         if before == after == "user":

@@ -19,6 +19,7 @@ _ADDRESS = re.compile(
     r"|however),",
     re.I,
 )
+_AGENT = re.compile(r"(?:agent|bot|critic|reviewer|planner|supervisor|moderator|judge)$", re.I)
 _PHONE = re.compile(r"\+?\d[\d ()-]{5,20}")
 _PARTICLES = frozenset(
     "af al ap bin bint da das de del della den der di do dos du e el la las le los ten ter van "
@@ -29,7 +30,12 @@ _CHAT_ROLES = {
     **dict.fromkeys(("you", "me", "prompt"), "user"),
     **dict.fromkeys(("claude", "gemini", "copilot", "github copilot", "response"), "assistant"),
 }
-_MOST_WORDS = 4
+_MOST_WORDS = 4  # and one more for each particle, as in Spanish names
+
+
+def is_agent(name: str) -> bool:
+    """Whether it names a part that an agent commonly plays beside the assistant."""
+    return bool(_AGENT.search(name))
 
 
 def is_label(words: str) -> bool:
@@ -41,14 +47,18 @@ def is_name(words: str) -> bool:
     """One word, a phone number, or a few words of which none after the first is in lower case."""
     if _PHONE.fullmatch(words):
         return True
-    first, *rest = words.split() or [""]
-    rest = [word for word in rest if word not in _PARTICLES]
-    if len(rest) >= _MOST_WORDS or is_label(words) or _ADDRESS.match(words):
+    first, *others = words.removeprefix("~").split() or [""]
+    rest = [word for word in others if word not in _PARTICLES]
+    if (
+        len(rest) >= _MOST_WORDS + len(others) - len(rest)
+        or is_label(words)
+        or _ADDRESS.match(words)
+    ):
         return False
     if words.count(",") > 1 or re.search(r"[!?。，、`]|\w{4}\.(?: |$)(?<!Prof\. )", words):
         return False
     has_letters = any(letter.isalpha() or ord(letter) > 0x2600 for letter in words)
-    return has_letters and not first[:1].isdigit() and not any(w[0].islower() for w in rest)
+    return has_letters and not first[:1].isdigit() and not any(word.islower() for word in rest)
 
 
 @lru_cache(maxsize=4096)

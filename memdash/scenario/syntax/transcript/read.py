@@ -21,6 +21,7 @@ _INVISIBLE = re.compile(
 )
 _ODD_SPACE = re.compile(r"[\xa0\u2007\u2009\u202f]")
 _RULE = re.compile(r"\n[-*_=]{3,}\Z")  # between the turns of an export
+_ELAPSED = re.compile(r"0\d:\d[05]:00")  # Google Meet marks every five minutes
 _DISCORD_EXTRAS = re.compile(
     r"^\{(?:Attachments|Reactions|Stickers)\}(?:\n.+)*|^\{Embed\}\n|^=+\nExported .*\n=+", re.M
 )
@@ -95,9 +96,10 @@ def _is_whatsapp(layout: Layout, text: str) -> bool:
 def _text(start: Start, more: list[str]) -> str:
     if start.shape.kind == "stamp last":
         # A chat window shows only the time above each further message by the same person.
-        more = [
-            line for n, line in enumerate(more) if n in (0, len(more) - 1) or not is_stamp(line)
-        ]
+        ends = (0, len(more) - 1)
+        more = [line for n, line in enumerate(more) if n in ends or not is_stamp(line)]
+    elif start.text:
+        more = [line for line in more if not _ELAPSED.fullmatch(line)]
     text = "\n".join([start.text, *more])
     if start.shape.kind == "stamp first" and not start.text:
         text = _DISCORD_EXTRAS.sub("", text)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, time
 
 from memdash.english.calendar import MONTH_NUMBERS, WEEKDAYS
 from memdash.scenario.dates import read_times
@@ -23,7 +23,7 @@ _DATE = (
     rf"|\d\d?[ -]{_MONTH}[ -](?:\d{{4}}|\d\d(?!:))|{_MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}})"
 )
 _NO_YEAR = rf"{_WEEKDAY}(?:today|yesterday|\d\d?[/.]\d\d?\.?|{_MONTH} \d\d?(?:st|nd|rd|th)?)"
-_JOINER = r"(?:T|[,،]? (?:(?:at|à|um|om|às|klo|kl\.|-) )?)"
+_JOINER = r"(?:T|[,،]? {1,3}(?:(?:at|à|um|om|às|klo|kl\.|-) )?)"
 
 
 def _clock(separator: str) -> str:
@@ -35,11 +35,15 @@ def _clock(separator: str) -> str:
 
 # Only beside a date is 10.04 a time.
 _LOOSE_CLOCK = _clock(r"(?:[:.]| h )")
+# In a language that is not listed, the words for a part of the day stand between known marks.
+_OTHER_WORDS = r"(?-i:[A-Z]{2,3}|[^\W\dA-Z][^\d\sA-Z\]:-]{0,12}(?: [^\d\sA-Z\]:-]{1,12}){0,2})"
+_OTHER_CLOCK = rf"(?:{_OTHER_WORDS} ?{_LOOSE_CLOCK}|{_LOOSE_CLOCK} {_OTHER_WORDS})(?= [-–—] |\])"
 STAMP = (
-    rf"(?i:{_DATE}(?:{_JOINER}{_LOOSE_CLOCK})?|(?:{_NO_YEAR}{_JOINER})?{_clock(':')}"
+    rf"(?i:{_DATE}(?:{_JOINER}(?:{_OTHER_CLOCK}|{_LOOSE_CLOCK}))?|(?:{_NO_YEAR}{_JOINER})?{_clock(':')}"
     rf"(?:, (?:{_DATE}|{_NO_YEAR}))?)"
 )
 _FIND_DATE = re.compile(rf"(?<![\d:]){_DATE}", re.I)
+_NO_WORDS = re.compile(rf"{_JOINER}?\W*(?:Z|UTC)?", re.I)
 _FIND_CLOCK = re.compile(
     rf"(?P<before>{_HALF_DAY})? ?(?P<hour>\d\d?)(?:[:.]| h )(?P<minute>\d\d)"
     rf"(?:[:.](?P<second>\d\d)(?:[.,]\d+)?)? ?(?P<after>{_HALF_DAY})?(?P<zone>[+-][\d:]+)?",
@@ -55,7 +59,12 @@ def parts_of(stamp: str) -> tuple[str, str]:
 
 def moments(stamps: Sequence[str | None], notes: Notes) -> list[datetime | None]:
     """When each of a file's stamps was; None where one has no full date, or an unclear one."""
-    return read_times([stamp and _usual_form(stamp) for stamp in stamps], notes)
+    times = read_times([stamp and _usual_form(stamp) for stamp in stamps], notes)
+    for index, at in enumerate(times[1:], 1):
+        before = times[index - 1]
+        if before and at and at == datetime.combine(before.date(), time.min):
+            times[index] = before  # a date with no hour must not turn the clock back
+    return times
 
 
 def _usual_form(stamp: str) -> str:
@@ -70,6 +79,8 @@ def _usual_form(stamp: str) -> str:
     if not (clock := _FIND_CLOCK.search(rest)):
         return date
     hour = int(clock["hour"])
+    if 0 < hour <= 12 and not _NO_WORDS.fullmatch(rest.replace(clock[0].strip(), "")):
+        return date  # it may be morning or evening
     if half := clock["before"] or clock["after"]:
         hour = hour % 12 + 12 * bool(_IS_PM.fullmatch(re.sub(r"[. ]", "", half)))
     return f"{date} {hour:02}:{clock['minute']}:{clock['second'] or '00'}{clock['zone'] or ''}"

@@ -10,11 +10,12 @@ from memdash.scenario.syntax.transcript.stamps import STAMP, parts_of
 _COLON = r"(?:(?<!\d):|:(?!\d)|：)(?!//)"  # not that of a time or an address
 _BOLD = r"(?:\*\*|__)"
 _STAMP_FIRST = re.compile(
-    rf"(?:[-*] )?{_BOLD}?(?P<open>[\[(])?(?P<stamp>{STAMP})(?(open)[\])]){_BOLD}?"
+    rf"(?:[-*] )?{_BOLD}?(?P<open>[\[(])?(?P<stamp>{STAMP})(?: --> [\d:.,]+)?(?(open)[\])]){_BOLD}?"
     r"(?:(?P<mark> ?[-–—|:])?\s+|(?<=\])|$)"
 )
 _SENDER = re.compile(
     r"<[ @+%~&]?(?P<nick>[^\s<>]{1,40})>:?(?:\s|$)"
+    r"|(?P<column>[^\s:][^\t:]{0,39})\t"
     r"|From\s+(?P<zoom>[^:]{1,60}?)(?:\s+[Tt]o\s+[^:]{1,60})?\s?:"
     rf"|{_BOLD}?(?P<name>[^:：]{{1,80}}?){_BOLD}?\s?{_COLON}{_BOLD}?"
 )
@@ -102,7 +103,9 @@ def _start(number: int, line: str, lines: Sequence[str]) -> Start | None:
     if match := _HEADING.match(line):
         return Start(number, Shape("heading", match["lead"] or "**"), match["name"].strip())
     below = lines[number + 1] if number + 1 < len(lines) else ""
-    if ":" in below and is_stamp(below) and is_name(line):
+    # Straight after a time stands a message, and below it the time of the next.
+    is_message = ":" in below and number > 0 and is_stamp(lines[number - 1])
+    if ":" in below and is_stamp(below) and is_name(line) and not is_message:
         shape = Shape("stamp last", "\n", "time")
         return Start(number, shape, line, "", below.strip(" \t[]()"), lines=2)
     return Start(number, Shape("heading"), line) if role_in_chat(line) else None
@@ -111,11 +114,11 @@ def _start(number: int, line: str, lines: Sequence[str]) -> Start | None:
 def _after_stamp(number: int, match: re.Match[str], rest: str) -> Start | None:
     if not rest:
         return None
-    marks = (match["open"] or "") + (match["mark"] or "").strip()
+    marks = (match["open"] or "") + re.sub("[–—]", "-", match["mark"] or "").strip()
     shape = Shape("stamp first", marks, _holds(match["stamp"]))
     if not (sender := _SENDER.match(rest[:_LONGEST_OPENING])):
         return Start(number, shape, "", rest, match["stamp"])
-    name = (sender["nick"] or sender["zoom"] or sender["name"]).strip()
+    name = (sender["nick"] or sender["column"] or sender["zoom"] or sender["name"]).strip()
     note = "query" if name.lower().endswith(" (query)") else None
     name = name[: -len(" (query)")] if note else name
     return Start(number, shape, name, rest[sender.end() :], match["stamp"], note)
