@@ -1,35 +1,54 @@
-"""Ask anything at any turn, see what each memory would send, and make it a test."""
+"""Review a log's tests, or ask anything at any turn and make it a test."""
 
 import streamlit as st
 
 from memdash import api
 from memdash.scenario.receipt import counted
-from memdash.ui import contexts, labelling, state, transcript, widgets
+from memdash.scenario.suggest import without_probes
+from memdash.ui import contexts, state, transcript, widgets
 from memdash.ui.cache import cached
+from memdash.ui.labelling import asking, changes, drafts, editing, hindsight, suggestions
 
+HINDSIGHT, ASK, SUGGESTED, EDIT = "Hindsight tests", "Ask", "Suggested questions", "Edit tests"
+
+drafts.record_edits()
 headline = st.container()
 selected, spec = state.selected_scenarios(), state.current_spec()
-left, right = st.columns([7, 2], vertical_alignment="bottom")
+if state.opened_run():
+    selected = tuple(map(without_probes, selected))
+left, right = st.columns([5, 4], vertical_alignment="bottom")
 with left:
     scenario = widgets.pick_scenario(selected)
-with right:
+with right, st.container(horizontal=True, horizontal_alignment="right"):
+    if changes.was_just_changed(scenario) and st.button("See the comparison", type="primary"):
+        changes.forget_change()
+        st.switch_page("pages/overview.py")
     transcript.download([scenario], "Scenario file", "download-labelled")
-labelling.notice(scenario)
 
-tests = counted(len(scenario.queries), "question")
-sentence = f"This conversation has {counted(len(scenario.turns), 'turn')} and {tests}."
-# A conversation opens on its suggestions if it has no questions, and stays where it is put.
-st.session_state.setdefault("ask-tab", "Ask" if scenario.queries else "Suggested questions")
-ask, suggestions, table = st.tabs(
-    ["Ask", "Suggested questions", "Edit tests"], key="ask-tab", on_change="rerun"
+parts = [counted(len(scenario.turns), "turn"), hindsight.summary(scenario)]
+if scenario.queries or not parts[-1]:
+    parts.append(counted(len(scenario.queries), "question"))
+*first, final = filter(None, parts)
+sentence = f"This conversation has {', '.join(first)} and {final}."
+# A conversation with no questions opens on the best way to get some, and stays where it is put.
+opening = ASK if scenario.queries else HINDSIGHT if hindsight.tests_of(scenario) else SUGGESTED
+st.session_state.setdefault("ask-tab", opening)
+logged, ask, suggested, table = st.tabs(
+    [HINDSIGHT, ASK, SUGGESTED, EDIT], key="ask-tab", on_change="rerun"
 )
 
+
+def first_question() -> str:
+    examples = scenario.queries or suggestions.suggestions_for(scenario)
+    return examples[0].text if examples else ""
+
+
 with ask:
-    examples = scenario.queries or labelling.suggestions_for(scenario)
+    # The example is chosen once, or saving a test could put another in the box.
+    example = st.session_state.setdefault(f"example-{scenario.name}", first_question())
+    typed = state.Kept(f"question-{scenario.name}", str, example)
     left, right = st.columns([7, 2])
-    question = left.text_input(
-        "Question", examples[0].text if examples else "", key=f"question-{scenario.name}"
-    ).strip()
+    question = left.text_input("Question", example, **typed.widget()).strip()
     last = len(scenario.entries)
     turn = right.number_input("Ask after turn", 1, last, last, key=f"after-{scenario.digest}")
     if question and ask.open:
@@ -43,15 +62,18 @@ with ask:
         sentence = f"Asked after turn {turn:,}, this question takes {tokens} tokens."
         contexts.side_by_side(outcomes, spec)
         widgets.section("Make it a test", "A test is scored on every page, for every memory.")
-        labelling.make_test(scenario, question, turn)
+        asking.make_test(scenario, question, turn)
     elif not question:
         st.info("Type a question to see what each memory would send with it.")
 
-if suggestions.open:
-    with suggestions:
-        labelling.review_suggestions(scenario, selected)
+if logged.open:
+    with logged:
+        hindsight.review(scenario)
+if suggested.open:
+    with suggested:
+        suggestions.review(scenario, selected)
 if table.open:
     with table:
-        labelling.edit_tests(scenario)
+        editing.edit_tests(scenario)
 with headline:
     widgets.finding(sentence)

@@ -1,4 +1,4 @@
-"""Every question: its tokens, its latency, and what each memory sent for it."""
+"""Every question: what each memory sent for it, its tokens and its latency."""
 
 from collections.abc import Iterable
 from functools import partial
@@ -6,20 +6,28 @@ from functools import partial
 import streamlit as st
 
 from memdash.bench.run import Outcome
-from memdash.report import charts, findings, summary, tables
+from memdash.report import charts, distance, findings, summary, tables
 from memdash.report.style import label, shorten
 from memdash.ui import contexts, state, widgets
+from memdash.ui.labelling import hindsight
 
-PICKED = "picked_question"
+FILTERS = ("search", "in", "type", "memory", "result")  # widget keys, and so names in the URL
+ASKED, SORT = "asked", "sort"  # also in the URL
+PICKS = "question-picks"
+LONGEST_CELL = 200
+TABLE_HEIGHT = 178  # four rows, which leave the contexts on a projector's first screen
 
 run = state.current_run()
 spec, questions = run.spec, summary.by_question(run)
+has_hindsight = any(scenario.hindsight for scenario in run.scenarios)
 
 
 def choose(text: str, key: str, options: Iterable[str]) -> str | None:
+    # A filter that no longer matches stays chosen, so that the page and its link agree.
+    current = st.session_state.get(key, st.query_params.get(key))
     return st.selectbox(
         text,
-        list(dict.fromkeys(options)),
+        list(dict.fromkeys(filter(None, (*options, current)))),
         index=None,
         key=key,
         bind="query-params",
@@ -29,73 +37,152 @@ def choose(text: str, key: str, options: Iterable[str]) -> str | None:
 
 
 def filtered() -> list[Outcome]:
-    with st.container(horizontal=True):
-        words = st.text_input(
-            "Search", placeholder="Search", label_visibility="collapsed", icon=":material/search:"
-        )
-        scenario = choose("Any conversation", "in", (each.scenario for each in run.outcomes))
-        query_type = choose("Any type", "type", (each.query_type for each in run.outcomes))
-        memory = choose("Any memory", "memory", (label(name, spec) for name in spec.memories))
-        result = choose("Any result", "result", sorted(map(tables.result_text, run.outcomes)))
+    words = st.text_input(
+        "Search",
+        key="search",
+        bind="query-params",
+        placeholder="Search",
+        label_visibility="collapsed",
+        icon=":material/search:",
+    )
+    scenario = choose("Any conversation", "in", (each.scenario for each in run.outcomes))
+    query_type = choose("Any type", "type", (each.query_type for each in run.outcomes))
+    memory = choose("Any memory", "memory", (label(name, spec) for name in spec.memories))
+    result = choose("Any result", "result", sorted(map(tables.result_text, run.outcomes)))
     return tables.matching(run, words, scenario, query_type, memory, result)
 
 
-def pick_row(shown: list[Outcome]) -> None:
-    for row, _ in st.session_state["outcomes"].selection.cells:
-        st.session_state[PICKED] = (shown[row].scenario, shown[row].turn)
+def clear_filters() -> None:
+    st.session_state.update(dict.fromkeys(FILTERS) | {"search": ""})
+
+
+def link_name(outcome: Outcome) -> str:
+    return f"{outcome.turn}-{outcome.scenario}"
+
+
+def follow_click(key: str, shown: list[Outcome]) -> None:
+    """A cell picks its question. A heading sorts here, so that the download can follow."""
+    selection = st.session_state[key].selection
+    for row, _ in selection.cells:
+        st.query_params[ASKED] = link_name(shown[row])
+    for column in selection.columns:
+        st.query_params[SORT] = f"-{column}" if st.query_params.get(SORT) == column else column
+
+
+def follow_pick(key: str) -> None:
+    st.query_params[ASKED] = st.session_state[key]
+    st.session_state[PICKS] = st.session_state.get(PICKS, 0) + 1
+
+
+def abridged(row: tables.Row, outcome: Outcome) -> tables.Row:
+    cells = {
+        "Question": shorten(outcome.question[:1000], LONGEST_CELL),
+        "Needs": tables.values_text(outcome.needs),
+        "Missing": tables.values_text(outcome.missing),
+    }
+    return {name: cells.get(name, cell) for name, cell in row.items()}
+
+
+def show_table(matched: list[Outcome]) -> tuple[list[Outcome], list[tables.Row]]:
+    """Draws the table, and returns its outcomes and its whole rows in the order shown."""
+    sort = st.query_params.get(SORT, "")
+    column, descending = sort.removeprefix("-"), sort.startswith("-")
+    rows = tables.outcome_rows(matched, spec)
+    order = tables.sort_order(rows, column, descending)
+    shown, rows = [matched[at] for at in order], [rows[at] for at in order]
+    titles = {"Tokens": "With the question"} if "Context tokens" in rows[0] else {}
+    titles["Question"] = "Message being answered" if all(o.hindsight for o in shown) else "Question"
+    titles[column] = f"{'↓' if descending else '↑'} {titles.get(column, column)}"
+    widths = {"Question": 180, "Needs": 200, "Missing": 120} if has_hindsight else {"Question": 330}
+    # New rows get a new table, or a click on the cell that was selected before would do nothing.
+    key = f"outcomes-{hash((sort, st.session_state.get(PICKS), spec, *map(link_name, shown)))}"
+    st.dataframe(
+        [abridged(row, outcome) for row, outcome in zip(rows, shown, strict=True)],
+        height=min(TABLE_HEIGHT, 35 * len(rows) + 38),
+        key=key,
+        on_select=partial(follow_click, key, shown),
+        selection_mode=("single-cell", "single-column"),
+        column_config={
+            name: st.column_config.Column(titles.get(name), width=widths.get(name))
+            for name in rows[0]
+        },
+        placeholder="–",
+    )
+    return shown, rows
+
+
+def pick_question(shown: list[Outcome]) -> Outcome:
+    choices = {link_name(each): each for each in shown}
+    if st.query_params.get(ASKED) not in choices:
+        st.query_params.pop(ASKED, None)
+    picked = st.query_params.get(ASKED, link_name(shown[0]))
+
+    def title(name: str) -> str:
+        each = choices[name]
+        subject = (
+            f"Needs {tables.values_text(each.needs)}" if each.hindsight else each.question[:1000]
+        )
+        return f"{shorten(subject, 70)} · {each.scenario}, turn {each.turn}"
+
+    key = f"question-{hash((picked, *choices))}"
+    st.selectbox(
+        "Question",
+        list(choices),
+        list(choices).index(picked),
+        title,
+        key=key,
+        on_change=partial(follow_pick, key),
+        label_visibility="collapsed",
+    )
+    return choices[picked]
+
+
+def show_contexts(shown: list[Outcome], rows: list[tables.Row]) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        picked = pick_question(shown)
+        outcomes = questions[picked.scenario, picked.turn]
+        whole = any(map(contexts.is_abridged, outcomes)) and st.toggle("Leave nothing out")
+        scenario = next(each for each in run.scenarios if each.name == picked.scenario)
+        if picked.hindsight:
+            hindsight.drop_button(scenario, picked.turn)
+        widgets.download_csv(rows, "queries.csv")
+    if picked.hindsight:
+        test = next(each for each in scenario.hindsight if each.number == picked.turn)
+        contexts.hindsight_test(test, scenario, whole=whole)
+    else:
+        st.text(tables.expectation(picked))
+    contexts.side_by_side(outcomes, spec, whole=whole)
 
 
 def show_charts(shown: list[Outcome]) -> None:
+    if has_hindsight:
+        widgets.section("Accuracy against distance")
+        st.text(distance.finding(run))
+        widgets.chart(distance.chart(run), "distance")
+        st.caption(findings.NECESSARY_NOT_SUFFICIENT)
+    widgets.section("Tokens and latency", findings.counting(spec))
+    widgets.memory_cards(tables.speed_figures(run), spec)
     for column, field in zip(st.columns(2), ("tokens", "latency_ms"), strict=True):
         with column:
             widgets.chart(charts.per_question(shown, spec, field), field)
 
 
-def show_table(shown: list[Outcome]) -> None:
-    rows = tables.outcome_rows(shown, spec)
-    st.dataframe(
-        rows,
-        height=min(250, 35 * len(rows) + 38),
-        key="outcomes",
-        on_select=partial(pick_row, shown),
-        selection_mode="single-cell",
-        column_config={"Question": st.column_config.TextColumn(width=330)},
-        placeholder="–",
-    )
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(
-            f"{len(shown):,} of {len(run.outcomes):,} rows. Click one to see its contexts below. "
-            + findings.counting(spec)
-        )
-        widgets.download_csv(rows, "queries.csv")
-
-
-def show_contexts(shown: list[Outcome]) -> None:
-    widgets.section("What each memory sent")
-    choices = list(dict.fromkeys((each.scenario, each.turn) for each in shown))
-    if st.session_state.get(PICKED) not in choices:
-        st.session_state[PICKED] = choices[0]
-    picked = st.selectbox(
-        "Question",
-        choices,
-        format_func=lambda q: f"{shorten(questions[q][0].question, 110)} · {q[0]}, turn {q[1]}",
-        key=PICKED,
-        label_visibility="collapsed",
-    )
-    outcomes = questions[picked]
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.text(tables.expectation(outcomes[0]), width="stretch")
-        whole = any(map(contexts.is_abridged, outcomes)) and st.toggle("Leave nothing out")
-    contexts.side_by_side(outcomes, spec, whole=whole)
-
-
-widgets.finding(*findings.tokens_sent(run))
-widgets.caveats(run)
+headline = st.container()
+detail = ""
 if run.outcomes:
-    widgets.memory_cards(tables.speed_figures(run), spec)
-    if shown := filtered():
-        show_charts(shown)
-        show_table(shown)
-        show_contexts(shown)
+    with st.container(horizontal=True):
+        matched = filtered()
+    if matched:
+        detail = (
+            f"{len(matched):,} of {len(run.outcomes):,} rows. Click one to see what each memory "
+            "sent for it, or a heading to sort."
+        )
+        show_contexts(*show_table(matched))
+        st.caption(widgets.escape(tables.type_legend(run)))
+        show_charts(matched)
     else:
-        st.info("No question matches. Clear a filter above.")
+        st.info("No question matches these filters.")
+        st.button("Clear the filters", on_click=clear_filters)
+widgets.caveats(run)
+with headline:
+    widgets.finding(findings.tokens_sent(run).headline, detail)

@@ -6,7 +6,16 @@ from memdash.bench.run import Outcome, Run, Spec
 
 
 def outcome(memory, turn, found=True, tokens=100, **fields):
-    plain = Outcome("talk", memory, turn, f"Question {turn}?", "direct", (), tokens, 1.0)
+    plain = Outcome(
+        scenario="talk",
+        memory=memory,
+        turn=turn,
+        question=f"Question {turn}?",
+        query_type="direct",
+        context=(),
+        tokens=tokens,
+        latency_ms=1.0,
+    )
     cause = "not_retrieved" if found is False else None
     return replace(plain, **{"evidence_found": found, "correct": found, "cause": cause, **fields})
 

@@ -189,11 +189,6 @@ class Excerpt:
         return bool(re.search(start + re.escape(said) + end, snippet.text))
 
 
-def evidence_tokens(scenario: Scenario, turns: Iterable[int]) -> int:
-    """An estimate of the least budget that holds these turns."""
-    return estimate_tokens("\n".join(scenario.turn_by_number[turn].line for turn in turns))
-
-
 def _excerpts(
     label: FactLabel, answers: Sequence[str], query: Query, scenario: Scenario
 ) -> list[Excerpt]:

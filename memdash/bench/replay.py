@@ -138,7 +138,13 @@ class _Session:
             else:
                 tokens = prompt_tokens(lines, query.line, count)
         outcome = describe(
-            evidence, self._kind.name, context, tokens=tokens, latency_ms=latency_ms, lines=lines
+            evidence,
+            self._kind.name,
+            context,
+            tokens=tokens,
+            latency_ms=latency_ms,
+            context_tokens=self._transcript.tokens if self._transcript else count("\n".join(lines)),
+            lines=lines,
         )
         return within_limit(outcome, self._spec.context_limit)
 

@@ -11,7 +11,7 @@ from memdash.scenario.model import Answer, Scenario
 CAUSES = ("error", "not_stored", "not_retrieved", "over_budget", "stale", "reader")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Outcome:
     """One question put to one memory: what it sent, and how that was scored."""
 
@@ -26,6 +26,7 @@ class Outcome:
     context: Sequence[str]  # the memory's lines, in the order of the prompt
     tokens: int  # of the whole prompt: the context and the question
     latency_ms: float  # of the recall alone
+    context_tokens: int | None = None  # of the context alone, which is what the budget limits
 
     # Evidence
     evidence_found: bool | None = None  # all of it arrived; None: unanswerable or unlabelled

@@ -28,6 +28,7 @@ def describe(
     *,
     tokens: int,
     latency_ms: float,
+    context_tokens: int | None = None,
     lines: Sequence[str] | None = None,
 ) -> Outcome:
     """An outcome scored for its evidence, and not yet read. `lines` saves copying the context."""
@@ -41,6 +42,7 @@ def describe(
         context=tuple(snippet.text for snippet in context) if lines is None else lines,
         tokens=tokens,
         latency_ms=latency_ms,
+        context_tokens=context_tokens,
         evidence_found=arrival.found,
         evidence_share=arrival.share,
         evidence_lines=arrival.lines,
@@ -93,7 +95,11 @@ def _read(
     if outcome.error:
         return replace(outcome, correct=False)
     try:
-        answer = parts.reader.read(query.text, outcome.context, options)
+        if isinstance(parts.reader, ModelReader):
+            asked_on = query.at.date() if query.at else None
+            answer = parts.reader.read(query.text, outcome.context, options, asked_on)
+        else:
+            answer = parts.reader.read(query.text, outcome.context, options)
     except ItemError as error:
         return replace(outcome, correct=False, cause="error", error=str(error))
     return _graded(outcome, answer, query, scenario)

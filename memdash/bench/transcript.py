@@ -49,6 +49,10 @@ class Transcript:
     def lines(self) -> FirstLines:
         return FirstLines(self._lines)
 
+    @property
+    def tokens(self) -> int:
+        return self._size.tokens
+
     def observe(self, turn: Turn) -> None:
         for snippet in self._snippets_of([turn]):
             self.snippets.append(snippet)

@@ -9,8 +9,15 @@ import plotly.graph_objects as go
 from memdash.bench.run import Outcome, Run, Spec
 from memdash.bench.statistics import Rate
 from memdash.report.style import colour, label, safe, shorten, styled, symbol
-from memdash.report.summary import MEASURES, rates_by_type, scored_measures, summarise
+from memdash.report.summary import (
+    MEASURES,
+    TYPE_MEANINGS,
+    rates_by_type,
+    scored_measures,
+    summarise,
+)
 from memdash.report.tables import CAUSE_LABELS, CAUSE_MEANINGS, interval_text, result_text
+from memdash.scenario.hindsight import REPLY_VALUE, TOOL_ARGUMENT
 
 FEW_MEMORIES = 4  # up to this many, a chart fits half of the page
 _MOST_BARS = 36  # more than this in a row have no room for their values
@@ -18,7 +25,20 @@ _MOST_BARS_WITH_SIGNS = 21
 _MOST_SVG_POINTS = 4000
 # The labels within a decade, by the fewest decades that an axis must span to use them.
 _LOG_STEPS = ((3, (1,)), (1.8, (1, 3)), (0.7, (1, 2, 5)), (-inf, (1, 1.5, 2, 3, 5, 7)))
-_ROW_HEIGHT = 152
+_ROW_HEIGHT = 170
+_MOST_LEVEL_LABELS = 8
+# Under each type's name, since a projector has no hover.
+_GLOSSES = {
+    TOOL_ARGUMENT: "earlier value in a call",
+    REPLY_VALUE: "earlier value in a reply",
+    "direct": "recent fact",
+    "distant": "old fact",
+    "join": "chained facts",
+    "update": "current value",
+    "history": "earlier value",
+    "set": "several values",
+    "lesson": "learnt rule",
+}
 # Purples: the evidence never arrived. Greens: it arrived, and the answer was still wrong.
 _CAUSE_COLOURS = {
     "error": "#B2182B",
@@ -30,14 +50,14 @@ _CAUSE_COLOURS = {
 }
 
 
-def accuracy_by_type(run: Run) -> go.Figure:
+def accuracy_by_type(run: Run, measures: Sequence[str] | None = None) -> go.Figure:
     """A row for each measure: grouped bars, or a grid when there would be too many."""
-    rows = {measure: rates_by_type(run, measure) for measure in scored_measures(run)}
+    rows = {measure: rates_by_type(run, measure) for measure in measures or scored_measures(run)}
     memories = run.spec.memories
     as_grid = any(len(types) * len(memories) > _MOST_BARS for types in rows.values())
-    row_height = 70 + 30 * len(memories) if as_grid else _ROW_HEIGHT
+    row_height = 88 + 30 * len(memories) if as_grid else _ROW_HEIGHT + 20 * (len(rows) == 1)
     figure, layout = go.Figure(), dict[str, Any]()
-    gap = (64 if as_grid else 42) / (row_height * max(len(rows), 1))
+    gap = (82 if as_grid else 60) / (row_height * max(len(rows), 1))
     for index, (measure, types) in enumerate(rows.items()):
         suffix = str(index + 1) if index else ""
         axes = {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}"}
@@ -53,8 +73,10 @@ def accuracy_by_type(run: Run) -> go.Figure:
             "tickvals": list(range(len(types))),
             "ticktext": [
                 f"{safe(shorten(name, 16))} ({rates[memories[0]].total:,})"
+                + (f"<br>{_GLOSSES[name]}" if name in _GLOSSES else "")
                 for name, rates in types.items()
             ],
+            "tickangle": 0 if len(types) <= _MOST_LEVEL_LABELS else None,
             "range": [-0.5, len(types) - 0.5],
             "fixedrange": True,
             "zeroline": False,
@@ -94,7 +116,7 @@ def accuracy_against_tokens(run: Run, measure: str) -> go.Figure:
             textposition="middle left" if crowded else "middle right",
             marker={"color": colour(memory), "symbol": symbol(memory), "size": 15},
             error_y=whiskers([rate], colour(memory)),
-            hovertext=[f"{name}<br>{_rate_hover(rate)}<br>{summary.tokens:,.0f} tokens"],
+            hovertext=[f"{name}<br>{rate_hover(rate)}<br>{summary.tokens:,.0f} tokens"],
             hoverinfo="text",
             cliponaxis=False,
         )
@@ -199,6 +221,7 @@ def _bars(types: dict[str, dict[str, Rate]], memory: str, spec: Spec) -> tuple[g
         if rates[memory].total
     }
     rates, name = list(scored.values()), safe(label(memory, spec))
+    asked = [kind for kind, each in types.items() if each[memory].total]
     roomy = len(types) * len(spec.memories) <= _MOST_BARS_WITH_SIGNS
     bars = go.Bar(
         x=list(scored),
@@ -208,7 +231,9 @@ def _bars(types: dict[str, dict[str, Rate]], memory: str, spec: Spec) -> tuple[g
         legendgroup=memory,
         marker_color=colour(memory),
         error_y=whiskers(rates, "rgba(100, 112, 130, 0.9)"),
-        hovertext=[f"{name}<br>{_rate_hover(rate)}" for rate in rates],
+        hovertext=[
+            f"{name}<br>{rate_hover(types[kind][memory])}{_meaning(kind)}" for kind in asked
+        ],
         hoverinfo="text",
     )
     values = go.Scatter(
@@ -233,16 +258,25 @@ def _grid(types: dict[str, dict[str, Rate]], spec: Spec) -> go.Heatmap:
         z=[[rate.share for rate in row] for row in cells],
         zmin=0,
         zmax=1,
-        colorscale=[[0, "#EEF5F4"], [1, "#12786E"]],
+        # Light throughout, so that one dark ink is readable on every cell in both themes.
+        colorscale=[[0, "#F3F8F7"], [1, "#63C2B4"]],
         showscale=False,
         xgap=3,
         ygap=3,
         text=[[safe(rate.percent) if rate.total else "" for rate in row] for row in cells],
         texttemplate="%{text}",
-        textfont_size=13,
-        hovertext=[[_rate_hover(rate) for rate in row] for row in cells],
+        textfont={"size": 13, "color": "#10201E"},
+        hovertext=[
+            [rate_hover(rate) + _meaning(name) for name, rate in zip(types, row, strict=True)]
+            for row in cells
+        ],
         hoverinfo="text",
     )
+
+
+def _meaning(query_type: str) -> str:
+    meaning = TYPE_MEANINGS.get(query_type)
+    return f"<br>{query_type}: {meaning}" if meaning else ""
 
 
 def whiskers(rates: Sequence[Rate], line_colour: str) -> dict[str, Any]:
@@ -259,5 +293,5 @@ def share_axis(step: float, top: float) -> dict[str, Any]:
     return {"range": [0, top], "tickformat": ".0%", "dtick": step}
 
 
-def _rate_hover(rate: Rate) -> str:
+def rate_hover(rate: Rate) -> str:
     return f"{safe(str(rate))}, 95% interval {interval_text(rate)}" if rate.total else "Not scored"

@@ -22,6 +22,7 @@ _OUTCOME_FIELDS = (
         "missing",
         "distance",
         "aside",
+        "context_tokens",
     ),
 )
 _RATE_NAMES = {"evidence": "evidence_found"}

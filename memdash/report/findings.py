@@ -20,8 +20,9 @@ from memdash.report.summary import (
     scored_measures,
     summarise,
 )
-from memdash.scenario.bundled import bundled_scenarios
+from memdash.scenario.bundled import bundled_agent_logs, bundled_scenarios
 from memdash.scenario.receipt import counted
+from memdash.scenario.suggest import without_probes
 
 _WORTH_SAYING = 0.1  # of the questions
 
@@ -158,7 +159,7 @@ def provenance(run: Run) -> list[str]:
         notes.append(f"Unanswerable, and scored apart: {unanswerable:,} of {len(questions):,}.")
     if aside := sum(question.aside for question in questions):
         notes.append(
-            f"Tests of values in tool calls decide. The {aside:,} of values in replies are "
+            f"Values in tool calls decide. Those in replies ({counted(aside, 'test')}) are "
             "reported apart."
         )
     read = [question for question in questions if not question.needs]
@@ -208,7 +209,8 @@ def method(run: Run) -> str:
     if any(scenario.hindsight for scenario in run.scenarios):
         sentences.insert(0, NECESSARY_NOT_SUFFICIENT)
     sentences.append(counting(spec))
-    if any(scenario in bundled_scenarios() for scenario in run.scenarios):
+    bundled = (*bundled_scenarios(), *bundled_agent_logs())
+    if any(without_probes(each) in bundled for each in run.scenarios):
         sentences.append(
             "The bundled conversations are model-written and model-labelled, and memdash was "
             "developed on them: try your own before you decide."

@@ -41,7 +41,7 @@ def _first_too_long(scenario: Scenario, limit: int, count_tokens: TokenCounter) 
     first = turns[fitting].number if fitting < len(turns) else None
     # A question is not stored, but its own line can tip a prompt over a little sooner.
     for query in reversed(scenario.queries):
-        if first is None or query.number < first:
+        if not query.hindsight and (first is None or query.number < first):
             if not too_long(query.number, query.line):
                 break
             first = query.number

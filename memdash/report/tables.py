@@ -1,6 +1,6 @@
 """A run as tables. The rows are plain dicts, for the terminal and for pandas alike."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from memdash.bench.run import Outcome, Run, Spec
@@ -9,6 +9,7 @@ from memdash.report.findings import milliseconds, p_value, verdict
 from memdash.report.style import label
 from memdash.report.summary import (
     MEASURES,
+    TYPE_MEANINGS,
     by_question,
     is_ceiling,
     is_reference,
@@ -39,12 +40,18 @@ CAUSE_MEANINGS = {
     "stale": "the evidence was there, and an outdated value won",
     "reader": "the evidence was there, and the answer was wrong or missing",
 }
+_LONGEST_VALUE = 28
 RIGHT, EVIDENCE_ONLY, NOT_SCORED = "Right", "Evidence found", "Not scored"
 ABSTAINED, INVENTED = "Rightly abstained", "Should have abstained"
 
 
 def answer_text(answer: Answer | None) -> str:
     return ", ".join(answer) if isinstance(answer, tuple) else answer or ""
+
+
+def values_text(values: Iterable[str]) -> str:
+    """Needed values for a narrow place. A long one keeps its end, where a path's name is."""
+    return ", ".join(v if len(v) <= _LONGEST_VALUE else f"…{v[-_LONGEST_VALUE:]}" for v in values)
 
 
 def result_text(outcome: Outcome) -> str:
@@ -97,6 +104,12 @@ def type_rows(run: Run, measure: str) -> list[Row]:
         {"Type": name} | {label(memory, run.spec): str(rate) for memory, rate in rates.items()}
         for name, rates in rates_by_type(run, measure).items()
     ]
+
+
+def type_legend(run: Run) -> str:
+    """What each of the run's types of question means, where it is one of memdash's own."""
+    asked = {outcome.query_type for outcome in run.outcomes}
+    return " ".join(f"{name}: {text}." for name, text in TYPE_MEANINGS.items() if name in asked)
 
 
 def comparison_rows(run: Run, first: str | None = None) -> list[Row]:
@@ -208,11 +221,13 @@ def matching(
 ) -> list[Outcome]:
     """The outcomes that pass every filter that is given, question by question."""
     wanted = fold(words).split()
-    memories = {m for m in run.spec.memories if memory_label in (None, label(m, run.spec))}
+    memories = {m for m in run.spec.memories if memory_label in (None, m, label(m, run.spec))}
     return [
         outcome
         for outcomes in by_question(run).values()
-        if all(word in fold(outcomes[0].question) for word in wanted)
+        if all(
+            word in fold(" ".join((outcomes[0].question, *outcomes[0].needs))) for word in wanted
+        )
         for outcome in outcomes
         if outcome.memory in memories
         and scenario in (None, outcome.scenario)
@@ -224,11 +239,15 @@ def matching(
 def expectation(outcome: Outcome) -> str:
     """What a question's labels say should happen."""
     kind = ", ".join(filter(None, (outcome.query_type, origin(outcome))))
+    if meaning := TYPE_MEANINGS.get(outcome.query_type):
+        kind += f": {meaning}"
     if outcome.unanswerable:
-        return f"The conversation does not answer this ({kind})."
-    if outcome.ground_truth is None:
-        return f"No answer is labelled ({kind})."
-    return f"Expected: {answer_text(outcome.ground_truth)} ({kind})"
+        return f"No answer is expected ({kind})."
+    if outcome.ground_truth is not None:
+        return f"Expected: {answer_text(outcome.ground_truth)} ({kind})"
+    if outcome.needs:
+        return f"Needs: {', '.join(outcome.needs)} ({kind})"
+    return f"No answer is labelled ({kind})."
 
 
 def outcome_rows(outcomes: Iterable[Outcome], spec: Spec) -> list[Row]:
@@ -236,16 +255,17 @@ def outcome_rows(outcomes: Iterable[Outcome], spec: Spec) -> list[Row]:
     rows = [
         {
             "Question": outcome.question,
+            "Needs": ", ".join(outcome.needs),
             "Memory": names[outcome.memory],
             "Result": result_text(outcome),
+            "Missing": ", ".join(outcome.missing),
+            "Tokens back": outcome.distance,
+            "Context tokens": outcome.context_tokens,
             "Tokens": outcome.tokens,
             "Latency (ms)": round(outcome.latency_ms, 3),
             "Type": outcome.query_type,
             "Evidence found": outcome.evidence_found,
             "Share that arrived": outcome.evidence_share,
-            "Needs": ", ".join(outcome.needs),
-            "Missing": ", ".join(outcome.missing),
-            "Tokens back": outcome.distance,
             "Answer": answer_text(outcome.answer),
             "Expected": answer_text(outcome.ground_truth),
             "Token F1": outcome.f1,
@@ -257,6 +277,14 @@ def outcome_rows(outcomes: Iterable[Outcome], spec: Spec) -> list[Row]:
         for outcome in outcomes
     ]
     return _without_empty_columns(rows)
+
+
+def sort_order(rows: Sequence[Row], column: str, descending: bool) -> list[int]:
+    """The places of the rows, sorted by one column. Empty cells come last either way."""
+    cells = {at: row[column] for at, row in enumerate(rows) if row.get(column) not in (None, "")}
+    keys = {at: fold(cell) if isinstance(cell, str) else cell for at, cell in cells.items()}
+    filled = sorted(keys, key=keys.__getitem__, reverse=descending)
+    return filled + [at for at in range(len(rows)) if at not in keys]
 
 
 def origin(outcome: Outcome) -> str:

@@ -1,6 +1,7 @@
 """Adding, changing and removing questions. Each one renumbers the entries that follow it."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from itertools import count
@@ -27,19 +28,28 @@ class Question:
     unanswerable: bool = False
     query_type: str = ""  # computed when empty
     suggested: bool = False
+    quotes: tuple[str, ...] = ()  # of the evidence turns in which only a part is evidence
 
 
 def as_written(query: Query, scenario: Scenario) -> Question:
     answer = query.ground_truth or ""
+    labels = [scenario.label_by_id[each] for each in query.required_fact_ids]
     return Question(
         text=query.text,
         after=query.number - 1,
-        evidence=tuple(scenario.label_by_id[each].turn for each in query.required_fact_ids),
+        evidence=tuple(label.turn for label in labels),
         answer=answer if isinstance(answer, str) else ANSWER_SEPARATOR.join(answer),
         unanswerable=query.unanswerable,
         query_type=query.query_type,
         suggested=query.suggested,
+        quotes=tuple(label.quote for label in labels if label.quote),
     )
+
+
+def cited_turns(scenario: Scenario) -> set[int]:
+    """The turns that are evidence for some question."""
+    labels = scenario.label_by_id
+    return {labels[each].turn for query in scenario.queries for each in query.required_fact_ids}
 
 
 def turn_numbers(text: str) -> tuple[int, ...]:
@@ -65,7 +75,14 @@ def edited(
         if question:
             place = (number, 0) if question.after == number - 1 else (question.after, next(later))
             placed[place] = _query(question, scenario, labels, old)
+    asked = {_identity(e.text, e.number, scenario) for e in placed.values() if isinstance(e, Query)}
     for question in added:
+        if (identity := _identity(question.text, question.after, scenario)) in asked:
+            raise MemdashError(
+                f"The question {quoted(question.text)} is already a test at this point. "
+                "Change it under Edit tests, or ask it at another turn."
+            )
+        asked.add(identity)
         placed[question.after, next(later)] = _query(question, scenario, labels)
     limits.check_turns(len(placed))
     entries = [placed[place] for place in sorted(placed)]
@@ -125,12 +142,42 @@ def _query(
         unanswerable=question.unanswerable,
         suggested=question.suggested,
     )
+    if question.quotes != (before.quotes if before else ()):
+        _mark_quotes(question, scenario, labels, is_new=not old)
     if not before or question.answer != before.answer:
         query = replace(query, ground_truth=_answer(question.answer), also_accept=())
     query_type = question.query_type.strip()
     if query_type in ("", "unlabelled", "unanswerable") or query.unanswerable:
         query_type = computed_query_type(query, evidence)
     return replace(query, query_type=query_type)
+
+
+def _identity(text: str, place: int, scenario: Scenario) -> tuple[str, int]:
+    """Two tests are the same if they put the same words to a memory of the same turns."""
+    turns_before = bisect_right(scenario.turns, place, key=lambda turn: turn.number)
+    return " ".join(text.casefold().split()), turns_before
+
+
+def _mark_quotes(
+    question: Question, scenario: Scenario, labels: dict[int, FactLabel], is_new: bool
+) -> None:
+    """Gives each evidence turn the quote that it says, or none."""
+    quotes: dict[int, str] = {}
+    for quote in question.quotes:
+        saying = (n for n in question.evidence if quote in scenario.turn_by_number[n].body)
+        if (turn := next((n for n in saying if n not in quotes), None)) is None:
+            raise MemdashError(
+                f"The quote {quoted(quote)} is not in the evidence of {quoted(question.text)}. "
+                "Copy it exactly, and give at most one for each turn."
+            )
+        quotes[turn] = quote
+    for turn in quotes if is_new else question.evidence:
+        if is_new and turn in cited_turns(scenario) and quotes[turn] != labels[turn].quote:
+            raise MemdashError(
+                f"Turn {turn} is evidence for another test, and a turn has only one quote. "
+                "Leave the quote empty, or change it for both under Edit tests."
+            )
+        labels[turn] = replace(labels[turn], quote=quotes.get(turn))
 
 
 def _check(question: Question, scenario: Scenario) -> None:

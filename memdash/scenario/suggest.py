@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from memdash.core import Turn
 from memdash.english.calendar import MONTHS, WEEKDAYS
-from memdash.scenario.edit import Question
+from memdash.scenario.edit import Question, cited_turns
 from memdash.scenario.model import Query, Scenario
 from memdash.text import STOP_WORDS, sentences, terms
 
@@ -85,7 +85,7 @@ def suggested_questions(scenario: Scenario, count: int = 10) -> list[Question]:
             for term in said.terms if not sentence.endswith("?") else ():
                 with_term[term].append(said)
     rarity = {term: math.log(1 + len(read) / len(found)) for term, found in with_term.items()}
-    cited = {scenario.label_by_id[f].turn for q in scenario.queries for f in q.required_fact_ids}
+    cited = cited_turns(scenario)
     asked = {query.text for query in scenario.queries}
     fresh = [s for s in statements if s.turn.number not in cited and s.question not in asked]
     fresh.sort(key=lambda each: -_quality(each, rarity))

@@ -1,0 +1,63 @@
+"""Tables whose unsaved edits outlast a change of tab, a rerun and a reload."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import streamlit as st
+
+from memdash.ui import state
+
+Row = dict[str, Any]
+Edits = dict[str, dict[str, tuple[Any, Any]]]  # by row and column: the cell before, and after
+
+_DRAWN = "draft-tables"
+
+
+@dataclass(frozen=True)
+class DraftTable:
+    name: str
+    rows: Mapping[str, Row]  # as saved, by a name that stays when turns are renumbered
+
+    @property
+    def draft(self) -> state.Kept[Edits]:
+        return state.Kept(f"draft-{self.name}", Edits, {})
+
+    def edited(self) -> dict[str, Row]:
+        """The rows with their edits, less any edit to a cell that has changed beneath it."""
+        edits = self.draft.get()
+        return {
+            name: row
+            | {c: new for c, (old, new) in edits.get(name, {}).items() if row.get(c) == old}
+            for name, row in self.rows.items()
+        }
+
+    def draw(self, **options: Any) -> None:
+        """Shows the edited rows. `options` are those of `st.data_editor`."""
+        # The widget remembers its edits, so it must be a new one whenever they no longer apply.
+        version = st.session_state.get(f"version-{self.name}", 0)
+        key = f"table-{self.name}-{version}-{hash(repr(self.rows))}"
+        st.session_state.setdefault(_DRAWN, {})[key] = self
+        st.data_editor(list(self.edited().values()), key=key, **options)
+
+    def fill(self, column: str, value: object) -> None:
+        """Sets a whole column, and keeps every other edit."""
+        self.record({name: {column: value} for name in self.rows})
+        st.session_state[f"version-{self.name}"] = (
+            st.session_state.get(f"version-{self.name}", 0) + 1
+        )
+
+    def record(self, cells: Mapping[str, Row]) -> None:
+        edits = {name: dict(row) for name, row in self.draft.get().items()}
+        for name, row in cells.items():
+            for column, value in row.items():
+                edits.setdefault(name, {})[column] = self.rows[name][column], value
+        self.draft.set(edits)
+
+
+def record_edits() -> None:
+    """Call first on a page: the rerun that brings an edit may be the one that closes its tab."""
+    for key, table in st.session_state.pop(_DRAWN, {}).items():
+        if key in st.session_state and (cells := st.session_state[key]["edited_rows"]):
+            names = list(table.rows)
+            table.record({names[int(place)]: row for place, row in cells.items()})

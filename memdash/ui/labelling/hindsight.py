@@ -1,0 +1,111 @@
+"""Reviewing a log's hindsight tests, and dropping those that are no real use of memory."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import streamlit as st
+
+from memdash.report.findings import NECESSARY_NOT_SUFFICIENT
+from memdash.report.style import shorten
+from memdash.report.summary import TYPE_MEANINGS
+from memdash.report.tables import values_text
+from memdash.scenario.hindsight import REPLY_VALUE, TOOL_ARGUMENT, gets_hindsight, hindsight_tests
+from memdash.scenario.model import Query, Scenario
+from memdash.scenario.needs import places
+from memdash.scenario.receipt import counted
+from memdash.scenario.suggest import without_probes
+from memdash.ui import frame, state
+from memdash.ui.cache import cached
+from memdash.ui.labelling import changes
+from memdash.ui.labelling.drafts import DraftTable, Row
+
+_BEFORE_A_VALUE = 12  # characters
+_LONGEST_CELL = 300
+_TYPE_HELP = "\n".join(f"- **{n}**: {TYPE_MEANINGS[n]}" for n in (TOOL_ARGUMENT, REPLY_VALUE))
+
+
+def tests_of(scenario: Scenario) -> tuple[Query, ...]:
+    """Every hindsight test that the conversation could have, dropped ones too."""
+    return cached(
+        ("hindsight", scenario.digest), lambda _: hindsight_tests(scenario), "Reading the log"
+    )
+
+
+def review(scenario: Scenario) -> None:
+    tests = {str(place): test for place, test in enumerate(tests_of(scenario))}
+    if not tests:
+        st.info(
+            "No hindsight tests here. One is made whenever an agent's turn uses an id, a path, an "
+            "address, an amount or a symbol from before the message that it is answering."
+        )
+        return
+    table = DraftTable(
+        f"hindsight-{scenario.name}", {n: _row(t, scenario) for n, t in tests.items()}
+    )
+    dropped = {tests[name].number for name, row in table.edited().items() if not row["Keep"]}
+    before = {test.number for test in tests.values()}.intersection(scenario.dropped_tests)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        in_use = gets_hindsight(scenario, state.current_spec().hindsight)
+        if not in_use and st.button("Score these tests too", type="primary"):
+            state.use_hindsight()
+        save = st.button("Save changes", "save-hindsight", disabled=dropped == before)
+        st.caption("Untick any test whose values the agent did not need to remember.")
+    if save and state.once("save-hindsight"):
+        done = f"Tests dropped: {len(dropped - before)}. Restored: {len(before - dropped)}."
+        with frame.errors_as_messages():
+            changes.keep([(scenario, _dropping(scenario, dropped))], done, [table.draft])
+    table.draw(
+        disabled=[column for column in table.rows["0"] if column != "Keep"],
+        column_config={
+            "Type": st.column_config.TextColumn(help=_TYPE_HELP),
+            **{name: st.column_config.TextColumn(width=200) for name in ("Needs", "Used in")},
+            "Stood in": st.column_config.TextColumn(width=200),
+        },
+    )
+    st.caption(NECESSARY_NOT_SUFFICIENT)
+
+
+def drop_button(scenario: Scenario, turn: int) -> None:
+    """Drops one test of a run's conversation."""
+    clicked = st.button(
+        "Drop this test",
+        f"drop-{scenario.name}-{turn}",
+        help="For a test whose values the agent did not need. Restore it under Ask and label.",
+    )
+    if clicked and state.once("drop-test"):
+        loaded = without_probes(scenario)
+        with frame.errors_as_messages():
+            after = _dropping(loaded, (*loaded.dropped_tests, turn))
+            changes.keep([(loaded, after)], f"Dropped the test at turn {turn:,}.")
+
+
+def summary(scenario: Scenario) -> str:
+    """How many hindsight tests a conversation is scored on, in words. Empty if none."""
+    if not gets_hindsight(scenario, state.current_spec().hindsight):
+        return ""
+    kept = {test.number for test in tests_of(scenario)}.difference(scenario.dropped_tests)
+    return counted(len(kept), "hindsight test")
+
+
+def _dropping(scenario: Scenario, turns: Iterable[int]) -> Scenario:
+    return replace(scenario, dropped_tests=tuple(sorted(set(turns))))
+
+
+def _row(test: Query, scenario: Scenario) -> Row:
+    oldest, value = min(zip(test.stood_in, test.needs, strict=True))
+    turns = scenario.turn_by_number
+    return {
+        "Keep": test.number not in scenario.dropped_tests,
+        "Turn": test.number,
+        "Type": test.query_type,
+        "Needs": values_text(test.needs),
+        "Used in": _from(value, turns[test.number].body),
+        "Stood in": f"Turn {oldest}: {_from(value, turns[oldest].body)}",
+        "Tokens back": test.distance,
+    }
+
+
+def _from(value: str, text: str) -> str:
+    """The text from just before the value."""
+    start = max(next(places(text, value), (0, 0))[0] - _BEFORE_A_VALUE, 0)
+    return "…" * bool(start) + shorten(text[start : start + _LONGEST_CELL], _LONGEST_CELL)
