@@ -254,6 +254,28 @@ def test_an_agent_that_clears_old_messages_repeats_nothing():
     ]
 
 
+def test_a_reply_that_is_sent_back_in_another_form_counts_once():
+    imported = load(
+        generation(1, [user("Hi")], "**One.**"),
+        generation(2, [user("Hi"), agent("One."), user("More")], "Two."),
+    )
+    assert lines(imported) == [["User: Hi", "Assistant: **One.**", "User: More", "Assistant: Two."]]
+
+
+@pytest.mark.parametrize("place", ["message.tool_calls", "message.contents"])
+def test_a_row_of_phoenix_keeps_calls_and_tools(place):
+    call = {"tool_call.function.name": "port_of", "tool_call.function.arguments": '{"app": 1}'}
+    row = {
+        "context.span_id": "a",
+        "attributes.llm.input_messages": [{"message.role": "user", "message.content": "Port?"}],
+        "attributes.llm.output_messages": [{"message.role": "assistant", place: [call]}],
+        "attributes.llm.tools": [{"tool.json_schema": '{"name": "port_of"}'}],
+    }
+    imported = load(row)
+    assert lines(imported) == [["User: Port?", 'Assistant: [call: port_of {"app": 1}]']]
+    assert imported.scenarios[0].tools == ('{"name": "port_of"}',)
+
+
 def test_a_retry_is_paid_for_and_is_no_turn():
     (scenario,) = load(*(generation(n, [user("Hi")], "Hello.") for n in (1, 2))).scenarios
     assert len(scenario.turns) == 2

@@ -120,7 +120,7 @@ def _document_text(block: Json, notes: Notes) -> str:
         if source.get("type") not in ("text", "content"):
             notes.leave_out(MEDIA)
             return ""
-        source, body = None, first_of(source, "data", "content")
+        body, source = first_of(source, "data", "content"), None
     pieces = (block.get("title"), source or block.get("url"), block.get("context"))
     return "\n".join(filter(None, (*map(as_text, pieces), text_of(body, notes))))
 

@@ -29,6 +29,9 @@ def _joined(items: Iterable[Json], notes: Notes) -> Iterator[Json]:
         kind = kind_of(item)
         if "role" not in item and is_call(item):
             reply = reply or {"role": "assistant", "content": []}
+            if output := item.get("output"):  # of a tool that the provider ran
+                result = {"type": "tool_result", "name": item.get("name"), "content": output}
+                reply["content"].append(result)
             reply["content"].append(item)
         elif reply and kind == "message" and item.get("role") == "assistant" and _goes_on(reply):
             reply["content"] += _blocks(item)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from memdash.scenario.formats.interface import WRONG_SHAPE, Format, Json, first_of
+from memdash.scenario.formats.interface import WRONG_SHAPE, Format, Json
 from memdash.scenario.formats.requests import Request, in_order, stitched
 from memdash.scenario.formats.spans import flat_spans, gather_spans, holds_spans, indexed
 from memdash.scenario.formats.usage import count, with_cache_inside
@@ -12,6 +12,7 @@ from memdash.scenario.model import Scenario
 from memdash.scenario.receipt import Notes
 
 _MESSAGE_KEYS = ("llm.input_messages", "llm.output_messages")
+_TOOL_NAME = "tool_call.function.name"
 _NO_CONTENT = (
     "no span holds a model's messages. Export the LLM spans too, and check that "
     "OPENINFERENCE_HIDE_INPUTS and OPENINFERENCE_HIDE_OUTPUTS are off."
@@ -83,26 +84,25 @@ def _request(span: Json) -> Request:
 
 
 def _message(flat: Json, role: str) -> Json:
+    parts = indexed(flat, "message.contents")
     blocks = [
-        {
-            "type": part.get("message_content.type") or "text",
-            "text": part.get("message_content.text"),
-        }
-        for part in indexed(flat, "message.contents")
+        {"type": part.get("message_content.type"), "text": part.get("message_content.text")}
+        for part in parts
+        if _TOOL_NAME not in part
     ]
     calls = [
         {
             "id": call.get("tool_call.id"),
-            "name": call.get("tool_call.function.name"),
+            "name": call.get(_TOOL_NAME),
             "arguments": call.get("tool_call.function.arguments"),
         }
-        for call in indexed(flat, "message.tool_calls")
+        for call in indexed(flat, "message.tool_calls") or [p for p in parts if _TOOL_NAME in p]
     ]
     if name := flat.get("message.function_call_name"):
         calls.append({"name": name, "arguments": flat.get("message.function_call_arguments_json")})
     answers = flat.get("message.tool_call_id")  # Anthropic's results come with the role "user"
     return {
-        "role": "tool" if answers else first_of(flat, "message.role") or role,
+        "role": "tool" if answers else flat.get("message.role") or role,
         "name": flat.get("message.name"),
         "content": flat.get("message.content") or blocks,
         "tool_calls": calls,

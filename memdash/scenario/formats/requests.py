@@ -71,7 +71,8 @@ def stitched(title: object, requests: Sequence[Request], notes: Notes) -> Scenar
             notes.leave_out("later versions of the system prompt")
         turns = sent.turns + replies.turns
         history, agent = said(turns), request.agent or sent.system
-        repeated = max(_repeated(each, history) for each in (known, by_agent.get(agent, [])))
+        earlier = (known, by_agent.get(agent, []))
+        repeated = max(_repeated(each, history, len(sent.turns)) for each in earlier)
         notes.leave_out("messages repeated in later requests", repeated)
         for model, usage in replies.side_requests:
             draft.side_request(model, usage)
@@ -97,8 +98,9 @@ def stitched(title: object, requests: Sequence[Request], notes: Notes) -> Scenar
     return draft.scenario()
 
 
-def _repeated(known: list[Said], history: list[Said]) -> int:
-    """How many messages at the start of a request's history are known already.
+def _repeated(known: list[Said], history: list[Said], sent: int) -> int:
+    """How many messages at the start of a request's history are known already. The first
+    `sent` of them were sent, and the rest are its reply.
 
     Matching by position, not by text alone, keeps a second "Yes." as a turn of its own.
     """
@@ -108,10 +110,11 @@ def _repeated(known: list[Said], history: list[Said]) -> int:
     for size in range(min(len(known), len(history)), prefix, -1):  # the agent keeps a window
         if known[-size] == history[0] and known[-size:] == history[:size]:
             return size
-    # It has cleared or summarised earlier messages, so go by its last reply. That reply must not
-    # be this request's own, which is the last of the history.
-    if known[-1].role == "assistant":
-        for size in range(len(history) - 1, prefix, -1):
-            if history[size - 1] == known[-1]:
-                return size
-    return prefix
+    if known[-1].role != "assistant":
+        return prefix
+    if prefix == len(known) - 1 < sent and history[prefix].role == "assistant":
+        return prefix + 1  # it sends its last reply back in another form
+    # It has cleared or summarised earlier messages, so go by its last reply.
+    return next(
+        (size for size in range(sent, prefix, -1) if history[size - 1] == known[-1]), prefix
+    )
