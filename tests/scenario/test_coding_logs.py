@@ -95,7 +95,7 @@ def test_a_summary_that_opens_a_log_is_its_system_prompt():
 
 
 def test_files_of_summaries_are_no_error_in_a_folder():
-    imported = load([SUMMARY], [], [SUMMARY] * 40 + START)
+    imported = load([SUMMARY], [SUMMARY] * 2, [SUMMARY] * 40 + START)
     assert (texts(imported), imported.receipt.warnings) == ([["Hi", "Hello."]], ())
     assert dict(imported.receipt.left_out)["files that hold no conversation"] == 2
     with pytest.raises(MemdashError, match="only summaries"):
