@@ -1,12 +1,15 @@
 """Results go to stdout; progress and warnings go to stderr. Users' text is never markup."""
 
+import errno
 import json
 import os
 import re
+import shutil
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from rich.console import Console
 from rich.text import Text
@@ -73,13 +76,39 @@ def check_destination(path: Path | None, inputs: Iterable[Path]) -> None:
 
 
 def write_file(path: Path, content: str) -> None:
+    """Write the file whole, or leave it as it was."""
+    data = content.encode("utf-8", "replace")
     try:
-        path.write_text(content, encoding="utf-8", errors="replace")
+        if path.exists() and (not path.is_file() or _names_a_stream(path)):
+            with path.open("ab") as stream:
+                stream.write(data)
+        else:
+            _replace(path.resolve(), data)  # resolved, so that a symbolic link stays one
     except OSError as error:
         raise MemdashError(
             f"Cannot write {path}: {error.strerror}. Choose another --output."
         ) from error
     note(f"Wrote {path}")
+
+
+def _names_a_stream(path: Path) -> bool:
+    """Whether it is like /dev/stdout, which is to be written to even when it leads to a file."""
+    name = os.path.abspath(path)
+    return name.startswith(("/dev/std", "/dev/fd/", "/proc/"))
+
+
+def _replace(path: Path, data: bytes) -> None:
+    if path.exists() and not os.access(path, os.W_OK):
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+    with TemporaryDirectory(dir=path.parent, prefix=".memdash-") as folder:
+        draft = Path(folder, "draft")
+        with draft.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        if path.exists():
+            shutil.copymode(path, draft)
+        draft.replace(path)
 
 
 @contextmanager
