@@ -3,10 +3,11 @@
 A file that is foreign, newer or damaged is refused before anything is written to it.
 """
 
+import os
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -34,19 +35,14 @@ class Database:
     ) -> None:
         self.path = None if path is None else Path(path).expanduser()
         self._schema = schema
-        self._lock = threading.Lock()
+        self._lock, self._is_closed = threading.Lock(), False
         with self._explained():
             if self.path:
                 self.path.parent.mkdir(parents=True, exist_ok=True)
                 if private and not self.path.exists():
                     self.path.touch(0o600)
-            self._connection = sqlite3.connect(
-                # Absolute, or a file that is named ":memory:" would keep nothing.
-                self.path.absolute() if self.path else ":memory:",
-                timeout=_LOCK_WAIT_SECONDS,
-                isolation_level=None,
-                check_same_thread=False,
-            )
+            # Absolute, or a file that is named ":memory:" would keep nothing.
+            self._connection = _connect(self.path.absolute() if self.path else ":memory:")
         try:
             self._prepare(check)
         except BaseException:
@@ -56,10 +52,13 @@ class Database:
     @contextmanager
     def transaction(self, *, write: bool = False) -> Iterator[sqlite3.Connection]:
         """All or nothing, and on disk when the block ends. Writers take turns."""
-        with self._lock, self._explained(), self._connection:
-            self._connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
-            self._format()  # a newer memdash may have migrated the file since it was opened
-            yield self._connection
+        with self._lock, self._explained():
+            if self._is_closed:
+                raise MemdashError(f"{self.path} was closed. Open it again to go on.")
+            with self._connection:
+                self._connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+                self._format()  # a newer memdash may have migrated the file since it was opened
+                yield self._connection
 
     def damaged(self, detail: str) -> MemdashError:
         """The error for a file, or a record in it, that cannot be read."""
@@ -75,6 +74,7 @@ class Database:
 
     def close(self) -> None:
         with self._lock:
+            self._is_closed = True
             self._connection.close()
 
     def _prepare(self, check: bool) -> None:
@@ -87,8 +87,20 @@ class Database:
         # Also syncs the journal's removal, without which a power cut could undo a commit.
         self._connection.execute("PRAGMA synchronous = EXTRA")
         self._connection.execute("PRAGMA secure_delete = ON")  # or deleted text stays in free pages
-        if found < len(self._schema.migrations):
+        if found == len(self._schema.migrations):
+            return
+        if found and self.path and not os.access(self.path, os.W_OK):
+            self._migrate_a_copy()
+        else:
             self._migrate()
+
+    def _migrate_a_copy(self) -> None:
+        """So that an older file that is read-only, such as a backup, can still be read."""
+        with closing(self._connection) as file:
+            self._connection = _connect(":memory:")
+            file.backup(self._connection)
+        self._migrate()
+        self._connection.execute("PRAGMA query_only = ON")
 
     def _migrate(self) -> None:
         with self.transaction(write=True) as connection:
@@ -141,3 +153,9 @@ class Database:
                 f"{self.path} cannot be used ({error}). Check that it is a file that you may "
                 "write to, on a disk with free space."
             ) from error
+
+
+def _connect(path: Path | str) -> sqlite3.Connection:
+    return sqlite3.connect(
+        path, timeout=_LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False
+    )

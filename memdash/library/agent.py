@@ -1,16 +1,21 @@
 """Any memory in an agent's loop, cut to its budget exactly as it was in the comparison."""
 
 import os
+import threading
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict
 from datetime import datetime
+from numbers import Real
 from typing import TYPE_CHECKING, Any, Self
 
-from memdash.bench.context import arrange, fit, shortlist
+from memdash.bench.context import arrange, fit
 from memdash.bench.parts import build_parts, memory_options
-from memdash.core import EPISODE_FIELDS, Fact, MemdashError, Memory, Turn
+from memdash.core import EPISODE_FIELDS, Call, Fact, MemdashError, Memory, Turn
 from memdash.library.choice import Choice, chosen_spec
 from memdash.memories.registry import memory_kind
 from memdash.scenario.dates import read_time
 from memdash.scenario.model import Scenario
+from memdash.scenario.records import arguments_text
 
 if TYPE_CHECKING:
     from memdash.memories.durable import DurableGraphMemory
@@ -19,10 +24,10 @@ _DETAILS = ("session", "role", *EPISODE_FIELDS)
 
 
 class AgentMemory:
-    """One conversation's memory, for one thread.
+    """One conversation's memory. Threads and asyncio tasks may share it: their calls take turns.
 
     With a `path`, the graph lives in that SQLite file, which other processes may share.
-    `settings` are budget, embeddings, tokenizer, graph_cap, aliases and many_valued.
+    `settings` are those of `memdash run`, such as budget=512.
     """
 
     def __init__(
@@ -33,6 +38,10 @@ class AgentMemory:
         system: str | None = None,
         **settings: Any,
     ) -> None:
+        if not isinstance(path, str | os.PathLike | None):
+            raise MemdashError(f"The path is {path!r}. Make it a string or a Path.")
+        if system is not None:
+            _check_text("The system prompt", system)
         spec = chosen_spec(memory, settings)
         self._kind = memory_kind(spec.memories[0])
         if len(spec.memories) > 1 or self._kind.ceiling:
@@ -47,57 +56,72 @@ class AgentMemory:
             )
         scenario = Scenario("agent", (), system=system)
         self._options = memory_options(scenario, spec, build_parts(spec), labelled=False)
-        self._dated: dict[int, Turn] = {}  # without their text, so that a memory can forget it
+        self._lock, self._is_closed = threading.RLock(), False
+        self._turns: dict[int, Turn] = {}
         self._last = 0
         self._file: DurableGraphMemory | None = None
         if path is not None:
             from memdash.memories import durable
 
-            self._file = durable.DurableGraphMemory(os.fspath(path), self._options)
+            self._file = durable.DurableGraphMemory(os.fsdecode(path), self._options, self._note)
         self._memory: Memory = self._file or self._kind.factory(self._options)
 
     def observe(
-        self, speaker: str, text: str, *, at: datetime | str | None = None, **details: str | None
+        self,
+        speaker: str,
+        text: str,
+        *,
+        at: datetime | str | None = None,
+        calls: Iterable[Call | Mapping[str, Any]] | None = None,
+        **details: str | None,
     ) -> int:
         """Takes in a turn and returns its number. With a path, it is on disk by then.
 
+        `calls` are the tools that the speaker called, each like {"name": "get_order",
+        "arguments": {"id": "A-17"}}, or as OpenAI's `tool_calls` hold them.
         `details` are session, role, thought, action, outcome and feedback.
         """
-        given = {name: value for name, value in details.items() if value is not None}
+        given: dict[str, Any] = {name: v for name, v in details.items() if v is not None}
         for name, value in {"speaker": speaker, "text": text, **given}.items():
             if name not in ("speaker", "text", *_DETAILS):
                 raise MemdashError(f'A turn has no "{name}". Choose from: {", ".join(_DETAILS)}.')
-            if not isinstance(value, str):
-                raise MemdashError(f"The turn's {name} is {value!r}. Make it a string.")
-        turn = Turn(self._last + 1, speaker, text, None if at is None else read_time(at), **given)
-        if self._file:
-            return self._file.append(turn)
-        self._note(turn)
-        self._memory.observe(turn)
-        return turn.number
+            _check_text(f"The turn's {name}", value)
+        given |= {"at": None if at is None else read_time(at), "calls": _calls(calls)}
+        with self._lock:
+            if self._is_closed:
+                raise MemdashError("This memory is closed. Open a new AgentMemory to go on.")
+            turn = Turn(self._last + 1, speaker, text, **given)
+            if self._file:
+                return self._file.append(turn)
+            self._note(turn)
+            self._memory.observe(turn)
+            return turn.number
 
     def recall(self, question: str, budget: int | None = None) -> list[str]:
         """The lines to put before the question, in turn order. `history` ignores the budget."""
+        _check_text("The question", question)
         budget = self._options.budget if budget is None else budget
-        if budget < 1:
-            raise MemdashError(f"The budget is {budget}. Use 1 or more.")
-        ranked = self._memory.recall(question)
-        if self._kind.uncut:
-            return list(arrange(ranked, self._dated).lines)
-        head = shortlist(ranked, budget)
-        for turn in self._file.turns(after=self._last) if self._file else ():
-            self._note(turn)
-        return list(fit(head, self._dated, budget, self._options.count_tokens).lines)
+        if not (isinstance(budget, Real) and budget >= 1):
+            raise MemdashError(f"The budget is {budget!r}. Use 1 or more.")
+        with self._lock:  # a ranking is lazy, so the cut reads the memory too
+            ranked = self._memory.recall(question)
+            if self._kind.uncut:
+                return list(arrange(ranked, self._turns).lines)
+            return list(fit(ranked, self._turns, budget, self._options.count_tokens).lines)
 
     def facts(self) -> list[Fact]:
         """The graph's whole history. A current fact's `superseded_at` is None."""
         if not hasattr(self._memory, "facts"):
             raise MemdashError(f"{self._kind.name} keeps no facts. Use graph.")
-        return list(self._memory.facts())
+        with self._lock:
+            return list(self._memory.facts())
 
     def close(self) -> None:
-        if self._file:
-            self._file.close()
+        """Closes the file, if there is one. No turn is taken afterwards."""
+        with self._lock:
+            self._is_closed = True
+            if self._file:
+                self._file.close()
 
     def __enter__(self) -> Self:
         return self
@@ -107,5 +131,31 @@ class AgentMemory:
 
     def _note(self, turn: Turn) -> None:
         self._last = turn.number
-        if turn.at:
-            self._dated[turn.number] = Turn(turn.number, "", "", turn.at)
+        if self._kind.retrieves or self._kind.recalls_with:
+            self._turns[turn.number] = turn  # the cut joins neighbouring passages by their turn
+        elif turn.at:  # without its text, so that the memory can forget it
+            self._turns[turn.number] = Turn(turn.number, "", "", turn.at)
+
+
+def _check_text(what: str, value: object) -> None:
+    if not isinstance(value, str):
+        raise MemdashError(f"{what} is {value!r}. Make it a string.")
+
+
+def _calls(given: Any) -> tuple[Call, ...]:
+    try:
+        return tuple(map(_call, () if given is None else given))
+    except (TypeError, ValueError, LookupError):
+        raise MemdashError(
+            f"The turn's calls are {given!r}. Write them like "
+            '[{"name": "get_order", "arguments": {"id": "A-17"}}].'
+        ) from None
+
+
+def _call(given: Any) -> Call:
+    record = asdict(given) if isinstance(given, Call) else dict(given)
+    record = dict(record.get("function", record))
+    # An unknown key may hold the arguments, which would then be lost in silence.
+    if not isinstance(record["name"], str) or record.keys() - {"name", "arguments", "id"}:
+        raise ValueError(given)
+    return Call(record["name"], arguments_text(record.get("arguments")))

@@ -1,13 +1,16 @@
+import sqlite3
 import subprocess
 import sys
 import time
 from collections import Counter
+from contextlib import closing
 from dataclasses import replace
 from datetime import datetime, timedelta, timezone
 
 import pytest
 
-from memdash.core import Fact, ItemError, MemdashError, Turn
+from memdash.core import Call, Fact, ItemError, MemdashError, Turn
+from memdash.extract import RuleExtractor
 from memdash.memories.durable import DurableGraphMemory
 from memdash.memories.graph import GraphMemory
 from memdash.memories.options import MemoryOptions
@@ -102,6 +105,7 @@ def test_it_recalls_as_the_graph_in_memory_does_across_restarts(path, options):
 def test_every_field_survives(path):
     noon = datetime(2026, 3, 2, 12, tzinfo=timezone(timedelta(hours=2)))
     turn = Turn(5, "É", "東京\0\ud800'\n", noon, "s1", "tool", "why", "act", "done", "")
+    turn = replace(turn, calls=(Call("find", '{"id": 7}'),))
     with DurableGraphMemory(path) as memory:
         memory.observe(turn)
         assert memory.turns() == [replace(turn, at=datetime(2026, 3, 2, 10))]
@@ -153,6 +157,31 @@ def test_a_changed_byte_is_noticed(path):
     path.write_bytes(path.read_bytes().replace(b"4401", b"4402"))
     with DurableGraphMemory(path) as memory, pytest.raises(MemdashError, match="is damaged"):
         memory.recall("Which is the primary?")
+
+
+def test_a_damaged_file_takes_no_turn(path):
+    with DurableGraphMemory(path) as memory:
+        memory.observe(Turn(1, "Planner", "Hello there."))
+    path.write_bytes(damaged := path.read_bytes().replace(b"Hello", b"Jello"))
+    with DurableGraphMemory(path) as memory, pytest.raises(MemdashError, match="is damaged"):
+        memory.observe(Turn(2, "Planner", "More."))
+    assert path.read_bytes() == damaged
+
+
+def test_reopening_extracts_only_what_these_rules_have_not(path, monkeypatch):
+    with DurableGraphMemory(path) as memory:
+        memory.observe(Turn(1, "Planner", "Ilka Brand maintains Quillfish."))
+    with DurableGraphMemory(path) as memory:
+        memory.observe(Turn(2, "Planner", "She lives in Leeds."))
+        facts = memory.facts()
+    assert (facts[-1].subject, facts[-1].object) == ("Ilka Brand", "Leeds")
+    with closing(sqlite3.connect(path)) as connection, connection:
+        connection.execute("UPDATE extracted SET facts = '[]' WHERE number = 2")
+    with DurableGraphMemory(path) as memory:
+        assert memory.facts() == facts
+    monkeypatch.delattr(RuleExtractor, "extract")
+    with DurableGraphMemory(path) as memory:
+        assert memory.facts() == facts
 
 
 def test_four_processes_write_at_once(path, start):

@@ -1,0 +1,76 @@
+"""Turns and facts as a durable graph's file holds them: JSON, and never anything that runs."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import fields
+from datetime import UTC, date, datetime
+from typing import Any
+
+from memdash.core import Call, Fact, MemdashError, Turn
+
+_TEXT_FIELDS = ("speaker", "text", "session", "role", "thought", "action", "outcome", "feedback")
+_FACT_DEFAULTS = {
+    field.name: field.default
+    for field in fields(Fact)
+    if field.name not in ("turn", "superseded_at")
+}
+
+
+def check(turn: Turn) -> None:
+    """The log is for ever, so a turn that could not be replayed must not get in."""
+    for name in _TEXT_FIELDS:
+        value = getattr(turn, name)
+        if not isinstance(value, str) and (value is not None or name in ("speaker", "text")):
+            raise MemdashError(f"Turn {turn.number}: {name} is {value!r}. Make it a string.")
+    if not isinstance(turn.at, datetime | None):
+        raise MemdashError(f"Turn {turn.number}: at is {turn.at!r}. Make it a datetime.")
+    if not isinstance(turn.calls, tuple | list) or not all(map(_is_call, turn.calls)):
+        raise MemdashError(f"Turn {turn.number}: calls is {turn.calls!r}. Make it a tuple of Call.")
+
+
+def encode_turn(turn: Turn, facts: Sequence[Fact] | None) -> str:
+    """`facts` are those of a custom extractor, if there is one."""
+    record = {name: value for name in _TEXT_FIELDS if (value := getattr(turn, name)) is not None}
+    if turn.at:
+        at = turn.at.astimezone(UTC).replace(tzinfo=None) if turn.at.tzinfo else turn.at
+        record["at"] = at.isoformat()
+    if turn.calls:
+        record["calls"] = [{"name": call.name, "arguments": call.arguments} for call in turn.calls]
+    if facts is not None:
+        record["facts"] = list(map(_fact_record, facts))
+    return json.dumps(record, default=date.isoformat)
+
+
+def decode_turn(number: int, text: str) -> tuple[Turn, list[Fact] | None]:
+    record = json.loads(text)
+    facts = record.pop("facts", None)
+    if "at" in record:
+        record["at"] = datetime.fromisoformat(record["at"])
+    if "calls" in record:
+        record["calls"] = tuple(Call(**call) for call in record["calls"])
+    return Turn(number, **record), facts and [_fact(number, each) for each in facts]
+
+
+def encode_facts(facts: Sequence[Fact]) -> str:
+    return json.dumps(list(map(_fact_record, facts)), default=date.isoformat)
+
+
+def decode_facts(number: int, text: str) -> list[Fact]:
+    return [] if text == "[]" else [_fact(number, record) for record in json.loads(text)]
+
+
+def _is_call(call: object) -> bool:
+    return isinstance(call, Call) and isinstance(call.name, str) and isinstance(call.arguments, str)
+
+
+def _fact_record(fact: Fact) -> dict[str, Any]:
+    values = ((name, getattr(fact, name), default) for name, default in _FACT_DEFAULTS.items())
+    return {name: value for name, value, default in values if value != default}
+
+
+def _fact(number: int, record: dict[str, Any]) -> Fact:
+    if "span" in record:
+        record["span"] = tuple(record["span"])
+    if "holds_from" in record:
+        record["holds_from"] = date.fromisoformat(record["holds_from"])
+    return Fact(turn=number, **record)
