@@ -40,10 +40,6 @@ class ServerFlags:
 Server = Annotated[ServerFlags, Flags.of(ServerFlags)]
 
 
-def launch(host: str, port: int | None, *, open_browser: bool) -> None:
-    serve(ServerFlags(port, host, not open_browser))
-
-
 def serve(server: ServerFlags, path: str = "") -> None:
     """Serve until interrupted. `path` ends the URL that is printed and opened."""
     host, port = server.host, _free_port(server.host, server.port)

@@ -13,10 +13,13 @@ Paths = Annotated[list[Path], typer.Argument(metavar="FILE", help="Files or fold
 
 def command(*, files: Paths, encoding: options.Encoding = None, server: launch.Server) -> None:
     """Open the dashboard with these conversations loaded and selected."""
+    from memdash.scenario.receipt import Imported
     from memdash.store.handover import INVITATION_PARAMETER, Handover, hand_over
 
+    loaded = (options.load_with_receipts([file], encoding) for file in files)
+    imports = tuple(Imported(scenarios, receipt) for scenarios, (receipt,) in loaded)
     invitation = secrets.token_urlsafe() if server.is_shared else None
-    hand_over(Handover(options.load_scenarios(files, encoding), invitation))
+    hand_over(Handover(imports, invitation))
     if invitation:
         output.note("Only those who follow the link below, whole, see these conversations.")
     launch.serve(server, f"/?{INVITATION_PARAMETER}={invitation}" if invitation else "")

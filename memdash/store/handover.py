@@ -6,14 +6,14 @@ This is the only way from a path on the server to a page.
 import secrets
 from dataclasses import dataclass, field
 
-from memdash.scenario.model import Scenario
+from memdash.scenario.receipt import Imported
 
 INVITATION_PARAMETER = "invitation"
 
 
 @dataclass(frozen=True)
 class Handover:
-    scenarios: tuple[Scenario, ...]
+    imports: tuple[Imported, ...]
     invitation: str | None  # the secret that a browser must show; None: every browser may see them
     launch: str = field(default_factory=secrets.token_hex)  # each browser is given them once
 

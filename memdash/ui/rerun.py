@@ -9,7 +9,7 @@ from memdash.core import MemdashError
 from memdash.store import runs
 from memdash.store.handover import handed_to
 from memdash.store.workspace_file import RETENTION_DAYS
-from memdash.ui import cookies, frame, kept, state, workspace_panel
+from memdash.ui import cookies, frame, imports, kept, state, workspace_panel
 from memdash.ui.tab import Tab, current_tab
 
 _HANDED_OVER = state.Kept("handed over", str, "")
@@ -63,7 +63,8 @@ def _arrive(tab: Tab) -> None:
     handover = handed_to(cookies.secret(cookies.INVITATION))
     if handover and _HANDED_OVER.get() != handover.launch:
         with tab.workspace.transaction():
-            state.add_scenarios(handover.scenarios)
+            added = [imports.keep(each, add_all=True) for each in handover.imports]
+            state.select_scenarios(scenario.name for each in added for scenario in each)
             state.LAST_OPENED.clear()
             _HANDED_OVER.set(handover.launch)
     choices = state.selection_choices()

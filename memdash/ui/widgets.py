@@ -17,6 +17,7 @@ from memdash.report import findings
 from memdash.report.style import colour, label
 from memdash.scenario.model import Scenario
 from memdash.scenario.safe_csv import to_csv
+from memdash.ui.fresh_download import fresh_download
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -124,7 +125,7 @@ def download_csv(
         cells = DataFrame(rows).astype(object)
         return to_csv(cells.columns, cells.where(cells.notna(), None).itertuples(index=False))
 
-    download(text, content, file_name, "text/csv")
+    fresh_download(text, content, file_name, "text/csv")
 
 
 @contextmanager
