@@ -17,12 +17,15 @@ def chosen_spec(
     for name in settings:
         if name not in SETTINGS:
             raise MemdashError(f'There is no setting "{name}". Choose from: {", ".join(SETTINGS)}.')
-    lists = {name: _items(settings[name]) for name, _ in CORRECTIONS if name in settings}
+    lists = {name: _items(name, settings[name]) for name, _ in CORRECTIONS if name in settings}
     return Spec(load_plugins(_names(memories)), **{**settings, **lists})
 
 
-def _items(given: Mapping[Any, Any] | Iterable[Iterable[Any]]) -> tuple[tuple[Any, ...], ...]:
-    return tuple(map(tuple, given.items() if isinstance(given, Mapping) else given))
+def _items(name: str, given: Any) -> tuple[tuple[Any, Any], ...]:
+    try:
+        return tuple(dict(given).items())
+    except (TypeError, ValueError):
+        raise MemdashError(f"{name} is {given!r}. Make it a dict.") from None
 
 
 def _names(memories: Choice | Iterable[Choice] | Mapping[str, Factory]) -> list[str]:
