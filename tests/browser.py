@@ -61,30 +61,33 @@ _IS_IDLE = """() =>
 class Server:
     url: str
     home: Path
+    port: int
 
 
 @contextmanager
-def serve(home, **environment):
-    """Run `memdash` on a free port, with `home` as its data folder and working directory."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
+def serve(home, *arguments, host="127.0.0.1", port=0, **environment):
+    """Run `memdash` with `home` as its data folder and working directory, and kill it afterwards.
+    The port is a free one unless it is given."""
+    with socket.create_server((host, port)) as probe:
         port = probe.getsockname()[1]
+    address = ["--host", host, "--port", str(port)]
     log = home / "server.log"
     with log.open("w") as output:
         process = subprocess.Popen(
-            [sys.executable, "-m", "memdash", "--no-browser", "--port", str(port)],
+            [sys.executable, "-m", "memdash", *arguments, "--no-browser", *address],
             cwd=home,
             env={**os.environ, "MEMDASH_HOME": str(home), **environment},
             stdout=output,
             stderr=subprocess.STDOUT,
         )
     try:
-        url = f"http://127.0.0.1:{port}"
+        url = f"http://{host}:{port}"
         deadline = time.monotonic() + PATIENCE_SECONDS
         while url not in log.read_text():
             if process.poll() is not None or time.monotonic() > deadline:
                 raise RuntimeError(f"The server did not start:\n{log.read_text()}")
             time.sleep(0.02)
-        yield Server(url, home)
+        yield Server(url, home, port)
     finally:
         process.kill()
         process.wait()
@@ -102,8 +105,8 @@ class Visitor:
         self._context.route(elsewhere, self._refuse)
         self._context.expose_function("reportException", self._problems.append)
         self._context.add_init_script(_WATCH_FOR_EXCEPTIONS)
+        self._context.on("dialog", self._dismiss)
         self.page = self._context.new_page()
-        self.page.on("dialog", self._dismiss)
 
     def leave(self):
         """Close the profile, and return the problems seen."""

@@ -64,7 +64,7 @@ def merged(base: Outline, mine: Outline, theirs: Outline) -> Outline:
     A test that both added, or that one added twice, is kept once. One that both reworded is kept
     in both wordings.
     """
-    tests = _merged_members(*(_tests_by_turn(each) for each in (base, mine, theirs)))
+    tests = merged_members(*(_tests_by_turn(each) for each in (base, mine, theirs)))
     cited = {place for test in tests for place in (*test.required_fact_ids, *test.stale_fact_ids)}
     labels = _merged_labels(base, mine, theirs, cited)
     ids = {str(label.turn): label.fact_id for label in labels}
@@ -115,12 +115,13 @@ def _merged_labels(
 def _merged_field(base: Any, mine: Any, theirs: Any) -> Any:
     if mine == base:
         return theirs
-    return _merged_members(base, mine, theirs) if isinstance(mine, tuple) else mine
+    return merged_members(base, mine, theirs) if isinstance(mine, tuple) else mine
 
 
-def _merged_members(
+def merged_members(
     base: Sequence[Member], mine: Sequence[Member], theirs: Sequence[Member]
 ) -> tuple[Member, ...]:
+    """The members that neither side took out of `base`, and those that either added, once."""
     old, ours, others = Counter(base), Counter(mine), Counter(theirs)
     left = {
         member: min(ours[member], others[member]) if old[member] else max(others[member], 1)

@@ -1,10 +1,12 @@
 """One browser's work, as one of its tabs sees it.
 
 A tab reads from its own copy until it calls `refresh`, so a click acts on what was on the screen.
-A write goes to disk at once, merged with whatever other tabs have written meanwhile.
+A write goes to disk at once, merged with whatever other tabs have written meanwhile. A value
+that the tab has set, such as a draft, stays its own even then, unless it is a shared one.
 """
 
 import hashlib
+import json
 import threading
 import time
 from collections.abc import Iterator, Sequence
@@ -16,11 +18,14 @@ from pathlib import Path
 from memdash.core import MemdashError, Turn
 from memdash.scenario.model import Scenario
 from memdash.scenario.receipt import quoted
-from memdash.store.outline import Outline, assembled, merged, outline_of
+from memdash.store.outline import Outline, assembled, merged, merged_members, outline_of
 from memdash.store.records import from_json, to_json
 from memdash.store.workspace_file import Changes, Item, Rows, Step, open_workspaces, rows_of
 
+SHARED = "shared/"  # leads the names of values that are lists to which every tab may add
+
 _CONVERSATION, _SHELF, _VALUE = "conversation/", "shelf/", "value/"
+_SHARED = _VALUE + SHARED
 _UNKNOWN = "?"  # the revision of a copy that may lack other tabs' changes
 _Turns = tuple[Turn, ...]
 _Outlines = tuple[Outline, ...]
@@ -48,6 +53,7 @@ class Workspace:
         self._lock, self._open = threading.RLock(), _Open()
         self._revision: str | None = _UNKNOWN
         self._items: dict[str, Item] = {}
+        self._own: set[str] = set()  # the keys of the values that other tabs don't change here
         self._turns: dict[str, _Turns] = {}
         self._read: dict[Item, tuple[tuple[Outline, Scenario], ...]] = {}
         with rows_of(self._database, secret, write=True) as rows:
@@ -60,6 +66,10 @@ class Workspace:
             if (revision := rows.revision()) == self._revision:
                 return False
             before, items = self._items, rows.items()
+            if not revision:  # deleted
+                self._own.clear()
+            items = {key: item for key, item in items.items() if key not in self._own}
+            items |= {key: before[key] for key in self._own & before.keys()}
             self._load(rows, items)
             cited = {digest for item in items.values() for digest in item.cites}
             self._turns = {digest: self._turns[digest] for digest in cited}
@@ -159,9 +169,10 @@ class Workspace:
             reverse = {
                 key: (after, before)
                 for key, (before, after) in rows.take_step(step).items()
-                if key.startswith(_CONVERSATION) or items.get(key) == after
+                if key.startswith((_CONVERSATION, _SHARED)) or items.get(key) == after
             }
             self._write(rows, reverse, items)
+            self._own -= reverse.keys()
         self.refresh()
 
     def size(self) -> int:
@@ -189,6 +200,7 @@ class Workspace:
             items = rows.items()
         kept = {key: item for key, item in self._items.items() if key not in changes}
         self._items = kept | {key: items[key] for key in changes if key in items}
+        self._own |= {k for k in changes if k.startswith(_VALUE) and not k.startswith(_SHARED)}
         self._revision = _UNKNOWN
         return step
 
@@ -201,6 +213,8 @@ class Workspace:
             theirs = items.get(key)
             if key.startswith(_CONVERSATION) and theirs not in (None, base, mine):
                 mine = _merged_item(base, mine, theirs)
+            elif key.startswith(_SHARED) and theirs != base:
+                mine = _merged_list(base, mine, theirs)
             if mine != theirs:
                 made[key] = theirs, mine
         rows.write(made, lambda digest: _turns_json(self._turns[digest]))
@@ -252,6 +266,12 @@ def _turns_json(turns: _Turns) -> bytes:
     """The same for the same turns, wherever questions stand between them."""
     unnumbered = tuple(replace(turn, number=0) for turn in turns)
     return to_json(_Turns, unnumbered, exclude_defaults=True).encode()
+
+
+def _merged_list(*versions: Item | None) -> Item:
+    lists = (json.loads(item.value) if item else [] for item in versions)
+    members = merged_members(*([to_json(object, each) for each in one] for one in lists))
+    return Item(f"[{','.join(members)}]")
 
 
 def _merged_item(base: Item | None, mine: Item | None, theirs: Item) -> Item:

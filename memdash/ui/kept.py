@@ -8,6 +8,7 @@ import streamlit as st
 
 from memdash.core import MemdashError
 from memdash.store.records import from_json, to_json
+from memdash.store.workspace import SHARED
 from memdash.ui.tab import current_tab
 
 Value = TypeVar("Value")
@@ -23,6 +24,7 @@ class Kept(Generic[Value]):
     kind: Any
     default: Value
     with_run: bool = False  # saved with a run; while a run is open, this is the run's value
+    shared: bool = False  # a list that tabs add to, in place of a value that each has for itself
 
     def get(self) -> Value:
         """The value, or the default if there is none of this type."""
@@ -97,7 +99,7 @@ class Kept(Generic[Value]):
 
     @property
     def _key(self) -> str:
-        return TERMS * self.with_run + self.name
+        return (TERMS if self.with_run else SHARED if self.shared else "") + self.name
 
 
 def keep_edits() -> None:

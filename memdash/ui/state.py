@@ -32,7 +32,8 @@ LAST_OPENED: Kept[int | None] = Kept("opened run", int | None, None)
 # Unlike the other settings, this one decides whether the visitor's tests are asked at all.
 HINDSIGHT = Kept("hindsight", str, "auto")
 
-_BATCHES: Kept[dict[str, tuple[str, ...]]] = Kept("batches", dict[str, tuple[str, ...]], {})
+_Batches = tuple[tuple[str, tuple[str, ...]], ...]  # an entry in the sidebar, and its members
+_BATCHES: Kept[_Batches] = Kept("batches", _Batches, (), shared=True)
 _COLLECTIONS = {
     "article": "All article-style",
     "chat": "All everyday chat",
@@ -64,7 +65,7 @@ def add_scenarios(scenarios: Iterable[Scenario]) -> tuple[Scenario, ...]:
     that is there is returned, with any tests that it has gained since.
     """
     workspace, known = current_tab().workspace, _by_name()
-    taken = {*known, *_COLLECTIONS.values(), _ALL_OWN, *_BATCHES.get()}
+    taken = {*known, *_COLLECTIONS.values(), _ALL_OWN, *dict(_BATCHES.get())}
     origins, kept = workspace.origins(), []
     with workspace.transaction():
         for scenario in scenarios:
@@ -120,7 +121,7 @@ def select_scenarios(names: Iterable[str]) -> None:
 def selection_choices() -> dict[str, tuple[str, ...]]:
     """What the sidebar offers, and the conversations that each entry stands for."""
     scenarios = _by_name()
-    groups = {_ALL_OWN: tuple(current_tab().workspace.conversations()), **_BATCHES.get()}
+    groups = {_ALL_OWN: tuple(current_tab().workspace.conversations()), **dict(_BATCHES.get())}
     for collection, title in _COLLECTIONS.items():
         groups[title] = tuple(s.name for s in _bundled() if s.collection == collection)
     whole = {
@@ -265,7 +266,8 @@ def _select(names: list[str]) -> None:
         if len(names) > 1:
             selection = [f"{names[0]} + {len(names) - 1} more"]
             known = _by_name().keys()
-            whole = [pair for pair in _BATCHES.get().items() if known >= set(pair[1])]
-            _BATCHES.set(dict([*whole[1 - _BATCHES_KEPT :], (selection[0], tuple(names))]))
+            whole = [pair for pair in _BATCHES.get() if known >= set(pair[1])]
+            batches = dict([*whole[1 - _BATCHES_KEPT :], (selection[0], tuple(names))])
+            _BATCHES.set(tuple(batches.items()))
         LAST_SELECTION.set(selection)
     tab.next_values[SELECTION], tab.changed = selection, True

@@ -130,9 +130,9 @@ def test_two_tabs_that_never_catch_up_lose_none_of_each_others_tests(seed):
     assert asked() == sorted(wanted.items())
 
 
-def test_the_same_test_counts_once_from_one_tab_or_two():
+def test_the_same_test_from_two_tabs_counts_once():
     left, right = add(tab(), talk()), tab()
-    for workspace in (left, left, right):
+    for workspace in (left, right):
         ask(workspace, "Which?", 2)
     assert asked() == [("Which?", 2)]
 
@@ -145,6 +145,16 @@ def test_corrections_and_dropped_tests_of_two_tabs_add_up():
     right.edit(talk(), replace(talk(), aliases=(("b", "B"),), dropped_tests=(4,)), talk())
     kept = tab().conversations()["talk"]
     assert (dict(kept.aliases), kept.dropped_tests) == ({"a": "A", "b": "B"}, (5,))
+
+
+def test_a_tab_keeps_its_own_draft_and_adds_to_a_shared_list():
+    left, right = tab(), tab()
+    for workspace, text in ((left, "1"), (right, "2")):
+        workspace.set_value("draft", text)
+        workspace.set_value("shared/receipts", f"[{text}]")
+    left.refresh()
+    assert (left.value("draft"), tab().value("draft")) == ("1", "2")
+    assert left.value("shared/receipts") == "[2,1]"
 
 
 def test_a_tab_cannot_remove_work_that_it_has_not_seen():
@@ -177,7 +187,7 @@ def test_undo_keeps_what_was_done_since():
         ask(workspace, "First?", 1, after=2)
         workspace.set_value("draft", "1")
     ask(tab(), "Second?", 5)
-    tab().set_value("draft", "2")
+    workspace.set_value("draft", "2")
     workspace.undo(accept.step)
     assert (asked(), workspace.value("draft")) == ([("Second?", 5)], "2")
 

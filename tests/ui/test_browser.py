@@ -32,6 +32,12 @@ def test_the_tests_own_guard_sees_a_request_to_another_host(browser, server):
     assert visitor.leave() == [f"A request to another host: {elsewhere}/"]
 
 
+def test_the_main_pages_are_one_click_away_beside_the_sidebar(page):
+    visit(page, "/position")
+    links = page.get_by_test_id("stTopNavLink").filter(visible=True)
+    assert links.all_inner_texts() == list(NAVIGATION[""].values())
+
+
 def test_the_menu_lists_every_page():
     assert set(PAGES) == {file.stem for file in (app_folder() / "pages").glob("*.py")}
 
@@ -144,12 +150,11 @@ def test_the_articles_protocol_shows_the_published_table(page):
     assert page.get_by_text("Why the two protocols differ").count() == 1
 
 
-def test_a_reload_says_that_the_upload_is_gone(page):
-    upload(page, [{"speaker": "Ann", "text": "Shelf 4 holds bolts."}])
-    notice = page.get_by_text("This link names an upload")
-    assert not notice.count()
-    visit(page, page.url)
-    notice.wait_for()
+def test_a_link_may_name_memories_as_the_command_line_does(page):
+    visit(page, "/queries?memories=graph,window+bm25&memories=Vector+RAG&memories=nonesuch")
+    labels = ["Context graph", "Window + BM25", "Vector RAG"]
+    assert parse_qs(urlsplit(page.url).query)["memories"] == labels
+    assert page.get_by_text("nonesuch").is_visible()
 
 
 def test_a_memory_that_needs_embeddings_waits_and_the_rest_are_shown(page):

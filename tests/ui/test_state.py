@@ -7,10 +7,13 @@ from streamlit.testing.v1 import AppTest
 
 from memdash.api import run_benchmark
 from memdash.bench.run import Spec
-from memdash.scenario.bundled import bundled_scenarios
+from memdash.report.budget import suitable_budget
+from memdash.scenario.bundled import bundled_agent_logs, bundled_scenarios
+from memdash.scenario.edit import Question, edited
 from memdash.scenario.load import parse_scenario
 from memdash.store import runs
 from memdash.ui import state
+from tests.ui.visitor import own
 
 MINE = parse_scenario({"name": "mine", "turns": [{"speaker": "A", "text": "Hello."}]})
 OTHER = replace(MINE, name="other")
@@ -131,3 +134,108 @@ def test_the_comparison_pages_draw_with_nothing_to_compare(app, name, memories):
     app.switch_page(f"pages/{name}.py").run()
     assert not app.exception
     assert app.get("plotly_chart")
+
+
+def with_test(scenario, text):
+    return edited(scenario, [Question(text, len(scenario.entries), (1,))])
+
+
+def save_and_open(visitor, run):
+    act(visitor, lambda: state.save_run(run, ""))
+    act(visitor, lambda: state.open_run(runs.list_runs()[0]))
+
+
+def test_the_same_file_again_selects_the_labelled_copy(visitor):
+    act(visitor, lambda: state.add_scenarios([MINE]))
+    act(visitor, lambda: state.replace_scenario(with_test(MINE, "Who?")))
+    assert act(visitor, lambda: state.add_scenarios([MINE])) == (with_test(MINE, "Who?"),)
+
+
+def test_tests_added_under_a_saved_run_join_those_made_since(visitor):
+    def label_both(text):
+        for scenario in (MINE, OTHER):
+            state.replace_scenario(with_test(scenario, text))
+
+    act(visitor, lambda: state.add_scenarios([MINE, OTHER]))
+    act(visitor, lambda: label_both("Since?"))
+    save_and_open(visitor, run_benchmark([MINE, OTHER], Spec(("window",))))
+    selected = act(visitor, lambda: label_both("Under?"))
+    assert [{query.text for query in each.queries} for each in selected] == [
+        {"Since?", "Under?"}
+    ] * 2
+
+
+def test_a_saved_runs_conversation_replaces_no_other_of_its_name(visitor):
+    namesake = parse_scenario({"name": "mine", "turns": [{"speaker": "B", "text": "Bye."}]})
+    act(visitor, lambda: state.add_scenarios([namesake]))
+    save_and_open(visitor, run_benchmark([MINE], Spec(("window",))))
+    act(visitor, lambda: state.replace_scenario(with_test(MINE, "Who?")))
+    assert own(visitor) == {
+        "mine": namesake,
+        "mine (2)": replace(with_test(MINE, "Who?"), name="mine (2)"),
+    }
+
+
+def test_a_run_is_saved_once_and_brings_its_own_prices(visitor):
+    price, seen = state.Kept("price", float, 1.0, with_run=True), []
+    run = run_benchmark([MINE], Spec(("window",)))
+    act(visitor, lambda: (price.set(2.5), state.save_run(run, ""), state.save_run(run, "")))
+    (saved,) = runs.list_runs()
+    act(visitor, lambda: (price.set(9.0), state.open_run(saved), seen.append(price.get())))
+    act(visitor, lambda: (price.set(4.0), state.close_run(), seen.append(price.get())))
+    assert seen == [2.5, 9.0]
+
+
+def test_a_run_says_if_it_holds_no_prices_and_closes_when_deleted(visitor):
+    number = runs.save_run(run_benchmark([MINE], Spec(("window",))))
+    act(visitor, lambda: state.open_run(runs.list_runs()[0]))
+    assert any("holds no model" in each.value for each in visitor.sidebar.caption)
+    runs.delete_runs([number])
+    assert visitor.run().session_state["selected"] == bundled_scenarios()
+    assert "was deleted" in visitor.main.markdown[0].value
+    act(visitor, lambda: state.add_scenarios([MINE]))
+    assert not any("was deleted" in each.value for each in visitor.main.markdown)
+
+
+def test_undo_brings_back_the_conversations_and_their_selection(visitor):
+    def remove():
+        with state.undoable("Removed"):
+            state.remove_scenario("mine")
+
+    act(visitor, lambda: state.add_scenarios([MINE, OTHER]))
+    assert act(visitor, remove) == (OTHER,)
+    assert visitor.button("undo").click().run().session_state["selected"] == (MINE, OTHER)
+
+
+def test_a_click_counts_again_only_once_its_result_is_on_the_screen(visitor):
+    clicks, seen = state.Kept("clicks", int, 0), []
+
+    def click():
+        if state.once("count"):
+            clicks.set(clicks.get() + 1)
+
+    act(visitor, lambda: (click(), click()))
+    act(visitor, click)
+    act(visitor, lambda: seen.append(clicks.get()))
+    assert seen == [2]
+
+
+def test_the_budget_follows_the_conversations_until_it_is_set(visitor):
+    def budget_for(selection):
+        visitor.multiselect("conversations").set_value(selection).run()
+        return visitor.session_state["spec"].budget
+
+    suited = suitable_budget(bundled_agent_logs())
+    assert budget_for(["All agent logs"]) == suited > 256
+    assert any("suit the size" in each.value for each in visitor.sidebar.caption)
+    assert budget_for([]) == 256
+    visitor.number_input("budget").set_value(64).run()
+    assert budget_for(["All agent logs"]) == 64
+    assert visitor.button("suit-budget").click().run().session_state["spec"].budget == suited
+
+
+def test_the_article_protocol_leaves_out_the_memories_that_it_lacks(visitor):
+    visitor.multiselect("memories").select("bm25")
+    visitor.segmented_control("protocol").set_value("article").run()
+    assert visitor.session_state["spec"] == Spec(protocol="article")
+    assert "BM25" in visitor.sidebar.warning[0].value
