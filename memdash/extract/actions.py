@@ -4,39 +4,31 @@ import re
 from collections.abc import Iterator, Sequence
 
 from memdash.extract.frame import Argument, Frame, Triple, linked, predicate
+from memdash.extract.idioms import idiom
+from memdash.extract.lexicon import PLACING, SOURCING, WORKING
 from memdash.extract.phrases import Thing
-from memdash.extract.relations import CHANGE, SUBSTITUTION
+from memdash.extract.relations import CHANGE
 from memdash.extract.states import GRADES, STATES
+from memdash.extract.values import kind_of, shape_of
 from memdash.extract.verbs import FORMS, PAST, participle, present
 from memdash.text import stem
 
-_PLACING = frozenset(
-    "put set place keep store assign send pin lock cap give book schedule load hide park".split()
-)
-_APPOINTING = frozenset("promote appoint name make elect replace succeed overtake take".split())
-_CHOOSING = frozenset("use choose pick select adopt go opt settle stick".split())
-# The verb, and the preposition that leads to the newcomer.
-_SUBSTITUTING = {"replace": ("with", "by"), "swap": ("for", "with"), "drop": ("for",),
-                 "ditch": ("for",), "trade": ("for",), "switch": ("for",)}  # fmt: skip
-_NO_CONTENT = frozenset("sound seem look feel thank think see guess mean say tell ask let".split())
+_CHOOSING = frozenset("use choose pick select adopt go opt settle stick book hire get".split())
+_WORTH_A_FIGURE = re.compile("[£$€¥%]|hours")
 
 
 def action_triples(frame: Frame, subject: Thing) -> Iterator[Triple]:
     arguments, token = frame.arguments, frame.clause.verb
-    if frame.verb in _NO_CONTENT and not (arguments and arguments[0].link == "after"):
-        return
-    is_bare = not arguments or (frame.clause.passive and not any(a.specific for a in arguments))
-    if is_bare and token.low in STATES and not subject.is_speaker:
+    is_bare = not arguments or (
+        frame.clause.passive and not any(a.specific or a.link == "by" for a in arguments)
+    )
+    if is_bare and token.low in STATES and not (subject.is_speaker or frame.particle):
         yield Triple(subject, "STATUS", Thing(token.low))
         return
     if not arguments:
         return
-    if appointment := _appointment(frame, subject):
-        yield appointment
-    elif substitution := _substitution(frame, subject):
-        yield substitution
-    elif departure := _departure(frame, subject):
-        yield departure
+    if special := idiom(frame, subject):
+        yield special
     elif target := _target(frame):
         yield from _changes(frame, subject, target)
     elif choice := list(_choices(frame, subject)):
@@ -45,58 +37,20 @@ def action_triples(frame: Frame, subject: Thing) -> Iterator[Triple]:
         yield from _plain(frame, subject)
 
 
-def _appointment(frame: Frame, subject: Thing) -> Triple | None:
-    """ "X was promoted to lead of Y" and "X replaces Z as lead"."""
-    if frame.verb not in _APPOINTING or not subject.named:
-        return None
-    for position, argument in enumerate(frame.arguments):
-        as_role = argument.link == "as" or (argument.link == "to" and frame.verb == "promote")
-        if as_role and argument.things and not argument.specific:
-            if role := frame.attribute(frame.arguments[position:]):
-                return Triple(role[0], predicate(role[1]), subject)
-            return Triple(argument.things[0], "IS", subject)
-    return None
-
-
-def _substitution(frame: Frame, subject: Thing) -> Triple | None:
-    """ "We replaced X with Y" and "X was swapped for Y"."""
-    links = _SUBSTITUTING.get(frame.verb, ())
-    old = (subject,) if frame.clause.passive else frame.arguments[0].things
-    new = next((each.things for each in frame.arguments[:2] if each.link in links), ())
-    if old and new and old[0].specific and new[0].specific and old[0].named == new[0].named:
-        return Triple(old[0], SUBSTITUTION, new[0])
-    return None
-
-
-def _departure(frame: Frame, subject: Thing) -> Triple | None:
-    """ "We moved X off Y" ends whatever joined them."""
-    if frame.verb not in ("move", "migrate", "take"):
-        return None
-    first, last = frame.arguments[0], frame.arguments[:2][-1]
-    if last is first and frame.particle == "off" and (frame.clause.passive or frame.verb != "take"):
-        leaving: tuple[Thing, ...] = (subject,)
-    elif last.link in ("off", "off of") and not first.link:
-        leaving = first.things
-    else:
-        return None
-    if leaving and last.things and not _target(frame):
-        return Triple(leaving[0], "REMOVED_FROM", last.things[0])
-    return None
-
-
 def _target(frame: Frame) -> Argument | None:
     """The Y of "moved X to Y"."""
-    if stem(frame.verb) not in CHANGE and frame.verb not in ("set", "put"):
-        return None
-    return next(
-        (each for each in frame.arguments if each.link in ("to", "until") and each.things), None
-    )
+    targets = (each for each in frame.arguments if each.link in ("to", "until", "across to"))
+    target = next((each for each in targets if each.things), None)
+    if stem(frame.verb) in CHANGE or frame.verb in ("set", "put"):
+        return target
+    is_a_step = frame.particle in ("up", "down", "back") and frame.verb not in ("add", "come")
+    return target if target and is_a_step and target.things[0].is_measure else None
 
 
 def _changes(frame: Frame, subject: Thing, target: Argument) -> Iterator[Triple]:
     """What changed matters, not who changed it."""
     objects = frame.arguments[: frame.arguments.index(target)]
-    has_object = bool(objects and not objects[0].link and any(each.things for each in objects))
+    has_object = bool(objects and not objects[0].link) and not frame.clause.passive
     changed = objects if has_object else frame.about
     attribute = frame.attribute(changed)
     for value in target.things:
@@ -110,12 +64,14 @@ def _changes(frame: Frame, subject: Thing, target: Argument) -> Iterator[Triple]
             # "raised to priority P1"
             yield Triple(subject, predicate(target.nouns), Thing(target.phrase[1].text, True))
             continue
-        if attribute and frame.verb != "go":
+        if attribute and frame.verb != "go" and (value.is_measure or not attribute[0].is_speaker):
             yield Triple(attribute[0], predicate(attribute[1]), value)
             continue
-        verb = _verb_word(frame) if frame.verb == "go" else _done(frame)
-        for thing in changed[0].things if has_object else (subject,):
-            yield Triple(thing, predicate("raised" if verb == "put" else verb, "to"), value)
+        verb = _verb_word(frame) if frame.verb == "go" and not frame.particle else _done(frame)
+        if frame.particle in ("up", "down") or stem(frame.verb) not in CHANGE | {"set"}:
+            verb = "changed"
+        for thing in frame.whole(changed) if has_object else (subject,):
+            yield Triple(thing, predicate(verb, "to"), value)
 
 
 def _choices(frame: Frame, subject: Thing) -> Iterator[Triple]:
@@ -123,14 +79,23 @@ def _choices(frame: Frame, subject: Thing) -> Iterator[Triple]:
     if frame.verb in _CHOOSING and subject.is_speaker:
         chosen, *others = frame.arguments
         purposes = [each for each in others if each.link in ("for", "as")]
-        if purposes and chosen.link in (("with",) if frame.verb == "go" else ("", "on", "with")):
+        if frame.verb in ("book", "hire", "get") and not any(t.named for t in chosen.things):
+            return
+        if not purposes and not chosen.link and any(t.named for t in chosen.things):
+            yield from (Triple(each, "USES", chosen.things[-1]) for each in frame.purposes)
+        elif purposes and chosen.link in (("with",) if frame.verb == "go" else ("", "on", "with")):
             last = others[-1] if others[-1].link == "of" else purposes[0]
             for purpose in last.things:
-                yield from (Triple(purpose, "USES", thing) for thing in chosen.things)
+                yield from (Triple(purpose, "USES", thing) for thing in chosen.things[-1:])
 
 
 def _plain(frame: Frame, subject: Thing) -> Iterator[Triple]:
     verb, arguments = _verb_word(frame), frame.arguments
+    if subject.is_speaker and (figure := _figure_for_a_purpose(frame)):
+        yield figure
+        return
+    if subject.is_speaker and arguments[0].link:
+        arguments = arguments[:1]  # "I went on a trip with X" is not "I went with X"
     if owned := frame.owner_of_subject():
         subject, verb = owned[0], f"{owned[1]} {verb}"
     if arguments[0].link or frame.clause.passive:
@@ -139,6 +104,20 @@ def _plain(frame: Frame, subject: Thing) -> Iterator[Triple]:
     if len(arguments) > 1 and not arguments[1].link and arguments[0].tags == "r":
         arguments = arguments[1:]  # "gives them 60 days"
     yield from _with_object(frame, subject, verb, arguments[0], arguments[1:])
+
+
+def _figure_for_a_purpose(frame: Frame) -> Triple | None:
+    """ "We budgeted £40 for lunch" is a fact about lunch, and "9 May for the audit" the audit."""
+    if len(frame.arguments) < 2 or not all(each.things for each in frame.arguments[:2]):
+        return None
+    figure, purpose = frame.arguments[0].things[0], frame.arguments[1].things[0]
+    if frame.arguments[1].link not in ("for", "on") or purpose.specific:
+        return None
+    if _WORTH_A_FIGURE.search(figure.text) and shape_of(figure.text).startswith("amount"):
+        verb = "budget" if frame.verb in ("set", "allow") else _done(frame)
+        return Triple(purpose, predicate(verb), figure)
+    is_a_day = kind_of(figure.text) == "date" and frame.arguments[1].link == "for"
+    return Triple(purpose, "IS_ON", figure) if is_a_day and purpose.definite else None
 
 
 def _with_object(
@@ -156,29 +135,48 @@ def _with_object(
             yield Triple(old, "CHANGED_TO", new)  # "make the budget £40"
             return
     further = [each for each in others if any(not t.is_speaker for t in each.specific)]
-    if subject.is_speaker and not further and others and others[0].things:
-        purpose = others[0].things[0]
-        if others[0].link == "for" and any(thing.is_measure for thing in direct.things):
-            # "we budgeted £40 for lunch" is a fact about lunch.
-            yield Triple(purpose, predicate(_done(frame)), direct.things[0])
-            return
-        if frame.verb in _PLACING and others[0].link and purpose.definite:
-            further.append(others[0])
+    is_placed = (
+        frame.verb in PLACING if subject.is_speaker else subject.named and not direct.specific
+    )
+    if is_placed and not further:
+        further = [
+            each for each in others[:1] if each.link and any(t.definite for t in each.things)
+        ]
     if frame.topic:
         further.append(Argument("at", (), (frame.topic,)))
-    if further and subject.is_speaker and (direct.specific or direct.phrase[0].low == "the"):
+    is_definite = direct.specific or direct.phrase[0].low in ("the", "that", "our")
+    is_a_habit = not (frame.clause.past or frame.clause.perfect or frame.clause.ongoing)
+    is_dated = any(thing.is_measure for each in further[:1] for thing in each.things)
+    if (
+        further
+        and is_definite
+        and _tells_of_its_object(frame, further)
+        and (subject.is_speaker or (is_dated and not direct.specific))
+    ):
         for thing in direct.things:  # "we put the pans in aisle 6"
-            yield from linked(thing, _done(frame), further)
-        if frame.verb in _PLACING:
+            yield from linked(thing, _done(frame), [each for each in further if each.link != "by"])
+        if frame.verb in PLACING or not direct.specific:
             return
-    elif not direct.specific and (further or (others and direct.tags == "w")):
+    elif subject.is_speaker and frame.verb != "have" and not is_a_habit:
+        pass
+    elif not direct.specific and direct.things and (further or (others and direct.tags == "w")):
         # "stores its sessions in X", "has command of X": the noun is part of the relation.
         yield from linked(subject, f"{verb} {direct.nouns}", further or others)
-        if direct.tags[0] != "d" or (others[:1] and others[0].link == "of"):
+        if direct.tags[0] != "d" or subject.is_speaker or (others[0:1] and others[0].link == "of"):
             return
     yield from (Triple(subject, predicate(verb), thing) for thing in direct.things)
     if direct.specific and not subject.is_speaker:
         yield from linked(subject, verb, [each for each in further if each.link in ("to", "by")])
+
+
+def _tells_of_its_object(frame: Frame, further: Sequence[Argument]) -> bool:
+    """Plans and arrangements do. Most stories of the past tell of whoever acted."""
+    if frame.verb in ("get", "add"):
+        return further[0].link == "from"
+    is_a_plan = frame.clause.subject[0].low == "we" and not frame.clause.past
+    is_work = frame.verb in WORKING and not frame.clause.past and further[0].specific
+    is_arranged = frame.verb in PLACING or frame.verb in SOURCING or is_a_plan or is_work
+    return bool(is_arranged) and frame.verb not in ("use", "have")
 
 
 def _verb_word(frame: Frame) -> str:

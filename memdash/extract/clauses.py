@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from memdash.extract.tokens import Token, tags_of
+from memdash.english.plurals import IRREGULAR_PLURALS
+from memdash.extract.tokens import Token, is_name, tags_of
 from memdash.extract.verbs import BASE, FORMS, GERUND, PAST, PRESENT
 
 Phrase = tuple[Token, ...]
@@ -20,10 +21,13 @@ _REPORTING = frozenset(
     "mention know state realise realize turn".split()
 )
 _LEADS_TO_VERB = frozenset(
-    "decide agree go choose opt start begin have need mean schedule set expect continue manage "
+    "decide agree go choose opt start begin have mean schedule set expect continue manage "
     "configure use get".split()
 )
+_DELEGATING = frozenset(("ask", "get", "hire", "book", "appoint"))
+_WILL = Token("will", "will", "x")
 _STANDING_ORDERS = frozenset(("set", "keep", "put", "assign", "make"))
+_LEAD_INS = frozenset(("reminder", "note", "remember", "much", "confirming", "news"))  # + "that"
 _ENDS_A_VERB = frozenset(("stop", "quit", "cease"))
 
 
@@ -36,6 +40,8 @@ class Clause:
     negated: bool = False
     ongoing: bool = False
     future: bool = False
+    past: bool = False  # the simple past
+    perfect: bool = False
     topic: Phrase = ()  # a fronted "At X," or "For X,"
     appositions: list[tuple[Phrase, Phrase]] = field(default_factory=list)
 
@@ -59,6 +65,13 @@ def main_verb(tokens: Phrase) -> int | None:
             continue
         if tokens[index].tag == "c" and best and best_score > 4 and tokens[best].form == PAST:
             break  # "X resigned and Y is..." has had its verb
+        if (
+            tokens[index].low in ("we", "i")
+            and tokens[0].low == "the"
+            and tokens[index - 1].tag == "w"
+        ):
+            in_relative = True  # "the venue we booked is..."
+            continue
         score = _verb_score(tokens, index) - 0.1 * index
         if score > 0 and in_relative:
             in_relative, score = False, 0.0  # this one belongs to the relative clause
@@ -79,6 +92,8 @@ def _verb_score(tokens: Phrase, index: int) -> float:
         return 0
     if token.tag in "bhox":
         return 9
+    if index == 1 and before.tag == "N" and token.form == PRESENT and after == "d":
+        return 5  # "Nora coxes the boat"
     if index == 1 and before.form == PAST and before.low != before.verb and before.low in FORMS:
         return 0
     if token.verb == "get" and tags_of(tokens[index + 1 : index + 2]) == "w":
@@ -91,15 +106,23 @@ def _verb_score(tokens: Phrase, index: int) -> float:
     score = 4.0 if token.low in FORMS else 2.0
     if token.form == BASE:
         plural = before.low in _PLURAL_PRONOUNS or before.low.endswith("s") or before.tag == "!"
-        plural |= after == "p" and any(
+        plural |= after in ("p", "d") and any(
             one.low.endswith("s") and two.tag == "p" for one, two in pairwise(tokens[:index])
         )
-        score -= 0 if plural else 2.5 if before.tag == "N" else 5
+        plural &= not (before.tag == "N" and index > 1 and tokens[index - 2].low == "the")
+        plural &= not (_is_listed(before, PRESENT) and index > 1 and tokens[index - 2].tag == "N")
+        plural |= before.low in IRREGULAR_PLURALS
+        plural |= any(each.tag == "c" or each.text == "&" for each in tokens[:index])
+        score -= 0 if plural else 2.5 if is_name(before) and after in "dmN" else 6
     if token.form == PRESENT and index + 1 < len(tokens) and tokens[index + 1].low == "of":
         return 0
     if before.tag == "r":
         return score + 4
     return score + (before.tag == "N") * 0.7 + (-3 if after in "bhox" else after in "dmNnp")
+
+
+def _is_listed(token: Token, form: str) -> bool:
+    return token.form == form and token.low in FORMS
 
 
 def _split(tokens: Phrase, tag: str) -> list[Phrase]:
@@ -135,7 +158,7 @@ def _stretch_clauses(segments: list[Phrase]) -> list[Clause]:
             subject = next((each for each in pair if each[-1].tag in "Nn"), pair[0])
             appositions = [(pair[0], pair[1])] if len(pair) > 1 else []
             bare = (*subject, *bare)
-        elif found and joined and _opens_with_verb(bare):
+        elif found and (joined or bare[0].form == PAST) and _opens_with_verb(bare):
             bare = (*found[-1].subject, *bare)
         elif not found and _drops_its_subject(bare):
             bare = (*SPEAKER, *bare)
@@ -165,12 +188,18 @@ def _attach(clause: Clause, segment: Phrase) -> None:
     last = _last_noun_phrase(clause.rest)
     if segment[0].tag in "pc":
         clause.rest += segment
-    elif last and segment[0].tag == "N" and last[0].tag == "N":
+    elif last and segment[0].tag == "N" and last[0].tag == "N" and "s" not in tags_of(segment):
         clause.rest += (Token("and", "and", "c"), *segment)
-    elif last and (match := NOUN_PHRASE.match(tags_of(segment))):
+    elif last and (match := NOUN_PHRASE.match(tags_of(segment))) and segment[-1].tag != "r":
         other = segment[: match.end()]
         clause.appositions.append((last, other))
-        if last[0].low in ("a", "an") and other[-1].tag == "N" and clause.rest[-1] is last[-1]:
+        describes = last[0].low in ("a", "an") or (last[0].tag in "dm" and last[-1].tag == "w")
+        if (
+            describes
+            and other[-1].tag == "N"
+            and clause.rest[-1] is last[-1]
+            and clause.verb.verb != "be"
+        ):
             clause.rest = (*clause.rest[: -len(last)], *other)  # "by a new sponsor, the X Trust"
 
 
@@ -182,7 +211,7 @@ def _last_noun_phrase(tokens: Phrase) -> Phrase:
 def _opens_with_verb(tokens: Phrase) -> bool:
     first = tokens[0]
     if first.tag in "bhox":
-        return True
+        return not first.low.endswith("ing")
     is_finite = first.low in FORMS and first.form != GERUND
     return is_finite and len(tokens) > 1 and (first.form == PAST or main_verb(tokens) is None)
 
@@ -198,6 +227,8 @@ def _drops_its_subject(tokens: Phrase) -> bool:
 
 
 def _simple_clauses(tokens: Phrase) -> list[Clause]:
+    if tokens[2:] and tokens[0].low in _LEAD_INS and tokens[1].low == "that":
+        tokens = tokens[2:]
     position = main_verb(tokens)
     if position is None:
         return []
@@ -211,23 +242,38 @@ def _simple_clauses(tokens: Phrase) -> list[Clause]:
     clause = _with_verb_group(subject, tokens, position)
     clause.topic = topic
     rest = clause.rest
+    asked = re.match("N+(?=p[wb])", tags_of(rest)) if clause.verb.verb in _DELEGATING else None
+    if asked and rest[asked.end()].low == "to" and not (clause.negated or clause.passive):
+        # "I've asked Bo to run the stall" is "Bo will run the stall".
+        return _simple_clauses((*rest[: asked.end()], _WILL, *rest[asked.end() + 1 :]))
     if clause.verb.verb in _REPORTING and not clause.negated and not clause.passive:
         told = rest[1:] if rest and rest[0].low in ("that", "me", "us", "out") else rest
+        if clause.verb.verb == "tell" and told is rest and tags_of(rest[1:2]) in ("d", "m"):
+            told = rest[1:]  # "told sales the batch is..."
         if told and told[0].tag != "p" and (inner := _simple_clauses(told)):
             return inner
     for index, token in enumerate(rest[:-1]):
-        if token.tag == "c" and (index or clause.verb.form == PAST):
+        if token.tag == "c" and (index or clause.verb.form in (PAST, PRESENT)):
             tail = rest[index + 1 :]
+            is_bare = tail[0].low in ("be", tail[0].verb) and tail[0].form != PAST
+            if is_bare and _opens_with_verb(tail) and not _takes_bare_verbs(clause):
+                continue  # a noun, or one more infinitive: "the love and support for"
             if following := _simple_clauses((*subject, *tail) if _opens_with_verb(tail) else tail):
                 clause.rest = rest[:index]
-                return [clause, *following]
+                return [clause, *following] if token.low != "or" else [clause]
     return [clause]
+
+
+def _takes_bare_verbs(clause: Clause) -> bool:
+    is_infinitive = any(token.low == "to" for token in clause.rest)
+    return clause.verb.form == BASE and clause.verb.tag == "w" and not is_infinitive
 
 
 def _with_verb_group(subject: Phrase, tokens: Phrase, start: int) -> Clause:
     clause = Clause(subject, tokens[start], ())
     if subject[-1].tag == "!":  # "X no longer uses Y"
         clause.subject, clause.negated = subject[:-1], True
+    clause.past = tokens[start].low in ("was", "were", "had", "did") or tokens[start].form == PAST
     index, after_be = start, False
     while index < len(tokens):
         token, ahead = tokens[index], tokens[index + 1 : index + 3]
@@ -241,6 +287,7 @@ def _with_verb_group(subject: Phrase, tokens: Phrase, start: int) -> Clause:
             clause.verb = token._replace(verb=base, form=PAST if token.low == "done" else BASE)
             after_be = token.tag == "b"
         elif _continues_group(token, ahead, clause.verb, index - 1 == start or clause.future):
+            clause.perfect |= clause.verb.tag == "h" or clause.verb.low == "been"
             clause.verb = token if token.verb else token._replace(verb=token.low, form=BASE)
             clause.passive = after_be and token.form in (PAST, BASE, "")
             clause.ongoing = after_be and token.form == GERUND
@@ -248,6 +295,8 @@ def _with_verb_group(subject: Phrase, tokens: Phrase, start: int) -> Clause:
             if skip is None:
                 break
             index += skip
+            if clause.past and token.low != "used":  # what was started or stopped still is
+                clause.past, clause.perfect = False, True
             clause.future |= token.low == "going"
             after_be, start = token.verb == "get", index
         elif token.low == "to" and clause.verb.tag in "hb" and ahead and _is_base(ahead[0]):
@@ -256,6 +305,8 @@ def _with_verb_group(subject: Phrase, tokens: Phrase, start: int) -> Clause:
             index -= 1
             break
     clause.rest = tokens[index:]
+    if clause.verb.verb == "remain":
+        clause.verb = Token("is", "is", "b", "be", BASE)
     has_none = clause.rest[1:] and clause.rest[0].low == "no" and clause.verb.verb != "be"
     if has_none and subject[0].tag != "r":  # "I have no objection" is small talk
         clause.negated, clause.rest = True, clause.rest[1:]

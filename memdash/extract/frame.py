@@ -2,14 +2,18 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from memdash.english.plurals import is_plural
 from memdash.extract.clauses import NOUN_PHRASE, Clause, Phrase
-from memdash.extract.phrases import Referents, Thing
+from memdash.extract.phrases import CATEGORIES, Referents, Thing
 from memdash.extract.tokens import tags_of
-from memdash.extract.verbs import FORMS, PAST
+from memdash.extract.verbs import FORMS, GERUND, PAST
 
 _PARTICLES = frozenset(("up", "down", "out", "off", "over", "back", "forward"))
+_FURTHER_LINKS = frozenset(
+    ("on", "at", "in", "to", "from", "by", "for", "until", "with", "into", "under")
+)
 _NOT_PART_OF_AN_ATTRIBUTE = frozenset(("new", "current", "own"))
 
 
@@ -19,6 +23,16 @@ class Triple:
     predicate: str
     object: Thing
     negated: bool = False
+    aspect: str = ""  # "over" for a state in the past tense, "done" for an event, or "to come"
+
+    @property
+    def parts(self) -> list[str]:
+        return self.predicate.lower().split("_")
+
+    def has_verb(self, clause: Clause) -> bool:
+        """Whether the predicate is the clause's verb, and not an attribute such as BUDGET."""
+        verb = {"have": "has", "be": "is"}.get(clause.verb.verb, clause.verb.verb)
+        return any(FORMS.get(part, (part,))[0].startswith(verb) for part in self.parts)
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,19 +62,33 @@ class Frame:
     def __init__(self, clause: Clause, referents: Referents) -> None:
         self.clause, self.referents = clause, referents
         self.verb = clause.verb.verb
-        self.about, _ = self._arguments(_without_quantifier(clause.subject))
-        self.arguments, self.particle = self._arguments(clause.rest)
+        self.about, _ = self._arguments(
+            _with_whole_titles(_without_quantifier(clause.subject)), is_subject=True
+        )
+        self.arguments, self.particle = self._arguments(_with_whole_titles(clause.rest))
         topic, _ = self._arguments(clause.topic)
+        self.purposes = topic[0].things if topic else ()
         self.topic = next((t for each in topic[:1] for t in each.things if t.named), None)
 
     def subjects(self) -> tuple[Thing, ...]:
         subject = self.clause.subject
         if not self.about or self.about[0].link:
             return ()
-        if re.fullmatch(r"dw+q.+", tags_of(subject)):
+        relative = re.match("dw+(?=q.)", tags_of(subject))
+        if relative and (relative.end() == 2 or subject[relative.end() - 1].low in CATEGORIES):
             # "the service that is down" stays whole, for the graph to look up.
             return (Thing(" ".join(token.text for token in subject[1:]), definite=True),)
-        return self.about[0].things
+        return self.whole(self.about)
+
+    def whole(self, arguments: Sequence[Argument]) -> tuple[Thing, ...]:
+        """The first phrase with what tells it apart: "the proposal for X", "power of attorney"."""
+        head, *others = arguments
+        if head.specific or not (others and others[0].link in ("of", "for") and others[0].things):
+            return head.things
+        if others[0].things[0].is_speaker or others[0].things[0].is_measure:
+            return head.things
+        qualifier = f"{others[0].link} {others[0].things[0].text}"
+        return tuple(Thing(f"{each.text} {qualifier}", definite=True) for each in head.things)
 
     def possessed(self, argument: Argument) -> tuple[Thing, str] | None:
         """Reads "X's owner" and "its owner" as (X, "owner")."""
@@ -89,7 +117,9 @@ class Frame:
         head, tags = arguments[0], arguments[0].tags
         if "N" not in tags and "s" not in tags:
             if arguments[1:] and arguments[1].link in ("of", "for", "at", "on", "in"):
-                return _attribute(next(iter(arguments[1].things), None), head.phrase)
+                places = [each for each in arguments[1:3] if each.link in ("of", "for", "at")]
+                owners = [t for each in places for t in each.specific if not t.is_measure]
+                return _attribute(next(iter((*owners, *arguments[1].things)), None), head.phrase)
             if self.topic:
                 return _attribute(self.topic, head.phrase)
         if match := re.fullmatch(r"d(N+n?|n)w+", tags):
@@ -97,7 +127,7 @@ class Frame:
             return _attribute(self.referents.thing(head.phrase[1:split]), head.phrase[split:])
         return self.possessed(head)
 
-    def _arguments(self, tokens: Phrase) -> tuple[list[Argument], str]:
+    def _arguments(self, tokens: Phrase, is_subject: bool = False) -> tuple[list[Argument], str]:
         found: list[Argument] = []
         tags, end = tags_of(tokens), 0
         particle = tokens[-1].low if tokens and tokens[-1].low in _PARTICLES else ""
@@ -109,14 +139,22 @@ class Frame:
                 break
             if links[-1:] == ["to"] and _is_infinitive(phrase, tags[end : end + 1]):
                 break
-            if links and links[0] in _PARTICLES and (len(links) > 1 or not found):
+            if (
+                links
+                and links[0] in _PARTICLES
+                and links[1:] != ["of"]
+                and (links[1:] or not found)
+            ):
                 particle = links.pop(0)
             if phrase[-1].low in _PARTICLES:
                 particle, phrase = phrase[-1].low, phrase[:-1]
             if not phrase:
                 continue
             whole, phrase = phrase, _before_a_participle(phrase)
-            things = tuple(filter(None, [self.referents.thing(phrase)]))
+            thing = self.referents.thing(phrase)
+            if thing and not thing.specific and not is_subject and _goes_on(tokens[end : end + 2]):
+                thing = replace(thing, is_cut_short=True)
+            things = (thing,) if thing else ()
             if found and between and between[0].tag == "c" and not links:
                 last = found.pop()
                 found.append(Argument(last.link, last.phrase, last.things + things))
@@ -136,19 +174,44 @@ def linked(subject: Thing, verb: str, arguments: Sequence[Argument]) -> Iterator
             # "in charge of X", "at a rate of 5": the noun is part of the relation.
             path = f"{argument.link} {argument.nouns}"
             continue
-        if argument.link != "of" or path or not position:
+        if path or not position or argument.link in _FURTHER_LINKS:
             for thing in argument.things if path or not position else argument.specific:
                 if not (thing.is_speaker and following):  # "comes to us from X" is about X
                     yield Triple(subject, predicate(verb, path, argument.link), thing)
         path = ""
+        if argument.link in ("about", "like", "than") or not argument.things:
+            return  # what follows belongs to that phrase, and not to the verb
+
+
+def _goes_on(following: Phrase) -> bool:
+    if not following:
+        return False
+    if following[0].tag in "dm":
+        return True  # "a letter [expressing] their thanks"
+    is_infinitive = following[0].low == "to" and following[-1].verb == following[-1].low
+    return is_infinitive or following[0].low in ("of", "than") or following[0].tag in "qr"
+
+
+def _with_whole_titles(tokens: Phrase) -> Phrase:
+    """ "Lord of the Rings" and "University of Leeds" are one name each."""
+    tags = tags_of(tokens)
+    for title in reversed(list(re.finditer("(?<=N)pd?(?=N)", tags))):
+        start, end = title.span()
+        if tokens[start].low == "of" and tokens[start - 1].text.istitle():
+            joined = (token._replace(tag="N") for token in tokens[start:end])
+            tokens = (*tokens[:start], *joined, *tokens[end:])
+    return tokens
 
 
 def _attribute(owner: Thing | None, phrase: Phrase) -> tuple[Thing, str] | None:
     words = [t.low for t in phrase if t.tag in "wN" and t.low not in _NOT_PART_OF_AN_ATTRIBUTE]
-    return (owner, " ".join(words)) if owner and words else None
+    is_a_time = owner and owner.text.split()[0] in ("next", "last", "tomorrow")
+    return (owner, " ".join(words)) if owner and words and not is_a_time else None
 
 
 def _without_quantifier(subject: Phrase) -> Phrase:
+    if subject[2:] and subject[0].low == "everything" and subject[1].tag == "p":
+        return subject[2:]
     return subject[2:] if tags_of(subject[:2]) == "dp" and subject[1].low == "of" else subject
 
 
@@ -164,6 +227,9 @@ def _before_a_participle(phrase: Phrase) -> Phrase:
     for index, token in enumerate(phrase[1:], 1):
         is_verb = token.form == PAST and token.low != token.verb and token.low in FORMS
         before = phrase[index - 1].tag
+        takes_an_object = token.form == GERUND and token.low in FORMS and phrase[index + 1 :]
+        if takes_an_object and before == "w" and is_plural(phrase[index - 1].low):
+            return phrase[:index]  # "scripts using Flask"
         if is_verb and (before == "N" or (before == "w" and index == len(phrase) - 1)):
             return phrase[:index]
     return phrase

@@ -26,11 +26,27 @@ _HEDGE = re.compile(
     r"|(?:proposal|idea|option)(?=:)|recommend(?:s|ing)?|consider(?:s|ing|ed)?|wonder(?:s|ed|ing)?"
     r"|hop(?:e|es|ed|ing)|wish(?:es|ed|ing)?|tempted|rumou?r\w*|unsure|unclear|not sure|doubt"
     r"|(?:i|we) (?:think|guess|bet|suspect|reckon|vote|thought|don't think|don't know)"
-    r"|(?:i|we) can(?! ?n|'t)"
-    r"|think(?:ing)? (?:of|about)|wants? to|wanted to|floated|someday|one day(?! a))\b",
+    r"|(?:i|we) can(?! ?n|'t| (?:seat|fit|hold) \d)"
+    r"|can (?:help|improve|increase|make|be|lead|cause)"
+    r"|think(?:ing)? (?:of|about)|wants? to|wanted to|floated|someday|"
+    r"(?:try(?:ing)?|tried|needs?|aim(?:s|ing)?|forgot|failed) to|apparently|(?:a|the) myth"
+    r"|(?:some(?:one|body)|people|they) (?:said|says?|claim\w*|thinks?|thought)"
+    r"|claim(?:s|ed)|can't wait|one day(?! a))\b",
     re.IGNORECASE,
 )
-_CLAUSE_START = re.compile(r"[;—]|, (?:so|but|and|though|although)\b| (?:but|because|so) ")
+_CLAUSE_START = re.compile(
+    r"[;—]| - |, (?:so|but|and|though|although|which|should)\b| (?:but|because|so|and(?= I)) "
+)
+_TURN_TO_ASKING = re.compile(
+    r"(?:,| -|[;—–]) ?(?:(?:so|and|but) )?(?:what|how|which|where|(?:can|could|do) you|should I) "
+)
+# After "I thought it was X, but" and "Let's lock it in:", what follows is meant.
+_SETTLED = re.compile(
+    r"(?:(?:I|We) (?:thought|hoped|wanted|considered|tried)\b.*?, but |Let's \w+ \w+ \w+: )"
+)
+_DISOWNED = re.compile(
+    r"\b(?:but|which) (?:that|it|this)?(?:'s| ?is| ?was)(?: not true| wrong| false|n't true)"
+)
 
 
 @lru_cache(maxsize=256)  # asked again for the turn's traits
@@ -46,9 +62,18 @@ def asserted_part(sentence: str) -> str:
     if not sentence.isascii():
         sentence = unicodedata.normalize("NFC", sentence).replace("’", "'").replace("\xa0", " ")
     if is_question(sentence):
+        # "I moved to Porto, what should I see?" tells before it asks.
+        turn = _TURN_TO_ASKING.search(sentence)
+        if not turn or _UNMARKED_QUESTION.match(sentence):
+            return ""
+        sentence = sentence[: turn.start()]
+    if _DISOWNED.search(sentence):
         return ""
-    doubts = [found.start() for each in (_SUPPOSITION, _HEDGE) if (found := each.search(sentence))]
+    if settled := _SETTLED.match(sentence):
+        sentence = sentence[settled.end() :]
+    doubts = [cue.start() for each in (_SUPPOSITION, _HEDGE) if (cue := each.search(sentence))]
     if doubts:
-        starts = [found.start() for found in _CLAUSE_START.finditer(sentence, 0, min(doubts))]
+        found = (each.start() for each in _CLAUSE_START.finditer(sentence))
+        starts = [start for start in found if start < min(doubts)]
         return sentence[: starts[-1]] if starts else ""
     return sentence

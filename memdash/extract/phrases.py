@@ -1,19 +1,21 @@
 """Noun phrases as the names that facts use, with pronouns replaced by what they stand for."""
 
 import re
-from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
+from memdash.english.plurals import is_plural
 from memdash.extract.clauses import Phrase
-from memdash.extract.tokens import Token, is_name, tags_of
+from memdash.extract.lexicon import EVALUATIVE, is_abstract, is_an_opinion
+from memdash.extract.tokens import Token, is_name, only_opens, tags_of
 from memdash.extract.values import MEASURES, kind_of
+from memdash.extract.verbs import FORMS, GERUND, PRESENT
 
 # Nouns that only say what sort of thing a name is: "the `orders` table" is `orders`.
 CATEGORIES = frozenset(
     """service table module job bucket flag script project app application component dataset
     library repo repository branch server cluster queue topic tool package model database region
-    corpus framework platform team""".split()
+    corpus volume framework platform team""".split()
 )
 _VAGUE = frozenset(
     """thing things something anything everything nothing someone somebody anyone anybody everyone
@@ -22,7 +24,21 @@ _VAGUE = frozenset(
     idea point sense look moment minute second fun best better worth true same kind sort
     later next first last long far enough""".split()
 )
+_INDEFINITE = frozenset("more many several such much certain own yourself themselves".split())
 _REFERENCE = re.compile(r"[A-Za-z]+-\d+")
+# "eu-west" and "ui-kit" are names; "full-time" and "long-lasting" describe.
+_HYPHENATED = re.compile(
+    r"(?!(?:self|well|long|short|full|part|high|low|real|non|like|all|one|two|hands|in|up|must)-)"
+    r"\w+(?:-\w+)+(?<!ing)(?<!ed)(?<!-up)(?<!-off)(?<!-in)(?<!-out)(?<!-free)(?<!-friendly)"
+)
+_GENDERS = dict.fromkeys(
+    "dad father son brother husband boyfriend uncle nephew grandpa grandad grandfather mr".split(),
+    "he",
+) | dict.fromkeys(
+    """mum mom mother daughter sister wife girlfriend aunt niece grandma grandmother mrs ms
+    miss""".split(),
+    "she",
+)
 _REACH = 4  # turns; a pronoun further from any name than this is left unresolved
 _KIN = frozenset(
     """dad father mum mom mother son daughter brother sister husband wife partner boyfriend
@@ -42,6 +58,10 @@ class Thing:
     named: bool = False
     definite: bool = False
     is_speaker: bool = False
+    opens: bool = False  # its only capital is that of a sentence's first word
+    is_doubtful: bool = False  # and nothing else suggests a name
+    is_guessed: bool = field(default=False, compare=False)  # from "it" or "they"
+    is_cut_short: bool = False  # the phrase goes on: "a sense [of purpose]"
 
     @property
     def is_measure(self) -> bool:
@@ -51,6 +71,28 @@ class Thing:
     def specific(self) -> bool:
         return self.named or self.is_measure
 
+    def is_hollow(self, is_qualified: bool = False, may_be_praised: bool = False) -> bool:
+        """Whether it picks out nothing: an opinion, a feeling, or the start of a longer phrase.
+
+        `is_qualified` lets an abstract noun pass, and `may_be_praised` the "cute" of "a cute pup".
+        """
+        if self.specific and not self.opens:
+            return False
+        *before, head = said = self.text.lower().split()
+        if self.is_cut_short or head in EVALUATIVE or said[0] in _INDEFINITE:
+            return True
+        judging = before if before or self.definite else said
+        if any(map(is_an_opinion, judging)) and not (may_be_praised and before):
+            return True
+        # "Watching films" and "teammates believing" are clauses.
+        opens_with_a_verb = _form(said[0]) in (GERUND, PRESENT) and not (
+            self.definite or self.opens
+        )
+        is_a_clause = before and (
+            opens_with_a_verb or (_form(head) == GERUND and is_plural(before[-1]))
+        )
+        return not is_qualified and bool(is_abstract(head) or is_a_clause)
+
 
 class Referents:
     """Who is speaking and what was last spoken of."""
@@ -59,32 +101,55 @@ class Referents:
         self.speaker = ""
         self.listener: str | None = None
         self._clock = 0
-        self._recent: deque[tuple[int, tuple[Thing, ...]]] = deque(maxlen=3)
-        self._person: tuple[int, Thing] | None = None
-        self._uses_capitals = True
+        self._recent: tuple[int, tuple[Thing, ...]] = (0, ())
+        self._people: dict[str, tuple[int, Thing]] = {}  # by "he" and "she"
+        self._in_use: set[str] = set()  # which of those this sentence has used
+        self._names: set[str] = set()
+        self.uses_capitals = True
 
     def begin_turn(self, speaker: str, text: str) -> None:
-        self._uses_capitals = not text.islower()
+        self.uses_capitals = not text.islower()
         if self.speaker and speaker != self.speaker:
             self.listener = self.speaker
         self.speaker = speaker
         self._clock += 1
 
+    def begin_sentence(self) -> None:
+        self._in_use.clear()
+
+    def lose_track(self) -> None:
+        """After a sentence that was not understood, "it" could be anything."""
+        self._recent = (0, ())
+
+    def is_present(self, thing: Thing) -> bool:
+        """ "Thanks, Mel" addresses Melissa, and makes no topic of her."""
+        return f" {thing.text}" in f" {self.speaker} {self.listener}"
+
     def remember(self, *things: Thing, doer: Thing | None) -> None:
         """Takes a clause's participants, its subject first."""
-        present = f" {self.speaker} {self.listener}"  # "Thanks, Mel" makes no topic of Melissa
-        if kept := tuple(t for t in things if not t.is_measure and f" {t.text}" not in present):
-            self._recent.appendleft((self._clock, kept))
+        kept = tuple(thing for thing in things if not (thing.is_measure or self.is_present(thing)))
+        if kept:
+            self._recent = self._clock, kept
         if people := [thing for thing in kept if self._may_be_a_person(thing, thing == doer)]:
             # "Ilka maintains Billing. She..." but "Billing is maintained by Ilka Brand. She..."
-            self._person = self._clock, min(people, key=lambda each: " " not in each.text)
+            self._meet(min(people, key=lambda each: " " not in each.text))
 
     def meet_relatives(self, tokens: Phrase) -> None:
-        """ "My partner Ines" is a person, whatever else her sentence says."""
+        """ "My partner Ines" is a person, whatever else her sentence says, and so is "Dad"."""
         for role, name in pairwise(tokens):
             if role.low in _KIN and is_name(name):
-                known = self._person and name.text in self._person[1].text
-                self._person = self._person if known else (self._clock, Thing(name.text, True))
+                if not any(name.text in known.text for _, known in self._people.values()):
+                    self._meet(Thing(name.text, True), _GENDERS.get(role.low))
+            elif role.low in _KIN and role.text.istitle() and role.low in _GENDERS:
+                self._meet(Thing(role.text, True))
+
+    def _meet(self, person: Thing, gender: str | None = None) -> None:
+        """A pronoun that is in use keeps its meaning: "His doctor is Bo Lund. He takes..."."""
+        said = person.text.lower().split()
+        gender = gender or _GENDERS.get(said[0]) or _GENDERS.get(said[-1])
+        for pronoun in (gender,) if gender else ("he", "she"):
+            if pronoun not in self._in_use:
+                self._people[pronoun] = self._clock, person
 
     def thing(self, phrase: Phrase) -> Thing | None:
         """None when the phrase is too vague to be the end of a fact."""
@@ -101,17 +166,29 @@ class Referents:
         if first.low in ("no", "any", "nothing", "something", "anything"):
             return None
         body = [token for token in phrase if token.tag not in "dm"]
-        if not body or _is_vague(body):
-            return None
+        if first.low == "every" and tags_of(body) == "nw":
+            return Thing(" ".join(token.text for token in phrase).lower(), named=True)
+        if not body or _is_vague(body) or (is_name(body[0]) and body[-1].text[0] in "£$€¥"):
+            return None  # the last is two objects: "quoted Acme £40"
         tags = tags_of(body)
-        if body[-1].low in CATEGORIES and re.fullmatch("N+n?w", tags):
+        is_hyphenated = len(body) == 2 and _HYPHENATED.fullmatch(body[0].text)
+        if body[-1].low in CATEGORIES and (re.fullmatch("N+n?w", tags) or is_hyphenated):
             body, tags = body[:-1], tags[:-1]
+        elif (name := re.fullmatch("w+(N+)", tags)) and _is_introduced(first, body, name.start(1)):
+            body, tags = body[name.start(1) :], name[1]  # "my friend Ines" is Ines
         elif len(body) == 2 and _REFERENCE.fullmatch(body[1].text) and tags[0] != "n":
             body, tags = body[1:], tags[1:]  # "ticket AB-12" is AB-12
         text = " ".join(token.text for token in body).replace(" '", "'")
         named = tags[-1] == "N" or tags.endswith(("wn", "Nn")) or any(map(is_name, body))
-        named = named or bool(re.search(r"\w-\w+$", text))
-        return Thing(text, named, definite=first.tag == "m" or first.low == "the")
+        named = named or (len(body) == 1 and _HYPHENATED.fullmatch(body[-1].text) is not None)
+        opens = only_opens(body[0]) and "N" not in tags[1:] and text not in self._names
+        if named and not opens:
+            self._names.add(text)
+        definite = first.tag == "m" or first.low in ("the", "both", "that")
+        if first.low == "my" and tags == "w" and text in _KIN:
+            return Thing(f"{self.speaker}'s {text}", definite=True)
+        opens = opens and tags[-1] != "n"
+        return Thing(text, named, definite, opens=opens, is_doubtful=opens and not is_name(body[0]))
 
     def pronoun(self, word: str) -> Thing | None:
         if word in ("i", "me", "my", "mine", "myself", "we", "us", "our", "ours"):
@@ -119,8 +196,13 @@ class Referents:
         if word in ("you", "your", "yours"):
             return Thing(self.listener, named=True, is_speaker=True) if self.listener else None
         if word in ("he", "him", "his", "she", "her"):
-            clock, person = self._person or (0, None)
-            return person if self._clock - clock <= _REACH else None
+            pronoun = "she" if word in ("she", "her") else "he"
+            clock, person = self._people.get(pronoun, (0, None))
+            if person is None or self._clock - clock > _REACH:
+                return None
+            self._in_use.add(pronoun)
+            self._people[pronoun] = self._clock, person
+            return person
         if word in ("they", "them", "their"):
             return self._antecedent("group")
         return self._antecedent("it") if word in ("it", "its") else None
@@ -129,27 +211,44 @@ class Referents:
         said = thing.text.lower().split()
         if not _PERSON.fullmatch(thing.text) or not _BODIES_AND_PLACES.isdisjoint(said):
             return False
-        is_a_name = thing.named if self._uses_capitals else len(said) == 2
+        is_a_name = thing.named if self.uses_capitals else len(said) == 2
         # One capitalised word is as often a product or a place, unless it does something.
         return said[-1] in _KIN or (is_a_name and not thing.definite and (is_doer or len(said) > 1))
 
     def _antecedent(self, wanted: str) -> Thing | None:
-        for clock, things in self._recent:
-            if self._clock - clock > _REACH:
-                break
-            if wanted == "it":
-                # The subject stays the topic if it has a name; else the newcomer takes over.
-                fitting = sorted(things, key=lambda t: (not t.named, t.text.startswith("Team ")))
-            else:
-                groups = [t for t in reversed(things) if not re.search(r"\d", t.text)]
-                fitting = sorted(groups, key=lambda t: not t.named)
-            if fitting:
-                return fitting[0]
-        return None
+        """Only something named or definite, in the clause before: a wrong guess is a false fact."""
+        clock, things = self._recent
+        fitting = [
+            thing for thing in things if thing.named or thing.definite or not self.uses_capitals
+        ]
+        if self._clock - clock > _REACH or not fitting:
+            return None
+        if wanted == "it":
+            people = [person for _, person in self._people.values() if " " in person.text]
+            # The subject stays the topic if it has a name; else the newcomer takes over.
+            found = min(
+                fitting, key=lambda t: (not t.named, t in people, t.text.startswith("Team "))
+            )
+        else:
+            groups = [thing for thing in reversed(fitting) if not re.search(r"\d", thing.text)]
+            found = min(groups or fitting, key=lambda thing: not thing.named)
+        return replace(found, is_guessed=True)
+
+
+def _form(word: str) -> str:
+    return FORMS[word][1] if word in FORMS else ""
+
+
+def _is_introduced(first: Token, body: list[Token], name_start: int) -> bool:
+    is_a_word = all(token.text.istitle() and token.text.isalpha() for token in body[name_start:])
+    before = body[name_start - 1].low
+    return is_a_word and (first.low in ("the", "my", "our") or before in _KIN | {"called", "named"})
 
 
 def _is_vague(body: list[Token]) -> bool:
     """ "A good time" is vague; "lead time" is not."""
+    if body[-1].low == "more":
+        return True
     if body[-1].low not in _VAGUE or (is_name(body[-1]) and len(body) > 1):
         return False
     return len(body) == 1 or body[-2].low in _VAGUE or not (body[-2].verb or body[-2].tag in "sn")

@@ -92,14 +92,15 @@ def _about_one_thing(result: Node, call: Call) -> Iterator[_Field]:
         return
     same = (each.key for each in arguments if each.text == key.text and _sort_of(each.key))
     subject = _name(key, next(same, None) or " ".join(tool[1:2] or tool))
-    if others and not _LOOKING_UP.isdisjoint(tool) and given and key.text == given.text:
+    looks_up = not _LOOKING_UP.isdisjoint(tool)
+    if others and looks_up and given and key.text == given.text:
         subject += f" ({', '.join(others)[:_LONGEST_VALUE]})"  # the price on one day of several
     if result.kind == "list":
         if not others:
             yield from _list(subject, tool[-1:], result)
     else:
         # get_invoice(customer_id) tells of the customer's invoice, and not of the customer.
-        is_about_it = own or not _sort_of(key.key) or _is_named_by(key, tool)
+        is_about_it = own or not (looks_up and _sort_of(key.key)) or _is_named_by(key, tool)
         yield from _fields(subject, () if is_about_it else tool[1:], result, own)
 
 

@@ -25,7 +25,7 @@ STEWARDSHIP = _stems("own maintain manage lead head chair command handle oversee
 CHANGE = _stems(
     """move switch change migrate shift transfer reassign relocate reschedule postpone push slip
     extend raise lower bump cut drop reduce increase decrease upgrade downgrade update revise
-    promote escalate hand swap revert roll rename tighten delay pull bring rise fall grow go
+    promote escalate hand pass swap revert roll rename tighten delay pull bring rise fall grow go
     adjust"""
 )
 SUBSTITUTION = "REPLACED_WITH"  # its object takes its subject's place in some other fact
@@ -36,7 +36,7 @@ _ONE = _stems(
 )
 _PLACING = _stems("be run store keep host deploy put park mount house hold stay work load")
 _LOCATING = _PLACING | _stems("live reside base locate sit meet")
-_HANDING = _stems("hand transfer reassign escalate")
+_HANDING = _stems("hand pass transfer reassign escalate")
 _MANY = _stems(
     """depend rely support include contain like love enjoy hate dislike know need require affect
     impact call import integrate offer provide add join visit attend speak play cover feature have
@@ -52,7 +52,7 @@ _HELD_BY_SUBJECT = ("belong to", "be with")
 
 ADDITION = re.compile(
     r"\b(?:also|too(?=\W*$|[,;])|as well|in addition|additional\w*|another|second|alongside|both"
-    r"|add(?:s|ed|ing)?|join(?:s|ed|ing)?|one of|plus|other)\b",
+    r"|add(?:s|ed|ing)?|join(?:s|ed|ing)?(?!\W*$)|one of|plus|other)\b",
     re.IGNORECASE,
 )
 REPLACEMENT = re.compile(
@@ -116,8 +116,9 @@ def may_restate(change: Relation, old: Relation) -> bool:
     verb, *rest = old.key.split()
     if old.key in ("be", "assign to"):
         return True
-    if change.key.split()[0] in _HANDING and verb in STEWARDSHIP:
-        return True
+    how = change.key.split()[0]
+    if how in _HANDING and (verb in STEWARDSHIP or how in ("hand", "pass")):
+        return verb in STEWARDSHIP
     is_place = verb in _LOCATING and rest[-1:] in (["in"], ["at"], ["on"]) and old.key != "work at"
     return is_place or verb == "use"
 

@@ -2,9 +2,9 @@
 
 import re
 
-from memdash.extract.clauses import NOUN_PHRASE, Phrase, main_verb
+from memdash.extract.clauses import NOUN_PHRASE, SPEAKER, Phrase, main_verb
 from memdash.extract.tokens import Token, tags_of
-from memdash.extract.verbs import BASE, GERUND, PAST
+from memdash.extract.verbs import BASE, GERUND, PAST, PRESENT
 
 YES = re.compile(r"(?:yes|yeah|yep|yup|correct|that's right|it (?:is|does)[.!]*$)\b", re.IGNORECASE)
 NO = re.compile(r"(?:no|nope)(?:[.!]*$|,)", re.IGNORECASE)
@@ -17,36 +17,64 @@ _NOT = Token("not", "not", "!")
 
 def confirmed(question: Phrase, yes: bool) -> Phrase:
     """ "Does X use Y?" as "X does (not) use Y". A proposal's "should" is not rewritten."""
-    if len(question) < 3 or question[0].tag not in "bho":
+    if len(question) < 3 or question[0].tag not in "bho" or _points_back(question):
+        return ()
+    if "c" in tags_of(question):
         return ()
     return _uninverted(_as_the_replier_says_it(question), () if yes else (_NOT,))
 
 
 def answered(question: Phrase, reply: Phrase) -> Phrase:
     """ "Who owns X?" and "Team Y." as "Team Y owns X"."""
-    question = _as_the_replier_says_it(question)
-    while question and question[0].tag in "c|,":
-        question = question[1:]
+    question = _question_proper(_as_the_replier_says_it(question))
+    if [token.low for token in reply] in (["i", "do"], ["i", "am"], ["i", "will"], ["me"]):
+        reply = SPEAKER
     short = _SHORT_ANSWER.match(tags_of(reply))
-    if not short or len(question) < 3 or question[0].tag != "q":
+    if not short or len(question) < 3:
         return ()
     link, answer = reply[short.start(1) : short.end(1)], reply[short.start(2) : short.end(2)]
     if main_verb(answer) is not None or answer[0].low in ("it", "that"):
         return ()
     if tags_of(answer).strip("dmw") == "" and len(answer) > 2:
         return ()  # a remark, more likely than a value
+    asked = question[0].low
+    if asked in ("who", "where", "which") and len(reply) == short.end():
+        answer = tuple(t._replace(form="") if t.tag == "N" else t for t in answer)  # a sure name
     verb = 1 if question[1].tag in "bhox" else main_verb(question)
-    if verb is None:
+    if verb is None or not _has_one_answer(question, verb):
         return ()
-    asked, rest = question[0].low, question[verb:]
-    if asked == "why" or any(token.tag == "x" and token.low != "will" for token in rest):
-        return ()
+    rest = question[verb:]
+    owns = asked == "who" and rest[0].tag == "h" and not any(t.form == PAST for t in rest)
+    if owns:
+        return (*answer, Token("handles", "handles", "w", "handle", PRESENT), *rest[1:])
     if rest[0].tag not in "bhox" or len(rest) < 2 or _is_verb_group(rest):
         return (*answer, *rest)
     if not link and asked in _PREPOSITION_FOR and rest[-1].tag != "p":
         link = (Token(_PREPOSITION_FOR[asked], _PREPOSITION_FOR[asked], "p"),)
     statement = _uninverted(rest)
     return (*statement, *link, *answer) if statement else ()
+
+
+def _question_proper(question: Phrase) -> Phrase:
+    """From the question word to the end of its clause: "For the demo, [who sings], anyone?"."""
+    found = re.search(r"(?:^|[|,])c?(q[^|,]*)", tags_of(question))
+    return question[found.start(1) : found.end(1)] if found else ()
+
+
+def _has_one_answer(question: Phrase, verb: int) -> bool:
+    """ "What is the port?" has; "What have you been up to?" and "Who should go?" have not."""
+    asked, rest = question[0].low, question[verb:]
+    if asked == "why" or any(token.tag == "x" and token.low != "will" for token in rest):
+        return False
+    if asked == "what" and _points_back(question):
+        return False
+    if asked in ("how", "what") and verb == 1:
+        return bool(re.match("[bo][dNm]", tags_of(rest))) and rest[1].low not in ("your", "my")
+    return True
+
+
+def _points_back(question: Phrase) -> bool:
+    return any(token.low in ("it", "they", "them", "their", "that", "this") for token in question)
 
 
 def _is_verb_group(rest: Phrase) -> bool:

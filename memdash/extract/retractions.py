@@ -21,15 +21,17 @@ _REJECTION = re.compile(
     r"|(?:no|nope)[.!]*$",
     re.IGNORECASE,
 )
+_FORGET_CUES = "forget", "mem", "stor", "delete", "erase", "wipe", "retain", "from your"
 _TO_FORGET = re.compile(
-    r"(?:^|[,;:] |\b(?:please|kindly|and|also|now|just|(?:can|could|would|will) you"
-    r"|(?:want|need|like) you to) )"
+    rf"(?:^{_INTERJECTIONS}(?:(?:and|also|now|just),? )?|[,;:] (?:so |and |but )?"
+    r"|\b(?:please|kindly|(?:can|could|would|will) you|(?:want|need|like) you to) )"
     r"(?:forget(?: (?:all |everything )?about)?"
     r"|(?:don['’]t|do not|never) (?:remember|retain|memori[sz]e)"
     r"|stop (?:remembering|storing)"
     r"|(?:delete|erase|remove|wipe|drop|clear|purge|(?:don['’]t|do not) (?:keep|store|save))"
     r"(?=.* (?:from|in) (?:your )?memor(?:y|ies)|.* (?:from|in) your (?:records|notes)"
-    r"| (?:what|everything) (?:i|you)| my (?!.* (?:from|in|on) )))"
+    r"| (?:what|everything) (?:i|you)|"
+    r" my (?:\w+ ){0,3}(?:number|address|code|pin|password|details|data|information)\W*$))"
     r" (?:(?:what|everything|anything|all) (?:that )?(?:i|you)[\w'’ ]{1,24}? about "
     r"|(?:that )?i (?:ever )?(?:told you|mentioned|said|gave you) (?:about )?)?"
     r"(?P<what>[^,;.!?]{2,120}?)(?: (?:from|in) (?:your )?(?:memor\w+|records|notes)| please| now"
@@ -37,7 +39,8 @@ _TO_FORGET = re.compile(
     re.IGNORECASE,
 )
 _NOT_ABOUT_MEMORY = re.compile(
-    r"(?:it|that|this|to|what i (?:just )?said)$|(?:to|how|why) ", re.IGNORECASE
+    r"(?:it|that|this|to|what i (?:just )?said|i \w+(?: it| that| anything)?)$|(?:to|how|why) ",
+    re.IGNORECASE,
 )
 _NOT_A_REQUEST = re.compile(
     r"\b(?:i|we|they|not|never|don['’]t|won['’]t) (?:\w+ )?forget", re.IGNORECASE
@@ -56,7 +59,8 @@ def rejects(sentence: str) -> bool:
 
 def to_forget(sentence: str) -> str | None:
     """What a request such as "Please forget my locker code" is about: "my locker code"."""
-    request = _TO_FORGET.search(sentence)
+    said = sentence.lower()
+    request = any(cue in said for cue in _FORGET_CUES) and _TO_FORGET.search(sentence)
     if not request or _NOT_ABOUT_MEMORY.match(request["what"]) or _NOT_A_REQUEST.search(sentence):
         return None
     return request["what"]

@@ -1,33 +1,36 @@
 """The rule-based extractor: sentences to facts, with the conversation so far in mind."""
 
 import re
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
 
 from memdash.core import Fact, Turn
 from memdash.extract import replies
 from memdash.extract.actions import action_triples
-from memdash.extract.clauses import Clause, Phrase, clauses, is_noun_phrase
+from memdash.extract.clauses import Phrase, clauses, is_noun_phrase
 from memdash.extract.frame import Argument, Frame, Triple, predicate
+from memdash.extract.labels import LabelReader
 from memdash.extract.mood import asserted_part, is_question
+from memdash.extract.names import names_in
 from memdash.extract.phrases import Referents, Thing
 from memdash.extract.prose import Span
 from memdash.extract.records import RecordReader
 from memdash.extract.retractions import FORGET, rejects, takes_back, to_forget
-from memdash.extract.statements import statements
+from memdash.extract.screen import may_state_a_fact
+from memdash.extract.statements import is_the_assistant, statements
 from memdash.extract.states import state_triples
-from memdash.extract.timing import NOW, Timing, timing_of
-from memdash.extract.tokens import names, tags_of, tokenise
+from memdash.extract.timing import NOW, Timing, aspect_of, own_timing, timing_of
+from memdash.extract.tokens import tokenise
+from memdash.extract.worth import worth_keeping
 
-_ORDERS = frozenset("keep tell make let take give put use add try ask remember avoid".split())
 _LIKEWISE = re.compile(r"\b(?:too|as well)\W*$|^so (?:does|is|do|are)\b", re.IGNORECASE)
 _INTRODUCED_REFERENCE = re.compile(
     r"(?<=\w )([A-Z]+-\d+|(?:issue|ticket|bug|case|PR) #?\d+)(?:: |, an? )"
 )
-_LASTING = frozenset(
-    "prefer like love hate dislike enjoy use own live work take have play speak study keep want "
-    "need maintain manage lead handle choose buy adopt start join do be".split()
-)
+_OVERHEARD, _OVERHEARD_LENGTH = 20, 4_000  # turns, and the characters of each
+_INTERJECTION = 12  # characters
+_SHORT_REMARK = 7  # words
 
 
 class RuleExtractor:
@@ -36,48 +39,83 @@ class RuleExtractor:
     def __init__(self) -> None:
         self._referents = Referents()
         self._records = RecordReader()
-        self._question: Phrase = ()
+        self._labels = LabelReader(self._referents)
+        self._question = ""  # the one that the last turn ended with
         self._latest: list[Triple] = []  # what "scratch that" and "me too" refer to
+        self._is_fresh = False  # whether "that's wrong" would be about those
         self._quiet_turns = 0
+        self._heard: deque[str] = deque(maxlen=_OVERHEARD)  # from anyone but the assistant
 
     def extract(self, turn: Turn) -> list[Fact]:
+        is_assistant = is_the_assistant(turn)
+        if not is_assistant:
+            self._heard.append(turn.text)
         if turn.role == "tool":
             return self._records.facts(turn)
         if turn.calls:
             self._records.expect(turn.calls)
         self._referents.begin_turn(turn.speaker, turn.text)
-        question, self._question = self._question, ()
+        self._labels.topic = None
+        question, self._question = self._question, ""
         facts: list[Fact] = []
         for span in statements(turn):
-            sentence = turn.text[slice(*span)]
-            if wanted := to_forget(sentence):
-                facts.append(
-                    Fact(turn.speaker, FORGET, wanted, turn.number, sentence=sentence, span=span)
-                )
-                continue
-            timing = timing_of(sentence, turn.at and turn.at.date())
-            said = sentence.replace(timing.phrase, "") if timing.is_a_start else sentence
-            found = self._from_sentence(said, question)
-            question = ()
-            self._latest = [each for each in found if not each.negated] or self._latest
-            facts += (_fact(each, turn, span, timing) for each in dict.fromkeys(found))
+            found = self._from_span(turn, span, question, is_assistant)
+            if found or span[1] - span[0] > _INTERJECTION:
+                self._is_fresh = bool(found)
+            facts += found
+            question = ""
+        self._is_fresh = bool(facts)
         self._quiet_turns = 0 if facts else self._quiet_turns + 1
         if self._quiet_turns > 1:
             self._latest = []
         return facts
 
-    def _from_sentence(self, sentence: str, question: Phrase) -> list[Triple]:
-        if is_question(sentence):
-            self._question = tokenise(sentence)
-            named = [Thing(name, named=True) for name in names(self._question)]
-            self._referents.remember(*named, doer=next(iter(named), None))
+    def _from_span(self, turn: Turn, span: Span, question: str, is_assistant: bool) -> list[Fact]:
+        sentence = turn.text[span[0] : span[1]]
+        if not is_assistant and (wanted := to_forget(sentence)):
+            return [Fact(turn.speaker, FORGET, wanted, turn.number, sentence=sentence, span=span)]
+        asks = is_question(sentence)
+        self._question = sentence if asks else self._question
+        if sentence.endswith("!") and not sentence.lower().startswith(("yes", "no")):
+            question = ""  # an exclamation is no answer
+        is_short = sentence.count(" ") < _SHORT_REMARK
+        if not (may_state_a_fact(sentence) or (is_short and (question or self._latest))):
+            if self._latest and takes_back(sentence):
+                return [_fact(replace(t, negated=True), turn, span, NOW) for t in self._latest]
+            if not is_short:
+                self._referents.lose_track()
             return []
+        timing = timing_of(sentence, turn.at and turn.at.date())
+        said = sentence.replace(timing.phrase, "").lstrip(", ") if timing.is_a_start else sentence
+        self._referents.begin_sentence()
+        found = self._from_sentence(said, question, asks)
+        if is_assistant:
+            found = [each for each in found if self._concerns_the_user(each)]
+        self._latest = [each for each in found if not each.negated] or self._latest
+        return [_fact(each, turn, span, timing) for each in dict.fromkeys(found)]
+
+    def _concerns_the_user(self, triple: Triple) -> bool:
+        """What an assistant says of itself, or of the world at large, is not worth keeping."""
+        subject, value = triple.subject, triple.object
+        if subject.is_speaker or not (value.specific or triple.predicate == "STATUS"):
+            return subject.text == self._referents.listener and value.specific
+        name = subject.text.lower()
+        return subject.definite or any(
+            name in text[:_OVERHEARD_LENGTH].lower() for text in self._heard
+        )
+
+    def _from_sentence(self, sentence: str, question: str, asks: bool) -> list[Triple]:
         asserted = asserted_part(sentence)
         if not asserted:
+            named = [Thing(name, named=True) for name in names_in(sentence)] if asks else []
+            self._referents.lose_track()
+            self._referents.remember(*named, doer=next(iter(named), None))
             return []
+        if ":" in asserted and (labelled := self._labels.triple(asserted)):
+            return [labelled]
         tokens = tokenise(asserted)
         found = []
-        if takes_back(asserted) or (rejects(asserted) and not (self._quiet_turns or question)):
+        if takes_back(asserted) or (rejects(asserted) and self._is_fresh and not question):
             found = [replace(each, negated=True) for each in self._latest]
         elif _LIKEWISE.search(asserted) and (likewise := self._likewise(asserted, tokens)):
             return likewise
@@ -91,7 +129,8 @@ class RuleExtractor:
         found = []
         for clause in clauses(tokens):
             frame = Frame(clause, self._referents)
-            kept = [each for each in self._from_frame(frame) if _worth_keeping(each, clause)]
+            capitals = self._referents.uses_capitals
+            kept = [t for t in self._from_frame(frame) if worth_keeping(t, clause, capitals)]
             if kept:
                 ends = kept[0].subject, kept[0].object
                 # After "the primary is X", "it" is X.
@@ -100,7 +139,7 @@ class RuleExtractor:
                 doer = ends[1] if introduces or is_agent else ends[0]
                 self._referents.remember(*(reversed(ends) if introduces else ends), doer=doer)
             else:
-                things = (t for each in (*frame.about, *frame.arguments) for t in each.things)
+                things = (t for each in (*frame.about, *frame.arguments[:1]) for t in each.things)
                 self._referents.remember(*things, doer=next(iter(frame.subjects()), None))
             found += kept
         self._referents.meet_relatives(tokens)
@@ -109,17 +148,26 @@ class RuleExtractor:
     def _from_frame(self, frame: Frame) -> Iterator[Triple]:
         clause = frame.clause
         read = state_triples if frame.verb in ("be", "become") else action_triples
+        aspect = aspect_of(clause)
         for subject in frame.subjects():
             for triple in read(frame, subject):
-                yield replace(triple, negated=triple.negated != clause.negated)
+                yield Triple(
+                    triple.subject, triple.predicate, triple.object,
+                    triple.negated != clause.negated, aspect,
+                )  # fmt: skip
         for pair in clause.appositions:
             name, description = sorted(pair, key=lambda phrase: phrase[-1].tag not in "Nn")
             named, described = self._referents.thing(name), self._referents.thing(description)
-            if named and named.named and described and description[-1].tag == "w":
+            is_a_name = all(token.tag in "Nn" for token in name if token.tag != "d")
+            if not (named and is_a_name) or self._referents.is_present(named):
+                continue
+            if named.named and described and description[-1].tag == "w":
                 if owned := frame.possessed(Argument("", description, ())):
                     yield Triple(owned[0], predicate("has", owned[1]), named)
-                elif described.definite:
+                elif description[0].tag == "m" or (described.definite and _has_a_digit(named)):
                     yield Triple(described, "IS", named)
+                elif described.definite:  # "Quince, the bike shop" is one bike shop of many
+                    yield Triple(named, "IS_A", described)
 
     def _likewise(self, sentence: str, tokens: Phrase) -> list[Triple]:
         """ "Redis too" repeats the last fact with another object; "So does X", another subject."""
@@ -138,9 +186,12 @@ class RuleExtractor:
         return [replace(last, object=thing)] if not any(clauses(tokens)) else []
 
 
+def _has_a_digit(thing: Thing) -> bool:
+    return any(map(str.isdigit, thing.text))
+
+
 def _fact(triple: Triple, turn: Turn, span: Span, timing: Timing) -> Fact:
-    if timing.phrase.lower() in f"{triple.subject.text} {triple.object.text}".lower():
-        timing = NOW  # "The launch will be on 9 May" holds already
+    timing = own_timing(triple, turn.text[span[0] : span[1]], timing)
     return Fact(
         triple.subject.text,
         triple.predicate,
@@ -154,7 +205,8 @@ def _fact(triple: Triple, turn: Turn, span: Span, timing: Timing) -> Fact:
     )
 
 
-def _statement(question: Phrase, sentence: str, tokens: Phrase) -> Phrase:
+def _statement(asked: str, sentence: str, tokens: Phrase) -> Phrase:
+    question = tokenise(asked)
     if replies.YES.match(sentence) or replies.NO.match(sentence):
         return replies.confirmed(question, yes=bool(replies.YES.match(sentence)))
     return replies.answered(question, tokens)
@@ -165,37 +217,7 @@ def _topic_of_reference(sentence: str) -> list[Triple]:
     introduced = _INTRODUCED_REFERENCE.search(sentence)
     if not introduced:
         return []
-    topics = names(tokenise("the " + sentence[introduced.end() :]))
+    topics = names_in("the " + sentence[introduced.end() :])
     return [
         Triple(Thing(introduced[1], True), "CONCERNS", Thing(name, True)) for name in topics[:1]
     ]
-
-
-def _worth_keeping(triple: Triple, clause: Clause) -> bool:
-    """Small talk parses too. A fact names something, or says something lasting."""
-    ends = triple.subject, triple.object
-    subject = triple.subject.text.lower()
-    if subject == triple.object.text.lower() or subject in _ORDERS:
-        return False
-    if (
-        triple.subject.is_speaker
-        and tags_of(clause.rest[:1]) == "r"
-        and not triple.object.is_measure
-    ):
-        return clause.verb.verb in _LASTING
-    if any(end.specific and not end.is_speaker for end in ends):
-        return True
-    if triple.subject.is_speaker:
-        if clause.subject and clause.subject[0].low in ("you", "your"):
-            return False
-        is_chore = clause.ongoing or (clause.future and not triple.object.definite)
-        return clause.verb.verb in _LASTING and not is_chore
-    if clause.subject and clause.subject[0].tag == "r":
-        # "We chose green for the study" has become a fact about the study.
-        return clause.subject[0].low in ("i", "we") and triple.subject.definite
-    if triple.object.is_speaker:
-        return clause.passive or clause.verb.verb == "be"
-    # Without a name or an article to go by, only a writer who uses no capitals gets the benefit.
-    is_topic = triple.subject.definite or clause.subject[0].text.islower()
-    is_topic |= clause.passive and triple.object.definite
-    return is_topic and (clause.future or not clause.ongoing)

@@ -14,6 +14,7 @@ STATES = frozenset(
     canceled approved rejected deprecated active inactive paused stable live merged""".split()
 )
 
+_TITLE = re.compile(r"(?:\w{4}(?:er|or|ary)|captain|chair|lead|head|chef|coach|host)$")
 GRADES = frozenset("priority severity status state level tier stage".split())
 
 
@@ -26,7 +27,8 @@ def state_triples(frame: Frame, subject: Thing) -> Iterator[Triple]:
         and not is_place
         and tags_of(rest[1:2]) not in ("w", "N", "n")
     ):
-        if not subject.is_speaker:
+        is_a_step = [token.low for token in rest[1:2]] == ["to"]  # "is down to two"
+        if not (subject.is_speaker or is_a_step):
             yield Triple(subject, "STATUS", Thing(rest[0].low))
         return
     if not frame.arguments:
@@ -46,6 +48,8 @@ def state_triples(frame: Frame, subject: Thing) -> Iterator[Triple]:
     elif first.tags[-1] == "s" or first.phrase[0].low in ("mine", "yours"):
         if owner := frame.referents.thing(first.phrase[:-1] or first.phrase):
             yield Triple(subject, "BELONGS_TO", owner)
+    elif first.phrase[-1].low in ("job", "responsibility") and (owned := frame.possessed(first)):
+        yield Triple(subject, "BELONGS_TO", owned[0])
     elif first.tags == "ww" and first.phrase[1].low in GRADES:  # "is high priority"
         yield Triple(subject, predicate(first.phrase[1].low), Thing(first.phrase[0].low))
     elif first.tags == "w" and others and others[0].link:  # "is responsible for"
@@ -85,7 +89,8 @@ def _roles(frame: Frame, holder: Thing) -> Iterator[Triple]:
         yield Triple(role[0], predicate(role[1]), holder)
     else:
         for thing in first.things:
-            if thing.definite or (first.tags == "ww" and not holder.is_speaker):
+            is_a_title = first.tags == "ww" or (first.tags == "w" and _TITLE.search(thing.text))
+            if thing.definite or (is_a_title and not holder.is_speaker):
                 yield Triple(thing, "IS", holder)
             elif indefinite and frame.clause.subject[0].low != "it":
                 yield Triple(holder, "IS_A", thing)
@@ -103,8 +108,17 @@ def _values(frame: Frame, subject: Thing) -> Iterator[Triple]:
             continue
         if attribute:
             yield Triple(attribute[0], predicate(attribute[1]), value)
-        elif not subject.is_speaker and (value.specific or subject.definite):
+        elif _is_an_age(subject, value):
+            yield Triple(subject, "AGE", value)
+        elif not subject.is_speaker and (
+            value.specific or subject.definite or not frame.referents.uses_capitals
+        ):
             yield Triple(subject, "IS", value)
+
+
+def _is_an_age(subject: Thing, value: Thing) -> bool:
+    is_a_person = subject.text.istitle() and not (subject.opens or subject.definite)
+    return is_a_person and subject.text.isalpha() and value.text.isdigit() and len(value.text) == 2
 
 
 def _is_measured(things: tuple[Thing, ...]) -> bool:

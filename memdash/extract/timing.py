@@ -6,6 +6,10 @@ from typing import NamedTuple
 
 from memdash.english.calendar import MONTH_NUMBERS, WEEKDAYS
 from memdash.english.periods import Period, periods
+from memdash.extract.clauses import Clause
+from memdash.extract.frame import Triple
+from memdash.extract.lexicon import STATIVE
+from memdash.extract.relations import REPLACEMENT, relation_of
 
 _RECENT = timedelta(days=45)  # a change made since then is still news
 _ANY_DAY = date(2000, 6, 15)  # to count from, where a turn has no date
@@ -36,9 +40,14 @@ _STARTING = re.compile(
     r"|after)(?: the)?(?: (?:start|end) of)? $"
 )
 _PLACING = re.compile(r"(?:^|\b(?:on|in|by) )$")
+_LEADS_TO_A_VALUE = re.compile(r"\b(?:is|are|be|to|until|for|by|of|from) $")
 _SINCE = re.compile(r"\bsince (?:\w+ )?$")
 _PAST_TENSE = re.compile(r"\b(?:was|were|had|did|ran|led|took|went|got|kept|held|\w\w+ed)\b")
 _PRESENT_TENSE = re.compile(r"\b(?:is|are|am|be|has|have|will)\b|'(?:s|m|re|ve|ll)\b")
+_CORRECTING = re.compile(
+    r"\b(?:actually|correction|turn(?:s|ed) out|after all|sorry|in fact)\b", re.I
+)
+_BETWEEN_CLAUSES = re.compile(r"[;—]| - |,? (?:but|so|because|which|and(?= (?:I|we)\b)) |, and ")
 
 
 class Timing(NamedTuple):
@@ -85,12 +94,40 @@ def _by_date(
         return Timing("past", day, phrase) if is_over and is_relative else None
     is_ahead = period.first > (today or _ANY_DAY)
     starting = _STARTING.search(before)
-    if starting and not re.match(r" (?:to|until|till)\b", sentence[end:]):
+    if starting and not re.match(r" (?:to|until|till)\b|[-–]\d", sentence[end:]):
         tense = "future" if is_ahead else "present"
         return Timing(tense, day, sentence[starting.start() : end], is_a_start=True)
     is_placed = re.search(r"(?:^|\b(?:on|in|by) )$", before) or re.match(
         r"(?i)next|tom|in ", phrase
     )
     if is_ahead and is_placed and (will or today or not has_year):
-        return Timing("future", day, phrase)
+        stands_apart = not before or (phrase[0] in "nt" and not _LEADS_TO_A_VALUE.search(before))
+        return Timing("future", day, phrase, is_a_start=stands_apart and will)
     return None
+
+
+def aspect_of(clause: Clause) -> str:
+    """The `Triple.aspect` of a clause's facts."""
+    if clause.past:
+        return "over" if clause.verb.verb in STATIVE else "done"
+    return "done" if clause.perfect else "to come" if clause.future or clause.ongoing else ""
+
+
+def own_timing(triple: Triple, sentence: str, timing: Timing) -> Timing:
+    """What of a sentence's timing applies to one of its facts."""
+    if timing is not NOW:
+        # "The launch will be on 9 May" holds already, and another clause may have another time.
+        is_its_value = (
+            timing.phrase.lower() in f"{triple.subject.text} {triple.object.text}".lower()
+        )
+        parts = [part for part in _BETWEEN_CLAUSES.split(sentence) if triple.object.text in part]
+        is_elsewhere = parts and not any(timing.phrase.lower() in part.lower() for part in parts)
+        if timing.tense == "past":
+            fits = triple.aspect in ("over", "done")
+        else:
+            is_a_change = relation_of(triple.predicate).is_change or REPLACEMENT.search(sentence)
+            moves = not triple.aspect and bool(is_a_change)
+            fits = timing.is_a_start or moves or triple.aspect == "to come"
+        if fits and not is_its_value and not is_elsewhere:
+            return timing
+    return Timing("past") if triple.aspect == "over" and not _CORRECTING.search(sentence) else NOW

@@ -11,17 +11,20 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from memdash.english.numbers import NUMBER_WORDS
+from memdash.extract.lexicon import EVALUATIVE
 from memdash.extract.verbs import FORMS, GERUND, PAST, PRESENT, guess_form
 
 _DOUBTFUL = "doubtful"  # the form of a name that may only be the capital of a first word
+_OPENING = "opening"  # and of one that is followed as a name would be
 _ADVERB = "a"  # dropped: they carry cues, which are read from the sentence, but no structure
 _CLASSES = {
     "d": "the a an this these those each every all both some any another no either",
     "m": "my our your his her its their",
-    "r": "i we you he she it they me us him them mine ours yours myself itself",
+    "r": "i we you he she it they me us him them mine ours yours itself",
     "p": """about above across after against along among around as at before behind below beside
         between by during for from in inside into near of off on onto out outside over per through
-        to toward towards under until up upon via with within without down like""",
+        to toward towards under until up upon via with within without down like
+        than throughout regarding despite till beyond amid beneath""",
     "c": "and or plus",
     "q": "who whom whose which that what where when how why",
     "b": "am is are was were be been being",
@@ -30,12 +33,13 @@ _CLASSES = {
     "x": "will shall can could would should might may must",
     "!": "not never",
     ",": ",",
-    "|": "; : ( ) — – - … so but because since although though while whereas",
+    "|": "; : ( ) — – - … so but because since although though while whereas if",
     _ADVERB: """also now just still already always often sometimes again too very quite rather only
         even ever then here there today tonight yesterday instead anyway anymore please yes yeah
         yep ok okay oh well hey hi wow btw fyi however meanwhile otherwise indeed soon once away
         almost roughly together therefore thanks sorry super pretty afterwards oops neither
-        whenever aside""",
+        kinda yet myself ourselves
+        whenever aside forever overnight ahead abroad lately altogether""",
 }
 _TAGS = {word: tag for tag, listed in _CLASSES.items() for word in listed.split()}
 _NOUNS_IN_LY = frozenset(
@@ -50,16 +54,19 @@ _ASIDE = re.compile(
     r"|(?:an?|a few|a couple of|\w+) \w+ ago|from (?:now|here|today)"
     r"(?: on)?|(?:for|as of|right|by) now|as of today|so far|as well(?! as)|after all|of course"
     r"|at (?:the moment|present|last|least)|for the record|by the way|in fact|going forward"
+    r"|last(?= (?:done|\w+ed) (?:by|on|in))|(?:all )?the way"
     r"|these days|any more|up to(?= [£$€]?\d+ [a-z])|heads up|in the end|kind of|a bit)\b",
     re.IGNORECASE,
 )
 _REWRITES = {
     "can't": "can not", "cannot": "can not", "won't": "will not", "n't": " not", "'ll": " will",
     "'re": " are", "'ve": " have", "'m": " am", "'d": " would", "no longer": "not",
-    "as well as": "and", "gonna": "going to", "instead of": "; not", "rather than": "; not",
+    "as well as": "and", "gonna": "going to", "'cause": " because",
+    "instead of": "; not", "rather than": "; not",
     "in favour of": "for", "in favor of": "for",
 }  # fmt: skip
 _REWRITE = re.compile(rf"(?:{'|'.join(_REWRITES)})\b", re.IGNORECASE)
+_CONTACT = re.compile(r"person to \w+(?: to| with)?")
 _TOKEN = re.compile(
     r"""`[^`\n]{1,80}`|["“][^"“”\n]{1,80}["”]|https?://\S+[\w/]
     |(?:[£$€¥#@/~]|(?<=\s)-(?=\d))?\w+(?:[-./:@+&]\w+|,\d{3}\b|'(?!s\b)\w+)*(?:%|\+\+|\#)?|'s\b|(?<=s)'(?=\s)
@@ -87,6 +94,11 @@ def is_name(token: Token) -> bool:
     return token.tag == "N" and token.form != _DOUBTFUL
 
 
+def only_opens(token: Token) -> bool:
+    """Whether its capital may be just that of a sentence's first word."""
+    return token.form in (_DOUBTFUL, _OPENING)
+
+
 def names(tokens: Sequence[Token]) -> list[str]:
     runs = (tokens[found.start() : found.end()] for found in _NAME.finditer(tags_of(tokens)))
     return [" ".join(token.text for token in run) for run in runs if is_name(run[-1]) or run[1:]]
@@ -95,10 +107,21 @@ def names(tokens: Sequence[Token]) -> list[str]:
 @lru_cache(maxsize=256)
 def tokenise(sentence: str) -> tuple[Token, ...]:
     plain = _REWRITE.sub(lambda found: _REWRITES[found[0].lower()], sentence.replace("’", "'"))
+    if "person to " in plain:
+        plain = _CONTACT.sub("contact", plain)
     pieces = _TOKEN.findall(_ASIDE.sub(" ", plain))
     tokens = [_token(piece) for piece in pieces]
-    if tokens:
-        tokens[0] = _opening(tokens[0], tokens[1] if len(tokens) > 1 else None)
+    for index in range(len(tokens) - 2, 0, -1):
+        # The 's of "St Anne's seats 90" and "at Gino's" belongs to the name.
+        if (
+            tokens[index].tag == "s"
+            and tokens[index - 1].tag == "N"
+            and _ends_a_name(tokens, index)
+        ):
+            tokens[index - 1 : index + 1] = [_token(tokens[index - 1].text + "'s")]
+    for index, token in enumerate(tokens):
+        if not index or (tokens[index - 1].text == ":" and token.low in _TAGS):
+            tokens[index] = _opening(token, next(iter(tokens[index + 1 : index + 2]), None))
     return tuple(_in_context([token for token in tokens if token.tag != _ADVERB]))
 
 
@@ -130,13 +153,26 @@ def _opening(token: Token, following: Token | None) -> Token:
         first_name = token.low in ("will", "may") and leads
         adverb_or_name = token.low not in _TAGS and following and following.tag in "wbhs"
         return token if first_name or adverb_or_name else lowered
+    if token.low in EVALUATIVE:
+        return lowered._replace(tag=_ADVERB) if following and following.tag == "N" else lowered
     if following and following.tag in "Nn" and not token.low.endswith("ed"):
         return token
     if token.low in FORMS or token.low.endswith("ed"):
         return lowered
     if following and (following.tag in "sh" or following.low == "is" or _is_finite(following)):
-        return token
+        return token._replace(form=_OPENING) if token.text.isalpha() else token
     return token._replace(form=_DOUBTFUL)
+
+
+def _ends_a_name(tokens: list[Token], index: int) -> bool:
+    after = tokens[index + 1 : index + 3]
+    if after[0].low in ("is", "has", "was") or (_is_finite(after[0]) and tags_of(after) == "wn"):
+        return index > 1 and tokens[index - 2].tag == "N"
+    return (
+        after[0].tag in "p,"
+        and tags_of(tokens[max(index - 3, 0) : index - 1])[-1:] == "N"
+        and tokens[0].tag != "N"
+    )
 
 
 def _is_finite(token: Token) -> bool:
@@ -173,7 +209,7 @@ def _follows_own_verb(tokens: list[Token], index: int) -> bool:
 def _means_is(before: str, rest: list[Token]) -> bool:
     if before in "rq|":
         return True
-    if not rest:
+    if not rest or (rest[0].tag == "b" and rest[0].low not in ("been", "being")):
         return False
     if rest[0].tag in "dmpb!":
         return True

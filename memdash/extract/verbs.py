@@ -7,40 +7,48 @@ from memdash.english.plurals import is_plural
 
 BASE, PRESENT, PAST, GERUND = "base", "present", "past", "gerund"
 
-_REGULAR = """accept access accompany achieve acquire act adapt add address adjust administer admire
-adopt adore advise affect agree aim alert allocate allow amend analyse analyze annotate announce
-answer appear apply appoint appreciate approve archive arrange arrive ask assemble assess assign
-assist attach attend audit authenticate author authorise authorize avoid await back bake ban base
-belong bill block book boost borrow bump bundle cache calculate call cancel cap capture care carry
-cater cause celebrate chair change charge chase check claim clean clear climb close coach collect
-command commission commit communicate compare compile complete compose compress compute conduct
-configure confirm connect consist consume contact contain continue contribute control convert cook
-coordinate copy correct count cover crash create curate dance decide declare decrease default defer
-define delay delegate delete deliver demand depart depend deploy deprecate derive describe design
-detect develop direct disable discover dislike dispatch display distribute document donate double
-downgrade draft drop earn edit email embed emit employ enable encode encrypt end enforce enjoy
-enrol enter equal escalate estimate evaluate exceed exclude execute expect expire explain explore
-export expose extend extract face fail favour favor feature fetch file fill filter finish fire fit
-fix flag flow focus follow forward fund gate generate govern graduate grant guard guide hand handle
-happen hate haul head help hike hire host house identify impact implement import improve include
-increase index ingest inherit inspect inspire install insure integrate intend interview introduce
+_REGULAR = """abandon absorb accept access accommodate accompany achieve acquire act activate adapt
+add address adjust administer admire adopt adore advertise advise affect agree aim alert align
+allocate allow amend analyse analyze annotate announce answer appeal appear apply appoint
+appreciate approve archive arrange arrive ask assemble assess assign assist attach attend audit
+authenticate author authorise authorize avoid await back backfill bake ban base belong bill block
+boil book boost boot borrow brew bump bundle cache calculate calibrate call cancel cap capture care
+carry cater cause celebrate certify chair change charge chase check chill claim clean clear climb
+clone close coach collect command commission commit communicate compare compete compile complete
+compose compress compute conduct configure confirm connect consist construct consult consume
+contact contain continue contribute control convert cook coordinate copy correct counsel count
+cover crash create curate cure dance decide declare decrease dedicate default defer define delay
+delegate delete deliver demand depart depend deploy deprecate derive describe design detect develop
+diagnose dine direct disable disconnect discover dislike dispatch dispense display distribute
+divert document donate double downgrade draft drain drop earn edit email embed emit employ enable
+encode encrypt end endorse enforce engage enjoy enrol enter equal equip escalate establish estimate
+evacuate evaluate examine exceed exclude execute expand expect expire explain explore export expose
+extend extract face facilitate fail favor favour feature fetch file fill filter finalise finalize
+finish fire fit fix flag flow focus follow forward fund furnish gate gather generate govern
+graduate grant guard guide hand handle happen hate haul head help hike hire host house identify
+illustrate impact implement import impose improve include increase incubate index ingest inherit
+inject inspect inspire install instruct insure integrate intend interpret interview introduce
 investigate invite invoice involve issue join knock label lack land last launch lease license lift
-like limit link list listen live load locate lock log look love lower mail maintain manage map mark
-marry match measure mentor merge migrate mirror miss monitor mount move name need note notify offer
-open operate opt order organise organize output owe own pack page paint park parse participate pass
-patch pause peak perform permit persist pick pin place plan play point poll port post postpone
-power practice practise prefer prepare prescribe present price print process produce promise
-promote protect provide publish pull purchase push query queue quote raise rank rate reach reassign
-receive recommend record recover redirect reduce refer refresh refund refuse register reject
-release relocate rely remain remove rename render renew rent reopen repair replace replicate report
-represent request require reschedule research reserve reside resign resolve respond restart restore
-restrict resume retain retire retry return revert review revise revoke roll rotate route sample save
-scale scan schedule score scrap seat secure seem select serve settle share shift ship sign slip
-solve sort sound source specialise specialize sponsor stage start stay step stock stop store stream
-struggle study submit subscribe succeed suffer supervise supply support swap switch sync tag talk
-target test throttle tie time total tour trace track train transfer translate travel treat trigger
-trim try tune turn update upgrade upload use validate verify visit volunteer vote wait walk want
-watch weigh work wrap"""
+like limit link list listen live load locate lock log look love lower mail maintain manage
+manufacture map mark marry match measure mentor merge migrate mirror miss moderate modify monitor
+moor mount move name narrate need negotiate nominate note notify occupy offer open operate opt
+order organise organize originate output outsource overflow overheat owe own pack page paint park
+parse participate pass patch pause peak perform permit persist pick pin place plan play point poll
+populate port post postpone pour power practice practise prefer prepare prescribe present preserve
+preside price print process procure produce promise promote protect provide publish pull pump
+purchase push qualify query queue quote raise rank rate reach reassign rebook receive recommend
+reconcile record recover recruit redirect reduce refer refit refresh refund refuse register
+regulate rehearse reimburse reject release relocate rely remain remove rename render renew renovate
+rent reopen reorder repair replace replicate report represent reprint request require reschedule
+research resell reserve reside resign resolve respond rest restart restore restrict resume retain
+retire retry return revert review revise revoke roll rotate route sail sample save scale scan
+schedule score scrap seat secure seem select serve settle share shelve shift ship sign slip solve
+sort sound source specialise specialize sponsor stage start stay steer step stock stop store stream
+struggle study submit subscribe succeed suffer supersede supervise supply support suspend sustain
+swap switch sync tackle tag talk target tend terminate test throttle tie tighten time total tour
+tow trace track train transfer translate travel treat trigger trim try tune turn unlock update
+upgrade upload use utilise utilize validate verify vet visit volunteer vote wait waive walk want
+wash watch weigh weld work wrap yield"""
 
 _DOUBLES_ITS_END = re.compile(
     r"^(?:[^aeiou]*[aeiou][^aeiouwxy]|.*(?:mit|fer|bed|gin|set|get|trol|put)|quit|enrol)$"

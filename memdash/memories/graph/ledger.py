@@ -3,8 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, takewhile
-
-import networkx as nx
+from typing import TYPE_CHECKING
 
 from memdash.core import Fact, Turn
 from memdash.extract.prose import Span
@@ -18,6 +17,9 @@ from memdash.memories.graph.precedence import Precedence
 from memdash.memories.graph.rivals import Rivals
 from memdash.memories.graph.standing import LOOK_BACK, Standing
 from memdash.memories.graph.withheld import Withheld
+
+if TYPE_CHECKING:
+    import networkx as nx
 
 _ECHOES = 8  # the most turns searched for repeats of an outdated value
 
@@ -40,7 +42,7 @@ class Ledger:
         self._edges: dict[Edge, None] = {}
         self._standing = Standing()
         self._naming = Naming(self.linker, self._standing)
-        self._rivals = Rivals(self._standing, many_valued)
+        self._rivals = Rivals(self._standing, self.linker, many_valued)
         self._precedence = Precedence(self._standing, self._rivals)
         self._fields = Fields(self._standing)
         self._withheld = Withheld()
@@ -65,14 +67,6 @@ class Ledger:
                 edges.append(edge)
         self._edges.update(dict.fromkeys(edges))
         return tuple(edges)
-
-    def record(self, fact: Fact, turn: Turn) -> Edge:
-        edges = self.observe(turn, [fact])
-        return edges[0] if edges else self._keep(self._edge(fact, turn))
-
-    def _keep(self, edge: Edge) -> Edge:
-        self._edges[edge] = None
-        return edge
 
     def edges(self) -> Iterator[Edge]:
         return iter(self._edges)
@@ -100,11 +94,14 @@ class Ledger:
     def has_one_value(self, edge: Edge) -> bool:
         """Whether the fact stands alone, in a relation that is not known to take several."""
         values = self._standing.slot(edge.holder, edge.relation.key)
-        return len(values) == 1 and self._rivals.arity(edge) is not Arity.MANY
+        is_alone = len(values) == 1 and edge in self._standing
+        return is_alone and self._rivals.arity(edge) is not Arity.MANY
 
     @property
-    def graph(self) -> nx.MultiDiGraph:
+    def graph(self) -> "nx.MultiDiGraph":
         """Built on request. Nodes are entities and turn numbers; a fact's key is its `Edge`."""
+        import networkx as nx
+
         graph = nx.MultiDiGraph()
         graph.add_edges_from((edge.subject, edge.object, edge, {}) for edge in self._edges)
         for turn, entities in self._mentioned.items():
@@ -154,6 +151,9 @@ class Ledger:
             return edge
         changed = self._rivals.of_a_change(edge, turn.speaker)
         rivals = self._rivals.of(edge) if changed is None else changed
+        if not rivals and changed is None:
+            changed = self._rivals.in_other_words(edge, turn) or None
+            rivals = changed or []
         if rivals and changed is None and self._naming.splits_off_a_namesake(fact, edge):
             return self._add(fact, turn)
         if self._is_struck(edge):  # as it is now worded

@@ -61,6 +61,10 @@ class Linker:
                 self._by_part[part][mention] = None
         return mention
 
+    def find(self, mention: str) -> str | None:
+        """The entity that a mention means, if there is one already."""
+        return self._by_key.get(self.key(mention)) or self._by_short_form(mention)
+
     def key(self, mention: str) -> str:
         """The same for all spellings of a name, and for all names that were merged into it."""
         return name_key(self._aliases.get(name_key(mention), mention))

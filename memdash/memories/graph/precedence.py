@@ -5,7 +5,7 @@ from bisect import bisect_right, insort
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date, datetime, time
-from itertools import count
+from itertools import count, islice
 
 from memdash.core import Turn
 from memdash.extract.retractions import rejects, takes_back
@@ -76,12 +76,14 @@ class Precedence:
 
     def _undo(self, denial: Edge, rivals: Sequence[Edge]) -> None:
         """A claim that was never true gives back what it had displaced."""
-        planned = [
-            plan
-            for plan in self._waiting
-            if plan not in self._standing and not plan.closed_by and plan.value == denial.value
-        ]
-        for claim in (*rivals, *planned[-1:]):
+        ends = {denial.subject, denial.object}
+        candidates = (*self._standing.said_of(denial.object), *islice(reversed(self._waiting), 8))
+        claims = [each for each in candidates if {each.subject, each.object} == ends]
+        if not (rivals or claims):  # a change that was reworded as the fact that it changed
+            claims = [e for e in candidates if e.closed and e.object == denial.object][:1]
+        for claim in dict.fromkeys((*rivals, *claims)):
+            if claim.negated or claim.closed_by:
+                continue
             self._standing.close(claim, denial)
             for displaced in list(claim.closed):
                 if displaced.turn < claim.turn and displaced.tense != "past":

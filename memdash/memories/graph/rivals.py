@@ -3,17 +3,23 @@
 from collections.abc import Iterable
 from itertools import islice
 
+from memdash.core import Turn
+from memdash.extract.names import names_in
 from memdash.extract.relations import ADDITION, SUBSTITUTION, Arity, relation_of
 from memdash.extract.values import shape_of
 from memdash.memories.graph.edge import Edge
+from memdash.memories.graph.linker import Linker
+from memdash.memories.graph.paraphrase import announces_change, ended, replaced
 from memdash.memories.graph.standing import LOOK_BACK, Standing
 from memdash.memories.graph.supersession import changed_by, contradicted, substituted
 from memdash.text import terms
 
 
 class Rivals:
-    def __init__(self, standing: Standing, many_valued: Iterable[tuple[str, bool]]) -> None:
-        self._standing = standing
+    def __init__(
+        self, standing: Standing, linker: Linker, many_valued: Iterable[tuple[str, bool]]
+    ) -> None:
+        self._standing, self._linker = standing, linker
         self._fixed = {
             relation_of(name).key: Arity.MANY if many else Arity.ONE for name, many in many_valued
         }
@@ -35,7 +41,8 @@ class Rivals:
             old = self._changed(edge, speaker) if edge.relation.is_change else None
         if old is None:
             return None
-        ends = old.holder, edge.object
+        # "We're lowering it to P3", after someone else declared a P1, is this speaker's doing.
+        ends = edge.subject if edge.subject == speaker else old.holder, edge.object
         edge.subject, edge.object = reversed(ends) if old.relation.held_by_object else ends
         edge.predicate, edge.relation = old.predicate, old.relation
         return [] if self._fixed.get(old.relation.key) is Arity.MANY else self._standing.twins(old)
@@ -45,6 +52,27 @@ class Rivals:
         if edge.relation.is_withdrawal and not edge.negated:
             self._restate_as_retraction(edge)
         return self._contradicted(edge) or self._outdating(edge)
+
+    def in_other_words(self, edge: Edge, turn: Turn) -> list[Edge]:
+        """Those that a fact replaces though it is worded otherwise. It must say that it is news."""
+        if edge.negated:
+            return ended(edge, self._near(edge, turn))
+        if not announces_change(edge):
+            return []
+        near = [old for old in self._near(edge, turn) if self._fixed.get(old.relation.key) is None]
+        old = replaced(edge, near, turn)
+        return self._standing.twins(old) if old else []
+
+    def _near(self, edge: Edge, turn: Turn) -> list[Edge]:
+        named = (edge.subject, edge.object, turn.speaker, *self._mentioned(turn.text))
+        touching = (
+            old for entity in dict.fromkeys(named) for old in self._standing.said_of(entity)
+        )
+        found = dict.fromkeys((*self._standing.shaped(shape_of(edge.object)), *touching))
+        return [old for old in found if not old.negated and old.turn != edge.turn]
+
+    def _mentioned(self, text: str) -> list[str]:
+        return [entity for name in names_in(text[:600]) if (entity := self._linker.find(name))]
 
     def _restate_as_retraction(self, edge: Edge) -> None:
         for old in self._standing.said_of(edge.subject):

@@ -69,6 +69,8 @@ def changed_by(change: Edge, standing: Sequence[Edge]) -> Edge | None:
         and (kind_of(old.value) != "name" or may_restate(change.relation, old.relation))
         and not (_is_numbered(change.value) and _is_team(old.value))
     ]
+    if change.predicate.startswith(("MOVED", "RELOCATED")):
+        loose = [old for old in loose if old.relation.key in ("live in", "base in")] or loose
     return loose[0] if len({old.relation.key for old in loose}) == 1 else None
 
 
@@ -107,14 +109,8 @@ def _replaced(new: Edge, rivals: list[Edge], arity: Arity, fixed: bool) -> list[
         return one_shape
     if announces and len({old.value for old in alike}) == 1:
         return alike
-    if announces and not peers and kind_of(new.value) != "amount":
-        # Said in other words: "X now goes out on the 23rd" after "X ships on the 9th".
-        return [
-            old
-            for old in rivals
-            if (likeness(old.value, new.value) == 2 and old.relation.arity is not Arity.MANY)
-            or _is_same_sort_of_place(old, new)
-        ][:1]
+    if announces and not peers:
+        return [old for old in rivals if _is_same_sort_of_place(old, new)][:1]
     return []
 
 

@@ -1,0 +1,150 @@
+"""Whether a parsed triple is worth keeping. Small talk parses too, so in doubt it is not."""
+
+import re
+
+from memdash.english.numbers import NUMBER_WORD, NUMBER_WORDS
+from memdash.extract.clauses import Clause
+from memdash.extract.frame import Triple
+from memdash.extract.lexicon import IDLE, OPINING, PLACING, WORKING, is_abstract, is_an_opinion
+from memdash.extract.oneself import is_a_post, tells_of_the_speaker
+from memdash.extract.tokens import tags_of
+from memdash.extract.verbs import FORMS, GERUND, PAST, PRESENT
+
+_LONGEST_PREDICATE = 5  # words
+_LONGEST_NAME = 6
+_QUANTITY = re.compile(rf"(?i:{NUMBER_WORD})|[£$€]\d|\d+%?(?: [a-z]|$)")
+_SUBJECT = re.compile(r"(?:[dm]p)?(?:(?:r|[dm]{0,2}[wNn]+(?:s[wNn]*)*|d)(?:[pc]|$)){1,3}|dw+[qr].+")
+_SAY_NOTHING = frozenset("IS_TO IS_LIKE IS_ABOUT IS_ONE_OF GOES THING FAVE DID KEEPS".split())
+_GRADES = frozenset("PRIORITY SEVERITY TIER LEVEL IS_ON HAS".split())
+_NOUN_ENDINGS = ("ions", "ments", "ities", "ings", "ers", "ces")
+
+
+def worth_keeping(triple: Triple, clause: Clause, uses_capitals: bool) -> bool:
+    """A fact names something or gives a figure, or else says who has which thing or work."""
+    subject, value = triple.subject, triple.object
+    if not (_is_well_formed(triple) and _has_a_whole_subject(triple, clause)):
+        return False
+    if clause.verb.verb in IDLE and triple.has_verb(clause) and not _is_firm(triple, clause):
+        return False
+    if (subject.is_guessed or value.is_guessed) and not _bears_a_guess(triple, clause):
+        return False
+    if subject.is_speaker:
+        return tells_of_the_speaker(triple, clause)
+    if value.is_speaker:
+        return is_a_post(triple, clause)
+    if _may_be_a_plural_noun(triple, clause):
+        return False
+    if value.specific and not value.is_doubtful:
+        return _has_a_topic(triple, clause)
+    if subject.is_hollow() or (value.is_hollow() and triple.predicate != "STATUS"):
+        return False
+    return _holds_without_a_value(triple, clause, uses_capitals)
+
+
+def _is_well_formed(triple: Triple) -> bool:
+    subject, value, parts = triple.subject, triple.object, triple.parts
+    if subject.text.lower() == value.text.lower() or len(parts) > _LONGEST_PREDICATE:
+        return False
+    for end in (subject, value):
+        if end.text.count(" ") >= _LONGEST_NAME or end.text.lower() in NUMBER_WORDS:
+            return False
+    if _QUANTITY.match(subject.text) or triple.predicate in _SAY_NOTHING:
+        return False
+    if parts[1:] == ["of"] and parts[0] not in ("made", "consists"):
+        return False  # the noun before "of" was lost
+    nouns = parts[1:] if parts[0] in FORMS or parts[0] in ("is", "has") else parts
+    if len(parts) > 1 and not value.specific and any(map(is_abstract, nouns)):
+        return False
+    return not any(map(is_an_opinion, parts))
+
+
+def _has_a_whole_subject(triple: Triple, clause: Clause) -> bool:
+    """Anything but plain noun phrases before the verb means that the verb was mistaken."""
+    said = clause.subject
+    if not _SUBJECT.fullmatch(tags_of(said)):
+        return False
+    first = said[0]
+    if first.tag == "w" and first.form == PAST and (len(said) == 1 or first.text.islower()):
+        return False
+    if first.tag == "w" and first.form == GERUND and first.text.islower() and said[-1].tag == "N":
+        return False
+    if said[1:] and not triple.subject.named and any(token.low == "i" for token in said):
+        return False  # "my family and I"
+    if first.low in ("his", "her", "their") and triple.subject.text == said[-1].text:
+        return said[-1].low.endswith("s")  # "his name" is nobody's, but "his tablets" will do
+    return first.low not in ("a", "an", "these", "those", "every") or clause.passive
+
+
+def _is_firm(triple: Triple, clause: Clause) -> bool:
+    """ "Hosting is provided by X" is a fact, though "nature provides peace" is not."""
+    verb, value = clause.verb.verb, triple.object
+    if verb == "look":
+        return "after" in triple.parts
+    if verb in OPINING:
+        return False
+    if triple.subject.is_speaker or clause.past:
+        return triple.parts[-1] == "by" and value.named
+    return value.specific and not (value.is_speaker or value.opens)
+
+
+def _bears_a_guess(triple: Triple, clause: Clause) -> bool:
+    """ "It" may have been misread, so the rest must be plainly a fact about a thing."""
+    subject, value, verb = triple.subject, triple.object, clause.verb.verb
+    if subject.is_speaker or value.is_speaker or (subject.is_guessed and value.is_guessed):
+        is_work = verb in WORKING and verb not in ("use", "play", "keep", "support", "print")
+        return is_work and not clause.past
+    if verb in ("be", "have") and "_" not in triple.predicate.removeprefix("IS_"):
+        return not clause.past and (value.specific or triple.predicate == "STATUS")
+    if clause.subject[0].low in ("i", "we") and not value.specific:
+        return False  # "I'll set them up in the address book"
+    return value.specific or verb in WORKING or verb in PLACING or value.definite
+
+
+def _may_be_a_plural_noun(triple: Triple, clause: Clause) -> bool:
+    """Any of them looks like a verb that is not listed."""
+    verb, value = clause.verb, triple.object
+    if verb.form != PRESENT or verb.tag != "w" or verb.low in FORMS:
+        return False
+    is_doubtful = triple.subject.is_doubtful and len(triple.parts) > 1
+    return verb.low.endswith(_NOUN_ENDINGS) or is_doubtful or not (value.specific or value.definite)
+
+
+def _has_a_topic(triple: Triple, clause: Clause) -> bool:
+    """With a name or a figure for its value, nearly any subject will do."""
+    subject, value = triple.subject, triple.object
+    if subject.definite and value.is_measure:
+        return True
+    is_one_word = " " not in subject.text
+    if is_one_word and triple.predicate == "IS" and not (subject.specific or subject.definite):
+        return not subject.is_hollow() and (value.is_measure or clause.verb.verb == "be")
+    is_arranged = len(triple.parts) > 1 and clause.verb.verb != "be"
+    return not subject.is_hollow(is_qualified=is_arranged or not is_one_word)
+
+
+def _holds_without_a_value(triple: Triple, clause: Clause, uses_capitals: bool) -> bool:
+    """The object is a common noun, so the subject must be a name, or the verb one of work."""
+    subject, value, verb = triple.subject, triple.object, clause.verb.verb
+    if triple.predicate == "STATUS":
+        return subject.specific or subject.definite or subject.opens or not uses_capitals
+    is_work = verb in WORKING or verb in PLACING or triple.predicate in _GRADES
+    is_current = not (clause.past or clause.ongoing)
+    if subject.specific and not subject.opens:
+        if verb in ("be", "have"):
+            return not (clause.past and triple.parts[0] in ("is", "has"))
+        return is_work or is_current or (value.definite and not clause.past)
+    if not uses_capitals:
+        is_whole = len(triple.parts) > 1 or value.definite or " " in subject.text
+        return is_work or (is_current and is_whole)
+    if subject.opens:
+        if verb == "be":
+            return is_work or triple.parts[-1] in ("of", "for") or triple.parts[0] != "is"
+        is_a_name = not subject.is_doubtful or clause.future or clause.ongoing
+        return is_work or (value.definite and is_a_name and not clause.past)
+    if triple.predicate == "IS":
+        # "The metric is balanced accuracy" has a noun for its value; "the chairs are hard" has not.
+        is_a_noun = clause.future or " " in value.text
+        return subject.definite and (value.opens or (verb == "be" and is_a_noun))
+    is_placed = (verb in PLACING or verb == "go") and len(triple.parts) > 1 and value.definite
+    is_by = triple.parts[-1] == "by" and verb in WORKING
+    is_stored = subject.definite and triple.parts[-1] == "into" and not clause.future
+    return is_placed or is_stored or (subject.definite and (is_by or triple.predicate == "USES"))

@@ -1,0 +1,115 @@
+"""What gives no fact, and what must give just the right one."""
+
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from memdash.core import Turn
+from memdash.extract import RuleExtractor
+from memdash.extract.prose import prose_spans
+from tests.memories.graph.talk import graph_of, standing
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Coffee first, then I'm all yours.",
+        "Tea first, and then the floor is yours.",
+        "Quick sync on the Atlas launch before the board meeting.",
+        "Brief word on the Helios review before lunch.",
+        "## Marlin uses Redis",
+        "**Marlin uses Redis**",
+        "Marlin uses Redis\n=================",
+        "> Marlin uses Redis.",
+        "~~~\nMarlin uses Redis\n~~~",
+        "    Marlin uses Redis",
+        "  12→Marlin uses Redis",
+        "12\tMarlin uses Redis",
+        "notes/db.md:12: Marlin uses Redis",
+        "2026-01-02 10:00:00 Marlin uses Redis",
+        "<reminder>\nMarlin uses Redis.\n</reminder>",
+        'config = {"Marlin": uses Redis}',
+        "Someone said Marlin runs in west-4, but that's wrong.",
+        "Bo claims Marlin runs in west-4.",
+        "Marlin supposedly runs in west-4.",
+        "I'm here for you.",
+        "Family is so important to me.",
+        "Your hard work will create positive change.",
+        "Always format dates as Month Day, Year.",
+        "I'm trying to move Marlin to Kafka.",
+        "Note: Redis",
+    ],
+)
+def test_small_talk_markup_and_hearsay_give_no_fact(text):
+    assert RuleExtractor().extract(Turn(1, "Ana", text)) == []
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Two options:\n\n1. Marlin moves to west-4.\n2. Marlin moves to south-1.",
+        "- Marlin runs in west-4\n- Marlin runs in south-1",
+        "Here is a draft:\nMarlin now runs in west-4.",
+        "For example, Marlin runs in west-4.",
+        "Postgres uses MVCC.",
+        "I'll need your Booking ID.",
+        "Latency has many causes. " * 20 + "Marlin runs in west-4.",
+    ],
+)
+def test_an_assistants_options_and_generalities_give_no_fact(reply):
+    memory = graph_of("User: Marlin runs in north-2.", f"Assistant: {reply}")
+    assert [(f.object, f.superseded_at) for f in memory.facts()] == [("north-2", None)]
+
+
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        (["Maria is full-time.", "Maria owns the billing service."], ("Maria", "billing service")),
+        (["The desk is second-hand.", "The desk is in Room 4."], ("desk", "Room 4")),
+        (["I moved to Porto in June, what should I see first?"], ("Planner", "Porto")),
+        (["I thought it was Kafka, but Marlin uses Redis."], ("Marlin", "Redis")),
+        (["I've asked Tariq to look after the greenhouse."], ("Tariq", "greenhouse")),
+        (["We host the site on Fly."], ("site", "Fly")),
+        (["Ana: Who has the stall?", "Bo: I do."], ("Bo", "stall")),
+        (["Dad is home.", "His doctor is Ines Vale.", "He lives in Hull."], ("Dad", "Hull")),
+        (["Ana: Project: Atlas\nOwner: Ines Vale"], ("Atlas", "Ines Vale")),
+        (["The proposal for Elm Lodge has gone to Bo."], ("proposal for Elm Lodge", "Bo")),
+    ],
+)
+def test_the_fact_has_the_right_ends(lines, expected):
+    assert standing(graph_of(*lines))[-1] == expected
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ("Bo: The train was stuck outside Leeds.", "Ana: Can you take the signup flow?"),
+        ("Bo: Marlin uses Redis.", "Ana: Could you handle the rota?"),
+    ],
+)
+def test_it_does_not_reach_back_past_a_question(lines):
+    memory = graph_of(*lines, "Bo: Sure, I'll take it.", "Bo: I'll handle it.")
+    assert not any(f.turn > 2 and f.object in ("Leeds", "Marlin", "Redis") for f in memory.facts())
+
+
+def test_a_greeting_is_no_answer():
+    assert graph_of("Ana: Who runs the stall?", "Bo: Hi Ana!").facts() == []
+
+
+PIECES = ["Marlin uses Redis. ", "```", "\n", "- ", "# ", "|", "1. ", "<a>", "[x: ", "]", "  ", "é"]
+
+
+@settings(max_examples=200, derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join))
+def test_spans_are_in_order_and_a_fact_is_verbatim(text):
+    edges = [place for span in prose_spans(text) for place in span]
+    assert edges == sorted(edges)
+    for fact in RuleExtractor().extract(Turn(1, "Ana", text)):
+        assert text[slice(*fact.span)] == fact.sentence
+
+
+def test_a_tools_text_is_no_prose():
+    for text in ("Marlin uses Redis.", json.dumps("Marlin uses Redis.")):
+        assert RuleExtractor().extract(Turn(1, "read", text, role="tool")) == []
