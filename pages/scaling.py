@@ -1,18 +1,26 @@
 """How tokens and time grow with the length of a conversation."""
 
+from dataclasses import replace
+
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from memdash.api import run_benchmark
-from memdash.core import Progress
+from memdash.bench.tasks import with_tests
+from memdash.core import MemdashError, Progress
 from memdash.report import findings
 from memdash.report.scaling import charts as scaling_charts
 from memdash.report.scaling import data as scaling
 from memdash.report.scaling import text as report
+from memdash.report.style import shorten
+from memdash.scenario.edit import edited
+from memdash.scenario.model import Query, Scenario
+from memdash.scenario.suggest import suggested_questions
 from memdash.ui import frame, state, widgets
 from memdash.ui.cache import cached
 
 STEP, LONGEST = 10, 800
+MOST_OFFERED = 200
 LENGTHS = (100, 300, 1_000, 3_000, 10_000, 30_000)
 
 spec = state.current_spec()
@@ -31,18 +39,72 @@ def measure_latency(length: int) -> tuple[scaling.Latency, ...]:
     return cached(("latency", spec, length), measure, f"Timing {length:,} turns")
 
 
+def measure_own(scenario: Scenario, query: Query, progress: Progress) -> tuple[scaling.Growth, ...]:
+    conversation, fact_turns = scaling.asked_again(scenario, query)
+    fair = replace(spec, protocol="fair", hindsight=False)
+    return scaling.growth(run_benchmark([conversation], fair, progress), fact_turns)
+
+
+def with_questions(scenario: Scenario) -> Scenario:
+    """With its own tests; or, if it has none, with a few suggested questions."""
+    (tested,) = with_tests([scenario], replace(spec, protocol="fair"))
+    return (
+        tested
+        if scaling.followable(tested)
+        else edited(scenario, added=suggested_questions(scenario))
+    )
+
+
+def own_curves(chosen: Scenario, controls: DeltaGenerator) -> tuple[list[report.Curve], str]:
+    key = (spec, chosen.digest)
+    scenario = cached(("followable", *key), lambda _: with_questions(chosen), "Finding questions")
+    if not (questions := scaling.followable(scenario)[:MOST_OFFERED]):
+        raise MemdashError(
+            "This conversation has no test to follow. Add one under More › Ask and label."
+        )
+    query = controls.selectbox("Question", questions, 0, title, width=330)
+    points = cached(
+        ("own growth", *key, query.number),
+        lambda progress: measure_own(scenario, query, progress),
+        "Asking as the conversation grows",
+    )
+    method = f"One question is asked again and again as {shorten(scenario.name)} goes on."
+    if query.suggested:
+        method += " It is a suggested one, which favours keyword search."
+    return report.curves(points), f"{method} Turns count from its evidence."
+
+
+def title(query: Query) -> str:
+    return shorten(f"Needs {', '.join(query.needs)}" if query.hindsight else query.text, 90)
+
+
 def show_tokens(headline: DeltaGenerator, controls: DeltaGenerator) -> None:
-    turns = controls.slider("Turns", STEP, LONGEST, LONGEST, STEP, key="turns", bind="query-params")
+    selected = {scenario.name: scenario for scenario in state.selected_scenarios()}
+    name = controls.selectbox(
+        "Conversation",
+        list(selected),
+        None,
+        placeholder="Generated small talk",
+        key="scaling_on",
+        bind="query-params",
+        width=220,
+    )
+    if name:
+        curves, method = own_curves(selected[name], controls)
+    else:
+        turns = controls.slider(
+            "Turns", STEP, LONGEST, LONGEST, STEP, key="turns", bind="query-params"
+        )
+        points = cached(("growth", spec), measure_growth, "Running the memories at every length")
+        curves, method = report.curves(points, turns), report.GENERATED
     log = controls.toggle("Log scale", key="log", bind="query-params")
-    points = cached(("growth", spec), measure_growth, "Running the memories at every length")
-    curves = report.curves(points, turns)
     with headline:
-        widgets.finding(*report.growth_finding(curves, spec))
+        widgets.finding(*report.growth_finding(curves, spec, method))
     figures = {
         curve.memory: [
-            (f"{curve.tokens:,}", "a question"),
-            (f"×{curve.factor:,.1f}", f"since turn {STEP}"),
-            (f"{curve.totals[-1]:,}", "in all"),
+            (f"{curve.tokens:,}", "tokens now"),
+            (f"×{curve.factor:,.1f}", "growth"),
+            (f"{curve.found.hits}/{curve.found.total}", "fact found"),
         ]
         for curve in curves
     }
@@ -50,14 +112,14 @@ def show_tokens(headline: DeltaGenerator, controls: DeltaGenerator) -> None:
     left, right = st.columns(2)
     with left:
         widgets.section(
-            "Tokens a question",
-            "Small talk shares no words with the question, so searches stay well under the "
-            "budget. The Stress page tries noise that does.",
+            "Tokens a question" + " (✕: fact not found)" * any(c.found.share != 1 for c in curves),
+            "Generated small talk shares no words with the question, so searches stay well under "
+            "the budget. Pick a conversation of your own, or see Stress, for harder noise.",
         )
         widgets.chart(scaling_charts.tokens_a_question(curves, spec, log), "per_question")
     with right:
         widgets.section(
-            f"Total, with a question every {STEP} turns",
+            f"Total, over {len(curves[0].points)} such questions",
             "Before any caching. The Cost page prices it with a cache.",
         )
         widgets.chart(scaling_charts.tokens_in_all(curves, spec, log), "in_all")

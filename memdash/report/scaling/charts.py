@@ -1,5 +1,6 @@
 """Tokens and time against the length of the conversation."""
 
+import math
 from collections.abc import Sequence
 
 import plotly.graph_objects as go
@@ -11,11 +12,28 @@ from memdash.report.scaling.text import Curve
 from memdash.report.style import MUTED, colour, label, safe, styled, symbol
 
 _MARKERS_A_LINE = 6
+_MOST_CROSSES = 12
 
 
 def tokens_a_question(measured: Sequence[Curve], spec: Spec, log: bool = False) -> go.Figure:
     values = [[point.tokens for point in curve.points] for curve in measured]
     figure = _growth(measured, values, spec, "Tokens a question", log)
+    for curve in measured:
+        if lost := [point for point in curve.points if not point.evidence_found]:
+            lost = lost[:: math.ceil(len(lost) / _MOST_CROSSES)]
+            figure.add_scatter(
+                x=[point.filler_turns for point in lost],
+                y=[point.tokens for point in lost],
+                name=safe(label(curve.memory, spec)),
+                mode="markers",
+                marker={
+                    "symbol": "x-thin",
+                    "size": 13,
+                    "line": {"color": colour(curve.memory), "width": 2.5},
+                },
+                hovertemplate="fact not found",
+                cliponaxis=False,
+            )
     if spec.context_limit and spec.context_limit < max(map(max, values)):
         figure.add_scatter(
             x=[0, measured[0].points[-1].filler_turns],

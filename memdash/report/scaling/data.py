@@ -14,6 +14,7 @@ from memdash.scenario.model import FactLabel, Query, Scenario
 ARTICLE_SIZES = (10, 50, 100, 200, 400, 800)
 MOST_FILLER_TURNS = 200_000
 LATENCY_QUESTIONS = 40
+_MOST_ASKINGS = 40
 
 _FACT = Turn(1, "Planner", "Tidewater uses PostgreSQL.")
 _LABEL = FactLabel("f1", 1, "Tidewater", "USES", "PostgreSQL")
@@ -70,11 +71,40 @@ def growth_conversations(sizes: Sequence[int], protocol: str) -> tuple[Scenario,
     return (_with_filler(ordered),)
 
 
-def growth(run: Run) -> tuple[Growth, ...]:
-    """The measurements in a run of `growth_conversations`, by memory and then by size."""
+def followable(scenario: Scenario) -> list[Query]:
+    """The questions that can be asked again and again, those with the earliest evidence first."""
+    scored = (each for each in scenario.queries if _evidence_turns(each, scenario))
+    return sorted(scored, key=lambda each: max(_evidence_turns(each, scenario)))
+
+
+def asked_again(scenario: Scenario, query: Query) -> tuple[Scenario, int]:
+    """A real conversation with one question repeated at intervals after its evidence.
+
+    Also gives how many turns it takes for the evidence to be in, which `growth` needs.
+    """
+    last = max(_evidence_turns(query, scenario))
+    before = sum(turn.number <= last for turn in scenario.turns)
+    after = len(scenario.turns) - before
+    sizes = {round(after * step / _MOST_ASKINGS) for step in range(1, _MOST_ASKINGS + 1)}
+    again = Query(
+        0, query.speaker, query.text, "distant", query.required_fact_ids, needs=query.needs
+    )
+    entries: list[Turn | Query] = []
+    number = {}
+    for seen, turn in enumerate(scenario.turns, 1):
+        number[turn.number] = len(entries) + 1
+        entries.append(replace(turn, number=len(entries) + 1))
+        if seen - before in sizes:
+            entries.append(replace(again, number=len(entries) + 1))
+    labels = tuple(replace(each, turn=number[each.turn]) for each in scenario.labels)
+    return replace(scenario, entries=tuple(entries), labels=labels, hindsight=()), before
+
+
+def growth(run: Run, fact_turns: int = 1) -> tuple[Growth, ...]:
+    """The measurements in a run of such conversations, by memory and then by size."""
     filler = {
         # Before a question come the fact, the filler and the earlier questions.
-        (scenario.name, query.number): query.number - 2 - earlier
+        (scenario.name, query.number): query.number - 1 - fact_turns - earlier
         for scenario in run.scenarios
         for earlier, query in enumerate(scenario.queries)
     }
@@ -104,6 +134,11 @@ def latencies(run: Run) -> tuple[Latency, ...]:
         if each.memory == memory
         if (times := [outcome.latency_ms for outcome in asked[each.scenario, memory]])
     )
+
+
+def _evidence_turns(query: Query, scenario: Scenario) -> list[int]:
+    labelled = (scenario.label_by_id[fact_id].turn for fact_id in query.required_fact_ids)
+    return [*labelled, *query.stood_in]
 
 
 def _with_filler(sizes: Sequence[int]) -> Scenario:

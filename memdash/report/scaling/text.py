@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, takewhile
 
 from memdash.bench.run import Spec
+from memdash.bench.statistics import Rate
 from memdash.report.findings import Finding, milliseconds
 from memdash.report.scaling.data import Growth, Latency
 from memdash.report.style import label
 from memdash.report.summary import is_ceiling
 from memdash.report.tables import Row
+
+GENERATED = "Measured on a generated conversation: one fact, then small talk, then a question."
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,10 @@ class Curve:
         return self.tokens / max(self.points[0].tokens, 1)
 
     @property
+    def found(self) -> Rate:
+        return Rate.of(point.evidence_found for point in self.points)
+
+    @property
     def totals(self) -> list[int]:
         """The running total, if the question is asked at every measured size."""
         return list(accumulate(point.tokens for point in self.points))
@@ -41,7 +48,7 @@ def curves(points: Sequence[Growth], up_to: int | None = None) -> list[Curve]:
     ]
 
 
-def growth_finding(measured: Sequence[Curve], spec: Spec) -> Finding:
+def growth_finding(measured: Sequence[Curve], spec: Spec, method: str = GENERATED) -> Finding:
     ranked = [curve for curve in measured if not is_ceiling(curve.memory)] or list(measured)
     most = max(ranked, key=lambda curve: curve.tokens)
     first, last = most.points[0].filler_turns, most.points[-1].filler_turns
@@ -58,8 +65,7 @@ def growth_finding(measured: Sequence[Curve], spec: Spec) -> Finding:
         verb = "needs" if len(names) == 1 else "need"
         who = " and ".join(names) if len(names) < 3 else f"{len(names)} others"
         headline += f"; {who} {verb} {fewest:,}"
-    detail = "Measured on a generated conversation: one fact, then small talk, then a question."
-    return Finding(f"{headline}.", " ".join([detail, *_losses(measured, spec)]))
+    return Finding(f"{headline}.", " ".join([method, *_losses(measured, spec)]))
 
 
 def growth_rows(measured: Sequence[Curve], spec: Spec) -> list[Row]:
@@ -111,7 +117,7 @@ def _losses(measured: Sequence[Curve], spec: Spec) -> list[str]:
     sentences = []
     for curve in measured:
         if not curve.points[-1].evidence_found:
-            lost = next(point for point in curve.points if not point.evidence_found)
+            *_, lost = takewhile(lambda point: not point.evidence_found, reversed(curve.points))
             what = f"fails ({lost.error})" if lost.error else "has lost the fact"
             sentences.append(f"{label(curve.memory, spec)} {what} by turn {lost.filler_turns:,}.")
     return sentences
