@@ -15,13 +15,14 @@ def best_connected(history: GraphHistory) -> list[str]:
     return sorted(history.entities, key=lambda name: -len(history.entities[name]))
 
 
-def showiness(history: GraphHistory) -> tuple[bool, float]:
-    """Sorts last the graph that makes the best first picture: a change and a join, in one piece."""
+def showiness(history: GraphHistory) -> tuple[bool, bool, float]:
+    """Highest for the best first picture: a change and a join, readable, and in one piece."""
     graph = nx.Graph(ends for i in range(len(history.facts)) if len(ends := history.ends(i)) == 2)
     main: set[str] = max(nx.connected_components(graph), key=len, default=set())
     has_change = any(old.subject in main for old, _ in history.supersessions)
     has_join = any(all(graph.degree(end) > 1 for end in link) for link in graph.edges(main))
-    return has_change and has_join, len(main) / max(len(graph), 1)
+    is_readable = len(graph) <= READABLE_ENTITIES
+    return has_change and has_join, is_readable, len(main) / max(len(graph), 1)
 
 
 def neighbourhood(

@@ -4,13 +4,13 @@ import pytest
 
 from memdash.core import Turn
 from memdash.scenario.model import Scenario
+from tests.ui.visitor import bring
 
 
 @pytest.fixture
 def open_graph(app):
     def open_with(scenario):
-        app.session_state["visitor"].own[scenario.name] = scenario
-        app.session_state["visitor"].next_selection = [scenario.name]
+        bring(app, scenario)
         app.switch_page("pages/graph.py").run()
         assert not app.exception
         return app
