@@ -1,23 +1,25 @@
-"""The finding, how sure it is, and why each memory missed."""
+"""How each memory builds its prompt, which one wins, why, and at what cost."""
 
 import streamlit as st
 
 from memdash.bench.parts import build_parts
-from memdash.report import charts, findings, published, summary, tables
+from memdash.report import charts, distance, findings, published, summary, tables
+from memdash.report.ladder import EXPLANATION, Ladder, climb
 from memdash.report.overflow import overflows
+from memdash.report.overview.ladder_chart import ladder_chart
 from memdash.report.style import label
 from memdash.ui import model_panel, state, widgets
 from memdash.ui.cache import cached
-
-MOST_CARDS = 6  # two rows of them; more would push the chart off the screen
+from memdash.ui.example import worked_example
 
 run = state.current_run()
 spec, measures = run.spec, summary.scored_measures(run)
+digests = [each.digest for each in run.scenarios]
 
 
 def show_overflow(limit: int) -> None:
     found = cached(
-        ("overflow", limit, spec.tokenizer, *(each.digest for each in run.scenarios)),
+        ("overflow", limit, spec.tokenizer, *digests),
         lambda _: overflows(run.scenarios, limit, build_parts(state.current_spec()).count_tokens),
         "Measuring full history",
     )
@@ -33,21 +35,55 @@ def show_published() -> None:
     st.markdown("\n".join(f"- {reason}" for reason in published.WHY_PROTOCOLS_DIFFER))
 
 
-def show_tradeoff_and_causes() -> None:
+def show_result() -> None:
+    widgets.chart(charts.accuracy_by_type(run, measures[:1]), "by_type")
+    st.caption(widgets.escape(tables.type_legend(run)))
+    if any(each.hindsight for each in run.scenarios):
+        widgets.section("By how far back the values stood")
+        st.markdown(widgets.escape(distance.finding(run)))
+        widgets.chart(distance.chart(run), "by_distance")
+        st.caption(findings.NECESSARY_NOT_SUFFICIENT)
+
+
+def show_trade_offs() -> None:
+    # Imported here, so that the prices load after the first chart is on the screen.
+    from memdash.cost.bills import price_requests
+    from memdash.report.overview.trade_offs import trade_off_rows
+    from memdash.ui.pricing import billed_spec, current_pricing, request_logs
+
+    widgets.section("The trade-offs")
+    billed, pricing = billed_spec(run), current_pricing()
+    logs = request_logs(state.selected_scenarios(), billed, pricing)
+    bills = price_requests(logs, pricing, billed.memories, run)
+    rows = trade_off_rows(run, bills)
+    st.table([{name: widgets.escape(cell) for name, cell in row.items()} for row in rows])
+    st.caption(
+        f"Tokens and time are for one question. The bill is for {pricing.volume:,} such "
+        "conversations a month, each memory cached as suits it best; the Cost page has the prices."
+    )
+    st.page_link("pages/memo.py", label="Decide the memory and the budget together →")
+
+
+def show_ladder() -> Ladder | None:
+    if state.opened_run():  # today's memories may not be those that it ran
+        return None
+    key = ("ladder", spec, *digests)
+    ladder = cached(key, lambda report: climb(run, report), "Switching the graph's parts off")
+    if ladder:
+        widgets.section("What each part of the graph adds", EXPLANATION)
+        widgets.chart(ladder_chart(ladder), "ladder")
+        parts = (f"**{step.name}**: {step.adds.lower()}." for step in ladder.steps)
+        st.caption(" ".join((*parts, "The range after each gain is its 95% interval.")))
+    return ladder
+
+
+def show_tokens_and_causes() -> None:
     few = len(spec.memories) <= charts.FEW_MEMORIES
     left, right = st.columns(2, gap="medium") if few else (st.container(), st.container())
     with left:
-        widgets.section("Accuracy against tokens", "Up and to the left is better.")
-        measure = st.segmented_control(
-            "Accuracy as",
-            measures,
-            default=measures[0],
-            required=True,
-            format_func=summary.MEASURES.__getitem__,
-            label_visibility="collapsed",
-            size="small",
-        )
-        widgets.chart(charts.accuracy_against_tokens(run, measure), "tradeoff")
+        widgets.section("Accuracy against tokens")
+        st.caption("Up and to the left is better.")
+        widgets.chart(charts.accuracy_against_tokens(run, measures[0]), "tradeoff")
     with right:
         meanings = (
             f"- **{tables.CAUSE_LABELS[c]}**: {m}" for c, m in tables.CAUSE_MEANINGS.items()
@@ -62,33 +98,41 @@ def show_tradeoff_and_causes() -> None:
             st.switch_page("pages/queries.py", query_params=filters)
 
 
-def show_certainty() -> None:
-    rivals = [each.memory for each in summary.ranking(run, measures[0])]
-    if not tables.comparison_rows(run):
-        return
-    widgets.section(
-        "How sure is this?",
-        "Two memories are compared on the same questions: a win is one that only the first got. "
-        "The test is exact over questions, and from 20 conversations on, a lead must also survive "
-        "a bootstrap over conversations. The range beside each rate is its 95% Wilson interval.",
-    )
-    first = rivals[0]
-    if len(rivals) > 2:
-        first = st.selectbox("Compare", rivals, format_func=lambda m: label(m, spec), width=300)
-    widgets.table(tables.comparison_rows(run, first))
-
-
-def show_risks() -> None:
-    if rows := tables.risk_rows(run):
-        widgets.section(
-            "What accuracy hides",
-            "- **Stale value in context**: of the questions about something that changed, those "
-            "whose prompt still held the old value.\n"
-            "- **True facts retired**: facts that a question needed, marked as superseded.\n"
-            "- **Abstained**: unanswerable questions left unanswered. They are in no other rate.\n"
-            "- **Lucky guesses**: right answers without their evidence, which earn nothing.",
+def show_second_measure() -> None:
+    with st.expander(f"The second measure: {summary.MEASURES[measures[1]].lower()}"):
+        st.markdown(
+            "**Evidence found**: the prompt held all that the question needs. **Answered**: a "
+            "reader then also gave the right answer from it."
         )
-        widgets.table(rows)
+        widgets.chart(charts.accuracy_by_type(run, measures[1:]), "second_measure")
+
+
+def show_statistics(detail: str) -> None:
+    with st.expander("How sure is this?"):
+        st.markdown(widgets.escape(detail))
+        widgets.table(tables.accuracy_rows(run))
+        rivals = [each.memory for each in summary.ranking(run, measures[0])]
+        if tables.comparison_rows(run):
+            first = rivals[0]
+            if len(rivals) > 2:
+                first = st.selectbox("Compare", rivals, 0, lambda m: label(m, spec), width=300)
+            widgets.table(tables.comparison_rows(run, first))
+        st.caption(
+            "Two memories are compared on the same questions: a win is one that only the first "
+            "got. The test is exact over questions, and from 20 conversations on, a lead must also "
+            "survive a bootstrap over conversations. The range beside a rate is its 95% interval."
+        )
+    if rows := tables.risk_rows(run):
+        with st.expander("What accuracy hides"):
+            widgets.table(rows)
+            st.markdown(
+                "- **Stale value in context**: of the questions about something that changed, "
+                "those whose prompt still held the old value.\n"
+                "- **True facts retired**: facts that a question needed, marked as superseded.\n"
+                "- **Abstained**: unanswerable questions left unanswered. They are in no other "
+                "rate.\n"
+                "- **Lucky guesses**: right answers without their evidence, which earn nothing."
+            )
 
 
 def show_unscored() -> None:
@@ -97,29 +141,47 @@ def show_unscored() -> None:
         with column:
             widgets.chart(charts.per_question(run.outcomes, spec, field), field)
     st.caption(findings.counting(spec))
-    st.page_link(
-        "pages/ask.py", label="Label a few questions to get scores", icon=":material/edit:"
-    )
+    st.page_link("pages/ask.py", label="Make a few tests to get scores", icon=":material/edit:")
 
 
-widgets.finding(*findings.overall(run))
+def scope_sentence() -> str:
+    return f"{findings.scope(run).capitalize()}."
+
+
+verdict = findings.overall(run)
+with st.container(horizontal=True, vertical_alignment="top", wrap=False):
+    headline = st.container(width="stretch").empty()
+    if st.button("Bring your own log", type="primary", icon=":material/upload:"):
+        st.switch_page("pages/scenarios.py")
+with headline:
+    widgets.finding(verdict.headline, scope_sentence() if measures else verdict.detail)
 if spec.context_limit and "history" in spec.memories:
     show_overflow(spec.context_limit)
-widgets.caveats(run)
+if notes := findings.failures(run):
+    st.warning("  \n".join(map(widgets.escape, notes)), icon=":material/warning:")
 if measures:
-    if len(spec.memories) <= MOST_CARDS:
-        widgets.memory_cards(tables.accuracy_figures(run), spec)
-    else:
-        widgets.table(tables.accuracy_rows(run))
     if spec.protocol == "article":
         show_published()
-    widgets.chart(charts.accuracy_by_type(run), "by_type")
-    st.caption(
-        f"By type of question, with the number asked. {widgets.escape(findings.method(run))}"
-    )
-    show_tradeoff_and_causes()
-    show_certainty()
-    show_risks()
+    else:
+        worked_example(run)
+    show_result()
+if notes := findings.provenance(run):
+    st.caption(f":material/info: {widgets.escape(' '.join(notes))}")
+if measures:
+    trade_offs, ladder_slot = st.container(), st.container()
+    show_tokens_and_causes()
+    if len(measures) > 1:
+        show_second_measure()
+    show_statistics(verdict.detail)
+    st.caption(widgets.escape(findings.method(run)))
+    # These two replay the conversations again, so they come after all that is ready.
+    with ladder_slot:
+        ladder = show_ladder()
+    if ladder and ladder.finding:
+        with headline:
+            widgets.finding(verdict.headline, ladder.finding)
+    with trade_offs:
+        show_trade_offs()
 elif run.outcomes:
     show_unscored()
 model_panel.usage(run)

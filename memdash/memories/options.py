@@ -39,6 +39,7 @@ class MemoryKind:
     look: tuple[str, str] | None = None  # its colour, and its Plotly marker
     # From the memory, its name on screen and the turns that it has seen, to an `Inside`.
     inside: Callable[..., Any] | None = None
+    suits: str = ""  # finishes "Choose it when"
     advice: str = "Use {label} at {budget} tokens"  # how a recommendation of it begins
     complexity: int = 9  # how much a team has to build and run; the lower wins a tie
     retrieves: bool = False  # what it sends depends on the question

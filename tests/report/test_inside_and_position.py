@@ -1,13 +1,14 @@
 import json
 
 from memdash.api import memory_at
-from memdash.bench.run import Outcome, Run, Spec
+from memdash.bench.run import Run, Spec
 from memdash.core import Turn
 from memdash.memories.inside import HELD, REVISED
 from memdash.report.inside.views import look_inside
 from memdash.report.position import depths as position
 from memdash.scenario.model import Scenario
 from tests.browser import navigate, settle, visit
+from tests.runs import outcome as made
 
 SAID = ["Quillfish uses MySQL.", "Sounds good.", "Quillfish now uses Postgres.", "Thanks a lot."]
 SCENARIO = Scenario("s", tuple(Turn(n, "Ann", text) for n, text in enumerate(SAID, 1)))
@@ -39,7 +40,7 @@ def test_any_other_memory_is_shown_through_its_contents():
 
 def test_depth_is_the_share_of_other_text_that_comes_first():
     context = ("a" * 10, "b" * 20, "c" * 30)
-    outcome = Outcome("s", "rag", 4, "?", "direct", context, 15, 0, evidence_lines=(0, 1, 2))
+    outcome = made("rag", 4, context=context, tokens=15, evidence_lines=(0, 1, 2))
     placed = position.placements(Run(Spec(("rag", "graph")), (), (outcome,)))
     assert list(placed) == ["rag"]
     assert [each.depth for each in placed["rag"]] == [0, 0.25, 1]

@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 from memdash.api import run_benchmark, sweep_budgets
-from memdash.bench.run import Outcome, Run, Spec
+from memdash.bench.run import Run, Spec
 from memdash.memories.search.memory import SearchMemory
 from memdash.report.stress import data as stress
 from memdash.report.stress.charts import sweep_chart
@@ -11,6 +11,7 @@ from memdash.report.stress.text import Flip, flip_sentence, flips, rates
 from memdash.report.summary import summarise
 from memdash.scenario.generator import Settings, generate
 from tests.browser import navigate, settle, visit
+from tests.runs import outcome
 
 
 def sweep_of(**hits):
@@ -18,7 +19,7 @@ def sweep_of(**hits):
     steps = []
     for budget, counts in zip(stress.BUDGETS, zip(*hits.values(), strict=True), strict=False):
         outcomes = tuple(
-            Outcome("talk", memory, turn, "?", "direct", (), 1, 0, evidence_found=turn < count)
+            outcome(memory, turn, found=turn < count)
             for memory, count in zip(hits, counts, strict=True)
             for turn in range(20)
         )

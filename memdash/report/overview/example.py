@@ -1,0 +1,86 @@
+"""One real question, and which parts of its conversation each memory put in the prompt."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from memdash.bench.run import Outcome, Run
+from memdash.core import Turn
+from memdash.report.style import excerpt, shorten
+from memdash.report.summary import by_question, result
+from memdash.scenario.model import Query, Scenario
+
+_MOST_NEEDED = 3  # turns; more would not fit above the picture
+_QUOTE = 150  # characters, shared by the turns that are needed
+_MATCHED = 60  # characters of a line that are looked for in the turns
+
+
+@dataclass(frozen=True)
+class Example:
+    scenario: str
+    query_type: str
+    question: str
+    turns: tuple[int, ...]  # the numbers of those that the memories had seen
+    needed: tuple[tuple[int, str], ...]  # each turn that holds evidence, with a quote from it
+    prompts: tuple[tuple[Outcome, frozenset[int]], ...]  # with the turns that each drew on
+
+
+def examples(run: Run) -> list[Sequence[Outcome]]:
+    """The scored questions, each as its outcomes. Those that tell the memories apart lead."""
+    scored = [each for each in by_question(run).values() if result(each[0], "evidence") is not None]
+
+    def dullness(outcomes: Sequence[Outcome]) -> tuple[bool, bool]:
+        found = [each.evidence_found for each in outcomes]
+        return all(found) or sum(map(bool, found)) < 2, outcomes[0].query_type != "join"
+
+    return sorted(scored, key=dullness)
+
+
+def example(run: Run, outcomes: Sequence[Outcome]) -> Example:
+    first = outcomes[0]
+    scenario = next(each for each in run.scenarios if each.name == first.scenario)
+    query = next(each for each in scenario.queries if each.number == first.turn)
+    seen = [turn for turn in scenario.turns if turn.number < query.asked_at]
+    question = shorten(query.text, 110)
+    if query.hindsight:
+        calls = scenario.turn_by_number[query.number].calls
+        action = f"calls {calls[0].name} with" if calls else "replies with"
+        question = shorten(f"The agent {action} {', '.join(query.needs)}", 110)
+    return Example(
+        scenario.name,
+        query.query_type,
+        question,
+        tuple(turn.number for turn in seen),
+        _needed(query, scenario),
+        tuple((each, _turns_behind(each.context, seen)) for each in outcomes),
+    )
+
+
+def _needed(query: Query, scenario: Scenario) -> tuple[tuple[int, str], ...]:
+    labelled = (scenario.label_by_id[fact_id].turn for fact_id in query.required_fact_ids)
+    numbers = sorted({*labelled, *query.stood_in})[:_MOST_NEEDED]
+    sought = [" ".join(query.needs), query.text]
+    return tuple(
+        (number, _quote(scenario.turn_by_number[number], query, sought, _QUOTE // len(numbers)))
+        for number in numbers
+    )
+
+
+def _quote(turn: Turn, query: Query, sought: Sequence[str], most: int) -> str:
+    if value := next((each for each in query.needs if each in turn.body), None):
+        start = max(turn.body.index(value) - max(most - len(value), 0) // 3, 0)
+        return shorten(f"{'…' * bool(start)}{turn.body[start:]}", most)
+    return excerpt(turn.line, sought, most + len(turn.speaker)).removeprefix(f"{turn.speaker}: ")
+
+
+def _turns_behind(lines: Iterable[str], turns: Sequence[Turn]) -> frozenset[int]:
+    """An outcome keeps only its lines, so each is traced to a turn by its words."""
+    whole: dict[str, list[int]] = {}
+    for turn in turns:
+        whole.setdefault(turn.line, []).append(turn.number)
+    found = set()
+    for line in lines:
+        if whole.get(line):
+            found.add(whole[line].pop())
+        elif start := line.partition(": ")[2][:_MATCHED]:
+            found.update([turn.number for turn in turns if start in turn.body][-1:])
+    return frozenset(found)

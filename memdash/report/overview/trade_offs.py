@@ -1,0 +1,27 @@
+"""Accuracy, tokens, latency and the bill side by side, with when to choose each memory."""
+
+from collections.abc import Sequence
+
+from memdash.bench.run import Run
+from memdash.cost.bills import Bill
+from memdash.memories.registry import memory_kinds
+from memdash.report.cost.text import dollars
+from memdash.report.findings import milliseconds
+from memdash.report.style import label
+from memdash.report.summary import MEASURES, scored_measures, summarise
+
+
+def trade_off_rows(run: Run, bills: Sequence[Bill]) -> list[dict[str, str]]:
+    monthly = {bill.memory: dollars(bill.monthly_usd) for bill in bills if bill.requests}
+    kinds = memory_kinds()
+    return [
+        {
+            "Memory": label(memory, run.spec),
+            **{MEASURES[measure]: str(each.rate(measure)) for measure in scored_measures(run)[:1]},
+            "Tokens sent": f"{each.tokens:,.0f}",
+            "Time to recall": milliseconds(each.latency_median_ms),
+            "Bill a month": monthly.get(memory, "–"),
+            "Choose it when": kinds[memory].suits if memory in kinds else "",
+        }
+        for memory, each in summarise(run).items()
+    ]

@@ -1,0 +1,73 @@
+"""The Overview's picture: how each memory builds its prompt, on one real question."""
+
+from collections.abc import Set
+from html import escape
+from pathlib import Path
+
+import streamlit as st
+
+from memdash.bench.run import Outcome, Run
+from memdash.english.counts import counted
+from memdash.memories.registry import memory_kinds
+from memdash.report.overview.example import Example, example, examples
+from memdash.report.style import colour, shorten
+from memdash.report.summary import TYPE_MEANINGS
+from memdash.ui import widgets
+
+_MOST_CARDS = 6
+_MOST_TICKS = 70  # in a longer conversation, one tick stands for several turns
+_SHOWN = "overview_example"
+
+
+@st.fragment
+def worked_example(run: Run) -> None:
+    if not (questions := examples(run)):
+        return
+    place = st.session_state.get(_SHOWN, 0)
+    shown = example(run, questions[place % len(questions)])
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.html(_question(shown), width="stretch")
+        st.button("Another question", on_click=st.session_state.update, args=({_SHOWN: place + 1},))
+    widgets.card_grid([_card(shown, *each, run) for each in shown.prompts[:_MOST_CARDS]])
+    st.html(Path(__file__).with_suffix(".css"))
+
+
+def _question(shown: Example) -> str:
+    meaning = TYPE_MEANINGS.get(shown.query_type)
+    kind = shorten(shown.query_type, 30) + (f": {meaning}" if meaning else "")
+    needed = " ".join(
+        f'<span class="md-need">{place}</span> {escape(quote)}'
+        for place, (_, quote) in enumerate(shown.needed, 1)
+    )
+    return (
+        f'<p class="md-asked"><b>For example: {escape(shown.question)}</b> '
+        f'<span class="md-tag" title="{escape(shown.scenario)}">{escape(kind)}</span></p>'
+        + (f'<p class="md-needed">The evidence: {needed}</p>' if needed else "")
+    )
+
+
+def _card(shown: Example, outcome: Outcome, sent: Set[int], run: Run) -> str:
+    kind = memory_kinds().get(outcome.memory)
+    mood, verdict = ("md-good", "✓ found") if outcome.evidence_found else ("md-bad", "✕ missed")
+    return (
+        f'<div class="md-titled">{widgets.memory_heading(outcome.memory, run.spec)}'
+        f'<span class="md-tag {mood}">{verdict}</span></div>'
+        f'<p class="md-how">{escape(kind.description) if kind else ""}</p>'
+        f'<div class="md-strip" style="--memory: {colour(outcome.memory)}">'
+        f"{_ticks(shown, sent)}</div>"
+        f'<p class="md-how">Sent {len(sent):,} of {counted(len(shown.turns), "turn")}: '
+        f"<b>{counted(outcome.tokens, 'token')}</b></p>"
+    )
+
+
+def _ticks(shown: Example, sent: Set[int]) -> str:
+    size = -(-len(shown.turns) // _MOST_TICKS) or 1
+    places = {number: place for place, (number, _) in enumerate(shown.needed, 1)}
+    ticks = []
+    for start in range(0, len(shown.turns), size):
+        numbers = shown.turns[start : start + size]
+        needed = [number for number in numbers if number in places]
+        mark = f'<span class="md-need">{places[needed[0]]}</span>' if needed else ""
+        is_sent = not sent.isdisjoint(needed or numbers)
+        ticks.append(f'<i class="{"md-sent" * is_sent}">{mark}</i>')
+    return "".join(ticks)
