@@ -16,12 +16,13 @@ from memdash.report.cost.text import bill_warnings
 from memdash.scenario.load import load_path
 from memdash.scenario.model import Scenario
 
-LOGS = Path(__file__).parent / "logs"
+HAIKU_CHAT = Path(__file__).parent / "logs" / "haiku_minimum.json"
+TOOL_USE = Path(__file__).parents[1] / "scenario" / "exports" / "tools_openai.json"
 HISTORY = Spec(("history",))
 
 
 def history_bill(file, pricing):
-    return api.price_memories(load_path(LOGS / file).scenarios, HISTORY, pricing)[0]
+    return api.price_memories(load_path(file).scenarios, HISTORY, pricing)[0]
 
 
 def talk(exchanges):
@@ -61,14 +62,14 @@ def test_a_model_brings_its_own_minimum_and_lifetime(model, minimum, ttl):
 
 
 def test_nothing_is_cached_below_haikus_minimum():
-    bill = history_bill("haiku_minimum.json", Pricing("claude-haiku-4-5", system=2000))
+    bill = history_bill(HAIKU_CHAT, Pricing("claude-haiku-4-5", system=2000))
     assert bill.read_share == 0
     assert bill.usd == bill.cached_usd == bill.uncached_usd == pytest.approx(0.01808, rel=0.01)
 
 
 def test_tool_definitions_are_input_and_calls_are_output():
-    bill = history_bill("tools_openai.json", Pricing("gpt-5"))
-    (scenario,) = load_path(LOGS / "tools_openai.json").scenarios
+    bill = history_bill(TOOL_USE, Pricing("gpt-5"))
+    (scenario,) = load_path(TOOL_USE).scenarios
     (without,) = api.price_memories([replace(scenario, tools=())], HISTORY, Pricing("gpt-5"))
     assert bill.requests == 3
     assert 3 * (bill.peak_prompt - without.peak_prompt) >= 810

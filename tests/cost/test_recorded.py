@@ -25,7 +25,7 @@ from memdash.scenario.bundled import bundled_agent_logs
 from memdash.scenario.exchanges import repeated
 from memdash.scenario.model import Scenario
 
-LOGS = Path(__file__).parent / "logs"
+LOGS = Path(__file__).parents[1] / "scenario" / "exports"
 SONNET, HAIKU = "claude-sonnet-4-6", "claude-haiku-4-5"
 
 

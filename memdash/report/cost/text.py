@@ -251,9 +251,3 @@ def _break_even(bill: Bill) -> str:
     if bill.memory == BASELINE:
         return "–"
     return f"turn {bill.break_even_turn:,}" if bill.break_even_turn else "not reached"
-
-
-def assumptions(scenarios: Sequence[Scenario], spec: Spec, pricing: Pricing) -> dict[str, str]:
-    from memdash.report.cost import assumptions as moved
-
-    return moved.assumptions(scenarios, spec, pricing)
