@@ -1,84 +1,136 @@
-"""Evidence found by the graph and its rivals, extraction quality, and what a size cap costs."""
+"""Evidence found by each memory on every kind of conversation, tuned and untuned parts apart."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+import argparse
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from benchmarks import datasets
-from memdash.api import memory_at, run_benchmark
-from memdash.bench.run import Outcome, Spec
+from memdash.bench.context import fit, shortlist
+from memdash.bench.evidence import Evidence
 from memdash.bench.statistics import Rate
-from memdash.memories.graph import GraphMemory
-from memdash.report.graph.extraction import score_extraction
+from memdash.core import Embedder, Snippet, Turn
+from memdash.memories.options import MemoryOptions
+from memdash.memories.registry import memory_kind
+from memdash.retrieval.embeddings import load_embedder
+from memdash.scenario.hindsight import REPLY_VALUE
 from memdash.scenario.model import Scenario
 
-WITHOUT_A_MODEL = Spec(("graph", "rag", "bm25", "rag-2hop"))
-WITH_EMBEDDINGS = Spec(("graph", "rag", "hybrid", "rag-2hop"), embeddings=True)
-# Not the extractor's own test of mood, which would make this check unable to fail.
-PROPOSAL_WORDS = {"maybe", "perhaps", "could", "should", "might", "suppose", "if", "let's", "shall"}
+# From keywords to facts, each adds one thing to the one before; rag is the usual rival.
+LADDER = ("bm25", "ranked", "graph-links", "graph")
+ON_CHATS = ("rag", *LADDER)
+ON_LOGS = (*ON_CHATS, "window", "clearing", "compaction", "window+ranked", "window+graph")
+WITH_EMBEDDINGS = ("rag", "hybrid", "ranked", "graph")
+OTHER_BUDGETS = {"Team chats": (128,), "Coding logs": (16_000,)}
 
 
-def print_row(title: str, outcomes: Sequence[Outcome]) -> None:
-    cells = []
-    for memory in dict.fromkeys(each.memory for each in outcomes):
-        scored = [o for o in outcomes if o.memory == memory and o.evidence_found is not None]
-        found = sum(bool(each.evidence_found) for each in scored)
-        cells.append(f"{memory} {found / len(scored):.1%} ({found}/{len(scored)})")
-    print(f"  {title:<34}", " | ".join(cells), flush=True)
+@dataclass(frozen=True)
+class Sent:
+    evidence: Evidence
+    snippets: Sequence[Snippet]
+
+    @property
+    def is_found(self) -> bool:
+        return bool(self.evidence.arrival(self.snippets).found)
 
 
-def print_evidence(spec: Spec, tuned_on: list[Scenario], held_back: list[Scenario]) -> None:
-    outcomes = run_benchmark(tuned_on + held_back, replace(spec, budget=500)).outcomes
-    unseen = {scenario.name for scenario in held_back}
-    for title, chosen in (
-        ("LoCoMo, 500", outcomes),
-        ("  tuned on", [each for each in outcomes if each.scenario not in unseen]),
-        ("  held back", [each for each in outcomes if each.scenario in unseen]),
-    ):
-        if chosen:
-            print_row(title, chosen)
-            print_row("    multi-hop", [each for each in chosen if each.query_type == "multi-hop"])
-    for title, scenarios, budget in (
-        ("Bundled chats, 256 (tuned on)", datasets.bundled("chat"), 256),
-        ("Tuning chats, 256 (tuned on)", datasets.folder("tuning"), 256),
-        ("Held-out chats, 256", datasets.folder("held_out"), 256),
-        ("Article-style, 64 (tuned on)", datasets.bundled("article"), 64),
-    ):
-        print_row(title, run_benchmark(scenarios, replace(spec, budget=budget)).outcomes)
+def contexts(
+    scenarios: Sequence[Scenario],
+    name: str,
+    budget: int,
+    embedder: Embedder | None = None,
+    cap: int | None = None,
+) -> Iterator[Sent]:
+    """What `memdash run` would send for each scored question, without its reader.
 
-
-def print_extraction(title: str, scenarios: Sequence[Scenario]) -> None:
-    scores, from_unsettled = [], []
+    On an agent's log only the tests of tool arguments count, as they do in a run.
+    """
     for scenario in scenarios:
-        graph = memory_at(scenario, "graph", Spec())
-        assert isinstance(graph, GraphMemory)
-        scores.append(score_extraction(scenario, graph.facts()))
-        with_facts = {fact.turn for fact in graph.facts()}
-        labelled = {label.turn for label in scenario.labels}
-        from_unsettled += [
-            turn.number in with_facts
-            for turn in scenario.turns
-            if turn.number not in labelled
-            and ("?" in turn.text or not PROPOSAL_WORDS.isdisjoint(turn.text.lower().split()))
+        options = MemoryOptions(
+            budget,
+            system=scenario.system,
+            aliases=scenario.aliases,
+            embedder=embedder,
+            graph_cap=cap,
+        )
+        memory = memory_kind(name).factory(options)
+        for entry in scenario.in_asking_order():
+            if isinstance(entry, Turn):
+                memory.observe(entry)
+                continue
+            evidence = Evidence(entry, scenario)
+            if (evidence.excerpts or evidence.needs) and entry.query_type != REPLY_VALUE:
+                ranked = shortlist(memory.recall(entry.text), budget)
+                yield Sent(evidence, fit(ranked, scenario.turn_by_number, budget).snippets)
+
+
+def print_table(
+    kinds: Sequence[datasets.Kind],
+    names: Sequence[str],
+    parts: Sequence[str],
+    embedder: Embedder | None = None,
+) -> None:
+    """As Markdown, in percent."""
+    print("| Data | Part | Budget | Questions |", " | ".join(names), "|")
+    print("|---|---|" + "--:|" * (len(names) + 2))
+    for kind in kinds:
+        for budget in (kind.budget, *OTHER_BUDGETS.get(kind.name, ())):
+            for part in (part for part in parts if getattr(kind, part)):
+                found = [
+                    [
+                        sent.is_found
+                        for sent in contexts(getattr(kind, part), name, budget, embedder)
+                    ]
+                    for name in names
+                ]
+                cells = " | ".join(f"{100 * sum(each) / len(each):.1f}" for each in found)
+                print(
+                    f"| {kind.name} | {part} | {budget:,} | {len(found[0])} | {cells} |", flush=True
+                )
+    print()
+
+
+def print_outdated(title: str, scenarios: Sequence[Scenario]) -> None:
+    cells = []
+    for name in ("rag", "ranked", "graph"):
+        sent = [
+            each
+            for each in contexts(scenarios, name, 256)
+            if each.evidence.query.query_type == "update"
         ]
-    recall = Rate(sum(s.found for s in scores), sum(s.labelled for s in scores))
-    precision = Rate(sum(s.right for s in scores), sum(s.extracted for s in scores))
-    print(f"  {title:<26} recall {recall}, precision {precision}, ", end="")
-    print(f"a fact from questions and proposals {Rate.of(from_unsettled)}")
+        stale = sum(bool(each.evidence.stale_lines(each.snippets)) for each in sent)
+        found = sum(each.is_found for each in sent)
+        cells.append(f"{name} {stale} of {len(sent)} (the new value: {found})")
+    print(f"  {title}: {'; '.join(cells)}")
+
+
+def parsed_arguments() -> argparse.Namespace:
+    parser = datasets.outside_parser(__doc__)
+    parser.add_argument("--embeddings", action="store_true", help="with embeddings; slower")
+    parser.add_argument(
+        "--parts", nargs="+", choices=("tuned", "untuned"), default=("tuned", "untuned")
+    )
+    return parser.parse_args()
 
 
 def main() -> None:
-    tuned_on, held_back = datasets.locomo(datasets.locomo_parser(__doc__).parse_args().locomo)
-    for title, spec in (("no model", WITHOUT_A_MODEL), ("with embeddings", WITH_EMBEDDINGS)):
-        print(f"Evidence found, {title}")
-        print_evidence(spec, tuned_on, held_back)
-    print("Extraction")
-    print_extraction("Bundled chats (tuned on)", datasets.bundled("chat"))
-    print_extraction("Tuning chats (tuned on)", datasets.folder("tuning"))
-    print_extraction("Held-out chats", datasets.folder("held_out"))
-    print("Evidence found under a size cap, bundled chats of 120 turns")
+    arguments = parsed_arguments()
+    kinds = datasets.kinds(arguments)
+    if arguments.embeddings:
+        print("Evidence found, with embeddings\n")
+        print_table(kinds, WITH_EMBEDDINGS, arguments.parts, load_embedder())
+        return
+    print("Evidence found, with no embeddings\n")
+    print_table([kind for kind in kinds if not kind.is_agent_log], ON_CHATS, arguments.parts)
+    if logs := [kind for kind in kinds if kind.is_agent_log]:
+        print_table(logs, ON_LOGS, arguments.parts)
+    print("Questions about a change whose context holds an outdated statement, at 256 tokens")
+    print_outdated("Bundled (tuned)", datasets.bundled("chat") + datasets.bundled("article"))
+    print_outdated("Tuning chats (tuned)", datasets.folder("tuning"))
+    print_outdated("Held-out chats", datasets.folder("held_out"))
+    print("The graph under a size cap, on the bundled chats of 120 turns (tuned)")
     for cap in (None, 60, 30):
-        capped = run_benchmark(datasets.bundled("chat"), Spec(("graph",), graph_cap=cap))
-        print_row(f"{cap or 'no'} cap", capped.outcomes)
+        sent = contexts(datasets.bundled("chat"), "graph", 256, cap=cap)
+        print(f"  {cap or 'no'} cap: {Rate.of([each.is_found for each in sent])}")
 
 
 if __name__ == "__main__":

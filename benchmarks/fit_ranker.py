@@ -18,6 +18,7 @@ from benchmarks.regression import Example, fit
 from memdash.bench.evidence import Evidence
 from memdash.core import Embedder, Memory, Turn
 from memdash.memories.graph import GraphMemory
+from memdash.memories.graph.records import RECORD_FEATURES
 from memdash.memories.options import MemoryOptions
 from memdash.memories.ranked import RankedMemory
 from memdash.retrieval.embeddings import load_embedder
@@ -54,7 +55,7 @@ def evidence_rows(index: PassageIndex, query: Query, scenario: Scenario) -> dict
     pieces = []
     for excerpt in Evidence(query, scenario).excerpts:
         start = excerpt.turn.body.find(excerpt.text)
-        rows = (row for row, turn in enumerate(index.turns) if turn is excerpt.turn)
+        rows = (row for row, turn in enumerate(index.turns) if turn.number == excerpt.turn.number)
         spans = ((row, index.snippets[row].span or (start, start + 1)) for row in rows)
         pieces.append([row for row, (a, b) in spans if a < start + len(excerpt.text) and b > start])
     for value in query.needs:
@@ -69,7 +70,11 @@ def passage_example(
 ) -> Example:
     columns: dict[str, np.ndarray] = {}
     for name, rows, values in signals:
-        columns.setdefault(name, np.zeros(len(offset), np.float32))[rows] += values
+        np.add.at(
+            columns.setdefault(name, np.zeros(len(offset), np.float32)),
+            np.arange(len(offset))[rows],
+            values,
+        )
     for name, values in list(columns.items()):
         for trait in CROSSES.get(name, ()):
             columns[f"{name}*{trait}"] = values * search.index.trait(trait)
@@ -131,6 +136,18 @@ def graph_examples(scenario: Scenario, with_facts: bool) -> Iterator[Example]:
             yield replace(example, offset=search.scores - example.scores(weights))
 
 
+def record_examples(scenario: Scenario) -> Iterator[Example]:
+    weights = load_weights("records")
+    for memory, query in asked(scenario, GraphMemory(MemoryOptions())):
+        search = memory.search(query.text)
+        if query.needs and search and (step := search.next_step):
+            own = {
+                name: values for name, values in step.features.items() if name in RECORD_FEATURES
+            }
+            for example in identifier_example(step, query, own, step.scores) if own else ():
+                yield replace(example, offset=2 * example.offset - example.scores(weights))
+
+
 def gathered(
     kinds: Sequence[datasets.Kind], examples_of: Callable[[Scenario], Iterable[Example]]
 ) -> list[Example]:
@@ -155,7 +172,7 @@ def refit(model: str, examples: Sequence[Example], logistic: bool = False) -> No
 
 
 def main() -> None:
-    models = ("words", "embeddings", "identifiers", "links", "facts")
+    models = ("words", "embeddings", "identifiers", "links", "facts", "records")
     parser = datasets.outside_parser(__doc__)
     parser.add_argument("--models", nargs="+", choices=models, default=models)
     arguments = parser.parse_args()
@@ -169,6 +186,8 @@ def main() -> None:
             refit(model, gathered(kinds, partial(passage_examples, embedder=load_embedder())))
         elif model == "identifiers":
             refit(model, gathered(logs, identifier_examples), logistic=True)
+        elif model == "records":
+            refit(model, gathered(logs, record_examples), logistic=True)
         else:
             refit(model, gathered(kinds, partial(graph_examples, with_facts=model == "facts")))
 

@@ -1,25 +1,34 @@
-"""The graph's recall and ingest speed, beside the article's refitted TF-IDF and bm25s."""
+"""Recall and ingest speed of ranked and the graph, beside refitted TF-IDF, bm25s and bm25."""
 
 import argparse
+import gc
+import random
 import resource
 import sys
-from collections.abc import Callable, Sequence
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
 from statistics import median
-from time import perf_counter
+from time import process_time
 
 import bm25s
 import Stemmer
 
-from memdash.bench.article import RefittedRag
+from memdash.api import run_benchmark
 from memdash.bench.context import shortlist
-from memdash.core import Turn
-from memdash.memories.graph import GraphMemory
+from memdash.bench.run import Spec
+from memdash.core import Memory, Turn
+from memdash.memories.durable import DurableGraphMemory
 from memdash.memories.options import DEFAULT_BUDGET, MemoryOptions
+from memdash.memories.registry import memory_kind
 from memdash.scenario.generator import Settings, generate
+from memdash.scenario.model import Query, Scenario
 
 Search = Callable[[str], object]
 
 MOST_QUESTIONS = 200
+RUN_QUESTIONS = 40  # the refitted TF-IDF takes a tenth of a second for each
 ROUNDS = 3
 BM25S_RESULTS = 20  # about as many lines as the default budget holds
 
@@ -30,18 +39,52 @@ def conversation(turns: int) -> tuple[Sequence[Turn], list[str]]:
     return scenario.turns[:turns], [query.text for query in scenario.queries[:MOST_QUESTIONS]]
 
 
-def graph_search(turns: Sequence[Turn]) -> tuple[Search, float]:
-    started = perf_counter()
-    memory = GraphMemory(MemoryOptions())
+def with_status_lines(turns: Sequence[Turn]) -> list[Turn]:
+    """Every other turn becomes a status line, and the questions will share words with it."""
+    chance = random.Random(1)
+    status = "Status check {}: the service is healthy, queue depth {}, no change."
+    return [
+        replace(turn, speaker="Monitor", text=status.format(at, chance.randrange(9)))
+        if at % 2
+        else turn
+        for at, turn in enumerate(turns)
+    ]
+
+
+def as_run_reports_it(turns: Sequence[Turn], questions: Sequence[str]) -> str:
+    """The questions come at the end, each after a new turn, so that none finds a warm cache."""
+    entries: list[Turn | Query] = list(turns[: -len(questions)])
+    for turn, question in zip(turns[-len(questions) :], questions, strict=True):
+        entries += (turn, Query(0, turn.speaker, question))
+    numbered = tuple(replace(entry, number=at) for at, entry in enumerate(entries, 1))
+
+    def latency(name: str, protocol: str) -> float:
+        run = run_benchmark([Scenario("speed", numbered)], Spec((name,), protocol=protocol))
+        return median(outcome.latency_ms for outcome in run.outcomes)
+
+    refitted = latency("rag", "article")
+    times = {name: latency(name, "fair") for name in ("ranked", "graph")}
+    return f"refitted TF-IDF {refitted:.1f} ms; " + "; ".join(
+        f"{name} {ms:.2f} ms, {refitted / ms:.0f} times as fast" for name, ms in times.items()
+    )
+
+
+def ingested(name: str, turns: Sequence[Turn]) -> tuple[Memory, float]:
+    gc.collect()
+    started = process_time()
+    memory = memory_kind(name).factory(MemoryOptions())
     for turn in turns:
         memory.observe(turn)
-    seconds = perf_counter() - started
-    return lambda question: shortlist(memory.recall(question), DEFAULT_BUDGET), seconds
+    return memory, process_time() - started
 
 
-def fastest_of_rounds(turns: Sequence[Turn]) -> tuple[Search, float]:
-    """So that neither length pays alone for filling the caches of words."""
-    return min((graph_search(turns) for _ in range(ROUNDS)), key=lambda built: built[1])
+def fastest_ingest(name: str, turns: Sequence[Turn]) -> float:
+    """Of several rounds, so that no memory pays alone for filling the caches of words."""
+    return min(ingested(name, turns)[1] for _ in range(ROUNDS))
+
+
+def recaller(memory: Memory) -> Search:
+    return lambda question: shortlist(memory.recall(question), DEFAULT_BUDGET)
 
 
 def bm25s_search(turns: Sequence[Turn]) -> Search:
@@ -54,49 +97,72 @@ def bm25s_search(turns: Sequence[Turn]) -> Search:
     return lambda asked: index.retrieve(tokenised([asked]), k=BM25S_RESULTS, show_progress=False)
 
 
-def refitted_search(turns: Sequence[Turn]) -> Search:
-    rag = RefittedRag(MemoryOptions())
-    for turn in turns:
-        rag.observe(turn)
-    return rag.reply
+def median_ms(searches: Mapping[str, Search], questions: Sequence[str]) -> dict[str, float]:
+    """The searches take turns, so that a busy moment on the machine slows them all."""
+    medians: dict[str, list[float]] = {name: [] for name in searches}
+    for _ in range(ROUNDS):
+        for name, search in searches.items():
+            times = []
+            for question in dict.fromkeys(questions):
+                started = process_time()
+                search(question)
+                times.append((process_time() - started) * 1000)
+            medians[name].append(median(times))
+    return {name: median(each) for name, each in medians.items()}
 
 
-def median_ms(search: Search, questions: Sequence[str]) -> float:
-    search(questions[0])
-    times = []
-    for question in questions:
-        started = perf_counter()
-        search(question)
-        times.append((perf_counter() - started) * 1000)
-    return median(times)
+def reopening_seconds(turns: Sequence[Turn], question: str) -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        with DurableGraphMemory(Path(folder, "graph.sqlite")) as memory:
+            for turn in turns:
+                memory.observe(turn)
+            recaller(memory)(question)
+        started = process_time()
+        with DurableGraphMemory(Path(folder, "graph.sqlite")) as memory:
+            recaller(memory)(question)
+            return process_time() - started
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--largest", type=int, default=100_000, help="turns in the last test")
-    largest = parser.parse_args().largest
+    parser.add_argument("--largest", type=int, default=100_000, help="turns; 0 leaves it out")
+    parser.add_argument("--durable", type=int, default=20_000, help="turns; 0 leaves it out")
+    arguments = parser.parse_args()
 
     turns, questions = conversation(8_000)
-    search, ingest = fastest_of_rounds(turns)
-    graph = median_ms(search, questions)
-    keywords = median_ms(bm25s_search(turns), questions)
-    refitted = median_ms(refitted_search(turns), questions[:15])
-    print(f"Median recall at 8,000 turns: graph {graph:.2f} ms")
-    print(f"  refitted TF-IDF {refitted:.1f} ms: {refitted / graph:.0f} times slower (target 50)")
-    print(f"  bm25s {keywords:.2f} ms: the graph takes {graph / keywords:.1f} times (target 3)")
+    print("Recall at 8,000 turns, as `memdash run` reports it")
+    print(f"  {as_run_reports_it(turns, questions[:RUN_QUESTIONS])}")
+    about_status = [f"{question} Is the service healthy?" for question in questions[:RUN_QUESTIONS]]
+    print(f"  half status lines: {as_run_reports_it(with_status_lines(turns), about_status)}")
+
+    searches = {name: recaller(ingested(name, turns)[0]) for name in ("ranked", "graph")}
+    recall = median_ms(searches | {"bm25s": bm25s_search(turns)}, questions)
+    print(f"Recall against a bm25s query of {recall['bm25s']:.2f} ms")
+    for name in searches:
+        print(f"  {name} {recall[name]:.2f} ms: {recall[name] / recall['bm25s']:.2f} times as long")
+
+    ingest = {name: fastest_ingest(name, turns) for name in ("bm25", "ranked", "graph")}
+    print(f"Ingest of 8,000 turns against bm25's {ingest['bm25']:.2f} s")
+    for name in searches:
+        print(f"  {name} {ingest[name]:.2f} s: {ingest[name] / ingest['bm25']:.1f} times as long")
 
     fewer, their_questions = conversation(800)
-    small_search, small_ingest = fastest_of_rounds(fewer)
-    small = median_ms(small_search, their_questions)
-    print("From 800 to 8,000 turns (target at most 13 times):")
-    print(f"  ingest {ingest / small_ingest:.1f} times, recall {graph / small:.1f} times")
+    small = median_ms({"graph": recaller(ingested("graph", fewer)[0])}, their_questions)["graph"]
+    growth = ingest["graph"] / fastest_ingest("graph", fewer)
+    print(f"The graph, 800 to 8,000 turns: ingest {growth:.1f} times, ", end="")
+    print(f"recall {recall['graph'] / small:.1f} times")
 
-    turns, questions = conversation(largest)
-    search, seconds = graph_search(turns)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    megabytes = peak / (2**20 if sys.platform == "darwin" else 2**10)
-    print(f"{largest:,} turns: ingest {seconds:.1f} s (target 60), ", end="")
-    print(f"peak {megabytes:.0f} MB (target 1,024), recall {median_ms(search, questions):.1f} ms")
+    if arguments.durable:
+        seconds = reopening_seconds(conversation(arguments.durable)[0], questions[0])
+        print(f"Reopening a durable graph of {arguments.durable:,} turns: {seconds:.1f} s")
+    if arguments.largest:
+        turns, questions = conversation(arguments.largest)
+        memory, seconds = ingested("graph", turns)
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        megabytes = peak / (2**20 if sys.platform == "darwin" else 2**10)
+        ms = median_ms({"graph": recaller(memory)}, questions)["graph"]
+        print(f"The graph at {len(turns):,} turns: ingest {seconds:.1f} s, ", end="")
+        print(f"peak {megabytes:.0f} MB, recall {ms:.1f} ms")
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from memdash.core import Snippet, TokenCounter, Turn, date_line
 from memdash.text import estimate_from, estimate_tokens
 
 # The harness looks this far down a ranking for snippets that still fit.
-_SHORTLIST_BUDGETS = 3
+_SHORTLIST_BUDGETS = 2
 _SHORTLIST_MINIMUM = 12
 _CHARACTERS_A_TOKEN = 4
 

@@ -5,7 +5,7 @@ from itertools import chain
 
 import numpy as np
 
-_FIRST_BATCH = 96
+_FIRST_BATCH = 64
 
 
 def best_first(scores: np.ndarray) -> Iterator[int]:

@@ -19,13 +19,13 @@ def lines_of(node: Node, ledger: Ledger, with_outdated: bool) -> Sequence[Snippe
         withheld += ledger.outdated_spans(number)
     if withheld:
         start, end = node.span
+        if (start, end) in withheld:
+            return ()
         if withheld := [span for span in withheld if span[0] < end and span[1] > start]:
             return list(_remainders(node, sorted(withheld)))
-    if not node.edges:
-        return (node.passage,)
-    if node.line is None or any(edge.closed_by for edge in node.edges):
-        facts = tuple([edge.fact for edge in node.edges])
-        node.line = Snippet(node.passage.text, node.passage.sources, facts, node.passage.span)
+    for edge in node.edges:
+        if edge.closed_by:
+            return (node.with_facts(),)
     return (node.line,)
 
 

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from memdash.extract.values import kind_of
 from memdash.memories.graph.edge import Edge
 from memdash.retrieval.column import Column
 from memdash.retrieval.passages import Span, said
+from memdash.retrieval.ranker.identifiers import sightings
 from memdash.text import terms
 
 _PRONOUN_REACH = 4  # rows
@@ -25,7 +26,14 @@ class Node:
     edges: tuple[Edge, ...]
     mentions: tuple[str, ...]  # entities, whether or not a fact was found about them
     implied: tuple[str, ...] = ()  # those of them that it only refers to, as by "it"
-    line: Snippet | None = None  # the passage with its facts, made when it is first sent
+    line: Snippet = field(init=False)  # the passage with its facts, as they stood on arrival
+
+    def __post_init__(self) -> None:
+        self.line = self.with_facts() if self.edges else self.passage
+
+    def with_facts(self) -> Snippet:
+        facts = tuple([edge.fact for edge in self.edges])
+        return Snippet(self.passage.text, self.passage.sources, facts, self.passage.span)
 
     @property
     def span(self) -> Span:
@@ -49,7 +57,9 @@ class Nodes:
         self.by_row: list[Node] = []
         self.row_of: dict[Edge, int] = {}
         self.rows_by_entity: dict[str, list[int]] = defaultdict(list)
-        self.has_records = False
+        # Each record's fields with the identifiers in them; the record that changed last is last.
+        self.records: dict[str, dict[Edge, list[str]]] = {}
+        self.fields_with: dict[str, list[Edge]] = defaultdict(list)  # by identifier
         self.has_fact = Column(np.float32)
         self.has_specific_fact = Column(np.float32)  # with a name or a figure at one end
         self.supersedes = Column(np.float32)
@@ -62,7 +72,8 @@ class Nodes:
         is_specific = supersedes = False
         for edge in node.edges:
             self.row_of[edge] = row
-            self.has_records |= edge.is_record
+            if edge.is_record:
+                self._add_field(edge)
             supersedes |= bool(edge.closed)
             for end in (edge.subject, edge.object):
                 is_specific |= end != node.turn.speaker and kind_of(end) != "word"
@@ -77,6 +88,12 @@ class Nodes:
                 if any(entity in self.by_row[earlier].mentions for entity in implied):
                     return earlier
         return None
+
+    def _add_field(self, edge: Edge) -> None:
+        fields = self.records[edge.subject] = self.records.pop(edge.subject, {})
+        fields[edge] = list(sightings(edge.object))
+        for name in fields[edge]:
+            self.fields_with[name].append(edge)
 
 
 def edges_by_passage(edges: Sequence[Edge], passages: Sequence[Snippet]) -> list[tuple[Edge, ...]]:

@@ -11,9 +11,11 @@ from memdash.memories.graph.asked import Asked
 from memdash.memories.graph.ledger import Ledger
 from memdash.memories.graph.lines import lines_of
 from memdash.memories.graph.nodes import Nodes
+from memdash.memories.graph.records import record_features, record_offers
 from memdash.memories.graph.spreading import fact_signals, link_signals, stated_signals
 from memdash.memories.graph.walk import Path, best_path
 from memdash.retrieval.ranker.index import PassageIndex
+from memdash.retrieval.ranker.next_step import Offer
 from memdash.retrieval.ranker.search import Search
 from memdash.retrieval.ranker.weights import load_weights
 
@@ -46,18 +48,26 @@ class Recall(Search):
             self._path_rows = list({nodes.row_of[edge]: None for edge in self.path.edges})
             name = "on_join" if len(self._path_rows) > 1 else "on_path"
             self.add([(name, np.array(self._path_rows), asked.share[self.path.bits])], weights)
+        if nodes.records and (step := self.next_step):
+            step.add(record_features(step.identifiers, nodes), load_weights("records"))
 
     def snippets(self, in_view: Set[int]) -> Iterator[Snippet]:
         """The lines to send, best first."""
         nodes, ledger, about_past = self._nodes.by_row, self._ledger, self.match.question.about_past
-        if (step := self.next_step) is not None:
-            rows: Iterable[int] = step.ranked(step.chances(in_view))
+        offers: list[Offer] = []
+        if step := self.next_step:
+            chances = step.chances(in_view)
+            offers = record_offers(chances, step.identifiers, self._nodes, ledger)
+            rows: Iterable[int] = step.ranked(chances, offers)
         elif self.path and self._settles_the_question(self.path):
             rows = [*self._path_rows, *self._possible_updates(self.path)]
         else:
             rows = self.ranked()
         sent: set[int] = set()
         for ranked in rows:
+            if ranked < 0:
+                yield offers[~ranked][0]
+                continue
             for row in self._chain(ranked) if len(sent) < _CHAINED else (ranked,):
                 if row not in sent:
                     sent.add(row)

@@ -51,7 +51,11 @@ def _strongest(leads: Iterable[_Lead]) -> Iterator[Signal]:
             gathered[name][row] = strength
     for name, values in gathered.items():
         if values:
-            yield name, np.array(list(values)), np.sqrt(list(values.values()), dtype=np.float32)
+            yield (
+                name,
+                np.fromiter(values, np.intp),
+                np.sqrt(np.fromiter(values.values(), np.float32)),
+            )
 
 
 def _onward(asked: Asked, nodes: Nodes, seed: int) -> list[str]:

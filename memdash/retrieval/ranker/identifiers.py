@@ -56,6 +56,7 @@ _COLUMN = {name: at for at, name in enumerate(History._fields)}
 class Identifiers:
     def __init__(self) -> None:
         self.numbers: dict[str, int] = {}
+        self.names: list[str] = []
         self.by_row: list[tuple[int, ...]] = []
         self.by_term: dict[str, array[int]] = defaultdict(lambda: array("q"))
         self.rows_by_turn: dict[int, range] = {}
@@ -101,6 +102,7 @@ class Identifiers:
         self, name: str, turn: Turn, now: int, crowd: float, latest: dict[int, int]
     ) -> None:
         number = self.numbers[name] = len(self)
+        self.names.append(name)
         kind = _kind_of(name)
         shape = self._shapes.setdefault(_shape_of(name, kind), len(self._shapes))
         self._histories.append(

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from memdash.retrieval.ranker.everyday import EVERYDAY_TERMS
 from memdash.retrieval.ranker.index import PassageIndex
 from memdash.retrieval.ranker.question import Question
 from memdash.text import terms
@@ -9,7 +10,8 @@ from memdash.text import terms
 _SEARCHED_TERMS = 32
 _TRACKED_TERMS = 8  # one bit each in a byte
 _BITS = ((np.arange(256)[:, None] >> np.arange(_TRACKED_TERMS)) & 1).astype(np.float32)
-_KINDRED_WEIGHT = 0.6
+_KINDRED_WEIGHT = 0.5
+_EVERYDAY_WEIGHT = 0.55
 
 
 class Match:
@@ -23,28 +25,38 @@ class Match:
         topical = [term for term in question.terms if term not in self.speaker_terms]
         forms = {term: words.forms_of(term) for term in topical or question.terms}
         self.unknown = [term for term, known in forms.items() if not known]
-        rarity = {term: min(map(words.idf, known)) for term, known in forms.items() if known}
+        rarity = {
+            term: min(map(words.idf, known)) * (_EVERYDAY_WEIGHT if term in EVERYDAY_TERMS else 1)
+            for term, known in forms.items()
+            if known
+        }
         searched = sorted(rarity, key=rarity.__getitem__, reverse=True)[:_SEARCHED_TERMS]
         self.tracked = searched[:_TRACKED_TERMS]
 
-        self.scores = scores = np.zeros(len(index), np.float32)  # as shares of the best
-        self.bit_array = np.zeros(len(index), np.uint8)
-        self.rows_by_bit: list[tuple[int, np.ndarray]] = []
-        for place, term in enumerate(searched):
-            for form in forms[term]:
-                rows = np.array(words.rows[form])
-                weight = words.idf(form) if form == term else _KINDRED_WEIGHT * rarity[term]
-                np.add.at(scores, rows, np.frombuffer(words.weights[form], np.float32) * weight)
-                if place < _TRACKED_TERMS:
-                    self.bit_array[rows] |= 1 << place
-                    self.rows_by_bit.append((1 << place, rows))
-        if searched:
-            scores *= 1 / scores.max()
-        self.meaning = index.vectors.scores(question.text) if index.vectors else None
-
-        total = sum(rarity[term] for term in self.tracked)
+        total = sum([rarity[term] for term in self.tracked])
         shares = np.array([rarity[term] / total for term in self.tracked], np.float32)
         self.shares = _BITS[:, : len(shares)] @ shares  # of the question, for each byte
+
+        found = [(place, term, form) for place, term in enumerate(searched) for form in forms[term]]
+        counts = [len(words.rows[form]) for _, _, form in found]
+        weights = [
+            rarity[t] * (1 if form == t else _KINDRED_WEIGHT) / total for _, t, form in found
+        ]
+        # Every row of every term, term after term, and the term's share of the question in each.
+        self.hits = np.frombuffer(b"".join([words.rows[form] for *_, form in found]), np.int64)
+        self.hit_shares = np.array(weights, np.float32).repeat(counts)
+        in_rows = np.frombuffer(b"".join([words.weights[form] for *_, form in found]), np.float32)
+
+        self.scores = np.zeros(len(index), np.float32)  # as shares of the best
+        np.add.at(self.scores, self.hits, in_rows * self.hit_shares)
+        if found:
+            self.scores *= 1 / self.scores.max()
+        self.bit_array, start = np.zeros(len(index), np.uint8), 0
+        for (place, _, _), count in zip(found, counts, strict=True):
+            if place < _TRACKED_TERMS:
+                self.bit_array[self.hits[start : start + count]] |= 1 << place
+            start += count
+        self.meaning = index.vectors.scores(question.text) if index.vectors else None
 
 
 def _named_speakers(question: Question, index: PassageIndex) -> list[str]:

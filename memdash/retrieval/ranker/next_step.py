@@ -21,7 +21,16 @@ Offer = tuple[Snippet, Sequence[int]]  # a line, and the identifiers in it
 _WORTH_OF_AN_ANSWER = 0.3
 _LONGEST_MESSAGE = 20_000  # characters
 # The features whose worth may vary with the kind of identifier.
-CROSSED_WITH_KIND = ("base", "age", "called", "coined", "recently_said")
+CROSSED_WITH_KIND = (
+    "base",
+    "age",
+    "called",
+    "coined",
+    "recently_said",
+    "crowd",
+    "like_called",
+    "by_assistant",
+)
 
 
 class NextStep:

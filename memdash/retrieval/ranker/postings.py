@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from memdash.retrieval.bm25 import inverse_frequency
 
-_K1, _B = 0.9, 0.4
+_K1, _B = 1.0, 0.6
 # Lengths are set against a fixed norm, where BM25 takes the mean. A weight is then final when it
 # is written, and a question that follows a new turn has nothing to recompute.
 _USUAL_TERMS = 16

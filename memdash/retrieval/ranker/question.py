@@ -22,12 +22,12 @@ _YOU_SAID = re.compile(r"\b(?:did|had|have) you\b|\byou (?:\w+ed|said|told|gave|
 _WANTS = {
     "date": r"when(?= (?:is|are|was|were|do|does|did|will|should|can|has|have|'s)\b)|when's"
     r"|(?:what|which)(?:'s| is| was)?(?: the| our)?(?: \w+)? (?:\w*day|date|month|year"
-    r"|time|deadline)|how (?:late|early|soon|long ago)",
+    r"|time|deadline|week|morning|evening|night)|how (?:late|early|soon|long ago)",
     "amount": r"how (?!do|does|did|is|are|was|were|has|have|can|will|would|should)\w+"
     r"|(?:what|which)(?:'s| is| was)?(?: the| our| my)?(?: \w+)? (?:number|amount|price|cost|rate"
     r"|size|limit|version|share|percentage|budget|age)",
     "person": r"who|whom|whose|which (?:person|team)",
-    "place": r"where",
+    "place": r"where|(?:what|which) (?:city|town|country|street|room|building|place|region)",
     "name": r"which",
 }
 _WANTED = re.compile(

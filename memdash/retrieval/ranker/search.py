@@ -47,11 +47,11 @@ class Search:
                 part = self.scores[rows]
                 part += weighted
             else:
-                self.scores[rows] += weighted
+                np.add.at(self.scores, rows, np.float32(weighted))
 
     def leading(self, margin: float, most: int) -> list[int]:
         """The rows with the best scores, best first, down to a margin below the top."""
-        rows = (self.scores >= self.scores.max() - margin).nonzero()[0]
+        rows = (self.scores >= self.scores[self.scores.argmax()] - margin).nonzero()[0]
         values = self.scores[rows]
         if len(rows) > 16 * most:
             kept = values >= np.partition(values, -most)[-most]

@@ -11,6 +11,7 @@ from itertools import islice
 import numpy as np
 
 from memdash.english.periods import periods
+from memdash.retrieval.ranker.everyday import EVERYDAY_TERMS
 from memdash.retrieval.ranker.index import PassageIndex
 from memdash.retrieval.ranker.match import Match
 from memdash.retrieval.ranker.traits import TRAITS
@@ -66,6 +67,10 @@ def first_signals(match: Match) -> Iterator[Signal]:
     if match.meaning is not None:
         yield from _in_context("meaning", match.meaning, index)
     yield from _coverage(match)
+    if not question.about_past:  # a later statement may have overtaken an earlier one
+        lateness = np.arange(len(index), dtype=np.float32) * (1 / len(index))
+        yield "late", EVERY, lateness
+        yield "late_match", EVERY, lateness * match.scores
     recent = min(len(index), len(_RECENCY))
     yield "just_said", slice(-recent, None), _RECENCY[-recent:]
     if match.speakers:
@@ -84,7 +89,9 @@ def second_signals(match: Match, seeds: Seeds) -> Iterator[Signal]:
         rare = [
             rows
             for term in dict.fromkeys(index.terms[seed])
-            if 1 < len(rows := rows_of[term]) <= ceiling and term not in asked
+            if 1 < len(rows := rows_of[term]) <= ceiling
+            and term not in asked
+            and term not in EVERYDAY_TERMS
         ]
         for rows in sorted(rare, key=len)[:_BRIDGE_TERMS]:
             share = belief / len(rows)
@@ -92,9 +99,11 @@ def second_signals(match: Match, seeds: Seeds) -> Iterator[Signal]:
                 if row != seed:
                     linked[row] = linked.get(row, 0.0) + share
     if linked:
-        linked_rows, strength = np.array(list(linked)), np.sqrt(list(linked.values()))
+        linked_rows = np.fromiter(linked, np.intp)
+        strength = np.sqrt(np.fromiter(linked.values(), np.float32))
         yield "shared_rare_term", linked_rows, strength
         yield "shared_rare_term_and_match", linked_rows, strength * match.scores[linked_rows]
+        yield "shared_rare_term_later", linked_rows, strength * (linked_rows > seeds[0][0])
 
 
 def _in_context(name: str, scores: np.ndarray, index: PassageIndex) -> Iterator[Signal]:
@@ -133,10 +142,8 @@ def _coverage(match: Match) -> Iterator[Signal]:
         covered = match.shares.take(np.bitwise_or.reduceat(bits, starts))
         yield "session_coverage", EVERY, covered.repeat(sizes)
     # A topic is explained where it is raised; the rows after that only comment on it.
-    for bit, rows in match.rows_by_bit:
-        yield "raises_topic", rows[1:][rows[1:] - rows[:-1] > _TOPIC_SPAN], match.shares[bit]
-        yield "first_mention", rows[:1], match.shares[bit]
-        yield "last_mention", rows[-1:], match.shares[bit]
+    returns = (match.hits[1:] - match.hits[:-1] > _TOPIC_SPAN).nonzero()[0] + 1
+    yield "raises_topic", match.hits[returns], match.hit_shares[returns]
 
 
 def _speakers(match: Match) -> Iterator[Signal]:
