@@ -55,7 +55,7 @@ def show_tokens(bills: tuple[Bill, ...], spec: Spec) -> None:
     prices = " ".join(dict.fromkeys(map(prices_in_words, billed.tariffs)))
     month = f"A month is that cost × {billed.volume:,} ÷ {billed.conversations:,}."
     st.caption(widgets.escape(f"Cost is tokens × price. {month} {prices}"))
-    widgets.download_csv(pd.json_normalize(cost_text.bill_sheet(bills)), "memdash-cost.csv")
+    widgets.download_csv(pd.json_normalize(cost_text.bill_sheet(bills, spec)), "memdash-cost.csv")
 
 
 def show_recorded(checked: Reconciliation) -> None:

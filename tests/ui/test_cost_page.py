@@ -91,11 +91,14 @@ def test_the_page_the_memo_the_library_and_the_command_agree_on_an_upload(page, 
     assert history["monthly_usd"] == pytest.approx(by_hand * 20_000)
 
     monthly = pytest.approx(sheet["monthly_usd"].tolist())
-    rows = json.loads(memdash("cost", chat, "--volume", 20_000, "--json")[1])["rows"]
+    budget = int(history["budget"])  # the dashboard chooses one that suits an upload
+    flags = (chat, "--memory", ",".join(sheet.index), "--budget", budget, "--volume", 20_000)
+    rows = json.loads(memdash("cost", *flags, "--json")[1])["rows"]
     assert [row["monthly_usd"] for row in rows] == monthly
-    assert compare(chat).cost(Pricing(volume=20_000))["monthly_usd"].tolist() == monthly
-    memo, chosen = tmp_path / "memo.html", ("--memory", ",".join(sheet.index), "--budget", 256)
-    assert memdash("report", chat, *chosen, "--volume", 20_000, "--output", memo)[0] == 0
+    library = compare(chat, budget=budget).cost(Pricing(volume=20_000))
+    assert library["monthly_usd"].tolist() == monthly
+    memo = tmp_path / "memo.html"
+    assert memdash("report", *flags, "--output", memo)[0] == 0
     assert all(dollars(usd) in memo.read_text() for usd in sheet["monthly_usd"])
 
 

@@ -172,9 +172,9 @@ def token_rows(bills: Sequence[Bill], spec: Spec) -> list[dict[str, str]]:
     ]
 
 
-def bill_sheet(bills: Sequence[Bill]) -> list[dict[str, object]]:
+def bill_sheet(bills: Sequence[Bill], spec: Spec) -> list[dict[str, object]]:
     """For a CSV file: each bill's figures, and its prices if one tariff covers it."""
-    rows = [bill_figures(bill) for bill in bills]
+    rows = [bill_figures(bill) | {"budget": spec.budget} for bill in bills]
     for row, bill in zip(rows, bills, strict=True):
         if len(bill.tariffs) == 1:
             tariff = bill.tariffs[0]
