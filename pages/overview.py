@@ -10,7 +10,7 @@ from memdash.report.overview.ladder_chart import ladder_chart
 from memdash.report.style import label
 from memdash.ui import model_panel, state, widgets
 from memdash.ui.cache import cached
-from memdash.ui.example import worked_example
+from memdash.ui.example import STYLE, worked_example
 
 run = state.current_run()
 spec, measures = run.spec, summary.scored_measures(run)
@@ -149,10 +149,10 @@ def scope_sentence() -> str:
 
 
 verdict = findings.overall(run)
-with st.container(horizontal=True, vertical_alignment="top", wrap=False):
-    headline = st.container(width="stretch").empty()
-    if st.button("Bring your own log", type="primary", icon=":material/upload:"):
-        st.switch_page("pages/scenarios.py")
+st.html(STYLE)
+if st.button("Bring your own log", "bring", type="primary", icon=":material/upload:"):
+    st.switch_page("pages/scenarios.py")
+headline = st.empty()
 with headline:
     widgets.finding(verdict.headline, scope_sentence() if measures else verdict.detail)
 if spec.context_limit and "history" in spec.memories:

@@ -14,6 +14,7 @@ from memdash.report.style import colour, shorten
 from memdash.report.summary import TYPE_MEANINGS
 from memdash.ui import widgets
 
+STYLE = Path(__file__).with_suffix(".css")
 _MOST_CARDS = 6
 _MOST_TICKS = 70  # in a longer conversation, one tick stands for several turns
 _SHOWN = "overview_example"
@@ -25,11 +26,15 @@ def worked_example(run: Run) -> None:
         return
     place = st.session_state.get(_SHOWN, 0)
     shown = example(run, questions[place % len(questions)])
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.html(_question(shown), width="stretch")
-        st.button("Another question", on_click=st.session_state.update, args=({_SHOWN: place + 1},))
+    question, another = st.columns([5.6, 1], vertical_alignment="center")
+    question.html(_question(shown))
+    another.button(
+        "Next example",
+        width="stretch",
+        on_click=st.session_state.update,
+        args=({_SHOWN: place + 1},),
+    )
     widgets.card_grid([_card(shown, *each, run) for each in shown.prompts[:_MOST_CARDS]])
-    st.html(Path(__file__).with_suffix(".css"))
 
 
 def _question(shown: Example) -> str:

@@ -25,12 +25,14 @@ class Example:
 
 
 def examples(run: Run) -> list[Sequence[Outcome]]:
-    """The scored questions, each as its outcomes. Those that tell the memories apart lead."""
+    """The scored questions, each as its outcomes. Short ones that tell memories apart lead."""
     scored = [each for each in by_question(run).values() if result(each[0], "evidence") is not None]
 
-    def dullness(outcomes: Sequence[Outcome]) -> tuple[bool, bool]:
+    def dullness(outcomes: Sequence[Outcome]) -> tuple[bool, bool, int]:
         found = [each.evidence_found for each in outcomes]
-        return all(found) or sum(map(bool, found)) < 2, outcomes[0].query_type != "join"
+        first = outcomes[0]
+        to_read = len(first.question) + sum(len(first.context[n]) for n in first.evidence_lines)
+        return all(found) or sum(map(bool, found)) < 2, first.query_type != "join", to_read
 
     return sorted(scored, key=dullness)
 

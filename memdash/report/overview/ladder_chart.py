@@ -30,5 +30,5 @@ def ladder_chart(ladder: Ladder) -> go.Figure:
         title_text="Evidence found",
         fixedrange=True,
     )
-    figure.update_yaxes(autorange="reversed", fixedrange=True)
+    figure.update_yaxes(autorange="reversed", showgrid=False, fixedrange=True)
     return styled(figure, 210).update_layout(margin_t=4, bargap=0.3)
