@@ -56,13 +56,13 @@ class Kept(Generic[Value]):
         """
         tab, value = current_tab(), self.get()
         is_new = self.name not in st.session_state
-        is_linked = in_url and self.name in st.query_params
+        spelled = str(value).lower() if isinstance(value, bool) else str(value)
+        is_linked = is_new and in_url and st.query_params.get(self.name, spelled) != spelled
         shown = self.default if is_new else st.session_state[self.name]
-        if self._text(shown) != self._text(value) and not (is_new and is_linked):
+        if self._text(shown) != self._text(value) and not is_linked:
             st.session_state[self.name] = value
-            if is_new and in_url:
-                # Streamlit puts a value in the URL only once its widget has been drawn.
-                tab.next_values[self.name], tab.changed = value, True
+            if is_new and in_url:  # Streamlit does this itself only for a widget already drawn
+                st.query_params[self.name] = spelled
         tab.widgets[self.name] = self._text(value), self._take
         arguments = {"key": self.name, "on_change": on_change, "persist_state": "session"}
         return arguments | {"bind": "query-params" if in_url else None}

@@ -13,7 +13,6 @@ from memdash.memories.registry import DEFAULT_MEMORIES, memory_kinds
 from memdash.report.style import label
 from memdash.scenario.bundled import bundled_scenarios
 from memdash.scenario.model import Scenario
-from memdash.scenario.receipt import quoted
 from memdash.ui import model_panel, settings, state, workspace_panel
 from memdash.ui.cache import cached
 from memdash.ui.tab import OpenedRun, Tab, current_tab
@@ -28,7 +27,6 @@ _PROTOCOLS = {
 def draw() -> None:
     """Draw the controls and record what they say."""
     tab = current_tab()
-    is_first = tab.selection is None
     with st.sidebar:
         with st.container():
             if tab.opened:
@@ -36,19 +34,16 @@ def draw() -> None:
         # Still drawn under a saved run, so that the visitor's own settings are there to go back to.
         with st.container(key="settings-hidden" if tab.opened else "settings"):
             _conversations(tab)
-            chosen = _basics(tab, is_first)
+            chosen = _basics(tab)
             with st.expander("Advanced"):
                 chosen |= settings.advanced()
             model_panel.controls()
         workspace_panel.panel()
-    if is_first and tab.next_values:
-        st.rerun()
     # Checked last, so that a refusal leaves every control on the screen with its value.
     tab.settings = settings.allowed(Spec(**chosen))
 
 
 def _conversations(tab: Tab) -> None:
-    restored = st.session_state.get(state.SELECTION)
     selection = st.multiselect(
         "Conversations",
         list(state.selection_choices()),
@@ -59,19 +54,15 @@ def _conversations(tab: Tab) -> None:
         help="Choose collections or single conversations, or type to search. What you upload is "
         "yours alone.",
     )
-    if tab.selection is None:
-        if restored and not st.query_params.get_all(state.SELECTION):
-            # Streamlit puts a value in the URL only once its widget has been drawn.
-            tab.next_values[state.SELECTION] = selection
-    elif selection != tab.selection:
+    if tab.selection not in (None, selection):
         tab.changed |= bool(tab.notice)
         tab.notice = ""
         state.LAST_SELECTION.set(selection)
     tab.selection = selection
 
 
-def _basics(tab: Tab, is_first: bool) -> dict[str, Any]:
-    memories = _memories(tab, is_first)
+def _basics(tab: Tab) -> dict[str, Any]:
+    memories = _memories()
     protocol = settings.widget("protocol")
     st.caption(_PROTOCOLS[protocol])
     budget = _budget(tab, is_used=protocol == "fair")
@@ -95,10 +86,8 @@ def _basics(tab: Tab, is_first: bool) -> dict[str, Any]:
     }
 
 
-def _memories(tab: Tab, is_first: bool) -> list[str]:
+def _memories() -> list[str]:
     kinds = memory_kinds()
-    if is_first:
-        _read_linked_memories(tab)
     return st.multiselect(
         "Memories",
         list(kinds),
@@ -116,21 +105,6 @@ def _memories(tab: Tab, is_first: bool) -> list[str]:
         )
         + "\n\nEach one that searches also comes behind a window of the latest turns.",
     )
-
-
-def _read_linked_memories(tab: Tab) -> None:
-    """The widget reads only labels from a link. This also reads names, as `--memory` does."""
-    kinds, linked = memory_kinds(), st.query_params.get_all("memories")
-    by_label = {kind.label: name for name, kind in kinds.items()}
-    if all(each in by_label for each in linked):
-        return
-    parts = (part for each in linked for part in ([each] if each in by_label else each.split(",")))
-    # A "+" in a URL arrives as a space.
-    names = [by_label.get(part, part.strip().replace(" ", "+")) for part in parts if part.strip()]
-    if unknown := [name for name in names if name not in kinds]:
-        tab.notice = f"This link names no memory that memdash has: {quoted(', '.join(unknown))}."
-    known = [name for name in dict.fromkeys(names) if name in kinds]
-    tab.next_values["memories"] = known or list(DEFAULT_MEMORIES)
 
 
 def _budget(tab: Tab, is_used: bool) -> int:
