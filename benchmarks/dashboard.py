@@ -1,19 +1,23 @@
 """How long a visitor waits, in a real browser: the first chart, a slider step and the Stress page.
 
-python -m benchmarks.dashboard
+python -m benchmarks.dashboard [--launch]
 
-Needs Playwright and Chromium. Each round starts a new server with an empty data folder.
+Needs Playwright and Chromium. Each round starts a new server with an empty data folder. The
+launch is timed beside a bare Streamlit app with one Plotly chart; --launch times only that.
 """
 
 import compileall
+import os
 import shutil
+import socket
+import subprocess
 import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import median
-from time import perf_counter
+from time import perf_counter, sleep
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
@@ -22,13 +26,13 @@ from tests.browser import Visitor, menu_link, serve, settle, visit
 
 ROUNDS = 3
 STEPS = 5
-TARGET_SECONDS = {
-    "Launch to first chart": 6.0,
-    "Scaling slider step": 0.5,
-    "Graph slider step": 0.5,
-    "Stress page, cold": 5.0,
-    "Stress page, cached": 1.0,
-}
+BARE_APP = """
+import plotly.graph_objects as go
+import streamlit as st
+
+st.plotly_chart(go.Figure(go.Bar(y=[1, 2, 3])))
+"""
+OURS, BARE = "Launch to first chart", "The same for a bare app"
 CHART = ".js-plotly-plot .point"
 # A short run may never show as running, so a new headline counts as its start too.
 WATCH_FOR_A_RUN = """() => {
@@ -73,14 +77,50 @@ def open_stress(page: Page) -> float:
     return until_drawn(page, link.click)
 
 
-def one_round(browser: Browser, home: Path) -> Iterator[tuple[str, float]]:
+def first_chart(browser: Browser, command: list[str], home: Path) -> float:
+    """From starting a server, whose port ends `command`, to its first chart in a new profile."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    visitor = Visitor(browser, f"http://127.0.0.1:{port}")
     started = perf_counter()
+    server = subprocess.Popen(
+        [sys.executable, "-m", *command, str(port)],
+        cwd=home,
+        env={**os.environ, "MEMDASH_HOME": str(home)},
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+    )
+    try:
+        while not is_listening(port):
+            if server.poll() is not None:
+                sys.exit(f"{command[0]} did not start.")
+            sleep(0.02)
+        visitor.page.goto("/", wait_until="commit")
+        visitor.page.locator(CHART).first.wait_for()
+        return perf_counter() - started
+    finally:
+        visitor.leave()
+        server.kill()
+        server.wait()
+
+
+def is_listening(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def launches(browser: Browser, home: Path) -> Iterator[tuple[str, float]]:
+    (home / "bare.py").write_text(BARE_APP)
+    quiet = "--server.headless=true --server.address=127.0.0.1 --browser.gatherUsageStats=false"
+    bare = ["streamlit", "run", "bare.py", *quiet.split(), "--server.port"]
+    yield BARE, first_chart(browser, bare, home)
+    yield OURS, first_chart(browser, ["memdash", "--no-browser", "--port"], home)
+
+
+def pages(browser: Browser, home: Path) -> Iterator[tuple[str, float]]:
     with serve(home) as server:
         visitor = Visitor(browser, server.url)
         page = visitor.page
-        page.goto("/", wait_until="commit")
-        page.locator(CHART).first.wait_for()
-        yield "Launch to first chart", perf_counter() - started
         yield "Stress page, cold", open_stress(page)
         yield "Stress page, cached", open_stress(page)
         yield "Scaling slider step", slider_step(page, "/scaling")
@@ -102,15 +142,15 @@ def main() -> None:
     seconds = defaultdict(list)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)
-        for _ in range(ROUNDS):
-            with tempfile.TemporaryDirectory() as home:
-                for name, taken in one_round(browser, Path(home)):
-                    seconds[name].append(taken)
-    print(f"{'Median of ' + str(ROUNDS):<24}{'Seconds':>8}{'Slowest':>9}{'Target':>8}")
-    for name, target in TARGET_SECONDS.items():
-        taken = median(seconds[name])
-        verdict = "met" if taken <= target else "MISSED"
-        print(f"{name:<24}{taken:>8.2f}{max(seconds[name]):>9.2f}{target:>8.1f}  {verdict}")
+        for measure in (launches,) if "--launch" in sys.argv else (launches, pages):
+            for _ in range(ROUNDS):
+                with tempfile.TemporaryDirectory() as home:
+                    for name, taken in measure(browser, Path(home)):
+                        seconds[name].append(taken)
+    print(f"{'Median of ' + str(ROUNDS):<26}{'Seconds':>8}{'Slowest':>9}")
+    for name, times in seconds.items():
+        print(f"{name:<26}{median(times):>8.2f}{max(times):>9.2f}")
+    print(f"The launch takes {median(seconds[OURS]) / median(seconds[BARE]):.2f} times as long.")
 
 
 if __name__ == "__main__":

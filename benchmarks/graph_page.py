@@ -13,7 +13,7 @@ from statistics import median
 
 from playwright.sync_api import Page, sync_playwright
 
-from benchmarks.dashboard import STEPS, TARGET_SECONDS, find_chromium, until_drawn
+from benchmarks.dashboard import STEPS, find_chromium, until_drawn
 from memdash.report.graph.scope import MOST_ENTITIES, READABLE_ENTITIES
 from tests.browser import Visitor, navigate, serve, settle, visit
 
@@ -36,7 +36,8 @@ def measure(page: Page) -> None:
     page.locator("input[type=file]").set_input_files(
         {"name": "services.json", "mimeType": "application/json", "buffer": conversation()}
     )
-    page.get_by_text("Your conversations").wait_for()
+    page.locator(".md-finding", has_text="1 conversation").wait_for()
+    settle(page)
     navigate(page, "Graph")
     steps = {READABLE_ENTITIES: slider_step(page)}
     page.get_by_role("button", name="View").click()
@@ -45,10 +46,8 @@ def measure(page: Page) -> None:
     page.keyboard.press("Escape")
     settle(page)
     steps[MOST_ENTITIES] = slider_step(page)
-    target = TARGET_SECONDS["Graph slider step"]
     for drawn, seconds in steps.items():
-        verdict = "met" if seconds <= target else "MISSED"
-        print(f"Slider step, {drawn} of {ENTITIES:,} drawn: {seconds:.2f} s ({target} s {verdict})")
+        print(f"Slider step, {drawn} of {ENTITIES:,} drawn: {seconds:.2f} s")
     print(f"Laying out {MOST_ENTITIES}: {layout:.2f} s")
 
 
