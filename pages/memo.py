@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import replace
+from functools import cache
 
 import streamlit as st
 
@@ -33,28 +34,28 @@ is_bundled = scenarios == bundled_scenarios()
 # A language model is too slow and dear to sweep with, so its one run is all that is compared.
 model_run = None if state.opened_run() else model_panel.model_run(scenarios, spec)
 
-headline = st.empty()
+top = st.container()
 picture, side = st.columns([7, 2], gap="medium")
 with side:
     constraints = decision_view.ask_constraints(scenarios)
     download = st.container()
     text = decision_view.ask_for_text()
 prices = pricing.controls(scenarios)
-chart = picture.empty()
-below_chart = picture.container()
+# Made on first use: a slot that waited empty would blank the old chart at every rerun.
+headline, chart = cache(top.empty), cache(picture.container().empty)
 
 
 def draw_so_far(sweep: Sweep) -> None:
     points = points_of(sweep, prices, constraints.measure)
     so_far = Decision(sweep, points, constraints)
-    with headline:
+    with headline():
         widgets.finding(
             "Trying every memory at every budget…",
             f"So far: {words.scope(so_far)}. This is done once; prices and constraints then "
-            "change the answer at once.",
+            "need no new run.",
         )
     if so_far.tests and so_far.candidates:
-        with chart:
+        with chart():
             widgets.chart(accuracy_against_cost(so_far, final=False), f"so far {len(points)}")
 
 
@@ -86,17 +87,22 @@ else:
     if added := [kind.name for kind in kinds if not (kind.ceiling or kind.uncut)]:
         origin = replace(origin, memories=(*usual, *added))
     plan = plan_for(scenarios, spec, prices, memories=origin.memories, measure=constraints.measure)
-    with below_chart:
+    with picture:
         swept = swept_points(scenarios, plan, prices, constraints.measure, draw_so_far)
     decision = Decision(*swept, constraints)
 
 verdict = words.verdict_of(decision)
-with headline:
+with headline():
     widgets.finding(verdict.headline, verdict.reason)
-with chart.container():
+with chart().container():
     decision_view.chart(decision)
 st.markdown("\n".join(f"- {widgets.escape(note)}" for note in verdict.notes))
-if notes := caveats(decision, prices):
+notes = caveats(decision, prices)
+if (opened := state.opened_run()) and not set(opened[0].spec.memories) <= set(spec.memories):
+    notes.append("A reopened run starts no plug-in, so its plug-ins are not among these.")
+if opened and opened[0].spec.model_roles:
+    notes.append("A reopened run calls no model, so these are the rule-based memories.")
+if notes:
     st.caption(f":material/info: {widgets.escape(' '.join(notes))}")
 decision_view.details(decision, prices)
 

@@ -78,7 +78,10 @@ def chart(decision: Decision) -> None:
         memory, budget = clicked[0][0], clicked[0][1]
         state.use_setup(memory, budget and int(budget))
         st.session_state[_CLICKS] = st.session_state.get(_CLICKS, 0) + 1
-    st.caption(_opened(decision) or "Click a point to open that memory and budget on every page.")
+    hint = _opened(decision) or "Click a point to open that memory and budget on every page."
+    if any(test.hindsight for test in decision.tests):
+        hint += " Keeping a needed value is necessary, not sufficient."
+    st.caption(hint)
 
 
 def details(decision: Decision, pricing: Pricing) -> None:

@@ -4,12 +4,17 @@ from dataclasses import dataclass
 from statistics import median
 
 from memdash.bench.spec import CORRECTIONS, SINGLES, Spec, portable
-from memdash.cost.cache import CACHING
 from memdash.report.decision.points import Point
 from memdash.report.decision.rule import TIE, Decision
 from memdash.report.decision.words import figures_of
 
 _FOR_COMPARISONS = ("budget", "protocol", "context_limit", "hindsight")
+_CACHING = {
+    "off": "Prompt caching would not lower its bill.",
+    "system": "To get this bill, cache the system prompt alone.",
+    "all": "To get this bill, cache the whole prompt.",
+    "repeated": "To get this bill, cache the prompt up to the lines that are recalled afresh.",
+}
 _LOOP = """\
 from memdash import AgentMemory
 
@@ -49,7 +54,7 @@ def adoption(decision: Decision, *, text: bool = True) -> list[Step]:
     """
     if not (choice := decision.choice):
         return []
-    caching = f"The bill assumes this caching: {CACHING[choice.bill.caching]}."
+    caching = _CACHING[choice.bill.caching]
     if not choice.set_up.budget:
         return [Step(f"Send the whole conversation with every request. {caching}")]
     spec = portable(decision.sweep.spec)

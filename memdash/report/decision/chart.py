@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Callable
 from typing import Any
 
 import plotly.graph_objects as go
@@ -30,21 +31,16 @@ def accuracy_against_cost(decision: Decision, *, final: bool = True) -> go.Figur
     shapes, notes = _limits(decision), []
     if (history := decision.history) and history.bill.requests:
         shapes.append(_upright(history.usd, MUTED))
-        cached = "" if history.bill.caching == "off" else ", cached"
-        too_long = " (too long)" if history.excluded else ""
-        words = f"Full history{cached}: {dollars(history.usd)}{too_long}"
-        notes.append(
-            _note(words, x=place(history.usd), y=0, yref="paper", **_beside(history, decision))
-        )
+        where = _beside(place(history.usd), axis)
+        notes.append({"text": _reference(history), "showarrow": False, **where})
     if final and (choice := decision.choice):
         traces.insert(1, _ring(choice))
-    lowest = min(decision.least, *(each.share for each in decision.frontier))
-    floor = max(lowest - 0.08, 0)
+    lowest = min(decision.least, *(each.share for each in decision.candidates))
     layout = {
         "xaxis": axis,
         "yaxis": {
             "title": {"text": measure_name(decision)},
-            "range": [floor - 0.02, 1.04],
+            "range": [lowest - 0.05, 1.04],
             "tickformat": ".0%",
         },
         "shapes": shapes,
@@ -54,6 +50,14 @@ def accuracy_against_cost(decision: Decision, *, final: bool = True) -> go.Figur
     }
     legend = {"font_size": 12, "itemwidth": 30}
     return styled(go.Figure(traces, layout), 420).update_layout(legend=legend)
+
+
+def _reference(history: Point) -> str:
+    if history.excluded:
+        return f"Full history would cost {dollars(history.usd)}, but is too long"
+    if history.bill.caching == "off":
+        return f"Full history: {dollars(history.usd)} (caching would not lower it)"
+    return f"Full history, cached: {dollars(history.usd)}"
 
 
 def _memory(points: list[Point], decision: Decision) -> dict[str, Any]:
@@ -137,14 +141,14 @@ def _limits(decision: Decision) -> list[dict[str, Any]]:
     return [band, _upright(most, "#D55E00")] if most else [band]
 
 
-def _cost_axis(decision: Decision) -> tuple[dict[str, Any], Any]:
+def _cost_axis(decision: Decision) -> tuple[dict[str, Any], Callable[[float], float]]:
     """The axis, and the function from dollars to a place on it."""
     bills = [each.usd for each in decision.points if each.bill.requests]
     low, high = min(bills), max(bills)
     is_log = low > 0 and high / low >= _WIDE_RANGE
-    place = math.log10 if is_log else float
+    place: Callable[[float], float] = math.log10 if is_log else float
     margin = 0.04 * (place(high) - place(low) or place(high) or 1)
-    axis = {
+    axis: dict[str, Any] = {
         "title": {"text": "USD a month" + (" (logarithmic)" if is_log else "")},
         "type": "log" if is_log else "linear",
         "range": [place(low) - margin, place(high) + margin],
@@ -162,14 +166,8 @@ def _upright(usd: float, line_colour: str) -> dict[str, Any]:
     return {"type": "line", "x0": usd, "x1": usd, "yref": "paper", "y0": 0, "y1": 1, "line": line}
 
 
-def _beside(history: Point, decision: Decision) -> dict[str, Any]:
-    """On the side of its line that has more room."""
-    bills = sorted(each.usd for each in decision.candidates)
-    is_left = (
-        history.usd - bills[0] < 0.3 * (bills[-1] - bills[0]) and bills[-1] < _WIDE_RANGE * bills[0]
-    )
-    return {"xanchor": "left" if is_left else "right", "yanchor": "bottom"}
-
-
-def _note(text: str, **place: Any) -> dict[str, Any]:
-    return {"text": text, "showarrow": False, "font": {"size": 13}, **place}
+def _beside(x: float, axis: dict[str, Any]) -> dict[str, Any]:
+    """A place by the foot of an upright line, on the side that has more room."""
+    is_left = x < sum(axis["range"]) / 2
+    side = {"xanchor": "left" if is_left else "right", "xshift": 4 if is_left else -4}
+    return {"x": x, "y": 0, "yref": "paper", "yanchor": "bottom", **side}

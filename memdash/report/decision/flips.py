@@ -13,7 +13,7 @@ from memdash.cost.pricing import Pricing
 from memdash.cost.rules import duration
 from memdash.report.cost.text import dollars
 from memdash.report.decision.points import Point
-from memdash.report.decision.rule import Decision
+from memdash.report.decision.rule import TIE, Decision
 from memdash.report.decision.trials import PASSED, UNSCORED
 from memdash.report.decision.words import figures_of, name_of
 
@@ -74,7 +74,8 @@ def _length(decision: Decision, pricing: Pricing, choice: Point) -> Iterator[str
         facts = [f"scores {rate.percent}"] if rate.total else []
         if history and (full := _bill(decision, history, pricing, places).usd):
             change = _bill(decision, choice, pricing, places).usd / full - 1
-            facts.append(f"costs {abs(change):.0%} {'more' if change > 0 else 'less'} than history")
+            than = f"{abs(change):.0%} {'more' if change > 0 else 'less'} than"
+            facts.append(f"costs {than if abs(change) > TIE else 'the same as'} full history")
         span = dict.fromkeys(f"{lengths[places[at]]:,}" for at in (0, -1))
         if facts:
             yield f"In the {name} half ({' to '.join(span)} turns) it {' and '.join(facts)}."

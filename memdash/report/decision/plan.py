@@ -12,7 +12,7 @@ from memdash.cost.pricing import Pricing
 from memdash.cost.senders import BASELINE
 from memdash.memories.registry import memory_kind, memory_kinds
 from memdash.scenario.model import Scenario
-from memdash.text import estimate_tokens
+from memdash.text import estimate_from
 
 # Quickest first, so that points appear early.
 _SENSIBLE = (
@@ -107,7 +107,7 @@ def sensible_memories(scenarios: Sequence[Scenario], spec: Spec) -> tuple[str, .
 
 def suitable_budgets(scenarios: Sequence[Scenario]) -> tuple[int, ...]:
     """Round numbers at even ratios, from a few turns up to nearly all of a long conversation."""
-    sizes = [sum(estimate_tokens(turn.line) for turn in each.turns) for each in scenarios]
+    sizes = [sum(estimate_from(0, len(turn.line)) for turn in each.turns) for each in scenarios]
     # Weighted by size, since the long conversations make most of the bill.
     long = np.quantile(sizes, 0.9, weights=np.add(sizes, 1), method="inverted_cdf")
     largest = max(0.8 * long, 8)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -21,6 +21,7 @@ from memdash.report.decision.trials import UNSCORED, Pass, Trial
 from memdash.scenario.model import Query, Scenario
 
 Trials = dict[SetUp, tuple[Trial, ...]]  # one for each conversation, in order
+_RUNS_A_SWEEP = 3  # trying a memory at every budget takes about as long as this many runs
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,11 +95,9 @@ def finishing(
     """Each family's trials, as soon as it has been through every conversation."""
     for family in families:
         build_parts(family.spec, progress)  # it checks the spec and fetches models, once for all
-    if jobs is None:
-        # Cutting at one more budget takes about as long as another memory would.
-        work = [scenario for scenario in tested for _ in families[0].budgets]
-        jobs = min(suitable_jobs(work, Spec(_memories(families))), len(tested) * len(families))
-    check_workers(families[0].spec, jobs, cluster)
+    spec = replace(families[0].spec, memories=_memories(families))
+    jobs = suitable_jobs(list(tested) * _RUNS_A_SWEEP, spec) if jobs is None else jobs
+    check_workers(spec, jobs, cluster)
     passes = [Pass(scenario, family) for family in families for scenario in tested]
     results: dict[Plan, dict[int, dict[SetUp, Trial]]] = defaultdict(dict)
     for done, (index, trials) in enumerate(as_they_finish(passes, jobs, cluster), 1):
