@@ -102,13 +102,15 @@ def replace_scenario(scenario: Scenario) -> None:
     tab.changed = True
 
 
-def remove_scenario(name: str) -> None:
-    """Forget one of the visitor's own conversations. An edited bundled one reverts."""
+def remove_scenario(*names: str) -> None:
+    """Forget some of the visitor's own conversations. An edited bundled one reverts."""
     tab, selected = current_tab(), _selected_names()
     with tab.workspace.transaction():
-        tab.workspace.remove(name)
-        if name in selected and name not in (left := _by_name()):
-            _select([each for each in selected if each in left])
+        for name in names:
+            tab.workspace.remove(name)
+        known = _by_name()
+        if (left := [name for name in selected if name in known]) != selected:
+            _select(left)
     tab.changed = True
 
 
