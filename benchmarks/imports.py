@@ -1,4 +1,4 @@
-"""Time and peak memory to import a 5 MB and a 50 MB ChatGPT export.
+"""Time and peak memory to import ChatGPT exports of 5 and 50 MB, and a WhatsApp chat.
 
     python -m benchmarks.imports
 
@@ -13,16 +13,13 @@ import subprocess
 import sys
 import tempfile
 import time
+from datetime import datetime, timedelta
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from memdash.scenario.limits import MEGABYTE
 from memdash.scenario.load import load_path
-
-SIZES_MB = (5, 50)
-TARGET_SECONDS = 15
-TARGET_MB = 1024
 
 _WORDS = "the queue moved to a new region after Friday's review café 記録 🐟 of 12 workers".split()
 _START = 1_772_400_000
@@ -61,6 +58,22 @@ def write_export(path: Path, megabytes: int) -> None:
         file.write(b"]")
 
 
+def write_whatsapp(path: Path, megabytes: int) -> None:
+    rng, at = random.Random(1), datetime(2026, 3, 14)
+    with path.open("wb") as file:
+        while file.tell() < megabytes * MEGABYTE:
+            at += timedelta(minutes=rng.randint(0, 30))
+            text = " ".join(rng.choices(_WORDS, k=rng.randint(2, 24)))
+            file.write(f"{at:%d/%m/%y, %H:%M} - {rng.choice(('Ines', 'Karl'))}: {text}\n".encode())
+
+
+EXPORTS = (
+    ("ChatGPT", write_export, 5),
+    ("ChatGPT", write_export, 50),
+    ("WhatsApp", write_whatsapp, 5),
+)
+
+
 def measure(path: Path) -> dict[str, float]:
     ticks = [time.perf_counter()]
     receipt = load_path(path, lambda done, doing: ticks.append(time.perf_counter())).receipt
@@ -79,18 +92,15 @@ def main() -> None:
     print("| Export | Turns | Seconds | CPU seconds | Peak MB | Longest gap in progress (s) |")
     print("|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "conversations.json"
-        for size in SIZES_MB:
-            write_export(path, size)
+        path = Path(folder) / "export"
+        for name, write, size in EXPORTS:
+            write(path, size)
             command = [sys.executable, "-m", "benchmarks.imports", str(path)]
             row = json.loads(subprocess.check_output(command))
             print(
-                f"| {size} MB | {row['turns']:,} | {row['seconds']:.2f} | {row['cpu']:.2f} "
+                f"| {name}, {size} MB | {row['turns']:,} | {row['seconds']:.2f} | {row['cpu']:.2f} "
                 f"| {row['peak']:.0f} | {row['silence']:.2f} |"
             )
-    met = row["seconds"] <= TARGET_SECONDS and row["peak"] <= TARGET_MB
-    verdict = "met" if met else "missed"
-    print(f"\nTarget for {size} MB, {TARGET_SECONDS} s and {TARGET_MB:,} MB: {verdict}.")
 
 
 if __name__ == "__main__":

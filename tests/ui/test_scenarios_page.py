@@ -6,6 +6,7 @@ from pathlib import Path
 
 from memdash.scenario.load import load_path
 from tests.browser import settle, visit
+from tests.ui.visitor import own
 
 EXPORT = Path(__file__).parents[1] / "scenario" / "exports" / "chatgpt_export_split.zip"
 HOSTILE = (
@@ -105,6 +106,8 @@ def test_a_paste_is_shown_and_corrected_before_it_is_added(page):
     settle(page)
     first, _, last = download(page).turns
     assert (first.text, last.speaker) == (f"We met.\nVenue: {HOSTILE}", "Ines")
+    visit(page, "/scenarios")
+    assert page.get_by_text("You merged").is_visible()
     assert "The end." not in page.locator(".md-scroll").inner_text()
     page.get_by_text("Read on").click()
     assert "The end." in page.locator(".md-scroll").inner_text()
@@ -142,7 +145,9 @@ def test_the_rest_of_a_large_export_stays_on_offer(app):
     assert "Comparing on 1 conversation: 23 turns" in shown(app)
     click(app, "Join all in time order")
     assert "25 conversations" in app.success[0].value
-    click(app, "Remove 1 conversation")
+    click(app, "Undo")
+    assert list(own(app)) == ["c0", "c1", "log (joined)"]
+    click(app, "Remove 3 conversations")
     assert "These are the bundled ones" in shown(app)
     assert not app.success
 
