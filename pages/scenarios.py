@@ -3,15 +3,21 @@
 import streamlit as st
 
 from memdash.english.counts import counted
-from memdash.scenario.hindsight import gets_hindsight
+from memdash.scenario.hindsight import with_hindsight
 from memdash.ui import conversations, imports, state, transcript, uploads, widgets
+from memdash.ui.cache import cached
 
 own, selected, records = state.own_scenarios(), state.selected_scenarios(), imports.current()
 turns = counted(sum(len(scenario.turns) for scenario in selected), "turn")
 questions = sum(len(scenario.queries) for scenario in selected)
-has_hindsight = any(gets_hindsight(each, state.current_spec().hindsight) for each in selected)
-tests = f" and {counted(questions, 'question')}" if questions or not has_hindsight else ""
-tests += ", with tests made from the agent's own calls" * has_hindsight
+setting = state.current_spec().hindsight
+from_log = cached(
+    ("hindsight count", setting, *(scenario.digest for scenario in selected)),
+    lambda _: sum(len(each.hindsight) for each in with_hindsight(selected, setting)),
+    "Finding tests in the log",
+)
+tests = f" and {counted(questions, 'question')}" if questions or not from_log else ""
+tests += f", with {counted(from_log, 'test')} made from the log itself" if from_log else ""
 is_untouched = not (own or records or state.opened_run())
 widgets.finding(
     f"Comparing on {counted(len(selected), 'conversation')}: {turns}{tests}.",
@@ -23,11 +29,11 @@ for record in reversed(records):
     if record.waiting and not record.names:
         conversations.waiting(record)
 if own:
-    is_scored = questions or has_hindsight
+    is_scored = questions or from_log
     with st.container(horizontal=True):
         if st.button("See the comparison", type="primary" if is_scored else "secondary"):
             st.switch_page("pages/overview.py")
-        label = "Review its tests" if has_hindsight else "Add questions to score it"
+        label = "Review its tests" if from_log else "Add questions to score it"
         if st.button(label, type="secondary" if is_scored else "primary"):
             st.switch_page("pages/ask.py")
     conversations.own(own)

@@ -29,7 +29,9 @@ class Import:
         state.shelve(f"import {self.key}", scenarios)
 
 
-_IMPORTS: state.Kept[tuple[Import, ...]] = state.Kept("imports", tuple[Import, ...], ())
+_IMPORTS: state.Kept[tuple[Import, ...]] = state.Kept(
+    "imports", tuple[Import, ...], (), shared=True
+)
 
 
 def current() -> list[Import]:
@@ -72,16 +74,14 @@ def join(chosen: Sequence[Scenario], name: str) -> None:
     """Put one conversation in the place of several, and hand their receipts on to it."""
     whole, records = joined(chosen, name), current()
     parts = {scenario.name for scenario in chosen}
-    for part in parts:
-        state.remove_scenario(part)
+    state.remove_scenario(*parts)
     (kept,) = state.add_scenarios([whole])
     renamed = ((each, (kept.name if n in parts else n for n in each.names)) for each in records)
     _IMPORTS.set(tuple(replace(each, names=tuple(dict.fromkeys(n))) for each, n in renamed))
 
 
 def remove(names: Iterable[str]) -> None:
-    for name in names:
-        state.remove_scenario(name)
+    state.remove_scenario(*names)
     _IMPORTS.set(tuple(current()))  # so that a later conversation of that name gets no receipt
 
 

@@ -284,3 +284,8 @@ def test_captions_without_speakers_or_cues():
     assert "name no speakers" in imported.receipt.warnings[0]
     with pytest.raises(MemdashError, match="no conversation was found"):
         load("WEBVTT\n")
+
+
+def test_a_table_with_wide_gaps_in_a_message_is_text():
+    table = "\n".join(f"row{' ' * 180}{n}:x" for n in range(300))
+    assert lines(load(f"Ana: Look\n{table}")) == [f"Ana: Look\n{table}"]

@@ -14,7 +14,7 @@ from memdash.scenario.syntax.transcript.read import visible
 
 _TIMING = r"[\d:]{3,12}[.,]\d+ *--> *\d"
 _CAPTIONS = re.compile(rf"\s*(?:WEBVTT|(?P<srt>\d+[ \t]*[\r\n]+)?{_TIMING})")
-_VOICE = re.compile(r"<v(?:\.[\w.-]+)?\s+([^<>]+)>")
+_VOICE = re.compile(r"<v(?:\.[\w.-]+)?\s([^<>]{1,200})>")
 _TAG = re.compile(r"</?(?:[vcibu]|ruby|rt|lang|font)(?:[. ][^<>]*)?>|<[\d:.]+>|\{\\an\d\}")
 _PREFIX = re.compile(
     r"(?:>>|-)? *(?:\[(?P<square>[^\[\]]{1,60})\](?::|(?= \S))|\((?P<round>[^()]{1,60})\)$"
@@ -35,8 +35,7 @@ def caption_records(text: str, notes: Notes) -> tuple[str, list[Record]]:
     """What the receipt calls the file, and its turns."""
     import webvtt
 
-    text = re.sub(r"\r{0,2}\n|\r", "\n", visible(text).strip())
-    text = re.sub(r"[ \t]+$", "", text, flags=re.M) if " \n" in text else text
+    text = "\n".join(map(str.rstrip, re.split(r"\r{0,2}\n|\r", visible(text).strip())))
     is_srt = bool((opening := _CAPTIONS.match(text)) and opening["srt"])
     whole = text if is_srt or text.startswith("WEBVTT") else f"WEBVTT\n\n{text}"
     try:

@@ -16,19 +16,20 @@ _STAMP_FIRST = re.compile(
 _SENDER = re.compile(
     r"<[ @+%~&]?(?P<nick>[^\s<>]{1,40})>:?(?:\s|$)"
     r"|(?P<column>[^\s:][^\t:]{0,39})\t"
-    r"|From\s+(?P<zoom>[^:]{1,60}?)(?:\s+[Tt]o\s+[^:]{1,60})?\s?:"
+    r"|From\s++(?P<zoom>[^:]{1,60}?)(?:\s++[Tt]o\s[^:]{1,60})?\s?:"
     rf"|{_BOLD}?(?P<name>[^:：]{{1,80}}?){_BOLD}?\s?{_COLON}{_BOLD}?"
 )
 _LABEL = re.compile(
     rf"(?P<lead>[-*•>] |#{{1,6}} |\d{{1,6}}[.)] )?(?P<bold>{_BOLD})?"
     r"(?P<name>(?:\+\d[\d ()-]{5,20}|[^\s:：*(\[<>=;!?\"/|{}][^:：*()\[\]{}<>=;!?\"/|\t]{0,59}?))"
+    r"(?<!\s)"
     rf"(?P<said> said)?(?(bold)(?P=bold)?)(?: ?[\[(](?P<note>[^()\[\]:]{{1,30}})[\])])??"
-    rf"(?:(?: ?[\[(]| - | +)(?P<stamp>{STAMP})[\])]?)?(?(bold)(?P=bold)?)"
+    rf"(?:(?: ?[\[(]| - | ++)(?P<stamp>{STAMP})[\])]?)?(?(bold)(?P=bold)?)"
     rf"\s?{_COLON}(?(bold)(?P=bold)?)"
 )
 _STAMP_LAST = re.compile(
-    rf"(?P<lead>#{{1,6}} )?{_BOLD}?\[?(?P<name>[^\s:][^:]{{0,59}}?)\]?{_BOLD}?"
-    rf"(?P<mark>,? ?[\[(]|\s+[-–—·•]\s+|\s{{2,}}[\[(]?|\t| )(?P<stamp>{STAMP})[\])]?{_BOLD}?$"
+    rf"(?P<lead>#{{1,6}} )?{_BOLD}?\[?(?P<name>[^\s:][^:]{{0,59}}?)(?<!\s)\]?{_BOLD}?"
+    rf"(?P<mark>,? ?[\[(]|\s++[-–—·•]\s++|\s{{2,}}+[\[(]?|\t| )(?P<stamp>{STAMP})[\])]?{_BOLD}?$"
 )
 _BRACKETED = re.compile(
     r"(?:<[@+]?(?P<nick>[^\s<>/=]{1,40})>|\[(?P<name>[^\[\]]{1,40})\]):?(?: |$)"
