@@ -48,7 +48,7 @@ def waiting(record: imports.Import) -> None:
     scenarios, file = record.waiting, record.receipt.file
     if record.names:
         title = f"{counted(len(scenarios), 'more conversation')} in {file}"
-        area = st.expander(widgets.escape(title))
+        area = st.expander(widgets.escape(title)).container()
     else:
         widgets.section(f"Choose from the {len(scenarios):,} conversations in {file}")
         area = st.container()

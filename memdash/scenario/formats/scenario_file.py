@@ -10,7 +10,7 @@ from memdash.scenario import limits
 from memdash.scenario.draft import SYSTEM_MESSAGES, role_of
 from memdash.scenario.formats.interface import Format, Json
 from memdash.scenario.parse import PLACE, parse_scenario
-from memdash.scenario.receipt import Notes, quoted
+from memdash.scenario.receipt import NO_TEXT, Notes, quoted
 from memdash.scenario.records import HeaderRecord, field_name, with_field_names
 from memdash.scenario.syntax.columns import SYNONYMS, names_a_turn, stand_ins
 from memdash.scenario.syntax.record import CutShortError, Record
@@ -98,7 +98,7 @@ def _scenarios_of(records: list[Record], notes: Notes) -> Iterator[Record]:
         if not isinstance(turn, dict):
             document["turns"].append(turn)
         elif "text" in renames.values() and not (turn.get("text") or turn.get("turn_type")):
-            notes.leave_out("messages with no text")  # usual in a log; in a scenario, a mistake
+            notes.leave_out(NO_TEXT)  # usual in a log; in a scenario, a mistake
         elif _is_system_prompt(turn, has_assistant):
             notes.leave_out(SYSTEM_MESSAGES)
             if (text := str(turn["text"])) not in (prompt := str(document.get("system", ""))):

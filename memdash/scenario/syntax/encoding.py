@@ -24,8 +24,8 @@ def decode(data: bytes, notes: Notes, encoding: str | None = None) -> str:
     """The text of a file, in `encoding` or else in the one that chardet detects."""
     import chardet
 
-    for start, what in _OTHER_FILES.items():
-        if data.startswith(start):
+    for opening, what in _OTHER_FILES.items():
+        if data.startswith(opening):
             raise NoConversationError(f"this is {what}.")
     encoding = (
         encoding
