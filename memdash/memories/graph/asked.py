@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from memdash.extract.values import MEASURES, kind_of
 from memdash.retrieval.ranker.match import Match
-from memdash.text import terms, words
+from memdash.text import STOP_WORDS, stem, words
 
 _IDENTIFIER = re.compile(r"[\d_/]|[a-z][A-Z]")
+_LONGEST_QUESTION = 64  # terms
 _SHORTEST_BEGINNING = 4  # letters: "auth" is named by "authentication"
 
 
@@ -25,6 +26,7 @@ class Asked:
         # As plain Python values, which are far quicker to read one at a time.
         self.bits: bytes = match.bit_array.tobytes()  # for each row, the tracked terms that it has
         self.share: list[float] = match.shares.tolist()  # of the question, for each byte of bits
+        self.terms_in_order = name_terms(self.question.text)[:_LONGEST_QUESTION]
         self._spaced = f" {' '.join(self.question.terms)} "
         self._fits: dict[str, Fit] = {}
 
@@ -34,7 +36,7 @@ class Asked:
         return self._fits[entity]
 
     def _fit(self, entity: str) -> Fit:
-        named, spaced = _name_terms(entity), self._spaced
+        named, spaced = _patterns(entity), self._spaced
         said = [term for term, pattern in named if pattern in spaced]
         is_wanted = self._is_wanted(entity)
         as_answer = 0.4 * is_wanted
@@ -59,11 +61,15 @@ class Asked:
         return kind not in MEASURES or question.wants == "thing" or bool(question.focus)
 
 
+def name_terms(text: str) -> tuple[str, ...]:
+    """The same for `RateLimiter` and "the rate limiters"."""
+    return tuple([stem(word) for word in words(text) if word not in STOP_WORDS])
+
+
 @lru_cache(maxsize=1 << 14)
-def _name_terms(entity: str) -> tuple[tuple[str, str], ...]:
+def _patterns(entity: str) -> tuple[tuple[str, str], ...]:
     """Each term of a name, with the text that shows it among a question's spaced terms."""
-    found = terms(" ".join(words(entity))) or [entity]
     return tuple(
         (term, f" {term}" if len(term) >= _SHORTEST_BEGINNING and term.isalpha() else f" {term} ")
-        for term in found
+        for term in name_terms(entity) or (entity,)
     )

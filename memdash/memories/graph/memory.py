@@ -100,6 +100,8 @@ class GraphMemory:
         self._turns[turn.number] = nodes = [
             self._node(turn, *each) for each in zip(parts, edges, strict=True)
         ]
+        if mentioned := [entity for node in nodes for entity in node.mentions]:
+            self._ledger.note_mentions(turn.number, mentioned, ())
         self._add(nodes)
         cap = self._options.graph_cap
         if cap and len(self._turns) > cap:
@@ -112,8 +114,8 @@ class GraphMemory:
         names = [] if turn.role == "tool" else names_in(said(passage, turn))[:_MOST_MENTIONS]
         if not (ends or names):
             return Node(turn, passage, edges, ())
-        named = [name for name in names if name not in speakers]
-        mentions = self._ledger.note_mentions(turn.number, ends, named)
+        named = [self._ledger.linker.link(name) for name in names if name not in speakers]
+        mentions = tuple(dict.fromkeys(ends + named))
         return Node(turn, passage, edges, mentions, implied_entities(turn, passage, edges))
 
     def _add(self, nodes: list[Node]) -> None:

@@ -2,19 +2,22 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
 from memdash.core import Snippet, Turn
-from memdash.extract.values import kind_of
+from memdash.extract.values import MEASURES, kind_of
+from memdash.memories.graph.asked import name_terms
 from memdash.memories.graph.edge import Edge
 from memdash.retrieval.column import Column
 from memdash.retrieval.passages import Span, said
 from memdash.retrieval.ranker.identifiers import sightings
 from memdash.text import terms
 
+_LONGEST_NAME = 3  # terms
 _PRONOUN_REACH = 4  # rows
 _LONGEST_ASIDE = 30  # characters beside its facts that a passage may have and say no more
 
@@ -41,13 +44,24 @@ class Node:
 
     @property
     def is_outdated(self) -> bool:
-        return bool(self.edges) and all(edge.closed_by for edge in self.edges)
+        for edge in self.edges:  # a loop, since recall asks this of many rows
+            if edge.closed_by is None:
+                return False
+        return bool(self.edges)
 
     @property
     def says_more(self) -> bool:
         """Whether it has sentences besides those of its facts."""
         start, end = self.span
         return end - start - sum(map(len, {e.sentence for e in self.edges})) > _LONGEST_ASIDE
+
+
+class FactTraits(NamedTuple):
+    has_fact: bool
+    has_specific_fact: bool  # with a name or a figure at one end
+    supersedes: bool
+    gives_place: bool
+    gives_person: bool
 
 
 class Nodes:
@@ -60,26 +74,35 @@ class Nodes:
         # Each record's fields with the identifiers in them; the record that changed last is last.
         self.records: dict[str, dict[Edge, list[str]]] = {}
         self.fields_with: dict[str, list[Edge]] = defaultdict(list)  # by identifier
-        self.has_fact = Column(np.float32)
-        self.has_specific_fact = Column(np.float32)  # with a name or a figure at one end
-        self.supersedes = Column(np.float32)
+        self._by_terms: dict[tuple[str, ...], str] = {}
+        self._traits = Column(np.float32, len(FactTraits._fields))
 
     def add(self, node: Node) -> None:
         row = len(self.by_row)
         self.by_row.append(node)
         for entity in node.mentions:
+            if entity not in self.rows_by_entity:
+                self._by_terms.setdefault(name_terms(entity), entity)
             self.rows_by_entity[entity].append(row)
-        is_specific = supersedes = False
         for edge in node.edges:
             self.row_of[edge] = row
             if edge.is_record:
                 self._add_field(edge)
-            supersedes |= bool(edge.closed)
-            for end in (edge.subject, edge.object):
-                is_specific |= end != node.turn.speaker and kind_of(end) != "word"
-        self.has_fact.append(bool(node.edges))
-        self.has_specific_fact.append(is_specific)
-        self.supersedes.append(supersedes)
+        self._traits.append(_traits_of(node) if node.edges else 0)
+
+    def trait(self, name: str) -> np.ndarray:
+        """One field of `FactTraits`, for every row."""
+        return self._traits.values[:, FactTraits._fields.index(name)]
+
+    def entities_among(self, said: tuple[str, ...]) -> Iterator[str]:
+        """The entities whose names stand in a run of terms, the longest name at each place."""
+        start = 0
+        while start < len(said):
+            runs = (said[start : start + size] for size in range(_LONGEST_NAME, 0, -1))
+            name = next(filter(self._by_terms.__contains__, runs), None)
+            if name:
+                yield self._by_terms[name]
+            start += len(name) if name else 1
 
     def antecedent(self, row: int) -> int | None:
         """The nearest earlier row that names an entity which this one only refers to."""
@@ -94,6 +117,24 @@ class Nodes:
         fields[edge] = list(sightings(edge.object))
         for name in fields[edge]:
             self.fields_with[name].append(edge)
+
+
+def _traits_of(node: Node) -> FactTraits:
+    ends = [end for edge in node.edges for end in (edge.subject, edge.object)]
+    return FactTraits(
+        has_fact=True,
+        has_specific_fact=any(end != node.turn.speaker and kind_of(end) != "word" for end in ends),
+        supersedes=any(edge.closed for edge in node.edges),
+        gives_place=any(
+            edge.predicate.endswith(("_IN", "_AT", "_ON", "_TO"))
+            and kind_of(edge.object) not in MEASURES
+            for edge in node.edges
+        ),
+        gives_person=any(
+            edge.relation.held_by_object or edge.predicate.endswith(("_BY", "_WITH"))
+            for edge in node.edges
+        ),
+    )
 
 
 def edges_by_passage(edges: Sequence[Edge], passages: Sequence[Snippet]) -> list[tuple[Edge, ...]]:

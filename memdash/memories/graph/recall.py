@@ -8,20 +8,21 @@ from memdash.core import Snippet
 from memdash.extract.relations import NEWS, REPLACEMENT
 from memdash.extract.values import likeness
 from memdash.memories.graph.asked import Asked
+from memdash.memories.graph.edge import Edge
+from memdash.memories.graph.fact_signals import history_signals, stated_signals
 from memdash.memories.graph.ledger import Ledger
 from memdash.memories.graph.lines import lines_of
-from memdash.memories.graph.nodes import Nodes
+from memdash.memories.graph.links import anchor_signals, link_signals
+from memdash.memories.graph.nodes import Node, Nodes
 from memdash.memories.graph.records import record_features, record_offers
-from memdash.memories.graph.spreading import fact_signals, link_signals, stated_signals
 from memdash.memories.graph.walk import Path, best_path
 from memdash.retrieval.ranker.index import PassageIndex
 from memdash.retrieval.ranker.next_step import Offer
 from memdash.retrieval.ranker.search import Search
+from memdash.retrieval.ranker.signals import Seeds
 from memdash.retrieval.ranker.weights import load_weights
 
-_UPDATE_MARGIN = 5.0  # in log odds below the best row
-_LEADERS = 10
-_STARTS = 5
+_SUSPECTS = 8  # of an entity's latest rows, checked for a change
 _CHAINED = 4  # this many of the best rows bring their chains with them
 _JOIN_SHARE = 0.7  # of the question, that a path must cover to be sent as one
 
@@ -37,13 +38,19 @@ class Recall(Search):
         self.path: Path | None = None
         self._path_rows: list[int] = []
         weights = load_weights("facts" if with_facts else "links")
-        self.add(link_signals(asked, nodes, self.seeds), weights)
-        if not (with_facts and nodes.row_of):
+        has_facts = with_facts and bool(nodes.row_of)
+        self.add(anchor_signals(asked, nodes), weights)
+        if has_facts:
+            self.add(stated_signals(asked, nodes), weights)
+        seeds = self.seeds()
+        self._leaders = [row for row, _ in seeds]
+        current = self._brought_up_to_date(seeds)
+        self._best = current[0][0]
+        self.add(link_signals(asked, nodes, current, self.scores), weights)
+        if not has_facts:
             return
-        self.add(stated_signals(asked, nodes), weights)
-        self.add(fact_signals(asked, nodes, ledger, self.seeds), weights)
-        self._leaders = self.leading(_UPDATE_MARGIN, _LEADERS)
-        self.path = best_path(asked, nodes, ledger, self._leaders[:_STARTS], self.scores)
+        self.add(history_signals(asked, nodes, seeds), weights)
+        self.path = best_path(asked, nodes, ledger, self._leaders, self.scores)
         if self.path:
             self._path_rows = list({nodes.row_of[edge]: None for edge in self.path.edges})
             name = "on_join" if len(self._path_rows) > 1 else "on_path"
@@ -53,7 +60,7 @@ class Recall(Search):
 
     def snippets(self, in_view: Set[int]) -> Iterator[Snippet]:
         """The lines to send, best first."""
-        nodes, ledger, about_past = self._nodes.by_row, self._ledger, self.match.question.about_past
+        nodes, ledger, question = self._nodes.by_row, self._ledger, self.match.question
         offers: list[Offer] = []
         if step := self.next_step:
             chances = step.chances(in_view)
@@ -71,7 +78,38 @@ class Recall(Search):
             for row in self._chain(ranked) if len(sent) < _CHAINED else (ranked,):
                 if row not in sent:
                     sent.add(row)
-                    yield from lines_of(nodes[row], ledger, about_past)
+                    if question.about_past:
+                        with_outdated = not self._is_too_far_back(row)
+                    else:
+                        with_outdated = question.several and _may_be_one_of_several(nodes[row])
+                    yield from lines_of(nodes[row], ledger, with_outdated)
+
+    def _is_too_far_back(self, row: int) -> bool:
+        """Asked what came before the latest change, the values from before that are no answer."""
+        edges, question = self._nodes.by_row[row].edges, self.match.question
+        if question.several or not (edges and question.about_previous):
+            return False
+        return all(
+            edge.closed_by
+            and edge.closed_by.closed_by
+            and self._share(edge.successor) > self._share(edge.closed_by)
+            for edge in edges
+        )
+
+    def _share(self, edge: Edge) -> float:
+        """How much of the question a fact's row has."""
+        row = self._nodes.row_of.get(edge)
+        return 0.0 if row is None else self._asked.share[self._asked.bits[row]]
+
+    def _brought_up_to_date(self, seeds: Seeds) -> Seeds:
+        """A join goes on from the value that holds now."""
+        beliefs: dict[int, float] = {}
+        for row, belief in seeds:
+            node = self._nodes.by_row[row]
+            if node.is_outdated and not self.match.question.about_past:
+                row = self._nodes.row_of.get(node.edges[0].successor, row)
+            beliefs[row] = beliefs.get(row, 0.0) + belief
+        return list(beliefs.items())
 
     def _chain(self, row: int) -> list[int]:
         """A row with the rest of its join, and with the rows that their pronouns refer to."""
@@ -89,7 +127,7 @@ class Recall(Search):
             bool(path.bits)
             and all(term in question.focus for term in (*unexplained, *match.unknown))
             and not (question.about_past or question.several or match.speakers)
-            and self._leaders[0] in self._path_rows
+            and self._best in self._path_rows
             and path.end == last.value
             and self._asked.fit(path.end).is_wanted
             and self._ledger.has_one_value(last)
@@ -104,10 +142,27 @@ class Recall(Search):
 
     def _possible_updates(self, path: Path) -> Iterator[int]:
         """Later rows that may have changed the answer in words that no rule understood."""
-        for row in self._leaders:
-            if row > min(self._path_rows) and self.index.trait("asks")[row] < 1:
-                node = self._nodes.by_row[row]
-                has_rival = any(likeness(path.end, name) == 2 for name in node.mentions)
+        nodes, asks = self._nodes, self.index.trait("asks")
+        suspects = [(row, path.edges[-1]) for row in self._leaders]
+        for edge in path.edges:
+            suspects += ((row, edge) for row in nodes.rows_by_entity[edge.holder][-_SUSPECTS:])
+        for row, edge in suspects:
+            if row > nodes.row_of[edge] and asks[row] < 1:
+                node = nodes.by_row[row]
+                has_rival = any(likeness(edge.value, name) == 2 for name in node.mentions)
                 announces = NEWS.search(node.passage.text) or REPLACEMENT.search(node.passage.text)
-                if has_rival or (announces and self._asked.bits[row]):
+                names_more = len(node.mentions) > 1 and not node.edges
+                if has_rival or ((announces or names_more) and self._asked.bits[row]):
                     yield row
+
+
+def _may_be_one_of_several(node: Node) -> bool:
+    """A question about several things shows that a plain new value may have joined the old."""
+    closers = [edge.closed_by for edge in node.edges if edge.closed_by]
+    return bool(closers) and not any(
+        new.negated
+        or new.is_record
+        or NEWS.search(new.sentence)
+        or REPLACEMENT.search(new.sentence)
+        for new in closers
+    )

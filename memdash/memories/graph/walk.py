@@ -1,6 +1,5 @@
 """The chain of facts that accounts for most of a question."""
 
-import re
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
 from typing import NamedTuple
@@ -17,7 +16,6 @@ _FAN_OUT = 8
 _BEAM = 3
 _HOP_COST = 0.1
 _WORTH_OF_A_SCORE = 0.05
-_BEFORE = re.compile(r"\b(?:before|until|previous(?:ly)?|former(?:ly)?|used to)\b", re.I)
 _by_score = attrgetter("score")
 
 
@@ -44,7 +42,7 @@ def best_path(
         beam = sorted(longer, key=_by_score, reverse=True)
         if beam and beam[0].score > best.score:
             best = beam[0]
-    return (_BEFORE.search(asked.question.text) and _one_step_back(best, asked, nodes)) or best
+    return (asked.question.about_previous and _one_step_back(best, asked, nodes)) or best
 
 
 class _Walk(NamedTuple):

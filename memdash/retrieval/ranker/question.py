@@ -9,15 +9,15 @@ from memdash.text import WORD, terms, word_terms
 _LONGEST = 4_000  # characters that are read; the message may be a tool's whole output
 _LONGEST_ASKING = 300
 
-_PAST_WORDS = frozenset(
-    """before previous previously earlier former formerly original originally initial initially
-    prior old until ever history replace replaced change changed supposed first""".split()
+_PREVIOUS_WORDS = frozenset("before until previous previously former formerly".split())
+_PAST_WORDS = _PREVIOUS_WORDS | frozenset(
+    """earlier original originally initial initially prior old ever history replaced changed
+    supposed""".split()
 )
 _PRESENT_WORDS = frozenset("now current currently today latest still".split())
 _DATE_WORDS = frozenset((*MONTH_NUMBERS, *WEEKDAYS, "ago", "back", "last", "yesterday"))
 _PAST_PHRASE = re.compile(r"\bused? to\b|\bwhen (?:did|was|were)\b|^\W*why\b.*\b(?:did|was|were)\b")
-_PAST_TENSE = re.compile(r"\W*(?:\w+ ){1,3}(?:was|were|did|had)\b")
-_PRESENT_TENSE = re.compile(r"\W*(?:\w+ ){1,3}(?:is|are|do|does|will)\b")
+_TENSE = re.compile(r"\b(?:(?P<past>was|were|did|had)|is|are|am|do|does|will|should|can|s)\b")
 _YOU_SAID = re.compile(r"\b(?:did|had|have) you\b|\byou (?:\w+ed|said|told|gave|wrote|sent)\b")
 _WANTS = {
     "date": r"when(?= (?:is|are|was|were|do|does|did|will|should|can|has|have|'s)\b)|when's"
@@ -52,6 +52,7 @@ class Question:
     wants: str  # "date", "amount", "person", "place", "name" or "thing"
     several: bool
     about_past: bool
+    about_previous: bool  # it asks for the value before some change
     may_name_a_day: bool
     about_asker: bool  # it says "I" or "my"
     about_listener: bool  # it asks what "you" said
@@ -65,9 +66,9 @@ def read_question(text: str) -> Question:
     asking = _asking_part(lower)
     wanted, focus = _WANTED.search(asking), _FOCUS.search(asking)
     may_name_a_day = not said.isdisjoint(_DATE_WORDS) or bool(_YEAR.search(text))
-    looks_back = said.isdisjoint(_PRESENT_WORDS) and (
-        _PAST_TENSE.match(asking) or (may_name_a_day and not _PRESENT_TENSE.match(asking))
-    )
+    tense = _TENSE.search(asking)
+    is_past_tense = tense.lastgroup == "past" if tense else may_name_a_day or "first" in said
+    looks_back = is_past_tense and said.isdisjoint(_PRESENT_WORDS)
     return Question(
         text=text,
         words=written,
@@ -76,6 +77,7 @@ def read_question(text: str) -> Question:
         wants=(wanted and wanted.lastgroup) or "thing",
         several=bool(_SEVERAL.search(asking)),
         about_past=bool(looks_back or said & _PAST_WORDS or _PAST_PHRASE.search(asking)),
+        about_previous=bool(said & _PREVIOUS_WORDS) or "used to" in asking,
         may_name_a_day=may_name_a_day,
         about_asker="i" in said or "my" in said,
         about_listener="you" in said and bool(_YOU_SAID.search(lower)),

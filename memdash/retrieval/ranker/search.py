@@ -10,7 +10,7 @@ from memdash.retrieval.ranker.index import PassageIndex
 from memdash.retrieval.ranker.match import Match
 from memdash.retrieval.ranker.next_step import NextStep
 from memdash.retrieval.ranker.question import read_question
-from memdash.retrieval.ranker.signals import EVERY, Signal, first_signals, second_signals
+from memdash.retrieval.ranker.signals import EVERY, Seeds, Signal, first_signals, second_signals
 from memdash.retrieval.ranker.weights import Weights
 from memdash.retrieval.ranking import descending
 
@@ -27,10 +27,7 @@ class Search:
         self.signals: list[Signal] = []  # kept for fitting the weights
         self.scores = np.zeros(len(index), np.float32)
         self.add([("prior", EVERY, 1.0), *first_signals(self.match)], index.weights)
-        rows = self.leading(_SEED_MARGIN, _SEEDS)
-        odds = [math.exp(self.scores.item(row) - self.scores.item(rows[0])) for row in rows]
-        self.seeds = [(row, each / sum(odds)) for row, each in zip(rows, odds, strict=True)]
-        self.add(second_signals(self.match, self.seeds), index.weights)
+        self.add(second_signals(self.match, self.seeds()), index.weights)
 
     def add(self, signals: Iterable[Signal], weights: Weights) -> None:
         """Adds signals to the scores, each by its weight."""
@@ -48,6 +45,12 @@ class Search:
                 part += weighted
             else:
                 np.add.at(self.scores, rows, np.float32(weighted))
+
+    def seeds(self) -> Seeds:
+        """The few best rows so far, each with its share of the belief that it is the evidence."""
+        rows = self.leading(_SEED_MARGIN, _SEEDS)
+        odds = [math.exp(self.scores.item(row) - self.scores.item(rows[0])) for row in rows]
+        return [(row, each / sum(odds)) for row, each in zip(rows, odds, strict=True)]
 
     def leading(self, margin: float, most: int) -> list[int]:
         """The rows with the best scores, best first, down to a margin below the top."""

@@ -1,3 +1,0 @@
-from memdash.retrieval.ranker.question import read_question
-
-__all__ = ["read_question"]
