@@ -2,17 +2,18 @@
 
 import hashlib
 import os
+import sqlite3
 import threading
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
 import numpy as np
+from diskcache import Cache
 
 from memdash.core import MemdashError, Progress, missing_extra, no_progress
 from memdash.hub import fetch
 from memdash.paths import data_folder
-from memdash.retrieval.vector_cache import VectorCache
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 FOLDER_VARIABLE = "MEMDASH_EMBEDDINGS_DIR"
@@ -41,12 +42,19 @@ class OnnxEmbedder:
         self._truncation = Truncation(max_length=_MOST_TOKENS)
         self._inputs = [each.name for each in self._session.get_inputs()]
         model_id = hashlib.sha256(weights.read_bytes()).hexdigest()[:16]
-        self._cache = VectorCache(home / "cache" / f"vectors-{model_id}-{_MOST_TOKENS}.sqlite")
+        self._cache = _open_cache(home / "cache" / f"vectors-{model_id}-{_MOST_TOKENS}")
         self._lock = threading.Lock()
 
     def embed(self, texts: Sequence[str]) -> np.ndarray:
         with self._lock:
-            return np.array([self._cache.get(text, self._compute) for text in texts], np.float32)
+            return np.array([self._vector(text) for text in texts], np.float32)
+
+    def _vector(self, text: str) -> np.ndarray:
+        """Kept on disk by the hash of the text. The text itself is not stored."""
+        key = hashlib.blake2b(text.encode(errors="replace"), digest_size=16).digest()
+        if (stored := self._cache.get(key)) is None:
+            stored = self._cache[key] = self._compute(text).tobytes()
+        return np.frombuffer(stored, np.float32)
 
     def _compute(self, text: str) -> np.ndarray:
         # One text at a time: a quantised model's output depends on the rest of its batch.
@@ -75,6 +83,13 @@ def load_embedder(progress: Progress = no_progress) -> OnnxEmbedder:
 
 
 _shared_embedder = cache(OnnxEmbedder)
+
+
+def _open_cache(folder: Path) -> Cache | dict[bytes, bytes]:
+    try:
+        return Cache(folder)
+    except (OSError, sqlite3.Error):  # a cache that cannot be kept costs time and nothing else
+        return {}
 
 
 def _files_in(folder: Path) -> tuple[Path, Path]:
