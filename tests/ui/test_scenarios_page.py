@@ -45,8 +45,9 @@ def test_from_an_upload_to_scored_questions_and_a_bad_file_costs_nothing(page, n
     press(page, "Accept 2 questions", "Added 2 questions")
     (query,) = download(page).queries
     assert (query.ground_truth, query.suggested) == ("NATS", True)
-    press(page, "See the comparison", "Overview")
-    page.locator(".md-card").first.wait_for()
+    page.get_by_role("button", name="See the comparison").click()
+    page.locator(".md-page", has_text="Overview").wait_for()
+    settle(page)
     assert "100%" in page.locator(".md-card").first.inner_text()
 
     stranger = new_page()
