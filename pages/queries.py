@@ -37,6 +37,10 @@ def choose(text: str, key: str, options: Iterable[str]) -> str | None:
 
 
 def filtered() -> list[Outcome]:
+    scenario = choose("Any conversation", "in", (each.scenario for each in run.outcomes))
+    query_type = choose("Any type", "type", (each.query_type for each in run.outcomes))
+    memory = choose("Any memory", "memory", (label(name, spec) for name in spec.memories))
+    result = choose("Any result", "result", sorted(map(tables.result_text, run.outcomes)))
     words = st.text_input(
         "Search",
         key="search",
@@ -45,10 +49,6 @@ def filtered() -> list[Outcome]:
         label_visibility="collapsed",
         icon=":material/search:",
     )
-    scenario = choose("Any conversation", "in", (each.scenario for each in run.outcomes))
-    query_type = choose("Any type", "type", (each.query_type for each in run.outcomes))
-    memory = choose("Any memory", "memory", (label(name, spec) for name in spec.memories))
-    result = choose("Any result", "result", sorted(map(tables.result_text, run.outcomes)))
     return tables.matching(run, words, scenario, query_type, memory, result)
 
 
@@ -113,9 +113,8 @@ def show_table(matched: list[Outcome]) -> tuple[list[Outcome], list[tables.Row]]
 
 def pick_question(shown: list[Outcome]) -> Outcome:
     choices = {link_name(each): each for each in shown}
-    if st.query_params.get(ASKED) not in choices:
-        st.query_params.pop(ASKED, None)
-    picked = st.query_params.get(ASKED, link_name(shown[0]))
+    picked = st.query_params.get(ASKED, "")
+    picked = picked if picked in choices else link_name(shown[0])
 
     def title(name: str) -> str:
         each = choices[name]

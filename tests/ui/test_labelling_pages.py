@@ -1,0 +1,76 @@
+import csv
+import io
+from urllib.parse import parse_qs, urlsplit
+
+from memdash.scenario.write import to_document
+from tests.browser import finding, navigate, settle, upload, visit
+from tests.logs import order_desk
+from tests.ui.visitor import bring, own
+
+
+def click(page, name, role="button"):
+    page.get_by_role(role, name=name, exact=True).click()
+    settle(page)
+
+
+def test_a_link_to_queries_holds_the_search_the_sort_and_the_question(page):
+    visit(page, "/queries?conversations=db_outage&budget=32")
+    table = page.get_by_test_id("stDataFrame")
+    table.click(position={"x": 100, "y": 160}, delay=80)
+    settle(page)
+    page.get_by_placeholder("Search").fill("wh")
+    page.keyboard.press("Enter")
+    settle(page)
+    for y in (15, 160):  # the heading of the questions, and a row
+        table.click(position={"x": 100, "y": y}, delay=80)
+        settle(page)
+    link = parse_qs(urlsplit(page.url).query)
+    assert (link["search"], link["sort"]) == (["wh"], ["Question"])
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download CSV").click()
+    rows = list(csv.DictReader(io.StringIO(download.value.path().read_text("utf-8-sig"))))
+    assert rows == sorted(rows, key=lambda row: row["Question"].lower())
+    assert link["asked"] == [f"{rows[3]['Turn']}-db_outage"]
+    contexts = page.locator(".md-cards").first
+    shown = contexts.inner_text()
+    assert contexts.bounding_box()["y"] < 600
+    visit(page, page.url)
+    assert contexts.inner_text() == shown
+
+
+def test_a_hindsight_test_is_marked_dropped_and_restored(page):
+    upload(page, to_document(order_desk(2)))
+    navigate(page, "Queries")
+    assert page.locator(".md-evidence mark").first.inner_text() == "ORD-7000"
+    navigate(page, "ask")
+    page.locator(".dvn-scroller").click(position={"x": 36, "y": 52}, delay=100)  # "Keep"
+    click(page, "Ask", "tab")
+    click(page, "Hindsight tests", "tab")
+    click(page, "Save changes")
+    assert "3 hindsight tests" in finding(page)
+    click(page, "Undo")
+    assert "4 hindsight tests" in finding(page)
+
+
+def test_rewording_keeps_the_labels_and_saving_keeps_the_hindsight_tests(app):
+    bring(app, order_desk(1))
+    app.session_state["ask-tab"] = "Ask"
+    app.switch_page("pages/ask.py").run()
+
+    def step(change):
+        change()
+        app.session_state["ask-tab"] = "Ask"
+        app.run()
+        assert not app.exception
+
+    step(lambda: app.text_input("question-desk").set_value("Which order was packed?"))
+    step(lambda: app.text_input("answer-desk").set_value("ORD-7000"))
+    step(next(box for box in app.checkbox if box.label.startswith("**3**")).check)
+    step(lambda: app.text_input("question-desk").set_value("What was the number?"))
+    step(next(button for button in app.button if button.label == "Save as a test").click)
+    desk = own(app)["desk"]
+    (query,) = desk.queries
+    assert (query.text, query.ground_truth) == ("What was the number?", "ORD-7000")
+    assert [label.turn for label in desk.labels] == [3]
+    app.switch_page("pages/queries.py").run()
+    assert set(app.dataframe[0].value["Type"]) == {"tool-argument", "reply-value", "direct"}
