@@ -18,7 +18,7 @@ from memdash.scenario.needs import places
 
 BUDGET = 1000
 SAMPLE_SIZE = 100
-SEED = 11
+SEED = 12
 AROUND = 200  # characters shown on each side of a value
 LONGEST_SHOWN = 1200
 UNTUNED_CODING_FOLDER = "*deep-manifest"
@@ -71,7 +71,7 @@ def write_sample(groups: Sequence[Sequence[Scenario]], path: Path) -> None:
 
 def case(log: Scenario, test: Query) -> Iterator[str]:
     reply = log.turn_by_number[test.number].line
-    yield f"{log.name}, turn {test.number}. Values: {', '.join(test.needs)}"
+    yield f"{log.name}, turn {test.number}, {test.query_type}. Values: {', '.join(test.needs)}"
     yield f"The message being answered:\n{quoted(test.text)}"
     yield f"The agent's turn:\n{quoted(reply)}"
     for value, number in zip(test.needs, test.stood_in, strict=True):

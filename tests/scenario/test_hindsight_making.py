@@ -62,6 +62,10 @@ def test_a_distinctive_value_from_an_earlier_turn_is_needed(earlier, arguments, 
         ("README.md pyproject.toml", {"command": "cat README.md > /dev/null"}),
         ("text = path.read_text('utf-8')", {"code": "other.read_text('utf-8')"}),
         ("width: 120px; sha256", {"code": "height: 120px; sha256"}),
+        ("src/main.ts vite.config.ts", {"command": "cat src/main.ts vite.config.ts"}),
+        ("*.d.ts", {"pattern": "**/*.d.ts"}),
+        ("commit abc1234 in my-notes.txt", {"text": "Say abc1234, my-notes.txt. " + "so " * 100}),
+        ("ORD-48213", {"todos": [{"content": "Refund ORD-48213", "status": "pending"}]}),
         ({"order": "ORD-482130"}, {"order_id": "ORD-48213"}),
     ],
 )
@@ -73,6 +77,7 @@ def test_what_an_agent_could_guess_or_never_saw_is_not(earlier, arguments):
     "at_hand",
     [
         {"message": "Refund ord-48213."},
+        {"message": "See label_ORD-48213b."},
         {"system": "Orders look like ORD-48213."},
         {"tools": (json.dumps({"name": "act", "description": "Such as\nORD-48213"}),)},
     ],
@@ -84,6 +89,16 @@ def test_nor_is_what_the_request_already_shows(at_hand):
 def test_a_sum_that_the_agent_worked_out_is_not_needed():
     talk = log(user("Hi."), says("That makes $837."), user("Pay it."), calls(amount=837))
     assert hindsight_tests(talk) == ()
+
+
+def test_nor_is_a_total_of_two_other_amounts():
+    assert needs("$214, $623 and $837", calls(parts=[214, 623], total=837)) == ["214", "623"]
+
+
+def test_a_long_text_gives_only_a_few_values():
+    ids = " ".join(f"INV-{2207 + 11 * number}" for number in range(40))
+    assert len(needs(ids, calls(text=ids))) == 4
+    assert len(needs(ids, calls(ids=ids.split()))) == 40
 
 
 def test_the_question_is_every_result_of_parallel_calls():

@@ -7,6 +7,7 @@ from itertools import accumulate
 
 from memdash.core import Turn
 from memdash.scenario.exchanges import Exchange, cast_of, exchanges
+from memdash.scenario.hindsight.guessable import has_conventional_name, sums_among
 from memdash.scenario.hindsight.sightings import Sightings
 from memdash.scenario.hindsight.values import (
     Kind,
@@ -14,7 +15,6 @@ from memdash.scenario.hindsight.values import (
     argument_names,
     folders_of,
     forms_of,
-    is_conventional,
     values_in_call,
     values_in_text,
 )
@@ -31,6 +31,8 @@ _DEFINES = re.compile(
 )
 _ASSIGNED = re.compile(r"(?:: [\w\[\], |]{1,40})? ?= ?[^=]")
 _THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}\b)")
+_MOST_EMBEDDED = 4
+_MOST_SUMMED = 100
 _LONG_SYMBOL_PARTS = 3
 
 
@@ -108,10 +110,7 @@ class _Past:
         if not used:
             return None
         asked_at, message = exchange.messages[0].number, _Text(exchange.question)
-        stood_in = dict(self._remembered(used, asked_at, reply, message))
-        paths = [path for path in stood_in if "/" in path]
-        for part in [v for v in stood_in if any(v != path and holds(path, v) for path in paths)]:
-            del stood_in[part]  # it comes with the path
+        stood_in = _surest(list(self._remembered(used, asked_at, reply, message)))
         if not stood_in:
             return None
         characters = self._starts[asked_at] - self._starts[min(stood_in.values())]
@@ -130,25 +129,25 @@ class _Past:
 
     def _remembered(
         self, used: list[Value], asked_at: int, reply: Turn, message: "_Text"
-    ) -> Iterator[tuple[str, int]]:
+    ) -> Iterator[tuple[Value, int]]:
         for value in used:
             forms = forms_of(value)
-            for form in forms:
+            for form in forms[:1] if value.embedded and value.kind is Kind.FILE else forms:
                 if seen := self._seen.before(form, asked_at):
                     first, last = seen
                     # With a file's name at hand, an agent can work out the rest of its path.
                     at_hand = message.shows(forms[-1]) or self._given.shows(forms[-1])
                     if not at_hand and self._is_learnt(value, self._turns[first], reply, asked_at):
-                        yield form, last
+                        yield value._replace(text=form), last
                     break
 
     def _is_learnt(self, value: Value, source: Turn, reply: Turn, asked_at: int) -> bool:
         """What an agent once wrote unprompted it could write again, unless it made that thing."""
         own = source.speaker == reply.speaker and source.role != "tool"
         if value.kind is Kind.FILE:
-            return not (own and is_conventional(value.text))
+            return not (own and (value.embedded or has_conventional_name(value.text)))
         if value.kind is not Kind.SYMBOL:
-            return not own or value.kind in (Kind.ID, Kind.NAME)
+            return not own or (value.kind in (Kind.ID, Kind.NAME) and not value.embedded)
         if _loose(value.text) in self._folders:  # a package's name is in every path of its project
             return False
         # A library's names are known to any agent. Those of this project are defined in the log.
@@ -163,6 +162,23 @@ class _Past:
             defining = (n for n in turns if _defines(self._seen.bodies[n], symbol))
             self._defined_at[symbol] = next(defining, None)
         return self._defined_at[symbol]
+
+
+def _surest(remembered: list[tuple[Value, int]]) -> dict[str, int]:
+    """The values that a test needs, each with the last turn that it stood in.
+
+    One lucky match would spoil a test, so a long text gives only its few longest values.
+    """
+    values = [value for value, _ in remembered]
+    embedded = sorted((v.text for v in values if v.embedded), key=len, reverse=True)
+    kept = {value.text for value in values if not value.embedded}.union(embedded[:_MOST_EMBEDDED])
+    kept -= sums_among([v.text for v in values if v.kind is Kind.AMOUNT][:_MOST_SUMMED])
+    paths = [path for path in kept if "/" in path]
+    return {
+        value.text: turn
+        for value, turn in remembered
+        if value.text in kept and not any(p != value.text and holds(p, value.text) for p in paths)
+    }
 
 
 def _defines(text: str, symbol: str) -> bool:
@@ -180,7 +196,10 @@ class _Text:
         self._loose = _loose(text)
 
     def shows(self, value: str) -> bool:
-        return holds(self._loose, _loose(value))
+        """Even as part of a longer word, unless it is a number, which that would change."""
+        loose = _loose(value)
+        is_part = loose in self._loose and not loose.replace(".", "").isdigit()
+        return is_part or holds(self._loose, loose)
 
 
 def _loose(text: str) -> str:

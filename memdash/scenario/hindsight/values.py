@@ -10,6 +10,12 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from memdash.core import Call
+from memdash.scenario.hindsight.guessable import (
+    is_common_knowledge,
+    is_conventional,
+    is_placeholder,
+    is_round,
+)
 from memdash.text import words
 
 
@@ -27,9 +33,11 @@ class Kind(Enum):
 class Value(NamedTuple):
     text: str
     kind: Kind
+    embedded: bool = False  # in a long text, such as a plan or a file, where examples abound
 
 
 _LONGEST = 200  # characters; a longer run is data, such as base64
+_LONG_TEXT = 300
 _MOST_FOLDERS = 12
 _RUN = re.compile(r"[$€£¥]\d[\d,]*(?:\.\d+)?|[\w~./\\][\w./\\:@%+=?&~-]*\(?")
 _PLAIN_WORD = re.compile(r"[^\W\d_][a-z]*[.:?(]?")
@@ -54,23 +62,9 @@ _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 _ARITHMETIC = re.compile(r"[\d\s.()+*/-]+")
 _DATE = re.compile(r"\d{4}-\d\d(?:-\d\d)?(?:T.*)?|\d\d?/\d\d?/\d{2,4}")
 _MEASURE = re.compile(r"\d+(?:-\d+)?(?:-?[a-z]+|[KMGT]i?B?|[AP]M)(?:-[a-z]+)*|\d+[x-]\d+")
-_STANDARD = re.compile(
-    r"(?:utf|sha|md|base|u?int|float|[uif]|x86_|x|arm|amd|aarch|win|iso|rfc|es|python|py|http|ipv"
-    r"|latin|cp|aes|[hr]s|oauth|0o)-?\d+(?:-\d+)?",
-    re.IGNORECASE,
-)
 _SYMBOL = re.compile(r"_?[A-Za-z][A-Za-z\d]*(?:_[A-Za-z\d]+)+|_?[A-Za-z][a-z\d]+(?:[A-Z][a-z\d]*)+")
 _SLUG = re.compile(r"[A-Za-z][A-Za-z\d]*(?:[-_./:]+[A-Za-z\d]+)+|[A-Za-z][a-z]+[A-Z]\w+")
 
-# Every project has these, so an agent can name them unseen.
-_CONVENTIONAL = frozenset(
-    """readme.md changelog.md contributing.md license.md license.txt agents.md claude.md gemini.md
-    package.json package-lock.json tsconfig.json yarn.lock pnpm-lock.yaml pyproject.toml setup.py
-    setup.cfg requirements.txt uv.lock poetry.lock conftest.py __init__.py __main__.py cargo.toml
-    cargo.lock pom.xml docker-compose.yml index.html node.js next.js vue.js console.log
-    127.0.0.1 0.0.0.0""".split()
-)
-_SYSTEM_FOLDERS = ("/dev/", "/bin/", "/usr/bin", "/usr/local/bin", "/proc/")
 # What the last word of an argument's name says about its value.
 _ID_KEYS = frozenset("id ids uuid code ref reference number no sku token sha hash zip".split())
 _NAME_KEYS = _ID_KEYS | frozenset(
@@ -95,7 +89,7 @@ def values_in_call(call: Call) -> Iterator[Value]:
         key, item = pending.pop()
         if isinstance(item, dict):
             pending += reversed(item.items())
-        elif isinstance(item, list):
+        elif isinstance(item, list) and not _is_checklist(key, item):
             pending += ((key, each) for each in reversed(item))
         elif isinstance(item, str):
             yield from _in_argument("".join(words(key)[-1:]), item.strip())
@@ -105,7 +99,11 @@ def values_in_text(text: str) -> Iterator[Value]:
     """The distinctive values in prose or code, in order."""
     for run in dict.fromkeys(_RUN.findall(text)):
         if len(run) <= _LONGEST and not _PLAIN_WORD.fullmatch(run):
-            yield from _in_run(run)
+            for value in _in_run(run):
+                if len(text) <= _LONG_TEXT:
+                    yield value
+                elif value.kind is Kind.AMOUNT or not is_placeholder(value.text):
+                    yield value._replace(embedded=True)
 
 
 def forms_of(value: Value) -> list[str]:
@@ -121,7 +119,7 @@ def forms_of(value: Value) -> list[str]:
     if value.kind is not Kind.FILE:
         return [text]
     ends = (text[cut.end() :] for cut in _SEPARATOR.finditer(text, 1))
-    return [text, *[end for end in ends if end.lower() not in _CONVENTIONAL][-_MOST_FOLDERS:]]
+    return [text, *[end for end in ends if not is_conventional(end)][-_MOST_FOLDERS:]]
 
 
 def folders_of(value: Value) -> list[str]:
@@ -132,8 +130,10 @@ def argument_names(call: Call) -> list[str]:
     return _ARGUMENT_NAME.findall(call.arguments)
 
 
-def is_conventional(path: str) -> bool:
-    return _SEPARATOR.split(path)[-1].lower() in _CONVENTIONAL
+def _is_checklist(key: str, items: list[object]) -> bool:
+    """An agent sends its own to-do list again and again, and acts on nothing by doing so."""
+    has_ticks = any(isinstance(item, dict) and "status" in item for item in items)
+    return has_ticks and key.lower() in ("todos", "plan", "steps", "checklist")
 
 
 def _in_argument(key: str, text: str) -> Iterator[Value]:
@@ -142,18 +142,21 @@ def _in_argument(key: str, text: str) -> Iterator[Value]:
     if len(text) <= _LONGEST and _NUMBER.fullmatch(text):
         if key in _ID_KEYS and len(text) >= 3:
             yield Value(text, Kind.ID)
-        elif key not in _SETTING_KEYS and _is_exact(text):
+        elif key not in _SETTING_KEYS and not is_round(text):
             yield Value(text, Kind.AMOUNT)
     elif key in _ID_KEYS and _CODE.fullmatch(text):
         yield Value(text.removeprefix("#"), Kind.ID)
     elif len(text) <= _LONGEST and _ARITHMETIC.fullmatch(text) and re.search(r"[+*/]| - ", text):
-        yield from (Value(each, Kind.AMOUNT) for each in _NUMBER.findall(text) if _is_exact(each))
+        yield from (
+            Value(each, Kind.AMOUNT) for each in _NUMBER.findall(text) if not is_round(each)
+        )
     elif len(text) <= _LONGEST and _STREET.fullmatch(text):
         yield Value(text, Kind.ADDRESS)
     else:
         found = list(values_in_text(text))
         names = key in _NAME_KEYS and len(text) <= _LONGEST and _SLUG.fullmatch(text)
-        if names and all(each.kind is Kind.SYMBOL for each in found) and not is_conventional(text):
+        is_file = names and _FILE_NAME.fullmatch(_SEPARATOR.split(text)[-1])
+        if names and not is_file and all(each.kind is Kind.SYMBOL for each in found):
             found = [Value(text, Kind.NAME)]
         yield from found
 
@@ -162,7 +165,7 @@ def _in_run(run: str) -> Iterator[Value]:
     """A run is as much as has no space, quote or bracket in it."""
     called, run = run.endswith("("), run.rstrip("(.,:?=&\\")
     if run[:1] in "$€£¥":
-        if _is_exact(run[1:].replace(",", "")):
+        if not is_round(run[1:].replace(",", "")):
             yield Value(run[1:], Kind.AMOUNT)
     elif _URL.fullmatch(run):
         yield Value(run, Kind.ADDRESS)
@@ -172,7 +175,7 @@ def _in_run(run: str) -> Iterator[Value]:
 
 
 def _in_part(part: str, called: bool) -> Iterator[Value]:
-    if part.lower() in _CONVENTIONAL or part.startswith(_SYSTEM_FOLDERS) or _DATE.fullmatch(part):
+    if is_common_knowledge(part) or _DATE.fullmatch(part):
         return
     steps = [step for step in _SEPARATOR.split(part) if step.strip(".~")]
     if not steps:
@@ -180,14 +183,14 @@ def _in_part(part: str, called: bool) -> Iterator[Value]:
     if _EMAIL.fullmatch(part) or _HOST.fullmatch(part):
         yield Value(part, Kind.ADDRESS)
     elif _FILE_NAME.fullmatch(steps[-1]) and not called:
-        yield Value(part.removeprefix("./"), Kind.FILE)
+        if not is_conventional(part):
+            yield Value(part.removeprefix("./"), Kind.FILE)
     elif len(steps) > 1 and "/" in part and (_ROOTED.match(part) or part.endswith("/")):
         yield Value(part.removeprefix("./").rstrip("/"), Kind.FOLDER)
     elif _VERSION.fullmatch(part):
-        if not part.endswith((".0.0", "0.1.0", "0.0.1", "1.2.3")):
-            yield Value(part, Kind.VERSION)
+        yield Value(part, Kind.VERSION)
     elif _NUMBER.fullmatch(part):
-        if len(part) >= 5 and _is_exact(part):
+        if len(part) >= 5 and not is_round(part):
             yield Value(part, Kind.AMOUNT)
     else:
         for piece in _PIECE.findall(part):
@@ -201,14 +204,6 @@ def _is_id(piece: str) -> bool:
     digits = sum(map(str.isdigit, piece))
     if len(piece) < 5 or not digits or piece.isdigit():
         return False
-    if _MEASURE.fullmatch(piece) or _STANDARD.fullmatch(piece) or _DATE.fullmatch(piece):
+    if _MEASURE.fullmatch(piece) or is_common_knowledge(piece) or _DATE.fullmatch(piece):
         return False
     return digits >= 2 or (piece.isupper() and piece.isalnum())
-
-
-def _is_exact(number: str) -> bool:
-    """Whether a figure is too particular to be a guess, a default or a year."""
-    if re.fullmatch(r"(?:19|20)\d\d|1024|2048|4096|8192|65535|65536|86400|123456?", number):
-        return False
-    digits = number.replace(".", "").strip("0")
-    return len(digits) >= 3 or (len(digits) == 2 and len(number) == 3 and number[1] not in ".5")

@@ -38,7 +38,11 @@ class DraftTable:
         version = st.session_state.get(f"version-{self.name}", 0)
         key = f"table-{self.name}-{version}-{hash(repr(self.rows))}"
         st.session_state.setdefault(_DRAWN, {})[key] = self
-        st.data_editor(list(self.edited().values()), key=key, **options)
+        # While it is on screen it keeps the rows that it started with, or it would lose its place.
+        start = f"start-{self.name}"
+        if key not in st.session_state:
+            st.session_state[start] = list(self.edited().values())
+        st.data_editor(st.session_state[start], key=key, **options)
 
     def fill(self, column: str, value: object) -> None:
         """Sets a whole column, and keeps every other edit."""

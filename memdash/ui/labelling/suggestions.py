@@ -38,6 +38,7 @@ def review(scenario: Scenario, selected: Sequence[Scenario]) -> None:
         )
     if changes.was_just_changed(scenario):
         # New suggestions under the same button would be accepted unseen by a double click.
+        st.caption("The tests have just changed. See the comparison, or look for more questions.")
         st.button("Suggest more", on_click=changes.forget_change)
         return
     others = [each for each in selected if each is not scenario and not each.queries]
