@@ -29,10 +29,12 @@ INPUT_NAME = "memo-input.json"
 
 spec = state.current_spec()
 require_fair(spec)
-scenarios = tuple(map(without_probes, state.selected_scenarios()))
+scenarios = state.selected_scenarios()
+if opened := state.opened_run():
+    scenarios = tuple(map(without_probes, scenarios))
 is_bundled = scenarios == bundled_scenarios()
 # A language model is too slow and dear to sweep with, so its one run is all that is compared.
-model_run = None if state.opened_run() else model_panel.model_run(scenarios, spec)
+model_run = None if opened else model_panel.model_run(scenarios, spec)
 
 top = st.container()
 picture, side = st.columns([7, 2], gap="medium")
@@ -98,7 +100,7 @@ with chart().container():
     decision_view.chart(decision)
 st.markdown("\n".join(f"- {widgets.escape(note)}" for note in verdict.notes))
 notes = caveats(decision, prices)
-if (opened := state.opened_run()) and not set(opened[0].spec.memories) <= set(spec.memories):
+if opened and not set(opened[0].spec.memories) <= set(spec.memories):
     notes.append("A reopened run starts no plug-in, so its plug-ins are not among these.")
 if opened and opened[0].spec.model_roles:
     notes.append("A reopened run calls no model, so these are the rule-based memories.")

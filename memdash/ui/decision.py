@@ -1,22 +1,29 @@
-"""The sweep behind the Decide page, kept memory by memory so that an interruption loses little."""
+"""The sweep behind the Decide page.
+
+Each memory's part runs on a thread of its own, so a rerun waits for the same work and loses none.
+A visitor who leaves the page leaves only that part to finish.
+"""
 
 import threading
 from collections.abc import Callable, Hashable, Sequence
+from concurrent.futures import Future, wait
 from typing import Any, TypeVar
 
 from cachetools import LRUCache
 
 from memdash.bench.tasks import with_tests
+from memdash.core import Progress
 from memdash.cost.pricing import Pricing
 from memdash.report.decision.plan import Plan
 from memdash.report.decision.points import Point, points_of
-from memdash.report.decision.sweep import Sweep, finishing
+from memdash.report.decision.sweep import Sweep, jobs_for, try_all
 from memdash.scenario.model import Scenario
 from memdash.ui.widgets import progress
 
 Result = TypeVar("Result")
 
-# Shared between visitors, like ui/cache.py, so every key holds the conversations' digests.
+_REDRAW_SECONDS = 0.2
+# Visitors share this, as they do ui/cache.py, so every key holds the conversations' digests.
 _kept: LRUCache[Hashable, Any] = LRUCache(160)
 _lock = threading.Lock()
 
@@ -28,33 +35,49 @@ def swept_points(
     measure: str,
     arrived: Callable[[Sweep], None],
 ) -> tuple[Sweep, tuple[Point, ...]]:
-    """The whole sweep and its points. `arrived` is given the sweep so far, while it grows."""
+    """The whole sweep and its points. `arrived` is given the sweep so far, before each wait."""
     digests = tuple(scenario.digest for scenario in scenarios)
     tested = _remembered(
         (plan.spec.hindsight, digests), lambda: tuple(with_tests(scenarios, plan.spec))
     )
-    with _lock:
-        done = {family: _kept.get((family, digests)) for family in plan.families()}
-
-    def so_far() -> Sweep:
-        trials = {each: found for part in done.values() if part for each, found in part.items()}
-        return Sweep(tested, plan.spec, trials)
-
-    if waiting := [family for family, part in done.items() if part is None]:
-        with progress("Trying every set-up") as report:
-            for family, trials in finishing(tested, waiting, report):
+    families, sweep = plan.families(), Sweep(tested, plan.spec, {})
+    with progress("Trying every set-up") as report:
+        for number, family in enumerate(families):
+            with _lock:
+                if (part := _kept.get((family, digests))) is None:
+                    part = _kept[family, digests] = _Part(tested, family, jobs_for(tested, plan))
+            if sweep.trials and not part.result.done():
+                arrived(sweep)
+            while not wait([part.result], _REDRAW_SECONDS).done:
+                report((number + part.done) / len(families), part.doing)
+            if part.result.exception():
                 with _lock:
-                    done[family] = _kept[family, digests] = trials
-                arrived(so_far())
-    sweep = so_far()
-    return sweep, _remembered(
-        (plan, pricing, measure, digests), lambda: points_of(sweep, pricing, measure)
-    )
+                    _kept.pop((family, digests), None)  # so that it can be tried again
+            sweep = Sweep(tested, plan.spec, {**sweep.trials, **part.result.result().trials})
+    key = (plan, pricing, pricing.day, measure, digests)
+    return sweep, _remembered(key, lambda: points_of(sweep, pricing, measure))
+
+
+class _Part:
+    def __init__(self, tested: Sequence[Scenario], family: Plan, jobs: int) -> None:
+        self.result: Future[Sweep] = Future()
+        self.done, self.doing = 0.0, ""
+
+        def work(report: Progress) -> None:
+            try:
+                self.result.set_result(try_all(tested, family, report, jobs=jobs))
+            except Exception as error:  # raised again for whoever is waiting
+                self.result.set_exception(error)
+
+        threading.Thread(target=work, args=(self._note,), daemon=True).start()
+
+    def _note(self, done: float, doing: str) -> None:
+        self.done, self.doing = done, doing
 
 
 def _remembered(key: Hashable, compute: Callable[[], Result]) -> Result:
     with _lock:
-        found = _kept.get(key)
+        found: Result | None = _kept.get(key)
     if found is None:
         found = compute()
         with _lock:

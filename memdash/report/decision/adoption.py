@@ -13,7 +13,7 @@ _CACHING = {
     "off": "Prompt caching would not lower its bill.",
     "system": "To get this bill, cache the system prompt alone.",
     "all": "To get this bill, cache the whole prompt.",
-    "repeated": "To get this bill, cache the prompt up to the lines that are recalled afresh.",
+    "repeated": "To get this bill, cache only what the next request will repeat.",
 }
 _LOOP = """\
 from memdash import AgentMemory

@@ -5,12 +5,12 @@ from dataclasses import replace
 from memdash.cost.pricing import Pricing
 from memdash.cost.recorded import reconcile
 from memdash.english.counts import counted
+from memdash.memories.registry import memory_kind
 from memdash.report.cost.recorded import recorded_finding, recorded_warnings, unlisted_warnings
 from memdash.report.decision.rule import Decision
 from memdash.report.findings import NECESSARY_NOT_SUFFICIENT
 from memdash.report.style import label, shorten
 from memdash.scenario.bundled import bundled_agent_logs, bundled_scenarios
-from memdash.scenario.suggest import without_probes
 
 
 def caveats(decision: Decision, pricing: Pricing, *, text: bool = True) -> list[str]:
@@ -21,7 +21,7 @@ def caveats(decision: Decision, pricing: Pricing, *, text: bool = True) -> list[
         reason = f" {shorten(error, 200)}" if text else ""
         notes.append(f"{label(memory)} failed, and is left out.{reason}")
     samples = (*bundled_scenarios(), *bundled_agent_logs())
-    if any(without_probes(scenario) in samples for scenario in decision.sweep.scenarios):
+    if any(replace(scenario, hindsight=()) in samples for scenario in decision.sweep.scenarios):
         notes.append(
             "These figures use memdash's own sample conversations. Run it on yours before you "
             "decide."
@@ -49,6 +49,13 @@ def _bills(decision: Decision, pricing: Pricing, text: bool) -> list[str]:
     notes = unlisted_warnings(sweep.scenarios, pricing)
     if notes and not text:
         notes = ["Some of the logs' models have no listed prices, so the default's stand in."]
+    choice = decision.choice
+    is_by_rules = choice and memory_kind(choice.set_up.memory).rule_based
+    if is_by_rules and not (pricing.upkeep or sweep.spec.model_roles):
+        notes.append(
+            "Rules write this memory here, at no cost. Teams usually have a model do that: switch "
+            "upkeep on (--upkeep) to bill it."
+        )
     logs = [trial.log for trial in sweep.trials[history.set_up]] if history else []
     if not text:
         logs = [replace(log, scenario=f"Conversation {at}") for at, log in enumerate(logs, 1)]

@@ -1,9 +1,10 @@
 """Every set-up of a plan in every conversation."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -20,7 +21,6 @@ from memdash.report.decision.plan import Plan, SetUp, require_fair
 from memdash.report.decision.trials import UNSCORED, Pass, Trial
 from memdash.scenario.model import Query, Scenario
 
-Trials = dict[SetUp, tuple[Trial, ...]]  # one for each conversation, in order
 _RUNS_A_SWEEP = 3  # trying a memory at every budget takes about as long as this many runs
 
 
@@ -30,7 +30,7 @@ class Sweep:
 
     scenarios: tuple[Scenario, ...]  # with their tests
     spec: Spec
-    trials: Mapping[SetUp, Sequence[Trial]]
+    trials: Mapping[SetUp, Sequence[Trial]]  # one for each conversation, in order
 
     @classmethod
     def of_run(cls, run: Run, logs: Sequence[RequestLog]) -> "Sweep":
@@ -66,8 +66,8 @@ class Sweep:
         return np.concatenate([trial.marks[measure] for trial in trials])
 
 
-def sweep(
-    scenarios: Sequence[Scenario],
+def try_all(
+    tested: Sequence[Scenario],
     plan: Plan,
     progress: Progress = no_progress,
     *,
@@ -75,39 +75,33 @@ def sweep(
     cluster: str | None = None,
     arrived: Callable[[Sweep], None] = lambda part: None,
 ) -> Sweep:
-    """Tries the whole plan. `arrived` is given each memory's part as soon as that is finished."""
-    tested = tuple(with_tests(scenarios, plan.spec))
-    trials: Trials = {}
-    for _, finished in finishing(tested, plan.families(), progress, jobs, cluster):
-        trials |= finished
-        arrived(Sweep(tested, plan.spec, finished))
-    in_order = (each for name in plan.spec.memories for each in plan.set_ups(name))
-    return Sweep(tested, plan.spec, {each: trials[each] for each in in_order})
+    """Tries every set-up of the plan on conversations that `with_tests` has prepared.
 
-
-def finishing(
-    tested: Sequence[Scenario],
-    families: Sequence[Plan],
-    progress: Progress,
-    jobs: int | None = None,
-    cluster: str | None = None,
-) -> Iterator[tuple[Plan, Trials]]:
-    """Each family's trials, as soon as it has been through every conversation."""
-    for family in families:
-        build_parts(family.spec, progress)  # it checks the spec and fetches models, once for all
-    spec = replace(families[0].spec, memories=_memories(families))
-    jobs = suitable_jobs(list(tested) * _RUNS_A_SWEEP, spec) if jobs is None else jobs
-    check_workers(spec, jobs, cluster)
-    passes = [Pass(scenario, family) for family in families for scenario in tested]
-    results: dict[Plan, dict[int, dict[SetUp, Trial]]] = defaultdict(dict)
-    for done, (index, trials) in enumerate(as_they_finish(passes, jobs, cluster), 1):
-        family = passes[index].plan
-        results[family][index] = trials
+    `arrived` is given each memory's part of the sweep as soon as that is finished.
+    """
+    build_parts(plan.spec, progress)  # it checks the spec and fetches models, once for all workers
+    jobs = jobs_for(tested, plan) if jobs is None else jobs
+    check_workers(plan.spec, jobs, cluster)
+    passes = [Pass(scenario, family) for family in plan.families() for scenario in tested]
+    by_family: dict[Plan, dict[int, dict[SetUp, Trial]]] = defaultdict(dict)
+    trials: dict[SetUp, list[Trial]] = {}
+    for done, (index, found) in enumerate(as_they_finish(passes, jobs, cluster), 1):
+        family = by_family[passes[index].plan]
+        family[index] = found
         progress(done / len(passes), passes[index].title)
-        if len(results[family]) == len(tested):
-            ordered = [results[family][index] for index in sorted(results[family])]
-            yield family, {each: tuple(one[each] for one in ordered) for each in trials}
+        if len(family) == len(tested):
+            part = {each: [family[at][each] for at in sorted(family)] for each in found}
+            trials |= part
+            arrived(Sweep(tuple(tested), plan.spec, part))
+    in_order = (each for name in plan.spec.memories for each in plan.set_ups(name))
+    return Sweep(tuple(tested), plan.spec, {each: trials[each] for each in in_order})
 
 
-def _memories(families: Sequence[Plan]) -> tuple[str, ...]:
-    return tuple(name for family in families for name in family.spec.memories)
+def sweep(scenarios: Sequence[Scenario], plan: Plan, *arguments: Any, **options: Any) -> Sweep:
+    """`try_all`, on conversations as they were loaded."""
+    return try_all(with_tests(scenarios, plan.spec), plan, *arguments, **options)
+
+
+def jobs_for(scenarios: Sequence[Scenario], plan: Plan) -> int:
+    """How many processes the plan is worth."""
+    return suitable_jobs(list(scenarios) * _RUNS_A_SWEEP, plan.spec)
