@@ -11,12 +11,13 @@ from pathlib import Path
 from statistics import fmean
 
 from memdash.bench.spec import Spec
+from memdash.bench.tasks import with_tests
 from memdash.cost.pricing import Pricing
 from memdash.report.decision.chart import accuracy_against_cost
 from memdash.report.decision.plan import plan_for
 from memdash.report.decision.points import points_of
 from memdash.report.decision.rule import Constraints, Decision
-from memdash.report.decision.sweep import Sweep, sweep
+from memdash.report.decision.sweep import Sweep, try_all
 from memdash.report.decision.words import verdict_of
 from memdash.scenario.load import load_path
 
@@ -35,8 +36,8 @@ def main():
 
     started, arrivals = time.perf_counter(), []
     scenarios = load_path(arguments.runs).scenarios
-    swept = sweep(
-        scenarios,
+    swept = try_all(
+        with_tests(scenarios, Spec()),
         plan_for(scenarios, Spec(), Pricing()),
         jobs=arguments.jobs,
         arrived=lambda part: arrivals.append(time.perf_counter() - started),

@@ -155,7 +155,11 @@ class Spec:
             if setting.choices and value not in setting.choices:
                 choices = " or ".join(setting.choices)
                 raise MemdashError(f'There is no {words} "{value}". Use {choices}.')
-            if setting.step and value is not None and not (isinstance(value, Real) and value >= 1):
+            if (
+                setting.step
+                and value is not None
+                and not (isinstance(value, Real) and float(value) >= 1)
+            ):
                 raise MemdashError(f"The {words} is {value!r}. Use 1 or more.")
         for role in self.model_roles:
             if role not in MODEL_ROLES:

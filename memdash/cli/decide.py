@@ -91,10 +91,11 @@ def swept(
     workers: engine.WorkerFlags,
 ) -> "Decision":
     """Tries every set-up, with each memory's points on stderr as they arrive."""
+    from memdash.bench.tasks import with_tests
     from memdash.report.decision.plan import plan_for
     from memdash.report.decision.points import points_of
     from memdash.report.decision.rule import Decision
-    from memdash.report.decision.sweep import sweep
+    from memdash.report.decision.sweep import try_all
     from memdash.report.decision.words import progress_lines
 
     constraints = wanted.constraints
@@ -112,8 +113,13 @@ def swept(
         output.note("\n".join(progress_lines(points_of(part, pricing, constraints.measure))))
 
     with engine.working("Trying every set-up") as report:
-        result = sweep(
-            scenarios, plan, report, jobs=workers.jobs, cluster=workers.dask, arrived=arrived
+        result = try_all(
+            with_tests(scenarios, spec),
+            plan,
+            report,
+            jobs=workers.jobs,
+            cluster=workers.dask,
+            arrived=arrived,
         )
     return Decision(result, points_of(result, pricing, constraints.measure), constraints)
 

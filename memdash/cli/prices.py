@@ -46,8 +46,10 @@ class PriceFlags:
         from memdash.cost.pricing import Pricing
         from memdash.scenario.exchanges import find_agents
 
-        agents = find_agents(scenarios, self.given.get("agents", ()))
-        pricing = Pricing(**self.given | {"agents": agents}, context_limit=spec.context_limit)
+        given: dict[str, Any] = dict(
+            self.given, agents=find_agents(scenarios, self.given.get("agents", ()))
+        )
+        pricing = Pricing(**given, context_limit=spec.context_limit)
         _ = pricing.for_conversations(scenarios).tariff
         return pricing
 

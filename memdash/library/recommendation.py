@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from memdash.bench.tasks import with_tests
 from memdash.core import MemdashError, Progress, no_progress
 from memdash.cost.pricing import Pricing
 from memdash.library.choice import Choice, chosen_spec
@@ -21,7 +22,7 @@ from memdash.report.decision.document import decision_document
 from memdash.report.decision.plan import plan_for
 from memdash.report.decision.points import points_of
 from memdash.report.decision.rule import DEFAULT_ACCURACY, Constraints, Decision
-from memdash.report.decision.sweep import Sweep, sweep
+from memdash.report.decision.sweep import Sweep, try_all
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -63,7 +64,7 @@ def decide(
         budgets=(*budgets, spec.budget) if "budget" in settings else budgets,
         measure=measure,
     )
-    swept = sweep(scenarios, plan, progress, jobs=jobs, cluster=dask)
+    swept = try_all(with_tests(scenarios, spec), plan, progress, jobs=jobs, cluster=dask)
     return Recommendation(swept, pricing, constraints)
 
 

@@ -69,7 +69,9 @@ def change_file(statement):
 
 
 def test_a_real_run_comes_back_equal():
-    spec = Spec(aliases=(("the db", "Postgres"),), many_valued=(("USES", True),), graph_cap=90)
+    spec = Spec(
+        aliases=(("the db", "Postgres"),), many_valued=(("USES", True),), context_limit=9000
+    )
     run = run_benchmark(bundled_scenarios(), spec)
     assert load_run(save_run(run)) == run
 

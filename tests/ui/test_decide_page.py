@@ -47,7 +47,7 @@ def test_a_click_on_a_point_opens_it_on_every_page(page):
     assert hover.startswith(f"{name} at {budget} tokens")
     settle(page)
     navigate(page, "Overview")
-    assert page.get_by_label("Budget (tokens").first.input_value() == budget.replace(",", "")
+    assert page.get_by_role("spinbutton", name="Budget").input_value() == budget.replace(",", "")
     assert name in finding(page)
 
 

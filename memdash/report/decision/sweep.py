@@ -4,14 +4,12 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from memdash.bench.parts import build_parts
 from memdash.bench.run import Run
 from memdash.bench.spec import Spec
-from memdash.bench.tasks import with_tests
 from memdash.bench.workers import as_they_finish, check_workers
 from memdash.core import Progress, no_progress
 from memdash.cost.requests import suitable_jobs
@@ -95,11 +93,6 @@ def try_all(
             arrived(Sweep(tuple(tested), plan.spec, part))
     in_order = (each for name in plan.spec.memories for each in plan.set_ups(name))
     return Sweep(tuple(tested), plan.spec, {each: trials[each] for each in in_order})
-
-
-def sweep(scenarios: Sequence[Scenario], plan: Plan, *arguments: Any, **options: Any) -> Sweep:
-    """`try_all`, on conversations as they were loaded."""
-    return try_all(with_tests(scenarios, plan.spec), plan, *arguments, **options)
 
 
 def jobs_for(scenarios: Sequence[Scenario], plan: Plan) -> int:

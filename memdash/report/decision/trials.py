@@ -169,7 +169,7 @@ class _Replay:
                 self._missing[each][query.number] = arrival.missing
 
     def _upkeep(self) -> dict[SetUp, np.ndarray]:
-        spent = {}
+        spent: dict[SetUp, np.ndarray] = {}
         for built, users in self._sharing.items():
             if self._plan.upkeep and memory_kind(built.memory).model_roles:
                 spec = built.applied(self._plan.spec)

@@ -27,11 +27,12 @@ from memdash.report.graph.history import graph_history
 from memdash.report.graph.html import graph_html
 from memdash.report.graph.scope import neighbourhood
 from memdash.report.graph.tables import growth_finding
-from memdash.report.ladder import EXPLANATION, climb, ladder_rows
+from memdash.report.ladder import EXPLANATION, Ladder, climb, ladder_rows
 from memdash.report.memo import limits
 from memdash.report.memo.case import Case
 from memdash.report.memo.redaction import redacted_case, redacted_graph
 from memdash.report.memo.rerun import Origin, content_hash, rerun_of
+from memdash.report.overview.ladder_chart import ladder_chart
 from memdash.report.style import colour, label, shorten
 from memdash.scenario.receipt import counted
 from memdash.scenario.records import encodable
@@ -75,7 +76,7 @@ def write_memo(case: Case, origin: Origin, *, text: bool = True) -> str:
         ladder=ladder
         and {"finding": ladder.finding, "rows": ladder_rows(ladder), "how": EXPLANATION},
         cost=_cost(shown),
-        figures=_figures(shown),
+        figures=_figures(shown, ladder),
         graph=_graph(case, text),
         receipts=[limits.receipt_lines(receipt, text) for receipt in origin.receipts],
         assumptions=limits.assumptions(case, text),
@@ -129,13 +130,15 @@ def _cost(case: Case) -> dict[str, Any]:
     }
 
 
-def _figures(case: Case) -> dict[str, Any]:
+def _figures(case: Case, ladder: Ladder | None) -> dict[str, Any]:
     run, spec, decision = case.run, case.run.spec, case.decision
     figures: dict[str, Figure] = {}
     if decision.tests:
         figures["by_type"] = _narrowed(charts.accuracy_by_type(run))
         if decision.candidates:
             figures["tradeoff"] = accuracy_against_cost(decision).update_layout(height=360)
+    if ladder:
+        figures["ladder"] = ladder_chart(ladder)
     if tables.cause_rows(run):
         height = 100 + 34 * len(spec.memories)
         figures["causes"] = charts.causes(run).update_layout(height=height)

@@ -5,6 +5,7 @@ Records are rebuilt from the fields that are known to be safe: a field added lat
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 from memdash.bench.run import Outcome, Run
 from memdash.bench.spec import CORRECTIONS
@@ -50,7 +51,8 @@ def redacted_case(case: Case) -> Case:
         for log in case.logs
     )
     scenarios = tuple(_blank(each, names[each.name]) for each in run.scenarios)
-    spec = replace(run.spec, **{name: () for name, _ in CORRECTIONS})
+    emptied: dict[str, Any] = {name: () for name, _ in CORRECTIONS}
+    spec = replace(run.spec, **emptied)
     return replace(case, run=Run(spec, scenarios, outcomes, ingests), logs=logs)
 
 

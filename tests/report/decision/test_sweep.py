@@ -2,16 +2,19 @@ from dataclasses import replace
 
 import pytest
 
+import memdash
 from memdash.api import price_memories, run_benchmark
 from memdash.bench.spec import Spec
+from memdash.bench.tasks import with_tests
 from memdash.cost.pricing import Pricing
 from memdash.library.agent import AgentMemory
+from memdash.paths import app_folder
 from memdash.report.decision.adoption import adoption
 from memdash.report.decision.losses import losses_of
 from memdash.report.decision.plan import plan_for, suitable_budgets
 from memdash.report.decision.points import points_of
 from memdash.report.decision.rule import Constraints, Decision
-from memdash.report.decision.sweep import sweep
+from memdash.report.decision.sweep import try_all
 from memdash.report.summary import summarise
 from memdash.scenario.bundled import bundled_agent_logs, bundled_scenarios
 from memdash.text import estimate_tokens
@@ -29,7 +32,7 @@ CHAT = start_of(next(each for each in bundled_scenarios() if each.name == "db_ou
 def points_for(scenarios, spec=None, pricing=None, measure="evidence", jobs=1, **choices):
     pricing = pricing or Pricing()
     plan = plan_for(scenarios, spec or Spec(), pricing, measure=measure, **choices)
-    swept = sweep(scenarios, plan, jobs=jobs)
+    swept = try_all(with_tests(scenarios, plan.spec), plan, jobs=jobs)
     return swept, points_of(swept, pricing, measure)
 
 
@@ -50,6 +53,20 @@ def test_a_point_has_the_figures_of_run_and_cost(scenario, spec, pricing, measur
         (bill,) = price_memories([scenario], alone, pricing)
         assert point.rate == summary.rate(measure), point.set_up
         assert point.bill.monthly_usd == pytest.approx(bill.monthly_usd), point.set_up
+
+
+def test_a_memory_that_fails_costs_the_others_nothing():
+    def broken():
+        raise RuntimeError("No licence.")
+
+    found = memdash.decide(
+        app_folder() / "scenarios" / "support_escalation.json",
+        memories=["window", broken],
+        budgets=[900],
+        min_accuracy=0,
+    )
+    assert found.points.set_index("memory")["excluded"].dropna().to_dict() == {"broken": "Failed"}
+    assert found.choice and "No licence." in found.finding
 
 
 def test_workers_give_the_same_points():
