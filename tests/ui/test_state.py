@@ -12,7 +12,9 @@ from memdash.scenario.bundled import bundled_agent_logs, bundled_scenarios
 from memdash.scenario.edit import Question, edited
 from memdash.scenario.load import parse_scenario
 from memdash.store import runs
-from memdash.ui import state
+from memdash.store.workspace_file import workspaces_path
+from memdash.ui import cookies, state
+from tests.store.test_workspace import noise
 from tests.ui.visitor import own
 
 MINE = parse_scenario({"name": "mine", "turns": [{"speaker": "A", "text": "Hello."}]})
@@ -239,3 +241,20 @@ def test_the_article_protocol_leaves_out_the_memories_that_it_lacks(visitor):
     visitor.segmented_control("protocol").set_value("article").run()
     assert visitor.session_state["spec"] == Spec(protocol="article")
     assert "BM25" in visitor.sidebar.warning[0].value
+
+
+def test_a_damaged_file_leaves_the_dashboard_working_and_says_that_nothing_is_kept(monkeypatch):
+    monkeypatch.setattr(cookies, "secret", lambda _: "secret")
+    workspaces_path().write_text("Not a database at all.")
+    visitor = AppTest.from_function(frame_and_action, default_timeout=60).run()
+    assert act(visitor, lambda: state.add_scenarios([MINE])) == (MINE,)
+    assert any("Not kept" in each.value for each in visitor.sidebar.caption)
+    assert workspaces_path().read_text() == "Not a database at all."
+
+
+def test_an_upload_over_the_limit_is_refused_and_the_selection_stays(visitor, monkeypatch):
+    monkeypatch.setenv("MEMDASH_WORKSPACE_MB", "1")
+    act(visitor, lambda: state.add_scenarios([MINE]))
+    act(visitor, lambda: state.add_scenarios([noise("large", 1_100_000)]))
+    assert "its limit is 1 MB" in visitor.error[0].value
+    assert visitor.run().session_state["selected"] == (MINE,)
