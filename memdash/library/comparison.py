@@ -85,6 +85,8 @@ class Comparison:
             memory: {
                 "questions": each.questions,
                 "evidence_found": each.evidence.share,
+                "evidence_share": each.evidence_share,
+                "reply_values": each.reply_values.share,
                 "answered": each.answered.share,
                 "tokens": each.tokens,
                 "latency_median_ms": each.latency_median_ms,
@@ -97,7 +99,8 @@ class Comparison:
             )
             for memory, each in summarise(self._run).items()
         }
-        return _by_memory(rows).astype({"evidence_found": float, "answered": float})
+        rates = ("evidence_found", "evidence_share", "reply_values", "answered")
+        return _by_memory(rows).astype(dict.fromkeys(rates, float))
 
     @cached_property
     def outcomes(self) -> pd.DataFrame:

@@ -24,6 +24,8 @@ class Verdict:
 
 def verdict_of(decision: Decision) -> Verdict:
     """The recommendation, or why there is none."""
+    if not any(each.bill.requests or each.bill.error for each in decision.points):
+        return Verdict("There is nothing to decide.", "No turn is answered, so nothing is billed.")
     if not decision.candidates:
         return Verdict(
             "No set-up can be chosen.",
@@ -212,8 +214,8 @@ def _unproven(decision: Decision) -> Verdict:
         notes.append("No number of tests can prove 100%. Lower the minimum accuracy a little.")
         return Verdict(f"Not enough tests to promise {least}.", reason, tuple(notes))
     notes.append(
-        "The tests of one conversation tend to pass and fail together, so more conversations "
-        "count for more than more tests in these."
+        "The tests of one conversation tend to pass and fail together, so new conversations "
+        "help most."
     )
     return Verdict(f"Not enough tests: add {_more(more, decision)}.", reason, tuple(notes))
 
@@ -250,11 +252,10 @@ def _untested(decision: Decision) -> Verdict:
             f" On cost alone, {name_of(cheapest, decision)} is the cheapest, at "
             f"{dollars(cheapest.usd)} a month; sending nothing would be cheaper still."
         )
-    advice = (
-        "Switch hindsight tests on (--hindsight), which need no labels, or label questions on the "
-        "dashboard's Ask and label page."
-    )
-    needed = f" It takes {_more(more, decision)}, or more." if more else ""
+    advice = "Label questions on the dashboard's Ask and label page"
+    if not decision.sweep.spec.hindsight:
+        advice += ", or switch hindsight tests on (--hindsight), which need no labels"
+    needed = f". It takes at least {counted(more.tests, 'test')}." if more else "."
     return Verdict(
         "No recommendation yet: not enough tests, as none is labelled.", reason, (advice + needed,)
     )

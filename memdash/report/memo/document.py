@@ -136,7 +136,7 @@ def _figures(case: Case, ladder: Ladder | None) -> dict[str, Any]:
     if decision.tests:
         figures["by_type"] = _narrowed(charts.accuracy_by_type(run))
         if decision.candidates:
-            figures["tradeoff"] = accuracy_against_cost(decision).update_layout(height=360)
+            figures["tradeoff"] = accuracy_against_cost(decision).update_layout(height=400)
     if ladder:
         figures["ladder"] = ladder_chart(ladder)
     if tables.cause_rows(run):
