@@ -2,8 +2,8 @@
 
 import streamlit as st
 
+from memdash.english.counts import counted
 from memdash.report import changes, findings, tables
-from memdash.scenario.receipt import counted
 from memdash.store import runs
 from memdash.ui import contexts, frame, state, widgets, workspace_panel
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from memdash.bench.run import Run
 from memdash.core import MemdashError
 from memdash.database import Database, Schema
+from memdash.english.counts import counted
 from memdash.paths import data_folder
-from memdash.scenario.receipt import counted
 from memdash.store.run_format import NewerFormatError, decode, encode
 from memdash.version import memdash_version
 

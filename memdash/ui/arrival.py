@@ -34,7 +34,7 @@ def arrive(tab: Tab) -> bool:
 def _take_handover(tab: Tab) -> None:
     handover = handed_to(cookies.secret(cookies.INVITATION))
     if handover and _HANDED_OVER.get() != handover.launch:
-        with tab.workspace.transaction():
+        with tab.transaction():
             added = [imports.keep(each, add_all=True) for each in handover.imports]
             state.select_scenarios(scenario.name for each in added for scenario in each)
             state.LAST_OPENED.clear()

@@ -67,7 +67,7 @@ def add_scenarios(scenarios: Iterable[Scenario]) -> tuple[Scenario, ...]:
     workspace, known = current_tab().workspace, _by_name()
     taken = {*known, *_COLLECTIONS.values(), _ALL_OWN, *dict(_BATCHES.get())}
     origins, kept = workspace.origins(), []
-    with workspace.transaction():
+    with current_tab().transaction():
         for scenario in scenarios:
             copy = origins.get(scenario.digest)
             if not copy and known.get(scenario.name) == scenario:
@@ -93,7 +93,7 @@ def replace_scenario(scenario: Scenario) -> None:
     base = (in_run or tab.just_closed).get(name, held)
     if base == scenario:
         return
-    with tab.workspace.transaction():
+    with tab.transaction():
         selected = [] if in_run else _selected_names()
         if not (base and held and tab.workspace.edit(base, scenario, held)):
             (scenario,) = add_scenarios([scenario])
@@ -105,7 +105,7 @@ def replace_scenario(scenario: Scenario) -> None:
 def remove_scenario(*names: str) -> None:
     """Forget some of the visitor's own conversations. An edited bundled one reverts."""
     tab, selected = current_tab(), _selected_names()
-    with tab.workspace.transaction():
+    with tab.transaction():
         for name in names:
             tab.workspace.remove(name)
         known = _by_name()
@@ -145,14 +145,9 @@ def shelved(name: str) -> tuple[Scenario, ...]:
 def undoable(done: str) -> Iterator[None]:
     """Make the changes in the block all or none, and offer Undo beside the sentence `done`."""
     tab = current_tab()
-    waiting = dict(tab.next_values)
-    try:
-        with tab.workspace.transaction(done) as transaction:
-            yield
-            current_tab()  # the last point at which a second click can stop this run
-    except BaseException:
-        tab.next_values = waiting
-        raise
+    with tab.transaction(done) as transaction:
+        yield
+        current_tab()  # the last point at which a second click can stop this run
     if transaction.step:
         tab.undo_offer, tab.changed = (Step(transaction.step, done), time.monotonic()), True
 
@@ -264,7 +259,7 @@ def _selected_names() -> list[str]:
 
 def _select(names: list[str]) -> None:
     tab, selection = current_tab(), names
-    with tab.workspace.transaction():
+    with tab.transaction():
         if len(names) > 1:
             selection = [f"{names[0]} + {len(names) - 1} more"]
             known = _by_name().keys()

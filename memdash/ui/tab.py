@@ -1,6 +1,7 @@
 """What one browser tab holds between reruns: its workspace, and what is on its screen."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,7 +13,7 @@ from memdash.core import MemdashError
 from memdash.memories.options import DEFAULT_BUDGET
 from memdash.scenario.model import Scenario
 from memdash.store.runs import SavedRun
-from memdash.store.workspace import Workspace
+from memdash.store.workspace import Transaction, Workspace
 from memdash.store.workspace_file import Step, workspaces_path
 from memdash.ui import cookies
 
@@ -45,6 +46,17 @@ class Tab:
     clicks: dict[str, int] = field(default_factory=dict)  # the workspace's writes before each
     undo_offer: tuple[Step, float] | None = None  # with when it was done
     notice: str = ""  # stays until it is dismissed, or other conversations are shown
+
+    @contextmanager
+    def transaction(self, done: str | None = None) -> Iterator[Transaction]:
+        """The workspace's transaction. If it fails, the screen stays as it was too."""
+        before = dict(self.next_values), self.opened, self.changed
+        try:
+            with self.workspace.transaction(done) as transaction:
+                yield transaction
+        except BaseException:
+            self.next_values, self.opened, self.changed = before
+            raise
 
 
 def current_tab() -> Tab:

@@ -5,7 +5,7 @@ import time
 import streamlit as st
 
 from memdash.core import MemdashError
-from memdash.scenario.receipt import counted
+from memdash.english.counts import counted
 from memdash.store.workspace_file import MEGABYTE, RETENTION_DAYS, Step, size_limit
 from memdash.ui import state
 from memdash.ui.tab import Tab, current_tab

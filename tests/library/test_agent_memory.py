@@ -2,6 +2,7 @@
 
 import asyncio
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
@@ -33,7 +34,8 @@ def test_tasks_in_threads_lose_no_turn_and_recall_their_own(memory):
     usual = sys.getswitchinterval()
     sys.setswitchinterval(1e-5)
     try:
-        assert sorted(asyncio.run(together())) == list(range(1, 61))
+        with ThreadPoolExecutor(1) as pool:  # Playwright may have a loop running in this thread
+            assert sorted(pool.submit(asyncio.run, together()).result()) == list(range(1, 61))
     finally:
         sys.setswitchinterval(usual)
     assert sorted(fact.turn for fact in memory.facts()) == list(range(1, 61))
