@@ -30,17 +30,22 @@ _OPENING = re.compile(
 
 
 def is_the_assistant(turn: Turn) -> bool:
-    """Agents that go by names of their own are a team, and are believed as people are."""
+    """Agents that go by names of their own are a team, and are read much as people are."""
     return turn.speaker.lower() in ("assistant", "ai", "bot", "model", "chatgpt", "claude")
+
+
+def gives_advice(turn: Turn) -> bool:
+    """Whether it is an assistant's reply at length, or one with lists or headings."""
+    if turn.role != "assistant" and not is_the_assistant(turn):
+        return False
+    signs = len(turn.text) > _SHORT_REPLY, _LIST_OR_HEADING.search(turn.text) is not None
+    return any(signs) if is_the_assistant(turn) else all(signs)
 
 
 def statements(turn: Turn) -> Iterator[Span]:
     """The spans of the sentences that are worth parsing, questions among them."""
     text = turn.text[:_LONGEST_READ]
-    is_long = len(text) > _SHORT_REPLY
-    if is_the_assistant(turn) and (is_long or _LIST_OR_HEADING.search(text)):
-        return _reports(text)
-    return _before_any_offer(text)
+    return _reports(text) if gives_advice(turn) else _before_any_offer(text)
 
 
 def _reports(text: str) -> Iterator[Span]:
@@ -53,8 +58,8 @@ def _reports(text: str) -> Iterator[Span]:
 
 def _before_any_offer(text: str) -> Iterator[Span]:
     for start, end in prose_spans(text):
-        is_question = text[end - 1] == "?"
-        if (not is_question or _LIST_OR_HEADING.search(text, end)) and _offers(text[start:end]):
+        may_offer = text[end - 1] != "?" or _LIST_OR_HEADING.search(text, end)
+        if may_offer and _offers(text[start:end]):
             return
         yield start, end
 

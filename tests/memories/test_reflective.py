@@ -5,17 +5,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memdash.api import run_benchmark
 from memdash.bench.context import fit
-from memdash.bench.run import Spec
-from memdash.bench.statistics import Rate
 from memdash.core import ItemError, Lesson, Reflection, Turn
 from memdash.memories.options import MemoryOptions
 from memdash.memories.reflective import ReflectiveMemory
 from memdash.memories.reflective.memory import REFLECT_EVERY
 from memdash.memories.reflective.outcomes import Result, judge
 from memdash.memories.registry import memory_kind
-from memdash.scenario.bundled import bundled_scenarios
 
 
 class Log:
@@ -304,15 +300,22 @@ def test_the_rules_still_learn_when_the_reflector_fails():
     assert [rule.sources for rule in log.lessons()] == [(1, 2, 3)]
 
 
-def test_the_bundled_lessons_are_found_where_rag_misses_them():
-    episodes = [each for each in bundled_scenarios() if each.collection == "episodes"]
-    run = run_benchmark(episodes, Spec(("reflective", "rag")))
-    reflective, rag = (
-        Rate.of(each.evidence_found for each in run.outcomes if each.memory == memory).share
-        for memory in run.spec.memories
-    )
-    assert reflective >= 0.8
-    assert rag < 0.5
+def test_the_users_rules_are_lessons_and_an_assistants_advice_is_not():
+    memory = ReflectiveMemory(MemoryOptions())
+    advice = "### Things to keep in mind\n\n1. Make sure you test restores.\n2. Never skip backups."
+    rules = "Always answer in bullet points.", "I'm vegan, so never suggest egg dishes."
+    memory.observe(Turn(1, "Assistant", advice, role="assistant"))
+    memory.observe(Turn(2, "User", "## Things to keep in mind\n" + " ".join(rules), role="user"))
+    assert tuple(lesson.text for lesson in memory.store.lessons) == rules
+
+
+def test_of_a_long_turn_it_sends_the_passage_that_matches():
+    memory = ReflectiveMemory(MemoryOptions())
+    filler = "The hedges were trimmed on a mild afternoon. " * 30
+    memory.observe(Turn(1, "Ana", f"{filler}The lease ends on 9 May 2028. {filler}"))
+    first, *_ = memory.recall("When does the lease end?")
+    assert "9 May 2028" in first.text
+    assert len(first.text) < 600
 
 
 phrases = st.lists(

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from memdash.core import Embedder, Turn
+from memdash.core import Embedder, Snippet, Turn
 from memdash.extract.mood import is_question
 from memdash.memories.reflective.outcomes import Outcome, Result
 from memdash.memories.salience import Point
@@ -16,6 +16,7 @@ from memdash.memories.search.memory import searchable
 from memdash.retrieval.bm25 import Bm25Index
 from memdash.retrieval.column import Column
 from memdash.retrieval.dense import DenseIndex, standing_out
+from memdash.retrieval.passages import passages
 from memdash.retrieval.ranking import scaled
 from memdash.text import terms
 
@@ -28,6 +29,7 @@ _ROUTINE_WEIGHT = 0.4
 _SETBACK_WEIGHTS = {Result.FAILURE: 0.75, Result.UNUSUAL: 0.5}
 _MOSTLY_ROUTINE = 0.4
 _NEIGHBOUR_SHARE = 0.35
+_NEARLY_AS_WELL = 0.7
 
 
 @dataclass(slots=True)
@@ -40,6 +42,7 @@ class Episode:
     familiar: bool  # it reads like an earlier episode
     born: int
     routine: int
+    passages: list[Snippet]
     kept_by: int = 0  # how many lessons and facts rest on it; these stop it fading
 
 
@@ -55,7 +58,8 @@ class EpisodicBuffer:
         self.episodes: dict[int, Episode] = {}  # by turn number, oldest first
         self.forgotten: list[Forgotten] = []
         self._numbers: list[int] = []
-        self._index = Bm25Index()
+        self._index = Bm25Index()  # of passages, like the dense one
+        self._first_passages = Column(np.intp)  # of each episode
         self._dense = DenseIndex(embedder) if embedder else None
         self._held = Column(np.float32)
         self._setbacks = Column(np.float32)
@@ -85,13 +89,24 @@ class EpisodicBuffer:
         self._tick(turn)
         novelty = new / max(len(distinct), 8)  # a few new words in a short turn are no event
         episode = Episode(
-            turn, len(self._numbers), outcome, kind, novelty, repeats > 1, self._clock, routine
+            turn,
+            len(self._numbers),
+            outcome,
+            kind,
+            novelty,
+            repeats > 1,
+            self._clock,
+            routine,
+            passages(turn),
         )
         self.episodes[turn.number] = episode
         self._numbers.append(turn.number)
-        self._index.add(terms(searchable(turn)))
-        if self._dense:
-            self._dense.add(turn.line)
+        self._first_passages.append(len(self._index))
+        day = searchable(turn).removeprefix(turn.line)
+        for passage in episode.passages:
+            self._index.add(terms(passage.text + day))
+            if self._dense:
+                self._dense.add(passage.text)
         self._held.append(1)
         self._setbacks.append(_SETBACK_WEIGHTS[outcome.result] if kind == "setback" else 0)
         aside = kind in ("remark", "setback") and not (turn.action or turn.outcome)
@@ -139,12 +154,26 @@ class EpisodicBuffer:
     def at(self, index: int) -> Episode:
         return self.episodes[self._numbers[index]]
 
-    def matches(self, question: str) -> np.ndarray:
-        """How well each episode that is still held matches, from 0 to 1."""
+    def passage_scores(self, question: str) -> np.ndarray:
         scores = scaled(self._index.scores(terms(question)))
         if self._dense:
             scores = scores + 0.7 * standing_out(self._dense.scores(question)) ** 2
-        return scaled(scores * self._held.values)
+        return scores
+
+    def matches(self, passage_scores: np.ndarray) -> np.ndarray:
+        """How well each episode that is still held matches, from 0 to 1, by its best passage."""
+        if not len(passage_scores):
+            return passage_scores
+        best = np.maximum.reduceat(passage_scores, self._first_passages.values)
+        return scaled(best * self._held.values)
+
+    def best_passages(self, episode: Episode, passage_scores: np.ndarray) -> list[Snippet]:
+        """An episode's best passage, and those that match nearly as well."""
+        first = self._first_passages.values[episode.index]
+        scores = passage_scores[first : first + len(episode.passages)]
+        best, *others = np.argsort(-scores, kind="stable")
+        close = [each for each in others if scores[each] > _NEARLY_AS_WELL * scores[best]]
+        return [episode.passages[each] for each in (best, *close)]
 
     def weigh(self, matches: np.ndarray, crowd: float, advice: bool) -> np.ndarray:
         """Matches with replies turned up, and setbacks and asides judged among their own kind.

@@ -6,6 +6,7 @@ from datetime import timedelta
 from itertools import islice
 
 from memdash.core import Reflector, Snippet, Turn
+from memdash.extract.statements import gives_advice
 from memdash.memories.options import MemoryOptions
 from memdash.memories.reflective.buffer import Episode, EpisodicBuffer
 from memdash.memories.reflective.experience import Experience
@@ -16,7 +17,7 @@ from memdash.memories.reflective.stated import (
     Statement,
     announces_change,
     lifts_a_rule,
-    stated_lesson,
+    stated_lessons,
 )
 from memdash.memories.reflective.store import Belief, SemanticStore
 from memdash.memories.salience import Point, points
@@ -66,7 +67,9 @@ class ReflectiveMemory:
     def observe(self, turn: Turn) -> None:
         said = points(turn)
         episode = self.buffer.add(turn, said, self._outcomes.read(turn))
-        if not self._note_lesson(episode, said):
+        statements: Sequence[Statement | None] = stated_lessons(turn)
+        noted = [self._note_lesson(episode, said, each) for each in statements or (None,)]
+        if not any(noted):
             self._note_fact(episode, said)
         surprising = self._experience.record(episode)
         self._pending.append(turn)
@@ -84,14 +87,17 @@ class ReflectiveMemory:
             for lesson in self.store.lessons
             if lesson.origin != "stated" and lesson.revised_at is None
         ]
-        return [*drawn, *(Snippet.of(episode.turn) for episode in self.buffer.episodes.values())]
+        held = (each for episode in self.buffer.episodes.values() for each in episode.passages)
+        return [*drawn, *held]
 
     def retired_turns(self) -> dict[int, int]:
-        """The turn of each stated lesson that was revised, with the turn that revised it."""
+        """Each turn whose stated lessons were all revised, with the turn that revised the last."""
+        stated = [lesson for lesson in self.store.lessons if lesson.origin == "stated"]
+        standing = {lesson.sources[0] for lesson in stated if lesson.revised_at is None}
         return {
             lesson.sources[0]: lesson.revised_at
-            for lesson in self.store.lessons
-            if lesson.origin == "stated" and lesson.revised_at
+            for lesson in stated
+            if lesson.revised_at and lesson.sources[0] not in standing
         }
 
     def open_gaps(self) -> list[tuple[int, str]]:
@@ -151,19 +157,21 @@ class ReflectiveMemory:
             shown[lesson.text] = belief
         return reflection.gaps
 
-    def _note_lesson(self, episode: Episode, said: list[Point]) -> bool:
+    def _note_lesson(
+        self, episode: Episode, said: list[Point], statement: Statement | None
+    ) -> bool:
         """A lesson said outright is written at once: it needs no second episode."""
         turn = episode.turn
-        statement = stated_lesson(turn)
         # Not a lesson in itself, but it becomes one if it overturns one.
-        told = () if turn.role == "tool" else (part.text for part in said)
+        told = () if turn.role == "tool" or gives_advice(turn) else (part.text for part in said)
         news = next((text for text in told if lifts_a_rule(text) or announces_change(text)), None)
         if statement and statement.strength < 1 and episode.familiar and not turn.feedback:
             statement = None  # one more request like the others, not a standing order
         text = statement.text if statement else news
         if text is None:
             return False
-        close = list(islice(self.store.related(text), _COMPARED))
+        earlier = (old for old in self.store.related(text) if old.written_at != turn.number)
+        close = list(islice(earlier, _COMPARED))
         if same := next((old for old in close if repeats(text, turn.speaker, old)), None):
             if len(same.sources) < _MOST_SOURCES:
                 same.sources += (turn.number,)
@@ -197,7 +205,8 @@ class ReflectiveMemory:
     def _note_fact(self, episode: Episode, said: list[Point]) -> None:
         """A plain statement about something named. A log of routine work is not one."""
         turn = episode.turn
-        if turn.action or turn.outcome or (episode.kind == "routine" and not episode.novelty):
+        is_routine = episode.kind == "routine" and not episode.novelty
+        if turn.action or turn.outcome or is_routine or gives_advice(turn):
             return
         best = max((part for part in said if part.names), key=lambda p: p.weight, default=None)
         if best and best.weight >= _FACT_WEIGHT:

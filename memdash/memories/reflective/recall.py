@@ -12,6 +12,7 @@ from memdash.extract.mood import is_question
 from memdash.memories.reflective.buffer import Episode, EpisodicBuffer
 from memdash.memories.reflective.store import Belief, SemanticStore
 from memdash.memories.salience import cue, plain
+from memdash.retrieval.passages import Span
 from memdash.retrieval.ranking import best_first
 from memdash.text import sentences, terms
 
@@ -29,7 +30,8 @@ _ASSOCIATED = 0.35
 
 def recall(question: str, buffer: EpisodicBuffer, store: SemanticStore) -> Iterator[Snippet]:
     """Lessons lead when advice is sought or the best matches are routine; else episodes do."""
-    matches = buffer.matches(question)
+    passage_scores = buffer.passage_scores(question)
+    matches = buffer.matches(passage_scores)
     best = [buffer.at(index) for index in islice(best_first(matches), _PEEK)]
     advice = (
         bool(_SEEKS_ADVICE.search(plain(question)))
@@ -44,7 +46,7 @@ def recall(question: str, buffer: EpisodicBuffer, store: SemanticStore) -> Itera
     if best and buffer.is_routine(best[0]) and crowd < _SINGLED_OUT:
         episodes[best[0].index] = np.inf  # the question is about this very episode
 
-    given: set[int] = set()
+    given: set[tuple[int, Span | None]] = set()
     for _, is_episode, index in heapq.merge(_ranked(lessons, False), _ranked(episodes, True)):
         lesson = None if is_episode else store.lessons[index]
         if lesson is None:
@@ -54,15 +56,26 @@ def recall(question: str, buffer: EpisodicBuffer, store: SemanticStore) -> Itera
         else:
             yield lesson_line(lesson)
             numbers = lesson.sources[::-1]
-        for number in numbers:
-            if number not in given and (episode := buffer.episodes.get(number)):
-                given.add(number)
-                yield Snippet.of(_trimmed(episode.turn, lesson) if lesson else episode.turn)
+        for episode in filter(None, map(buffer.episodes.get, numbers)):
+            for line in _lines(episode, lesson, buffer, passage_scores):
+                if (episode.turn.number, line.span) not in given:
+                    given.add((episode.turn.number, line.span))
+                    yield line
 
 
 def lesson_line(lesson: Belief) -> Snippet:
     reason = f" Reason: {lesson.reason}" if lesson.origin == "model" and lesson.reason else ""
     return Snippet(f"Lesson: {lesson.text}{reason}", lesson.sources)
+
+
+def _lines(
+    episode: Episode, lesson: Belief | None, buffer: EpisodicBuffer, passage_scores: np.ndarray
+) -> list[Snippet]:
+    """A short episode whole; of a long one, the passage with the lesson or else the best ones."""
+    if len(episode.passages) == 1:
+        return [Snippet.of(_trimmed(episode.turn, lesson))] if lesson else episode.passages
+    stating = [each for each in episode.passages if lesson and lesson.text in each.text]
+    return stating or buffer.best_passages(episode, passage_scores)
 
 
 def _trimmed(turn: Turn, lesson: Belief) -> Turn:

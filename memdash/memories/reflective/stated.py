@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from memdash.core import Turn
 from memdash.extract.mood import is_question
+from memdash.extract.prose import prose_of
+from memdash.extract.statements import gives_advice
 from memdash.memories.reflective.outcomes import Result, judge
 from memdash.memories.salience import CHANGE, cue, is_unsure, plain
 from memdash.text import sentences, terms
@@ -53,6 +55,7 @@ _REASON = re.compile(
     r"(?:\b(?:because|since|otherwise|so that|or else)\b|[;:—–]| - |, as\b)\s*(.{8,})",
     re.IGNORECASE,
 )
+_MOST_LESSONS = 4  # from one turn
 _LONGEST = 20_000  # characters read of any one field
 
 
@@ -64,20 +67,30 @@ class Statement:
     strength: float  # how sure the cues are that this is meant to last, up to 1
 
 
-def stated_lesson(turn: Turn) -> Statement | None:
-    """The turn's most lesson-like sentence. A tool's output is data and gives no orders."""
+def stated_lessons(turn: Turn) -> list[Statement]:
+    """The turn's most lesson-like sentence, and any other outright rules on other subjects.
+
+    A tool's output is data, and an assistant's advice is not the user's wish.
+    """
     if turn.role == "tool":
-        return None
+        return []
     # An agent's account of its own action is seldom an order, however it reads; feedback often is.
     reports = bool(turn.action or turn.outcome)
-    parts = (turn.text, 0, 0.7 if reports else 1), (turn.feedback, 0.7, 1), (turn.thought, 0, 0.6)
+    spoken = "" if gives_advice(turn) else turn.text
+    parts = (spoken, 0, 0.7 if reports else 1), (turn.feedback, 0.7, 1), (turn.thought, 0, 0.6)
     found = [
         statement
         for text, floor, trust in parts
         if text
-        for statement in _statements(sentences(text[:_LONGEST]), floor, trust)
+        for statement in _statements(sentences(prose_of(text[:_LONGEST])), floor, trust)
     ]
-    return max(found, key=lambda statement: statement.strength, default=None)
+    kept: list[Statement] = []
+    for each in sorted(found, key=lambda statement: -statement.strength):
+        subject = set(terms(each.text))
+        is_new = all(subject.isdisjoint(terms(other.text)) for other in kept)
+        if not kept or (each.strength == 1 and is_new and len(kept) < _MOST_LESSONS):
+            kept.append(each)
+    return kept
 
 
 def lifts_a_rule(sentence: str) -> bool:
