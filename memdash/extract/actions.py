@@ -67,8 +67,9 @@ def _changes(frame: Frame, subject: Thing, target: Argument) -> Iterator[Triple]
         if attribute and frame.verb != "go" and (value.is_measure or not attribute[0].is_speaker):
             yield Triple(attribute[0], predicate(attribute[1]), value)
             continue
-        verb = _verb_word(frame) if frame.verb == "go" and not frame.particle else _done(frame)
-        if frame.particle in ("up", "down") or stem(frame.verb) not in CHANGE | {"set"}:
+        verb = _verb_word(frame) if frame.verb == "go" else _done(frame)
+        is_a_step = frame.particle in ("up", "down") and value.is_measure
+        if is_a_step or stem(frame.verb) not in CHANGE | {"set"}:
             verb = "changed"
         for thing in frame.whole(changed) if has_object else (subject,):
             yield Triple(thing, predicate(verb, "to"), value)
@@ -116,6 +117,8 @@ def _figure_for_a_purpose(frame: Frame) -> Triple | None:
     if _WORTH_A_FIGURE.search(figure.text) and shape_of(figure.text).startswith("amount"):
         verb = "budget" if frame.verb in ("set", "allow") else _done(frame)
         return Triple(purpose, predicate(verb), figure)
+    if frame.verb == "need" and kind_of(figure.text) == "amount" and purpose.definite:
+        return Triple(purpose, "NEEDS", figure)
     is_a_day = kind_of(figure.text) == "date" and frame.arguments[1].link == "for"
     return Triple(purpose, "IS_ON", figure) if is_a_day and purpose.definite else None
 
@@ -161,7 +164,8 @@ def _with_object(
         pass
     elif not direct.specific and direct.things and (further or (others and direct.tags == "w")):
         # "stores its sessions in X", "has command of X": the noun is part of the relation.
-        yield from linked(subject, f"{verb} {direct.nouns}", further or others)
+        rest = (further or others)[: 1 if subject.is_speaker else None]
+        yield from linked(subject, f"{verb} {direct.nouns}", rest)
         if direct.tags[0] != "d" or subject.is_speaker or (others[0:1] and others[0].link == "of"):
             return
     yield from (Triple(subject, predicate(verb), thing) for thing in direct.things)
@@ -181,8 +185,8 @@ def _tells_of_its_object(frame: Frame, further: Sequence[Argument]) -> bool:
 
 def _verb_word(frame: Frame) -> str:
     token = frame.clause.verb
-    if frame.verb == "have":
-        word = "has"
+    if frame.verb in ("have", "do") and not frame.clause.passive:
+        word = {"have": "has", "do": "did" if frame.clause.past else "does"}[frame.verb]
     elif frame.clause.passive or token.form == PAST or frame.verb not in FORMS:
         word = token.low
     else:

@@ -3,28 +3,21 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
 
-from memdash.english.plurals import IRREGULAR_PLURALS
-from memdash.extract.tokens import Token, is_name, tags_of
+from memdash.extract.main_verb import REPORTING, main_verb
+from memdash.extract.tokens import Phrase, Token, tags_of
 from memdash.extract.verbs import BASE, FORMS, GERUND, PAST, PRESENT
 
-Phrase = tuple[Token, ...]
-
 NOUN_PHRASE = re.compile(r"r|[dm]{0,2}[wNn]+(?:s[wNn]*)*")
+_WHOLE_SUBJECT = re.compile(r"[dm]w+p[dm]?[wNn]+")
 SPEAKER = (Token("I", "i", "r"),)
 
-_PLURAL_PRONOUNS = frozenset(("i", "we", "you", "they"))
-# "says X is Y" and "decided to use X" assert what follows them.
-_REPORTING = frozenset(
-    "say show confirm note report announce decide agree mean remember hear tell find learn "
-    "mention know state realise realize turn".split()
-)
 _LEADS_TO_VERB = frozenset(
     "decide agree go choose opt start begin have mean schedule set expect continue manage "
     "configure use get".split()
 )
 _DELEGATING = frozenset(("ask", "get", "hire", "book", "appoint"))
+_HAS = Token("has", "has", "h")
 _WILL = Token("will", "will", "x")
 _STANDING_ORDERS = frozenset(("set", "keep", "put", "assign", "make"))
 _LEAD_INS = frozenset(("reminder", "note", "remember", "much", "confirming", "news"))  # + "that"
@@ -53,76 +46,6 @@ def clauses(tokens: Phrase) -> Iterator[Clause]:
 
 def is_noun_phrase(tokens: Phrase) -> bool:
     return NOUN_PHRASE.fullmatch(tags_of(tokens)) is not None
-
-
-def main_verb(tokens: Phrase) -> int | None:
-    """The position of the likeliest finite verb that has a subject before it."""
-    best, best_score = None, 0.0
-    in_relative = False
-    for index in range(1, len(tokens)):
-        if tokens[index].tag == "q":
-            in_relative = True
-            continue
-        if tokens[index].tag == "c" and best and best_score > 4 and tokens[best].form == PAST:
-            break  # "X resigned and Y is..." has had its verb
-        if (
-            tokens[index].low in ("we", "i")
-            and tokens[0].low == "the"
-            and tokens[index - 1].tag == "w"
-        ):
-            in_relative = True  # "the venue we booked is..."
-            continue
-        score = _verb_score(tokens, index) - 0.1 * index
-        if score > 0 and in_relative:
-            in_relative, score = False, 0.0  # this one belongs to the relative clause
-        if score > best_score:
-            best, best_score = index, score
-        if score > 5.5:
-            break
-    return best
-
-
-def _verb_score(tokens: Phrase, index: int) -> float:
-    token, before = tokens[index], tokens[index - 1]
-    after = tokens[index + 1].tag if index + 1 < len(tokens) else ""
-    ends_a_subject = (before.low == "this" and token.tag != "w") or (
-        before.low in ("up", "down") and tokens[index - 2].tag == "b"
-    )
-    if before.tag in "dmpscbhox" and not ends_a_subject:
-        return 0
-    if token.tag in "bhox":
-        return 9
-    if index == 1 and before.tag == "N" and token.form == PRESENT and after == "d":
-        return 5  # "Nora coxes the boat"
-    if index == 1 and before.form == PAST and before.low != before.verb and before.low in FORMS:
-        return 0
-    if token.verb == "get" and tags_of(tokens[index + 1 : index + 2]) == "w":
-        return 9 if tokens[index + 1].form == PAST else 4
-    if token.verb in _REPORTING and token.form != BASE and after in ("d", "r", "N", "m", "q"):
-        return 9 if token.low in ("says", "said", "shows", "confirms") else 4.5
-    if token.tag != "w" or token.form in ("", GERUND):
-        # Any word between "we" and an object is a verb.
-        return 5 if token.tag == "w" and before.low in ("i", "we", "they") and after else 0
-    score = 4.0 if token.low in FORMS else 2.0
-    if token.form == BASE:
-        plural = before.low in _PLURAL_PRONOUNS or before.low.endswith("s") or before.tag == "!"
-        plural |= after in ("p", "d") and any(
-            one.low.endswith("s") and two.tag == "p" for one, two in pairwise(tokens[:index])
-        )
-        plural &= not (before.tag == "N" and index > 1 and tokens[index - 2].low == "the")
-        plural &= not (_is_listed(before, PRESENT) and index > 1 and tokens[index - 2].tag == "N")
-        plural |= before.low in IRREGULAR_PLURALS
-        plural |= any(each.tag == "c" or each.text == "&" for each in tokens[:index])
-        score -= 0 if plural else 2.5 if is_name(before) and after in "dmN" else 6
-    if token.form == PRESENT and index + 1 < len(tokens) and tokens[index + 1].low == "of":
-        return 0
-    if before.tag == "r":
-        return score + 4
-    return score + (before.tag == "N") * 0.7 + (-3 if after in "bhox" else after in "dmNnp")
-
-
-def _is_listed(token: Token, form: str) -> bool:
-    return token.form == form and token.low in FORMS
 
 
 def _split(tokens: Phrase, tag: str) -> list[Phrase]:
@@ -158,6 +81,8 @@ def _stretch_clauses(segments: list[Phrase]) -> list[Clause]:
             subject = next((each for each in pair if each[-1].tag in "Nn"), pair[0])
             appositions = [(pair[0], pair[1])] if len(pair) > 1 else []
             bare = (*subject, *bare)
+        elif waiting and bare[0].tag == "b" and _WHOLE_SUBJECT.fullmatch(tags_of(waiting[0])):
+            bare = (*waiting[0], *bare)  # "The venue for X, after much haggling, is Y"
         elif found and (joined or bare[0].form == PAST) and _opens_with_verb(bare):
             bare = (*found[-1].subject, *bare)
         elif not found and _drops_its_subject(bare):
@@ -229,6 +154,10 @@ def _drops_its_subject(tokens: Phrase) -> bool:
 def _simple_clauses(tokens: Phrase) -> list[Clause]:
     if tokens[2:] and tokens[0].low in _LEAD_INS and tokens[1].low == "that":
         tokens = tokens[2:]
+    counted = tokens[0].low == "are" and re.fullmatch(r"b(nw+)p([dm][wN]+|N+n?)", tags_of(tokens))
+    if counted:
+        # "There are 42 people on the list" is "the list has 42 people".
+        tokens = (*tokens[counted.start(2) :], _HAS, *tokens[1 : counted.end(1)])
     position = main_verb(tokens)
     if position is None:
         return []
@@ -236,17 +165,23 @@ def _simple_clauses(tokens: Phrase) -> list[Clause]:
     topic: Phrase = ()
     if subject[0].tag == "p":
         phrases = [subject[m.start() : m.end()] for m in NOUN_PHRASE.finditer(tags_of(subject))]
-        if len(phrases) < 2:
+        if len(phrases) < 2 or subject[0].low in ("to", "of"):
             return []
         subject, topic = phrases[-1], phrases[0]
     clause = _with_verb_group(subject, tokens, position)
     clause.topic = topic
     rest = clause.rest
+    if (
+        clause.verb.verb == "be"
+        and [token.low for token in rest[:2]] == ["what", "we"]
+        and rest[2:]
+    ):
+        return _simple_clauses((*rest[1:3], *subject, *rest[3:]))  # "X is what we use for Y"
     asked = re.match("N+(?=p[wb])", tags_of(rest)) if clause.verb.verb in _DELEGATING else None
     if asked and rest[asked.end()].low == "to" and not (clause.negated or clause.passive):
         # "I've asked Bo to run the stall" is "Bo will run the stall".
         return _simple_clauses((*rest[: asked.end()], _WILL, *rest[asked.end() + 1 :]))
-    if clause.verb.verb in _REPORTING and not clause.negated and not clause.passive:
+    if clause.verb.verb in REPORTING and not clause.negated and not clause.passive:
         told = rest[1:] if rest and rest[0].low in ("that", "me", "us", "out") else rest
         if clause.verb.verb == "tell" and told is rest and tags_of(rest[1:2]) in ("d", "m"):
             told = rest[1:]  # "told sales the batch is..."
@@ -256,9 +191,13 @@ def _simple_clauses(tokens: Phrase) -> list[Clause]:
         if token.tag == "c" and (index or clause.verb.form in (PAST, PRESENT)):
             tail = rest[index + 1 :]
             is_bare = tail[0].low in ("be", tail[0].verb) and tail[0].form != PAST
+            if tail[0].form == PRESENT and subject[0].low in ("i", "we") and _opens_with_verb(tail):
+                continue  # "we agreed on calls and visits"
             if is_bare and _opens_with_verb(tail) and not _takes_bare_verbs(clause):
                 continue  # a noun, or one more infinitive: "the love and support for"
-            if following := _simple_clauses((*subject, *tail) if _opens_with_verb(tail) else tail):
+            if following := _simple_clauses(
+                (*clause.subject, *tail) if _opens_with_verb(tail) else tail
+            ):
                 clause.rest = rest[:index]
                 return [clause, *following] if token.low != "or" else [clause]
     return [clause]

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import NamedTuple
 
 from memdash.english.plurals import is_plural
-from memdash.extract.clauses import NOUN_PHRASE, Clause, Phrase
+from memdash.extract.clauses import NOUN_PHRASE, Clause
 from memdash.extract.phrases import CATEGORIES, Referents, Thing
-from memdash.extract.tokens import tags_of
+from memdash.extract.tokens import Phrase, tags_of
 from memdash.extract.verbs import FORMS, GERUND, PAST
 
 _PARTICLES = frozenset(("up", "down", "out", "off", "over", "back", "forward"))
@@ -17,8 +18,7 @@ _FURTHER_LINKS = frozenset(
 _NOT_PART_OF_AN_ATTRIBUTE = frozenset(("new", "current", "own"))
 
 
-@dataclass(frozen=True, slots=True)
-class Triple:
+class Triple(NamedTuple):
     subject: Thing
     predicate: str
     object: Thing
@@ -35,8 +35,7 @@ class Triple:
         return any(FORMS.get(part, (part,))[0].startswith(verb) for part in self.parts)
 
 
-@dataclass(frozen=True, slots=True)
-class Argument:
+class Argument(NamedTuple):
     link: str  # the prepositions before it; empty for a subject or a direct object
     phrase: Phrase
     things: tuple[Thing, ...]  # several for "A and B", none when it is too vague
@@ -54,6 +53,7 @@ class Argument:
         return " ".join(token.low for token in self.phrase if token.tag == "w")
 
 
+@lru_cache(maxsize=1 << 14)
 def predicate(*parts: str) -> str:
     return "_".join(re.findall(r"\w+", " ".join(parts))).upper()
 
@@ -66,7 +66,7 @@ class Frame:
             _with_whole_titles(_without_quantifier(clause.subject)), is_subject=True
         )
         self.arguments, self.particle = self._arguments(_with_whole_titles(clause.rest))
-        topic, _ = self._arguments(clause.topic)
+        topic = self._arguments(clause.topic)[0] if clause.topic else []
         self.purposes = topic[0].things if topic else ()
         self.topic = next((t for each in topic[:1] for t in each.things if t.named), None)
 
@@ -74,7 +74,7 @@ class Frame:
         subject = self.clause.subject
         if not self.about or self.about[0].link:
             return ()
-        relative = re.match("dw+(?=q.)", tags_of(subject))
+        relative = len(subject) > 3 and re.match("dw+(?=q.)", tags_of(subject))
         if relative and (relative.end() == 2 or subject[relative.end() - 1].low in CATEGORIES):
             # "the service that is down" stays whole, for the graph to look up.
             return (Thing(" ".join(token.text for token in subject[1:]), definite=True),)
@@ -83,7 +83,17 @@ class Frame:
     def whole(self, arguments: Sequence[Argument]) -> tuple[Thing, ...]:
         """The first phrase with what tells it apart: "the proposal for X", "power of attorney"."""
         head, *others = arguments
-        if head.specific or not (others and others[0].link in ("of", "for") and others[0].things):
+        if head.phrase[0].low == "my" and head.tags in ("mw", "mww") and self.verb != "be":
+            speaker = f"{self.referents.speaker}'s "
+            return tuple(
+                each
+                if each.named
+                else each._replace(text=speaker + each.text.removeprefix(speaker))
+                for each in head.things
+            )
+        if head.specific or not (
+            others and others[0].link in ("of", "for", "to") and others[0].things
+        ):
             return head.things
         if others[0].things[0].is_speaker or others[0].things[0].is_measure:
             return head.things
@@ -132,11 +142,11 @@ class Frame:
         tags, end = tags_of(tokens), 0
         particle = tokens[-1].low if tokens and tokens[-1].low in _PARTICLES else ""
         for match in NOUN_PHRASE.finditer(tags):
-            between, phrase = tokens[end : match.start()], tokens[match.start() : match.end()]
-            end = match.end()
-            links = [token.low for token in between if token.tag == "p"]
-            if any(token.tag not in "pcd" for token in between):
+            start, stop = match.span()
+            if tags[end:start].strip("pcd"):
                 break
+            between, phrase, end = tokens[end:start], tokens[start:stop], stop
+            links = [token.low for token in between if token.tag == "p"]
             if links[-1:] == ["to"] and _is_infinitive(phrase, tags[end : end + 1]):
                 break
             if (
@@ -153,7 +163,7 @@ class Frame:
             whole, phrase = phrase, _before_a_participle(phrase)
             thing = self.referents.thing(phrase)
             if thing and not thing.specific and not is_subject and _goes_on(tokens[end : end + 2]):
-                thing = replace(thing, is_cut_short=True)
+                thing = thing._replace(is_cut_short=True)
             things = (thing,) if thing else ()
             if found and between and between[0].tag == "c" and not links:
                 last = found.pop()
@@ -194,7 +204,8 @@ def _goes_on(following: Phrase) -> bool:
 
 def _with_whole_titles(tokens: Phrase) -> Phrase:
     """ "Lord of the Rings" and "University of Leeds" are one name each."""
-    tags = tags_of(tokens)
+    if len(tokens) < 3 or "Np" not in (tags := tags_of(tokens)):
+        return tokens
     for title in reversed(list(re.finditer("(?<=N)pd?(?=N)", tags))):
         start, end = title.span()
         if tokens[start].low == "of" and tokens[start - 1].text.istitle():
@@ -225,6 +236,8 @@ def _is_infinitive(phrase: Phrase, next_tag: str) -> bool:
 def _before_a_participle(phrase: Phrase) -> Phrase:
     """Ends "the job owned" at "job"."""
     for index, token in enumerate(phrase[1:], 1):
+        if token.form not in (PAST, GERUND):
+            continue
         is_verb = token.form == PAST and token.low != token.verb and token.low in FORMS
         before = phrase[index - 1].tag
         takes_an_object = token.form == GERUND and token.low in FORMS and phrase[index + 1 :]

@@ -2,8 +2,9 @@
 
 import re
 
-from memdash.extract.clauses import is_noun_phrase, main_verb
+from memdash.extract.clauses import is_noun_phrase
 from memdash.extract.frame import Triple, predicate
+from memdash.extract.main_verb import main_verb
 from memdash.extract.phrases import Referents, Thing
 from memdash.extract.tokens import tokenise
 

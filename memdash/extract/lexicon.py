@@ -34,10 +34,11 @@ WORKING = _words(
     write build design supply deliver carry use support depend rely block approve sign review
     inherit operate organise organize teach play sing direct cater pay sell store keep replace
     cause trigger affect require monitor track serve work prescribe assign speak drive book author
-    repair inspect test translate edit print collect ship order certify license qualify"""
+    repair inspect test translate edit print collect ship order
+    prepare certify license qualify"""
 )
 PLACING = _words(
-    """put set place keep store assign send pin lock cap give book schedule load park move
+    """put set place keep store assign send pin lock cap give book schedule load hide park move
     switch transfer relocate hold locate house mount deploy"""
 )
 # Verbs of talk, thought and feeling, whose objects are no lasting part of anyone's world.

@@ -15,25 +15,24 @@ _UNMARKED_QUESTION = re.compile(
 _SUPPOSITION = re.compile(
     r"\b(?:if(?! (?:you|anyone|anybody) (?:need|want|ask|care|were wonder|is wonder))|unless"
     r"|suppose|supposing|imagine|assume|assuming|whether|hypothetically|in theory|pretend"
-    r"|how about|what about|why not)\b|^(?:say|had we|were we)\b",
-    re.IGNORECASE,
+    r"|e\.g(?=\.)|how about|what about|why not)\b|^(?:say|had we|were we)\b"
 )
 _HEDGE = re.compile(
-    r"\b(?:could|would|should|shall|might|ought|(?-i:may)(?! \d)(?<!\d may)|maybe|perhaps"
+    r"\b(?:could|would|should|shall|might|ought|may(?! \d)(?<!\d may)|maybe|perhaps"
     r"|probably|possibly|potentially|ideally|hopefully|presumably|supposedly|allegedly"
     r"|(?:could|would|should)n't|let'?s|let us|\w+'d|propos(?:e|es|ed|ing)|suggest(?:s|ed|ing|ion)?"
     r"|(?:my|one|a|the) (?:proposal|idea|option|guess|vote|thought)(?: is|(?=:))"
     r"|(?:proposal|idea|option)(?=:)|recommend(?:s|ing)?|consider(?:s|ing|ed)?|wonder(?:s|ed|ing)?"
     r"|hop(?:e|es|ed|ing)|wish(?:es|ed|ing)?|tempted|rumou?r\w*|unsure|unclear|not sure|doubt"
     r"|(?:i|we) (?:think|guess|bet|suspect|reckon|vote|thought|don't think|don't know)"
-    r"|(?:i|we) can(?! ?n|'t| (?:seat|fit|hold) \d)"
+    r"|(?:i|we) can(?! ?n|'t| confirm| (?:seat|fit|hold) \d)"
     r"|can (?:help|improve|increase|make|be|lead|cause)"
     r"|think(?:ing)? (?:of|about)|wants? to|wanted to|floated|someday|"
     r"(?:try(?:ing)?|tried|needs?|aim(?:s|ing)?|forgot|failed) to|apparently|(?:a|the) myth"
     r"|(?:some(?:one|body)|people|they) (?:said|says?|claim\w*|thinks?|thought)"
-    r"|claim(?:s|ed)|can't wait|one day(?! a))\b",
-    re.IGNORECASE,
+    r"|claim(?:s|ed)|can't wait|one day(?! a))\b"
 )
+_MONTH_OF_MAY = re.compile(r"May\b")
 _CLAUSE_START = re.compile(
     r"[;—]| - |, (?:so|but|and|though|although|which|should)\b| (?:but|because|so|and(?= I)) "
 )
@@ -67,11 +66,13 @@ def asserted_part(sentence: str) -> str:
         if not turn or _UNMARKED_QUESTION.match(sentence):
             return ""
         sentence = sentence[: turn.start()]
-    if _DISOWNED.search(sentence):
+    if (" but " in sentence or " which " in sentence) and _DISOWNED.search(sentence):
         return ""
     if settled := _SETTLED.match(sentence):
         sentence = sentence[settled.end() :]
-    doubts = [cue.start() for each in (_SUPPOSITION, _HEDGE) if (cue := each.search(sentence))]
+    # Patterns run much faster on lower case than with IGNORECASE. May, the month, is no hedge.
+    said = _MONTH_OF_MAY.sub("---", sentence).lower()
+    doubts = [cue.start() for each in (_SUPPOSITION, _HEDGE) if (cue := each.search(said))]
     if doubts:
         found = (each.start() for each in _CLAUSE_START.finditer(sentence))
         starts = [start for start in found if start < min(doubts)]

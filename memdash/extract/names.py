@@ -21,6 +21,8 @@ def names_in(text: str) -> list[str]:
     for match in _NAME.finditer(text):
         name = match[0].strip("`")
         first, _, rest = name.partition(" ")
+        if not rest and first.istitle() and first.lower() in _OPENERS:
+            continue
         before = text[max(match.start() - 2, 0) : match.start()]
         opens = "\n" in before or before.strip()[-1:] in ".!?:*-#"
         if first == "I" or (opens and first.istitle() and _is_common(first.lower(), rest)):

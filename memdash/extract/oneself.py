@@ -28,7 +28,9 @@ def tells_of_the_speaker(triple: Triple, clause: Clause) -> bool:
     if _OF_A_PERSON.fullmatch(triple.predicate):
         return not value.is_hollow() and not (clause.past and parts[-1] == "a")
     if not triple.has_verb(clause) and verb in _KNOWN_VERBS:
-        return value.specific and not is_abstract(parts[-1])  # "my budget is £40"
+        return value.is_measure or (
+            value.named and not is_abstract(parts[-1])
+        )  # "my budget is £40"
     if verb in ("be", "have") and clause.past:
         return False
     if verb == "have" and parts[1:]:
@@ -39,6 +41,8 @@ def tells_of_the_speaker(triple: Triple, clause: Clause) -> bool:
         return _is_a_lasting_tie(triple, clause, doing)
     if doing in _OWN_WORK and clause.subject[0].low == "i" and not clause.past:
         is_a_chore = clause.ongoing and verb not in ("approve", "handle", "lead", "manage")
+        if (clause.ongoing and clause.perfect) or (verb == "run" and clause.future):
+            return False  # "I've been watching the logs", "I'll run the numbers"
         is_a_post = value.definite or (
             " " in value.text and not is_a_chore and verb not in ("take", "run")
         )
@@ -59,8 +63,13 @@ def _is_a_hobby(said: str) -> bool:
 
 def _is_a_lasting_tie(triple: Triple, clause: Clause, doing: str) -> bool:
     value, verb, parts = triple.object, clause.verb.verb, triple.parts
+    if clause.passive and verb in ("award", "accompany", "pay", "assign", "book", "insure"):
+        return True
     is_a_habit = not (clause.past or clause.perfect or clause.ongoing or clause.future)
-    if is_a_habit and parts[1:] and verb != "be" and not clause.passive:
+    is_a_plan = (
+        clause.ongoing and not clause.perfect and clause.subject[0].low == "we" and value.named
+    )
+    if (is_a_habit or is_a_plan) and parts[1:] and verb != "be" and not clause.passive:
         return True  # "we train on Saturdays", "I send invoices through X"
     is_known = doing in OF_ONESELF or doing in WORKING or doing in PERSONAL
     if value.is_measure and not value.named:

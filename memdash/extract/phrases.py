@@ -1,13 +1,12 @@
 """Noun phrases as the names that facts use, with pronouns replaced by what they stand for."""
 
 import re
-from dataclasses import dataclass, field, replace
 from itertools import pairwise
+from typing import NamedTuple
 
 from memdash.english.plurals import is_plural
-from memdash.extract.clauses import Phrase
 from memdash.extract.lexicon import EVALUATIVE, is_abstract, is_an_opinion
-from memdash.extract.tokens import Token, is_name, only_opens, tags_of
+from memdash.extract.tokens import Phrase, Token, is_name, only_opens, tags_of
 from memdash.extract.values import MEASURES, kind_of
 from memdash.extract.verbs import FORMS, GERUND, PRESENT
 
@@ -19,7 +18,8 @@ CATEGORIES = frozenset(
 )
 _VAGUE = frozenset(
     """thing things something anything everything nothing someone somebody anyone anybody everyone
-    everybody nobody one ones lot lots bit way time times stuff much more most less few other
+    everybody nobody none whichever whatever whoever
+    one ones lot lots bit way time times stuff much more most less few other
     others rest sure good great fine nice right glad happy cool awesome amazing able ready back
     idea point sense look moment minute second fun best better worth true same kind sort
     later next first last long far enough""".split()
@@ -52,15 +52,14 @@ _BODIES_AND_PLACES = frozenset(
 _PERSON = re.compile(r"[^\W\d_][^\W\d_A-Z]+(?:[ '-][^\W\d_][^\W\d_A-Z]+){0,2}")
 
 
-@dataclass(frozen=True, slots=True)
-class Thing:
+class Thing(NamedTuple):
     text: str
     named: bool = False
     definite: bool = False
     is_speaker: bool = False
     opens: bool = False  # its only capital is that of a sentence's first word
     is_doubtful: bool = False  # and nothing else suggests a name
-    is_guessed: bool = field(default=False, compare=False)  # from "it" or "they"
+    is_guessed: bool = False  # from "it" or "they"
     is_cut_short: bool = False  # the phrase goes on: "a sense [of purpose]"
 
     @property
@@ -137,10 +136,12 @@ class Referents:
     def meet_relatives(self, tokens: Phrase) -> None:
         """ "My partner Ines" is a person, whatever else her sentence says, and so is "Dad"."""
         for role, name in pairwise(tokens):
-            if role.low in _KIN and is_name(name):
+            if role.low not in _KIN:
+                continue
+            if is_name(name):
                 if not any(name.text in known.text for _, known in self._people.values()):
                     self._meet(Thing(name.text, True), _GENDERS.get(role.low))
-            elif role.low in _KIN and role.text.istitle() and role.low in _GENDERS:
+            elif role.text.istitle() and role.low in _GENDERS:
                 self._meet(Thing(role.text, True))
 
     def _meet(self, person: Thing, gender: str | None = None) -> None:
@@ -174,12 +175,16 @@ class Referents:
         is_hyphenated = len(body) == 2 and _HYPHENATED.fullmatch(body[0].text)
         if body[-1].low in CATEGORIES and (re.fullmatch("N+n?w", tags) or is_hyphenated):
             body, tags = body[:-1], tags[:-1]
-        elif (name := re.fullmatch("w+(N+)", tags)) and _is_introduced(first, body, name.start(1)):
+        elif (
+            tags[0] == "w"
+            and (name := re.fullmatch("w+(N+)", tags))
+            and _is_introduced(first, body, name.start(1))
+        ):
             body, tags = body[name.start(1) :], name[1]  # "my friend Ines" is Ines
         elif len(body) == 2 and _REFERENCE.fullmatch(body[1].text) and tags[0] != "n":
             body, tags = body[1:], tags[1:]  # "ticket AB-12" is AB-12
         text = " ".join(token.text for token in body).replace(" '", "'")
-        named = tags[-1] == "N" or tags.endswith(("wn", "Nn")) or any(map(is_name, body))
+        named = tags[-1] == "N" or tags.endswith(("wn", "Nn", "wnw")) or any(map(is_name, body))
         named = named or (len(body) == 1 and _HYPHENATED.fullmatch(body[-1].text) is not None)
         opens = only_opens(body[0]) and "N" not in tags[1:] and text not in self._names
         if named and not opens:
@@ -232,7 +237,7 @@ class Referents:
         else:
             groups = [thing for thing in reversed(fitting) if not re.search(r"\d", thing.text)]
             found = min(groups or fitting, key=lambda thing: not thing.named)
-        return replace(found, is_guessed=True)
+        return found._replace(is_guessed=True)
 
 
 def _form(word: str) -> str:

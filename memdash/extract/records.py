@@ -22,6 +22,7 @@ _MOST_FACTS = 60
 _ID_WORDS = frozenset(("id", "uuid", "guid"))
 _ID_LIKE_WORDS = frozenset(("number", "no", "key", "code", "ref", "reference", "sku"))
 _LOOKING_UP = frozenset("get search find list look lookup check fetch query read quote".split())
+_CAMEL_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _CODE = re.compile(r"(?=.*\d)(?=.*[A-Za-z])(?!\d{4}-\d\d-|\d+:\d)[#\w][\w.:/-]{2,63}")
 
 
@@ -165,7 +166,7 @@ def _fields(
     subject: str, path: tuple[str, ...], record: Node, own: Node | None = None
 ) -> Iterator[_Field]:
     for field in record.children:
-        here = (*path, field.key)
+        here = (*path, _CAMEL_BREAK.sub(" ", field.key))
         if field is own:
             continue
         if field.kind == "list" or _is_keyed_by_id(field):
@@ -257,5 +258,4 @@ def _words(key: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=1 << 12)
 def _predicate(path: tuple[str, ...]) -> str:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", " ".join(path))
-    return "_".join(re.findall(r"[^\W_]+", spaced)).upper()
+    return "_".join(re.findall(r"[^\W_]+", " ".join(path))).upper()

@@ -63,7 +63,7 @@ REPLACEMENT = re.compile(
 )
 NEWS = re.compile(
     r"\b(?:now(?:adays)?|actually|these days|from (?:today|here)|as of|going forward|after all"
-    r"|changed|moved|updated?|revised|raised|lowered|promoted|new)\b",
+    r"|changed|moved|updated?|revised|raised|lowered|promoted|(?<!\ba )new)\b",
     re.IGNORECASE,
 )
 

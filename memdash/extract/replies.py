@@ -2,8 +2,9 @@
 
 import re
 
-from memdash.extract.clauses import NOUN_PHRASE, SPEAKER, Phrase, main_verb
-from memdash.extract.tokens import Token, tags_of
+from memdash.extract.clauses import NOUN_PHRASE, SPEAKER
+from memdash.extract.main_verb import main_verb
+from memdash.extract.tokens import Phrase, Token, tags_of
 from memdash.extract.verbs import BASE, GERUND, PAST, PRESENT
 
 YES = re.compile(r"(?:yes|yeah|yep|yup|correct|that's right|it (?:is|does)[.!]*$)\b", re.IGNORECASE)
@@ -69,7 +70,12 @@ def _has_one_answer(question: Phrase, verb: int) -> bool:
     if asked == "what" and _points_back(question):
         return False
     if asked in ("how", "what") and verb == 1:
-        return bool(re.match("[bo][dNm]", tags_of(rest))) and rest[1].low not in ("your", "my")
+        return bool(re.match("[bo][dNmr]", tags_of(rest))) and rest[1].low not in (
+            "your",
+            "my",
+            "i",
+            "you",
+        )
     return True
 
 

@@ -7,8 +7,7 @@ FORGET = "ASKED_TO_FORGET"  # the predicate of such a request; its object says w
 _INTERJECTIONS = r"(?:(?:no|nope|oh|oops|wait|sorry|hmm+|actually|um|ah|but|ok(?:ay)?|please)\W+)*"
 _OWN_WORDS = re.compile(
     r"\b(?:(?:scratch|ignore|disregard|forget|strike) (?:that|what i (?:just )?said)(?=\W*$|[,:;])"
-    r"|i take (?:that|it) back|i (?:misspoke|was (?:wrong|mistaken)(?=\W*$|[,:;])))",
-    re.IGNORECASE,
+    r"|i take (?:that|it) back|i (?:misspoke|was (?:wrong|mistaken)(?=\W*$|[,:;])))"
 )
 _REJECTION = re.compile(
     rf"{_INTERJECTIONS}(?:(?:(?:that|this|it)(?:['’]s| is| was)|you(?:['’]re| are))"
@@ -21,7 +20,7 @@ _REJECTION = re.compile(
     r"|(?:no|nope)[.!]*$",
     re.IGNORECASE,
 )
-_FORGET_CUES = "forget", "mem", "stor", "delete", "erase", "wipe", "retain", "from your"
+_FORGET_CUE = re.compile("forget|mem[bo]|storing|delete|erase|wipe|retain|(?:from|in) your")
 _TO_FORGET = re.compile(
     rf"(?:^{_INTERJECTIONS}(?:(?:and|also|now|just),? )?|[,;:] (?:so |and |but )?"
     r"|\b(?:please|kindly|(?:can|could|would|will) you|(?:want|need|like) you to) )"
@@ -49,7 +48,8 @@ _NOT_A_REQUEST = re.compile(
 
 def takes_back(sentence: str) -> bool:
     """Like "Scratch that": the speaker withdraws their own last statement."""
-    return _OWN_WORDS.search(sentence) is not None
+    said = sentence.lower()
+    return (" that" in said or "i " in said) and _OWN_WORDS.search(said) is not None
 
 
 def rejects(sentence: str) -> bool:
@@ -59,8 +59,7 @@ def rejects(sentence: str) -> bool:
 
 def to_forget(sentence: str) -> str | None:
     """What a request such as "Please forget my locker code" is about: "my locker code"."""
-    said = sentence.lower()
-    request = any(cue in said for cue in _FORGET_CUES) and _TO_FORGET.search(sentence)
+    request = _FORGET_CUE.search(sentence.lower()) and _TO_FORGET.search(sentence)
     if not request or _NOT_ABOUT_MEMORY.match(request["what"]) or _NOT_A_REQUEST.search(sentence):
         return None
     return request["what"]

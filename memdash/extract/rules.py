@@ -2,14 +2,11 @@
 
 import re
 from collections import deque
-from collections.abc import Iterator
-from dataclasses import replace
 
 from memdash.core import Fact, Turn
 from memdash.extract import replies
-from memdash.extract.actions import action_triples
-from memdash.extract.clauses import Phrase, clauses, is_noun_phrase
-from memdash.extract.frame import Argument, Frame, Triple, predicate
+from memdash.extract.clauses import clauses, is_noun_phrase
+from memdash.extract.frame import Triple
 from memdash.extract.labels import LabelReader
 from memdash.extract.mood import asserted_part, is_question
 from memdash.extract.names import names_in
@@ -19,10 +16,9 @@ from memdash.extract.records import RecordReader
 from memdash.extract.retractions import FORGET, rejects, takes_back, to_forget
 from memdash.extract.screen import may_state_a_fact
 from memdash.extract.statements import is_the_assistant, statements
-from memdash.extract.states import state_triples
-from memdash.extract.timing import NOW, Timing, aspect_of, own_timing, timing_of
-from memdash.extract.tokens import tokenise
-from memdash.extract.worth import worth_keeping
+from memdash.extract.timing import Timing, own_timing, timing_of
+from memdash.extract.tokens import Phrase, tokenise
+from memdash.extract.triples import triples_of
 
 _LIKEWISE = re.compile(r"\b(?:too|as well)\W*$|^so (?:does|is|do|are)\b", re.IGNORECASE)
 _INTRODUCED_REFERENCE = re.compile(
@@ -57,6 +53,7 @@ class RuleExtractor:
         self._referents.begin_turn(turn.speaker, turn.text)
         self._labels.topic = None
         question, self._question = self._question, ""
+        self._is_fresh &= not is_assistant  # it cannot reject what its user said
         facts: list[Fact] = []
         for span in statements(turn):
             found = self._from_span(turn, span, question, is_assistant)
@@ -79,10 +76,9 @@ class RuleExtractor:
         if sentence.endswith("!") and not sentence.lower().startswith(("yes", "no")):
             question = ""  # an exclamation is no answer
         is_short = sentence.count(" ") < _SHORT_REMARK
-        if not (may_state_a_fact(sentence) or (is_short and (question or self._latest))):
-            if self._latest and takes_back(sentence):
-                return [_fact(replace(t, negated=True), turn, span, NOW) for t in self._latest]
-            if not is_short:
+        answers = is_short and question and not asks
+        if not (answers or may_state_a_fact(sentence) or self._refers_back(sentence)):
+            if asks or not is_short:
                 self._referents.lose_track()
             return []
         timing = timing_of(sentence, turn.at and turn.at.date())
@@ -94,9 +90,17 @@ class RuleExtractor:
         self._latest = [each for each in found if not each.negated] or self._latest
         return [_fact(each, turn, span, timing) for each in dict.fromkeys(found)]
 
+    def _refers_back(self, sentence: str) -> bool:
+        if not self._latest:
+            return False
+        repeats = not self._quiet_turns and _LIKEWISE.search(sentence)
+        return bool(repeats) or takes_back(sentence) or (self._is_fresh and rejects(sentence))
+
     def _concerns_the_user(self, triple: Triple) -> bool:
         """What an assistant says of itself, or of the world at large, is not worth keeping."""
         subject, value = triple.subject, triple.object
+        if triple.aspect == "to come" and not value.is_measure:
+            return False  # what it is about to do
         if subject.is_speaker or not (value.specific or triple.predicate == "STATUS"):
             return subject.text == self._referents.listener and value.specific
         name = subject.text.lower()
@@ -115,59 +119,20 @@ class RuleExtractor:
             return [labelled]
         tokens = tokenise(asserted)
         found = []
-        if takes_back(asserted) or (rejects(asserted) and self._is_fresh and not question):
-            found = [replace(each, negated=True) for each in self._latest]
-        elif _LIKEWISE.search(asserted) and (likewise := self._likewise(asserted, tokens)):
+        is_denied = self._is_fresh and not question and rejects(asserted)
+        if self._latest and (is_denied or takes_back(asserted)):
+            found = [each._replace(negated=True) for each in self._latest]
+        elif (
+            self._latest
+            and _LIKEWISE.search(asserted)
+            and (likewise := self._likewise(asserted, tokens))
+        ):
             return likewise
         elif question and (statement := _statement(question, asserted, tokens)):
-            found = self._from_tokens(statement)
+            found = triples_of(statement, self._referents)
             if found and not (replies.YES.match(asserted) or replies.NO.match(asserted)):
                 return found
-        return found + self._from_tokens(tokens) + _topic_of_reference(asserted)
-
-    def _from_tokens(self, tokens: Phrase) -> list[Triple]:
-        found = []
-        for clause in clauses(tokens):
-            frame = Frame(clause, self._referents)
-            capitals = self._referents.uses_capitals
-            kept = [t for t in self._from_frame(frame) if worth_keeping(t, clause, capitals)]
-            if kept:
-                ends = kept[0].subject, kept[0].object
-                # After "the primary is X", "it" is X.
-                introduces = clause.verb.verb == "be" and "_" not in kept[0].predicate
-                is_agent = kept[0].predicate.endswith(("_BY", "ASSIGNED_TO"))
-                doer = ends[1] if introduces or is_agent else ends[0]
-                self._referents.remember(*(reversed(ends) if introduces else ends), doer=doer)
-            else:
-                things = (t for each in (*frame.about, *frame.arguments[:1]) for t in each.things)
-                self._referents.remember(*things, doer=next(iter(frame.subjects()), None))
-            found += kept
-        self._referents.meet_relatives(tokens)
-        return found
-
-    def _from_frame(self, frame: Frame) -> Iterator[Triple]:
-        clause = frame.clause
-        read = state_triples if frame.verb in ("be", "become") else action_triples
-        aspect = aspect_of(clause)
-        for subject in frame.subjects():
-            for triple in read(frame, subject):
-                yield Triple(
-                    triple.subject, triple.predicate, triple.object,
-                    triple.negated != clause.negated, aspect,
-                )  # fmt: skip
-        for pair in clause.appositions:
-            name, description = sorted(pair, key=lambda phrase: phrase[-1].tag not in "Nn")
-            named, described = self._referents.thing(name), self._referents.thing(description)
-            is_a_name = all(token.tag in "Nn" for token in name if token.tag != "d")
-            if not (named and is_a_name) or self._referents.is_present(named):
-                continue
-            if named.named and described and description[-1].tag == "w":
-                if owned := frame.possessed(Argument("", description, ())):
-                    yield Triple(owned[0], predicate("has", owned[1]), named)
-                elif description[0].tag == "m" or (described.definite and _has_a_digit(named)):
-                    yield Triple(described, "IS", named)
-                elif described.definite:  # "Quince, the bike shop" is one bike shop of many
-                    yield Triple(named, "IS_A", described)
+        return found + triples_of(tokens, self._referents) + _topic_of_reference(asserted)
 
     def _likewise(self, sentence: str, tokens: Phrase) -> list[Triple]:
         """ "Redis too" repeats the last fact with another object; "So does X", another subject."""
@@ -182,12 +147,8 @@ class RuleExtractor:
             return []
         last = self._latest[0]
         if new_subject or thing.is_speaker:
-            return [replace(last, subject=thing)]
-        return [replace(last, object=thing)] if not any(clauses(tokens)) else []
-
-
-def _has_a_digit(thing: Thing) -> bool:
-    return any(map(str.isdigit, thing.text))
+            return [last._replace(subject=thing)]
+        return [last._replace(object=thing)] if not any(clauses(tokens)) else []
 
 
 def _fact(triple: Triple, turn: Turn, span: Span, timing: Timing) -> Fact:
@@ -214,7 +175,7 @@ def _statement(asked: str, sentence: str, tokens: Phrase) -> Phrase:
 
 def _topic_of_reference(sentence: str) -> list[Triple]:
     """In "I filed BUG-12: the Uploader hangs", BUG-12 concerns the Uploader."""
-    introduced = _INTRODUCED_REFERENCE.search(sentence)
+    introduced = (": " in sentence or ", a" in sentence) and _INTRODUCED_REFERENCE.search(sentence)
     if not introduced:
         return []
     topics = names_in("the " + sentence[introduced.end() :])

@@ -22,6 +22,8 @@ _TELLING_PHRASE = re.compile(
     r"|^i(?: am|['’]m) (?:\w+ )?an? "
 )
 _IDENTIFIER = re.compile(r" (?:to|in|on|from|at) (?:the )?[a-z]+-[a-z]")
+# With no name or figure, a sentence that opens so is a remark.
+_REMARKING = ("that", "this ", "there", "you", "it's", "it was", "thank", "let", "what", "how")
 _WORD = re.compile(r"[a-z]+")
 _TELLING_WORDS = frozenset(
     (
@@ -29,7 +31,7 @@ _TELLING_WORDS = frozenset(
         *(STATES - {"up", "done"}),
         *(NUMBER_WORDS.keys() - {"one"}),
         *"allergic chose chosen stopped left take takes took taken instead longer".split(),
-        *"volunteer volunteering volunteered signed love enjoy remains through".split(),
+        *"volunteer volunteering volunteered signed love enjoy includes remains through".split(),
     )
 )
 
@@ -41,6 +43,8 @@ def may_state_a_fact(sentence: str) -> bool:
     if _NAME_OR_NUMBER.search(sentence, 1) or not sentence[0].isupper():
         return True
     said = sentence.lower()
+    if said.startswith(_REMARKING):
+        return False
     return (
         not _TELLING_WORDS.isdisjoint(_WORD.findall(said))
         or bool(_NAMES_ITS_SUBJECT.match(sentence))

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 from memdash.extract.frame import Frame, Triple, linked, predicate
 from memdash.extract.phrases import Thing
@@ -11,7 +10,8 @@ from memdash.extract.tokens import tags_of
 STATES = frozenset(
     """down up offline online healthy unhealthy degraded broken failing open closed resolved fixed
     blocked unblocked done finished complete completed pending paid unpaid overdue cancelled
-    canceled approved rejected deprecated active inactive paused stable live merged""".split()
+    canceled approved rejected deprecated active inactive paused stable live merged
+    affected recovered restored expired lapsed""".split()
 )
 
 _TITLE = re.compile(r"(?:\w{4}(?:er|or|ary)|captain|chair|lead|head|chef|coach|host)$")
@@ -38,13 +38,15 @@ def state_triples(frame: Frame, subject: Thing) -> Iterator[Triple]:
         # In "For Billing it's Ana", "it" stands for nothing.
         if frame.topic:
             yield from (Triple(frame.topic, "HAS", thing) for thing in first.things)
+        elif first.things and others and others[0].link == "for" and not frame.clause.past:
+            yield from (Triple(each, "USES", first.things[0]) for each in others[0].things)
         elif _is_measured(first.things):
             yield from _values(frame, subject)
     elif first.link:
         gone = frame.particle in ("out", "off")
         whole, part = frame.owner_of_subject() or (subject, "")
         found = linked(whole, f"{part} is", frame.arguments)
-        yield from (replace(triple, negated=gone) for triple in found)
+        yield from (triple._replace(negated=gone) for triple in found)
     elif first.tags[-1] == "s" or first.phrase[0].low in ("mine", "yours"):
         if owner := frame.referents.thing(first.phrase[:-1] or first.phrase):
             yield Triple(subject, "BELONGS_TO", owner)
@@ -54,6 +56,8 @@ def state_triples(frame: Frame, subject: Thing) -> Iterator[Triple]:
         yield Triple(subject, predicate(first.phrase[1].low), Thing(first.phrase[0].low))
     elif first.tags == "w" and others and others[0].link:  # "is responsible for"
         yield from linked(subject, f"is {first.nouns}", others)
+    elif first.tags == "w" and first.nouns == "due" and others and others[0].things:
+        yield Triple(subject, "IS_DUE", others[0].things[0])
     elif first.phrase[0].low == "due" and (day := frame.referents.thing(first.phrase[1:])):
         yield Triple(subject, "IS_DUE_ON", day)
     elif _is_a_name(frame, subject) and (post := _new_role(frame)):
@@ -108,7 +112,7 @@ def _values(frame: Frame, subject: Thing) -> Iterator[Triple]:
             continue
         if attribute:
             yield Triple(attribute[0], predicate(attribute[1]), value)
-        elif _is_an_age(subject, value):
+        elif _is_an_age(subject, value) and not frame.clause.past:
             yield Triple(subject, "AGE", value)
         elif not subject.is_speaker and (
             value.specific or subject.definite or not frame.referents.uses_capitals

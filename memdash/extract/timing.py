@@ -13,11 +13,12 @@ from memdash.extract.relations import REPLACEMENT, relation_of
 
 _RECENT = timedelta(days=45)  # a change made since then is still news
 _ANY_DAY = date(2000, 6, 15)  # to count from, where a turn has no date
-_MAY_NAME_A_TIME = re.compile(
-    rf"\b(?:{'|'.join((*MONTH_NUMBERS, *WEEKDAYS))}|(?:19|20)\d\d|last|next|ago|back|tomorrow"
-    r"|yesterday|days?|weeks?|months?|years?|will|going|ll|soon|later|eventually|when|once|after"
-    r"|originally|previously|formerly|initially|historically|earlier|before|until|past|first|time"
-    r"|plan\w*|due|set|about)\b"
+_WORD = re.compile(r"[a-z]+|(?:19|20)(?=\d\d\b)")
+_OF_TIME = {*MONTH_NUMBERS, *WEEKDAYS} | set(
+    """19 20 last next ago back tomorrow yesterday day days week weeks month months year years
+    soon later eventually when once after originally previously formerly initially historically
+    before past first time beginning point kid child student teenager future course line
+    road""".split()
 )
 _LONG_AGO = re.compile(
     r"\b(?:originally|previously|formerly|initially|historically|back (?:then|when|in the)"
@@ -63,7 +64,7 @@ NOW = Timing()
 def timing_of(sentence: str, today: date | None) -> Timing:
     """Whether the words place a sentence well before `today` or after it, and on which day."""
     said = sentence.lower()
-    if len(said) != len(sentence) or not _MAY_NAME_A_TIME.search(said):
+    if len(said) != len(sentence) or _OF_TIME.isdisjoint(_WORD.findall(said)):
         return NOW
     looks_back = bool(_PAST_TENSE.search(said)) and not _PRESENT_TENSE.search(said)
     will = not looks_back and bool(_WILL.search(said))
@@ -123,7 +124,8 @@ def own_timing(triple: Triple, sentence: str, timing: Timing) -> Timing:
         parts = [part for part in _BETWEEN_CLAUSES.split(sentence) if triple.object.text in part]
         is_elsewhere = parts and not any(timing.phrase.lower() in part.lower() for part in parts)
         if timing.tense == "past":
-            fits = triple.aspect in ("over", "done")
+            goes_on = triple.parts[0].endswith("s")  # "I started playing it years ago"
+            fits = triple.aspect == "over" or (triple.aspect == "done" and not goes_on)
         else:
             is_a_change = relation_of(triple.predicate).is_change or REPLACEMENT.search(sentence)
             moves = not triple.aspect and bool(is_a_change)

@@ -29,7 +29,7 @@ _CLASSES = {
     "q": "who whom whose which that what where when how why",
     "b": "am is are was were be been being",
     "h": "has have had having",
-    "o": "do does did",
+    "o": "do does did doing",
     "x": "will shall can could would should might may must",
     "!": "not never",
     ",": ",",
@@ -55,7 +55,8 @@ _ASIDE = re.compile(
     r"(?: on)?|(?:for|as of|right|by) now|as of today|so far|as well(?! as)|after all|of course"
     r"|at (?:the moment|present|last|least)|for the record|by the way|in fact|going forward"
     r"|last(?= (?:done|\w+ed) (?:by|on|in))|(?:all )?the way"
-    r"|these days|any more|up to(?= [£$€]?\d+ [a-z])|heads up|in the end|kind of|a bit)\b",
+    r"|these days|any more"
+    r"|up to(?= [£$€]?\d+ (?!an? |per )[a-z])|heads up|in the end|kind of|a bit)\b",
     re.IGNORECASE,
 )
 _REWRITES = {
@@ -66,6 +67,12 @@ _REWRITES = {
     "in favour of": "for", "in favor of": "for",
 }  # fmt: skip
 _REWRITE = re.compile(rf"(?:{'|'.join(_REWRITES)})\b", re.IGNORECASE)
+# Plain words, one of which any match has, are far quicker to search for than the patterns.
+_REWRITE_CUE = re.compile("'|cannot|longer|well as|gonna|instead|rather|in favo")
+_ASIDE_CUE = re.compile(
+    "last|this|e(?:very|ach)|the (?:one|person|way|end|record)| ago|now|here|today|so far|as well"
+    "|after all|course|at (?:the moment|present|least)|in fact|forward|days|any more|up|kind|a bit"
+)
 _CONTACT = re.compile(r"person to \w+(?: to| with)?")
 _TOKEN = re.compile(
     r"""`[^`\n]{1,80}`|["“][^"“”\n]{1,80}["”]|https?://\S+[\w/]
@@ -84,6 +91,9 @@ class Token(NamedTuple):
     tag: str
     verb: str = ""  # the base form, if it can be a verb
     form: str = ""
+
+
+Phrase = tuple[Token, ...]
 
 
 def tags_of(tokens: Sequence[Token]) -> str:
@@ -106,10 +116,14 @@ def names(tokens: Sequence[Token]) -> list[str]:
 
 @lru_cache(maxsize=256)
 def tokenise(sentence: str) -> tuple[Token, ...]:
-    plain = _REWRITE.sub(lambda found: _REWRITES[found[0].lower()], sentence.replace("’", "'"))
+    plain = sentence.replace("’", "'")
+    if _REWRITE_CUE.search(plain.lower()):
+        plain = _REWRITE.sub(lambda found: _REWRITES[found[0].lower()], plain)
+    if _ASIDE_CUE.search(plain.lower()):
+        plain = _ASIDE.sub(" ", plain)
     if "person to " in plain:
         plain = _CONTACT.sub("contact", plain)
-    pieces = _TOKEN.findall(_ASIDE.sub(" ", plain))
+    pieces = _TOKEN.findall(plain)
     tokens = [_token(piece) for piece in pieces]
     for index in range(len(tokens) - 2, 0, -1):
         # The 's of "St Anne's seats 90" and "at Gino's" belongs to the name.
@@ -132,6 +146,8 @@ def _token(text: str) -> Token:
         return Token(text[1:-1], low[1:-1], "N")
     if low in ("'s", "'"):
         return Token(text, low, "s")
+    if text in ("ID", "IDs"):
+        return Token(text, low, "w")
     if _NUMBER.match(text) or low in _NUMBER_WORDS:
         return Token(text, low, "n")
     if text == "&" or _IDENTIFIER.search(text) or (text[0].isupper() and text != "I"):
@@ -168,11 +184,7 @@ def _ends_a_name(tokens: list[Token], index: int) -> bool:
     after = tokens[index + 1 : index + 3]
     if after[0].low in ("is", "has", "was") or (_is_finite(after[0]) and tags_of(after) == "wn"):
         return index > 1 and tokens[index - 2].tag == "N"
-    return (
-        after[0].tag in "p,"
-        and tags_of(tokens[max(index - 3, 0) : index - 1])[-1:] == "N"
-        and tokens[0].tag != "N"
-    )
+    return after[0].tag in "p," and index > 2 and tokens[index - 2].tag == "N"
 
 
 def _is_finite(token: Token) -> bool:
@@ -211,7 +223,7 @@ def _means_is(before: str, rest: list[Token]) -> bool:
         return True
     if not rest or (rest[0].tag == "b" and rest[0].low not in ("been", "being")):
         return False
-    if rest[0].tag in "dmpb!":
+    if rest[0].tag in "dmpb!" or rest[0].low == "doing":
         return True
     is_participle = rest[0].low in FORMS and rest[0].form in (PAST, GERUND)
     return is_participle and (len(rest) == 1 or rest[1].tag in "pdmN")

@@ -16,6 +16,7 @@ _QUANTITY = re.compile(rf"(?i:{NUMBER_WORD})|[£$€]\d|\d+%?(?: [a-z]|$)")
 _SUBJECT = re.compile(r"(?:[dm]p)?(?:(?:r|[dm]{0,2}[wNn]+(?:s[wNn]*)*|d)(?:[pc]|$)){1,3}|dw+[qr].+")
 _SAY_NOTHING = frozenset("IS_TO IS_LIKE IS_ABOUT IS_ONE_OF GOES THING FAVE DID KEEPS".split())
 _GRADES = frozenset("PRIORITY SEVERITY TIER LEVEL IS_ON HAS".split())
+_COMPOSING = frozenset("include contain depend use need require cover block replace feed".split())
 _NOUN_ENDINGS = ("ions", "ments", "ities", "ings", "ers", "ces")
 
 
@@ -23,6 +24,8 @@ def worth_keeping(triple: Triple, clause: Clause, uses_capitals: bool) -> bool:
     """A fact names something or gives a figure, or else says who has which thing or work."""
     subject, value = triple.subject, triple.object
     if not (_is_well_formed(triple) and _has_a_whole_subject(triple, clause)):
+        return False
+    if uses_capitals and _is_part_of_a_list(clause):
         return False
     if clause.verb.verb in IDLE and triple.has_verb(clause) and not _is_firm(triple, clause):
         return False
@@ -36,7 +39,11 @@ def worth_keeping(triple: Triple, clause: Clause, uses_capitals: bool) -> bool:
         return False
     if value.specific and not value.is_doubtful:
         return _has_a_topic(triple, clause)
-    if subject.is_hollow() or (value.is_hollow() and triple.predicate != "STATUS"):
+    is_routed = clause.verb.verb in ("go", "come") and triple.parts[-1] in ("through", "via")
+    if is_routed and value.definite and not (value.is_hollow() or clause.past):
+        return True
+    is_a_task = clause.verb.verb in WORKING and value.definite and " " in value.text
+    if subject.is_hollow() or (value.is_hollow(is_a_task) and triple.predicate != "STATUS"):
         return False
     return _holds_without_a_value(triple, clause, uses_capitals)
 
@@ -53,7 +60,9 @@ def _is_well_formed(triple: Triple) -> bool:
     if parts[1:] == ["of"] and parts[0] not in ("made", "consists"):
         return False  # the noun before "of" was lost
     nouns = parts[1:] if parts[0] in FORMS or parts[0] in ("is", "has") else parts
-    if len(parts) > 1 and not value.specific and any(map(is_abstract, nouns)):
+    is_standing = subject.named and not (subject.is_speaker or subject.opens or triple.aspect)
+    is_anchored = value.is_measure or (value.named and (nouns is parts or is_standing))
+    if len(parts) > 1 and not is_anchored and any(map(is_abstract, nouns)):
         return False
     return not any(map(is_an_opinion, parts))
 
@@ -72,7 +81,20 @@ def _has_a_whole_subject(triple: Triple, clause: Clause) -> bool:
         return False  # "my family and I"
     if first.low in ("his", "her", "their") and triple.subject.text == said[-1].text:
         return said[-1].low.endswith("s")  # "his name" is nobody's, but "his tablets" will do
-    return first.low not in ("a", "an", "these", "those", "every") or clause.passive
+    return (
+        first.low not in ("a", "an", "these", "those", "every")
+        or clause.passive
+        or (triple.object.is_measure and clause.future)
+    )
+
+
+def _is_part_of_a_list(clause: Clause) -> bool:
+    """In mid-sentence, "and similarity problems with X" only looks like a clause."""
+    first = clause.subject[0]
+    has_an_auxiliary = clause.passive or clause.perfect or clause.future or clause.ongoing
+    is_bare = first.tag == "w" and first.text.islower() and first.text.isalpha()
+    is_sure = clause.verb.tag != "w" or (clause.verb.low in FORMS and first.form != GERUND)
+    return is_bare and not has_an_auxiliary and not (is_sure and first.low not in ("get", "make"))
 
 
 def _is_firm(triple: Triple, clause: Clause) -> bool:
@@ -93,6 +115,8 @@ def _bears_a_guess(triple: Triple, clause: Clause) -> bool:
     if subject.is_speaker or value.is_speaker or (subject.is_guessed and value.is_guessed):
         is_work = verb in WORKING and verb not in ("use", "play", "keep", "support", "print")
         return is_work and not clause.past
+    if verb == "be" and value.is_guessed:
+        return False  # "It's the cold cache" explains, and names nothing
     if verb in ("be", "have") and "_" not in triple.predicate.removeprefix("IS_"):
         return not clause.past and (value.specific or triple.predicate == "STATUS")
     if clause.subject[0].low in ("i", "we") and not value.specific:
@@ -127,14 +151,16 @@ def _holds_without_a_value(triple: Triple, clause: Clause, uses_capitals: bool) 
     if triple.predicate == "STATUS":
         return subject.specific or subject.definite or subject.opens or not uses_capitals
     is_work = verb in WORKING or verb in PLACING or triple.predicate in _GRADES
+    is_work &= not (clause.past and verb in PLACING and not clause.passive and not subject.definite)
     is_current = not (clause.past or clause.ongoing)
     if subject.specific and not subject.opens:
         if verb in ("be", "have"):
             return not (clause.past and triple.parts[0] in ("is", "has"))
-        return is_work or is_current or (value.definite and not clause.past)
+        is_a_code = any(map(str.isdigit, subject.text))  # a machine's past is its log
+        return is_work or is_current or is_a_code or (value.definite and not clause.past)
     if not uses_capitals:
         is_whole = len(triple.parts) > 1 or value.definite or " " in subject.text
-        return is_work or (is_current and is_whole)
+        return is_work or (is_current and is_whole) or triple.parts[-1] == "by"
     if subject.opens:
         if verb == "be":
             return is_work or triple.parts[-1] in ("of", "for") or triple.parts[0] != "is"
@@ -144,6 +170,11 @@ def _holds_without_a_value(triple: Triple, clause: Clause, uses_capitals: bool) 
         # "The metric is balanced accuracy" has a noun for its value; "the chairs are hard" has not.
         is_a_noun = clause.future or " " in value.text
         return subject.definite and (value.opens or (verb == "be" and is_a_noun))
+    if clause.subject[0].low == "i" and clause.future:
+        return False  # "I'll put the figure in the spreadsheet" is a chore
+    is_a_part = verb in _COMPOSING or triple.predicate in ("IS_IN", "IS_OUT_OF", "IS_WITH", "IS_AT")
+    if is_a_part and subject.definite and value.definite and not clause.past:
+        return True
     is_placed = (verb in PLACING or verb == "go") and len(triple.parts) > 1 and value.definite
     is_by = triple.parts[-1] == "by" and verb in WORKING
     is_stored = subject.definite and triple.parts[-1] == "into" and not clause.future

@@ -1,5 +1,6 @@
 """A fact as the graph holds it."""
 
+import re
 from dataclasses import dataclass, field
 from datetime import date, datetime
 
@@ -33,6 +34,11 @@ class Edge:
     def joins_entities(self) -> bool:
         """False for a record's plain field: two orders have nothing in common by being paid."""
         return self.is_link or not self.is_record
+
+    @property
+    def details_predicate(self) -> str:
+        """For a link to an item in a record's list: the predicate of that item's details."""
+        return "_".join(re.findall(r"[^\W_]+", f"{self.predicate} {self.object}")).upper()
 
     @property
     def holder(self) -> str:

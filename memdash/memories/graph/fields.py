@@ -52,8 +52,7 @@ class Fields:
                 yield new, new
             self._standing.close(old, new)
             # The details of an item go with it.
-            details = f"{field}_{old.object}".upper().replace(" ", "_").replace("-", "_")
-            for detail in fields.get(details, ()) if old.is_link else ():
+            for detail in fields.get(old.details_predicate, ()) if old.is_link else ():
                 if detail in self._standing:
                     self._standing.close(detail, new)
 

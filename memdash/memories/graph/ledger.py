@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 from memdash.core import Fact, Turn
 from memdash.extract.prose import Span
 from memdash.extract.relations import Arity, Relation, relation_of
-from memdash.extract.retractions import FORGET
+from memdash.extract.retractions import FORGET, rejects
+from memdash.extract.statements import is_the_assistant
 from memdash.memories.graph.edge import Edge
 from memdash.memories.graph.fields import Fields
 from memdash.memories.graph.linker import Linker
@@ -21,6 +22,7 @@ from memdash.memories.graph.withheld import Withheld
 if TYPE_CHECKING:
     import networkx as nx
 
+_BARE_REJECTION = 32  # characters; a longer one may say what is right
 _ECHOES = 8  # the most turns searched for repeats of an outdated value
 
 
@@ -159,7 +161,10 @@ class Ledger:
         if self._is_struck(edge):  # as it is now worded
             return None
         self._precedence.settle(edge, rivals, is_change=changed is not None)
-        self._withheld.note(turn.number, edge.span, edge)
+        if edge.negated and len(edge.sentence) <= _BARE_REJECTION and rejects(edge.sentence):
+            self._withheld.note_rejection(turn.number, edge.span)
+        else:
+            self._withheld.note(turn.number, edge.span, edge)
         for old in edge.closed:
             since = takewhile(old.turn.__le__, islice(self.mentioning(old.value), _ECHOES))
             self._withheld.note_echoes(old, since)
@@ -181,7 +186,7 @@ class Ledger:
             holds_from=fact.holds_from,
             is_record=fact.is_record,
             is_link=fact.is_link,
-            role=turn.role,
+            role=turn.role or ("assistant" if is_the_assistant(turn) else "user"),
         )
 
     def _is_struck(self, fact: Fact | Edge) -> bool:

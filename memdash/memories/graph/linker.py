@@ -65,6 +65,12 @@ class Linker:
         """The entity that a mention means, if there is one already."""
         return self._by_key.get(self.key(mention)) or self._by_short_form(mention)
 
+    def containing(self, mention: str) -> list[str]:
+        """Entities whose names have every word of a mention: "Elm" is in "Elm account"."""
+        parts = name_parts(mention)
+        rarest = min((self._by_part.get(part, {}) for part in parts), key=len, default={})
+        return [name for name in islice(rarest, _CANDIDATES) if set(parts) <= {*name_parts(name)}]
+
     def key(self, mention: str) -> str:
         """The same for all spellings of a name, and for all names that were merged into it."""
         return name_key(self._aliases.get(name_key(mention), mention))
@@ -123,10 +129,12 @@ def _chained(aliases: Iterable[tuple[str, str]]) -> dict[str, str]:
     return {key: final(name) for key, name in merged.items()}
 
 
+@lru_cache(maxsize=1 << 16)
 def _initials(parts: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(part if part.isdigit() else part[0] for part in parts)
 
 
+@lru_cache(maxsize=1 << 16)
 def _is_part_of(mention: str, name: str) -> bool:
     said, known = name_parts(mention), name_parts(name)
     if len(said) >= len(known):
@@ -139,9 +147,11 @@ def _is_part_of(mention: str, name: str) -> bool:
             return _is_proper(whole[-1]) or lowered[-1] in CATEGORIES
         return lowered[-len(short) :] == short and (lowered[0] == "team" or short[0][0].isdigit())
     # "the learning rate" for "the fine-tuning learning rate"; one word is too little to go on.
-    return len(said) > 1 and known[-len(said) :] == said and mention.islower()
+    is_its_head = known[-len(said) :] == said and {"of", "for"}.isdisjoint(known)
+    return len(said) > 1 and is_its_head and mention.islower()
 
 
+@lru_cache(maxsize=1 << 16)
 def _abbreviates(one: str, other: str) -> bool:
     short, long = sorted((one, other), key=len)
     if short == long or (len(short) >= 4 and len(long) > len(short) + 1 and long.startswith(short)):

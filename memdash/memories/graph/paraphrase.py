@@ -13,7 +13,7 @@ from memdash.core import Turn
 from memdash.extract.relations import ADDITION, REPLACEMENT, Arity
 from memdash.extract.values import MEASURES, kind_of, likeness, shape_of
 from memdash.memories.graph.edge import Edge
-from memdash.text import stem, terms
+from memdash.text import stem, terms, words
 
 _NEWS = re.compile(
     r"\b(?:now|after all|from (?:here|today|now)|as of|going forward|these days|for good|final"
@@ -49,7 +49,7 @@ _ATTRIBUTES = {
     )
     for word in family
 }
-_SAY_LITTLE = frozenset(terms("use set day date time new status go come get put make"))
+_SAY_LITTLE = frozenset(terms("one use set day date time new status go come get put make"))
 
 
 def announces_change(edge: Edge) -> bool:
@@ -63,36 +63,42 @@ def announces_change(edge: Edge) -> bool:
 def replaced(new: Edge, near: Sequence[Edge], turn: Turn) -> Edge | None:
     """The one standing fact that `new` gives another figure, day, place or person."""
     has_a_figure = kind_of(new.object) in MEASURES or shape_of(new.object).startswith("numbered")
-    scored = [
-        (
-            (has_a_figure and _as_a_new_figure(new, old, turn)) or _as_a_successor(new, old, turn),
-            old,
-        )
-        for old in near
-    ]
+    said = new.sentence
+    may_succeed = _SUCCESSION.search(said) or REPLACEMENT.search(said) or _NOW.search(said)
+    scored = []
+    for old in near:
+        score = _as_a_new_figure(new, old, turn) if has_a_figure else 0
+        if may_succeed and not score and _could_share_a_post(new, old):
+            score = _as_a_successor(new, old, turn)
+        scored.append((score, old))
     best = max((score for score, _ in scored), default=0)
     fitting = [old for score, old in scored if score == best]
     is_clear = best > 0 and len({frozenset((old.subject, old.object)) for old in fitting}) == 1
     return fitting[0] if is_clear else None
 
 
-def ended(denial: Edge, near: Sequence[Edge]) -> list[Edge]:
+def ended(denial: Edge, near: Sequence[Edge], turn: Turn) -> list[Edge]:
     """ "We no longer include X as a baseline" ends "the paper compares against an X baseline"."""
     if not _ENDING.search(denial.sentence):
         return []
-    said = _topic(denial.sentence)
-    ends = _topic(denial.subject), _topic(denial.object)
-    return [
+    if denial.predicate == "STATUS":  # "no longer affected" ends "down"
+        return [old for old in near if (old.subject, old.predicate) == (denial.subject, "STATUS")]
+    said = _topic(f"{denial.sentence} {denial.subject} {denial.object}")
+    is_ours = denial.subject == turn.speaker and "we" in words(denial.sentence)
+    fitting = [
         old
         for old in near
-        if _topic(old.object) <= said | ends[1]
-        and _topic(old.subject) <= said | ends[0]
-        and _topic(old.object)
-    ][:1]
+        if _topic(old.object) & _topic(denial.object)
+        and _topic(old.object) <= said
+        and (_topic(old.subject) <= said or (is_ours and old.subject.islower()))
+    ]
+    return fitting if len(fitting) == 1 else []
 
 
 def _as_a_new_figure(new: Edge, old: Edge, turn: Turn) -> float:
     """The share of the old fact's topic that the sentence repeats, or 0 if it cannot be meant."""
+    if old.subject != new.subject and _topic(old.subject).isdisjoint(_topic(new.sentence)):
+        return 0
     fit = likeness(old.object, new.object) * (kind_of(old.object) == kind_of(new.object))
     is_measured = kind_of(new.object) in MEASURES
     takes_its_unit = fit and is_measured and old.subject == new.subject != turn.speaker
@@ -114,6 +120,11 @@ def _as_a_new_figure(new: Edge, old: Edge, turn: Turn) -> float:
         return 0.25 * (agree and old.subject == new.subject)
     share = len(shared) / len(old_words)
     return share + agree if share >= 0.5 else 0
+
+
+def _could_share_a_post(new: Edge, old: Edge) -> bool:
+    ends = old.subject, old.object
+    return new.subject in ends or new.object in ends or any(map(str.islower, ends))
 
 
 def _as_a_successor(new: Edge, old: Edge, turn: Turn) -> float:

@@ -1,6 +1,7 @@
 """Which of two facts at odds holds now: by when each holds, and by who said it."""
 
 import heapq
+import re
 from bisect import bisect_right, insort
 from collections import defaultdict
 from collections.abc import Sequence
@@ -12,6 +13,8 @@ from memdash.extract.retractions import rejects, takes_back
 from memdash.memories.graph.edge import Edge
 from memdash.memories.graph.rivals import Rivals
 from memdash.memories.graph.standing import Standing
+
+_UNDOING = re.compile(r"no longer|cancel|remov|dropp|withdr", re.IGNORECASE)
 
 
 class Precedence:
@@ -105,8 +108,9 @@ def _goes_before(old: Edge, new: Edge, is_change: bool) -> bool:
     if new.tense == "past" and old.tense != "past":
         # "We moved in May" is news if the old place was last heard of in March.
         return not (is_change and old.at and new.holds_from and old.at.date() < new.holds_from)
-    if new.role == "assistant" and old.role == "user" and not (is_change or new.negated):
-        return True  # an agent may report what it has changed, but not overrule its user
+    if new.role == "assistant" and old.role == "user":
+        # An agent may report what it has changed, but not overrule its user.
+        return not (is_change or (new.negated and _UNDOING.search(new.sentence)))
     return new.predates(old) and not (old.tense == "past" and new.tense != "past")
 
 

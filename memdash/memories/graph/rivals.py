@@ -56,20 +56,28 @@ class Rivals:
     def in_other_words(self, edge: Edge, turn: Turn) -> list[Edge]:
         """Those that a fact replaces though it is worded otherwise. It must say that it is news."""
         if edge.negated:
-            return ended(edge, self._near(edge, turn))
+            named = edge.subject, *self._linker.containing(edge.object)
+            return ended(edge, self._touching(named, edge.turn), turn)
         if not announces_change(edge):
             return []
         near = [old for old in self._near(edge, turn) if self._fixed.get(old.relation.key) is None]
         old = replaced(edge, near, turn)
+        if old and f"{edge.subject} {edge.predicate}".lower() == old.subject.lower():
+            # "Atlas, LAUNCH, 2 April" is a new day for the entity "Atlas launch".
+            edge.subject, edge.predicate, edge.relation = old.subject, old.predicate, old.relation
         return self._standing.twins(old) if old else []
 
     def _near(self, edge: Edge, turn: Turn) -> list[Edge]:
         named = (edge.subject, edge.object, turn.speaker, *self._mentioned(turn.text))
-        touching = (
-            old for entity in dict.fromkeys(named) for old in self._standing.said_of(entity)
-        )
-        found = dict.fromkeys((*self._standing.shaped(shape_of(edge.object)), *touching))
-        return [old for old in found if not old.negated and old.turn != edge.turn]
+        alike = self._standing.shaped(shape_of(edge.object))
+        return self._touching(named, edge.turn, alike)
+
+    def _touching(
+        self, entities: Iterable[str], turn: int, also: Iterable[Edge] = ()
+    ) -> list[Edge]:
+        touching = (old for each in dict.fromkeys(entities) for old in self._standing.said_of(each))
+        found = dict.fromkeys((*also, *touching))
+        return [old for old in found if not old.negated and old.turn != turn]
 
     def _mentioned(self, text: str) -> list[str]:
         return [entity for name in names_in(text[:600]) if (entity := self._linker.find(name))]
@@ -86,7 +94,7 @@ class Rivals:
         if not (near := self._standing.said_of(edge.holder)):
             return []
         slot = self._standing.slot(edge.holder, edge.relation.key)
-        values = dict.fromkeys((edge.value, *islice(reversed(slot.keys()), LOOK_BACK)))
+        values = dict.fromkeys((edge.value, *islice(reversed(slot), LOOK_BACK)))
         peers = (slot[value][-1] for value in values if value in slot)
         standing = list(dict.fromkeys((*near, *peers)))
         found = contradicted(edge, standing, self.arity(edge), edge.relation.key in self._fixed)

@@ -1,7 +1,7 @@
 """The facts that hold now, indexed for the look-ups that supersession makes."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import islice
 
 from memdash.extract.values import shape_of
@@ -36,7 +36,7 @@ class Standing:
     def shaped(self, shape: str) -> Iterator[Edge]:
         return islice(reversed(self._by_shape.get(shape, ())), LOOK_BACK)
 
-    def slot(self, holder: str, relation: str) -> Mapping[str, list[Edge]]:
+    def slot(self, holder: str, relation: str) -> dict[str, list[Edge]]:
         """Each value that a holder has in a relation, with the facts that state it."""
         return self._by_slot.get((holder, relation), {})
 

@@ -12,7 +12,8 @@ from memdash.memories.graph.edge import Edge
 from memdash.text import terms
 
 _SEARCHED = 2_000  # the latest turns; bounds the work of one request to forget
-_LITERAL = re.compile(r"[\w@.+-]*\d[\w@.+-]*\w|[\w.+-]+@[\w.]+\w")
+_LINE = re.compile(r"\S.*")
+_LITERAL = re.compile(r"(?<![\w@.+-])(?=[\w.+-]{0,80}[\d@])[\w@.+-]{2,200}\w")
 
 
 class Withheld:
@@ -33,6 +34,11 @@ class Withheld:
         if span:
             self._stated[turn].setdefault(span, []).append(edge)
 
+    def note_rejection(self, turn: int, span: Span | None) -> None:
+        """Sent without the claim that it rejects, "That's wrong" would seem to reject another."""
+        if span:
+            self._stated[turn].setdefault(span, [])
+
     def note_echoes(self, old: Edge, turns: Iterable[int]) -> None:
         """A sentence with no fact of its own that names both ends of one goes when that does."""
         ends = set(terms(f"{old.holder} {old.value}"))
@@ -42,8 +48,14 @@ class Withheld:
                     self.note(turn.number, span, old)
 
     def outdated(self, turn: int) -> list[Span]:
-        stated = self._stated.get(turn, {}).items()
-        return [span for span, edges in stated if all(edge.closed_by for edge in edges)]
+        spans = []
+        for span, edges in self._stated.get(turn, {}).items():  # plain loops: recall asks often
+            for edge in edges:
+                if edge.closed_by is None:
+                    break
+            else:
+                spans.append(span)
+        return spans
 
     def forgotten(self, turn: int) -> list[Span]:
         return list(self._forgotten.get(turn, ()))
@@ -63,7 +75,7 @@ class Withheld:
             known = terms(" ".join((text, *(f"{e.subject} {e.predicate}" for e in edges))))
             if wanted.issubset(known):
                 found.append((turn.number, span))
-                values.update(value for value in _LITERAL.findall(text) if len(value) > 2)
+                values.update(_LITERAL.findall(text))
                 values.update(e.value for e in edges if _is_private(e, request))
         if values:
             repeated = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, values))})(?!\w)")
@@ -74,14 +86,14 @@ class Withheld:
         return list(dict.fromkeys(facts))
 
     def _parts(self, turn: Turn) -> Iterator[tuple[Span, str]]:
-        """A turn's sentences, a result's fields, and what follows the text, such as calls."""
-        body = turn.body
-        spans = dict.fromkeys(self._stated.get(turn.number, ()))
-        if not (turn.role == "tool" and spans):
-            spans |= dict.fromkeys(prose_spans(turn.text))
-        if len(body) > len(turn.text):
-            spans[len(turn.text), len(body)] = None
-        return ((span, body[slice(*span)]) for span in spans)
+        """A turn's sentences or a result's fields, and each line of the rest, such as code."""
+        body, covered = turn.body, 0
+        spans = self._stated.get(turn.number, ()) if turn.role == "tool" else prose_spans(turn.text)
+        for start, end in (*sorted(spans), (len(body), len(body))):
+            yield from ((line.span(), line[0]) for line in _LINE.finditer(body, covered, start))
+            if start < end:
+                yield (start, end), body[start:end]
+            covered = max(covered, end)
 
 
 def _sentences(turn: Turn) -> Iterator[tuple[Span, str]]:

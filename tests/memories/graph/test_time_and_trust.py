@@ -111,7 +111,8 @@ def test_a_date_that_is_the_value_holds_at_once():
 
 def test_an_assistant_does_not_overrule_the_user_but_may_report_a_change():
     stated = "User: Marlin runs in north-2."
-    assert holding(ledger_of(stated, "Assistant: Marlin runs in west-4.")) == ["north-2"]
+    for claim in ("Marlin runs in west-4.", "That's wrong.", "Marlin does not run in north-2."):
+        assert holding(ledger_of(stated, f"Assistant: {claim}")) == ["north-2"]
     assert holding(ledger_of(stated, "Assistant: I've moved Marlin to west-4.")) == ["west-4"]
 
 
@@ -139,7 +140,7 @@ def test_an_assistant_does_not_overrule_the_user_but_may_report_a_change():
 def test_a_rejected_claim_gives_back_what_it_displaced(claim, rejection):
     ledger = ledger_of("User: Marlin runs in north-2.", claim, f"User: {rejection}")
     assert holding(ledger) == ["north-2"]
-    assert (ledger.outdated_spans(1), len(ledger.outdated_spans(2))) == ([], 1)
+    assert [len(ledger.outdated_spans(turn)) for turn in (1, 2, 3)] == [0, 1, 1]
 
 
 @pytest.mark.parametrize(
@@ -175,8 +176,14 @@ def test_a_request_to_forget_is_honoured(told, wish):
     for question in ("What is my locker code?", "What was my locker code before?", "4471?"):
         sent = [snippet.text for snippet in memory.recall(question)]
         assert not [line for line in sent if "4471" in line and wish not in line]
-    assert [fact.object for fact in memory.facts() if fact.superseded_at] in ([], ["4471"])
+    assert all(fact.superseded_at for fact in memory.facts() if fact.predicate == "LOCKER_CODE")
     assert any("Porto" in snippet.text for snippet in memory.recall("Where do I live?"))
+
+
+def test_a_forgotten_value_goes_from_code_too():
+    told = "User: My door code is 4471.", "Assistant: Try this:\n```\nunlock(4471)\nlock()\n```"
+    sent = " ".join(each.text for each in graph_of(*told, "User: Forget my door code.").contents())
+    assert "4471" not in sent
 
 
 @pytest.mark.parametrize(

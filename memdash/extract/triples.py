@@ -1,0 +1,73 @@
+"""The triples that a sentence's clauses assert, less those that are not worth keeping."""
+
+from collections.abc import Iterator
+
+from memdash.extract.actions import action_triples
+from memdash.extract.clauses import clauses
+from memdash.extract.frame import Argument, Frame, Triple, predicate
+from memdash.extract.phrases import Referents
+from memdash.extract.states import state_triples
+from memdash.extract.timing import aspect_of
+from memdash.extract.tokens import Phrase
+from memdash.extract.worth import worth_keeping
+
+
+def triples_of(tokens: Phrase, referents: Referents) -> list[Triple]:
+    """Also tells `referents` who and what took part, for the pronouns that follow."""
+    found = []
+    for clause in clauses(tokens):
+        frame = Frame(clause, referents)
+        parsed = (*_asserted(frame), *_in_apposition(frame))
+        kept = [each for each in parsed if worth_keeping(each, clause, referents.uses_capitals)]
+        if kept and kept[0].predicate != "STATUS":
+            _remember_ends(frame, kept[0])
+        else:
+            _remember_participants(frame)
+        found += kept
+    referents.meet_relatives(tokens)
+    return found
+
+
+def _asserted(frame: Frame) -> Iterator[Triple]:
+    read = state_triples if frame.verb in ("be", "become") else action_triples
+    aspect = aspect_of(frame.clause)
+    for subject in frame.subjects():
+        for triple in read(frame, subject):
+            yield triple._replace(negated=triple.negated != frame.clause.negated, aspect=aspect)
+
+
+def _in_apposition(frame: Frame) -> Iterator[Triple]:
+    referents = frame.referents
+    for pair in frame.clause.appositions:
+        name, description = sorted(pair, key=lambda phrase: phrase[-1].tag not in "Nn")
+        named, described = referents.thing(name), referents.thing(description)
+        is_a_name = all(token.tag in "dNn" for token in name)
+        if not (named and named.named and is_a_name) or referents.is_present(named):
+            continue
+        if not described or description[-1].tag != "w":
+            continue
+        is_a_code = any(map(str.isdigit, named.text))
+        if owned := frame.possessed(Argument("", description, ())):
+            yield Triple(owned[0], predicate("has", owned[1]), named)
+        elif description[0].tag == "m" or (described.definite and is_a_code):
+            yield Triple(described, "IS", named)
+        elif described.definite:  # "Quince, the bike shop" is one bike shop of many
+            yield Triple(named, "IS_A", described)
+
+
+def _remember_ends(frame: Frame, triple: Triple) -> None:
+    ends = triple.subject, triple.object
+    # After "the primary is X", "it" is X.
+    introduces = frame.verb == "be" and "_" not in triple.predicate
+    is_agent = triple.predicate.endswith(("_BY", "ASSIGNED_TO"))
+    doer = ends[1] if introduces or is_agent else ends[0]
+    frame.referents.remember(*(reversed(ends) if introduces else ends), doer=doer)
+
+
+def _remember_participants(frame: Frame) -> None:
+    things = [thing for each in (*frame.about, *frame.arguments[:1]) for thing in each.things]
+    owned = frame.about and "s" in frame.about[0].tags and frame.possessed(frame.about[0])
+    if owned:  # "Bo's licence has lapsed, so he..."
+        frame.referents.remember(*things, owned[0], doer=owned[0])
+    else:
+        frame.referents.remember(*things, doer=next(iter(frame.subjects()), None))
