@@ -1,4 +1,4 @@
-"""Lessons: reflective should find 80% of them where rag finds under half.
+"""How often each memory finds the lesson that a question needs.
 
 python -m benchmarks.lessons [--budget 256] [--no-embeddings]
 

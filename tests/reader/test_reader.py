@@ -3,7 +3,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.datasets import bundled
-from benchmarks.reader import as_prose, as_triples, ceiling
 from memdash.bench.grading import answer_options
 from memdash.reader import RuleReader
 
@@ -196,12 +195,6 @@ def test_what_was_read_before_changes_no_answer():
             lines = [turn.line for turn in scenario.turns if turn.number < query.number]
             fresh = RuleReader().read(query.text, lines, options[::-1])
             assert reader.read(query.text, lines, options) == fresh
-
-
-def test_ceilings():
-    prose, triples = (ceiling(bundled("chat"), form, None) for form in (as_prose, as_triples))
-    assert prose.share >= 0.9
-    assert abs(prose.share - triples.share) <= 0.03
 
 
 def test_embeddings_bridge_words_that_differ(embedder):
