@@ -269,7 +269,7 @@ def _turns_json(turns: _Turns) -> bytes:
 
 
 def _merged_list(*versions: Item | None) -> Item:
-    lists = (json.loads(item.value) if item else [] for item in versions)
+    lists = (json.loads(item.value if item else "[]") for item in versions)
     members = merged_members(*([to_json(object, each) for each in one] for one in lists))
     return Item(f"[{','.join(members)}]")
 

@@ -127,9 +127,9 @@ def test_a_bar_of_misses_leads_to_its_questions(page):
 
 def test_a_row_of_the_table_shows_its_contexts(page):
     visit(page, "/queries")
-    contexts = page.locator(".md-cards").last
+    contexts = page.locator(".md-cards").first
     before = contexts.inner_text()
-    page.get_by_test_id("stDataFrame").click(position={"x": 100, "y": 175})
+    page.get_by_test_id("stDataFrame").click(position={"x": 100, "y": 160})
     settle(page)
     assert contexts.inner_text() != before
     assert contexts.locator(".md-evidence").first.is_visible()
