@@ -1,21 +1,31 @@
 """The conversations that the benchmarks share, split into those tuned on and those held back."""
 
 import argparse
+import random
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from memdash.core import Turn
 from memdash.scenario.bundled import bundled_scenarios
 from memdash.scenario.generator import Settings, generate
 from memdash.scenario.hindsight import with_hindsight
 from memdash.scenario.load import load_path
-from memdash.scenario.model import Scenario
+from memdash.scenario.model import FactLabel, Query, Scenario
+from memdash.text import STOP_WORDS, sentences, words
 
 DATA = Path(__file__).parent / "data"
 LOCOMO_TUNED_ON = ("conv-26", "conv-41", "conv-43")
 BEAM_TUNED_ON = ("1", "4", "6", "7")
 CODING_TUNED_ON = ("claude-code-log-sample", "worktrees", "claude_p")  # the ends of folders' names
+_QUESTIONS_ON_REPLIES = 25
+_FRAMES = (
+    "What about {}?",
+    "What was the {}?",
+    "What did you say about {}?",
+    "Remind me of my {}.",
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,6 +92,8 @@ def kinds(paths: argparse.Namespace) -> list[Kind]:
     if paths.beam:
         tuned, untuned = _parted(paths.beam, lambda name: name.split("-")[-1] in BEAM_TUNED_ON)
         found.append(Kind(name="BEAM", budget=2_000, tuned=tuned, untuned=untuned))
+        tuned, untuned = ([_about_replies(each) for each in part] for part in (tuned, untuned))
+        found.append(Kind(name="Replies in BEAM", budget=500, tuned=tuned, untuned=untuned))
     if paths.tau:
         tuned, untuned = _parted(paths.tau, lambda name: bool(re.match(r"task \d*[02468] ", name)))
         found.append(_agent_logs("tau-bench", 500, tuned, untuned))
@@ -98,6 +110,33 @@ def _parted(path: Path, is_tuned: Callable[[str], bool]) -> tuple[list[Scenario]
     scenarios = load_path(path).scenarios
     tuned = [each for each in scenarios if is_tuned(each.name)]
     return tuned, [each for each in scenarios if not is_tuned(each.name)]
+
+
+def _about_replies(scenario: Scenario) -> Scenario:
+    """The same turns, with questions made of a few words from one sentence of a reply.
+
+    BEAM's own questions are nearly all about the user's turns. Fitted on those alone, a ranker
+    learns to bury whatever the assistant said.
+    """
+    chance, labels = random.Random(1), list[FactLabel]()
+    prose = [
+        (turn.number, sentence, content)
+        for turn in scenario.turns
+        if turn.role == "assistant"
+        for sentence in sentences(turn.text)
+        if len(content := [w for w in words(sentence) if w not in STOP_WORDS and w.isalpha()]) >= 8
+        and sentence.endswith(".")
+    ]
+    entries = [
+        each if isinstance(each, Turn) else replace(each, required_fact_ids=())
+        for each in scenario.entries
+    ]
+    for number, sentence, content in chance.sample(prose, min(len(prose), _QUESTIONS_ON_REPLIES)):
+        stray = chance.sample(chance.choice(prose)[2], chance.randrange(2))  # no question is exact
+        asked = chance.choice(_FRAMES).format(" ".join(chance.sample(content, 4) + stray))
+        labels.append(FactLabel(f"reply{len(labels)}", number, quote=sentence))
+        entries.append(Query(len(entries) + 1, "User", asked, "direct", (labels[-1].fact_id,)))
+    return replace(scenario, entries=tuple(entries), labels=(*scenario.labels, *labels))
 
 
 def _generated(*seeds: int) -> list[Scenario]:

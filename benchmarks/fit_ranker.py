@@ -36,7 +36,7 @@ M = TypeVar("M", bound=Memory)
 RIDGE = 0.5
 # How many questions' worth each kind counts for, whatever number it has. Generated text and
 # hindsight tests are plentiful, but say little of how people ask.
-WEIGHT_OF_A_KIND = {"Article-style": 20, "Generated": 60, "BEAM": 150}
+WEIGHT_OF_A_KIND = {"Article-style": 20, "Generated": 60, "BEAM": 150, "Replies in BEAM": 75}
 WEIGHT_OF_AGENT_LOGS = 30
 USUAL_WEIGHT = 400
 

@@ -41,7 +41,9 @@ class TurnVectors:
         self._speakers: set[str] = set()
 
     def add(self, turn: Turn) -> None:
-        parts = [each for each in sentences(turn.body) if len(each) > _SHORTEST_SENTENCE]
+        # The lines of a list or of code say little alone, and would multiply the work.
+        prose = "" if "\n" in turn.body else turn.body
+        parts = [each for each in sentences(prose) if len(each) > _SHORTEST_SENTENCE]
         texts = [turn.line, *(parts[:_MOST_SENTENCES] if len(parts) > 1 else ())]
         self._starts.append(self._size)
         self._size += len(texts)

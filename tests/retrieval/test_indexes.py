@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from memdash.retrieval.bm25 import Bm25Index
-from memdash.retrieval.ranking import best_first
+from memdash.retrieval.ranking import best_first, descending
 from memdash.retrieval.tfidf import TfidfIndex
 from memdash.text import estimate_tokens, sentences, terms
 
@@ -58,3 +58,10 @@ def test_sentences_do_not_end_at_abbreviations_or_inside_numbers():
 
 def test_the_token_estimate_is_words_or_a_quarter_of_the_characters():
     assert (estimate_tokens("a b c d"), estimate_tokens("x" * 40)) == (4, 10)
+
+
+def test_a_lazy_ranking_is_the_full_sort_even_among_ties():
+    scores = np.random.default_rng(1).integers(-3, 4, 6_000).astype(np.float32)
+    expected = sorted(range(len(scores)), key=lambda at: (scores[at], at), reverse=True)
+    assert list(descending(scores)) == expected
+    assert list(best_first(scores)) == [at for at in expected if scores[at] > 0]

@@ -37,6 +37,8 @@ class Match:
         shares = np.array([rarity[term] / total for term in self.tracked], np.float32)
         self.shares = _BITS[:, : len(shares)] @ shares  # of the question, for each byte
 
+        self.tracked_share = len(self.tracked) / (len(forms) or 1)  # of the question's terms
+
         found = [(place, term, form) for place, term in enumerate(searched) for form in forms[term]]
         counts = [len(words.rows[form]) for _, _, form in found]
         weights = [

@@ -29,6 +29,8 @@ CROSSES = {
     "before_match": ("asks", "by_user", "length"),
     "two_after_match": ("refers_back", "length"),
     "two_before_match": ("length",),
+    "strong_match": ("turn_size", "by_assistant"),
+    "full_coverage": ("turn_size", "by_assistant"),
     "nearby_coverage": ("length", "asks"),
     "named_speaker": (
         *("first_person", "second_person", "tells_event", "length", "asks", "hedges"),
@@ -36,7 +38,7 @@ CROSSES = {
     ),
     "mentions_speaker": ("first_person", "second_person", "length"),
     "about_asker": ("by_user", "first_person", "states_rule"),
-    "about_listener": ("by_assistant",),
+    "about_listener": ("by_assistant", "turn_size"),
     "about_past": ("tells_event", "announces_change"),
     "wants_several": ("has_name", "tells_event"),
     "shared_rare_term": ("asks", "hedges", "has_name", "length"),
@@ -44,6 +46,7 @@ CROSSES = {
     "wants_thing": _ANSWER_TRAITS,
 }
 
+_STRONG_MATCH = 0.6  # of the best
 _TOPIC_SPAN = 6  # rows without a term, after which its return raises the topic anew
 _RECENCY = np.exp(np.arange(-15, 1, dtype=np.float32) / 4)
 _BRIDGE_TERMS = 6
@@ -137,6 +140,11 @@ def _coverage(match: Match) -> Iterator[Signal]:
     nearby[2:] |= bits[:-2]
     nearby[:-1] |= bits[1:]
     yield "nearby_coverage", EVERY, match.shares.take(nearby)
+    # A row with nearly every word of the question is wanted whoever wrote it, and however long.
+    rows = (match.scores > _STRONG_MATCH).nonzero()[0]
+    covered = match.shares.take(bits[rows]) * match.tracked_share
+    yield "strong_match", rows, (match.scores[rows] - _STRONG_MATCH) / (1 - _STRONG_MATCH) * covered
+    yield "full_coverage", rows, covered**3
     if len(index.session_starts) > 1:
         starts, sizes = _runs(index.session_starts, len(index))
         covered = match.shares.take(np.bitwise_or.reduceat(bits, starts))

@@ -1,6 +1,10 @@
+import json
+
 import pytest
 
-from memdash.core import MemdashError, Turn
+from memdash.core import Call, MemdashError, Turn
+from memdash.memories.graph import GraphMemory, linked_memory
+from memdash.memories.options import MemoryOptions
 from tests.memories.graph.talk import graph_of, recalled
 
 CHATTER = [f"Update {n} looks fine so far, nothing to add." for n in range(20)]
@@ -99,3 +103,65 @@ def test_an_outdated_turn_is_still_sent_for_its_other_sentence():
             "Planner: Door code 4821.",
             "Planner: Marlin now uses Postgres.",
         }
+
+
+def texts(memory, question):
+    return "\n".join(snippet.text for snippet in memory.recall(question))
+
+
+def test_a_true_fact_survives_the_sentence_that_it_shared_with_an_outdated_one():
+    memory = graph_of("Marlin uses MySQL and Pike uses Redis.", "Marlin now uses Postgres.")
+    sent = texts(memory, "Tell me about Marlin and Pike.")
+    assert "Pike uses Redis" in sent
+    assert "MySQL" not in sent
+
+
+def test_what_was_to_be_forgotten_is_never_sent():
+    memory = graph_of(
+        "Ana: My locker code is 4471. I swim on Fridays.", "Ana: Please forget my locker code."
+    )
+    for question in ("What is my locker code?", "What was my locker code before?"):
+        assert "4471" not in texts(memory, question)
+    kept = " ".join(snippet.text for snippet in memory.contents())
+    assert "4471" not in kept
+    assert "I swim on Fridays." in kept
+
+
+def test_links_alone_make_a_join_and_hold_no_facts():
+    memory = linked_memory(MemoryOptions())
+    lines = "The venue for Selwick is Aldwick Hall.", *CHATTER, "For Aldwick Hall, see Dariel."
+    for number, text in enumerate((*lines, *CHATTER), 1):
+        memory.observe(Turn(number, "Planner", text))
+    signals = memory.search("Who runs the venue for Selwick?").signals
+    assert 21 in next(rows for name, rows, _ in signals if name == "linked")
+    assert memory.facts() == []
+
+
+def order_log(*results):
+    memory = GraphMemory(MemoryOptions())
+    for at, result in enumerate(results):
+        call = Call("get_order", '{"order_id": "W88213"}')
+        memory.observe(Turn(2 * at + 1, "Agent", "", role="assistant", calls=(call,)))
+        memory.observe(Turn(2 * at + 2, "get_order", json.dumps(result), role="tool"))
+    return memory
+
+
+def test_a_record_is_sent_compactly_with_its_keys_and_facts():
+    items = [{"item_id": f"SK{n}4410", "colour": "dark green", "price": 137 + n} for n in (1, 2)]
+    memory = order_log({"order_id": "W88213", "note": "Leave it next door. " * 4, "items": items})
+    first = next(memory.recall("Go ahead."))
+    assert first.text.startswith("get_order: W88213: items SK14410")
+    assert "SK24410" in first.text
+    assert "next door" not in first.text
+    assert {"SK14410", "SK24410"} <= {fact.object for fact in first.facts}
+
+
+def test_a_superseded_field_is_left_out():
+    memory = order_log(
+        {"order_id": "W88213", "carrier_id": "CA-1180", "town": "Leeds on the Aire"},
+        {"order_id": "W88213", "carrier_id": "CA-2270"},
+    )
+    sent = texts(memory, "Go ahead.")
+    assert "CA-2270" in sent
+    assert "Leeds" in sent
+    assert "CA-1180" not in sent
