@@ -48,7 +48,7 @@ def test_from_an_upload_to_scored_questions_and_a_bad_file_costs_nothing(page, n
     page.get_by_role("button", name="See the comparison").click()
     page.locator(".md-page", has_text="Overview").wait_for()
     settle(page)
-    assert "100%" in page.locator(".md-card").first.inner_text()
+    assert "✓ found" in page.locator(".md-card").first.inner_text()
 
     stranger = new_page()
     visit(stranger, "/scenarios")
