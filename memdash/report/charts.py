@@ -20,7 +20,7 @@ from memdash.report.tables import CAUSE_LABELS, CAUSE_MEANINGS, interval_text, r
 from memdash.scenario.hindsight import REPLY_VALUE, TOOL_ARGUMENT
 
 FEW_MEMORIES = 4  # up to this many, a chart fits half of the page
-_MOST_BARS = 36  # more than this in a row have no room for their values
+_MOST_BARS = 30  # more than this in a row have no room for their values
 _MOST_BARS_WITH_SIGNS = 21
 _MOST_SVG_POINTS = 4000
 # The labels within a decade, by the fewest decades that an axis must span to use them.

@@ -1,6 +1,6 @@
 """Tables whose unsaved edits outlast a change of tab, a rerun and a reload."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -37,31 +37,34 @@ class DraftTable:
         # The widget remembers its edits, so it must be a new one whenever they no longer apply.
         version = st.session_state.get(f"version-{self.name}", 0)
         key = f"table-{self.name}-{version}-{hash(repr(self.rows))}"
-        st.session_state.setdefault(_DRAWN, {})[key] = self
         # While it is on screen it keeps the rows that it started with, or it would lose its place.
         start = f"start-{self.name}"
         if key not in st.session_state:
             st.session_state[start] = list(self.edited().values())
+        st.session_state.setdefault(_DRAWN, {})[key] = self, st.session_state[start]
         st.data_editor(st.session_state[start], key=key, **options)
 
     def fill(self, column: str, value: object) -> None:
-        """Sets a whole column, and keeps every other edit."""
-        self.record({name: {column: value} for name in self.rows})
-        st.session_state[f"version-{self.name}"] = (
-            st.session_state.get(f"version-{self.name}", 0) + 1
-        )
+        """Sets a whole column, and keeps every other edit. For a button's callback."""
+        record_edits()
+        self.record(row | {column: value} for row in self.edited().values())
+        version = f"version-{self.name}"
+        st.session_state[version] = st.session_state.get(version, 0) + 1
 
-    def record(self, cells: Mapping[str, Row]) -> None:
-        edits = {name: dict(row) for name, row in self.draft.get().items()}
-        for name, row in cells.items():
-            for column, value in row.items():
-                edits.setdefault(name, {})[column] = self.rows[name][column], value
-        self.draft.set(edits)
+    def record(self, shown: Iterable[Row]) -> None:
+        """Keeps as the draft every cell in which these rows differ from the saved ones."""
+        edits = {
+            name: {
+                column: (old, row[column]) for column, old in saved.items() if row[column] != old
+            }
+            for (name, saved), row in zip(self.rows.items(), shown, strict=True)
+        }
+        self.draft.set({name: cells for name, cells in edits.items() if cells})
 
 
 def record_edits() -> None:
     """Call first on a page: the rerun that brings an edit may be the one that closes its tab."""
-    for key, table in st.session_state.pop(_DRAWN, {}).items():
-        if key in st.session_state and (cells := st.session_state[key]["edited_rows"]):
-            names = list(table.rows)
-            table.record({names[int(place)]: row for place, row in cells.items()})
+    for key, (table, start) in st.session_state.pop(_DRAWN, {}).items():
+        if key in st.session_state:
+            cells = st.session_state[key]["edited_rows"]
+            table.record(row | cells.get(place, {}) for place, row in enumerate(start))
