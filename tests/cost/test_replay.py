@@ -132,7 +132,7 @@ def test_each_agent_has_its_own_prefix():
     assert log.requests.shared.tolist() == [0, 0, first_of_a, first_of_b]
 
 
-def test_gaps_come_from_times_and_then_from_sittings():
+def test_gaps_come_from_times_and_then_from_sessions():
     times = [START, START + timedelta(seconds=90), None, None, START - timedelta(days=1)]
     turns = (
         Turn(number, "user", "Hello.", at, session)

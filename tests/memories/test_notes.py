@@ -64,7 +64,7 @@ def test_a_backfilled_note_is_crossed_out_on_arrival():
     assert recalled(memory, "Who is the lead?") == [1]
 
 
-def test_notes_carry_over_between_sittings():
+def test_notes_carry_over_between_sessions():
     memory = notes()
     memory.observe(Turn(1, "Ann", "Quillfish uses MySQL.", session="monday"))
     memory.observe(Turn(2, "Ann", "Quillfish runs in north-2.", session="friday"))

@@ -1,7 +1,7 @@
 """What a graph memory made of one conversation, as plain records that can be cached and drawn."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from memdash.bench.context import fit
@@ -133,6 +133,10 @@ def sent_for(scenario: Scenario, query: Query, spec: Spec, *, labelled: bool = F
         sum(map(bool, stated)),
         bool(arrival.found) and not any(stated[line] for line in arrival.lines),
     )
+
+
+def without_cap(spec: Spec) -> Spec:
+    return replace(spec, graph_cap=None)
 
 
 def _options(scenario: Scenario, spec: Spec, labelled: bool, progress: Progress) -> MemoryOptions:

@@ -9,7 +9,7 @@ from memdash.bench.run import Outcome, Spec
 from memdash.bench.tasks import with_tests
 from memdash.core import Progress
 from memdash.report.graph.drawing import draw
-from memdash.report.graph.history import GraphHistory, Sent, graph_history, sent_for
+from memdash.report.graph.history import GraphHistory, Sent, graph_history, sent_for, without_cap
 from memdash.scenario.model import Query, Scenario
 from memdash.ui.cache import cached
 
@@ -36,10 +36,10 @@ class GraphSource:
 
     @property
     def capped(self) -> bool:
-        return self.spec.graph_cap is not None
+        return self.spec != without_cap(self.spec)
 
     def uncapped(self) -> "GraphSource":
-        return self.but(graph_cap=None)
+        return replace(self, spec=without_cap(self.spec))
 
     def history(self) -> GraphHistory:
         return self._cached(
