@@ -60,3 +60,24 @@ def test_a_new_price_or_constraint_reruns_no_memory(app, monkeypatch):
     app.number_input("volume").set_value(77).run()
     assert not app.exception
     assert app.dataframe[-1].value["A month"].tolist() != before
+
+
+def test_a_reopened_run_keeps_its_constraints_and_its_recommendation(app):
+    def headline():
+        app.switch_page("pages/memo.py").run()
+        return next(each.proto.body for each in app.get("html") if "<h1" in each.proto.body)
+
+    def click(label):
+        app.switch_page("pages/runs.py").run()
+        next(button for button in app.button if button.label == label).click().run()
+
+    app.multiselect("conversations").select("support_escalation").run()
+    headline()
+    app.number_input("min_accuracy").set_value(10.0).run()
+    saved = headline()
+    click("Save run")
+    headline()
+    app.number_input("min_accuracy").set_value(99.0).run()
+    assert headline() != saved
+    click("Reopen")
+    assert headline() == saved
