@@ -104,16 +104,23 @@ def price_requests(
     )
 
 
-def bill_of(logs: Sequence[RequestLog], pricing: Pricing, run: Run | None = None) -> Bill:
+def bill_of(
+    logs: Sequence[RequestLog],
+    pricing: Pricing,
+    run: Run | None = None,
+    *,
+    joined: Requests | None = None,
+) -> Bill:
     """The bill for one memory's logs, a conversation each. Every bill in memdash comes from here.
 
-    It has no break-even, as that takes full history's logs too: see `price_requests`.
+    It has no break-even, as that takes full history's logs too: see `price_requests`. A caller
+    that bills the same logs again and again may keep their requests `joined`, to save time.
     """
     name = logs[0].memory
     if broken := next((log for log in logs if log.error), None):
         return Bill(name, len(logs), pricing.volume, f"{broken.scenario}: {broken.error}")
 
-    sent = Requests.joined([log.requests for log in logs])
+    sent = Requests.joined([log.requests for log in logs]) if joined is None else joined
     sent = sent.assuming(pricing.system, pricing.gap, one_model=not pricing.follows_log)
     by_tariff = shares(sent, pricing)
     copies = (pricing.volume - 1) / len(logs)

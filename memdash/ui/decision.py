@@ -54,8 +54,9 @@ def swept_points(
                 with _lock:
                     _kept.pop((family, digests), None)  # so that it can be tried again
             sweep = Sweep(tested, plan.spec, {**sweep.trials, **part.result.result().trials})
+    whole = _remembered((plan, "whole", digests), lambda: sweep)  # it has caches of its own
     key = (plan, pricing, pricing.day, measure, digests)
-    return sweep, _remembered(key, lambda: points_of(sweep, pricing, measure))
+    return whole, _remembered(key, lambda: points_of(whole, pricing, measure))
 
 
 class _Part:

@@ -91,7 +91,9 @@ def _cache(decision: Decision, pricing: Pricing, choice: Point) -> Iterator[str]
 
     def apart(gap: float) -> Decision:
         spaced = replace(pricing, gap=gap)
-        return billed(replace(each, bill=_bill(decision, each, spaced)) for each in rivals)
+        return billed(
+            replace(each, bill=decision.sweep.bill(each.set_up, spaced)) for each in rivals
+        )
 
     by_gap = [(gap, apart(gap)) for gap in GAPS]
     if all(_holds(other, choice) for _, other in by_gap):
@@ -111,12 +113,9 @@ def _cache(decision: Decision, pricing: Pricing, choice: Point) -> Iterator[str]
     )
 
 
-def _bill(
-    decision: Decision, point: Point, pricing: Pricing, places: Iterable[int] | None = None
-) -> Bill:
+def _bill(decision: Decision, point: Point, pricing: Pricing, places: Iterable[int]) -> Bill:
     trials = decision.sweep.trials[point.set_up]
-    chosen = trials if places is None else [trials[place] for place in places]
-    return bill_of([trial.log for trial in chosen], pricing)
+    return bill_of([trials[place].log for place in places], pricing)
 
 
 def _holds(other: Decision, choice: Point) -> bool:

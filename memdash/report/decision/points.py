@@ -9,7 +9,7 @@ import numpy as np
 
 from memdash.bench.run import Run
 from memdash.bench.statistics import Rate
-from memdash.cost.bills import Bill, bill_of
+from memdash.cost.bills import Bill
 from memdash.cost.pricing import Pricing
 from memdash.memories.registry import memory_kind
 from memdash.report.decision.interval import Tally
@@ -65,9 +65,9 @@ def points_of(
             set_up=each,
             marks=marks[each],
             tally=replace(tallies[each], least_correlation=usual),
-            bill=bill_of([trial.log for trial in trials], pricing, run),
+            bill=sweep.bill(each, pricing, run),
         )
-        for each, trials in sweep.trials.items()
+        for each in sweep.trials
     )
 
 

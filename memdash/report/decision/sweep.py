@@ -12,6 +12,9 @@ from memdash.bench.run import Run
 from memdash.bench.spec import Spec
 from memdash.bench.workers import as_they_finish, check_workers
 from memdash.core import Progress, no_progress
+from memdash.cost.bills import Bill, bill_of
+from memdash.cost.cache import Requests
+from memdash.cost.pricing import Pricing
 from memdash.cost.requests import suitable_jobs
 from memdash.cost.senders import RequestLog
 from memdash.memories.registry import memory_kind
@@ -55,6 +58,16 @@ class Sweep:
     @cached_property
     def queries(self) -> list[Query]:
         return [query for each in self.scenarios for query in each.queries]
+
+    def bill(self, set_up: SetUp, pricing: Pricing, run: Run | None = None) -> Bill:
+        logs = [trial.log for trial in self.trials[set_up]]
+        if set_up not in self._joined:
+            self._joined[set_up] = Requests.joined([log.requests for log in logs])
+        return bill_of(logs, pricing, run, joined=self._joined[set_up])
+
+    @cached_property
+    def _joined(self) -> dict[SetUp, Requests]:
+        return {}
 
     def marks(self, set_up: SetUp, measure: str) -> np.ndarray:
         """One for each query. A set-up that failed, or was not scored so, has no score at all."""
