@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from memdash.bench.spec import MODEL_ROLES as MODEL_ROLES
-from memdash.bench.spec import PROTOCOLS as PROTOCOLS
 from memdash.bench.spec import Spec as Spec
 from memdash.scenario.model import Answer, Scenario
 
