@@ -14,6 +14,9 @@ from memdash.extract.verbs import FORMS, PAST, participle, present
 from memdash.text import stem
 
 _CHOOSING = frozenset("use choose pick select adopt go opt settle stick book hire get".split())
+_GIVING = frozenset(
+    "give offer award send pay grant promise lend tell show charge quote assign issue sell".split()
+)
 _WORTH_A_FIGURE = re.compile("[£$€¥%]|hours")
 
 
@@ -77,9 +80,10 @@ def _changes(frame: Frame, subject: Thing, target: Argument) -> Iterator[Triple]
 
 def _choices(frame: Frame, subject: Thing) -> Iterator[Triple]:
     """ "We chose X for the cache" is a fact about the cache."""
-    if frame.verb in _CHOOSING and subject.is_speaker:
+    is_own_habit = frame.verb in ("use", "adopt") and frame.clause.subject[0].low == "i"
+    if frame.verb in _CHOOSING and subject.is_speaker and not is_own_habit:
         chosen, *others = frame.arguments
-        purposes = [each for each in others if each.link in ("for", "as")]
+        purposes = [each for each in others[:1] if each.link in ("for", "as")]
         if frame.verb in ("book", "hire", "get") and not any(t.named for t in chosen.things):
             return
         if not purposes and not chosen.link and any(t.named for t in chosen.things):
@@ -99,6 +103,8 @@ def _plain(frame: Frame, subject: Thing) -> Iterator[Triple]:
         arguments = arguments[:1]  # "I went on a trip with X" is not "I went with X"
     if owned := frame.owner_of_subject():
         subject, verb = owned[0], f"{owned[1]} {verb}"
+    if frame.clause.passive and not arguments[0].link and frame.verb in _GIVING:
+        verb = f"was {verb}"  # in "Bo was offered a part", Bo offers nothing
     if arguments[0].link or frame.clause.passive:
         yield from linked(subject, verb, arguments)
         return
@@ -157,7 +163,9 @@ def _with_object(
         and (subject.is_speaker or (is_dated and not direct.specific))
     ):
         for thing in direct.things:  # "we put the pans in aisle 6"
-            yield from linked(thing, _done(frame), [each for each in further if each.link != "by"])
+            yield from linked(
+                thing, _done(frame), [each for each in further[:1] if each.link != "by"]
+            )
         if frame.verb in PLACING or not direct.specific:
             return
     elif subject.is_speaker and frame.verb != "have" and not is_a_habit:
@@ -177,8 +185,14 @@ def _tells_of_its_object(frame: Frame, further: Sequence[Argument]) -> bool:
     """Plans and arrangements do. Most stories of the past tell of whoever acted."""
     if frame.verb in ("get", "add"):
         return further[0].link == "from"
+    if frame.verb == "set" and frame.particle:
+        return False
     is_a_plan = frame.clause.subject[0].low == "we" and not frame.clause.past
-    is_work = frame.verb in WORKING and not frame.clause.past and further[0].specific
+    is_work = (
+        frame.verb in WORKING
+        and not (frame.clause.past or frame.clause.perfect)
+        and further[0].specific
+    )
     is_arranged = frame.verb in PLACING or frame.verb in SOURCING or is_a_plan or is_work
     return bool(is_arranged) and frame.verb not in ("use", "have")
 

@@ -9,6 +9,7 @@ from memdash.english.plurals import is_plural
 from memdash.extract.clauses import NOUN_PHRASE, Clause
 from memdash.extract.phrases import CATEGORIES, Referents, Thing
 from memdash.extract.tokens import Phrase, tags_of
+from memdash.extract.values import kind_of
 from memdash.extract.verbs import FORMS, GERUND, PAST
 
 _PARTICLES = frozenset(("up", "down", "out", "off", "over", "back", "forward"))
@@ -91,11 +92,15 @@ class Frame:
                 else each._replace(text=speaker + each.text.removeprefix(speaker))
                 for each in head.things
             )
-        if head.specific or not (
-            others and others[0].link in ("of", "for", "to") and others[0].things
+        if any(thing.specific and not thing.opens for thing in head.things) or not (
+            others
+            and others[0].link in ("of", "for", "to", "at", "on", "in", "from")
+            and others[0].things
         ):
             return head.things
-        if others[0].things[0].is_speaker or others[0].things[0].is_measure:
+        if others[0].things[0].is_speaker or (
+            others[0].things[0].is_measure and others[0].link != "of"
+        ):
             return head.things
         qualifier = f"{others[0].link} {others[0].things[0].text}"
         return tuple(Thing(f"{each.text} {qualifier}", definite=True) for each in head.things)
@@ -180,8 +185,13 @@ def linked(subject: Thing, verb: str, arguments: Sequence[Argument]) -> Iterator
     path = ""
     for position, argument in enumerate(arguments):
         following = arguments[position + 1].link if position + 1 < len(arguments) else None
-        if following == "of" and not argument.specific and len(argument.phrase) < 4:
-            # "in charge of X", "at a rate of 5": the noun is part of the relation.
+        is_a_purpose = (argument.link, argument.tags, following) == ("for", "w", "on")
+        if (
+            (following == "of" or is_a_purpose)
+            and not argument.specific
+            and len(argument.phrase) < 4
+        ):
+            # "in charge of X", "up for renewal on 1 May": the noun is part of the relation.
             path = f"{argument.link} {argument.nouns}"
             continue
         if path or not position or argument.link in _FURTHER_LINKS:
@@ -216,7 +226,9 @@ def _with_whole_titles(tokens: Phrase) -> Phrase:
 
 def _attribute(owner: Thing | None, phrase: Phrase) -> tuple[Thing, str] | None:
     words = [t.low for t in phrase if t.tag in "wN" and t.low not in _NOT_PART_OF_AN_ATTRIBUTE]
-    is_a_time = owner and owner.text.split()[0] in ("next", "last", "tomorrow")
+    is_a_time = owner and (
+        owner.text.startswith(("next ", "last ")) or kind_of(owner.text) == "date"
+    )
     return (owner, " ".join(words)) if owner and words and not is_a_time else None
 
 

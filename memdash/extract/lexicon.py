@@ -8,21 +8,16 @@ def _words(listed: str) -> frozenset[str]:
 
 
 # What people say of themselves that stays true, even when it names nothing.
-PERSONAL = _words(
-    """own adopt buy play speak study teach drive prefer hate join handle manage lead attend visit
-    take_up sign_up_for volunteer_at enrol_in graduate_from win"""
-)
+PERSONAL = _words("own play speak study teach drive prefer hate volunteer_at")
 # What they say of themselves with a name or a figure, by the preposition that completes it.
 OF_ONESELF = _words(
-    """use have love like dislike attend visit meet read watch finish complete download install
-    choose pick select file charge earn hire win marry leave quit sell publish submit take launch
-    found declare prepare cancel bring add include drop learn order rent budget pay spend weigh
-    live_in work_at work_for work_on work_with work_in work_as move_to go_to go_with travel_to
-    fly_to study_at graduate_from enrol_in enrol_at volunteer_at sign_with play_for report_to
-    stay_at base_in promote_to switch_to relocate_to migrate_to upgrade_to downgrade_to change_to
-    open_on start_on start_at meet_on meet_at meet_in practise_on practice_on launch_on ship_on
-    deploy_on deploy_to run_on depend_on rely_on collaborate_with marry_to be_from be_in be_on
-    bear_in bear_on grow_in subscribe_to bank_with take_over"""
+    """use love dislike attend visit read finish choose file hire book cancel win marry leave quit
+    join adopt buy found declare include learn rent order pick select sign_with work_with live_in
+    work_at work_for work_on work_in work_as move_to go_to go_with travel_to fly_to study_at
+    graduate_from enrol_in enrol_at volunteer_at sign_with play_for report_to stay_at base_in
+    promote_to switch_to relocate_to migrate_to upgrade_to downgrade_to change_to start_at deploy_on
+    deploy_to run_on depend_on rely_on marry_to be_from be_on bear_in grow_in subscribe_to bank_with
+    take_over"""
 )
 # "We bought the pump from X" is a fact about the pump.
 SOURCING = _words(
@@ -32,10 +27,9 @@ SOURCING = _words(
 WORKING = _words(
     """own maintain manage lead head chair handle oversee coordinate host run cover sponsor fund
     write build design supply deliver carry use support depend rely block approve sign review
-    inherit operate organise organize teach play sing direct cater pay sell store keep replace
-    cause trigger affect require monitor track serve work prescribe assign speak drive book author
-    repair inspect test translate edit print collect ship order
-    prepare certify license qualify"""
+    inherit operate organise organize teach play sing direct cater pay sell store keep replace cause
+    trigger affect require monitor track serve work prescribe assign speak drive book author repair
+    inspect test translate edit print collect ship order prepare create certify license qualify"""
 )
 PLACING = _words(
     """put set place keep store assign send pin lock cap give book schedule load hide park move
@@ -47,36 +41,40 @@ IDLE = _words(
     try appreciate remind remember forget understand believe agree imagine inspire motivate amaze
     excite admire miss hear notice mention talk discuss explain show help care worry matter happen
     struggle face bet wait check realise realize encourage emphasize emphasise ensure aim focus
-    consider find enjoy share provide offer
-    nudge stick"""
+    consider find enjoy share provide offer nudge stick"""
 )
 OPINING = _words("sound seem feel thank think see guess mean say tell ask remind inspire amaze")
 # In the simple past these say how things were, and not what happened.
 STATIVE = _words(
-    """be have live work own use run lead manage maintain locate base belong head handle
-    depend cost reside report sit"""
+    """be have live work own use run lead manage maintain locate base belong head handle depend cost
+    reside report sit"""
 )
 ABSTRACT = _words(
     """ability advice approach aspect atmosphere balance beauty benefit challenge chance change
-    choice comfort community confidence connection courage day difference dream effect effort
-    energy experience fact faith feedback feeling focus future goal gratitude growth happiness
-    heart help hope impact importance influence insight inspiration interest issue journey joy
-    kindness life love luck meaning memory message mind mood motivation nature need news
-    opportunity part passion peace people perspective pic picture photo place plan positivity power
-    pride problem process progress purpose question reason relief reminder result role situation
-    skill smile soul spirit step story strength stress struggle success support thought trouble
-    understanding value vibe view week word work world example answer detail information
-    assistance code formula method concept tip suggestion today weekend
-    fan classic blast man thing time fave hand trip kind sort home stuff while"""
+    choice comfort community confidence connection courage day difference dream effect effort energy
+    experience fact faith feedback feeling focus future goal gratitude growth happiness heart help
+    hope impact importance influence insight inspiration interest issue journey joy kindness life
+    love luck meaning memory message mind mood motivation nature need news opportunity part passion
+    peace people perspective pic picture photo place plan positivity power pride problem process
+    progress purpose question reason relief reminder result role situation skill smile soul spirit
+    step story strength stress struggle success support thought trouble understanding value vibe
+    view week word work world example answer detail information assistance code formula method
+    concept tip suggestion today weekend fan classic blast man thing time fave hand trip kind sort
+    home stuff while"""
+)
+# Alone, these mean nothing to someone who has not read the conversation: which "item"?
+OWNERLESS = _words(
+    """app application class company city contact data document error family figure file function
+    group item list members others page pages pair part person piece plan project request section
+    set summary system task team test total unit version user users town kids friends"""
 )
 EVALUATIVE = _words(
-    """amazing awesome bad beautiful brilliant brutal busy cool crazy cute dreadful easy epic
-    essential excellent excited exciting fab fantastic fun glad good gorgeous great
-    happy hard huge important incredible inspiring interesting little lovely lucky magical
-    nice perfect poor positive powerful precious proud real sad smooth special strong stunning
-    sweet terrible thankful thrilled tough true unique useful wild wonderful worried young
-    grateful passionate curious concerned sure ready keen stoked nervous anxious confused
-    intense coolest"""
+    """amazing awesome bad beautiful brilliant brutal busy cool crazy cute different dreadful easy
+    epic essential excellent excited exciting fab fantastic fun glad good gorgeous great happy hard
+    huge important incredible inspiring interesting little lovely lucky magical nice perfect poor
+    positive powerful precious proud real sad smooth special strong stunning sweet terrible thankful
+    thrilled tough true unique useful wild wonderful worried young grateful passionate curious
+    concerned sure ready keen stoked nervous anxious confused intense coolest"""
 )
 
 _NO_OPINION = _words(

@@ -15,7 +15,9 @@ _UNMARKED_QUESTION = re.compile(
 _SUPPOSITION = re.compile(
     r"\b(?:if(?! (?:you|anyone|anybody) (?:need|want|ask|care|were wonder|is wonder))|unless"
     r"|suppose|supposing|imagine|assume|assuming|whether|hypothetically|in theory|pretend"
-    r"|e\.g(?=\.)|how about|what about|why not)\b|^(?:say|had we|were we)\b"
+    r"|e\.g(?=\.)|in case(?! (?:you|any))|so that"
+    r"|mak(?:e|ing) sure|ensur\w+|(?:as|so) long as|provided that"
+    r"|even when|how about|what about|why not)\b|^(?:say|had we|were we)\b"
 )
 _HEDGE = re.compile(
     r"\b(?:could|would|should|shall|might|ought|may(?! \d)(?<!\d may)|maybe|perhaps"
@@ -34,7 +36,8 @@ _HEDGE = re.compile(
 )
 _MONTH_OF_MAY = re.compile(r"May\b")
 _CLAUSE_START = re.compile(
-    r"[;—]| - |, (?:so|but|and|though|although|which|should)\b| (?:but|because|so|and(?= I)) "
+    r"[;—]| - |,? (?:in case|so that|to ensure|to make sure)\b"
+    r"|, (?:so|but|and|though|although|which|should)\b| (?:but|because|so|and(?= I)) "
 )
 _TURN_TO_ASKING = re.compile(
     r"(?:,| -|[;—–]) ?(?:(?:so|and|but) )?(?:what|how|which|where|(?:can|could|do) you|should I) "

@@ -4,20 +4,21 @@ import re
 
 from memdash.extract.clauses import Clause
 from memdash.extract.frame import Triple
-from memdash.extract.lexicon import IDLE, OF_ONESELF, PERSONAL, PLACING, WORKING, is_abstract
+from memdash.extract.lexicon import OF_ONESELF, PERSONAL, PLACING, WORKING, is_abstract
 from memdash.extract.values import kind_of
-from memdash.extract.verbs import FORMS, GERUND, PAST
+from memdash.extract.verbs import FORMS, PAST
 
-_OF_A_PERSON = re.compile(
-    r"IS_ALLERGIC_TO|IS_A|WORKS_(?:AS|AT|FOR)|LIVES_IN|NAME|FAVOU?RITE_\w+|VOLUNTEERS_AT"
-)
+_OF_A_PERSON = re.compile(r"IS_ALLERGIC_TO|WORKS_(?:AS|AT|FOR)|LIVES_IN|NAME|FAVOU?RITE_\w+")
+_OCCUPATION = re.compile(r"\w{3}(?:er|or|ist|ian|ant|ent)$|\b(?:nurse|chef|vegan|coach|pilot)$")
+_PROPER = re.compile(r"(?:[^\W\d_a-z]\S*|\S*\d\S*|of|the|and|with|&)(?: |$)")
 _PREPOSITIONS = frozenset("in on at with about from to for of".split())
-_COUNTING = frozenset("have own charge earn pay spend budget weigh manage use seat".split())
-_OWN_WORK = (WORKING | {"take_over", "take", "prepare", "do"}) - frozenset(
-    "keep track use work support print".split()
+_PRICING = frozenset("charge earn pay budget".split())
+_OWN_WORK = frozenset(
+    """own maintain manage lead head chair handle oversee coordinate host run cover approve direct
+    take take_over do prepare teach write design""".split()
 )
 _KNOWN_VERBS = FORMS.keys() | {"be", "have", "do"}
-_PASTIMES = frozenset("play drive speak handle manage".split())  # "we played games" does not last
+_TOLD_OF_THE_PAST = frozenset("adopt buy join sign_up_for take_up enrol_in graduate_from".split())
 
 
 def tells_of_the_speaker(triple: Triple, clause: Clause) -> bool:
@@ -26,12 +27,13 @@ def tells_of_the_speaker(triple: Triple, clause: Clause) -> bool:
     if clause.subject[0].low in ("you", "your") or value.is_speaker or value.is_doubtful:
         return False
     if _OF_A_PERSON.fullmatch(triple.predicate):
-        return not value.is_hollow() and not (clause.past and parts[-1] == "a")
+        return not value.is_hollow()
+    if triple.predicate == "IS_A":
+        return bool(_OCCUPATION.search(value.text)) and not (value.is_hollow() or clause.past)
     if not triple.has_verb(clause) and verb in _KNOWN_VERBS:
-        return value.is_measure or (
-            value.named and not is_abstract(parts[-1])
-        )  # "my budget is £40"
-    if verb in ("be", "have") and clause.past:
+        # "My budget is £40"
+        return value.is_measure or (value.named and not is_abstract(parts[-1]))
+    if verb in ("be", "have") and (clause.past or clause.ongoing):
         return False
     if verb == "have" and parts[1:]:
         is_a_noun = FORMS.get(parts[1], ("", ""))[1] != PAST
@@ -39,46 +41,58 @@ def tells_of_the_speaker(triple: Triple, clause: Clause) -> bool:
     doing = "_".join((verb, *parts[1:]))
     if value.specific:
         return _is_a_lasting_tie(triple, clause, doing)
-    if doing in _OWN_WORK and clause.subject[0].low == "i" and not clause.past:
-        is_a_chore = clause.ongoing and verb not in ("approve", "handle", "lead", "manage")
-        if (clause.ongoing and clause.perfect) or (verb == "run" and clause.future):
-            return False  # "I've been watching the logs", "I'll run the numbers"
-        is_a_post = value.definite or (
-            " " in value.text and not is_a_chore and verb not in ("take", "run")
-        )
-        if is_a_post and not value.is_hollow():
-            return True
-    if verb in ("love", "enjoy") and not (parts[1:] or clause.past):
-        return _is_a_hobby(value.text) and not clause.rest[1:2]
-    is_over = clause.past and verb in _PASTIMES
-    is_settled = not (clause.ongoing or clause.future or is_over)
-    return doing in PERSONAL and is_settled and not value.is_hollow(may_be_praised=True)
+    if _is_own_work(triple, clause, doing):
+        return True
+    if clause.ongoing or clause.future or value.is_hollow(may_be_praised=True):
+        return False
+    if clause.past or clause.perfect:
+        # "A pottery class" can be asked about; "a club" and "some things" cannot.
+        return doing in _TOLD_OF_THE_PAST and (" " in value.text or verb == "adopt")
+    return doing in PERSONAL and not value.text.split()[0].endswith("ing")
 
 
-def _is_a_hobby(said: str) -> bool:
-    """ "I love hiking", but not "I love seeing"."""
-    verb, form = FORMS.get(said, ("", GERUND))
-    return said.isalpha() and said.endswith("ing") and form == GERUND and verb not in IDLE
+def _is_own_work(triple: Triple, clause: Clause, doing: str) -> bool:
+    """ "I own the billing service" and "I'll take the release notes"."""
+    value, verb = triple.object, clause.verb.verb
+    if doing not in _OWN_WORK or clause.subject[0].low != "i" or clause.past or clause.perfect:
+        return False
+    if value.is_hollow() or (verb in ("run", "cover") and clause.future):
+        return False
+    is_a_duty = " " in value.text and verb in ("approve", "handle", "lead", "manage")
+    return is_a_duty or (value.definite and not (clause.ongoing and verb in ("do", "write")))
 
 
 def _is_a_lasting_tie(triple: Triple, clause: Clause, doing: str) -> bool:
     value, verb, parts = triple.object, clause.verb.verb, triple.parts
-    if clause.passive and verb in ("award", "accompany", "pay", "assign", "book", "insure"):
-        return True
     is_a_habit = not (clause.past or clause.perfect or clause.ongoing or clause.future)
-    is_a_plan = (
-        clause.ongoing and not clause.perfect and clause.subject[0].low == "we" and value.named
-    )
-    if (is_a_habit or is_a_plan) and parts[1:] and verb != "be" and not clause.passive:
-        return True  # "we train on Saturdays", "I send invoices through X"
-    is_known = doing in OF_ONESELF or doing in WORKING or doing in PERSONAL
-    if value.is_measure and not value.named:
-        # "I went on Friday" and "I worked for a year" have lost what they were about.
-        is_a_day = kind_of(value.text) != "amount" and parts[-1] in ("on", "at") and verb != "work"
-        return (
-            (is_known and is_a_day) or doing in _COUNTING or (doing == "take" and "%" in value.text)
+    if kind_of(value.text) == "amount":
+        # "I have 4,500 words" and "I worked for a year" have lost what they were about.
+        is_a_price = any(sign in value.text for sign in "£$€¥%")
+        return is_a_price and (doing in _PRICING or (doing == "take" and is_a_habit))
+    if value.is_measure:
+        is_a_routine = is_a_habit and not clause.passive and verb != "be"
+        is_a_routine &= verb in ("open", "launch", "meet") or not re.search(
+            r"\d+ [A-Z]|[a-z] \d", value.text
         )
-    return is_known and (not clause.future or verb in WORKING or doing in ("move_to", "take"))
+        return is_a_routine and parts[-1] in ("on", "at") and clause.subject[0].low == "we"
+    if not _is_proper(value.text) and not (doing in _TOLD_OF_THE_PAST or value.text.islower()):
+        return False
+    is_explained = len(parts) > 2 or (len(parts) == 2 and clause.subject[0].low == "we")
+    if is_a_habit and is_explained and verb != "be" and not clause.passive:
+        return True  # "I send invoices through X"
+    if doing in ("use", "watch", "read", "love", "like", "take") and clause.past:
+        return False  # tried once
+    if doing in ("do", "take", "prepare", "write") and not (
+        clause.future or (is_a_habit and doing != "do")
+    ):
+        return False  # "I'm doing OK"
+    is_known = doing in OF_ONESELF or doing in _OWN_WORK or doing in PERSONAL
+    return is_known and (not clause.future or doing in _OWN_WORK or doing in ("move_to", "use"))
+
+
+def _is_proper(name: str) -> bool:
+    """ "Flask 2.3" and "Lord of the Rings" are names; "POST request" only has a capital."""
+    return not _PROPER.sub("", name)
 
 
 def is_a_post(triple: Triple, clause: Clause) -> bool:
@@ -88,7 +102,7 @@ def is_a_post(triple: Triple, clause: Clause) -> bool:
         return False
     if verb == "be":
         is_mine = triple.predicate == "BELONGS_TO" and clause.rest[0].low != "yours"
-        is_a_role = triple.predicate == "IS" and subject.definite
+        is_a_role = triple.predicate == "IS" and subject.definite and " " in subject.text
         return is_mine or is_a_role or triple.parts[:2] == ["is", "a"] or "is" not in triple.parts
-    is_work = verb in WORKING or verb in PLACING
+    is_work = (verb in WORKING or verb in PLACING) and clause.passive
     return verb in ("hire", "employ") or (is_work and len(triple.parts) > 1)

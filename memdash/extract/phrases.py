@@ -14,7 +14,7 @@ from memdash.extract.verbs import FORMS, GERUND, PRESENT
 CATEGORIES = frozenset(
     """service table module job bucket flag script project app application component dataset
     library repo repository branch server cluster queue topic tool package model database region
-    corpus volume framework platform team""".split()
+    corpus task volume framework platform team""".split()
 )
 _VAGUE = frozenset(
     """thing things something anything everything nothing someone somebody anyone anybody everyone
@@ -189,7 +189,7 @@ class Referents:
         opens = only_opens(body[0]) and "N" not in tags[1:] and text not in self._names
         if named and not opens:
             self._names.add(text)
-        definite = first.tag == "m" or first.low in ("the", "both", "that")
+        definite = first.low in ("the", "both", "that") or (first.tag == "m" and "w" in tags)
         if first.low == "my" and tags == "w" and text in _KIN:
             return Thing(f"{self.speaker}'s {text}", definite=True)
         opens = opens and tags[-1] != "n"

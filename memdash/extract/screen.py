@@ -31,7 +31,7 @@ _TELLING_WORDS = frozenset(
         *(STATES - {"up", "done"}),
         *(NUMBER_WORDS.keys() - {"one"}),
         *"allergic chose chosen stopped left take takes took taken instead longer".split(),
-        *"volunteer volunteering volunteered signed love enjoy includes remains through".split(),
+        *"volunteer signed joined adopted bought includes remains through".split(),
     )
 )
 

@@ -14,7 +14,7 @@ STATES = frozenset(
     affected recovered restored expired lapsed""".split()
 )
 
-_TITLE = re.compile(r"(?:\w{4}(?:er|or|ary)|captain|chair|lead|head|chef|coach|host)$")
+_TITLE = re.compile(r"(?:\w{4}(?:(?<!i)er|or|ary)|captain|chair|lead|head|chef|coach|host)$")
 GRADES = frozenset("priority severity status state level tier stage".split())
 
 
@@ -84,7 +84,7 @@ def _new_role(frame: Frame) -> Thing | None:
 
 def _roles(frame: Frame, holder: Thing) -> Iterator[Triple]:
     """ "Ana is the lead" is stored as "the lead is Ana", so that a new lead replaces her."""
-    first, *others = frame.arguments
+    first = frame.arguments[0]
     indefinite = first.phrase[0].low in ("a", "an", "another")
     role = frame.attribute(frame.arguments)
     if role and indefinite:
@@ -98,7 +98,6 @@ def _roles(frame: Frame, holder: Thing) -> Iterator[Triple]:
                 yield Triple(thing, "IS", holder)
             elif indefinite and frame.clause.subject[0].low != "it":
                 yield Triple(holder, "IS_A", thing)
-    yield from linked(holder, "is", [each for each in others if _is_measured(each.things)])
 
 
 def _values(frame: Frame, subject: Thing) -> Iterator[Triple]:

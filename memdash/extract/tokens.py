@@ -175,7 +175,9 @@ def _opening(token: Token, following: Token | None) -> Token:
         return token
     if token.low in FORMS or token.low.endswith("ed"):
         return lowered
-    if following and (following.tag in "sh" or following.low == "is" or _is_finite(following)):
+    if following and (
+        following.tag in "sh" or following.low in ("is", "will") or _is_finite(following)
+    ):
         return token._replace(form=_OPENING) if token.text.isalpha() else token
     return token._replace(form=_DOUBTFUL)
 

@@ -9,6 +9,7 @@ from memdash.extract.phrases import Referents
 from memdash.extract.states import state_triples
 from memdash.extract.timing import aspect_of
 from memdash.extract.tokens import Phrase
+from memdash.extract.whole import made_whole
 from memdash.extract.worth import worth_keeping
 
 
@@ -17,8 +18,17 @@ def triples_of(tokens: Phrase, referents: Referents) -> list[Triple]:
     found = []
     for clause in clauses(tokens):
         frame = Frame(clause, referents)
-        parsed = (*_asserted(frame), *_in_apposition(frame))
-        kept = [each for each in parsed if worth_keeping(each, clause, referents.uses_capitals)]
+        kept: list[Triple] = []
+        for triple in _asserted(frame):
+            if worth_keeping(triple, clause, referents.uses_capitals):
+                whole = made_whole(triple, clause, kept)
+                # "Made props for X" need not also be said as MADE "props for X".
+                if whole and not any(
+                    triple.object.text.split()[-1].upper() in each.predicate for each in kept
+                ):
+                    kept.append(whole)
+        asides = _in_apposition(frame)
+        kept += (each for each in asides if worth_keeping(each, clause, referents.uses_capitals))
         if kept and kept[0].predicate != "STATUS":
             _remember_ends(frame, kept[0])
         else:
@@ -44,7 +54,11 @@ def _in_apposition(frame: Frame) -> Iterator[Triple]:
         is_a_name = all(token.tag in "dNn" for token in name)
         if not (named and named.named and is_a_name) or referents.is_present(named):
             continue
-        if not described or description[-1].tag != "w":
+        if (
+            not described
+            or description[-1].tag != "w"
+            or (" " in named.text and named.text.count(" ") > 2)
+        ):
             continue
         is_a_code = any(map(str.isdigit, named.text))
         if owned := frame.possessed(Argument("", description, ())):

@@ -17,6 +17,7 @@ DATE = re.compile(
 )
 TIME = re.compile(r"\b(?:\d\d?:\d\d|\d\d?(?:\.\d\d)? ?[ap]\.?m\b|noon|midnight|o'clock)", re.I)
 _AMOUNT = re.compile(rf"[£$€¥~-]?\d|{NUMBER_WORD}", re.IGNORECASE)
+_COMPLEMENT = re.compile(r" (?:of|per|an?|each|every|to|for|on) .*")  # "48 GB of memory"
 _DURATIONS = frozenset("ms millisecond second sec minut min hour day week month year".split())
 MEASURES = ("date", "time", "amount")
 
@@ -39,7 +40,8 @@ def shape_of(value: str) -> str:
     kind = kind_of(value)
     if kind in ("date", "time"):
         return kind
-    parts = [stem(word) for word in words(value) if not _AMOUNT.match(word)]
+    head = _COMPLEMENT.sub("", value) if kind == "amount" else value
+    parts = [stem(word) for word in words(head) if not _AMOUNT.match(word)]
     if kind == "amount":
         signs = "".join(sign for sign in "£$€¥%" if sign in value)
         unit = parts[-1] if parts and not signs else ""

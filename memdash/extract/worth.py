@@ -5,17 +5,31 @@ import re
 from memdash.english.numbers import NUMBER_WORD, NUMBER_WORDS
 from memdash.extract.clauses import Clause
 from memdash.extract.frame import Triple
-from memdash.extract.lexicon import IDLE, OPINING, PLACING, WORKING, is_abstract, is_an_opinion
+from memdash.extract.lexicon import (
+    IDLE,
+    OPINING,
+    OWNERLESS,
+    PLACING,
+    WORKING,
+    is_abstract,
+    is_an_opinion,
+)
 from memdash.extract.oneself import is_a_post, tells_of_the_speaker
+from memdash.extract.phrases import Thing
 from memdash.extract.tokens import tags_of
 from memdash.extract.verbs import FORMS, GERUND, PAST, PRESENT
 
 _LONGEST_PREDICATE = 5  # words
 _LONGEST_NAME = 6
-_QUANTITY = re.compile(rf"(?i:{NUMBER_WORD})|[£$€]\d|\d+%?(?: [a-z]|$)")
+_QUANTITY = re.compile(rf"(?i:{NUMBER_WORD})|[£$€]\d|\d+%?(?: [a-zA-Z]|$)")
 _SUBJECT = re.compile(r"(?:[dm]p)?(?:(?:r|[dm]{0,2}[wNn]+(?:s[wNn]*)*|d)(?:[pc]|$)){1,3}|dw+[qr].+")
-_SAY_NOTHING = frozenset("IS_TO IS_LIKE IS_ABOUT IS_ONE_OF GOES THING FAVE DID KEEPS".split())
-_GRADES = frozenset("PRIORITY SEVERITY TIER LEVEL IS_ON HAS".split())
+_SAY_NOTHING = frozenset(
+    """IS_TO IS_LIKE IS_ABOUT IS_ONE_OF IS_DUE_IN GOES DONE_WITH THING FAVE ONE PERSON DID
+    KEEPS""".split()
+)
+_VAGUE_MODIFIERS = frozenset("this new other whole same current initial".split())
+_PASSING_STATES = frozenset("open done finished complete completed merged up".split())
+_GRADES = frozenset("PRIORITY SEVERITY TIER LEVEL IS_ON".split())
 _COMPOSING = frozenset("include contain depend use need require cover block replace feed".split())
 _NOUN_ENDINGS = ("ions", "ments", "ities", "ings", "ers", "ces")
 
@@ -31,6 +45,14 @@ def worth_keeping(triple: Triple, clause: Clause, uses_capitals: bool) -> bool:
         return False
     if (subject.is_guessed or value.is_guessed) and not _bears_a_guess(triple, clause):
         return False
+    if (
+        triple.negated
+        and clause.future
+        and not (subject.named and (value.specific or value.definite))
+    ):
+        return False
+    if _is_ownerless(subject) or (_is_ownerless(value) and triple.predicate != "IS_A"):
+        return False
     if subject.is_speaker:
         return tells_of_the_speaker(triple, clause)
     if value.is_speaker:
@@ -42,10 +64,24 @@ def worth_keeping(triple: Triple, clause: Clause, uses_capitals: bool) -> bool:
     is_routed = clause.verb.verb in ("go", "come") and triple.parts[-1] in ("through", "via")
     if is_routed and value.definite and not (value.is_hollow() or clause.past):
         return True
+    if (
+        clause.rest
+        and clause.rest[0].low in ("its", "his", "her", "their")
+        and " " not in value.text
+        and len(triple.parts) == 1
+    ):
+        return False  # "lost her voice", "withdrew its offer"
     is_a_task = clause.verb.verb in WORKING and value.definite and " " in value.text
     if subject.is_hollow() or (value.is_hollow(is_a_task) and triple.predicate != "STATUS"):
         return False
     return _holds_without_a_value(triple, clause, uses_capitals)
+
+
+def _is_ownerless(thing: Thing) -> bool:
+    *before, head = thing.text.lower().split()
+    is_vague = all(word in _VAGUE_MODIFIERS for word in before)
+    is_jargon = len(before) == 1 and thing.text.split()[0].isupper() and before[0].isalpha()
+    return head in OWNERLESS and (is_jargon or (is_vague and (not thing.named or thing.opens)))
 
 
 def _is_well_formed(triple: Triple) -> bool:
@@ -77,7 +113,7 @@ def _has_a_whole_subject(triple: Triple, clause: Clause) -> bool:
         return False
     if first.tag == "w" and first.form == GERUND and first.text.islower() and said[-1].tag == "N":
         return False
-    if said[1:] and not triple.subject.named and any(token.low == "i" for token in said):
+    if said[1:] and not triple.subject.is_speaker and any(token.low == "i" for token in said):
         return False  # "my family and I"
     if first.low in ("his", "her", "their") and triple.subject.text == said[-1].text:
         return said[-1].low.endswith("s")  # "his name" is nobody's, but "his tablets" will do
@@ -138,6 +174,11 @@ def _has_a_topic(triple: Triple, clause: Clause) -> bool:
     subject, value = triple.subject, triple.object
     if subject.definite and value.is_measure:
         return True
+    is_a_story = clause.past and not clause.passive and subject.text.istitle()
+    if is_a_story and value.text.split()[-1].islower() and not value.is_measure:
+        return (
+            clause.verb.verb in WORKING or clause.verb.verb in PLACING or triple.parts[-1] == "to"
+        )
     is_one_word = " " not in subject.text
     if is_one_word and triple.predicate == "IS" and not (subject.specific or subject.definite):
         return not subject.is_hollow() and (value.is_measure or clause.verb.verb == "be")
@@ -149,33 +190,49 @@ def _holds_without_a_value(triple: Triple, clause: Clause, uses_capitals: bool) 
     """The object is a common noun, so the subject must be a name, or the verb one of work."""
     subject, value, verb = triple.subject, triple.object, clause.verb.verb
     if triple.predicate == "STATUS":
-        return subject.specific or subject.definite or subject.opens or not uses_capitals
+        is_named = subject.specific and not subject.text.lower().endswith("ing")
+        is_news = subject.definite and " " in subject.text and value.text not in _PASSING_STATES
+        return is_named or is_news or not uses_capitals
     is_work = verb in WORKING or verb in PLACING or triple.predicate in _GRADES
     is_work &= not (clause.past and verb in PLACING and not clause.passive and not subject.definite)
     is_current = not (clause.past or clause.ongoing)
     if subject.specific and not subject.opens:
-        if verb in ("be", "have"):
-            return not (clause.past and triple.parts[0] in ("is", "has"))
-        is_a_code = any(map(str.isdigit, subject.text))  # a machine's past is its log
-        return is_work or is_current or is_a_code or (value.definite and not clause.past)
+        return _tells_of_a_name(triple, clause, is_work)
     if not uses_capitals:
         is_whole = len(triple.parts) > 1 or value.definite or " " in subject.text
         return is_work or (is_current and is_whole) or triple.parts[-1] == "by"
     if subject.opens:
         if verb == "be":
-            return is_work or triple.parts[-1] in ("of", "for") or triple.parts[0] != "is"
-        is_a_name = not subject.is_doubtful or clause.future or clause.ongoing
-        return is_work or (value.definite and is_a_name and not clause.past)
+            is_a_duty = triple.predicate in ("IS_ON", "IS_IN_CHARGE_OF", "IS_RESPONSIBLE_FOR")
+            return (is_a_duty and not subject.is_doubtful) or triple.parts[0] != "is"
+        return is_work or (
+            value.definite and not (clause.past or clause.passive or subject.is_doubtful)
+        )
     if triple.predicate == "IS":
-        # "The metric is balanced accuracy" has a noun for its value; "the chairs are hard" has not.
+        # "The metric is balanced accuracy" has a noun for its value; "the seats are hard" has not.
         is_a_noun = clause.future or " " in value.text
         return subject.definite and (value.opens or (verb == "be" and is_a_noun))
     if clause.subject[0].low == "i" and clause.future:
         return False  # "I'll put the figure in the spreadsheet" is a chore
-    is_a_part = verb in _COMPOSING or triple.predicate in ("IS_IN", "IS_OUT_OF", "IS_WITH", "IS_AT")
+    is_a_part = verb in _COMPOSING or triple.predicate in ("IS_OUT_OF", "IS_WITH")
     if is_a_part and subject.definite and value.definite and not clause.past:
         return True
     is_placed = (verb in PLACING or verb == "go") and len(triple.parts) > 1 and value.definite
     is_by = triple.parts[-1] == "by" and verb in WORKING
     is_stored = subject.definite and triple.parts[-1] == "into" and not clause.future
     return is_placed or is_stored or (subject.definite and (is_by or triple.predicate == "USES"))
+
+
+def _tells_of_a_name(triple: Triple, clause: Clause, is_work: bool) -> bool:
+    """What a named thing is, has or does, as against a story or a figure of speech about it."""
+    subject, value, parts = triple.subject, triple.object, triple.parts
+    is_a_code = any(map(str.isdigit, subject.text))  # a machine's past is its log
+    if clause.verb.verb in ("be", "have") and clause.past and parts[0] in ("is", "has"):
+        return False
+    if clause.verb.verb == "have" and len(parts) == 1 and not is_a_code:
+        is_a_full_name = " " in subject.text and not subject.is_guessed
+        return " " in value.text if value.definite else is_a_full_name
+    if clause.verb.verb in ("be", "have") or is_work or is_a_code or parts[0] in ("takes", "steps"):
+        return True
+    has_two_objects = len(parts) > 2 and parts[1] not in ("up", "out")
+    return not (clause.past or clause.ongoing) and (value.definite or has_two_objects)

@@ -40,6 +40,12 @@ from tests.memories.graph.talk import graph_of, standing
         "Always format dates as Month Day, Year.",
         "I'm trying to move Marlin to Kafka.",
         "Note: Redis",
+        "The rent goes up by a tenth for new tenants in May.",
+        "Marlin does not run on Sundays in winter.",
+        "Bring a coat in case Marlin is not in Room 4.",
+        "The project uses JSON data.",
+        "I'm doing OK.",
+        "I've tested the POST request.",
     ],
 )
 def test_small_talk_markup_and_hearsay_give_no_fact(text):
@@ -76,6 +82,9 @@ def test_an_assistants_options_and_generalities_give_no_fact(reply):
         (["Tablo is what we use for bookings."], ("bookings", "Tablo")),
         (["The deposit comes to £400 and we pay cash."], ("deposit", "£400")),
         (["There are 42 people on the waiting list."], ("waiting list", "42 people")),
+        (["Membership costs £120 a year."], ("Membership", "£120 a year")),
+        (["gpu-7 has 48 GB of memory."], ("gpu-7", "48 GB of memory")),
+        (["I joined a chess club for nurses."], ("Planner", "chess club for nurses")),
         (["The venue for Elm, after much haggling, is Oak Hall."], ("Elm", "Oak Hall")),
         (["We host the site on Fly."], ("site", "Fly")),
         (["Ana: Who has the stall?", "Bo: I do."], ("Bo", "stall")),
@@ -98,6 +107,11 @@ def test_the_fact_has_the_right_ends(lines, expected):
 def test_it_does_not_reach_back_past_a_question(lines):
     memory = graph_of(*lines, "Bo: Sure, I'll take it.", "Bo: I'll handle it.")
     assert not any(f.turn > 2 and f.object in ("Leeds", "Marlin", "Redis") for f in memory.facts())
+
+
+def test_the_recipient_of_a_passive_is_not_its_agent():
+    (fact,) = graph_of("Ines Vale was given Gallery 9.").facts()
+    assert fact.predicate == "WAS_GIVEN"
 
 
 def test_a_greeting_is_no_answer():
