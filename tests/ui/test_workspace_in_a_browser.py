@@ -124,6 +124,17 @@ def test_two_tabs_keep_each_others_tests_and_a_stranger_sees_none(page, new_page
     assert not re.search("Quince|locker 2", stranger.locator("body").inner_text())
 
 
+def test_the_second_click_of_a_double_click_presses_nothing(page):
+    upload(page, TALK)
+    button(page, "Undo").hover()
+    for count, is_kept in ((2, True), (1, False)):
+        page.mouse.down(click_count=count)
+        page.mouse.up(click_count=count)
+        page.wait_for_timeout(500)
+        settle(page)
+        assert finding(page).startswith("Comparing on 1 conversation") == is_kept
+
+
 def test_one_button_deletes_the_work_from_the_file(page, server):
     upload(page, TALK | {"name": "Medlar depot"})
     file = server.home / "workspaces.sqlite"
