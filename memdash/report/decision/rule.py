@@ -147,8 +147,7 @@ class Decision:
         if not (growth := tally.growth_to_prove(self.least)):
             return None
         conversations = max(math.ceil(len(tally.totals) * growth) - len(point.tally.totals), 1)
-        tests = max(math.ceil(tally.rate.total * growth) - point.rate.total, conversations)
-        return Shortfall(tests, conversations)
+        return Shortfall(math.ceil(conversations * tally.totals.mean()), conversations)
 
     def compared(self, first: Point, second: Point) -> Comparison:
         """Two points, test by test."""
