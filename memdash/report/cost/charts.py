@@ -97,10 +97,10 @@ def winner_map(winners: Sequence[Winner], spec: Spec) -> go.Figure:
         won = [winner for winner in winners if winner.memory == memory]
         name = label(memory, spec).removesuffix(" (rule-based)") if memory else "Too long"
         tint = translucent(colour(memory), 0.4) if memory else translucent(MUTED, 0.1)
+        # The whole grid each time: Plotly misplaces a heat map that has a single column.
+        cells = {(winner.turns, winner.gap): 1 for winner in won}
         figure.add_heatmap(
-            x=[f"{winner.turns:,}" for winner in won],
-            y=[duration(winner.gap) for winner in won],
-            z=[1] * len(won),
+            z=[[cells.get((length, gap)) for length in lengths] for gap in gaps],
             colorscale=[tint, tint],
             showscale=False,
             xgap=3,
@@ -116,12 +116,10 @@ def winner_map(winners: Sequence[Winner], spec: Spec) -> go.Figure:
                 showarrow=False,
                 font_size=13,
             )
-    figure.update_xaxes(
-        title="Length in turns", type="category", categoryarray=[f"{n:,}" for n in lengths]
-    )
-    figure.update_yaxes(
-        title="Gap between requests", type="category", categoryarray=[*map(duration, gaps)]
-    )
+    across = {"tickvals": [*range(len(lengths))], "ticktext": [f"{n:,}" for n in lengths]}
+    up = {"tickvals": [*range(len(gaps))], "ticktext": [*map(duration, gaps)]}
+    figure.update_xaxes(across, title="Length in turns", showgrid=False, zeroline=False)
+    figure.update_yaxes(up, title="Gap between requests", zeroline=False)
     return styled(figure, 300).update_yaxes(showgrid=False).update_layout(margin_t=8)
 
 
