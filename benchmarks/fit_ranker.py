@@ -70,11 +70,7 @@ def passage_example(
 ) -> Example:
     columns: dict[str, np.ndarray] = {}
     for name, rows, values in signals:
-        np.add.at(
-            columns.setdefault(name, np.zeros(len(offset), np.float32)),
-            np.arange(len(offset))[rows],
-            values,
-        )
+        columns.setdefault(name, np.zeros(len(offset), np.float32))[rows] += values
     for name, values in list(columns.items()):
         for trait in CROSSES.get(name, ()):
             columns[f"{name}*{trait}"] = values * search.index.trait(trait)
@@ -145,7 +141,8 @@ def record_examples(scenario: Scenario) -> Iterator[Example]:
                 name: values for name, values in step.features.items() if name in RECORD_FEATURES
             }
             for example in identifier_example(step, query, own, step.scores) if own else ():
-                yield replace(example, offset=2 * example.offset - example.scores(weights))
+                added = example.scores(weights) - example.offset  # by the weights being replaced
+                yield replace(example, offset=example.offset - added)
 
 
 def gathered(
@@ -183,7 +180,8 @@ def main() -> None:
         if model == "words":
             refit(model, gathered(kinds, passage_examples))
         elif model == "embeddings":
-            refit(model, gathered(kinds, partial(passage_examples, embedder=load_embedder())))
+            chats = [kind for kind in kinds if not kind.is_agent_log]  # logs are slow to embed
+            refit(model, gathered(chats, partial(passage_examples, embedder=load_embedder())))
         elif model == "identifiers":
             refit(model, gathered(logs, identifier_examples), logistic=True)
         elif model == "records":

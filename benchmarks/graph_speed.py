@@ -98,17 +98,15 @@ def bm25s_search(turns: Sequence[Turn]) -> Search:
 
 
 def median_ms(searches: Mapping[str, Search], questions: Sequence[str]) -> dict[str, float]:
-    """The searches take turns, so that a busy moment on the machine slows them all."""
-    medians: dict[str, list[float]] = {name: [] for name in searches}
+    """Of each question's fastest round. The searches take turns, so noise falls on them all."""
+    fastest = {name: dict.fromkeys(questions, float("inf")) for name in searches}
     for _ in range(ROUNDS):
         for name, search in searches.items():
-            times = []
-            for question in dict.fromkeys(questions):
+            for question, seconds in fastest[name].items():
                 started = process_time()
                 search(question)
-                times.append((process_time() - started) * 1000)
-            medians[name].append(median(times))
-    return {name: median(each) for name, each in medians.items()}
+                fastest[name][question] = min(seconds, process_time() - started)
+    return {name: 1000 * median(times.values()) for name, times in fastest.items()}
 
 
 def reopening_seconds(turns: Sequence[Turn], question: str) -> float:

@@ -6,6 +6,7 @@ from memdash.core import Snippet, Turn
 from memdash.memories.options import MemoryOptions
 from memdash.memories.search.memory import aliased_names, with_aliases
 from memdash.retrieval.passages import passages
+from memdash.retrieval.ranker.covering import covering
 from memdash.retrieval.ranker.index import PassageIndex
 from memdash.retrieval.ranker.search import Search
 
@@ -28,9 +29,11 @@ class RankedMemory:
         """`recall`, for a prompt that holds the turns with these numbers already."""
         if not (search := self.search(question)):
             return iter(())
-        step = search.next_step
-        rows = step.ranked(step.chances(in_view)) if step else search.ranked()
-        return map(self._index.snippets.__getitem__, rows)
+        snippets = self._index.snippets
+        if step := search.next_step:
+            lines = covering(step, in_view)
+            return (snippets[each] if isinstance(each, int) else each.snippet for each in lines)
+        return map(snippets.__getitem__, search.ranked())
 
     def contents(self) -> list[Snippet]:
         return list(self._index.snippets)

@@ -1,9 +1,8 @@
-"""The signals of the links: from the entities that a question names, up to two hops onward."""
+"""The signals of the links: the entities that a question names, and those that they lead to."""
 
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
 
 import numpy as np
 
@@ -12,19 +11,11 @@ from memdash.memories.graph.nodes import Nodes
 from memdash.retrieval.ranker.signals import Seeds, Signal
 
 _FAN_OUT = 4  # entities of one row
-_LATEST_ROWS = 12  # of one entity
+_LATEST_ROWS = 8  # of one entity
 _LATEST_ANCHORED = 64
-_BEAM = 3
-_FAINTEST = 0.02  # a chain with less of the belief is not followed
-_TEMPERATURE = 2.0  # the next row of a chain need not match the question as the first does
+_FAINTEST = 0.08  # a row with less of the belief is not followed
+_TEMPERATURE = 2.0  # the second row of a join need not match the question as the first does
 _PULL_OF_NEW_WORDS = 4.0
-
-
-class _Chain(NamedTuple):
-    belief: float
-    rows: tuple[int, ...]
-    entities: tuple[str, ...]  # those that it went through
-    bits: int  # the question's tracked terms that its rows have
 
 
 def anchor_signals(asked: Asked, nodes: Nodes) -> Iterator[Signal]:
@@ -40,24 +31,23 @@ def anchor_signals(asked: Asked, nodes: Nodes) -> Iterator[Signal]:
 
 def link_signals(asked: Asked, nodes: Nodes, seeds: Seeds, scores: np.ndarray) -> Iterator[Signal]:
     """Follows the entities that the best rows name and the question does not, as a join goes."""
-    found: dict[str, dict[int, float]] = defaultdict(lambda: defaultdict(float))
-    chains = [_Chain(belief, (row,), (), asked.bits[row]) for row, belief in seeds]
-    for hop in ("linked", "twice_linked"):
-        longer = []
-        for chain in chains:
-            covered = asked.share[chain.bits]
-            for step in _steps(chain, asked, nodes, scores):
-                longer.append(step)
-                found[hop][step.rows[-1]] += step.belief * (1.1 - covered)
-                if added := asked.share[step.bits] - covered:
-                    found[f"{hop}_completing"][step.rows[-1]] += step.belief * added
-                    for row in chain.rows:
-                        found["leads_on"][row] += step.belief * added
-        chains = [
-            each for each in sorted(longer, reverse=True)[:_BEAM] if asked.share[each.bits] < 0.95
-        ]
-    for name, rows, values in sparse(found):
-        yield name, rows, np.sqrt(values)
+    linked: dict[int, float] = defaultdict(float)
+    completing: dict[int, float] = defaultdict(float)
+    leading_on: dict[int, float] = defaultdict(float)
+    for seed, belief in seeds:
+        if belief < _FAINTEST:
+            continue
+        onward = _onward(seed, asked, nodes, scores)
+        total = sum([odds for _, odds, _ in onward])
+        lacking = 1.1 - asked.share[asked.bits[seed]]
+        for row, odds, added in onward:
+            share = belief * odds / total
+            linked[row] += share * lacking
+            if added:
+                completing[row] += share * added
+                leading_on[seed] += share * added
+    found = {"linked": linked, "linked_completing": completing, "leads_on": leading_on}
+    return ((name, rows, np.sqrt(values)) for name, rows, values in sparse(found))
 
 
 def sparse(values_by_signal: Mapping[str, Mapping[int, float]]) -> Iterator[Signal]:
@@ -66,23 +56,19 @@ def sparse(values_by_signal: Mapping[str, Mapping[int, float]]) -> Iterator[Sign
             yield name, np.fromiter(values, np.intp), np.fromiter(values.values(), np.float32)
 
 
-def _steps(chain: _Chain, asked: Asked, nodes: Nodes, scores: np.ndarray) -> Iterator[_Chain]:
-    """The chain's belief, shared among the rows that could come next."""
-    if chain.belief < _FAINTEST:
-        return
-    node, bits, share = nodes.by_row[chain.rows[-1]], asked.bits, asked.share
-    speakers, top = asked.match.index.rows_by_speaker, scores.item(chain.rows[-1])
-    odds = []
-    for entity in node.mentions[:_FAN_OUT]:
-        if entity in speakers or entity in chain.entities or asked.fit(entity).is_named:
+def _onward(
+    seed: int, asked: Asked, nodes: Nodes, scores: np.ndarray
+) -> list[tuple[int, float, float]]:
+    """Each row that could come next, its odds, and the share of the question that it adds."""
+    bits, share, by_row = asked.bits, asked.share, nodes.by_row
+    speakers, top, lacking = asked.match.index.rows_by_speaker, scores.item(seed), ~bits[seed]
+    onward = []
+    for entity in by_row[seed].mentions[:_FAN_OUT]:
+        if entity in speakers or asked.fit(entity).is_named:
             continue
         for row in nodes.rows_by_entity[entity][-_LATEST_ROWS:]:
-            if row not in chain.rows and not nodes.by_row[row].is_outdated:
-                pull = _PULL_OF_NEW_WORDS * share[bits[row] & ~chain.bits]
-                odds.append((math.exp((scores.item(row) - top) / _TEMPERATURE + pull), row, entity))
-    total = sum([each for each, _, _ in odds])
-    for each, row, entity in odds:
-        if (belief := chain.belief * each / total) > _FAINTEST / 4:
-            yield _Chain(
-                belief, (*chain.rows, row), (*chain.entities, entity), chain.bits | bits[row]
-            )
+            if row != seed and not by_row[row].is_outdated:
+                added = share[bits[row] & lacking]
+                lag = (scores.item(row) - top) / _TEMPERATURE
+                onward.append((row, math.exp(lag + _PULL_OF_NEW_WORDS * added), added))
+    return onward

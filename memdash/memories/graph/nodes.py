@@ -73,7 +73,6 @@ class Nodes:
         self.rows_by_entity: dict[str, list[int]] = defaultdict(list)
         # Each record's fields with the identifiers in them; the record that changed last is last.
         self.records: dict[str, dict[Edge, list[str]]] = {}
-        self.fields_with: dict[str, list[Edge]] = defaultdict(list)  # by identifier
         self._by_terms: dict[tuple[str, ...], str] = {}
         self._traits = Column(np.float32, len(FactTraits._fields))
 
@@ -115,8 +114,6 @@ class Nodes:
     def _add_field(self, edge: Edge) -> None:
         fields = self.records[edge.subject] = self.records.pop(edge.subject, {})
         fields[edge] = list(sightings(edge.object))
-        for name in fields[edge]:
-            self.fields_with[name].append(edge)
 
 
 def _traits_of(node: Node) -> FactTraits:

@@ -1,6 +1,7 @@
 """The conversation ranker, and then the graph: spread, walk, and stop with the answer in hand."""
 
 from collections.abc import Iterable, Iterator, Set
+from functools import partial
 
 import numpy as np
 
@@ -14,14 +15,16 @@ from memdash.memories.graph.ledger import Ledger
 from memdash.memories.graph.lines import lines_of
 from memdash.memories.graph.links import anchor_signals, link_signals
 from memdash.memories.graph.nodes import Node, Nodes
-from memdash.memories.graph.records import record_features, record_offers
+from memdash.memories.graph.records import is_current, record_features, stating
 from memdash.memories.graph.walk import Path, best_path
+from memdash.retrieval.ranker.covering import covering
+from memdash.retrieval.ranker.fields import Flat
 from memdash.retrieval.ranker.index import PassageIndex
-from memdash.retrieval.ranker.next_step import Offer
 from memdash.retrieval.ranker.search import Search
 from memdash.retrieval.ranker.signals import Seeds
 from memdash.retrieval.ranker.weights import load_weights
 
+_STARTS = 3  # of the best rows, where a path may start
 _SUSPECTS = 8  # of an entity's latest rows, checked for a change
 _CHAINED = 4  # this many of the best rows bring their chains with them
 _JOIN_SHARE = 0.7  # of the question, that a path must cover to be sent as one
@@ -50,7 +53,7 @@ class Recall(Search):
         if not has_facts:
             return
         self.add(history_signals(asked, nodes, seeds), weights)
-        self.path = best_path(asked, nodes, ledger, self._leaders, self.scores)
+        self.path = best_path(asked, nodes, ledger, self._leaders[:_STARTS], self.scores)
         if self.path:
             self._path_rows = list({nodes.row_of[edge]: None for edge in self.path.edges})
             name = "on_join" if len(self._path_rows) > 1 else "on_path"
@@ -61,19 +64,18 @@ class Recall(Search):
     def snippets(self, in_view: Set[int]) -> Iterator[Snippet]:
         """The lines to send, best first."""
         nodes, ledger, question = self._nodes.by_row, self._ledger, self.match.question
-        offers: list[Offer] = []
         if step := self.next_step:
-            chances = step.chances(in_view)
-            offers = record_offers(chances, step.identifiers, self._nodes, ledger)
-            rows: Iterable[int] = step.ranked(chances, offers)
+            may_send = partial(is_current, ledger=ledger, with_outdated=question.about_past)
+            rows: Iterable[int | Flat] = covering(step, in_view, may_send)
         elif self.path and self._settles_the_question(self.path):
             rows = [*self._path_rows, *self._possible_updates(self.path)]
         else:
             rows = self.ranked()
         sent: set[int] = set()
         for ranked in rows:
-            if ranked < 0:
-                yield offers[~ranked][0]
+            if isinstance(ranked, Flat):
+                of_turn = step.identifiers.rows_by_turn[ranked.snippet.sources[0]] if step else ()
+                yield stating(ranked, [nodes[row] for row in of_turn])
                 continue
             for row in self._chain(ranked) if len(sent) < _CHAINED else (ranked,):
                 if row not in sent:

@@ -1,19 +1,15 @@
-"""Tool records in recall: which of their fields a next step may need, and compact lines of them."""
+"""Tool records in recall: which of their fields a next step may need, and which still hold."""
 
-from collections.abc import Collection, Sequence
-from itertools import islice, starmap
+from collections.abc import Sequence
+from itertools import islice
 
 import numpy as np
 
 from memdash.core import Snippet
-from memdash.memories.graph.edge import Edge
 from memdash.memories.graph.ledger import Ledger
-from memdash.memories.graph.nodes import Nodes
-from memdash.retrieval.ranker.identifiers import Identifiers, sightings
-from memdash.retrieval.ranker.next_step import Offer
-from memdash.retrieval.ranking import best_first
-
-_Field = list[tuple[Edge, Edge | None]]  # each value, with the details of that item if wanted
+from memdash.memories.graph.nodes import Node, Nodes
+from memdash.retrieval.ranker.fields import Field, Flat
+from memdash.retrieval.ranker.identifiers import Identifiers
 
 RECORD_FEATURES = (
     "is_record",
@@ -23,8 +19,6 @@ RECORD_FEATURES = (
     "in_focus",
     "of_latest_record",
 )
-_LIKELIEST = 40  # identifiers whose records are offered
-_LATEST_FIELDS = 4  # of those in which one identifier stands
 _RECORDS_IN_FOCUS = 12
 
 
@@ -52,62 +46,23 @@ def record_features(identifiers: Identifiers, nodes: Nodes) -> dict[str, np.ndar
     return features
 
 
-def record_offers(
-    chances: np.ndarray, identifiers: Identifiers, nodes: Nodes, ledger: Ledger
-) -> list[Offer]:
-    """Lines with just the current fields that hold the likeliest identifiers, under their keys."""
-    wanted: dict[str, dict[Edge, None]] = {}  # by record, the likeliest first
-    for number in islice(best_first(chances), _LIKELIEST):
-        for edge in nodes.fields_with.get(identifiers.names[number], ())[-_LATEST_FIELDS:]:
-            # What was to be forgotten may be the record's own id, which every line of it shows.
-            if not (edge.closed_by or ledger.forgotten_spans(edge.turn)):
-                wanted.setdefault(edge.subject, {})[edge] = None
-    offers = []
-    for record, edges in wanted.items():
-        current = tuple(edge for edge in ledger.fields(record) if edge in nodes.row_of)
-        fields = _fields(current, edges)
-        together = (fields[:size] for size in range(2, len(fields) + 1))  # they name it only once
-        for chosen in (*([field] for field in fields), *together):
-            line = _line(record, chosen, nodes)
-            offers.append((line, identifiers.known_in(line.text)))
-    return offers
+def is_current(field: Field, ledger: Ledger, with_outdated: bool) -> bool:
+    """Whether no part of a JSON field is superseded, and nothing of its result is forgotten."""
+    number, (start, end) = field.turn.number, field.span
+    if ledger.forgotten_spans(number):  # it may be the record's id, which each of its lines shows
+        return False
+    return with_outdated or not any(start <= at < end for at, _ in ledger.outdated_spans(number))
 
 
-def _fields(current: Sequence[Edge], wanted: Collection[Edge]) -> list[_Field]:
-    """Each wanted field with all of its values, so that no list looks shorter than it is."""
-    by_predicate = {edge.predicate: edge for edge in current}
-    details = {
-        edge: detail
-        for edge in current
-        if edge.is_link and (detail := by_predicate.get(details_of(edge)))
-    }
-    items = {detail: edge for edge, detail in details.items()}
-    fields = []
-    for predicate in dict.fromkeys(items.get(edge, edge).predicate for edge in wanted):
-        if values := [edge for edge in current if edge.predicate == predicate]:
-            is_detailed = any(details.get(edge) in wanted for edge in values)
-            fields.append([(edge, details.get(edge) if is_detailed else None) for edge in values])
-    return fields
-
-
-def _line(record: str, fields: Sequence[_Field], nodes: Nodes) -> Snippet:
-    """Such as "get_order: W17: status shipped; items K2 (price 15), K9 (price 40)"."""
-    edges = [edge for field in fields for value in field for edge in value if edge]
-    tool = nodes.by_row[max(nodes.row_of[edge] for edge in edges)].turn.speaker
-    said = "; ".join(
-        f"{field[0][0].predicate.lower().replace('_', ' ')} {', '.join(starmap(_value, field))}"
-        for field in fields
+def stating(line: Flat, nodes: Sequence[Node]) -> Snippet:
+    """A line of fields, with those facts of its turn's nodes that it states."""
+    text = line.snippet.text
+    facts = tuple(
+        edge.fact
+        for node in nodes
+        for edge in node.edges
+        if edge.span
+        and any(field.span[0] <= edge.span[0] < field.span[1] for field in line.fields)
+        and all(part.rpartition(" ")[2] in text for part in edge.object.split(", "))
     )
-    turns = tuple(sorted({edge.turn for edge in edges}))
-    return Snippet(f"{tool}: {record}: {said}", turns, tuple(edge.fact for edge in edges))
-
-
-def _value(edge: Edge, detail: Edge | None) -> str:
-    if detail is None:
-        return edge.object
-    return f"{edge.object} ({', '.join(filter(sightings, detail.object.split(', ')))})"
-
-
-def details_of(link: Edge) -> str:
-    """The predicate under which a record keeps the details of one item in a list."""
-    return f"{link.predicate}_{link.object}".upper().replace(" ", "_").replace("-", "_")
+    return Snippet(text, line.snippet.sources, facts)

@@ -5,13 +5,13 @@ from itertools import islice
 import numpy as np
 
 from memdash.core import Turn
-from memdash.extract.tokens import names, tokenise
+from memdash.extract.names import names_in
 from memdash.memories.options import MemoryOptions
 from memdash.memories.search.memory import Scorer, SearchMemory
 from memdash.memories.search.rag import vector_scorer
 from memdash.retrieval.bm25 import Bm25Index
 from memdash.retrieval.ranking import best_first, scaled
-from memdash.text import sentences, terms
+from memdash.text import terms
 
 _FIRST_HITS = 3
 _SECOND_HOP_WEIGHT = 0.6
@@ -44,7 +44,7 @@ class TwoHopScorer:
 
     def _leads(self, text: str, asked: set[str]) -> list[str]:
         """Its names; or, where a text has no capitals to go by, its rarest words."""
-        named = (name for each in sentences(text[:2000]) for name in names(tokenise(each)))
+        named = names_in(text)
         leads = terms(" ".join(name for name in named if name not in self._speakers))
         if text == text.lower():
             shared = (term for term in terms(text) if self._second.frequency(term) > 1)

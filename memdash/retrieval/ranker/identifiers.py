@@ -4,6 +4,7 @@ import math
 import re
 from array import array
 from collections import defaultdict
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -56,7 +57,6 @@ _COLUMN = {name: at for at, name in enumerate(History._fields)}
 class Identifiers:
     def __init__(self) -> None:
         self.numbers: dict[str, int] = {}
-        self.names: list[str] = []
         self.by_row: list[tuple[int, ...]] = []
         self.by_term: dict[str, array[int]] = defaultdict(lambda: array("q"))
         self.rows_by_turn: dict[int, range] = {}
@@ -102,7 +102,6 @@ class Identifiers:
         self, name: str, turn: Turn, now: int, crowd: float, latest: dict[int, int]
     ) -> None:
         number = self.numbers[name] = len(self)
-        self.names.append(name)
         kind = _kind_of(name)
         shape = self._shapes.setdefault(_shape_of(name, kind), len(self._shapes))
         self._histories.append(
@@ -136,7 +135,8 @@ class Identifiers:
         self.history("last_call")[called] = now
 
 
-def sightings(text: str) -> dict[str, str]:
+@lru_cache(maxsize=1 << 12)  # fields are read again for each request
+def sightings(text: str) -> Mapping[str, str]:
     """A text's identifiers in order, each with "defined", "named_id" or no mark."""
     found: dict[str, str] = {}
     for key, defines, run, is_key in _RUN.findall(_ESCAPE.sub(" ", text)):

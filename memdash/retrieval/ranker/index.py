@@ -12,6 +12,7 @@ from memdash.core import Embedder, Snippet, Turn
 from memdash.retrieval.column import Column
 from memdash.retrieval.dense import TurnVectors
 from memdash.retrieval.passages import said
+from memdash.retrieval.ranker.fields import Field, fields_of
 from memdash.retrieval.ranker.identifiers import Identifiers
 from memdash.retrieval.ranker.postings import Postings
 from memdash.retrieval.ranker.traits import TRAITS, Setting, read_passage
@@ -37,13 +38,16 @@ class PassageIndex:
         self.session_starts = array("q")
         self.days = array("i")  # ordinals; 0 for a turn without a date
         self.sizes = array("i")  # of each row's line, in characters
+        self.places = Column(np.float32)  # each row's own number
         self.last_day = 0
         self.identifiers: Identifiers | None = None  # from the first call of a tool
-        self._waiting = array("f")  # the traits of the rows that `_table` lacks
+        self._fields: dict[int, list[Field]] = {}  # by turn, once asked for
+        self._waiting = array("f")  # the traits of the rows that `_traits` lacks
         self._follows_question = False
         self._gain_columns, self._gain_weights = self._crossed_weights()
-        self._table = Column(np.float32, len(TRAITS) + len(self._gain_columns))
-        self._view = self._table.values.T
+        self._traits = Column(np.float32, len(TRAITS))
+        self._gains = Column(np.float32, len(self._gain_columns))
+        self._gains_by_signal: dict[str, np.ndarray] = {}
 
     def __len__(self) -> int:
         return len(self.snippets)
@@ -82,6 +86,7 @@ class PassageIndex:
                 )
             )
             self.rows_by_speaker[turn.speaker].append(len(self))
+            self.places.append(len(self.snippets))
             self.snippets.append(passage)
             self.turns.append(turn)
             self.terms.append(terms)
@@ -95,12 +100,24 @@ class PassageIndex:
 
     def trait(self, name: str) -> np.ndarray:
         """One of the TRAITS, for every row."""
-        return self._caught_up()[_TRAIT_COLUMNS[name]]  # type: ignore[no-any-return]
+        self._catch_up()
+        return self._traits.values[:, _TRAIT_COLUMNS[name]]
 
-    def gain(self, signal: str) -> np.ndarray | None:
-        """A signal's weight in every row, or None if that does not depend on the row's traits."""
-        column = self._gain_columns.get(signal)
-        return None if column is None else self._caught_up()[len(TRAITS) + column]
+    def gains(self) -> dict[str, np.ndarray]:
+        """For each signal whose weight depends on a row's traits, that weight in every row."""
+        self._catch_up()
+        return self._gains_by_signal
+
+    def fields(self, turn: Turn) -> list[Field]:
+        """The JSON fields of a tool's result."""
+        if turn.number not in self._fields:
+            self._fields[turn.number] = fields_of(turn)
+        return self._fields[turn.number]
+
+    def fields_in(self, row: int) -> list[Field]:
+        """Those of its turn's fields that stand in a row, wholly or in part."""
+        start, end = self.snippets[row].span or (0, self.sizes[row])
+        return [f for f in self.fields(self.turns[row]) if f.span[0] < end and f.span[1] > start]
 
     def _index_identifiers(self) -> None:
         if self.identifiers is None:
@@ -110,14 +127,14 @@ class PassageIndex:
             turn = self.turns[start]
             self.identifiers.add(turn, [said(each, turn) for each in self.snippets[start:end]])
 
-    def _caught_up(self) -> np.ndarray:
-        """Traits and gains, a row of the result for each. Arithmetic is cheaper in batches."""
+    def _catch_up(self) -> None:
+        """Arithmetic is cheaper in batches, so it waits for a question."""
         if self._waiting:
             traits = np.array(self._waiting, np.float32).reshape(-1, len(TRAITS))
-            gains = traits @ self._gain_weights[:-1] + self._gain_weights[-1]
-            self._table.extend(np.concatenate((traits, gains), axis=1))
-            self._waiting, self._view = array("f"), self._table.values.T
-        return self._view
+            self._traits.extend(traits)
+            self._gains.extend(traits @ self._gain_weights[:-1] + self._gain_weights[-1])
+            self._gains_by_signal = dict(zip(self._gain_columns, self._gains.values.T, strict=True))
+            self._waiting = array("f")
 
     def _crossed_weights(self) -> tuple[dict[str, int], np.ndarray]:
         """A column for each signal that is crossed with traits. The last row is its own weight."""

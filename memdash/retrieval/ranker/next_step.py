@@ -1,24 +1,17 @@
-"""What an agent's next step is likely to need, and the lines that bring most of it for least.
+"""What an agent's next step is likely to need.
 
 A message in an agent's log is seldom a question about the past. It is a tool's result or a "go
 ahead", and what the reply needs from memory is an id or a path that the message does not name.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
-from heapq import heapify, heappop, heappush
+from collections.abc import Iterable, Mapping, Set
 
 import numpy as np
 
-from memdash.core import Snippet
 from memdash.retrieval.ranker.identifiers import KINDS, Identifiers
 from memdash.retrieval.ranker.match import Match
 from memdash.retrieval.ranker.weights import Weights, load_weights
-from memdash.retrieval.ranking import descending
 
-Offer = tuple[Snippet, Sequence[int]]  # a line, and the identifiers in it
-
-# What a passage that answers the message is worth, where a needed identifier is worth 1.
-_WORTH_OF_AN_ANSWER = 0.3
 _LONGEST_MESSAGE = 20_000  # characters
 # The features whose worth may vary with the kind of identifier.
 CROSSED_WITH_KIND = (
@@ -37,11 +30,11 @@ class NextStep:
     def __init__(
         self, match: Match, scores: np.ndarray, identifiers: Identifiers, message: str
     ) -> None:
-        self._match, self.identifiers = match, identifiers
+        self.match, self.identifiers = match, identifiers
         odds = np.exp(scores - scores.max())
-        self._answers = odds / odds.sum()
-        self._sighted = np.array(identifiers.sighted, np.intp)
-        self._sighted_in = np.array(identifiers.sighted_in, np.intp)
+        self.answers = odds / odds.sum()  # each row's chance of being the one that answers
+        self.sighted = np.array(identifiers.sighted, np.intp)
+        self.sighted_in = np.array(identifiers.sighted_in, np.intp)
         self.in_message = identifiers.known_in(message[:_LONGEST_MESSAGE])
         self.features: dict[str, np.ndarray] = {}  # kept for fitting the weights
         self.scores = np.zeros(len(identifiers), np.float32)
@@ -64,41 +57,6 @@ class NextStep:
         shown = [number for row in rows for number in self.identifiers.by_row[row]]
         chances[shown + self.in_message] = 0
         return np.asarray(chances)
-
-    def ranked(self, chances: np.ndarray, offers: Sequence[Offer] = ()) -> Iterator[int]:
-        """Rows, each the one that adds most for its length to those before it.
-
-        An offer competes with the passages, and is given as a negative number: ~ its place.
-        """
-        snippets, by_row = self._match.index.snippets, self.identifiers.by_row
-        sizes = np.array(self._match.index.sizes)
-        own = _WORTH_OF_AN_ANSWER * self._answers
-        at_first = (own + np.bincount(self._sighted_in, chances[self._sighted], len(own))) / sizes
-        unsent: list[float] = chances.tolist()
-
-        def holding(row: int) -> Sequence[int]:
-            return by_row[row] if row >= 0 else offers[~row][1]
-
-        def worth(row: int) -> float:
-            gain = sum(map(unsent.__getitem__, holding(row)))
-            if row < 0:
-                return gain / len(offers[~row][0].text)
-            return float(gain + own.item(row)) / len(snippets[row].text)
-
-        # A line's worth only falls as others are sent, so it is checked only when it leads.
-        waiting = [(-worth(~place), place + 1) for place in range(len(offers))]
-        heapify(waiting)
-        for row, bound in _with_bounds(descending(at_first), at_first):
-            while waiting and -waiting[0][0] >= bound:
-                listed, flipped = heappop(waiting)
-                if (now := worth(-flipped)) < -listed:
-                    heappush(waiting, (-now, flipped))
-                elif now or flipped <= 0:
-                    for number in holding(-flipped):
-                        unsent[number] = 0.0
-                    yield -flipped
-            if row is not None:
-                heappush(waiting, (-worth(row), -row))
 
     def _features(self) -> dict[str, np.ndarray]:
         history, now = self.identifiers.history, self.identifiers.turns
@@ -133,20 +91,20 @@ class NextStep:
             "next_in_list": np.sqrt(recently_called[before]) * (before >= 0) * ~called,
             "beside_called": self._best_of_rows(self._best_of_identifiers(recently_called)),
             "beside_message": self._best_of_rows(self._best_of_identifiers(in_message)),
-            "in_match": self._best_of_rows(self._match.scores),
-            "named_by_message": self._named_by(self._match.question.terms),
-            "named_by_last_turn": self._named_by(self._match.index.terms[-1]),
+            "in_match": self._best_of_rows(self.match.scores),
+            "named_by_message": self._named_by(self.match.question.terms),
+            "named_by_last_turn": self._named_by(self.match.index.terms[-1]),
         }
 
     def _best_of_rows(self, values: np.ndarray) -> np.ndarray:
         """For each identifier, the largest value among the rows that it stands in."""
         best = np.zeros(len(self.identifiers), np.float32)
-        np.maximum.at(best, self._sighted, values[self._sighted_in])
+        np.maximum.at(best, self.sighted, values[self.sighted_in])
         return best
 
     def _best_of_identifiers(self, values: np.ndarray) -> np.ndarray:
-        best = np.zeros(len(self._answers), np.float32)
-        np.maximum.at(best, self._sighted_in, values[self._sighted])
+        best = np.zeros(len(self.answers), np.float32)
+        np.maximum.at(best, self.sighted_in, values[self.sighted])
         return best
 
     def _named_by(self, terms: Iterable[str]) -> np.ndarray:
@@ -156,9 +114,3 @@ class NextStep:
             if numbers := self.identifiers.by_term.get(term):
                 named[np.array(numbers)] += len(numbers) ** -0.5
         return np.log1p(named)
-
-
-def _with_bounds(rows: Iterable[int], worth: np.ndarray) -> Iterator[tuple[int | None, float]]:
-    """Each row with the most that it or any later one can be worth, and then an end."""
-    yield from ((row, worth.item(row)) for row in rows)
-    yield None, 0.0

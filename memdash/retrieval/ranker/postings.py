@@ -10,6 +10,8 @@ _K1, _B = 1.0, 0.6
 # Lengths are set against a fixed norm, where BM25 takes the mean. A weight is then final when it
 # is written, and a question that follows a new turn has nothing to recompute.
 _USUAL_TERMS = 16
+# A topic is explained where it is raised; the rows just after that only comment on it.
+_TOPIC_SPAN, _ECHO = 6, 0.88
 _PREFIX = 4
 _MOST_KINDRED = 24
 
@@ -33,8 +35,10 @@ class Postings:
                 self.rows[term], self.weights[term] = array("q"), array("f")
                 if len(term) >= _PREFIX and term.isalpha():
                     self._by_prefix[term[:_PREFIX]].append(term)
-            self.rows[term].append(row)
-            self.weights[term].append(count / (count + damping))
+            rows = self.rows[term]
+            raises_topic = not rows or row - rows[-1] > _TOPIC_SPAN
+            self.weights[term].append(count / (count + damping) * (1 if raises_topic else _ECHO))
+            rows.append(row)
         self._size += 1
         return len(self.rows) - known
 
@@ -43,9 +47,8 @@ class Postings:
 
     def forms_of(self, term: str) -> list[str]:
         """The term if it occurs, and forms that stemming leaves apart: "auth", "authentication"."""
-        kindred = [
-            other
-            for other in self._by_prefix.get(term[:_PREFIX], ())[:_MOST_KINDRED]
-            if other != term and (other.startswith(term[:6]) or term.startswith(other))
-        ]
-        return [term, *kindred] if term in self.rows else kindred
+        forms, beginning = [term] if term in self.rows else [], term[:6]
+        for other in self._by_prefix.get(term[:_PREFIX], ())[:_MOST_KINDRED]:
+            if other != term and (other.startswith(beginning) or term.startswith(other)):
+                forms.append(other)
+        return forms

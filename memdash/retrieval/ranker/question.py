@@ -33,6 +33,9 @@ _WANTS = {
 _WANTED = re.compile(
     r"\b(?=wh|how)(?:" + "|".join(f"(?P<{kind}>{said})" for kind, said in _WANTS.items()) + r")\b"
 )
+_QUESTION = re.compile(
+    r"\W*(?:wh(?:o|ose|at|ich|ere|en|y)|how|is|are|was|were|does|did|has|(?:do|have) (?:i|we))\b"
+)
 _FOCUS = re.compile(r"\b(?:which|what|how) (\w+)")
 _SEVERAL = re.compile(
     r"\b(?=[whal])(?:(?:which|what) (?:\w+ )?\w{2,}[^su\W]s"
@@ -50,6 +53,7 @@ class Question:
     terms: tuple[str, ...]
     focus: tuple[str, ...]  # the terms of the noun in "which region"
     wants: str  # "date", "amount", "person", "place", "name" or "thing"
+    asks: bool  # it is a question, and not a request or a tool's result
     several: bool
     about_past: bool
     about_previous: bool  # it asks for the value before some change
@@ -75,6 +79,8 @@ def read_question(text: str) -> Question:
         terms=tuple([term for term in found if term not in _FILLER] or found),
         focus=tuple(terms(focus[1])) if focus else (),
         wants=(wanted and wanted.lastgroup) or "thing",
+        asks=len(text) <= _LONGEST_ASKING
+        and bool(_QUESTION.match(asking) or ("?" in text and (wanted or focus))),
         several=bool(_SEVERAL.search(asking)),
         about_past=bool(looks_back or said & _PAST_WORDS or _PAST_PHRASE.search(asking)),
         about_previous=bool(said & _PREVIOUS_WORDS) or "used to" in asking,

@@ -10,7 +10,14 @@ from memdash.retrieval.ranker.index import PassageIndex
 from memdash.retrieval.ranker.match import Match
 from memdash.retrieval.ranker.next_step import NextStep
 from memdash.retrieval.ranker.question import read_question
-from memdash.retrieval.ranker.signals import EVERY, Seeds, Signal, first_signals, second_signals
+from memdash.retrieval.ranker.signals import (
+    EVERY,
+    PRESENT,
+    Seeds,
+    Signal,
+    first_signals,
+    second_signals,
+)
 from memdash.retrieval.ranker.weights import Weights
 from memdash.retrieval.ranking import descending
 
@@ -26,31 +33,31 @@ class Search:
         self.match = Match(read_question(question), index)
         self.signals: list[Signal] = []  # kept for fitting the weights
         self.scores = np.zeros(len(index), np.float32)
-        self.add([("prior", EVERY, 1.0), *first_signals(self.match)], index.weights)
+        self.add(first_signals(self.match), index.weights)
         self.add(second_signals(self.match, self.seeds()), index.weights)
 
     def add(self, signals: Iterable[Signal], weights: Weights) -> None:
         """Adds signals to the scores, each by its weight."""
+        scores, gains = self.scores, self.index.gains()
         for signal in signals:
-            self.signals.append(signal)
             name, rows, values = signal
-            gain = self.index.gain(name)
-            if gain is None:
+            self.signals.append(signal)
+            if (gain := gains.get(name)) is None:
                 weighted = values * weights.get(name, 0.0)
             else:
-                is_constant = isinstance(values, float) and values == 1
-                weighted = gain[rows] if is_constant else gain[rows] * values
-            if isinstance(rows, slice):
-                part = self.scores[rows]
-                part += weighted
+                weighted = gain if rows is EVERY else gain[rows]
+                weighted = weighted if values is PRESENT else weighted * values
+            if rows is EVERY:
+                scores += weighted
             else:
-                np.add.at(self.scores, rows, np.float32(weighted))
+                scores[rows] += weighted
 
     def seeds(self) -> Seeds:
         """The few best rows so far, each with its share of the belief that it is the evidence."""
         rows = self.leading(_SEED_MARGIN, _SEEDS)
         odds = [math.exp(self.scores.item(row) - self.scores.item(rows[0])) for row in rows]
-        return [(row, each / sum(odds)) for row, each in zip(rows, odds, strict=True)]
+        total = sum(odds)
+        return [(row, each / total) for row, each in zip(rows, odds, strict=True)]
 
     def leading(self, margin: float, most: int) -> list[int]:
         """The rows with the best scores, best first, down to a margin below the top."""

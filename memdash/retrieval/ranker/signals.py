@@ -1,7 +1,7 @@
 """How well each passage, with its surroundings, fits a question.
 
-A signal has a name, the rows that it applies to and a value for each. weights.json says what it is
-worth, and CROSSES by which traits of a row that worth may vary.
+A signal has a name, the rows that it applies to (each once) and a value for each. weights.json
+says what it is worth, and CROSSES by which traits of a row that worth may vary.
 """
 
 from collections.abc import Iterator, Sequence
@@ -13,13 +13,14 @@ import numpy as np
 from memdash.english.periods import periods
 from memdash.retrieval.ranker.everyday import EVERYDAY_TERMS
 from memdash.retrieval.ranker.index import PassageIndex
-from memdash.retrieval.ranker.match import Match
+from memdash.retrieval.ranker.match import REACH, Match
 from memdash.retrieval.ranker.traits import TRAITS
 
 Signal = tuple[str, slice | np.ndarray, np.ndarray | float]
 Seeds = Sequence[tuple[int, float]]  # the best rows, each with its share of the belief
 
 EVERY = slice(None)
+PRESENT = 1.0  # the value of a signal that either applies to a row or does not
 
 _ANSWER_TRAITS = ("has_date", "has_relative_time", "has_amount", "has_name", "has_place")
 CROSSES = {
@@ -29,8 +30,7 @@ CROSSES = {
     "before_match": ("asks", "by_user", "length"),
     "two_after_match": ("refers_back", "length"),
     "two_before_match": ("length",),
-    "strong_match": ("turn_size", "by_assistant"),
-    "full_coverage": ("turn_size", "by_assistant"),
+    "full_match": ("turn_size", "by_assistant"),
     "nearby_coverage": ("length", "asks"),
     "named_speaker": (
         *("first_person", "second_person", "tells_event", "length", "asks", "hedges"),
@@ -47,7 +47,6 @@ CROSSES = {
 }
 
 _STRONG_MATCH = 0.6  # of the best
-_TOPIC_SPAN = 6  # rows without a term, after which its return raises the topic anew
 _RECENCY = np.exp(np.arange(-15, 1, dtype=np.float32) / 4)
 _BRIDGE_TERMS = 6
 _BRIDGING_SEEDS = 4
@@ -57,7 +56,8 @@ _COMMONEST_BRIDGE = 24  # rows
 def first_signals(match: Match) -> Iterator[Signal]:
     """The signals that need only the question and the index."""
     index, question = match.index, match.question
-    yield f"wants_{question.wants}", EVERY, 1.0
+    yield "prior", EVERY, PRESENT
+    yield f"wants_{question.wants}", EVERY, PRESENT
     for name, applies in (
         ("wants_several", question.several),
         ("about_past", question.about_past),
@@ -65,15 +65,13 @@ def first_signals(match: Match) -> Iterator[Signal]:
         ("about_listener", question.about_listener),
     ):
         if applies:
-            yield name, EVERY, 1.0
-    yield from _in_context("match", match.scores, index)
+            yield name, EVERY, PRESENT
+    yield from _in_context("match", match.padded, index)
     if match.meaning is not None:
-        yield from _in_context("meaning", match.meaning, index)
+        yield from _in_context("meaning", np.pad(match.meaning, REACH), index)
     yield from _coverage(match)
     if not question.about_past:  # a later statement may have overtaken an earlier one
-        lateness = np.arange(len(index), dtype=np.float32) * (1 / len(index))
-        yield "late", EVERY, lateness
-        yield "late_match", EVERY, lateness * match.scores
+        yield "late", EVERY, index.places.values * (1 / len(index))
     recent = min(len(index), len(_RECENCY))
     yield "just_said", slice(-recent, None), _RECENCY[-recent:]
     if match.speakers:
@@ -109,13 +107,14 @@ def second_signals(match: Match, seeds: Seeds) -> Iterator[Signal]:
         yield "shared_rare_term_later", linked_rows, strength * (linked_rows > seeds[0][0])
 
 
-def _in_context(name: str, scores: np.ndarray, index: PassageIndex) -> Iterator[Signal]:
+def _in_context(name: str, padded: np.ndarray, index: PassageIndex) -> Iterator[Signal]:
     """A score, and what it says of the rows nearby, of the rest of the turn and of the session."""
+    scores = padded[REACH:-REACH]
     yield name, EVERY, scores
-    yield f"after_{name}", slice(1, None), scores[:-1]
-    yield f"before_{name}", slice(-1), scores[1:]
-    yield f"two_after_{name}", slice(2, None), scores[:-2]
-    yield f"two_before_{name}", slice(-2), scores[2:]
+    yield f"after_{name}", EVERY, padded[1:-3]
+    yield f"before_{name}", EVERY, padded[3:-1]
+    yield f"two_after_{name}", EVERY, padded[:-4]
+    yield f"two_before_{name}", EVERY, padded[4:]
     if len(index.turn_starts) < len(index):
         starts, sizes = _runs(index.turn_starts, len(index))
         best = np.maximum.reduceat(scores, starts)
@@ -134,33 +133,28 @@ def _in_context(name: str, scores: np.ndarray, index: PassageIndex) -> Iterator[
 
 def _coverage(match: Match) -> Iterator[Signal]:
     """How much of the question a row has, with its neighbours and with its session."""
-    index, bits = match.index, match.bit_array
-    nearby = bits.copy()
-    nearby[1:] |= bits[:-1]
-    nearby[2:] |= bits[:-2]
-    nearby[:-1] |= bits[1:]
+    index, bits, padded = match.index, match.bit_array, match.padded_bits
+    nearby = bits | padded[:-4]
+    nearby |= padded[1:-3]
+    nearby |= padded[3:-1]
     yield "nearby_coverage", EVERY, match.shares.take(nearby)
     # A row with nearly every word of the question is wanted whoever wrote it, and however long.
     rows = (match.scores > _STRONG_MATCH).nonzero()[0]
-    covered = match.shares.take(bits[rows]) * match.tracked_share
-    yield "strong_match", rows, (match.scores[rows] - _STRONG_MATCH) / (1 - _STRONG_MATCH) * covered
-    yield "full_coverage", rows, covered**3
+    covered = match.shares.take(bits[rows]) * match.scores[rows]
+    yield "full_match", rows, covered * covered * match.tracked_share**2
     if len(index.session_starts) > 1:
         starts, sizes = _runs(index.session_starts, len(index))
         covered = match.shares.take(np.bitwise_or.reduceat(bits, starts))
         yield "session_coverage", EVERY, covered.repeat(sizes)
-    # A topic is explained where it is raised; the rows after that only comment on it.
-    returns = (match.hits[1:] - match.hits[:-1] > _TOPIC_SPAN).nonzero()[0] + 1
-    yield "raises_topic", match.hits[returns], match.hit_shares[returns]
 
 
 def _speakers(match: Match) -> Iterator[Signal]:
     index = match.index
     for place, speaker in enumerate(match.speakers):
         rows = np.array(index.rows_by_speaker[speaker])
-        yield "named_speaker", rows, 1.0
+        yield "named_speaker", rows, PRESENT
         if not place:
-            yield "first_named_speaker", rows, 1.0
+            yield "first_named_speaker", rows, PRESENT
     for term in match.speaker_terms:
         if term in index.words.rows:
             yield "mentions_speaker", np.array(index.words.rows[term]), index.words.idf(term) / 3

@@ -146,14 +146,12 @@ def order_log(*results):
     return memory
 
 
-def test_a_record_is_sent_compactly_with_its_keys_and_facts():
+def test_a_line_of_fields_carries_the_facts_that_it_states():
     items = [{"item_id": f"SK{n}4410", "colour": "dark green", "price": 137 + n} for n in (1, 2)]
     memory = order_log({"order_id": "W88213", "note": "Leave it next door. " * 4, "items": items})
     first = next(memory.recall("Go ahead."))
-    assert first.text.startswith("get_order: W88213: items SK14410")
-    assert "SK24410" in first.text
-    assert "next door" not in first.text
     assert {"SK14410", "SK24410"} <= {fact.object for fact in first.facts}
+    assert not any("green" in fact.object or "door" in fact.object for fact in first.facts)
 
 
 def test_a_superseded_field_is_left_out():
