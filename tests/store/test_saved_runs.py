@@ -154,9 +154,9 @@ def test_runs_under_different_protocols_are_not_compared():
 def test_saving_listing_comparing_and_deleting_on_the_command_line(memdash):
     memdash("run", OUTAGE, "--memory", "graph")
     assert not runs_path().exists()
-    printed = memdash("run", OUTAGE, "--memory", "graph", "--save", "--json")[1]
+    printed = memdash("run", OUTAGE, "--memory", "graph", "--save", "--json", "--no-ladder")[1]
     memdash("run", OUTAGE, "--memory", "graph", "--budget", 16, "--save", "--title", "[b]Tight")
-    assert memdash("runs", 1, "--json")[1] == printed
+    assert json.loads(memdash("runs", 1, "--json")[1]) | {"ladder": []} == json.loads(printed)
     assert "[b]Tight" in memdash("runs")[1]
     changes = json.loads(memdash("runs", 1, 2, "--json")[1])["changes"]
     assert changes[0]["change"] == "worse"
