@@ -3,7 +3,7 @@
 import streamlit as st
 
 from memdash import api
-from memdash.scenario.receipt import counted
+from memdash.english.counts import counted
 from memdash.scenario.suggest import without_probes
 from memdash.ui import contexts, state, transcript, widgets
 from memdash.ui.cache import cached

@@ -1,6 +1,5 @@
 """Where the evidence sits in each prompt, beside what was published about position."""
 
-import pandas as pd
 import streamlit as st
 
 from memdash.report.position import depths as position
@@ -36,6 +35,6 @@ with theirs:
 if placed:
     st.dataframe(position.summary_rows(placed, run), hide_index=True)
     with st.expander("Every line of evidence"):
-        table = pd.DataFrame(position.placement_rows(placed, run))
+        table = position.placement_rows(placed, run)
         st.dataframe(table, hide_index=True)
         widgets.download_csv(table, "position.csv")

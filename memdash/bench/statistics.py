@@ -93,7 +93,7 @@ def sign_test(wins: int, losses: int) -> float:
     return min(1.0, 2 * tail / (1 << trials))
 
 
-def compare(pairs: Iterable[tuple[str, bool, bool]], seed: int = 0) -> Comparison:
+def compare(pairs: Iterable[tuple[str, bool, bool]]) -> Comparison:
     """Compare two memories from (conversation, first was right, second was right) rows.
 
     Questions on one conversation rise and fall together, so whole conversations are resampled
@@ -107,7 +107,7 @@ def compare(pairs: Iterable[tuple[str, bool, bool]], seed: int = 0) -> Compariso
     exact = sign_test(wins, losses)
     if len(margins) < BOOTSTRAP_CONVERSATIONS:
         return Comparison(wins, ties, losses, exact, "exact")
-    resampled, interval = _bootstrap(list(margins.values()), seed)
+    resampled, interval = _bootstrap(list(margins.values()))
     # Four wins and no losses almost never resample to zero, yet a coin does that one time in
     # eight. The bootstrap may therefore add doubt, and never removes any.
     return Comparison(wins, ties, losses, max(exact, resampled), "bootstrap", interval)
@@ -123,13 +123,13 @@ def percentile(values: Sequence[float], share: float) -> float:
     return low + (high - low) * part
 
 
-def _bootstrap(groups: Sequence[Sequence[int]], seed: int) -> tuple[float, tuple[float, float]]:
+def _bootstrap(groups: Sequence[Sequence[int]]) -> tuple[float, tuple[float, float]]:
     import numpy as np
 
     # Conversations with the same margin and size are interchangeable, so draw counts of each kind.
     totals = [(sum(group), len(group)) for group in groups]
     kinds, counts = np.unique(totals, axis=0, return_counts=True)
-    draws = np.random.default_rng(seed).multinomial(len(groups), counts / len(groups), _RESAMPLES)
+    draws = np.random.default_rng(0).multinomial(len(groups), counts / len(groups), _RESAMPLES)
     margins, sizes = (draws @ kinds).T
     differences = margins / sizes
     low, high = np.quantile(differences, [ALPHA / 2, 1 - ALPHA / 2])

@@ -29,14 +29,12 @@ class CompactionMemory:
         self._options = options
         self._summary: list[Entry] = []
         self._recent: list[Turn] = []
-        self._recent_lines: list[Line] = []
         self._prompt = Prompt(options.count_tokens)
         self.compacted_at: list[int] = []  # turn numbers
 
     def observe(self, turn: Turn) -> None:
         self._recent.append(turn)
-        self._recent_lines.append(Line.of(turn))
-        self._prompt.append(self._recent_lines[-1])
+        self._prompt.append(Line.of(turn))
         if self._prompt.tokens > self._options.budget:
             self.compacted_at.append(turn.number)
             self._compact()
@@ -55,26 +53,26 @@ class CompactionMemory:
 
     def _compact(self) -> None:
         options, budget = self._options, self._options.budget
-        cut = self._first_to_stay()
-        old, old_lines = self._recent[:cut], self._recent_lines[:cut]
-        del self._recent[:cut], self._recent_lines[:cut]
+        recent = list(map(Line.of, self._recent))
+        cut = self._first_to_stay(recent)
+        old, self._recent = self._recent[:cut], self._recent[cut:]
 
-        room = min(int(budget * _SUMMARY_SHARE), budget - self._size(self._recent_lines) - _JOIN)
+        room = min(int(budget * _SUMMARY_SHARE), budget - self._size(recent[cut:]) - _JOIN)
         entries = [*self._summary, *(entry_of(turn, room, options) for turn in old)]
         try:
             if options.summariser and room > 0:
-                lines = [*(entry.line for entry in self._summary), *old_lines]
+                lines = [*(entry.line for entry in self._summary), *recent[:cut]]
                 written = options.summariser.summarise([line.snippet.text for line in lines], room)
                 entries = attribute(written, lines) or entries
         finally:
             # The rules stand in for a model that failed, and trim one that wrote too much.
             self._summary = condense(entries, room, options)
-            kept = (*(entry.line for entry in self._summary), *self._recent_lines)
+            kept = (*(entry.line for entry in self._summary), *recent[cut:])
             self._prompt = Prompt(options.count_tokens, kept)
 
-    def _first_to_stay(self) -> int:
+    def _first_to_stay(self, lines: Sequence[Line]) -> int:
         """The newest turn stays whole unless it would squeeze the summary out."""
-        lines, budget = self._recent_lines, self._options.budget
+        budget = self._options.budget
         if self._size(lines[-1:]) > budget * (1 - _SUMMARY_SHARE):
             return len(lines)
         staying = Prompt(self._options.count_tokens, lines)

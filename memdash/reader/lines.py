@@ -95,7 +95,8 @@ def parse_line(text: str, index: OptionIndex) -> Line:
         spans = list(index.find(words))
         if own:
             firsts = [at for at, word in enumerate(words) if word.lower in english.FIRST_PERSON]
-            spans = sorted(spans + [Span(own, at, at + 1) for at in firsts[:1]], key=_start)
+            spans += [Span(own, at, at + 1) for at in firsts[:1]]
+            spans.sort(key=lambda span: span.start)
         if spans:
             opens_bare = opens_bare or (not all_words and _is_bare(words, spans[0]))
             mentions += _mentions(spans, words, asks)
@@ -164,10 +165,6 @@ def as_reply(line: Line, asked: Line) -> Line:
 def _is_question(sentence: str) -> bool:
     ending = sentence.rstrip("\"'”)*")[-1:]
     return ending in ("?", "？") or (ending not in ".!" and bool(_QUESTION_OPENING.match(sentence)))
-
-
-def _start(span: Span) -> int:
-    return span.start
 
 
 def _mentions(spans: list[Span], words: list[Word], asked: bool) -> Iterator[Mention]:

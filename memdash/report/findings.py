@@ -6,6 +6,7 @@ from typing import NamedTuple
 from memdash.bench.evidence import Evidence
 from memdash.bench.run import Outcome, Run, Spec
 from memdash.bench.statistics import Comparison
+from memdash.english.counts import counted
 from memdash.report.budget import budget_warnings
 from memdash.report.overflow import Overflow
 from memdash.report.style import label, shorten
@@ -21,7 +22,6 @@ from memdash.report.summary import (
     summarise,
 )
 from memdash.scenario.bundled import bundled_agent_logs, bundled_scenarios
-from memdash.scenario.receipt import counted
 from memdash.scenario.suggest import without_probes
 
 _WORTH_SAYING = 0.1  # of the questions

@@ -5,9 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from memdash.bench.context import arrange
-from memdash.core import TokenCounter
-from memdash.memories.history import HistoryMemory
-from memdash.memories.options import MemoryOptions
+from memdash.core import Snippet, TokenCounter
 from memdash.scenario.model import Scenario
 
 
@@ -26,13 +24,8 @@ def overflows(
 
 
 def _first_too_long(scenario: Scenario, limit: int, count_tokens: TokenCounter) -> int | None:
-    history = HistoryMemory(MemoryOptions(system=scenario.system))
-    for turn in scenario.turns:
-        history.observe(turn)
-    everything = list(history.contents())
-
     def too_long(number: int, *question: str) -> bool:
-        seen = (snippet for snippet in everything if max(snippet.sources, default=0) <= number)
+        seen = (Snippet.of(turn) for turn in scenario.turns if turn.number <= number)
         lines = arrange(seen, scenario.turn_by_number).lines
         return count_tokens("\n".join((*lines, *question))) > limit
 

@@ -180,21 +180,6 @@ def latency_rows(run: Run) -> list[Row]:
     ]
 
 
-def accuracy_figures(run: Run) -> dict[str, list[tuple[str, ...]]]:
-    """For each memory, (value, captions…) for its rates and its tokens."""
-    measures = scored_measures(run)
-    counting = "(counted)" if run.spec.tokenizer else "(estimate)"
-    figures: dict[str, list[tuple[str, ...]]] = {}
-    for memory, summary in summarise(run).items():
-        rates = {MEASURES[measure]: summary.rate(measure) for measure in measures}
-        figures[memory] = [
-            (rate.percent, name, f"{rate.hits:,} of {rate.total:,}", f"({interval_text(rate)})")
-            for name, rate in rates.items()
-        ]
-        figures[memory].append((f"{summary.tokens:,.0f}", "Tokens", "a question", counting))
-    return figures
-
-
 def speed_figures(run: Run) -> dict[str, list[tuple[str, ...]]]:
     """For each memory, (value, captions…) for its tokens and its times."""
     return {

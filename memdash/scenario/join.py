@@ -9,10 +9,9 @@ from itertools import accumulate
 
 from memdash.core import MemdashError, Turn
 from memdash.scenario import limits
-from memdash.scenario.draft import NO_TEXT
 from memdash.scenario.edit import renumbered
 from memdash.scenario.model import FactLabel, Query, Scenario
-from memdash.scenario.receipt import quoted
+from memdash.scenario.receipt import NO_TEXT, quoted
 
 _RANGE = re.compile(r" *([0-9]{1,9})(?:-([0-9]{1,9}))? *")
 _Timed = tuple[datetime, Turn | Query, FactLabel | None]

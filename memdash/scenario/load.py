@@ -27,15 +27,6 @@ from memdash.scenario.syntax.members import NO_CONVERSATION, Member, worth_readi
 from memdash.scenario.syntax.record import NoConversationError, Record
 from memdash.scenario.syntax.workbook import workbook_records
 
-__all__ = [
-    "Imported",
-    "load_bytes",
-    "load_files",
-    "load_path",
-    "parse_scenario",
-    "with_distinct_names",
-]
-
 _TABLES = ("Excel", "CSV", "TSV")
 
 

@@ -7,11 +7,9 @@ from dataclasses import replace
 from memdash.scenario.model import Scenario
 
 
-def with_distinct_names(
-    scenarios: Iterable[Scenario], taken: Iterable[str] = ()
-) -> tuple[Scenario, ...]:
+def with_distinct_names(scenarios: Iterable[Scenario]) -> tuple[Scenario, ...]:
     """The same scenarios, with a name that is already in use changed to `name (2)` and so on."""
-    used = set(taken)
+    used: set[str] = set()
     copies: Counter[str] = Counter()
     distinct = []
     for scenario in scenarios:

@@ -1,7 +1,7 @@
 """What an import kept, what it left out and why."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -44,12 +44,6 @@ class Receipt:
 
     def to_document(self) -> dict[str, Any]:
         return {**vars(self), "left_out": dict(self.left_out), "warnings": list(self.warnings)}
-
-    @classmethod
-    def from_document(cls, document: Mapping[str, Any]) -> "Receipt":
-        """The reverse of `to_document`."""
-        left_out, warnings = tuple(document["left_out"].items()), tuple(document["warnings"])
-        return cls(**{**document, "left_out": left_out, "warnings": warnings})
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from pathlib import Path
 import streamlit as st
 
 from memdash.bench.run import Outcome, Spec
+from memdash.english.counts import counted
 from memdash.report.tables import (
     EVIDENCE_ONLY,
     NOT_SCORED,
@@ -19,7 +20,6 @@ from memdash.report.tables import (
 from memdash.scenario.hindsight import TOOL_ARGUMENT
 from memdash.scenario.model import Query, Scenario
 from memdash.scenario.needs import places
-from memdash.scenario.receipt import counted
 from memdash.ui.widgets import card_grid, memory_heading
 
 # A longer context folds away all but its marked lines and its end, to keep the evidence in view.

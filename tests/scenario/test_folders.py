@@ -8,7 +8,6 @@ import pytest
 from memdash.core import MemdashError
 from memdash.scenario import limits
 from memdash.scenario.load import load_files, load_path
-from memdash.scenario.receipt import Receipt
 
 CHAT = "Ana: We ship on Friday.\nBo: Fine.\nAna: Good.\n"
 
@@ -44,7 +43,6 @@ def test_a_folder_is_read_at_any_depth_in_order_with_one_receipt(tmp_path):
     assert dict(imported.receipt.left_out)["files that hold no conversation"] == 3
     assert any("broken.json" in warning for warning in imported.receipt.warnings)
     assert shares == sorted(shares) and len(set(shares)) > 3 and shares[-1] == 1
-    assert Receipt.from_document(imported.receipt.to_document()) == imported.receipt
 
 
 def test_links_and_pipes_are_not_read(tmp_path):

@@ -6,7 +6,7 @@ import pytest
 from memdash.core import MemdashError
 from memdash.scenario.bundled import bundled_scenarios
 from memdash.scenario.dates import day_comes_first, read_time
-from memdash.scenario.load import load_bytes, load_path, parse_scenario, with_distinct_names
+from memdash.scenario.load import load_bytes, load_path, parse_scenario
 from memdash.scenario.write import to_document
 
 FACT = {"speaker": "Ana", "text": "Billing is with Team Sedge.", "fact_id": "f1"}
@@ -101,7 +101,6 @@ def test_a_misspelt_or_repeated_field_is_not_passed_over_in_silence():
 def test_names_are_distinct_within_a_load_and_across_loads():
     scenarios = load([{"name": name, "turns": [CHAT]} for name in ("a", "a (2)", "a")]).scenarios
     assert [each.name for each in scenarios] == ["a", "a (2)", "a (3)"]
-    assert with_distinct_names(scenarios[:1], taken=["a"])[0].name == "a (2)"
 
 
 @pytest.mark.parametrize(

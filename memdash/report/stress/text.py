@@ -2,16 +2,12 @@
 
 from dataclasses import dataclass
 from itertools import combinations
-from typing import TYPE_CHECKING
 
 from memdash.bench.statistics import Rate
 from memdash.report.stress.data import Step, Sweep
 from memdash.report.style import label
 from memdash.report.summary import MEASURES, by_memory, is_ceiling, is_reference, paired, rate
-from memdash.report.tables import interval_text
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
+from memdash.report.tables import Row, interval_text
 
 AXES = {
     "noise": "Share of the chatter that is topical",
@@ -111,9 +107,7 @@ def headline(noise: Sweep) -> str:
     return f"As the chatter turns topical, {what} {' and '.join(moves)}."
 
 
-def table(sweeps: list[Sweep]) -> "DataFrame":
-    from pandas import DataFrame
-
+def table(sweeps: list[Sweep]) -> list[Row]:
     rows = []
     for sweep in sweeps:
         for index, step in enumerate(sweep.steps):
@@ -123,7 +117,7 @@ def table(sweeps: list[Sweep]) -> "DataFrame":
                 row |= {MEASURES[sweep.measure]: str(each), "95% interval": interval_text(each)}
                 generated = all(scenario.generated for scenario in step.run.scenarios)
                 rows.append(row | {"Conversations": "generated" if generated else "selected"})
-    return DataFrame(rows)
+    return rows
 
 
 def _changes_leader(flip: Flip, sweep: Sweep) -> bool:

@@ -3,10 +3,11 @@
 import re
 from dataclasses import replace
 
+from memdash.english.counts import counted
 from memdash.scenario.draft import Draft
 from memdash.scenario.formats.interface import Format, Json
 from memdash.scenario.model import Query, Scenario
-from memdash.scenario.receipt import Notes, counted
+from memdash.scenario.receipt import Notes
 from memdash.scenario.records import TurnRecord, validated
 
 _QUERY_TYPES = {

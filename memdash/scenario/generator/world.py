@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import cycle
 from random import Random
 
@@ -53,9 +54,8 @@ class World:
         self._spoken: set[str] = set()
         self._words: set[str] = set()
         self._numbers: set[int] = set()
-        self._topics = cycle(
-            (self._chain, self._group, self._lesson, self._chain, self._reason, self._chain)
-        )
+        lesson, reason = partial(self._remark, theme.lesson), partial(self._remark, theme.reason)
+        self._topics = cycle((self._chain, self._group, lesson, self._chain, reason, self._chain))
         self._threads: list[Iterator[_Planned]] = []
 
     def slot(self, relation: Relation, subject: str) -> Slot | None:
@@ -99,12 +99,6 @@ class World:
         subject = self._invent(relation.subject)
         for _ in range(_GROUP_SIZE):
             yield relation, subject, self._invent(relation.object)
-
-    def _lesson(self) -> Iterator[_Planned]:
-        return self._remark(self.theme.lesson)
-
-    def _reason(self) -> Iterator[_Planned]:
-        return self._remark(self.theme.reason)
 
     def _remark(self, relation: Relation) -> Iterator[_Planned]:
         recent = self.named[relation.subject][-_TRIES:]

@@ -59,7 +59,7 @@ def _supersessions(history: GraphHistory) -> None:
         return
     rows = tables.supersession_rows(history)
     _table(rows, wrapped=True)
-    widgets.download_csv(pd.DataFrame(rows), f"{_file_stem(history)}-supersessions.csv")
+    widgets.download_csv(rows, f"{_file_stem(history)}-supersessions.csv")
 
 
 def _facts(history: GraphHistory, focus: str | None) -> None:
@@ -70,7 +70,7 @@ def _facts(history: GraphHistory, focus: str | None) -> None:
     if facts:
         rows = tables.fact_rows(facts, history.scenario)
         _table(rows)
-        widgets.download_csv(pd.DataFrame(rows), f"{_file_stem(history)}-facts.csv")
+        widgets.download_csv(rows, f"{_file_stem(history)}-facts.csv")
 
 
 def _extraction(source: GraphSource) -> None:

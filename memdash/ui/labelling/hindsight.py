@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import streamlit as st
 
+from memdash.english.counts import counted
 from memdash.report.findings import NECESSARY_NOT_SUFFICIENT
 from memdash.report.style import shorten
 from memdash.report.summary import TYPE_MEANINGS
@@ -12,7 +13,6 @@ from memdash.report.tables import values_text
 from memdash.scenario.hindsight import REPLY_VALUE, TOOL_ARGUMENT, gets_hindsight, hindsight_tests
 from memdash.scenario.model import Query, Scenario
 from memdash.scenario.needs import places
-from memdash.scenario.receipt import counted
 from memdash.scenario.suggest import without_probes
 from memdash.ui import frame, state
 from memdash.ui.cache import cached

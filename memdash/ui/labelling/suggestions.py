@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import streamlit as st
 
+from memdash.english.counts import counted
 from memdash.report.style import excerpt
 from memdash.scenario.edit import Question, edited
 from memdash.scenario.model import Scenario
-from memdash.scenario.receipt import counted
 from memdash.scenario.suggest import suggested_questions
 from memdash.ui import frame, state
 from memdash.ui.cache import cached
