@@ -3,13 +3,15 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, partial
+from itertools import product
 from typing import NamedTuple
 
 from memdash.reader.conflicts import conflict_signals, may_replace
 from memdash.reader.lines import LONG_LINE, Line, Mention, as_reply, in_pieces, parse_line
 from memdash.reader.model import probability, weigh
 from memdash.reader.options import Option, OptionIndex
-from memdash.reader.question import Question, parse_question
+from memdash.reader.question import parse_question
 
 _DATE_LINE = re.compile(r"\[\d{4}-\d\d-\d\d\]")
 _LEAST_CONFLICT = 0.15
@@ -30,26 +32,16 @@ class Library:
         self.options = options
         self.index = OptionIndex(options)
         self._weights = conflict_weights
-        self._lines: dict[str, Line] = {}
-        self._replies: dict[tuple[Line, Line], Line] = {}
-        self._conflicts: dict[tuple[Line, Line], list[tuple[Mention, Mention, float]]] = {}
-        self._questions: dict[str, Question] = {}
+        self._parsed = cache(partial(parse_line, index=self.index))
+        self._as_reply = cache(as_reply)
+        self.question = cache(partial(parse_question, index=self.index))
+        self.conflicts = cache(self._conflicts)
         self._passage = Passage(self)
 
-    def question(self, text: str) -> Question:
-        if text not in self._questions:
-            self._questions[text] = parse_question(text, self.index)
-        return self._questions[text]
-
     def line(self, text: str, previous: Line | None) -> Line:
-        line = self._lines.get(text)
-        if line is None:
-            line = self._lines[text] = parse_line(text, self.index)
-        if not (previous and previous.asks and line.mentions):
-            return line
-        if (previous, line) not in self._replies:
-            self._replies[previous, line] = as_reply(line, previous)
-        return self._replies[previous, line]
+        line = self._parsed(text)
+        is_reply = previous and previous.asks and line.mentions
+        return self._as_reply(line, previous) if is_reply else line
 
     def passage(self, texts: Sequence[str]) -> "Passage":
         """Valid until the next call: a history that has only grown is extended in place."""
@@ -59,18 +51,15 @@ class Library:
         self._passage.extend(ordered[len(self._passage.texts) :])
         return self._passage
 
-    def conflicts(self, earlier: Line, later: Line) -> list[tuple[Mention, Mention, float]]:
+    def _conflicts(self, earlier: Line, later: Line) -> list[tuple[Mention, Mention, float]]:
         """Each old value, the new one, and how likely it is that the new replaces the old."""
-        found = self._conflicts.get((earlier, later))
-        if found is None:
-            found = self._conflicts[earlier, later] = []
-            for old in earlier.mentions:
-                for new in later.mentions:
-                    if may_replace(earlier, old, new):
-                        signals = conflict_signals(earlier, old, later, new)
-                        strength = probability(weigh(signals, self._weights))
-                        if strength >= _LEAST_CONFLICT:
-                            found.append((old, new, strength))
+        found = []
+        for old, new in product(earlier.mentions, later.mentions):
+            if may_replace(earlier, old, new):
+                signals = conflict_signals(earlier, old, later, new)
+                strength = probability(weigh(signals, self._weights))
+                if strength >= _LEAST_CONFLICT:
+                    found.append((old, new, strength))
         return found
 
 
@@ -164,22 +153,20 @@ class Passage:
         return False
 
     def _successors(self, at: int) -> Iterator[tuple[Mention, Rival]]:
+        conflicts, lines = self._library.conflicts, self.lines
         for other in self.neighbours(at):
             if other > at:
-                for old, new, strength in self._library.conflicts(
-                    self.lines[at], self.lines[other]
-                ):
+                for old, new, strength in conflicts(lines[at], lines[other]):
                     # A new value fills one slot, so a better match for it elsewhere counts against.
                     best = max([strength, *(r.strength for r in self.rivals(other, new, False))])
                     if (strength := strength * strength / best) >= _LEAST_CONFLICT:
                         yield old, Rival(other, new, strength)
 
     def _forerunners(self, at: int) -> Iterator[tuple[Mention, Rival]]:
+        conflicts, lines = self._library.conflicts, self.lines
         for other in self.neighbours(at):
             if other < at:
-                for old, new, strength in self._library.conflicts(
-                    self.lines[other], self.lines[at]
-                ):
+                for old, new, strength in conflicts(lines[other], lines[at]):
                     yield new, Rival(other, old, strength)
 
 

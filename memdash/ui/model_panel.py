@@ -12,6 +12,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import streamlit as st
+from cachetools import FIFOCache
 
 from memdash.bench.run import MODEL_ROLES, Run, Spec
 from memdash.core import MemdashError
@@ -64,7 +65,7 @@ def model_run(scenarios: Sequence[Scenario], spec: Spec) -> Run | None:
     spec = replace(spec, model=endpoint.model, model_roles=roles)
     asked = repr((spec, [scenario.digest for scenario in scenarios]))
     key = hashlib.sha256(asked.encode()).hexdigest()
-    runs: dict[str, Run] = st.session_state.setdefault("model_runs", {})
+    runs: FIFOCache[str, Run] = st.session_state.setdefault("model_runs", FIFOCache(_RUNS_KEPT))
     if key not in runs:
         clicked = _wait_for_click(key, scenarios, spec, endpoint)
         try:
@@ -72,8 +73,6 @@ def model_run(scenarios: Sequence[Scenario], spec: Spec) -> Run | None:
                 run = run_benchmark(scenarios, spec, report, endpoint=endpoint if clicked else None)
         finally:
             st.session_state.pop("model_estimate", None)  # some of it may be cached by now
-        if len(runs) >= _RUNS_KEPT:
-            del runs[next(iter(runs))]
         runs[key] = run
     return runs[key]
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import accumulate
 
 from memdash.core import Turn
@@ -104,7 +105,7 @@ class _Past:
         self._folders = {_loose(folder) for value in values for folder in folders_of(value)}
         sizes = (len(turn.speaker) + len(self._seen.bodies[turn.number]) + 3 for turn in turns)
         self._starts = dict(zip(self._turns, accumulate(sizes, initial=0), strict=False))
-        self._defined_at: dict[str, int | None] = {}
+        self._defined_at = cache(self._definition)
 
     def test(self, exchange: Exchange, reply: Turn, used: list[Value], kind: str) -> Query | None:
         if not used:
@@ -151,17 +152,14 @@ class _Past:
         if _loose(value.text) in self._folders:  # a package's name is in every path of its project
             return False
         # A library's names are known to any agent. Those of this project are defined in the log.
-        if (defined := self._definition(value.text)) and defined < asked_at:
+        if (defined := self._defined_at(value.text)) and defined < asked_at:
             return True
         parts = len(value.text.strip("_").split("_"))
         return not own and parts >= (2 if source.role == "user" else _LONG_SYMBOL_PARTS)
 
     def _definition(self, symbol: str) -> int | None:
-        if symbol not in self._defined_at:
-            turns = self._seen.turns_with(symbol)
-            defining = (n for n in turns if _defines(self._seen.bodies[n], symbol))
-            self._defined_at[symbol] = next(defining, None)
-        return self._defined_at[symbol]
+        turns = self._seen.turns_with(symbol)
+        return next((n for n in turns if _defines(self._seen.bodies[n], symbol)), None)
 
 
 def _surest(remembered: list[tuple[Value, int]]) -> dict[str, int]:

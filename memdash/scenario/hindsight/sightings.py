@@ -4,6 +4,7 @@ import string
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache
 
 from memdash.core import Turn
 from memdash.scenario.needs import holds
@@ -25,7 +26,7 @@ class Sightings:
                 found |= _words(body.replace("\\n", " ").replace("\\t", " "))
             for word in found & wanted:
                 self._with_word[word].append(number)
-        self._with_value: dict[str, list[int]] = {}
+        self.turns_with = cache(self._turns_with)
 
     def before(self, value: str, number: int) -> tuple[int, int] | None:
         """The first and the last turn before `number` that hold the value, if any does."""
@@ -33,11 +34,9 @@ class Sightings:
         count = bisect_left(turns, number)
         return (turns[0], turns[count - 1]) if count else None
 
-    def turns_with(self, value: str) -> list[int]:
-        if value not in self._with_value:
-            rarest = min((self._with_word[word] for word in _words(value)), key=len, default=[])
-            self._with_value[value] = [n for n in rarest if holds(self.bodies[n], value)]
-        return self._with_value[value]
+    def _turns_with(self, value: str) -> list[int]:
+        rarest = min((self._with_word[word] for word in _words(value)), key=len, default=[])
+        return [number for number in rarest if holds(self.bodies[number], value)]
 
 
 def _words(text: str) -> set[bytes]:
