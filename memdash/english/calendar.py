@@ -8,3 +8,4 @@ WEEKDAYS = tuple("monday tuesday wednesday thursday friday saturday sunday".spli
 MONTH_NUMBERS = {
     name: number for number, month in enumerate(MONTHS, 1) for name in (month, month[:3])
 } | {"sept": 9}
+MONTH = "|".join(MONTH_NUMBERS)  # a pattern for any of them

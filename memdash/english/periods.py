@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from dateutil.relativedelta import relativedelta
 
-from memdash.english.calendar import MONTH_NUMBERS, MONTHS, WEEKDAYS
+from memdash.english.calendar import MONTH, MONTH_NUMBERS, MONTHS, WEEKDAYS
 from memdash.english.numbers import SMALL_NUMBERS
 
 _UNITS = {
@@ -29,7 +29,6 @@ _UNIT = "|".join(_UNITS)
 _SMALL = "|".join(SMALL_NUMBERS)
 _ROUGH, _NEAR_DAY = ("|".join(map(re.escape, each)) for each in (_ROUGH_COUNTS, _DAYS_FROM_TODAY))
 _COUNT = rf"\d{{1,3}}|(?:{_SMALL})(?:[ -](?:{_SMALL}))?|{_ROUGH}"
-_MONTH = "|".join(MONTH_NUMBERS)
 _WHOLE_MONTH = "|".join(month for month in MONTHS if month != "may")
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _PHRASE = re.compile(
@@ -38,7 +37,7 @@ _PHRASE = re.compile(
     |(?P<within>in[ ])?(?P<count>{_COUNT})
         [ ](?P<unit>{_UNIT})s?(?(within)|[ ](?P<way>ago|back|from[ ](?:now|today)))
     |(?P<step>last|next)[ ](?P<what>{_UNIT}|{"|".join(WEEKDAYS)}|{"|".join(MONTHS)})
-    |(?P<dated>{_DAY}[ ](?:of[ ])?(?:{_MONTH})|(?:{_MONTH})\.?[ ]{_DAY}|{_WHOLE_MONTH}
+    |(?P<dated>{_DAY}[ ](?:of[ ])?(?:{MONTH})|(?:{MONTH})\.?[ ]{_DAY}|{_WHOLE_MONTH}
         |(?<=[ ])(?-i:May))\b(?:,?[ ](?P<of_year>\d{{4}}))?
     |(?P<year>(?:19|20)\d\d)(?![-.,:/]\d)
     |(?P<weekday>{"|".join(WEEKDAYS)}))\b""",

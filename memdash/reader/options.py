@@ -6,14 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from memdash.english.calendar import MONTH
 from memdash.reader.english import any_of, root
 from memdash.reader.spelling import mention_keys, tokens
 from memdash.reader.words import Word, split_words, terms_of
 
-MONTH = (
-    "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
-    "|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
-)
 # The first that fits. Matched against the value's tokens.
 _KINDS = {
     "money": re.compile(r"[$£€¥₹]|\d (?:k )?(?:usd|eur|gbp|dollars?|euros?|pounds?|cents?)\b"),

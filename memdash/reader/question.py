@@ -4,9 +4,10 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
+from memdash.english.calendar import MONTH
 from memdash.english.plurals import is_plural
 from memdash.reader import english
-from memdash.reader.options import MONTH, NAMES, Option, OptionIndex, Span
+from memdash.reader.options import NAMES, Option, OptionIndex, Span
 from memdash.reader.wants import Want, want
 from memdash.reader.words import Word, joined, pairs_of, split_words, terms_of
 from memdash.text import sentences

@@ -12,18 +12,8 @@ from memdash.report.summary import is_ceiling, paired, ranking, scored_measures,
 _OUTCOME_FIELDS = (
     *("scenario", "memory", "turn", "question", "query_type", "context", "tokens", "latency_ms"),
     *("evidence_found", "answer", "correct", "cause", "ground_truth", "unanswerable", "lucky"),
-    *(
-        "suggested",
-        "generated",
-        "f1",
-        "error",
-        "evidence_share",
-        "needs",
-        "missing",
-        "distance",
-        "aside",
-        "context_tokens",
-    ),
+    *("suggested", "generated", "f1", "error", "evidence_share", "needs", "missing", "distance"),
+    *("aside", "context_tokens"),
 )
 _RATE_NAMES = {"evidence": "evidence_found"}
 

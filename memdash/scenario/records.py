@@ -85,16 +85,19 @@ def _aliases(value: object) -> dict[str, str]:
     return {_text(alias): _text(name) for alias, name in (value or {}).items()}
 
 
+def literal(text: str) -> object:
+    """The value that a text spells in JSON or, as pandas writes lists, in Python; else the text."""
+    for read in (json.loads, ast.literal_eval):
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            return read(text.strip())
+    return text
+
+
 def _structure(value: object) -> object:
     """A list or an object, also where a spreadsheet's cell holds it as JSON or as pandas does."""
     if not isinstance(value, str):
         return None if isinstance(value, float) and math.isnan(value) else value
-    if not value.lstrip().startswith(("[", "{")):
-        return value.strip() or None
-    for read in (json.loads, ast.literal_eval):
-        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            return read(value.strip())
-    return value
+    return literal(value) if value.lstrip().startswith(("[", "{")) else value.strip() or None
 
 
 def _listed(value: object) -> list[Any]:
@@ -138,14 +141,18 @@ def _json(value: object) -> str:
     return encodable(json.dumps(value, ensure_ascii=False, default=str, skipkeys=True))
 
 
+def json_or_text(text: str) -> Any:
+    """The value that a text holds as JSON, or else the text itself."""
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return text
+
+
 def arguments_text(arguments: object) -> str:
     """A call's arguments as `Call` holds them: JSON spelled one way, or else the text as it is."""
     if isinstance(arguments, str):
-        try:
-            decoded = json.loads(arguments or "{}")
-        except (ValueError, RecursionError):
-            decoded = None
-        if not isinstance(decoded, dict):
+        if not isinstance(decoded := json_or_text(arguments or "{}"), dict):
             return encodable(arguments)
         arguments = decoded
     return _json({} if arguments is None else arguments)
@@ -160,10 +167,8 @@ def _calls(value: object) -> tuple[Call, ...]:
     calls = []
     for call in _listed(value):
         named = with_field_names(call) if isinstance(call, dict) else {}
-        if not (name := _optional_text(named.pop("name", None))) or named.keys() - {
-            "arguments",
-            "id",
-        }:
+        name = _optional_text(named.pop("name", None))
+        if not name or named.keys() - {"arguments", "id"}:
             raise ValueError(
                 f"holds {quoted(call)}. Write it like "
                 '[{"name": "get_order", "arguments": {"id": "A-17"}}]'

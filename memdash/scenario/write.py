@@ -8,6 +8,7 @@ from typing import Any
 from memdash.core import EPISODE_FIELDS, Call, Turn
 from memdash.scenario.model import FactLabel, Query, Scenario
 from memdash.scenario.parse import FORMAT_VERSION
+from memdash.scenario.records import json_or_text
 
 # A release that reads only format 1 would drop these, so it is made to ask for an upgrade.
 _NEW_FIELDS = frozenset(
@@ -75,10 +76,7 @@ def _turn(turn: Turn, label: FactLabel | None) -> dict[str, Any]:
 
 def _call(call: Call) -> dict[str, Any]:
     """Arguments are an object, unless they are free text."""
-    try:
-        arguments = json.loads(call.arguments)
-    except (ValueError, RecursionError):
-        arguments = None
+    arguments = json_or_text(call.arguments)
     return {
         "name": call.name,
         "arguments": arguments if isinstance(arguments, dict) else call.arguments,

@@ -51,13 +51,8 @@ def _add(draft: Draft, message: Json) -> None:
     usage = usage_of(message.get("models_usage"))
     if kind in ("ToolCallExecutionEvent", "FunctionExecutionResultMessage"):
         for result in message["content"]:
-            add_message(
-                draft,
-                "tool",
-                result["content"],
-                result.get("name") or draft.tool_name(result.get("call_id")),
-                at,
-            )
+            tool = result.get("name") or draft.tool_name(result.get("call_id"))
+            add_message(draft, "tool", result["content"], tool, at)
     elif kind in ("ToolCallRequestEvent", "AssistantMessage") and isinstance(content, list):
         calls = [call_of(draft, call) for call in objects(content, "tool call")]
         _say(draft, message.get("source") or "assistant", "", at, calls, usage)

@@ -6,7 +6,7 @@ from typing import Any
 from memdash.scenario.draft import Draft
 from memdash.scenario.formats.branches import branch, leaves
 from memdash.scenario.formats.content import add_message, kind_of
-from memdash.scenario.formats.interface import Format, Json, first_of, objects
+from memdash.scenario.formats.interface import Format, Json, as_list, first_of, objects
 from memdash.scenario.model import Scenario
 from memdash.scenario.receipt import MEDIA, Notes
 
@@ -25,7 +25,7 @@ def _read(record: Json, name: str, notes: Notes) -> Scenario:
             if each.get("extracted_content")
         ]
         notes.leave_out(MEDIA, len(message.get("files") or []))
-        content = [*(blocks if isinstance(blocks, list) else [blocks]), *attached]
+        content = [*as_list(blocks), *attached]
         at, model = message.get("created_at"), record.get("model")
         for request in _by_request(map(_readable, content)):
             add_message(draft, message["sender"], request, at=at, model=model)

@@ -7,7 +7,7 @@ from typing import Any
 
 from memdash.core import MemdashError
 from memdash.scenario.formats.content import kind_of
-from memdash.scenario.formats.interface import Json, first_of, session_title
+from memdash.scenario.formats.interface import Json, as_list, first_of, session_title
 from memdash.scenario.receipt import Notes
 from memdash.scenario.syntax.record import Record
 
@@ -24,8 +24,7 @@ class _Thread:
 
 
 def blocks_of(line: Json) -> list[Any]:
-    content = line["message"].get("content")
-    return content if isinstance(content, list) else [content]
+    return as_list(line["message"].get("content"))
 
 
 def has_results(line: Json) -> bool:

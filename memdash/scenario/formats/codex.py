@@ -8,7 +8,7 @@ from typing import Any
 from memdash.core import Usage
 from memdash.scenario.draft import Draft
 from memdash.scenario.formats.content import add_message, is_call, kind_of, text_of
-from memdash.scenario.formats.interface import Format, Json, first_of, session_title
+from memdash.scenario.formats.interface import Format, Json, as_list, first_of, session_title
 from memdash.scenario.formats.usage import count, usage_of
 from memdash.scenario.model import Scenario
 from memdash.scenario.receipt import Notes
@@ -165,9 +165,7 @@ class _Session:
             self.messages[-1].results.append((item | {"type": "call_output", "output": output}, at))
         elif role == "assistant" or kind == "reasoning" or is_call(item):
             blocks = item["content"] if role else [item]
-            self._open_reply(is_call(item), at).blocks += (
-                blocks if isinstance(blocks, list) else [blocks]
-            )
+            self._open_reply(is_call(item), at).blocks += as_list(blocks)
         elif role in ("developer", "system"):
             self._draft.say("system", text_of(item["content"], self._draft.notes))
         elif role == "user" or kind == "agent_message":
@@ -187,7 +185,7 @@ class _Session:
 
     def _user_message(self, content: Any, at: object) -> None:
         typed = []
-        for block in content if isinstance(content, list) else [content]:
+        for block in as_list(content):
             text = str(block.get("text") if isinstance(block, dict) else block)
             if _INSTRUCTIONS.match(text):
                 self._draft.say("system", text)

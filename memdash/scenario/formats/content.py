@@ -6,7 +6,7 @@ from typing import Any
 
 from memdash.core import Call, Usage
 from memdash.scenario.draft import SUMMARIES, Draft, role_of
-from memdash.scenario.formats.interface import Json, first_of
+from memdash.scenario.formats.interface import Json, as_list, first_of
 from memdash.scenario.receipt import MEDIA, Notes
 
 REASONING = "reasoning blocks"
@@ -34,7 +34,7 @@ def add_message(
 
     `calls` are tool calls in any API's form, for messages that hold them beside their content.
     """
-    blocks = content if isinstance(content, list) else [content]
+    blocks = as_list(content)
     results = [block for block in blocks if is_result(block)]
     if role_of(role) == "tool" and not results:
         draft.tool_result(result_text(content, draft.notes), speaker, at)
@@ -79,7 +79,7 @@ def call_of(draft: Draft, call: Json) -> Call:
 
 def result_text(result: Any, notes: Notes) -> str:
     """What a tool returned: the text of its blocks, or else its value as JSON."""
-    blocks = result if isinstance(result, list) else [result]
+    blocks = as_list(result)
     if not any(map(_is_block, blocks)):
         return as_text(result)
     return text_of([b if _is_block(b) else as_text(b) for b in blocks], notes)
@@ -87,7 +87,7 @@ def result_text(result: Any, notes: Notes) -> str:
 
 def text_of(content: Any, notes: Notes) -> str:
     text = ""
-    for block in content if isinstance(content, list) else [content]:
+    for block in as_list(content):
         piece = _visible(block, notes)
         # Blocks are paragraphs, unless a citation split one sentence into several.
         runs_on = not (text and piece) or text[-1].isspace() or piece[0] in " \n.,;:"

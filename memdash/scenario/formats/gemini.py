@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, TypeGuard
 
 from memdash.scenario.formats import openai
-from memdash.scenario.formats.interface import Json, first_of, gather_messages, holds
+from memdash.scenario.formats.interface import Json, as_list, first_of, gather_messages, holds
 from memdash.scenario.receipt import Notes
 from memdash.scenario.syntax.record import Record
 
@@ -45,8 +45,7 @@ def _block(part: Json) -> Json:
 
 def _messages(contents: Any) -> list[Any]:
     """The SDKs also take one content, or plain text, in place of a list of contents."""
-    listed = contents if isinstance(contents, list) else [contents]
-    whole = ({"parts": [each]} if isinstance(each, str) else each for each in listed)
+    whole = ({"parts": [each]} if isinstance(each, str) else each for each in as_list(contents))
     return [as_message(each) if _has_parts(each) else each for each in whole]
 
 
@@ -113,7 +112,7 @@ def as_openai(record: Json) -> Json:
 def _declarations(tools: Any) -> list[Any]:
     """One of Gemini's tools may declare many functions."""
     found = []
-    for tool in tools if isinstance(tools, list) else [tools]:
+    for tool in as_list(tools):
         keys = ("functionDeclarations", "function_declarations")
         functions = first_of(tool, *keys) if isinstance(tool, dict) else None
         found += functions if isinstance(functions, list) else [tool]

@@ -42,6 +42,11 @@ def first_of(record: Json, *keys: str) -> Any:
     return next((record[key] for key in keys if record.get(key)), None)
 
 
+def as_list(value: Any) -> list[Any]:
+    """The value if it is a list, and else a list of that one value."""
+    return value if isinstance(value, list) else [value]
+
+
 def title_of(record: Json) -> Any:
     return first_of(record, "title", "name", *THREAD_KEYS, "id")
 

@@ -9,7 +9,7 @@ from memdash.scenario import limits
 from memdash.scenario.draft import role_of
 from memdash.scenario.formats import gemini, langchain, openai
 from memdash.scenario.formats.content import as_text, kind_of
-from memdash.scenario.formats.interface import Format, Json, first_of
+from memdash.scenario.formats.interface import Format, Json, as_list, first_of
 from memdash.scenario.formats.requests import Request, in_order, stitched
 from memdash.scenario.formats.usage import count, usage_of, with_cache_inside
 from memdash.scenario.model import Scenario
@@ -25,10 +25,8 @@ _NO_CONTENT = (
 def _recognises(record: Json) -> bool:
     names = {field_name(str(key)) for key in record}
     is_observation = {"trace_id", "type", "start_time"} <= names and "attributes" not in names
-    is_trace = {"id", "timestamp", "input", "output"} <= names and names & {
-        "project_id",
-        "html_path",
-    }
+    has_project = names & {"project_id", "html_path"}
+    is_trace = has_project and {"id", "timestamp", "input", "output"} <= names
     has_observations = "observations" in names and names & {"trace", "timestamp"}
     return bool(is_observation or is_trace or has_observations)
 
@@ -51,11 +49,7 @@ def _gather(records: Iterable[Record], notes: Notes) -> Iterator[Record]:
             trace = _named(value["trace"]) if isinstance(value.get("trace"), dict) else value
             traces[str(trace.get("id"))] = trace
             listed = value.get("observations") or trace.get("observations")
-            inner = (
-                (each for each in listed if isinstance(each, dict))
-                if isinstance(listed, list)
-                else ()
-            )
+            inner = (e for e in listed if isinstance(e, dict)) if isinstance(listed, list) else ()
             found = [{"trace_id": trace.get("id")} | _named(each) for each in inner]
         for each in found:  # pages and files may overlap
             observations[str(each["trace_id"]), str(each.get("id") or len(observations))] = each
@@ -141,7 +135,7 @@ def _messages(value: Any, role: str) -> list[Json]:
     """A payload holds whatever the traced code passed. What is no message is `role`'s text."""
     if value in (None, "", [], {}):
         return []
-    messages = [_message(item) for item in (value if isinstance(value, list) else [value])]
+    messages = [_message(item) for item in as_list(value)]
     if all(messages):
         return [message for message in messages if message]
     if isinstance(value, list) and all(isinstance(each, dict) for each in value):

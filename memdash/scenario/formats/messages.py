@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from memdash.core import MemdashError, Usage
 from memdash.scenario.draft import Draft, role_of
 from memdash.scenario.formats.content import REASONING, add_message, is_call, is_result, kind_of
-from memdash.scenario.formats.interface import Json, first_of, objects
+from memdash.scenario.formats.interface import Json, as_list, first_of, objects
 from memdash.scenario.formats.usage import usage_of
 from memdash.scenario.receipt import Notes
 
@@ -34,12 +34,12 @@ def _joined(items: Iterable[Json], notes: Notes) -> Iterator[Json]:
                 reply["content"].append(result)
             reply["content"].append(item)
         elif reply and kind == "message" and item.get("role") == "assistant" and _goes_on(reply):
-            reply["content"] += _blocks(item)
+            reply["content"] += as_list(_content(item))
         elif "role" in item or is_result(item):
             if reply:
                 yield reply
             is_reply = role_of(item.get("role")) == "assistant"
-            reply = item | {"content": _blocks(item)} if is_reply else None
+            reply = item | {"content": [*as_list(_content(item))]} if is_reply else None
             if not is_reply:
                 yield item if "role" in item else {"role": "tool", "content": [item]}
         elif kind == "reasoning":
@@ -60,11 +60,6 @@ def _goes_on(reply: Json) -> bool:
 def _content(message: Json) -> object:
     content = message.get("content")
     return first_of(message, "refusal", "parts", "text") if content in (None, "", []) else content
-
-
-def _blocks(message: Json) -> list[object]:
-    content = _content(message)
-    return [*content] if isinstance(content, list) else [content]
 
 
 def _add(draft: Draft, message: Json, model: object, usage: Usage | None) -> None:

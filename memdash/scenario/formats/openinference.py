@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from memdash.scenario.formats.interface import WRONG_SHAPE, Format, Json
+from memdash.scenario.formats.interface import WRONG_SHAPE, Format, Json, as_list
 from memdash.scenario.formats.requests import Request, in_order, stitched
 from memdash.scenario.formats.spans import flat_spans, gather_spans, holds_spans, indexed
 from memdash.scenario.formats.usage import count, with_cache_inside
@@ -12,6 +12,7 @@ from memdash.scenario.model import Scenario
 from memdash.scenario.receipt import Notes
 
 _MESSAGE_KEYS = ("llm.input_messages", "llm.output_messages")
+_COUNTS = ("prompt", "prompt_details.cache_read", "prompt_details.cache_write", "completion")
 _TOOL_NAME = "tool_call.function.name"
 _NO_CONTENT = (
     "no span holds a model's messages. Export the LLM spans too, and check that "
@@ -68,17 +69,7 @@ def _request(span: Json) -> Request:
         replies=_one_reply([_message(each, "assistant") for each in replies]),
         tools=[tool.get("tool.json_schema") for tool in indexed(span, "llm.tools")],
         model=span.get("llm.model_name"),
-        usage=with_cache_inside(
-            *(
-                count(span, f"llm.token_count.{name}")
-                for name in (
-                    "prompt",
-                    "prompt_details.cache_read",
-                    "prompt_details.cache_write",
-                    "completion",
-                )
-            )
-        ),
+        usage=with_cache_inside(*(count(span, f"llm.token_count.{name}") for name in _COUNTS)),
         at=span["start"],
     )
 
@@ -114,10 +105,7 @@ def _one_reply(messages: list[Json]) -> list[Json]:
     """Each item of the Responses API is written as a message, but a span has one reply."""
     if len(messages) < 2:
         return messages
-    contents = (
-        m["content"] if isinstance(m["content"], list) else [m["content"]] for m in messages
-    )
-    blocks = [block for content in contents for block in content]
+    blocks = [block for message in messages for block in as_list(message["content"])]
     calls = [call for message in messages for call in message["tool_calls"]]
     return [{"role": "assistant", "content": blocks, "tool_calls": calls}]
 

@@ -1,7 +1,6 @@
 """ShareGPT: lists of {"from", "value"}, some scraped with their HTML."""
 
 import html
-import json
 import re
 
 from memdash.core import Call
@@ -10,6 +9,7 @@ from memdash.scenario.formats.content import call_of, result_text, text_of
 from memdash.scenario.formats.interface import (
     Format,
     Json,
+    as_list,
     first_of,
     gather_messages,
     holds,
@@ -18,6 +18,7 @@ from memdash.scenario.formats.interface import (
 )
 from memdash.scenario.model import Scenario
 from memdash.scenario.receipt import Notes
+from memdash.scenario.records import json_or_text
 
 _LIST_KEYS = ("conversations", "items", "conversation", "messages")
 _WRAPPED = re.compile(r"\s*<(?:div|p)[ >]")
@@ -50,11 +51,7 @@ def _read(record: Json, name: str, notes: Notes) -> Scenario:
 
 def _calls(draft: Draft, value: object) -> list[Call]:
     """One call or a list of them, as JSON in a string. Any other text is kept as it is."""
-    try:
-        decoded = json.loads(value) if isinstance(value, str) else value
-    except (ValueError, RecursionError):
-        decoded = value
-    listed = decoded if isinstance(decoded, list) else [decoded]
+    listed = as_list(json_or_text(value) if isinstance(value, str) else value)
     return [call_of(draft, c) if isinstance(c, dict) else draft.call(None, c) for c in listed]
 
 

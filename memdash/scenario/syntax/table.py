@@ -1,8 +1,6 @@
 """Rows under a header, from CSV, TSV or a sheet."""
 
-import ast
 import csv
-import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
@@ -11,7 +9,7 @@ from typing import Any, NamedTuple
 from memdash.core import MemdashError
 from memdash.scenario import limits
 from memdash.scenario.receipt import Notes, quoted
-from memdash.scenario.records import field_name
+from memdash.scenario.records import field_name, literal
 from memdash.scenario.safe_csv import unguarded
 from memdash.scenario.syntax.columns import SYNONYMS, names_a_turn
 from memdash.scenario.syntax.record import Record
@@ -206,14 +204,9 @@ def _fields(names: list[str], cells: list[Any], notes: Notes) -> dict[str, Any]:
 def _structured(name: str, cell: str, query_type: str) -> Any:
     if cell.lower() == "null":
         return None
-    if cell[0] + cell[-1] in ("[]", "{}") and len(cell) < _LONGEST_LITERAL:
-        for read in (json.loads, ast.literal_eval):  # pandas writes lists as Python does
-            try:
-                value = read(cell)
-            except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-                continue
-            if isinstance(value, dict if name == "aliases" else list):
-                return value
+    is_literal = cell[0] + cell[-1] in ("[]", "{}") and len(cell) < _LONGEST_LITERAL
+    if is_literal and isinstance(value := literal(cell), dict if name == "aliases" else list):
+        return value
     if name == "ground_truth" and query_type == "set":
         return _LIST_SEPARATOR.split(cell) if _LIST_SEPARATOR.search(cell) else cell.split(", ")
     return _LIST_SEPARATOR.split(cell) if name == "also_accept" else cell

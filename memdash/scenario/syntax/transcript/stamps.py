@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from datetime import datetime, time
 
-from memdash.english.calendar import MONTH_NUMBERS, WEEKDAYS
+from memdash.english.calendar import MONTH, WEEKDAYS
 from memdash.scenario.dates import read_times
 from memdash.scenario.receipt import Notes
 
@@ -15,7 +15,7 @@ _PM += "|下午|中午|傍晚|晚上|오후|午後|ös"
 _HALF_DAY = rf"(?:[ap]\.? ?m|[πμ]\.μ|{_AM}|{_PM})\.?(?![^\W\d])"
 _IS_PM = re.compile(_PM.replace(" ", ""), re.I)
 
-_MONTH = rf"(?:{'|'.join(MONTH_NUMBERS)})\.?"
+_MONTH = rf"(?:{MONTH})\.?"
 _WEEKDAY = rf"(?:(?:{'|'.join(f'{day}|{day[:3]}' for day in WEEKDAYS)}),? )?"
 _DATE = (
     rf"{_WEEKDAY}(?:\d{{4}}[-/.年] ?\d\d?[-/.月] ?\d\d?[.日]?"
