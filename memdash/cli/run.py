@@ -43,7 +43,7 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Compare memories on conversations."""
-    from memdash.report import findings
+    from memdash.report.caveats import caveats
     from memdash.report.document import run_document
     from memdash.report.ladder import climb, ladder_document
     from memdash.store.runs import list_runs, runs_path, save_run
@@ -64,7 +64,7 @@ def command(
         output.print_json(document | {"ladder": ladder_document(ladder)})
     else:
         print_run(run, ladder)
-    for note in (*findings.caveats(run), *_overflow(run)):
+    for note in (*caveats(run), *_overflow(run)):
         output.note(note)
     if save:  # after the printing, so that a failure here loses nothing
         output.note(f"Saved as run {save_run(run, title)} in {runs_path()}")

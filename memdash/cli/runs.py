@@ -45,7 +45,7 @@ def _list(as_json: bool) -> None:
 
 
 def _show(number: int, as_json: bool) -> None:
-    from memdash.report import findings
+    from memdash.report.caveats import caveats
     from memdash.report.document import run_document
     from memdash.store.runs import load_run
 
@@ -54,7 +54,7 @@ def _show(number: int, as_json: bool) -> None:
         output.print_json(run_document(run))
     else:
         print_run(run)
-    for note in findings.caveats(run):
+    for note in caveats(run):
         output.note(note)
 
 

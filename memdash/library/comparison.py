@@ -19,6 +19,7 @@ from memdash.llm.endpoint import NO_ENDPOINT, Endpoint, configured_endpoint
 from memdash.memories.plugins.kinds import Factory
 from memdash.memories.registry import DEFAULT_MEMORIES
 from memdash.report import charts, findings
+from memdash.report.caveats import caveats
 from memdash.report.document import run_document
 from memdash.report.ladder import climb
 from memdash.report.summary import scored_measures, summarise
@@ -75,7 +76,7 @@ class Comparison:
         """The verdict in words, with whatever a reader must know before trusting it."""
         overall = findings.overall(self._run)
         ladder = climb(self._run)
-        parts = (*overall, ladder.finding if ladder else "", *findings.caveats(self._run))
+        parts = (*overall, ladder.finding if ladder else "", *caveats(self._run))
         return " ".join(filter(None, parts))
 
     @cached_property

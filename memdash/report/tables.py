@@ -96,7 +96,7 @@ def accuracy_rows(run: Run) -> list[Row]:
         }
         for memory, summary in summarise(run).items()
     ]
-    return _without_empty_columns(rows)
+    return without_empty_columns(rows)
 
 
 def type_rows(run: Run, measure: str) -> list[Row]:
@@ -150,7 +150,7 @@ def cause_rows(run: Run) -> list[Row]:
         }
         for memory, summary in summarise(run).items()
     ]
-    return _without_empty_columns(rows)
+    return without_empty_columns(rows)
 
 
 def risk_rows(run: Run) -> list[Row]:
@@ -165,7 +165,7 @@ def risk_rows(run: Run) -> list[Row]:
         }
         for memory, summary in summarise(run).items()
     ]
-    return _without_empty_columns(rows)
+    return without_empty_columns(rows)
 
 
 def latency_rows(run: Run) -> list[Row]:
@@ -261,7 +261,7 @@ def outcome_rows(outcomes: Iterable[Outcome], spec: Spec) -> list[Row]:
         }
         for outcome in outcomes
     ]
-    return _without_empty_columns(rows)
+    return without_empty_columns(rows)
 
 
 def sort_order(rows: Sequence[Row], column: str, descending: bool) -> list[int]:
@@ -277,7 +277,7 @@ def origin(outcome: Outcome) -> str:
     return "generated" if outcome.generated else "suggested" if outcome.suggested else ""
 
 
-def _without_empty_columns(rows: list[Row]) -> list[Row]:
+def without_empty_columns(rows: list[Row]) -> list[Row]:
     """No rows at all, if only the first column is left."""
     columns = [
         column

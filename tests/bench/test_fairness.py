@@ -16,7 +16,7 @@ from memdash.bench.run import Spec
 from memdash.core import Snippet, Turn
 from memdash.memories import registry
 from memdash.memories.registry import is_built_in, memory_kinds
-from memdash.report.findings import failures
+from memdash.report.caveats import failures
 from memdash.scenario.bundled import bundled_scenarios
 from memdash.scenario.load import parse_scenario
 from memdash.scenario.model import Query

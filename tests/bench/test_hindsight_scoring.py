@@ -12,6 +12,7 @@ from memdash.core import MemdashError, Usage
 from memdash.cost.requests import replay_requests
 from memdash.report import distance, findings
 from memdash.report.budget import suitable_budget
+from memdash.report.caveats import caveats
 from memdash.report.document import run_document
 from memdash.report.summary import by_memory, rates_by_type, summarise
 from memdash.scenario.bundled import bundled_scenarios
@@ -123,7 +124,7 @@ def test_json_with_and_without_contexts(run):
 def test_long_turns_get_a_larger_budget_and_a_warning():
     coding = log(user("Fix it."), *[calls(), result("line of code\n" * 400)] * 20)
     assert (suitable_budget(bundled_scenarios()), suitable_budget([coding])) == (256, 4096)
-    notes = [findings.caveats(run_benchmark([coding], Spec(("window",), b))) for b in (256, 2000)]
+    notes = [caveats(run_benchmark([coding], Spec(("window",), b))) for b in (256, 2000)]
     assert ["Try a budget of 4,096" in " ".join(each) for each in notes] == [True, False]
 
 

@@ -7,7 +7,9 @@ from memdash.bench.run import Ingest, Spec
 from memdash.bench.statistics import Rate
 from memdash.memories.registry import is_built_in, memory_kinds
 from memdash.report import charts, findings, published, tables
+from memdash.report.caveats import caveats
 from memdash.report.document import run_document
+from memdash.report.questions import outcome_rows
 from memdash.report.style import colour, excerpt, label
 from memdash.report.summary import ranking, rates_by_type, summarise
 from tests.runs import outcome, results, run_of
@@ -134,12 +136,12 @@ def test_generated_and_suggested_questions_and_failures_are_marked():
         outcome("graph", 2, suggested=True),
         outcome("graph", 3, False, error="It broke."),
     )
-    assert findings.caveats(run) == [
+    assert caveats(run) == [
         "Questions on generated conversations: 1 of 3.",
         "Questions suggested by memdash: 1 of 3.",
         "Context graph failed on 1 question. The first: It broke.",
     ]
-    origins = [row["Origin"] for row in tables.outcome_rows(run.outcomes, run.spec)]
+    origins = [row["Origin"] for row in outcome_rows(run.outcomes, run.spec)]
     assert origins == ["generated", "suggested", ""]
 
 

@@ -1,0 +1,125 @@
+"""What a reader must know before trusting a run's figures."""
+
+from memdash.bench.evidence import Evidence
+from memdash.bench.run import Outcome, Run
+from memdash.english.counts import counted
+from memdash.memories.options import DEFAULT_BUDGET
+from memdash.report.budget import suitable_budget
+from memdash.report.style import label, shorten
+from memdash.report.summary import (
+    by_question,
+    is_ceiling,
+    is_reference,
+    summarise,
+)
+
+_WORTH_SAYING = 0.1  # of the questions
+_ABSURDLY_SMALLER = 4  # times
+
+
+def caveats(run: Run) -> list[str]:
+    """The sentences of `provenance`, and then those of `failures`."""
+    return [*provenance(run), *failures(run)]
+
+
+def provenance(run: Run) -> list[str]:
+    """Which questions are not scored in full, and which no person wrote."""
+    questions = [outcomes[0] for outcomes in by_question(run).values()]
+    notes = []
+    if unlabelled := sum(map(_is_unlabelled, questions)):
+        notes.append(
+            f"Questions with no labels, so no score: {unlabelled:,} of {len(questions):,}."
+        )
+    labelled = {question.scenario for question in questions if not _is_unlabelled(question)}
+    if any(question.scenario not in labelled for question in questions):
+        notes.append("A conversation with no questions is asked a few of its own messages.")
+    unanswerable = sum(question.unanswerable for question in questions)
+    if unanswerable and unanswerable >= _WORTH_SAYING * len(questions):
+        notes.append(f"Unanswerable, and scored apart: {unanswerable:,} of {len(questions):,}.")
+    if aside := sum(question.aside for question in questions):
+        notes.append(
+            f"Values in tool calls decide. Those in replies ({counted(aside, 'test')}) are "
+            "reported apart."
+        )
+    read = [question for question in questions if not question.needs]
+    unread = sum(each.evidence_found is not None and each.correct is None for each in read)
+    if unread and unread >= _WORTH_SAYING * len(questions):
+        notes.append(f"Scored for evidence only, with no answer spelled out in it: {unread:,}.")
+    if generated := sum(question.generated for question in questions):
+        notes.append(f"Questions on generated conversations: {generated:,} of {len(questions):,}.")
+    if suggested := sum(question.suggested for question in questions):
+        notes.append(f"Questions suggested by memdash: {suggested:,} of {len(questions):,}.")
+    return notes
+
+
+def failures(run: Run) -> list[str]:
+    """Which memories had nothing to work with or failed, how often, and the first reason."""
+    notes = [*budget_warnings(run), *_without_triples(run)]
+    for memory, summary in summarise(run).items():
+        name = label(memory, run.spec)
+        if summary.errors:
+            first = next(
+                each.error for each in run.outcomes if each.memory == memory and each.error
+            )
+            failed = counted(summary.errors, "question")
+            notes.append(f"{name} failed on {failed}. The first: {shorten(first, 200)}")
+        if broken := [each for each in run.ingests if each.memory == memory and each.failed_turns]:
+            turns = counted(sum(len(each.failed_turns) for each in broken), "turn")
+            reason = shorten(broken[0].error or "", 200)
+            notes.append(f"{name} failed while taking in {turns}. The first: {reason}")
+    return notes
+
+
+def budget_warnings(run: Run) -> list[str]:
+    """A warning if the budget, and not the memories, decides many of the questions."""
+    spec = run.spec
+    if spec.protocol != "fair" or all(is_reference(memory, run) for memory in spec.memories):
+        return []
+    return _oversized_evidence(run) or _oversized_turns(run)
+
+
+def _oversized_evidence(run: Run) -> list[str]:
+    spec = run.spec
+    needs = [
+        Evidence(query, scenario).tokens
+        for scenario in run.scenarios
+        for query in scenario.queries
+        if query.required_fact_ids
+    ]
+    over = [tokens for tokens in needs if tokens > spec.budget]
+    if not over or len(over) < _WORTH_SAYING * len(needs):
+        return []
+    return [
+        f"The evidence for {len(over):,} of {counted(len(needs), 'question')} is longer than the "
+        f"budget of {spec.budget:,} tokens, so no memory that keeps to it can send it whole. Try a "
+        f"budget of {2 ** max(over).bit_length():,}."
+    ]
+
+
+def _without_triples(run: Run) -> list[str]:
+    is_article = run.spec.protocol == "article"
+    handed = [m for m in run.spec.memories if is_ceiling(m) or (is_article and m == "graph")]
+    bare = sum(not any(each.triple for each in scenario.labels) for scenario in run.scenarios)
+    if not (handed and bare):
+        return []
+    return [
+        f"{label(handed[0], run.spec)} is built from labelled triples here, and there are none in "
+        f"{counted(bare, 'conversation')}, so its score is too low. Compare the plain graph "
+        "under the fair protocol."
+    ]
+
+
+def _is_unlabelled(question: Outcome) -> bool:
+    return (
+        question.evidence_found is None and question.correct is None and not question.unanswerable
+    )
+
+
+def _oversized_turns(run: Run) -> list[str]:
+    spec, suitable = run.spec, suitable_budget(run.scenarios)
+    if suitable == DEFAULT_BUDGET or spec.budget * _ABSURDLY_SMALLER > suitable:
+        return []
+    return [
+        f"A budget of {spec.budget:,} tokens is very small for conversations with turns this "
+        f"long, so every memory will look bad. Try a budget of {suitable:,}."
+    ]
