@@ -7,6 +7,7 @@ import streamlit as st
 
 from memdash.bench.run import Outcome
 from memdash.report import charts, distance, findings, summary, tables
+from memdash.report.questions import expectation, matching, outcome_rows, sort_order
 from memdash.report.style import label, shorten
 from memdash.ui import contexts, state, widgets
 from memdash.ui.labelling import hindsight
@@ -49,7 +50,7 @@ def filtered() -> list[Outcome]:
         label_visibility="collapsed",
         icon=":material/search:",
     )
-    return tables.matching(run, words, scenario, query_type, memory, result)
+    return matching(run, words, scenario, query_type, memory, result)
 
 
 def clear_filters() -> None:
@@ -87,8 +88,8 @@ def show_table(matched: list[Outcome]) -> tuple[list[Outcome], list[tables.Row]]
     """Draws the table, and returns its outcomes and its whole rows in the order shown."""
     sort = st.query_params.get(SORT, "")
     column, descending = sort.removeprefix("-"), sort.startswith("-")
-    rows = tables.outcome_rows(matched, spec)
-    order = tables.sort_order(rows, column, descending)
+    rows = outcome_rows(matched, spec)
+    order = sort_order(rows, column, descending)
     shown, rows = [matched[at] for at in order], [rows[at] for at in order]
     titles = {"Tokens": "With the question"} if "Context tokens" in rows[0] else {}
     titles["Question"] = "Message being answered" if all(o.hindsight for o in shown) else "Question"
@@ -149,7 +150,7 @@ def show_contexts(shown: list[Outcome], rows: list[tables.Row]) -> None:
         test = next(each for each in scenario.hindsight if each.number == picked.turn)
         contexts.hindsight_test(test, scenario, whole=whole)
     else:
-        st.text(tables.expectation(picked))
+        st.text(expectation(picked))
     contexts.side_by_side(outcomes, spec, whole=whole)
 
 

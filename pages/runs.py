@@ -3,7 +3,8 @@
 import streamlit as st
 
 from memdash.english.counts import counted
-from memdash.report import changes, findings, tables
+from memdash.report import changes, findings
+from memdash.report.questions import expectation
 from memdash.store import runs
 from memdash.ui import contexts, frame, state, widgets, workspace_panel
 
@@ -89,7 +90,7 @@ def show_questions(found: changes.Changes) -> None:
         selection_mode="single-row",
     )
     pair = pairs[next((row for row in table.selection.rows if row < len(pairs)), 0)]
-    question, expected = pair.after.question, tables.expectation(pair.after)
+    question, expected = pair.after.question, expectation(pair.after)
     st.markdown(f"**{widgets.escape(question)}** {widgets.escape(expected)}")
     sides = (("Before", pair.before, found.before), ("After", pair.after, found.after))
     for column, (side, outcome, run) in zip(st.columns(2), sides, strict=True):

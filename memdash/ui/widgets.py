@@ -13,7 +13,7 @@ import streamlit as st
 
 from memdash.bench.run import Run, Spec
 from memdash.core import Progress
-from memdash.report import findings
+from memdash.report.caveats import failures, provenance
 from memdash.report.style import colour, label
 from memdash.scenario.model import Scenario
 from memdash.scenario.safe_csv import to_csv
@@ -89,9 +89,9 @@ def card_grid(cards: Sequence[str]) -> None:
 
 def caveats(run: Run) -> None:
     """Marks generated and suggested results, and warns of failures. Otherwise draws nothing."""
-    if notes := findings.provenance(run):
+    if notes := provenance(run):
         st.caption(f":material/info: {escape(' '.join(notes))}")
-    if notes := findings.failures(run):
+    if notes := failures(run):
         st.warning("  \n".join(map(escape, notes)), icon=":material/warning:")
 
 
@@ -114,9 +114,7 @@ def download(
     )
 
 
-def download_csv(
-    rows: DataFrame | Sequence[Mapping[str, Any]], file_name: str, text: str = "Download CSV"
-) -> None:
+def download_csv(rows: DataFrame | Sequence[Mapping[str, Any]], file_name: str) -> None:
     """A button for a CSV file in which no cell can become a formula."""
 
     def content() -> bytes:
@@ -125,7 +123,7 @@ def download_csv(
         cells = DataFrame(rows).astype(object)
         return to_csv(cells.columns, cells.where(cells.notna(), None).itertuples(index=False))
 
-    fresh_download(text, content, file_name, "text/csv")
+    fresh_download("Download CSV", content, file_name, "text/csv")
 
 
 @contextmanager
@@ -147,10 +145,10 @@ def progress(doing: str) -> Iterator[Progress]:
         slot.empty()
 
 
-def pick_scenario(scenarios: Sequence[Scenario], text: str = "Conversation") -> Scenario:
+def pick_scenario(scenarios: Sequence[Scenario]) -> Scenario:
     """One of `scenarios`. The choice follows the visitor from page to page."""
     by_name = {scenario.name: scenario for scenario in scenarios}
     if st.session_state.get("conversation", scenarios[0].name) not in by_name:
         st.session_state["conversation"] = scenarios[0].name
-    name = st.selectbox(text, list(by_name), key="conversation", **KEPT)
+    name = st.selectbox("Conversation", list(by_name), key="conversation", **KEPT)
     return by_name[name]

@@ -13,8 +13,9 @@ from plotly.offline import get_plotlyjs
 
 from memdash.bench.spec import portable
 from memdash.cost.bills import winners
+from memdash.english.counts import counted
 from memdash.report import charts, findings, tables
-from memdash.report.budget import budget_warnings
+from memdash.report.caveats import budget_warnings, failures
 from memdash.report.cost import charts as cost_charts
 from memdash.report.cost import text as cost_text
 from memdash.report.decision import words
@@ -34,7 +35,6 @@ from memdash.report.memo.redaction import redacted_case, redacted_graph
 from memdash.report.memo.rerun import Origin, content_hash, rerun_of
 from memdash.report.overview.ladder_chart import ladder_chart
 from memdash.report.style import colour, label, shorten
-from memdash.scenario.receipt import counted
 from memdash.scenario.records import encodable
 from memdash.scenario.suggest import without_probes
 from memdash.version import memdash_version
@@ -105,8 +105,7 @@ def _templates() -> Environment:
 
 def _warnings(case: Case, shown: Case) -> list[str]:
     """On the run at one budget. Only the real one can say whether its evidence fits."""
-    about_size = findings.oversized_evidence(case.run) or budget_warnings(case.run)
-    return list(dict.fromkeys((*about_size, *findings.failures(shown.run))))
+    return list(dict.fromkeys((*budget_warnings(case.run), *failures(shown.run))))
 
 
 def _accuracy(case: Case) -> dict[str, Any]:

@@ -3,10 +3,11 @@
 from dataclasses import replace
 
 from memdash.bench.spec import portable
+from memdash.english.counts import counted
 from memdash.report import findings
 from memdash.report.cost.assumptions import assumptions as bill_assumptions
 from memdash.report.memo.case import Case
-from memdash.scenario.receipt import Receipt, counted
+from memdash.scenario.receipt import Receipt
 
 _MOST_WARNINGS = 5
 
