@@ -16,7 +16,7 @@ from memdash.bench.workers import check_workers, run_on_workers
 from memdash.core import ItemError, Memory, Progress, no_progress
 from memdash.cost.bills import Bill, price_requests
 from memdash.cost.pricing import Pricing
-from memdash.cost.requests import replay_requests
+from memdash.cost.requests import request_logs
 from memdash.llm.endpoint import Endpoint
 from memdash.scenario.model import Query, Scenario
 
@@ -86,8 +86,7 @@ def price_memories(
 ) -> tuple[Bill, ...]:
     """A bill for each memory. With a run of the same conversations, a cost per right answer too."""
     pricing = pricing or Pricing()
-    parts = build_parts(spec, progress)
-    logs = replay_requests(scenarios, spec, parts, pricing.agents, pricing.upkeep, progress)
+    logs = request_logs(scenarios, spec, pricing, progress)
     return price_requests(logs, pricing, spec.memories, run)
 
 

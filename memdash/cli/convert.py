@@ -22,18 +22,13 @@ def command(
     ] = None,
     pick: Annotated[
         list[str] | None,
-        typer.Option(
-            "--pick", metavar="NAME|1,4-6", help="Keep only these conversations. Repeatable."
-        ),
+        typer.Option(metavar="NAME|1,4-6", help="Keep only these conversations. Repeatable."),
     ] = None,
     join: Annotated[
         bool, typer.Option("--join", help="Join the conversations in time order, as one.")
     ] = False,
     suggest: Annotated[
-        int,
-        typer.Option(
-            "--suggest", metavar="N", min=0, help="Add up to N suggested questions to each."
-        ),
+        int, typer.Option(metavar="N", min=0, help="Add up to N suggested questions to each.")
     ] = 0,
     encoding: options.Encoding = None,
     as_json: options.Json = False,

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from memdash.bench.parts import build_parts
 from memdash.bench.run import Spec
 from memdash.cli import output
 from memdash.cost.bills import Bill, Winner, price_requests, winners
@@ -13,7 +12,7 @@ from memdash.cost.formula import Chat
 from memdash.cost.kv_cache import ModelShape
 from memdash.cost.pricing import Pricing
 from memdash.cost.recorded import reconcile
-from memdash.cost.requests import replay_requests, suitable_jobs
+from memdash.cost.requests import request_logs, suitable_jobs
 from memdash.cost.rules import duration
 from memdash.report.cost import text as cost_text
 from memdash.report.cost.assumptions import assumptions
@@ -81,10 +80,7 @@ def print_replay(
     tariff = pricing.for_conversations(scenarios).tariff  # before the slow work, as it may fail
     jobs = suitable_jobs(scenarios, spec) if jobs is None else jobs
     with output.progress("Replaying the requests") as report:
-        parts = build_parts(spec, report)
-        logs = replay_requests(
-            scenarios, spec, parts, pricing.agents, pricing.upkeep, report, jobs=jobs
-        )
+        logs = request_logs(scenarios, spec, pricing, report, jobs)
         run = None
         if score:
             from memdash.api import run_benchmark

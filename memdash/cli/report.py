@@ -78,14 +78,10 @@ def _compared(
     model: engine.ModelFlags,
     workers: engine.WorkerFlags,
 ) -> "Case":
-    from memdash.bench.parts import build_parts
-    from memdash.cost.requests import replay_requests
+    from memdash.cost.requests import request_logs
     from memdash.report.memo.case import Case
 
     run = engine.execute(scenarios, spec, model, workers)
     with engine.working("Replaying the requests") as report:
-        parts, jobs = build_parts(run.spec, report), workers.jobs or 1
-        logs = replay_requests(
-            scenarios, run.spec, parts, pricing.agents, pricing.upkeep, report, jobs=jobs
-        )
+        logs = request_logs(scenarios, run.spec, pricing, report, workers.jobs or 1)
     return Case.of_run(run, logs, pricing, constraints)

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 FailUnder = Annotated[
     list[str] | None,
     typer.Option(
-        "--fail-under",
         metavar="[evidence=|answered=]PERCENT",
         help="Exit 1 if any of the memories scores less. Repeatable.",
     ),

@@ -11,7 +11,6 @@ from memdash.cli import engine, options, output, settings
 Turns = Annotated[
     list[str] | None,
     typer.Option(
-        "--turns",
         metavar="N,N",
         help="Turns of filler between a fact and its question. [default: 10,50,100,200,400,800]",
     ),

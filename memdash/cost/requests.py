@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from memdash.bench.parts import Parts, build_memory
+from memdash.bench.parts import Parts, build_memory, build_parts
 from memdash.bench.request import request_context
 from memdash.bench.run import Spec
 from memdash.bench.workers import check_workers, run_on_workers
 from memdash.core import ItemError, Progress, no_progress
+from memdash.cost.pricing import Pricing
 from memdash.cost.senders import BASELINE, Recorder, RequestLog, history_log
 from memdash.cost.traffic import Traffic
 from memdash.cost.upkeep import estimate_upkeep
@@ -49,6 +50,14 @@ def replay_requests(
     for task in tasks:
         logs.append(task.run(parts, report))
     return tuple(logs)
+
+
+def request_logs(
+    scenarios: Sequence[Scenario], spec: Spec, pricing: Pricing, progress: Progress, jobs: int = 1
+) -> tuple[RequestLog, ...]:
+    """`replay_requests`, with the spec's own parts and the pricing's agents and upkeep."""
+    parts, agents = build_parts(spec, progress), pricing.agents
+    return replay_requests(scenarios, spec, parts, agents, pricing.upkeep, progress, jobs=jobs)
 
 
 def suitable_jobs(scenarios: Sequence[Scenario], spec: Spec) -> int:

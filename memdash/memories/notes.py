@@ -12,14 +12,7 @@ from memdash.extract import RuleExtractor
 from memdash.extract.mood import is_question
 from memdash.memories.graph.edge import Edge
 from memdash.memories.graph.ledger import Ledger
-from memdash.memories.inside import (
-    GONE,
-    HELD,
-    REVISED,
-    Card,
-    Inside,
-    missing_rows,
-)
+from memdash.memories.inside import GONE, HELD, REVISED, Card, Inside, missing_rows
 from memdash.memories.options import MemoryOptions
 from memdash.memories.salience import Point, cue, plain, point
 from memdash.memories.search.memory import searchable, with_aliases

@@ -5,15 +5,7 @@ from collections.abc import Sequence
 
 from memdash.core import Turn
 from memdash.english.counts import counted
-from memdash.memories.inside import (
-    DISTILLED,
-    GONE,
-    HELD,
-    REVISED,
-    Inside,
-    Row,
-    turn_list,
-)
+from memdash.memories.inside import DISTILLED, GONE, HELD, REVISED, Inside, Row, turn_list
 from memdash.memories.reflective.memory import REFLECT_EVERY, ReflectiveMemory
 from memdash.memories.reflective.store import Belief
 
