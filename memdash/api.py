@@ -30,6 +30,7 @@ def run_benchmark(
     jobs: int = 1,
     cluster: str | None = None,
 ) -> Run:
+    """Puts each conversation through each of the spec's memories, and scores what they send."""
     runs = sweep_budgets(
         scenarios, spec, [spec.budget], progress, endpoint=endpoint, jobs=jobs, cluster=cluster
     )
@@ -84,7 +85,10 @@ def price_memories(
     run: Run | None = None,
     progress: Progress = no_progress,
 ) -> tuple[Bill, ...]:
-    """A bill for each memory. With a run of the same conversations, a cost per right answer too."""
+    """What each of the spec's memories would cost on these conversations: a bill for each.
+
+    Given a `run` of the same conversations, a bill also has the cost of a right answer.
+    """
     pricing = pricing or Pricing()
     logs = request_logs(scenarios, spec, pricing, progress)
     return price_requests(logs, pricing, spec.memories, run)

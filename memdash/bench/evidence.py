@@ -43,7 +43,7 @@ class Evidence:
 
     @property
     def tokens(self) -> int:
-        """An estimate of the least budget that holds all of it."""
+        """About how many tokens the evidence takes: no smaller budget could hold it."""
         lines = (f"{each.turn.speaker}: {each.text}" for each in self.excerpts)
         return estimate_tokens("\n".join((*lines, *self.needs)))
 
@@ -101,7 +101,7 @@ class Search:
         self._needs, self._excerpts = evidence.needs, evidence.excerpts
 
     def finds_the_rest(self, snippets: Iterable[Snippet]) -> bool:
-        """Whether these hold whatever no earlier call found. Reads no further than it must."""
+        """Whether these snippets hold all the evidence that earlier calls left unfound."""
         pending = {excerpt: excerpt.coverage() for excerpt in self._excerpts}
         for snippet in snippets:
             for value in self._needs:

@@ -60,7 +60,7 @@ def describe(
 
 
 def failed(outcome: Outcome, error: str) -> Outcome:
-    """A request that never reached a reader delivered no evidence."""
+    """The outcome as an error. Its evidence counts as missing, since no reader saw it."""
     if outcome.evidence_found is not None:
         outcome = replace(outcome, evidence_found=False, evidence_share=0.0)
     return replace(outcome, cause="error", error=error)

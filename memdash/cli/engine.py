@@ -95,7 +95,7 @@ def execute(
 
 
 def print_usage(run: Run) -> None:
-    """The model's tokens, if there was a model."""
+    """Prints the tokens that a language model used, if the run had one."""
     if run.spec.model_roles:
         output.print_rows(usage.usage_rows(run), f"Tokens used by {run.spec.model}")
 

@@ -73,7 +73,7 @@ def command(
 
 
 def print_run(run: Run, ladder: "Ladder | None" = None) -> None:
-    """The finding and its tables."""
+    """Prints a run's finding and its tables."""
     from memdash.report import findings, published, summary, tables
     from memdash.report.ladder import EXPLANATION, ladder_rows
 
@@ -109,7 +109,7 @@ def _overflow(run: Run) -> list[str]:
 
 
 def least_accuracy(text: str, flag: str) -> tuple[str | None, float]:
-    """The measure, if one is named, and the least percentage."""
+    """Reads a flag such as "evidence=90" into its measure (None if unnamed) and percentage."""
     from memdash.report.summary import MEASURES
 
     measure, _, figure = (part.strip() for part in text.rpartition("="))

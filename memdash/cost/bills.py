@@ -164,7 +164,7 @@ def bill_of(
 
 
 def ranking(bills: Sequence[Bill]) -> list[Bill]:
-    """Cheapest first, without ceilings, failures and prompts that are too long for the model."""
+    """The bills, cheapest first, without ceilings, failures and prompts that are too long."""
     able = [bill for bill in bills if _is_ranked(bill) and bill.overflow_turn is None]
     return sorted(able, key=lambda bill: round(bill.usd, _PLACES))
 

@@ -61,7 +61,7 @@ def request_logs(
 
 
 def suitable_jobs(scenarios: Sequence[Scenario], spec: Spec) -> int:
-    """One process, unless there is enough work to repay starting more."""
+    """How many processes to use: one, unless there is enough work to repay starting more."""
     recalling = [name for name in spec.memories if name != BASELINE]
     turns = sum(len(scenario.entries) for scenario in scenarios)
     # A plug-in may keep its data in files that two copies of it would share.

@@ -22,7 +22,7 @@ class PropertyGraph:
 
 
 def property_graph(scenario: Scenario, facts: Sequence[Fact]) -> PropertyGraph:
-    """Keys follow from the content, so a second export finds what the first one wrote."""
+    """The facts as rows to export. Keys follow from content, so a second export updates."""
     # The name alone would let two files called "chat" replace each other, and the whole text
     # would make a conversation a stranger to itself after one more turn.
     opening = [(turn.line, str(turn.at)) for turn in scenario.turns[:1]]

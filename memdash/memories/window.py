@@ -53,9 +53,9 @@ def inside(memory: WindowMemory, name: str, turns: Sequence[Turn]) -> Inside:
 
 
 def _short_system(options: MemoryOptions) -> list[Snippet]:
-    """Every request carries the system prompt, and no rival pays for it out of its budget.
+    """The system prompt as a snippet, if it is so short that it costs next to nothing.
 
-    So the window shows it only where that costs next to nothing.
+    Every request carries the system prompt, and no rival pays for it out of its budget.
     """
     text = SYSTEM_LABEL + (options.system or "")
     is_short = options.count_tokens(text) <= min(_SHORT_SYSTEM, options.budget // 2)

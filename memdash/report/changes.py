@@ -56,7 +56,7 @@ class Changes:
 
 
 def changes_between(before: Run, after: Run) -> Changes:
-    """Questions match by conversation and wording, so an added turn does not part them."""
+    """Pairs two runs' outcomes by conversation and wording, whatever their turn numbers."""
     if before.spec.protocol != after.spec.protocol:
         raise MemdashError(
             "One run follows the fair protocol and the other the article's, and their scores "
@@ -134,7 +134,7 @@ def pair_rows(pairs: Iterable[Pair], changes: Changes) -> list[Row]:
 
 
 def changes_document(changes: Changes) -> dict[str, Any]:
-    """The field names are public: add to them, and never change one."""
+    """The changes as JSON. Its field names are public: add to them, and never change one."""
     figures = ("memory", "turn", "tokens", "evidence_found", "answer", "correct", "cause")
     return {
         "finding": " ".join(finding(changes)),
@@ -152,7 +152,7 @@ def changes_document(changes: Changes) -> dict[str, Any]:
 
 
 def _renamed(before: Run, after: Run) -> dict[str, str]:
-    """The later names of conversations that say the same under another, as a second upload does."""
+    """Old name to new, for conversations with the same text, such as a file uploaded twice."""
 
     def by_text(run: Run, other: Run) -> dict[tuple[str, ...], str]:
         shared = {each.name for each in other.scenarios}

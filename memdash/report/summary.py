@@ -56,7 +56,7 @@ class Summary:
 
 
 def summarise(run: Run) -> dict[str, Summary]:
-    """In the order of the run's memories."""
+    """Each memory's figures, in the order of the run's memories."""
     return {
         memory: _summary(memory, outcomes, [i for i in run.ingests if i.memory == memory])
         for memory, outcomes in by_memory(run).items()
@@ -85,7 +85,7 @@ def result(outcome: Outcome, measure: str) -> bool | None:
 
 
 def own_result(outcome: Outcome, measure: str) -> bool | None:
-    """The same for a table that keeps each type apart, so that tests set aside count too."""
+    """Like `result`, but a test that is set aside counts too: for tables that list each type."""
     if outcome.unanswerable:
         return None
     return outcome.evidence_found if measure == "evidence" else outcome.correct
@@ -128,7 +128,7 @@ def rates_by_type(run: Run, measure: str) -> dict[str, dict[str, Rate]]:
 
 
 def paired(run: Run, first: str, second: str, measure: str) -> Comparison:
-    """Two memories, question by question."""
+    """Compares two memories on one measure, question by question."""
     outcomes = by_memory(run)
     rows = (
         (one.scenario, result(one, measure), result(other, measure))

@@ -90,7 +90,7 @@ class Draft:
             self._system[text] = None
 
     def scratch(self, notes: Notes) -> "Draft":
-        """An empty draft that knows the same calls, to read one request of many into."""
+        """An empty draft that shares this one's tool names by call id, for reading one request."""
         draft = Draft(self.name, notes)
         draft._tool_names = self._tool_names
         return draft

@@ -64,7 +64,10 @@ def edited(
     added: Iterable[Question] = (),
     changed: Mapping[int, Question | None] | None = None,
 ) -> Scenario:
-    """`changed` maps the turn number of a question to its new form, or to None to remove it."""
+    """The scenario with questions added, changed or removed, and its entries renumbered.
+
+    `changed` maps the turn number of a question to its new form, or to None to remove it.
+    """
     labels = {label.turn: label for label in scenario.labels}
     placed: dict[tuple[int, int], Turn | Query] = {(e.number, 0): e for e in scenario.entries}
     later = count(1)

@@ -22,7 +22,7 @@ def started(scenario: Scenario) -> datetime | None:
 
 
 def picked(scenarios: Sequence[Scenario], choices: Sequence[str]) -> tuple[Scenario, ...]:
-    """Each choice is a name, or positions from 1 such as `1,4-6`."""
+    """The conversations that `choices` name: each is a name, or positions such as `1,4-6`."""
     positions = {scenario.name: position for position, scenario in enumerate(scenarios, 1)}
     kept: set[int] = set()
     for choice in choices:

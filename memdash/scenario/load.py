@@ -48,7 +48,7 @@ def load_path(
 def load_bytes(
     data: bytes, name: str, progress: Progress = no_progress, *, encoding: str | None = None
 ) -> Imported:
-    """Any bytes give at least one scenario, or a MemdashError that starts with `name`."""
+    """The conversations in a file's bytes, at least one. An error's message starts with `name`."""
     with _named(name):
         return _Import(name, progress, encoding).of_one(data)
 

@@ -91,9 +91,9 @@ class Workspace:
         self._change(_CONVERSATION + scenario.name, _item(outline))
 
     def edit(self, base: Scenario, scenario: Scenario, current: Scenario) -> bool:
-        """Keep `current` with the changes that lead from `base` to `scenario`.
+        """Applies to `current` the changes that lead from `base` to `scenario`, and stores it.
 
-        Returns false, and keeps nothing, unless all three have the same turns.
+        Returns false, and stores nothing, unless all three have the same turns.
         """
         key = _CONVERSATION + current.name
         if held := self._item(key):

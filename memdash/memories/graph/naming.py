@@ -26,7 +26,10 @@ class Naming:
         return subject, self._entity(fact.object, turn, apart_from=subject)
 
     def splits_off_a_namesake(self, fact: Fact, edge: Edge) -> bool:
-        """A short form that contradicts with no word of a change: Redis is not Redis Sentinel."""
+        """Makes a short name its own entity if its fact contradicts with no word of a change.
+
+        So Redis is not taken for Redis Sentinel. Returns whether it did so.
+        """
         said = fact.object if edge.relation.held_by_object else fact.subject
         if not edge.holder.startswith(f"{said} ") or self._linker.knows(said):
             return False

@@ -78,7 +78,7 @@ class Precedence:
             self._standing.add(edge)
 
     def _undo(self, denial: Edge, rivals: Sequence[Edge]) -> None:
-        """A claim that was never true gives back what it had displaced."""
+        """Closes the claims that a denial calls untrue, and reopens the facts that they closed."""
         ends = {denial.subject, denial.object}
         candidates = (*self._standing.said_of(denial.object), *islice(reversed(self._waiting), 8))
         claims = [each for each in candidates if {each.subject, each.object} == ends]

@@ -48,13 +48,13 @@ class Rivals:
         return [] if self._fixed.get(old.relation.key) is Arity.MANY else self._standing.twins(old)
 
     def of(self, edge: Edge) -> list[Edge]:
-        """Those that the fact contradicts or, if it is backfilled, that would have closed it."""
+        """The standing facts that this one contradicts, or later ones that outdate it."""
         if edge.relation.is_withdrawal and not edge.negated:
             self._restate_as_retraction(edge)
         return self._contradicted(edge) or self._outdating(edge)
 
     def in_other_words(self, edge: Edge, turn: Turn) -> list[Edge]:
-        """Those that a fact replaces though it is worded otherwise. It must say that it is news."""
+        """The standing facts that this one replaces in other words, if it announces a change."""
         if edge.negated:
             named = edge.subject, *self._linker.containing(edge.object)
             return ended(edge, self._touching(named, edge.turn), turn)

@@ -39,7 +39,7 @@ class Layout:
 
 
 def lay_out(boxes: Sequence[Size], labels: Mapping[Link, Size]) -> Layout:
-    """Tries roomier sheets until nothing overlaps; a very tangled graph may exhaust them."""
+    """Places boxes and link labels of these sizes. Only in a very tangled graph do any overlap."""
     for density in _DENSITIES:
         sheet = _Sheet(boxes, labels, density)
         order = list(_placing_order(sheet.graph))

@@ -16,7 +16,7 @@ def best_connected(history: GraphHistory) -> list[str]:
 
 
 def showiness(history: GraphHistory) -> tuple[bool, bool, float]:
-    """Highest for the best first picture: a change and a join, readable, and in one piece."""
+    """A sort key that is highest for a small, connected graph with a change and a join."""
     graph = nx.Graph(ends for i in range(len(history.facts)) if len(ends := history.ends(i)) == 2)
     main: set[str] = max(nx.connected_components(graph), key=len, default=set())
     has_change = any(old.subject in main for old, _ in history.supersessions)

@@ -36,7 +36,7 @@ class Placement:
 
 
 def placements(run: Run) -> dict[str, list[Placement]]:
-    """For each memory that sent any evidence."""
+    """Where each line of evidence stood in its prompt, for each memory that sent any."""
     found: dict[str, list[Placement]] = {memory: [] for memory in run.spec.memories}
     for outcome in run.outcomes:
         if outcome.evidence_lines:
@@ -52,7 +52,7 @@ def middle_rate(placed: list[Placement]) -> Rate:
 
 
 def headline(placed: dict[str, list[Placement]], run: Run) -> Finding:
-    """The longest prompts come first, as they are where position was found to matter."""
+    """The page's finding. It leads with the longest prompts, where position matters most."""
     by_length = sorted(placed, key=lambda memory: -_typical_tokens(placed[memory]))
 
     def told(memory: str) -> str:

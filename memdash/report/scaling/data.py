@@ -101,7 +101,7 @@ def asked_again(scenario: Scenario, query: Query) -> tuple[Scenario, int]:
 
 
 def growth(run: Run, fact_turns: int = 1) -> tuple[Growth, ...]:
-    """The measurements in a run of such conversations, by memory and then by size."""
+    """Each prompt's size in a run of `growth_conversations` or `asked_again`, by memory."""
     filler = {
         # Before a question come the fact, the filler and the earlier questions.
         (scenario.name, query.number): query.number - 1 - fact_turns - earlier

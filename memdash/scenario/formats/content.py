@@ -132,7 +132,7 @@ def kind_of(block: Any) -> str:
 
 
 def _is_block(value: Any) -> bool:
-    """A tool's own data may have a "type" too, so the block's other fields must be there."""
+    """Whether it is a content block. A tool's own data may have a "type" too, so more is asked."""
     kind = kind_of(value)
     if kind in _TEXT_TYPES:
         return "text" in value or "content" in value

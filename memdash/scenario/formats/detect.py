@@ -71,7 +71,7 @@ class UnknownFormatError(MemdashError):
 
 
 def detect(records: Iterable[Record]) -> tuple[Format, Iterator[Record]]:
-    """The format, and the records as it expects them."""
+    """Tells the format from the first records. Returns it, and the records prepared for it."""
     rest = map(_with_list_wrapped, records)
     head = list(islice(rest, _SAMPLE))
     objects = [record.value for record in head if isinstance(record.value, dict)]

@@ -26,7 +26,7 @@ def _names(value: object) -> set[str]:
 
 
 def _is_whole(value: object) -> bool:
-    """Whether it is a scenario, be its list of turns under a misspelt name."""
+    """Whether it is a whole scenario, even one whose "turns" field is misspelt."""
     if "turns" in (names := _names(value)):
         return True
     if not isinstance(value, dict) or "text" in names or names_a_turn(names):
@@ -123,7 +123,7 @@ def _column(records: list[Record], name: str) -> Iterator[object]:
 
 
 def _is_system_prompt(turn: Json, has_assistant: bool) -> bool:
-    """Among people, a speaker called "System" writes notices, which are turns."""
+    """Whether a row is a system prompt. With no assistant, "System" is only a speaker."""
     named_so = has_assistant and str(turn.get("speaker")).lower() == "system"
     is_system = role_of(turn.get("role")) == "system" or named_so
     return is_system and bool(turn.get("text")) and not turn.get("fact_id")
@@ -138,7 +138,7 @@ def _names_follow(author: str, records: list[Record]) -> bool:
 
 
 def _names_alternate(records: list[Record]) -> bool:
-    """Then "name" is a person's, and not the conversation's."""
+    """Whether "name" returns to earlier values, and so names people, not conversations."""
     runs = [name for name, _ in groupby(map(str, filter(None, _column(records, "name"))))]
     return len(runs) > len(set(runs))
 

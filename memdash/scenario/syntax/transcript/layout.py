@@ -121,7 +121,7 @@ def _short(words: str) -> str:
 
 
 def _is_sender(name: str) -> bool:
-    """Not so in the notice `Ines changed the subject to "Plan: B"`."""
+    """Whether these words name a sender, unlike `Ines changed the subject to "Plan`."""
     quotes = sum(map(name.count, '"“”„«»'))
     return not (quotes % 2 or len(name.split()) > _LONGEST_SENDER or _NOTICE.search(name))
 
