@@ -205,7 +205,8 @@ def _verb_word(frame: Frame) -> str:
         word = token.low
     else:
         word = present(frame.verb)
-    return word if stem(frame.verb) in CHANGE else f"{word} {frame.particle}"
+    is_a_change = stem(frame.verb) in CHANGE and frame.particle != "out"
+    return word if is_a_change else f"{word} {frame.particle}"
 
 
 def _done(frame: Frame) -> str:

@@ -145,7 +145,7 @@ class Frame:
     def _arguments(self, tokens: Phrase, is_subject: bool = False) -> tuple[list[Argument], str]:
         found: list[Argument] = []
         tags, end = tags_of(tokens), 0
-        particle = tokens[-1].low if tokens and tokens[-1].low in _PARTICLES else ""
+        particle = tokens[-1].low if tokens and tokens[-1].low in _PARTICLES | {"on", "in"} else ""
         for match in NOUN_PHRASE.finditer(tags):
             start, stop = match.span()
             if tags[end:start].strip("pcd"):

@@ -12,7 +12,7 @@ PERSONAL = _words("own play speak study teach drive prefer hate volunteer_at")
 # What they say of themselves with a name or a figure, by the preposition that completes it.
 OF_ONESELF = _words(
     """use love dislike attend visit read finish choose file hire book cancel win marry leave quit
-    join adopt buy found declare include learn rent order pick select sign_with work_with live_in
+    join adopt buy found declare learn rent order pick select sign_with work_with live_in
     work_at work_for work_on work_in work_as move_to go_to go_with travel_to fly_to study_at
     graduate_from enrol_in enrol_at volunteer_at sign_with play_for report_to stay_at base_in
     promote_to switch_to relocate_to migrate_to upgrade_to downgrade_to change_to start_at deploy_on
@@ -48,6 +48,14 @@ OPINING = _words("sound seem feel thank think see guess mean say tell ask remind
 STATIVE = _words(
     """be have live work own use run lead manage maintain locate base belong head handle depend cost
     reside report sit"""
+)
+# The people and pets that someone calls "my".
+KIN = _words(
+    """dad father mum mom mother son daughter brother sister husband wife partner boyfriend
+    girlfriend fiancé fiancée aunt uncle cousin niece nephew grandma grandmother grandpa grandad
+    grandfather grandson granddaughter friend neighbour neighbor roommate flatmate classmate boss
+    manager supervisor mentor advisor adviser colleague coworker doctor dentist therapist teacher
+    tutor professor coach accountant lawyer landlord baby dog puppy cat kitten"""
 )
 ABSTRACT = _words(
     """ability advice approach aspect atmosphere balance beauty benefit challenge chance change

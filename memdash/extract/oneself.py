@@ -38,7 +38,7 @@ def tells_of_the_speaker(triple: Triple, clause: Clause) -> bool:
     if verb == "have" and parts[1:]:
         is_a_noun = FORMS.get(parts[1], ("", ""))[1] != PAST
         return value.specific and is_a_noun and (value.is_measure or parts[-1] not in _PREPOSITIONS)
-    doing = "_".join((verb, *parts[1:]))
+    doing = doing_of(triple, clause)
     if value.specific:
         return _is_a_lasting_tie(triple, clause, doing)
     if _is_own_work(triple, clause, doing):
@@ -49,6 +49,11 @@ def tells_of_the_speaker(triple: Triple, clause: Clause) -> bool:
         # "A pottery class" can be asked about; "a club" and "some things" cannot.
         return doing in _TOLD_OF_THE_PAST and (" " in value.text or verb == "adopt")
     return doing in PERSONAL and not value.text.split()[0].endswith("ing")
+
+
+def doing_of(triple: Triple, clause: Clause) -> str:
+    """The predicate with its verb in the base form, such as "live_in"."""
+    return "_".join((clause.verb.verb, *triple.parts[1:]))
 
 
 def _is_own_work(triple: Triple, clause: Clause, doing: str) -> bool:
@@ -68,14 +73,13 @@ def _is_a_lasting_tie(triple: Triple, clause: Clause, doing: str) -> bool:
     if kind_of(value.text) == "amount":
         # "I have 4,500 words" and "I worked for a year" have lost what they were about.
         is_a_price = any(sign in value.text for sign in "£$€¥%")
-        return is_a_price and (doing in _PRICING or (doing == "take" and is_a_habit))
+        return is_a_price and doing in _PRICING
     if value.is_measure:
+        # "We meet on Mondays" is a routine; "we open on 6 May" is not about the speaker.
         is_a_routine = is_a_habit and not clause.passive and verb != "be"
-        is_a_routine &= verb in ("open", "launch", "meet") or not re.search(
-            r"\d+ [A-Z]|[a-z] \d", value.text
-        )
+        is_a_routine &= not re.search(r"\d+ [A-Z]|[a-z] \d", value.text)
         return is_a_routine and parts[-1] in ("on", "at") and clause.subject[0].low == "we"
-    if not _is_proper(value.text) and not (doing in _TOLD_OF_THE_PAST or value.text.islower()):
+    if not is_proper(value.text) and not (doing in _TOLD_OF_THE_PAST or value.text.islower()):
         return False
     is_explained = len(parts) > 2 or (len(parts) == 2 and clause.subject[0].low == "we")
     if is_a_habit and is_explained and verb != "be" and not clause.passive:
@@ -90,7 +94,7 @@ def _is_a_lasting_tie(triple: Triple, clause: Clause, doing: str) -> bool:
     return is_known and (not clause.future or doing in _OWN_WORK or doing in ("move_to", "use"))
 
 
-def _is_proper(name: str) -> bool:
+def is_proper(name: str) -> bool:
     """ "Flask 2.3" and "Lord of the Rings" are names; "POST request" only has a capital."""
     return not _PROPER.sub("", name)
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from memdash.english.plurals import is_plural
-from memdash.extract.lexicon import EVALUATIVE, is_abstract, is_an_opinion
+from memdash.extract.lexicon import EVALUATIVE, KIN, is_abstract, is_an_opinion
 from memdash.extract.tokens import Phrase, Token, is_name, only_opens, tags_of
 from memdash.extract.values import MEASURES, kind_of
 from memdash.extract.verbs import FORMS, GERUND, PRESENT
@@ -19,7 +19,7 @@ CATEGORIES = frozenset(
 _VAGUE = frozenset(
     """thing things something anything everything nothing someone somebody anyone anybody everyone
     everybody nobody none whichever whatever whoever
-    one ones lot lots bit way time times stuff much more most less few other
+    one ones lot lots plenty bit way time times stuff much more most less few other
     others rest sure good great fine nice right glad happy cool awesome amazing able ready back
     idea point sense look moment minute second fun best better worth true same kind sort
     later next first last long far enough""".split()
@@ -40,11 +40,7 @@ _GENDERS = dict.fromkeys(
     "she",
 )
 _REACH = 4  # turns; a pronoun further from any name than this is left unresolved
-_KIN = frozenset(
-    """dad father mum mom mother son daughter brother sister husband wife partner boyfriend
-    girlfriend aunt uncle cousin niece nephew grandma grandmother grandpa grandad grandfather friend
-    neighbour neighbor boss manager colleague doctor teacher landlord baby dog cat""".split()
-)
+_REACH_OF_KIN = 12  # a relative stays the topic while others come and go
 _BODIES_AND_PLACES = frozenset(
     """team club college school university hospital clinic pharmacy bank press labs lab studio
     company group trust council ltd inc hall hotel cafe park street road centre center""".split()
@@ -102,6 +98,7 @@ class Referents:
         self._clock = 0
         self._recent: tuple[int, tuple[Thing, ...]] = (0, ())
         self._people: dict[str, tuple[int, Thing]] = {}  # by "he" and "she"
+        self._relatives: dict[str, tuple[int, Thing]] = {}  # whom those have lately stood for
         self._in_use: set[str] = set()  # which of those this sentence has used
         self._names: set[str] = set()
         self.uses_capitals = True
@@ -136,7 +133,7 @@ class Referents:
     def meet_relatives(self, tokens: Phrase) -> None:
         """ "My partner Ines" is a person, whatever else her sentence says, and so is "Dad"."""
         for role, name in pairwise(tokens):
-            if role.low not in _KIN:
+            if role.low not in KIN:
                 continue
             if is_name(name):
                 if not any(name.text in known.text for _, known in self._people.values()):
@@ -190,7 +187,7 @@ class Referents:
         if named and not opens:
             self._names.add(text)
         definite = first.low in ("the", "both", "that") or (first.tag == "m" and "w" in tags)
-        if first.low == "my" and tags == "w" and text in _KIN:
+        if first.low == "my" and tags == "w" and text in KIN:
             return Thing(f"{self.speaker}'s {text}", definite=True)
         opens = opens and tags[-1] != "n"
         return Thing(text, named, definite, opens=opens, is_doubtful=opens and not is_name(body[0]))
@@ -205,6 +202,11 @@ class Referents:
             clock, person = self._people.get(pronoun, (0, None))
             if person is None or self._clock - clock > _REACH:
                 return None
+            clock, relative = self._relatives.get(pronoun, (0, person))
+            if relative != person and self._clock - clock <= _REACH_OF_KIN:
+                return None  # "Dad sees Dr Roy. He takes..." could be either
+            if person.text.lower().split()[-1] in KIN:
+                self._relatives[pronoun] = self._clock, person
             self._in_use.add(pronoun)
             self._people[pronoun] = self._clock, person
             return person
@@ -218,7 +220,8 @@ class Referents:
             return False
         is_a_name = thing.named if self.uses_capitals else len(said) == 2
         # One capitalised word is as often a product or a place, unless it does something.
-        return said[-1] in _KIN or (is_a_name and not thing.definite and (is_doer or len(said) > 1))
+        is_a_name &= not (len(said[-1]) > 7 and said[-1].endswith("ing"))  # a trade
+        return said[-1] in KIN or (is_a_name and not thing.definite and (is_doer or len(said) > 1))
 
     def _antecedent(self, wanted: str) -> Thing | None:
         """Only something named or definite, in the clause before: a wrong guess is a false fact."""
@@ -237,6 +240,8 @@ class Referents:
         else:
             groups = [thing for thing in reversed(fitting) if not re.search(r"\d", thing.text)]
             found = min(groups or fitting, key=lambda thing: not thing.named)
+            if wanted == "group" and not found.named and self.uses_capitals:
+                return None
         return found._replace(is_guessed=True)
 
 
@@ -247,7 +252,7 @@ def _form(word: str) -> str:
 def _is_introduced(first: Token, body: list[Token], name_start: int) -> bool:
     is_a_word = all(token.text.istitle() and token.text.isalpha() for token in body[name_start:])
     before = body[name_start - 1].low
-    return is_a_word and (first.low in ("the", "my", "our") or before in _KIN | {"called", "named"})
+    return is_a_word and (first.low in ("the", "my", "our") or before in KIN | {"called", "named"})
 
 
 def _is_vague(body: list[Token]) -> bool:

@@ -7,14 +7,16 @@ from memdash.core import Fact, Turn
 from memdash.extract import replies
 from memdash.extract.clauses import clauses, is_noun_phrase
 from memdash.extract.frame import Triple
+from memdash.extract.kin import introductions
 from memdash.extract.labels import LabelReader
 from memdash.extract.mood import asserted_part, is_question
 from memdash.extract.names import names_in
 from memdash.extract.phrases import Referents, Thing
 from memdash.extract.prose import Span
 from memdash.extract.records import RecordReader
+from memdash.extract.register import Register
 from memdash.extract.retractions import FORGET, rejects, takes_back, to_forget
-from memdash.extract.screen import may_state_a_fact
+from memdash.extract.screen import may_be_plain, may_state_a_fact
 from memdash.extract.statements import is_the_assistant, statements
 from memdash.extract.timing import Timing, own_timing, timing_of
 from memdash.extract.tokens import Phrase, tokenise
@@ -34,6 +36,7 @@ class RuleExtractor:
 
     def __init__(self) -> None:
         self._referents = Referents()
+        self._register = Register()
         self._records = RecordReader()
         self._labels = LabelReader(self._referents)
         self._question = ""  # the one that the last turn ended with
@@ -51,6 +54,7 @@ class RuleExtractor:
         if turn.calls:
             self._records.expect(turn.calls)
         self._referents.begin_turn(turn.speaker, turn.text)
+        self._register.begin_turn(turn.text)
         self._labels.topic = None
         question, self._question = self._question, ""
         self._is_fresh &= not is_assistant  # it cannot reject what its user said
@@ -76,19 +80,26 @@ class RuleExtractor:
         if sentence.endswith("!") and not sentence.lower().startswith(("yes", "no")):
             question = ""  # an exclamation is no answer
         is_short = sentence.count(" ") < _SHORT_REMARK
-        answers = is_short and question and not asks
-        if not (answers or may_state_a_fact(sentence) or self._refers_back(sentence)):
+        is_loose = self._register.is_loose(sentence)
+        if is_loose:
+            is_telling = may_be_plain(sentence, self._referents.listener)
+        else:
+            is_telling = bool(is_short and question and not asks) or may_state_a_fact(sentence)
+        if not (is_telling or self._refers_back(sentence)):
             if asks or not is_short:
                 self._referents.lose_track()
             return []
         timing = timing_of(sentence, turn.at and turn.at.date())
         said = sentence.replace(timing.phrase, "").lstrip(", ") if timing.is_a_start else sentence
         self._referents.begin_sentence()
-        found = self._from_sentence(said, question, asks)
+        found = self._from_sentence(said, question, asks, is_loose)
         if is_assistant:
             found = [each for each in found if self._concerns_the_user(each)]
         self._latest = [each for each in found if not each.negated] or self._latest
-        return [_fact(each, turn, span, timing) for each in dict.fromkeys(found)]
+        if not is_assistant:
+            found += introductions(sentence, self._referents)
+        facts = (_fact(each, turn, span, timing) for each in found)
+        return list({(f.subject, f.predicate, f.object, f.negated): f for f in facts}.values())
 
     def _refers_back(self, sentence: str) -> bool:
         if not self._latest:
@@ -108,7 +119,9 @@ class RuleExtractor:
             name in text[:_OVERHEARD_LENGTH].lower() for text in self._heard
         )
 
-    def _from_sentence(self, sentence: str, question: str, asks: bool) -> list[Triple]:
+    def _from_sentence(
+        self, sentence: str, question: str, asks: bool, is_loose: bool
+    ) -> list[Triple]:
         asserted = asserted_part(sentence)
         if not asserted:
             named = [Thing(name, named=True) for name in names_in(sentence)] if asks else []
@@ -116,7 +129,7 @@ class RuleExtractor:
             self._referents.remember(*named, doer=next(iter(named), None))
             return []
         if ":" in asserted and (labelled := self._labels.triple(asserted)):
-            return [labelled]
+            return [labelled] if labelled.subject.named or not is_loose else []
         tokens = tokenise(asserted)
         found = []
         is_denied = self._is_fresh and not question and rejects(asserted)
@@ -124,15 +137,16 @@ class RuleExtractor:
             found = [each._replace(negated=True) for each in self._latest]
         elif (
             self._latest
+            and not is_loose
             and _LIKEWISE.search(asserted)
             and (likewise := self._likewise(asserted, tokens))
         ):
             return likewise
         elif question and (statement := _statement(question, asserted, tokens)):
-            found = triples_of(statement, self._referents)
+            found = triples_of(statement, self._referents, is_loose)
             if found and not (replies.YES.match(asserted) or replies.NO.match(asserted)):
                 return found
-        return found + triples_of(tokens, self._referents) + _topic_of_reference(asserted)
+        return found + triples_of(tokens, self._referents, is_loose) + _topic_of_reference(asserted)
 
     def _likewise(self, sentence: str, tokens: Phrase) -> list[Triple]:
         """ "Redis too" repeats the last fact with another object; "So does X", another subject."""

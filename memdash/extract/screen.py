@@ -24,6 +24,11 @@ _TELLING_PHRASE = re.compile(
 _IDENTIFIER = re.compile(r" (?:to|in|on|from|at) (?:the )?[a-z]+-[a-z]")
 # With no name or figure, a sentence that opens so is a remark.
 _REMARKING = ("that", "this ", "there", "you", "it's", "it was", "thank", "let", "what", "how")
+_CAPITALISED_OR_NUMBER = re.compile(rf"(?:{_NAME_OR_NUMBER.pattern})\w*")
+_OF_ONESELF = re.compile(
+    r"\b(?:own|play|speak|stud(?:y|ied)|teach|drive|prefer|hate|volunteer|adopted|joined|signed up"
+    r"|t(?:ook|aken) up|work as|allergic|favou?rite|i(?: am|['’]m) an?)\b"
+)
 _WORD = re.compile(r"[a-z]+")
 _TELLING_WORDS = frozenset(
     (
@@ -51,3 +56,11 @@ def may_state_a_fact(sentence: str) -> bool:
         or ("-" in said and bool(_IDENTIFIER.search(said)))
         or (said.startswith(("i", "my", "he", "she", "his")) and bool(_TELLING_PHRASE.search(said)))
     )
+
+
+def may_be_plain(sentence: str, listener: str | None) -> bool:
+    """For loose talk: whether it has a figure, a name besides the listener's, or a pastime."""
+    for found in _CAPITALISED_OR_NUMBER.finditer(sentence, 1):
+        if not (listener and listener.startswith(found[0])):
+            return not _NO_STATEMENT.match(sentence)
+    return _OF_ONESELF.search(sentence.lower()) is not None

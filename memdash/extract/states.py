@@ -36,9 +36,7 @@ def state_triples(frame: Frame, subject: Thing) -> Iterator[Triple]:
     first, *others = frame.arguments
     if frame.clause.subject[0].low == "it" and first.tags[-1] in "Nn" and not first.link:
         # In "For Billing it's Ana", "it" stands for nothing.
-        if frame.topic:
-            yield from (Triple(frame.topic, "HAS", thing) for thing in first.things)
-        elif first.things and others and others[0].link == "for" and not frame.clause.past:
+        if first.things and others and others[0].link == "for" and not frame.clause.past:
             yield from (Triple(each, "USES", first.things[0]) for each in others[0].things)
         elif _is_measured(first.things):
             yield from _values(frame, subject)
@@ -104,6 +102,8 @@ def _values(frame: Frame, subject: Thing) -> Iterator[Triple]:
     first = frame.arguments[0]
     attribute = frame.attribute(frame.about)
     if _is_a_name(frame, subject) and (role := frame.attribute(frame.arguments)):
+        if first.phrase[0].low in ("a", "an"):
+            return  # "U2 is an Acme part" names no post
         yield Triple(role[0], predicate(role[1]), subject)  # "Ana is the Billing lead"
         return
     for value in first.things:

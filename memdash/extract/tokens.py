@@ -24,7 +24,7 @@ _CLASSES = {
     "p": """about above across after against along among around as at before behind below beside
         between by during for from in inside into near of off on onto out outside over per through
         to toward towards under until up upon via with within without down like
-        than throughout regarding despite till beyond amid beneath""",
+        than throughout regarding despite till beyond amid beneath aboard alongside""",
     "c": "and or plus",
     "q": "who whom whose which that what where when how why",
     "b": "am is are was were be been being",

@@ -1,22 +1,27 @@
 """The triples that a sentence's clauses assert, less those that are not worth keeping."""
 
+import re
 from collections.abc import Iterator
 
+from memdash.english.plurals import is_plural
 from memdash.extract.actions import action_triples
 from memdash.extract.clauses import clauses
 from memdash.extract.frame import Argument, Frame, Triple, predicate
-from memdash.extract.phrases import Referents
+from memdash.extract.phrases import Referents, Thing
+from memdash.extract.register import is_plain
 from memdash.extract.states import state_triples
 from memdash.extract.timing import aspect_of
-from memdash.extract.tokens import Phrase
+from memdash.extract.tokens import Phrase, tags_of
 from memdash.extract.whole import made_whole
 from memdash.extract.worth import worth_keeping
 
+_ADDRESS = re.compile(r"(?:^|(?<=N),)N(?=[,|]|$)")
 
-def triples_of(tokens: Phrase, referents: Referents) -> list[Triple]:
+
+def triples_of(tokens: Phrase, referents: Referents, is_loose: bool) -> list[Triple]:
     """Also tells `referents` who and what took part, for the pronouns that follow."""
     found = []
-    for clause in clauses(tokens):
+    for clause in clauses(_without_the_addressee(tokens, referents)):
         frame = Frame(clause, referents)
         kept: list[Triple] = []
         for triple in _asserted(frame):
@@ -29,6 +34,8 @@ def triples_of(tokens: Phrase, referents: Referents) -> list[Triple]:
                     kept.append(whole)
         asides = _in_apposition(frame)
         kept += (each for each in asides if worth_keeping(each, clause, referents.uses_capitals))
+        if is_loose:
+            kept = [each for each in kept if is_plain(each, clause, referents)]
         if kept and kept[0].predicate != "STATUS":
             _remember_ends(frame, kept[0])
         else:
@@ -36,6 +43,15 @@ def triples_of(tokens: Phrase, referents: Referents) -> list[Triple]:
         found += kept
     referents.meet_relatives(tokens)
     return found
+
+
+def _without_the_addressee(tokens: Phrase, referents: Referents) -> Phrase:
+    """The "Mel" of "I went to Porto, Mel" is neither a place nor another word for one."""
+    tags = tags_of(tokens)
+    for found in reversed(list(_ADDRESS.finditer(tags))):
+        if referents.is_present(Thing(tokens[found.end() - 1].text)):
+            tokens = (*tokens[: found.start()], *tokens[found.end() :])
+    return tokens
 
 
 def _asserted(frame: Frame) -> Iterator[Triple]:
@@ -62,7 +78,8 @@ def _in_apposition(frame: Frame) -> Iterator[Triple]:
             continue
         is_a_code = any(map(str.isdigit, named.text))
         if owned := frame.possessed(Argument("", description, ())):
-            yield Triple(owned[0], predicate("has", owned[1]), named)
+            if not is_plural(description[-1].low):
+                yield Triple(owned[0], predicate("has", owned[1]), named)
         elif description[0].tag == "m" or (described.definite and is_a_code):
             yield Triple(described, "IS", named)
         elif described.definite:  # "Quince, the bike shop" is one bike shop of many

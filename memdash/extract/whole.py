@@ -11,7 +11,7 @@ from memdash.extract.values import DATE, TIME, kind_of
 from memdash.text import stem, words
 
 _COMPLEMENT = re.compile(r"(?:p[dm]?[wNn]{1,4}|dw)(?:(?<=pw)[dm]?w{1,2})?")
-_COMPLETES_AN_AMOUNT = frozenset("of per a an each every to for on".split())
+_COMPLETES_AN_AMOUNT = frozenset("of per a an each every to towards for on".split())
 _COMPLETES_A_NOUN = frozenset("of for on about with at in from to".split())
 _SAY_NOTHING_MORE = CATEGORIES | frozenset(
     "one new current own back forward aside next week month day".split()
@@ -82,7 +82,8 @@ def _skips_something(
         return False
     links = [token.low for token in before if token.tag in "pc"]
     describes_it = all(token.tag in "wNns" for token in before[skipped[0] :])
-    if describes_it or "from" in links or triple.parts[-1] == "by":
+    is_a_move = "from" in links[:-1] and triple.parts[-1] != "from"
+    if describes_it or is_a_move or triple.parts[-1] == "by":
         return False  # "the new vendor Acme", "moved from X to Y"
     is_one_of_several = links[-1:] in (["and"], ["plus"])
     is_dated = kind_of(triple.object.text) in ("date", "time")

@@ -10,14 +10,17 @@ from memdash.extract.lexicon import (
     OPINING,
     OWNERLESS,
     PLACING,
+    SOURCING,
     WORKING,
     is_abstract,
     is_an_opinion,
 )
 from memdash.extract.oneself import is_a_post, tells_of_the_speaker
 from memdash.extract.phrases import Thing
+from memdash.extract.relations import CHANGE
 from memdash.extract.tokens import tags_of
 from memdash.extract.verbs import FORMS, GERUND, PAST, PRESENT
+from memdash.text import stem
 
 _LONGEST_PREDICATE = 5  # words
 _LONGEST_NAME = 6
@@ -53,6 +56,8 @@ def worth_keeping(triple: Triple, clause: Clause, uses_capitals: bool) -> bool:
         return False
     if _is_ownerless(subject) or (_is_ownerless(value) and triple.predicate != "IS_A"):
         return False
+    if _is_a_passing_act(triple, clause):
+        return False
     if subject.is_speaker:
         return tells_of_the_speaker(triple, clause)
     if value.is_speaker:
@@ -75,6 +80,18 @@ def worth_keeping(triple: Triple, clause: Clause, uses_capitals: bool) -> bool:
     if subject.is_hollow() or (value.is_hollow(is_a_task) and triple.predicate != "STATUS"):
         return False
     return _holds_without_a_value(triple, clause, uses_capitals)
+
+
+def _is_a_passing_act(triple: Triple, clause: Clause) -> bool:
+    """ "Is being built by" and "is moving to" last; "is complaining about" does not."""
+    verb = clause.verb.verb
+    is_lasting = verb in WORKING or verb in PLACING or verb in SOURCING or stem(verb) in CHANGE
+    is_in_progress = clause.ongoing and not (clause.passive or triple.subject.is_speaker)
+    return (
+        is_in_progress
+        and not is_lasting
+        and verb not in ("do", "take", "join", "stay", "step", "be", "come", "leave")
+    )
 
 
 def _is_ownerless(thing: Thing) -> bool:
@@ -113,10 +130,12 @@ def _has_a_whole_subject(triple: Triple, clause: Clause) -> bool:
         return False
     if first.tag == "w" and first.form == GERUND and first.text.islower() and said[-1].tag == "N":
         return False
+    if tags_of(said) == "dwcww":
+        return False  # "the train and validation split" is one thing, or two
     if said[1:] and not triple.subject.is_speaker and any(token.low == "i" for token in said):
         return False  # "my family and I"
-    if first.low in ("his", "her", "their") and triple.subject.text == said[-1].text:
-        return said[-1].low.endswith("s")  # "his name" is nobody's, but "his tablets" will do
+    if first.low in ("his", "her", "its", "their") and triple.subject.text == said[-1].text:
+        return False  # whose?
     return (
         first.low not in ("a", "an", "these", "those", "every")
         or clause.passive
@@ -235,4 +254,5 @@ def _tells_of_a_name(triple: Triple, clause: Clause, is_work: bool) -> bool:
     if clause.verb.verb in ("be", "have") or is_work or is_a_code or parts[0] in ("takes", "steps"):
         return True
     has_two_objects = len(parts) > 2 and parts[1] not in ("up", "out")
-    return not (clause.past or clause.ongoing) and (value.definite or has_two_objects)
+    is_told_apart = value.definite and (" " in value.text or len(parts) == 1)
+    return not (clause.past or clause.ongoing) and (is_told_apart or has_two_objects)
