@@ -13,7 +13,10 @@ from memdash.extract.values import kind_of, shape_of
 from memdash.extract.verbs import FORMS, PAST, participle, present
 from memdash.text import stem
 
-_CHOOSING = frozenset("use choose pick select adopt go opt settle stick book hire get".split())
+_CHOOSING = frozenset(
+    "use choose pick select adopt go opt settle stick book hire get switch sign".split()
+)
+_LEADS_TO_A_CHOICE = {"go": ("with",), "sign": ("with",), "switch": ("to",)}
 _GIVING = frozenset(
     "give offer award send pay grant promise lend tell show charge quote assign issue sell".split()
 )
@@ -32,10 +35,10 @@ def action_triples(frame: Frame, subject: Thing) -> Iterator[Triple]:
         return
     if special := idiom(frame, subject):
         yield special
-    elif target := _target(frame):
-        yield from _changes(frame, subject, target)
     elif choice := list(_choices(frame, subject)):
         yield from choice
+    elif target := _target(frame):
+        yield from _changes(frame, subject, target)
     else:
         yield from _plain(frame, subject)
 
@@ -88,7 +91,9 @@ def _choices(frame: Frame, subject: Thing) -> Iterator[Triple]:
             return
         if not purposes and not chosen.link and any(t.named for t in chosen.things):
             yield from (Triple(each, "USES", chosen.things[-1]) for each in frame.purposes)
-        elif purposes and chosen.link in (("with",) if frame.verb == "go" else ("", "on", "with")):
+        elif any(each.is_measure for each in chosen.specific):
+            return
+        elif purposes and chosen.link in _LEADS_TO_A_CHOICE.get(frame.verb, ("", "on", "with")):
             last = others[-1] if others[-1].link == "of" else purposes[0]
             for purpose in last.things:
                 yield from (Triple(purpose, "USES", thing) for thing in chosen.things[-1:])
@@ -145,7 +150,9 @@ def _with_object(
             return
     further = [each for each in others if any(not t.is_speaker for t in each.specific)]
     is_placed = (
-        frame.verb in PLACING if subject.is_speaker else subject.named and not direct.specific
+        frame.verb in PLACING | {"add"}
+        if subject.is_speaker
+        else subject.named and not direct.specific
     )
     if is_placed and not further:
         further = [
@@ -160,7 +167,7 @@ def _with_object(
         further
         and is_definite
         and _tells_of_its_object(frame, further)
-        and (subject.is_speaker or (is_dated and not direct.specific))
+        and (subject.is_speaker or (is_dated and not direct.specific and not frame.clause.past))
     ):
         for thing in direct.things:  # "we put the pans in aisle 6"
             yield from linked(
@@ -183,6 +190,8 @@ def _with_object(
 
 def _tells_of_its_object(frame: Frame, further: Sequence[Argument]) -> bool:
     """Plans and arrangements do. Most stories of the past tell of whoever acted."""
+    if frame.verb == "add" and further[0].link == "to":
+        return bool(frame.arguments[0].specific)
     if frame.verb in ("get", "add"):
         return further[0].link == "from"
     if frame.verb == "set" and frame.particle:

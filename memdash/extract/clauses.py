@@ -10,6 +10,7 @@ from memdash.extract.verbs import BASE, FORMS, GERUND, PAST, PRESENT
 
 NOUN_PHRASE = re.compile(r"r|[dm]{0,2}[wNn]+(?:s[wNn]*)*")
 _WHOLE_SUBJECT = re.compile(r"[dm]w+p[dm]?[wNn]+")
+_DESCRIBED_NAME = re.compile(r"(?<=.)dw{2,4}(?=N)")
 SPEAKER = (Token("I", "i", "r"),)
 
 _LEADS_TO_VERB = frozenset(
@@ -40,12 +41,23 @@ class Clause:
 
 
 def clauses(tokens: Phrase) -> Iterator[Clause]:
-    for stretch in _split(tokens, "|"):
+    for stretch in _split(_by_their_names(tokens), "|"):
         yield from _stretch_clauses(_split(stretch, ","))
 
 
 def is_noun_phrase(tokens: Phrase) -> bool:
     return NOUN_PHRASE.fullmatch(tags_of(tokens)) is not None
+
+
+def _by_their_names(tokens: Phrase) -> Phrase:
+    """ "A novel called Dune" is Dune."""
+    for found in reversed(list(_DESCRIBED_NAME.finditer(tags_of(tokens)))):
+        if (
+            tokens[found.end() - 1].low in ("called", "named")
+            and tokens[found.start()].low != "the"
+        ):
+            tokens = (*tokens[: found.start()], *tokens[found.end() :])
+    return tokens
 
 
 def _split(tokens: Phrase, tag: str) -> list[Phrase]:

@@ -16,6 +16,7 @@ _PARTICLES = frozenset(("up", "down", "out", "off", "over", "back", "forward"))
 _FURTHER_LINKS = frozenset(
     ("on", "at", "in", "to", "from", "by", "for", "until", "with", "into", "under")
 )
+_SET_PHRASES = (("for", "on"), ("on", "from"), ("on", "with"))  # "on loan from"
 _NOT_PART_OF_AN_ATTRIBUTE = frozenset(("new", "current", "own"))
 
 
@@ -185,7 +186,7 @@ def linked(subject: Thing, verb: str, arguments: Sequence[Argument]) -> Iterator
     path = ""
     for position, argument in enumerate(arguments):
         following = arguments[position + 1].link if position + 1 < len(arguments) else None
-        is_a_purpose = (argument.link, argument.tags, following) == ("for", "w", "on")
+        is_a_purpose = argument.tags == "w" and (argument.link, following) in _SET_PHRASES
         if (
             (following == "of" or is_a_purpose)
             and not argument.specific

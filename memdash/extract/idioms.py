@@ -5,7 +5,7 @@ from memdash.extract.phrases import Thing
 from memdash.extract.relations import SUBSTITUTION
 
 _APPOINTING = frozenset(
-    "promote appoint name make elect replace succeed overtake take hire start step".split()
+    "promote appoint name make elect replace succeed overtake take hire start step stand".split()
 )
 _TAKING_A_JOB = frozenset("start begin get land take accept have find".split())
 # The verb, and the preposition that leads to the newcomer.
@@ -15,7 +15,7 @@ _SUBSTITUTING = {"replace": ("with", "by"), "swap": ("for", "with"), "drop": ("f
 
 def idiom(frame: Frame, subject: Thing) -> Triple | None:
     """The triple of a clause with at least one argument, if it is one of these idioms."""
-    readings = _job, _support, _appointment, _substitution, _departure
+    readings = _job, _charge, _support, _appointment, _substitution, _departure
     return next(filter(None, (read(frame, subject) for read in readings)), None)
 
 
@@ -26,6 +26,16 @@ def _job(frame: Frame, subject: Thing) -> Triple | None:
         employers = (each for each in others if each.link in ("at", "with") and each.specific)
         if employer := next(employers, None):
             return Triple(subject, "WORKS_AT", employer.specific[0])
+    return None
+
+
+def _charge(frame: Frame, subject: Thing) -> Triple | None:
+    """ "I've put Bo in charge of X"."""
+    if frame.verb != "put" or [each.link for each in frame.arguments] != ["", "in", "of"]:
+        return None
+    person, charge, duty = frame.arguments
+    if charge.nouns == "charge" and person.specific and duty.things:
+        return Triple(person.specific[0], "IS_IN_CHARGE_OF", duty.things[0])
     return None
 
 
@@ -50,9 +60,10 @@ def _appointment(frame: Frame, subject: Thing) -> Triple | None:
             argument.link == "to" and frame.verb == "promote"
         )
         if as_role and argument.things and (frame.verb == "step" or not argument.specific):
+            has_left = frame.particle == "down"  # "has stepped down as treasurer"
             if role := frame.attribute(frame.arguments[position:]):
-                return Triple(role[0], predicate(role[1]), subject)
-            return Triple(argument.things[0], "IS", subject)
+                return Triple(role[0], predicate(role[1]), subject, has_left)
+            return Triple(argument.things[0]._replace(definite=True), "IS", subject, has_left)
     return None
 
 

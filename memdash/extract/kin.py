@@ -12,7 +12,7 @@ from memdash.text import words
 _NAME = r"(?:(?:Dr|Mr|Mrs|Ms|Prof)\.? )?[A-Z][a-z]+(?: [A-Z][a-z]+)?"
 _ROLE = "|".join(sorted(KIN))
 _INTRODUCED = re.compile(
-    rf"\b(?:[Mm]y|I(?: have|['’]ve got) an?) "
+    rf"\b(?:[Mm]y|(?:I|[Ww]e)(?: have|(?:['’]ve)? got| adopted) (?:an?|another)) "
     rf"(?P<kind>(?:(?!(?:and|or|to|of|with|for|in|at|on)\b)[a-z-]+ ){{0,2}})(?P<role>{_ROLE})"
     rf"(?:(?: named| called|['’]s name is)? (?P<name>{_NAME})(?![\w'’-])"
     rf"|, (?P<aside>{_NAME})(?=[,.!]| [-–—(]|$))"
@@ -22,8 +22,6 @@ _NO_LONGER = frozenset("ex former late old future previous".split())
 
 def introductions(sentence: str, referents: Referents) -> Iterator[Triple]:
     """ "Lunch with my sister Ines" says that the speaker has a sister, Ines."""
-    if "y " not in sentence and "I" not in sentence:
-        return
     for found in _INTRODUCED.finditer(sentence):
         person = Thing(found["name"] or found["aside"], named=True)
         is_someone_else = not referents.is_present(person) and kind_of(person.text) == "name"

@@ -17,7 +17,7 @@ OF_ONESELF = _words(
     graduate_from enrol_in enrol_at volunteer_at sign_with play_for report_to stay_at base_in
     promote_to switch_to relocate_to migrate_to upgrade_to downgrade_to change_to start_at deploy_on
     deploy_to run_on depend_on rely_on marry_to be_from be_on bear_in grow_in subscribe_to bank_with
-    take_over"""
+    take_over meet install download collaborate_with intern_at drive"""
 )
 # "We bought the pump from X" is a fact about the pump.
 SOURCING = _words(

@@ -8,7 +8,9 @@ from memdash.extract.lexicon import OF_ONESELF, PERSONAL, PLACING, WORKING, is_a
 from memdash.extract.values import kind_of
 from memdash.extract.verbs import FORMS, PAST
 
-_OF_A_PERSON = re.compile(r"IS_ALLERGIC_TO|WORKS_(?:AS|AT|FOR)|LIVES_IN|NAME|FAVOU?RITE_\w+")
+_OF_A_PERSON = re.compile(
+    r"IS_ALLERGIC_TO|IS_A_FAN_OF|WORKS_(?:AS|AT|FOR)|LIVES_IN|NAME|FAVOU?RITE_\w+"
+)
 _OCCUPATION = re.compile(r"\w{3}(?:er|or|ist|ian|ant|ent)$|\b(?:nurse|chef|vegan|coach|pilot)$")
 _PROPER = re.compile(r"(?:[^\W\d_a-z]\S*|\S*\d\S*|of|the|and|with|&)(?: |$)")
 _PREPOSITIONS = frozenset("in on at with about from to for of".split())
@@ -77,15 +79,13 @@ def _is_a_lasting_tie(triple: Triple, clause: Clause, doing: str) -> bool:
     if value.is_measure:
         # "We meet on Mondays" is a routine; "we open on 6 May" is not about the speaker.
         is_a_routine = is_a_habit and not clause.passive and verb != "be"
-        is_a_routine &= not re.search(r"\d+ [A-Z]|[a-z] \d", value.text)
-        return is_a_routine and parts[-1] in ("on", "at") and clause.subject[0].low == "we"
+        is_a_routine &= value.text.isalpha()
+        return is_a_routine and parts[-1] == "on" and clause.subject[0].low == "we"
     if not is_proper(value.text) and not (doing in _TOLD_OF_THE_PAST or value.text.islower()):
         return False
     is_explained = len(parts) > 2 or (len(parts) == 2 and clause.subject[0].low == "we")
     if is_a_habit and is_explained and verb != "be" and not clause.passive:
         return True  # "I send invoices through X"
-    if doing in ("use", "watch", "read", "love", "like", "take") and clause.past:
-        return False  # tried once
     if doing in ("do", "take", "prepare", "write") and not (
         clause.future or (is_a_habit and doing != "do")
     ):

@@ -108,6 +108,7 @@ class Referents:
         if self.speaker and speaker != self.speaker:
             self.listener = self.speaker
         self.speaker = speaker
+        self._names.add(speaker)
         self._clock += 1
 
     def begin_sentence(self) -> None:
@@ -170,7 +171,8 @@ class Referents:
             return None  # the last is two objects: "quoted Acme £40"
         tags = tags_of(body)
         is_hyphenated = len(body) == 2 and _HYPHENATED.fullmatch(body[0].text)
-        if body[-1].low in CATEGORIES and (re.fullmatch("N+n?w", tags) or is_hyphenated):
+        is_a_name = re.fullmatch("N+n?w", tags) and (is_name(body[0]) or body[2:])
+        if body[-1].low in CATEGORIES and (is_a_name or is_hyphenated):
             body, tags = body[:-1], tags[:-1]
         elif (
             tags[0] == "w"

@@ -33,6 +33,13 @@ def state_triples(frame: Frame, subject: Thing) -> Iterator[Triple]:
         return
     if not frame.arguments:
         return
+    if (
+        rest[0].low == "off"
+        and frame.arguments[0].phrase[0].low == "the"
+        and not subject.is_speaker
+    ):
+        yield from (Triple(subject, "REMOVED_FROM", each) for each in frame.arguments[0].things)
+        return
     first, *others = frame.arguments
     if frame.clause.subject[0].low == "it" and first.tags[-1] in "Nn" and not first.link:
         # In "For Billing it's Ana", "it" stands for nothing.
@@ -40,6 +47,8 @@ def state_triples(frame: Frame, subject: Thing) -> Iterator[Triple]:
             yield from (Triple(each, "USES", first.things[0]) for each in others[0].things)
         elif _is_measured(first.things):
             yield from _values(frame, subject)
+    elif first.phrase[-1].low == "fan" and others and others[0].link == "of":
+        yield from (Triple(subject, "IS_A_FAN_OF", thing) for thing in others[0].specific)
     elif first.link:
         gone = frame.particle in ("out", "off")
         whole, part = frame.owner_of_subject() or (subject, "")
@@ -55,7 +64,7 @@ def state_triples(frame: Frame, subject: Thing) -> Iterator[Triple]:
     elif first.tags == "w" and others and others[0].link:  # "is responsible for"
         yield from linked(subject, f"is {first.nouns}", others)
     elif first.tags == "w" and first.nouns == "due" and others and others[0].things:
-        yield Triple(subject, "IS_DUE", others[0].things[0])
+        yield from (Triple(subject, "IS_DUE", each) for each in others[0].things if each.is_measure)
     elif first.phrase[0].low == "due" and (day := frame.referents.thing(first.phrase[1:])):
         yield Triple(subject, "IS_DUE_ON", day)
     elif _is_a_name(frame, subject) and (post := _new_role(frame)):
@@ -109,6 +118,8 @@ def _values(frame: Frame, subject: Thing) -> Iterator[Triple]:
     for value in first.things:
         if not value.specific and first.tags[0] == "d":
             continue
+        if attribute and not value.specific and frame.about[-1].link in ("in", "on", "at"):
+            continue  # "the weather in Oslo is awful"
         if attribute:
             yield Triple(attribute[0], predicate(attribute[1]), value)
         elif _is_an_age(subject, value) and not frame.clause.past:

@@ -64,11 +64,12 @@ _REWRITES = {
     "'re": " are", "'ve": " have", "'m": " am", "'d": " would", "no longer": "not",
     "as well as": "and", "gonna": "going to", "'cause": " because",
     "instead of": "; not", "rather than": "; not",
+    "is the one who": "", "is the person who": "",
     "in favour of": "for", "in favor of": "for",
 }  # fmt: skip
 _REWRITE = re.compile(rf"(?:{'|'.join(_REWRITES)})\b", re.IGNORECASE)
 # Plain words, one of which any match has, are far quicker to search for than the patterns.
-_REWRITE_CUE = re.compile("'|cannot|longer|well as|gonna|instead|rather|in favo")
+_REWRITE_CUE = re.compile("'|cannot|longer|well as|gonna|instead|rather|in favo| who")
 _ASIDE_CUE = re.compile(
     "last|this|e(?:very|ach)|the (?:one|person|way|end|record)| ago|now|here|today|so far|as well"
     "|after all|course|at (?:the moment|present|least)|in fact|forward|days|any more|up|kind|a bit"

@@ -59,7 +59,7 @@ def _with_complement(triple: Triple, after: Phrase) -> Triple | None:
     if value.specific and not is_an_amount and not value.text.split()[-1].islower():
         return triple  # a name or a day is whole
     if is_an_amount:
-        is_needed = link in _COMPLETES_AN_AMOUNT
+        is_needed = link in _COMPLETES_AN_AMOUNT or (link == "from" and triple.predicate == "IS")
     elif value.definite or value.specific:
         is_needed = link in ("of", "for", "about")
     else:
@@ -82,7 +82,7 @@ def _skips_something(
         return False
     links = [token.low for token in before if token.tag in "pc"]
     describes_it = all(token.tag in "wNns" for token in before[skipped[0] :])
-    is_a_move = "from" in links[:-1] and triple.parts[-1] != "from"
+    is_a_move = "from" in links and triple.parts[-1] in ("to", "into")
     if describes_it or is_a_move or triple.parts[-1] == "by":
         return False  # "the new vendor Acme", "moved from X to Y"
     is_one_of_several = links[-1:] in (["and"], ["plus"])

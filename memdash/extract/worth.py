@@ -27,13 +27,15 @@ _LONGEST_NAME = 6
 _QUANTITY = re.compile(rf"(?i:{NUMBER_WORD})|[£$€]\d|\d+%?(?: [a-zA-Z]|$)")
 _SUBJECT = re.compile(r"(?:[dm]p)?(?:(?:r|[dm]{0,2}[wNn]+(?:s[wNn]*)*|d)(?:[pc]|$)){1,3}|dw+[qr].+")
 _SAY_NOTHING = frozenset(
-    """IS_TO IS_LIKE IS_ABOUT IS_ONE_OF IS_DUE_IN GOES DONE_WITH THING FAVE ONE PERSON DID
+    """IS_TO IS_LIKE IS_ABOUT IS_ONE_OF IS_DUE_IN GOES DONE_WITH THING FAVE PROBLEM ONE PERSON DID
     KEEPS""".split()
 )
 _VAGUE_MODIFIERS = frozenset("this new other whole same current initial".split())
 _PASSING_STATES = frozenset("open done finished complete completed merged up".split())
+_SAID_OF_PEOPLE = frozenset("IS_ON IS_IN_CHARGE_OF IS_RESPONSIBLE_FOR IS_ALLERGIC_TO".split())
 _GRADES = frozenset("PRIORITY SEVERITY TIER LEVEL IS_ON".split())
 _COMPOSING = frozenset("include contain depend use need require cover block replace feed".split())
+_OF_PLACE = frozenset("to in at on into from".split())
 _NOUN_ENDINGS = ("ions", "ments", "ities", "ings", "ers", "ces")
 
 
@@ -114,6 +116,7 @@ def _is_well_formed(triple: Triple) -> bool:
         return False  # the noun before "of" was lost
     nouns = parts[1:] if parts[0] in FORMS or parts[0] in ("is", "has") else parts
     is_standing = subject.named and not (subject.is_speaker or subject.opens or triple.aspect)
+    is_standing |= triple.predicate == "IS_A_FAN_OF"
     is_anchored = value.is_measure or (value.named and (nouns is parts or is_standing))
     if len(parts) > 1 and not is_anchored and any(map(is_abstract, nouns)):
         return False
@@ -192,7 +195,7 @@ def _has_a_topic(triple: Triple, clause: Clause) -> bool:
     """With a name or a figure for its value, nearly any subject will do."""
     subject, value = triple.subject, triple.object
     if subject.definite and value.is_measure:
-        return True
+        return not (triple.predicate == "IS" and is_abstract(subject.text))
     is_a_story = clause.past and not clause.passive and subject.text.istitle()
     if is_a_story and value.text.split()[-1].islower() and not value.is_measure:
         return (
@@ -222,8 +225,9 @@ def _holds_without_a_value(triple: Triple, clause: Clause, uses_capitals: bool) 
         return is_work or (is_current and is_whole) or triple.parts[-1] == "by"
     if subject.opens:
         if verb == "be":
-            is_a_duty = triple.predicate in ("IS_ON", "IS_IN_CHARGE_OF", "IS_RESPONSIBLE_FOR")
-            return (is_a_duty and not subject.is_doubtful) or triple.parts[0] != "is"
+            return (
+                triple.predicate in _SAID_OF_PEOPLE and not subject.is_doubtful
+            ) or triple.parts[0] != "is"
         return is_work or (
             value.definite and not (clause.past or clause.passive or subject.is_doubtful)
         )
@@ -233,8 +237,8 @@ def _holds_without_a_value(triple: Triple, clause: Clause, uses_capitals: bool) 
         return subject.definite and (value.opens or (verb == "be" and is_a_noun))
     if clause.subject[0].low == "i" and clause.future:
         return False  # "I'll put the figure in the spreadsheet" is a chore
-    is_a_part = verb in _COMPOSING or triple.predicate in ("IS_OUT_OF", "IS_WITH")
-    if is_a_part and subject.definite and value.definite and not clause.past:
+    is_a_part = verb in _COMPOSING or triple.predicate in ("IS_OUT_OF", "IS_WITH", "REMOVED_FROM")
+    if is_a_part and subject.definite and not clause.past and (value.definite or " " in value.text):
         return True
     is_placed = (verb in PLACING or verb == "go") and len(triple.parts) > 1 and value.definite
     is_by = triple.parts[-1] == "by" and verb in WORKING
@@ -254,5 +258,5 @@ def _tells_of_a_name(triple: Triple, clause: Clause, is_work: bool) -> bool:
     if clause.verb.verb in ("be", "have") or is_work or is_a_code or parts[0] in ("takes", "steps"):
         return True
     has_two_objects = len(parts) > 2 and parts[1] not in ("up", "out")
-    is_told_apart = value.definite and (" " in value.text or len(parts) == 1)
+    is_told_apart = value.definite and (" " in value.text or parts[-1] not in _OF_PLACE)
     return not (clause.past or clause.ongoing) and (is_told_apart or has_two_objects)
