@@ -1,11 +1,9 @@
-"""A budget that suits the size of some conversations, and a warning for one that does not."""
+"""A budget that suits the size of some conversations."""
 
 from collections.abc import Sequence
 from math import ceil, log2
 
-from memdash.bench.run import Run
 from memdash.memories.options import DEFAULT_BUDGET
-from memdash.report.summary import is_reference
 from memdash.scenario.model import Scenario
 from memdash.text import estimate_from
 
@@ -14,7 +12,6 @@ _LONG_TURN = 0.9  # the percentile of length that counts as a long turn
 _SHARE_OF_HISTORY = 1 / 16
 _MOST_OF_HISTORY = 1 / 2  # with more, there is little left for a memory to choose
 _LARGEST = 16_384
-_ABSURDLY_SMALLER = 4  # times
 
 
 def suitable_budget(scenarios: Sequence[Scenario]) -> int:
@@ -33,17 +30,3 @@ def suitable_budget(scenarios: Sequence[Scenario]) -> int:
     if wanted > DEFAULT_BUDGET:  # short turns suit the default, however many there are
         wanted = min(max(wanted, history * _SHARE_OF_HISTORY), history * _MOST_OF_HISTORY)
     return int(2 ** ceil(log2(min(max(wanted, DEFAULT_BUDGET), _LARGEST))))
-
-
-def budget_warnings(run: Run) -> list[str]:
-    """Says so if a run's budget is far too small for turns as long as its conversations have."""
-    spec = run.spec
-    if spec.protocol != "fair" or all(is_reference(memory, run) for memory in spec.memories):
-        return []
-    suitable = suitable_budget(run.scenarios)
-    if suitable == DEFAULT_BUDGET or spec.budget * _ABSURDLY_SMALLER > suitable:
-        return []
-    return [
-        f"A budget of {spec.budget:,} tokens is very small for conversations with turns this "
-        f"long, so every memory will look bad. Try a budget of {suitable:,}."
-    ]

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from memdash.bench.evidence import Evidence
-from memdash.bench.run import Outcome, Run, Spec
+from memdash.bench.run import Run, Spec
 from memdash.bench.statistics import Comparison
 from memdash.english.counts import counted
-from memdash.report.budget import budget_warnings
+from memdash.report.caveats import failures as failures
+from memdash.report.caveats import provenance as provenance
 from memdash.report.overflow import Overflow
 from memdash.report.style import label, shorten
 from memdash.report.summary import (
@@ -23,8 +23,6 @@ from memdash.report.summary import (
 )
 from memdash.scenario.bundled import bundled_agent_logs, bundled_scenarios
 from memdash.scenario.suggest import without_probes
-
-_WORTH_SAYING = 0.1  # of the questions
 
 NECESSARY_NOT_SUFFICIENT = (
     "A hindsight test passes when the context holds the earlier values that the agent used next. "
@@ -104,93 +102,6 @@ def tokens_sent(run: Run) -> Finding:
     )
 
 
-def caveats(run: Run) -> list[str]:
-    """What a reader must know before trusting the figures."""
-    return [*provenance(run), *failures(run)]
-
-
-def oversized_evidence(run: Run) -> list[str]:
-    """Says so when the budget, and not the memories, decides many of the questions."""
-    spec = run.spec
-    if spec.protocol != "fair" or all(is_reference(memory, run) for memory in spec.memories):
-        return []
-    needs = [
-        Evidence(query, scenario).tokens
-        for scenario in run.scenarios
-        for query in scenario.queries
-        if query.required_fact_ids
-    ]
-    over = [tokens for tokens in needs if tokens > spec.budget]
-    if not over or len(over) < _WORTH_SAYING * len(needs):
-        return []
-    return [
-        f"The evidence for {len(over):,} of {counted(len(needs), 'question')} is longer than the "
-        f"budget of {spec.budget:,} tokens, so no memory that keeps to it can send it whole. Try a "
-        f"budget of {2 ** max(over).bit_length():,}."
-    ]
-
-
-def _without_triples(run: Run) -> list[str]:
-    is_article = run.spec.protocol == "article"
-    handed = [m for m in run.spec.memories if is_ceiling(m) or (is_article and m == "graph")]
-    bare = sum(not any(each.triple for each in scenario.labels) for scenario in run.scenarios)
-    if not (handed and bare):
-        return []
-    return [
-        f"{label(handed[0], run.spec)} is built from labelled triples here, and there are none in "
-        f"{counted(bare, 'conversation')}, so its score is too low. Compare the plain graph "
-        "under the fair protocol."
-    ]
-
-
-def provenance(run: Run) -> list[str]:
-    """Which questions are not scored in full, and which no person wrote."""
-    questions = [outcomes[0] for outcomes in by_question(run).values()]
-    notes = []
-    if unlabelled := sum(map(_is_unlabelled, questions)):
-        notes.append(
-            f"Questions with no labels, so no score: {unlabelled:,} of {len(questions):,}."
-        )
-    labelled = {question.scenario for question in questions if not _is_unlabelled(question)}
-    if any(question.scenario not in labelled for question in questions):
-        notes.append("A conversation with no questions is asked a few of its own messages.")
-    unanswerable = sum(question.unanswerable for question in questions)
-    if unanswerable and unanswerable >= _WORTH_SAYING * len(questions):
-        notes.append(f"Unanswerable, and scored apart: {unanswerable:,} of {len(questions):,}.")
-    if aside := sum(question.aside for question in questions):
-        notes.append(
-            f"Values in tool calls decide. Those in replies ({counted(aside, 'test')}) are "
-            "reported apart."
-        )
-    read = [question for question in questions if not question.needs]
-    unread = sum(each.evidence_found is not None and each.correct is None for each in read)
-    if unread and unread >= _WORTH_SAYING * len(questions):
-        notes.append(f"Scored for evidence only, with no answer spelled out in it: {unread:,}.")
-    if generated := sum(question.generated for question in questions):
-        notes.append(f"Questions on generated conversations: {generated:,} of {len(questions):,}.")
-    if suggested := sum(question.suggested for question in questions):
-        notes.append(f"Questions suggested by memdash: {suggested:,} of {len(questions):,}.")
-    return notes
-
-
-def failures(run: Run) -> list[str]:
-    """Which memories had nothing to work with or failed, how often, and the first reason."""
-    notes = [*(oversized_evidence(run) or budget_warnings(run)), *_without_triples(run)]
-    for memory, summary in summarise(run).items():
-        name = label(memory, run.spec)
-        if summary.errors:
-            first = next(
-                each.error for each in run.outcomes if each.memory == memory and each.error
-            )
-            failed = counted(summary.errors, "question")
-            notes.append(f"{name} failed on {failed}. The first: {shorten(first, 200)}")
-        if broken := [each for each in run.ingests if each.memory == memory and each.failed_turns]:
-            turns = counted(sum(len(each.failed_turns) for each in broken), "turn")
-            reason = shorten(broken[0].error or "", 200)
-            notes.append(f"{name} failed while taking in {turns}. The first: {reason}")
-    return notes
-
-
 def method(run: Run) -> str:
     """How the figures were made, to stand wherever they are shown."""
     spec = run.spec
@@ -260,12 +171,6 @@ def milliseconds(value: float) -> str:
     if value < 0.01:
         return f"{1000 * value:.0f} µs"
     return f"{value:,.0f} ms" if value >= 10 else f"{value:.2g} ms"
-
-
-def _is_unlabelled(question: Outcome) -> bool:
-    return (
-        question.evidence_found is None and question.correct is None and not question.unanswerable
-    )
 
 
 def _contest(run: Run, rivals: Sequence[Summary], measure: str) -> tuple[str, list[str]]:

@@ -1,16 +1,15 @@
 """A run as tables. The rows are plain dicts, for the terminal and for pandas alike."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
-from memdash.bench.run import Outcome, Run, Spec
+from memdash.bench.run import Outcome, Run
 from memdash.bench.statistics import Rate
 from memdash.report.findings import milliseconds, p_value, verdict
 from memdash.report.style import label
 from memdash.report.summary import (
     MEASURES,
     TYPE_MEANINGS,
-    by_question,
     is_ceiling,
     is_reference,
     paired,
@@ -20,7 +19,6 @@ from memdash.report.summary import (
     summarise,
 )
 from memdash.scenario.model import Answer
-from memdash.text import fold
 
 Row = dict[str, Any]
 
@@ -196,89 +194,8 @@ def speed_figures(run: Run) -> dict[str, list[tuple[str, ...]]]:
     }
 
 
-def matching(
-    run: Run,
-    words: str = "",
-    scenario: str | None = None,
-    query_type: str | None = None,
-    memory_label: str | None = None,
-    result: str | None = None,
-) -> list[Outcome]:
-    """The outcomes that pass every filter that is given, question by question."""
-    wanted = fold(words).split()
-    memories = {m for m in run.spec.memories if memory_label in (None, m, label(m, run.spec))}
-    return [
-        outcome
-        for outcomes in by_question(run).values()
-        if all(
-            word in fold(" ".join((outcomes[0].question, *outcomes[0].needs))) for word in wanted
-        )
-        for outcome in outcomes
-        if outcome.memory in memories
-        and scenario in (None, outcome.scenario)
-        and query_type in (None, outcome.query_type)
-        and result in (None, result_text(outcome))
-    ]
-
-
-def expectation(outcome: Outcome) -> str:
-    """What a question's labels say should happen."""
-    kind = ", ".join(filter(None, (outcome.query_type, origin(outcome))))
-    if meaning := TYPE_MEANINGS.get(outcome.query_type):
-        kind += f": {meaning}"
-    if outcome.unanswerable:
-        return f"No answer is expected ({kind})."
-    if outcome.ground_truth is not None:
-        return f"Expected: {answer_text(outcome.ground_truth)} ({kind})"
-    if outcome.needs:
-        return f"Needs: {', '.join(outcome.needs)} ({kind})"
-    return f"No answer is labelled ({kind})."
-
-
-def outcome_rows(outcomes: Iterable[Outcome], spec: Spec) -> list[Row]:
-    names = {memory: label(memory, spec) for memory in spec.memories}
-    rows = [
-        {
-            "Question": outcome.question,
-            "Needs": ", ".join(outcome.needs),
-            "Memory": names[outcome.memory],
-            "Result": result_text(outcome),
-            "Missing": ", ".join(outcome.missing),
-            "Tokens back": outcome.distance,
-            "Context tokens": outcome.context_tokens,
-            "Tokens": outcome.tokens,
-            "Latency (ms)": round(outcome.latency_ms, 3),
-            "Type": outcome.query_type,
-            "Evidence found": outcome.evidence_found,
-            "Share that arrived": outcome.evidence_share,
-            "Answer": answer_text(outcome.answer),
-            "Expected": answer_text(outcome.ground_truth),
-            "Token F1": outcome.f1,
-            "Conversation": outcome.scenario,
-            "Turn": outcome.turn,
-            "Origin": origin(outcome),
-            "Error": outcome.error,
-        }
-        for outcome in outcomes
-    ]
-    return without_empty_columns(rows)
-
-
-def sort_order(rows: Sequence[Row], column: str, descending: bool) -> list[int]:
-    """The places of the rows, sorted by one column. Empty cells come last either way."""
-    cells = {at: row[column] for at, row in enumerate(rows) if row.get(column) not in (None, "")}
-    keys = {at: fold(cell) if isinstance(cell, str) else cell for at, cell in cells.items()}
-    filled = sorted(keys, key=keys.__getitem__, reverse=descending)
-    return filled + [at for at in range(len(rows)) if at not in keys]
-
-
-def origin(outcome: Outcome) -> str:
-    """Marks a question that no person wrote."""
-    return "generated" if outcome.generated else "suggested" if outcome.suggested else ""
-
-
 def without_empty_columns(rows: list[Row]) -> list[Row]:
-    """No rows at all, if only the first column is left."""
+    """The rows without the columns that no row fills. No rows, if only the first is left."""
     columns = [
         column
         for column in (rows[0] if rows else ())
