@@ -12,6 +12,7 @@ from memdash.core import Embedder, Snippet, Turn
 from memdash.memories.options import MemoryOptions
 from memdash.memories.registry import memory_kind
 from memdash.retrieval.embeddings import load_embedder
+from memdash.scenario.bundled import bundled_scenarios
 from memdash.scenario.hindsight import REPLY_VALUE
 from memdash.scenario.model import Scenario
 
@@ -92,14 +93,11 @@ def print_table(
 def print_outdated(title: str, scenarios: Sequence[Scenario]) -> None:
     cells = []
     for name in ("rag", "ranked", "graph"):
-        sent = [
-            each
-            for each in contexts(scenarios, name, 256)
-            if each.evidence.query.query_type == "update"
-        ]
+        asked = contexts(scenarios, name, 256)
+        sent = [each for each in asked if each.evidence.query.stale_fact_ids]
         stale = sum(bool(each.evidence.stale_lines(each.snippets)) for each in sent)
         found = sum(each.is_found for each in sent)
-        cells.append(f"{name} {stale} of {len(sent)} (the new value: {found})")
+        cells.append(f"{name} {stale} of {len(sent)} (evidence found: {found})")
     print(f"  {title}: {'; '.join(cells)}")
 
 
@@ -109,6 +107,7 @@ def parsed_arguments() -> argparse.Namespace:
     parser.add_argument(
         "--parts", nargs="+", choices=("tuned", "untuned"), default=("tuned", "untuned")
     )
+    parser.add_argument("--memories", nargs="+", help="only these, which is quicker")
     return parser.parse_args()
 
 
@@ -117,14 +116,18 @@ def main() -> None:
     kinds = datasets.kinds(arguments)
     if arguments.embeddings:
         print("Evidence found, with embeddings\n")
-        print_table(kinds, WITH_EMBEDDINGS, arguments.parts, load_embedder())
+        print_table(kinds, arguments.memories or WITH_EMBEDDINGS, arguments.parts, load_embedder())
         return
     print("Evidence found, with no embeddings\n")
-    print_table([kind for kind in kinds if not kind.is_agent_log], ON_CHATS, arguments.parts)
+    print_table(
+        [kind for kind in kinds if not kind.is_agent_log],
+        arguments.memories or ON_CHATS,
+        arguments.parts,
+    )
     if logs := [kind for kind in kinds if kind.is_agent_log]:
-        print_table(logs, ON_LOGS, arguments.parts)
+        print_table(logs, arguments.memories or ON_LOGS, arguments.parts)
     print("Questions about a change whose context holds an outdated statement, at 256 tokens")
-    print_outdated("Bundled (tuned)", datasets.bundled("chat") + datasets.bundled("article"))
+    print_outdated("Bundled (tuned)", bundled_scenarios())
     print_outdated("Tuning chats (tuned)", datasets.folder("tuning"))
     print_outdated("Held-out chats", datasets.folder("held_out"))
     print("The graph under a size cap, on the bundled chats of 120 turns (tuned)")

@@ -33,7 +33,7 @@ from memdash.scenario.needs import holds
 
 M = TypeVar("M", bound=Memory)
 
-RIDGE = 0.5
+RIDGE = 0.7
 # How many questions' worth each kind counts for, whatever number it has. Generated text and
 # hindsight tests are plentiful, but say little of how people ask.
 WEIGHT_OF_A_KIND = {"Article-style": 20, "Generated": 60, "BEAM": 150, "Replies in BEAM": 75}

@@ -59,7 +59,8 @@ def _offers(
     rows = np.unique(step.sighted_in[chances[step.sighted] >= least])[::-1].tolist()
     turns = [index.turns[row] for row in rows if index.turns[row].role == "tool"]
     results = {turn.number: turn for turn in turns if turn.number not in in_view}
-    likelihoods, offers = chances.tolist(), []
+    likelihoods = chances.tolist()
+    offers: list[_Offer] = []
     for turn in list(results.values())[:_LATEST_RESULTS]:
         for record, fields in groupby(filter(may_send, index.fields(turn)), lambda f: f.record):
             wanted, own = [], known_in(record)

@@ -71,6 +71,7 @@ class PassageIndex:
                 terms += [term for term in search_terms(also[place]) if term not in terms]
             if self._follows_question and len(text) < _LONGEST_FRAGMENT:
                 wording = wording._replace(refers_back=True)
+            new_terms, new_topic = self.words.add(terms)
             self._waiting.extend(wording)
             self._waiting.extend(
                 Setting(
@@ -80,7 +81,8 @@ class PassageIndex:
                     user_asks=wording.asks * (turn.role == "user"),
                     follows_question=self._follows_question,
                     same_speaker=last is not None and last.speaker == turn.speaker,
-                    novelty=math.log1p(min(self.words.add(terms), 12)),
+                    novelty=math.log1p(min(new_terms, 12)),
+                    new_topic=new_topic,
                     turn_size=math.log(len(passages)),
                     continues_turn=place > 0,
                 )
@@ -132,7 +134,9 @@ class PassageIndex:
         if self._waiting:
             traits = np.array(self._waiting, np.float32).reshape(-1, len(TRAITS))
             self._traits.extend(traits)
-            self._gains.extend(traits @ self._gain_weights[:-1] + self._gain_weights[-1])
+            # In doubles: float32 sums vary with the batch, so a question would change later ones.
+            exact = traits.astype(float)
+            self._gains.extend(exact @ self._gain_weights[:-1] + self._gain_weights[-1])
             self._gains_by_signal = dict(zip(self._gain_columns, self._gains.values.T, strict=True))
             self._waiting = array("f")
 

@@ -23,9 +23,9 @@ class Postings:
         self._size = 0
         self._by_prefix: dict[str, list[str]] = defaultdict(list)
 
-    def add(self, terms: Sequence[str]) -> int:
-        """Takes the next row's terms, and gives the number of them that are new."""
-        row, known = self._size, len(self.rows)
+    def add(self, terms: Sequence[str]) -> tuple[int, float]:
+        """Takes the next row's terms. Gives how many are new, and the share that raise a topic."""
+        row, known, raised = self._size, len(self.rows), 0
         damping = _K1 * (1 - _B + _B * len(terms) / _USUAL_TERMS)
         counts: dict[str, int] = {}
         for term in terms:
@@ -39,8 +39,9 @@ class Postings:
             raises_topic = not rows or row - rows[-1] > _TOPIC_SPAN
             self.weights[term].append(count / (count + damping) * (1 if raises_topic else _ECHO))
             rows.append(row)
+            raised += raises_topic
         self._size += 1
-        return len(self.rows) - known
+        return len(self.rows) - known, raised / (len(counts) + 1)
 
     def idf(self, term: str) -> float:
         return inverse_frequency(len(self.rows[term]), self._size)

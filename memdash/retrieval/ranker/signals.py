@@ -25,16 +25,26 @@ PRESENT = 1.0  # the value of a signal that either applies to a row or does not
 _ANSWER_TRAITS = ("has_date", "has_relative_time", "has_amount", "has_name", "has_place")
 CROSSES = {
     "prior": TRAITS,
-    "match": ("asks", "hedges", "length", "by_user", "turn_size", "announces_change", "has_name"),
-    "after_match": ("follows_question", "refers_back", "same_speaker", "length"),
-    "before_match": ("asks", "by_user", "length"),
-    "two_after_match": ("refers_back", "length"),
+    "match": (
+        *("asks", "hedges", "length", "by_user", "turn_size", "announces_change", "has_name"),
+        *("first_person", "second_person", "tells_event", "novelty", "new_topic"),
+        "follows_question",
+    ),
+    "after_match": (
+        *("follows_question", "refers_back", "same_speaker", "length"),
+        *("asks", "first_person", "new_topic"),
+    ),
+    "before_match": ("asks", "by_user", "length", "new_topic", "first_person", "tells_event"),
+    "two_after_match": ("refers_back", "length", "follows_question", "new_topic"),
+    "match_in_session": ("asks", "tells_event", "length", "first_person"),
+    "in_period": ("tells_event", "has_relative_time", "length"),
     "two_before_match": ("length",),
     "full_match": ("turn_size", "by_assistant"),
     "nearby_coverage": ("length", "asks"),
     "named_speaker": (
         *("first_person", "second_person", "tells_event", "length", "asks", "hedges"),
         *("has_name", "has_relative_time", "has_amount", "has_date", "novelty"),
+        *("new_topic", "follows_question", "has_place", "denies"),
     ),
     "mentions_speaker": ("first_person", "second_person", "length"),
     "about_asker": ("by_user", "first_person", "states_rule"),

@@ -43,6 +43,7 @@ class Setting(NamedTuple):
     follows_question: float
     same_speaker: float  # as the turn before
     novelty: float  # how many of its terms nobody had used before
+    new_topic: float  # the share of its terms that the rows just before it lack
     turn_size: float  # the logarithm of its turn's number of passages
     continues_turn: float
 
