@@ -134,8 +134,8 @@ class NotesMemory:
         for edge in edges:
             # A backfilled fact may be outdated on arrival, so the new one is checked too.
             for old in (*edge.closed, edge):
-                if old.superseded_at and (note := self._by_edge.get(old)):
-                    self._correct(note, old.superseded_at)
+                if old.superseded_at and (noted := self._by_edge.get(old)):
+                    self._correct(noted, old.superseded_at)
 
     def _open_question(self, turn: Turn) -> str:
         """What this turn answers: a bare reply is found by the question's words."""

@@ -1,15 +1,13 @@
 """Spans in the OpenInference conventions, which Arize Phoenix and its instrumentations write."""
 
 from collections.abc import Iterator
-from functools import partial
+from dataclasses import replace
 from typing import Any
 
-from memdash.scenario.formats.interface import WRONG_SHAPE, Format, Json, as_list
-from memdash.scenario.formats.requests import Request, in_order, stitched
-from memdash.scenario.formats.spans import flat_spans, gather_spans, holds_spans, indexed
+from memdash.scenario.formats.interface import WRONG_SHAPE, Json, as_list
+from memdash.scenario.formats.requests import Request
+from memdash.scenario.formats.spans import flat_spans, holds_spans, indexed, span_format
 from memdash.scenario.formats.usage import count, with_cache_inside
-from memdash.scenario.model import Scenario
-from memdash.scenario.receipt import Notes
 
 _MESSAGE_KEYS = ("llm.input_messages", "llm.output_messages")
 _COUNTS = ("prompt", "prompt_details.cache_read", "prompt_details.cache_write", "completion")
@@ -57,12 +55,8 @@ def _has_messages(span: Json) -> bool:
     return any(key.startswith(_MESSAGE_KEYS) for key, _ in _dotted(span))
 
 
-def _read(record: Json, name: str, notes: Notes) -> Scenario:
-    requests = (_request(dict(_dotted(span))) for span in record["spans"])
-    return stitched(record["title"] or name, in_order(requests), notes)
-
-
-def _request(span: Json) -> Request:
+def _request(nested: Json) -> Request:
+    span = dict(_dotted(nested))
     sent, replies = (indexed(span, key) for key in _MESSAGE_KEYS)
     return Request(
         sent=[_message(each, "user") for each in sent],
@@ -110,11 +104,5 @@ def _one_reply(messages: list[Json]) -> list[Json]:
     return [{"role": "assistant", "content": blocks, "tool_calls": calls}]
 
 
-FORMAT = Format(
-    "OpenInference spans",
-    _recognises,
-    _read,
-    partial(gather_spans, has_messages=_has_messages, no_content=_NO_CONTENT),
-    spans_files=True,
-    prepare=_prepared,
-)
+_SPANS = span_format("OpenInference spans", _has_messages, _request, _NO_CONTENT)
+FORMAT = replace(_SPANS, recognises=_recognises, prepare=_prepared)

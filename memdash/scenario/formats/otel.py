@@ -1,13 +1,9 @@
 """Spans in OpenTelemetry's GenAI conventions, and in the indexed form that came before them."""
 
-from functools import partial
-
-from memdash.scenario.formats.interface import Format, Json, first_of, objects
-from memdash.scenario.formats.requests import Request, in_order, stitched
-from memdash.scenario.formats.spans import AGENT, decoded, gather_spans, holds_spans, indexed
+from memdash.scenario.formats.interface import Json, first_of, objects
+from memdash.scenario.formats.requests import Request
+from memdash.scenario.formats.spans import AGENT, decoded, indexed, span_format
 from memdash.scenario.formats.usage import count, with_cache_inside
-from memdash.scenario.model import Scenario
-from memdash.scenario.receipt import Notes
 
 _MESSAGE_KEYS = (
     *("gen_ai.input.messages", "gen_ai.output.messages"),
@@ -22,10 +18,6 @@ _NO_CONTENT = (
 
 def _has_messages(span: Json) -> bool:
     return any(str(key).startswith(_MESSAGE_KEYS) for key in span)
-
-
-def _read(record: Json, name: str, notes: Notes) -> Scenario:
-    return stitched(record["title"] or name, in_order(map(_request, record["spans"])), notes)
 
 
 def _request(span: Json) -> Request:
@@ -62,10 +54,4 @@ def _messages(span: Json, side: str, old_name: str) -> list[Json]:
     ]
 
 
-FORMAT = Format(
-    "OpenTelemetry spans",
-    holds_spans,
-    _read,
-    partial(gather_spans, has_messages=_has_messages, no_content=_NO_CONTENT),
-    spans_files=True,
-)
+FORMAT = span_format("OpenTelemetry spans", _has_messages, _request, _NO_CONTENT)

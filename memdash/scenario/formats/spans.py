@@ -2,11 +2,14 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Any
 
 from memdash.core import MemdashError
 from memdash.scenario import limits
-from memdash.scenario.formats.interface import WRONG_SHAPE, Json, first_of
+from memdash.scenario.formats.interface import WRONG_SHAPE, Format, Json, first_of
+from memdash.scenario.formats.requests import Request, in_order, stitched
+from memdash.scenario.model import Scenario
 from memdash.scenario.receipt import Notes
 from memdash.scenario.syntax.record import Record
 
@@ -18,7 +21,23 @@ def holds_spans(record: Json) -> bool:
     return is_span or "resourceSpans" in record or "resource_spans" in record
 
 
-def gather_spans(
+def span_format(
+    name: str,
+    has_messages: Callable[[Json], bool],
+    request: Callable[[Json], Request],
+    no_content: str,
+) -> Format:
+    """The format of one convention: which spans are a model's calls, and how to read one."""
+
+    def read(record: Json, file_name: str, notes: Notes) -> Scenario:
+        requests = in_order(map(request, record["spans"]))
+        return stitched(record["title"] or file_name, requests, notes)
+
+    gather = partial(_gather, has_messages=has_messages, no_content=no_content)
+    return Format(name, holds_spans, read, gather, spans_files=True)
+
+
+def _gather(
     records: Iterable[Record], notes: Notes, has_messages: Callable[[Json], bool], no_content: str
 ) -> Iterator[Record]:
     """For each conversation, its spans that are calls of a model, as flat attributes."""

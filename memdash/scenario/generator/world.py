@@ -1,7 +1,7 @@
 """The facts of a conversation as they are stated, changed and withdrawn."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import cycle
@@ -55,7 +55,8 @@ class World:
         self._words: set[str] = set()
         self._numbers: set[int] = set()
         lesson, reason = partial(self._remark, theme.lesson), partial(self._remark, theme.reason)
-        self._topics = cycle((self._chain, self._group, lesson, self._chain, reason, self._chain))
+        topics = (self._chain, self._group, lesson, self._chain, reason, self._chain)
+        self._topics: Iterator[Callable[[], Iterator[_Planned]]] = cycle(topics)
         self._threads: list[Iterator[_Planned]] = []
 
     def slot(self, relation: Relation, subject: str) -> Slot | None:
