@@ -4,6 +4,7 @@ import streamlit as st
 
 from memdash.bench.parts import build_parts
 from memdash.report import charts, distance, findings, published, summary, tables
+from memdash.report.caveats import failures, provenance
 from memdash.report.ladder import EXPLANATION, Ladder, climb
 from memdash.report.overflow import overflows
 from memdash.report.overview.ladder_chart import ladder_chart
@@ -157,7 +158,7 @@ with headline:
     widgets.finding(verdict.headline, scope_sentence() if measures else verdict.detail)
 if spec.context_limit and "history" in spec.memories:
     show_overflow(spec.context_limit)
-if notes := findings.failures(run):
+if notes := failures(run):
     st.warning("  \n".join(map(widgets.escape, notes)), icon=":material/warning:")
 if measures:
     if spec.protocol == "article":
@@ -165,7 +166,7 @@ if measures:
     else:
         worked_example(run)
     show_result()
-if notes := findings.provenance(run):
+if notes := provenance(run):
     st.caption(f":material/info: {widgets.escape(' '.join(notes))}")
 if measures:
     trade_offs, ladder_slot = st.container(), st.container()
