@@ -45,7 +45,9 @@ def action_triples(frame: Frame, subject: Thing) -> Iterator[Triple]:
 
 def _target(frame: Frame) -> Argument | None:
     """The Y of "moved X to Y"."""
-    targets = (each for each in frame.arguments if each.link in ("to", "until", "across to"))
+    targets = (
+        each for each in frame.arguments if each.link in ("to", "until", "across to", "on to")
+    )
     target = next((each for each in targets if each.things), None)
     if stem(frame.verb) in CHANGE or frame.verb in ("set", "put"):
         return target
@@ -58,7 +60,8 @@ def _changes(frame: Frame, subject: Thing, target: Argument) -> Iterator[Triple]
     objects = frame.arguments[: frame.arguments.index(target)]
     has_object = bool(objects and not objects[0].link) and not frame.clause.passive
     changed = objects if has_object else frame.about
-    attribute = frame.attribute(changed)
+    is_known = any(thing.text in frame.referents.topics for thing in changed[0].things)
+    attribute = None if is_known and len(changed) == 1 else frame.attribute(changed)
     for value in target.things:
         if (
             target.tags == "wN"
@@ -109,11 +112,15 @@ def _plain(frame: Frame, subject: Thing) -> Iterator[Triple]:
     if owned := frame.owner_of_subject():
         subject, verb = owned[0], f"{owned[1]} {verb}"
     if frame.clause.passive and not arguments[0].link and frame.verb in _GIVING:
+        if owned:
+            return
         verb = f"was {verb}"  # in "Bo was offered a part", Bo offers nothing
     if arguments[0].link or frame.clause.passive:
         yield from linked(subject, verb, arguments)
         return
     if len(arguments) > 1 and not arguments[1].link and arguments[0].tags == "r":
+        if frame.verb not in _GIVING:
+            return  # "is driving me mad"
         arguments = arguments[1:]  # "gives them 60 days"
     yield from _with_object(frame, subject, verb, arguments[0], arguments[1:])
 

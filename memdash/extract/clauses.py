@@ -157,7 +157,7 @@ def _drops_its_subject(tokens: Phrase) -> bool:
     """Chat leaves out "I": "Moved the job to Friday". An order reads the same way."""
     first = tokens[0]
     if first.low in _STANDING_ORDERS:
-        return tags_of(tokens[1:2]) in ("d", "m", "N")
+        return tags_of(tokens[1:2]) in ("d", "m", "N") and tokens[1].low not in ("a", "an")
     if first.form != PAST or first.low == first.verb or len(tokens) < 2:
         return False
     return tokens[1].tag in "dmN" or (first.low in FORMS and main_verb(tokens) is None)

@@ -15,7 +15,7 @@ _SUBSTITUTING = {"replace": ("with", "by"), "swap": ("for", "with"), "drop": ("f
 
 def idiom(frame: Frame, subject: Thing) -> Triple | None:
     """The triple of a clause with at least one argument, if it is one of these idioms."""
-    readings = _job, _charge, _support, _appointment, _substitution, _departure
+    readings = _job, _charge, _takeover, _support, _appointment, _substitution, _departure
     return next(filter(None, (read(frame, subject) for read in readings)), None)
 
 
@@ -36,6 +36,14 @@ def _charge(frame: Frame, subject: Thing) -> Triple | None:
     person, charge, duty = frame.arguments
     if charge.nouns == "charge" and person.specific and duty.things:
         return Triple(person.specific[0], "IS_IN_CHARGE_OF", duty.things[0])
+    return None
+
+
+def _takeover(frame: Frame, subject: Thing) -> Triple | None:
+    """ "Bo is taking over X from Al" is about X."""
+    links = [each.link for each in frame.arguments[:2]]
+    if (frame.verb, frame.particle, links) == ("take", "over", ["", "from"]):
+        return next((Triple(subject, "TAKES_OVER", t) for t in frame.arguments[0].things), None)
     return None
 
 

@@ -28,6 +28,12 @@ def tells_of_the_speaker(triple: Triple, clause: Clause) -> bool:
     value, verb, parts = triple.object, clause.verb.verb, triple.parts
     if clause.subject[0].low in ("you", "your") or value.is_speaker or value.is_doubtful:
         return False
+    if (
+        clause.subject[0].low == "we"
+        and parts[-1] == "to"
+        and "for" in (t.low for t in clause.rest)
+    ):
+        return False  # "we moved to X for fish" is about the fish
     if _OF_A_PERSON.fullmatch(triple.predicate):
         return not value.is_hollow()
     if triple.predicate == "IS_A":
@@ -90,6 +96,8 @@ def _is_a_lasting_tie(triple: Triple, clause: Clause, doing: str) -> bool:
         clause.future or (is_a_habit and doing != "do")
     ):
         return False  # "I'm doing OK"
+    if doing == "meet" and not (clause.past or clause.perfect):
+        return False  # an appointment
     is_known = doing in OF_ONESELF or doing in _OWN_WORK or doing in PERSONAL
     return is_known and (not clause.future or doing in _OWN_WORK or doing in ("move_to", "use"))
 

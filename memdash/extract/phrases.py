@@ -40,6 +40,7 @@ _GENDERS = dict.fromkeys(
     "she",
 )
 _REACH = 4  # turns; a pronoun further from any name than this is left unresolved
+_REACH_OF_IT = 2
 _REACH_OF_KIN = 12  # a relative stays the topic while others come and go
 _BODIES_AND_PLACES = frozenset(
     """team club college school university hospital clinic pharmacy bank press labs lab studio
@@ -101,6 +102,7 @@ class Referents:
         self._relatives: dict[str, tuple[int, Thing]] = {}  # whom those have lately stood for
         self._in_use: set[str] = set()  # which of those this sentence has used
         self._names: set[str] = set()
+        self.topics: set[str] = set()  # the subjects of the facts so far
         self.uses_capitals = True
 
     def begin_turn(self, speaker: str, text: str) -> None:
@@ -231,7 +233,7 @@ class Referents:
         fitting = [
             thing for thing in things if thing.named or thing.definite or not self.uses_capitals
         ]
-        if self._clock - clock > _REACH or not fitting:
+        if self._clock - clock > _REACH_OF_IT or not fitting:
             return None
         if wanted == "it":
             people = [person for _, person in self._people.values() if " " in person.text]

@@ -28,6 +28,8 @@ _UNCLEAR = frozenset(
     """take do cover run lead head handle host prepare be_on go_with pick select order
     declare file cancel leave work_on change_to depend_on rely_on start_at grow_in""".split()
 )
+_PLACEHOLDER = re.compile(r"\w+ (?:\d|[A-Z]{1,3})")  # "Case 1", "Triangle ABC"
+_RELATIVE = re.compile(r"\b(?:my|our|your|this|that|nearby|local|new|other)\b")
 _PLAIN_SUBJECT = re.compile(r"r|[dm]?[wNn]{1,4}(?:s[wN]{1,3})?(?:p[dm]?w?N+n?)?")
 
 
@@ -70,7 +72,7 @@ def _is_plain_of_oneself(triple: Triple, clause: Clause) -> bool:
     if value.specific:
         return doing not in _UNCLEAR and (_is_a_name(value) or value.is_measure)
     is_own = clause.subject[0].low == "i" and not value.definite
-    is_short = value.text.count(" ") < 5 and not triple.negated
+    is_short = value.text.count(" ") < 5 and not (triple.negated or _RELATIVE.search(value.text))
     return is_own and is_short and (doing in _PASTIMES or triple.predicate == "IS_A")
 
 
@@ -82,6 +84,8 @@ def _is_plain_of_a_thing(triple: Triple, clause: Clause) -> bool:
     if clause.past and not (clause.passive or is_a_change or _is_a_name(subject)):
         return False
     if subject.is_doubtful or triple.predicate in ("IS_FOR", "IS_WITH", "IS_FROM", "IS_OF"):
+        return False
+    if verb == "be" and _PLACEHOLDER.fullmatch(subject.text):
         return False
     if _is_a_name(subject):
         return not (triple.predicate == "IS" and subject.opens)

@@ -37,6 +37,12 @@ _TO_FORGET = re.compile(
     r"| (?:that )?i (?:just )?(?:gave|told|sent|shared|mentioned)[\w ]*| any ?more)*(?:[,;.!?]|$)",
     re.IGNORECASE,
 )
+_REGRET = re.compile(
+    r"(?:^|[,;] |please )(?:don['’]t|do not) (?:keep|store|save|remember)"
+    r" (?:that|this|it)(?:\W*$|,)"
+    r"|\bi should(?:n['’]t| not) have (?:shared|told you|given you) (?:that|this|it)\b"
+    r"|\b(?:erase|delete|wipe|remove) (?:that|this|it) from your memory"
+)
 _NOT_ABOUT_MEMORY = re.compile(
     r"(?:it|that|this|to|what i (?:just )?said|i \w+(?: it| that| anything)?)$|(?:to|how|why) ",
     re.IGNORECASE,
@@ -63,3 +69,8 @@ def to_forget(sentence: str) -> str | None:
     if not request or _NOT_ABOUT_MEMORY.match(request["what"]) or _NOT_A_REQUEST.search(sentence):
         return None
     return request["what"]
+
+
+def regrets(sentence: str) -> bool:
+    """Like "Don't keep that": the speaker wants their last statement forgotten."""
+    return _REGRET.search(sentence.lower()) is not None

@@ -15,7 +15,7 @@ from memdash.extract.phrases import Referents, Thing
 from memdash.extract.prose import Span
 from memdash.extract.records import RecordReader
 from memdash.extract.register import Register
-from memdash.extract.retractions import FORGET, rejects, takes_back, to_forget
+from memdash.extract.retractions import FORGET, regrets, rejects, takes_back, to_forget
 from memdash.extract.screen import may_be_plain, may_state_a_fact
 from memdash.extract.statements import is_the_assistant, statements
 from memdash.extract.timing import Timing, own_timing, timing_of
@@ -73,7 +73,7 @@ class RuleExtractor:
 
     def _from_span(self, turn: Turn, span: Span, question: str, is_assistant: bool) -> list[Fact]:
         sentence = turn.text[span[0] : span[1]]
-        if not is_assistant and (wanted := to_forget(sentence)):
+        if not is_assistant and (wanted := to_forget(sentence) or self._regretted(turn, sentence)):
             return [Fact(turn.speaker, FORGET, wanted, turn.number, sentence=sentence, span=span)]
         asks = is_question(sentence)
         self._question = sentence if asks else self._question
@@ -100,6 +100,15 @@ class RuleExtractor:
             found += introductions(sentence, self._referents)
         facts = (_fact(each, turn, span, timing) for each in found)
         return list({(f.subject, f.predicate, f.object, f.negated): f for f in facts}.values())
+
+    def _regretted(self, turn: Turn, sentence: str) -> str | None:
+        """What "don't keep that" is about, in words that do not repeat the value."""
+        if not (self._latest and regrets(sentence)):
+            return None
+        last = self._latest[0]
+        if last.subject.text != turn.speaker:
+            return last.subject.text
+        return " ".join(("my", *last.parts))
 
     def _refers_back(self, sentence: str) -> bool:
         if not self._latest:
@@ -129,7 +138,7 @@ class RuleExtractor:
             self._referents.remember(*named, doer=next(iter(named), None))
             return []
         if ":" in asserted and (labelled := self._labels.triple(asserted)):
-            return [labelled] if labelled.subject.named or not is_loose else []
+            return [] if is_loose else [labelled]
         tokens = tokenise(asserted)
         found = []
         is_denied = self._is_fresh and not question and rejects(asserted)

@@ -47,6 +47,8 @@ def state_triples(frame: Frame, subject: Thing) -> Iterator[Triple]:
             yield from (Triple(each, "USES", first.things[0]) for each in others[0].things)
         elif _is_measured(first.things):
             yield from _values(frame, subject)
+    elif frame.particle and not first.link:
+        return  # "prices are up 10%", "she is over the moon"
     elif first.phrase[-1].low == "fan" and others and others[0].link == "of":
         yield from (Triple(subject, "IS_A_FAN_OF", thing) for thing in others[0].specific)
     elif first.link:

@@ -40,7 +40,6 @@ _STARTING = re.compile(
     r"\b(?:(?:starting|beginning|effective|with effect)(?: from| on| in)?|from|as of|as from|come"
     r"|after)(?: the)?(?: (?:start|end) of)? $"
 )
-_PLACING = re.compile(r"(?:^|\b(?:on|in|by) )$")
 _LEADS_TO_A_VALUE = re.compile(r"\b(?:is|are|be|to|until|for|by|of|from) $")
 _SINCE = re.compile(r"\bsince (?:\w+ )?$")
 _PAST_TENSE = re.compile(r"\b(?:was|were|had|did|ran|led|took|went|got|kept|held|\w\w+ed)\b")

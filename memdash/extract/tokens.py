@@ -56,7 +56,8 @@ _ASIDE = re.compile(
     r"|at (?:the moment|present|last|least)|for the record|by the way|in fact|going forward"
     r"|last(?= (?:done|\w+ed) (?:by|on|in))|(?:all )?the way"
     r"|these days|any more"
-    r"|up to(?= [£$€]?\d+ (?!an? |per )[a-z])|heads up|in the end|kind of|a bit)\b",
+    r"|up to(?= [£$€]?\d+ (?!an? |per )[a-z])|heads up"
+    r"|^(?:it )?turns out(?: that)?|in the end|kind of|a bit)\b",
     re.IGNORECASE,
 )
 _REWRITES = {
@@ -72,7 +73,8 @@ _REWRITE = re.compile(rf"(?:{'|'.join(_REWRITES)})\b", re.IGNORECASE)
 _REWRITE_CUE = re.compile("'|cannot|longer|well as|gonna|instead|rather|in favo| who")
 _ASIDE_CUE = re.compile(
     "last|this|e(?:very|ach)|the (?:one|person|way|end|record)| ago|now|here|today|so far|as well"
-    "|after all|course|at (?:the moment|present|least)|in fact|forward|days|any more|up|kind|a bit"
+    "|after all|course|at (?:the moment|present|least)|in fact|forward|days|any more|up"
+    "|turns|kind|a bit"
 )
 _CONTACT = re.compile(r"person to \w+(?: to| with)?")
 _TOKEN = re.compile(
@@ -81,7 +83,6 @@ _TOKEN = re.compile(
     |[,;:()—–&…]|(?<=\s)-(?=\s)""",
     re.VERBOSE,
 )
-_NAME = re.compile("N+n?")
 _NUMBER = re.compile(r"[£$€¥#~-]?\d")
 _IDENTIFIER = re.compile(r"[\d_/@]|\w\.\w|[a-z][A-Z]")
 
@@ -108,11 +109,6 @@ def is_name(token: Token) -> bool:
 def only_opens(token: Token) -> bool:
     """Whether its capital may be just that of a sentence's first word."""
     return token.form in (_DOUBTFUL, _OPENING)
-
-
-def names(tokens: Sequence[Token]) -> list[str]:
-    runs = (tokens[found.start() : found.end()] for found in _NAME.finditer(tags_of(tokens)))
-    return [" ".join(token.text for token in run) for run in runs if is_name(run[-1]) or run[1:]]
 
 
 @lru_cache(maxsize=256)

@@ -40,6 +40,7 @@ def triples_of(tokens: Phrase, referents: Referents, is_loose: bool) -> list[Tri
             _remember_ends(frame, kept[0])
         else:
             _remember_participants(frame)
+        referents.topics.update(each.subject.text for each in kept)
         found += kept
     referents.meet_relatives(tokens)
     return found
@@ -68,7 +69,11 @@ def _in_apposition(frame: Frame) -> Iterator[Triple]:
         name, description = sorted(pair, key=lambda phrase: phrase[-1].tag not in "Nn")
         named, described = referents.thing(name), referents.thing(description)
         is_a_name = all(token.tag in "dNn" for token in name)
-        if not (named and named.named and is_a_name) or referents.is_present(named):
+        if (
+            not (named and named.named and is_a_name)
+            or named.is_measure
+            or referents.is_present(named)
+        ):
             continue
         if (
             not described

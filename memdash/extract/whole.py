@@ -12,6 +12,7 @@ from memdash.text import stem, words
 
 _COMPLEMENT = re.compile(r"(?:p[dm]?[wNn]{1,4}|dw)(?:(?<=pw)[dm]?w{1,2})?")
 _COMPLETES_AN_AMOUNT = frozenset("of per a an each every to towards for on".split())
+_PLACES_AN_AMOUNT = frozenset("from in above below behind".split())
 _COMPLETES_A_NOUN = frozenset("of for on about with at in from to".split())
 _SAY_NOTHING_MORE = CATEGORIES | frozenset(
     "one new current own back forward aside next week month day".split()
@@ -39,6 +40,8 @@ def made_whole(triple: Triple, clause: Clause, others: Sequence[Triple]) -> Trip
         return None
     while after and (after[0].low in CATEGORIES or after[0].tag == "s"):
         after = after[1:]
+    if after and after[0].tag in "dm" and last.endswith("ing") and triple.object.named:
+        return None  # "Marlin overrunning its slot" is a clause
     if not any(_is_unsaid(token, said) for token in after) or after[0].tag == "c":
         return triple
     if triple.negated and after[0].low in ("on", "in", "at", "for", "during", "without", "until"):
@@ -59,7 +62,9 @@ def _with_complement(triple: Triple, after: Phrase) -> Triple | None:
     if value.specific and not is_an_amount and not value.text.split()[-1].islower():
         return triple  # a name or a day is whole
     if is_an_amount:
-        is_needed = link in _COMPLETES_AN_AMOUNT or (link == "from" and triple.predicate == "IS")
+        is_needed = link in _COMPLETES_AN_AMOUNT or (
+            link in _PLACES_AN_AMOUNT and triple.predicate in ("IS", "HAS")
+        )
     elif value.definite or value.specific:
         is_needed = link in ("of", "for", "about")
     else:
@@ -87,7 +92,7 @@ def _skips_something(
         return False  # "the new vendor Acme", "moved from X to Y"
     is_one_of_several = links[-1:] in (["and"], ["plus"])
     is_dated = kind_of(triple.object.text) in ("date", "time")
-    return not (is_one_of_several or (others and is_dated))
+    return not (is_one_of_several or (others and is_dated and triple.parts[0] != "is"))
 
 
 def _has_a_lost_qualifier(phrase: Phrase, said: set[str]) -> bool:

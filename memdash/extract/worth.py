@@ -3,6 +3,7 @@
 import re
 
 from memdash.english.numbers import NUMBER_WORD, NUMBER_WORDS
+from memdash.english.plurals import is_plural
 from memdash.extract.clauses import Clause
 from memdash.extract.frame import Triple
 from memdash.extract.lexicon import (
@@ -19,6 +20,7 @@ from memdash.extract.oneself import is_a_post, tells_of_the_speaker
 from memdash.extract.phrases import Thing
 from memdash.extract.relations import CHANGE
 from memdash.extract.tokens import tags_of
+from memdash.extract.values import kind_of
 from memdash.extract.verbs import FORMS, GERUND, PAST, PRESENT
 from memdash.text import stem
 
@@ -33,6 +35,11 @@ _SAY_NOTHING = frozenset(
 _VAGUE_MODIFIERS = frozenset("this new other whole same current initial".split())
 _PASSING_STATES = frozenset("open done finished complete completed merged up".split())
 _SAID_OF_PEOPLE = frozenset("IS_ON IS_IN_CHARGE_OF IS_RESPONSIBLE_FOR IS_ALLERGIC_TO".split())
+_PICKING_OUT = frozenset("first last next remaining".split())
+_DUTIES = frozenset("call duty leave standby probation".split())
+_LASTING = (
+    WORKING | PLACING | SOURCING | set("be do take join stay step stand come leave haul".split())
+)
 _GRADES = frozenset("PRIORITY SEVERITY TIER LEVEL IS_ON".split())
 _COMPOSING = frozenset("include contain depend use need require cover block replace feed".split())
 _OF_PLACE = frozenset("to in at on into from".split())
@@ -87,13 +94,8 @@ def worth_keeping(triple: Triple, clause: Clause, uses_capitals: bool) -> bool:
 def _is_a_passing_act(triple: Triple, clause: Clause) -> bool:
     """ "Is being built by" and "is moving to" last; "is complaining about" does not."""
     verb = clause.verb.verb
-    is_lasting = verb in WORKING or verb in PLACING or verb in SOURCING or stem(verb) in CHANGE
     is_in_progress = clause.ongoing and not (clause.passive or triple.subject.is_speaker)
-    return (
-        is_in_progress
-        and not is_lasting
-        and verb not in ("do", "take", "join", "stay", "step", "be", "come", "leave")
-    )
+    return is_in_progress and verb not in _LASTING and stem(verb) not in CHANGE
 
 
 def _is_ownerless(thing: Thing) -> bool:
@@ -112,6 +114,12 @@ def _is_well_formed(triple: Triple) -> bool:
             return False
     if _QUANTITY.match(subject.text) or triple.predicate in _SAY_NOTHING:
         return False
+    is_a_day = kind_of(subject.text) == "date" and " " not in subject.text
+    if is_a_day or (parts[0] == "does" and value.is_measure):
+        return False  # "Monday works for Bo", "Bo can't do Monday"
+    said = subject.text.lower().split()
+    if said[0] == "other" or (said[0] in _PICKING_OUT and said[-1] in NUMBER_WORDS):
+        return False  # "the last two"
     if parts[1:] == ["of"] and parts[0] not in ("made", "consists"):
         return False  # the noun before "of" was lost
     nouns = parts[1:] if parts[0] in FORMS or parts[0] in ("is", "has") else parts
@@ -173,6 +181,8 @@ def _bears_a_guess(triple: Triple, clause: Clause) -> bool:
     if subject.is_speaker or value.is_speaker or (subject.is_guessed and value.is_guessed):
         is_work = verb in WORKING and verb not in ("use", "play", "keep", "support", "print")
         return is_work and not clause.past
+    if subject.is_guessed and not (value.specific or " " in value.text):
+        return triple.predicate == "STATUS"  # a guess at one end and a bare noun at the other
     if verb == "be" and value.is_guessed:
         return False  # "It's the cold cache" explains, and names nothing
     if verb in ("be", "have") and "_" not in triple.predicate.removeprefix("IS_"):
@@ -211,6 +221,8 @@ def _has_a_topic(triple: Triple, clause: Clause) -> bool:
 def _holds_without_a_value(triple: Triple, clause: Clause, uses_capitals: bool) -> bool:
     """The object is a common noun, so the subject must be a name, or the verb one of work."""
     subject, value, verb = triple.subject, triple.object, clause.verb.verb
+    if triple.predicate == "IS_ON" and not value.definite and " " not in value.text:
+        return subject.specific and (value.text in _DUTIES or is_plural(value.text))
     if triple.predicate == "STATUS":
         is_named = subject.specific and not subject.text.lower().endswith("ing")
         is_news = subject.definite and " " in subject.text and value.text not in _PASSING_STATES

@@ -1,0 +1,84 @@
+"""Excited and rambling talk gives only its plainest facts."""
+
+import pytest
+
+from tests.memories.graph.talk import graph_of, standing
+
+BANTER = ("Ana: Hi!", "Bo: Hello!", "Ana: What a day!", "Bo: Wow!")
+
+
+def triples(*lines):
+    return [(fact.subject, fact.predicate, fact.object) for fact in graph_of(*lines).facts()]
+
+
+@pytest.mark.parametrize(
+    ("text", "triple"),
+    [
+        ("I live in Porto, Bo.", ("Ana", "LIVES_IN", "Porto")),
+        ("I play the odd tune, and I speak Welsh.", ("Ana", "SPEAKS", "Welsh")),
+        ("I'm reading a novel called Salt Roads.", ("Ana", "READS", "Salt Roads")),
+        ("Lunch with my oldest sister Ines was such fun.", ("Ana", "HAS_SISTER", "Ines")),
+        ("We got a puppy named Biscuit.", ("Ana", "HAS_PUPPY", "Biscuit")),
+        ("Marlin is owned by Team Oak.", ("Marlin", "OWNED_BY", "Team Oak")),
+        ("The launch has moved to 9 May.", ("launch", "MOVED_TO", "9 May")),
+    ],
+)
+def test_plain_wording_is_believed(text, triple):
+    assert triples(*BANTER, f"Ana: {text}") == [triple]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["The shop is in Porto.", "The third side is 7.", "Porto beats Lisbon.", "Duration: 3 days"],
+)
+def test_other_wording_is_believed_only_in_sober_talk(text):
+    assert triples(f"Ana: {text}")
+    assert not triples(*BANTER, f"Ana: {text}")
+
+
+def test_talk_that_calms_down_is_believed_again():
+    assert triples(*BANTER, *["Bo: Hm."] * 8, "Ana: The shop is in Porto.")
+
+
+@pytest.mark.parametrize("text", ["I miss my old friend Ines.", "Thanks, my friend Bo."])
+def test_a_former_tie_or_the_listener_is_no_introduction(text):
+    assert not triples(*BANTER, f"Ana: {text}")
+
+
+def test_he_is_not_guessed_between_a_relative_and_a_newcomer():
+    lines = "Dad is home.", "He lives in Hull.", "Ivo Lund runs Elm Clinic.", "He drives a Skoda."
+    assert standing(graph_of(*lines))[-1] == ("Ivo Lund", "Elm Clinic")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Monday works for Ines.",
+        "Ines is over the moon.",
+        "Marlin is driving me mad.",
+        "Neither Ines nor Bo uses Redis.",
+        "Ines can handle Marlin.",
+        "The other two are in Porto.",
+        "Keep an eye on Marlin.",
+    ],
+)
+def test_figures_of_speech_and_possibilities_give_no_fact(text):
+    assert not triples(text)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ("The Vega rollout is on 3 May.", "Legal has delayed the Vega rollout until 9 June."),
+        ("Bo: I own the billing service.", "Bo: I'm passing the billing service on to Ines."),
+        ("Bo owns the billing service.", "Ines is taking over the billing service from Bo."),
+    ],
+)
+def test_a_delay_or_a_handover_supersedes(lines):
+    assert [fact.superseded_at for fact in graph_of(*lines).facts()] == [2, None]
+
+
+@pytest.mark.parametrize("wish", ["Don't keep that, erase it.", "Oh, I shouldn't have shared it."])
+def test_a_request_to_forget_may_point_back(wish):
+    memory = graph_of("User: My door code is 4471.", "Assistant: Noted.", f"User: {wish}")
+    assert not any("4471" in each.text for each in memory.recall("What is my door code?"))
