@@ -1,12 +1,14 @@
 """Orders an agent's lines so that each adds the most likely identifiers for its length."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from heapq import heapify, heappop, heappush
 from itertools import groupby
+from operator import attrgetter, itemgetter
 
 import numpy as np
 
 from memdash.retrieval.ranker.fields import Field, Flat, flat_line
+from memdash.retrieval.ranker.identifiers import Identifiers
 from memdash.retrieval.ranker.next_step import NextStep
 from memdash.retrieval.ranking import descending
 
@@ -17,6 +19,7 @@ _LIKELIEST = 40  # identifiers whose fields are offered
 _LATEST_RESULTS = 12
 
 _Offer = tuple[Flat, Sequence[int]]  # a line, and the identifiers in it
+_record = attrgetter("record")
 
 
 def covering(
@@ -41,47 +44,56 @@ def covering(
             rest = [field for field in fields if field not in finished and may_send(field)]
             begun.update(rest)
             finished.update(rest)
-            for record, of_record in groupby(rest, lambda field: field.record):
-                if chosen := [
-                    (each, each.forms[-1]) for each in of_record if each.forms[-1] != record
-                ]:
-                    yield flat_line(chosen)
+            yield from _in_full(rest)
         else:
             yield row
+
+
+def _in_full(fields: Iterable[Field]) -> Iterator[Flat]:
+    """A line for each record. The field that gives its id is there already, at the line's head."""
+    others = (field for field in fields if field.forms[-1] != field.record)
+    for _, of_record in groupby(others, _record):
+        yield flat_line([(field, field.forms[-1]) for field in of_record])
 
 
 def _offers(
     step: NextStep, chances: np.ndarray, in_view: Set[int], may_send: Callable[[Field], bool]
 ) -> list[_Offer]:
-    """The fields that hold the likeliest identifiers, alone and with others of their record."""
-    index, known_in = step.match.index, step.identifiers.known_in
+    """Lines of the fields that hold the likeliest identifiers, from the latest results."""
+    index = step.match.index
     least = max(np.sort(chances)[-_LIKELIEST:][0], 1e-9)
     rows = np.unique(step.sighted_in[chances[step.sighted] >= least])[::-1].tolist()
     turns = [index.turns[row] for row in rows if index.turns[row].role == "tool"]
     results = {turn.number: turn for turn in turns if turn.number not in in_view}
-    likelihoods = chances.tolist()
-    offers: list[_Offer] = []
-    for turn in list(results.values())[:_LATEST_RESULTS]:
-        for record, fields in groupby(filter(may_send, index.fields(turn)), lambda f: f.record):
-            wanted, own = [], known_in(record)
-            for field in fields:
-                for form in field.forms:
-                    held = known_in(form)
-                    if form != record and any(likelihoods[each] >= least for each in held):
-                        wanted.append(
-                            (sum(likelihoods[each] for each in held) / len(form), field, form, held)
-                        )
-            wanted.sort(key=lambda each: -each[0])
-            together: dict[Field, str] = {}  # they name their record only once
-            numbers = set(own)
-            for _, field, form, held in wanted:
-                offers.append((flat_line([(field, form)]), list({*own, *held})))
-                if field not in together:
-                    together[field] = form
-                    numbers.update(held)
-                    if len(together) > 1:
-                        offers.append((flat_line(list(together.items())), list(numbers)))
-    return offers
+    likely = {number: chances.item(number) for number in (chances >= least).nonzero()[0].tolist()}
+    return [
+        offer
+        for turn in list(results.values())[:_LATEST_RESULTS]
+        for record, fields in groupby(filter(may_send, index.fields(turn)), _record)
+        for offer in _of_one_record(record, fields, likely, step.identifiers)
+    ]
+
+
+def _of_one_record(
+    record: str, fields: Iterable[Field], likely: Mapping[int, float], identifiers: Identifiers
+) -> Iterator[_Offer]:
+    """Each form of a field alone, and the best few fields together, which name the record once."""
+    wanted = []
+    for field in fields:
+        for form in field.forms:
+            held = identifiers.known_in(form)
+            if form != record and (gain := sum(likely.get(each, 0.0) for each in held)):
+                wanted.append((gain / len(form), field, form, held))
+    own = identifiers.known_in(record)
+    together: dict[Field, str] = {}
+    held_together = set(own)
+    for _, field, form, held in sorted(wanted, key=itemgetter(0), reverse=True):
+        yield flat_line([(field, form)]), list({*own, *held})
+        if field not in together:
+            together[field] = form
+            held_together.update(held)
+            if len(together) > 1:
+                yield flat_line(list(together.items())), list(held_together)
 
 
 def _greedy(step: NextStep, chances: np.ndarray, offers: Sequence[_Offer]) -> Iterator[int]:
