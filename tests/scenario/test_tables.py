@@ -81,3 +81,9 @@ def test_a_system_row_is_the_system_prompt(header):
     table = (CHATS / "sysrow.csv").read_text().replace("role,text", header)
     (scenario,) = load_bytes(table.encode(), "log.csv").scenarios
     assert (scenario.system, len(scenario.turns)) == ("You are helpful", 2)
+
+
+@pytest.mark.parametrize("column", ["user_name", "Sender Name", "display-name"])
+def test_a_column_of_names_beside_ids_is_the_speaker(column):
+    read = turns(f"user_id,{column},content\n1,Ines,Hello.\n2,Karl,Good.\n")
+    assert [(turn.speaker, turn.text) for turn in read] == [("Ines", "Hello."), ("Karl", "Good.")]

@@ -3,7 +3,10 @@
 from collections.abc import Collection
 
 SYNONYMS = {
-    "speaker": ("author", "sender", "from", "user", "username", "agent", "who", "name", "role"),
+    "speaker": (
+        *("author", "sender", "from", "user", "username", "agent", "who", "name", "role"),
+        *("speaker_name", "author_name", "sender_name", "user_name", "display_name"),
+    ),
     "text": ("content", "message", "utterance", "body", "msg"),
     "at": ("timestamp", "datetime", "date_time", "created_at", "date", "time"),
     "scenario": ("scenario_name", "conversation_id", "conversation", "thread_id", "chat_id"),
