@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from numbers import Real
@@ -36,7 +36,7 @@ def decide(
     model: str | None = None,
     pricing: Pricing | None = None,
     memories: Choice | Iterable[Choice] | Mapping[str, Factory] = (),
-    budgets: Sequence[int] = (),
+    budgets: int | Iterable[int] = (),
     encoding: str | None = None,
     jobs: int = 1,
     dask: str | None = None,
@@ -56,6 +56,7 @@ def decide(
     pricing = replace(pricing, model=model or pricing.model, context_limit=limit)
     scenarios = load_sources(sources, encoding)
     _ = pricing.for_conversations(scenarios).tariff  # refuses an unknown model before the work
+    budgets = tuple(budgets) if isinstance(budgets, Iterable) else (budgets,)
     plan = plan_for(
         scenarios,
         spec,

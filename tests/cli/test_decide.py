@@ -52,6 +52,11 @@ def test_the_command_and_the_library_give_one_decision(memdash, logs):
     assert found.under(min_accuracy=0.95).verdict == "not_enough_tests"
 
 
+def test_the_library_takes_a_single_budget():
+    found = library.decide(LOGS, memories="window", budgets=40)
+    assert found.points["budget"].dropna().tolist() == [40]
+
+
 def test_it_prints_the_sentence_the_losses_and_the_caveat(memdash, logs):
     _, out, err = memdash("decide", logs, *FLAGS)
     assert out.startswith("Use BM25 at 40 tokens: needed values kept in 100% of tests, for $")
