@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from memdash.extract.frame import Argument, Frame, Triple, linked, predicate
 from memdash.extract.idioms import idiom
-from memdash.extract.lexicon import PLACING, SOURCING, WORKING
+from memdash.extract.lexicon import IDLE, PLACING, SOURCING, WORKING
 from memdash.extract.phrases import Thing
 from memdash.extract.relations import CHANGE
 from memdash.extract.states import GRADES, STATES
@@ -155,7 +155,9 @@ def _with_object(
         if (old := frame.referents.thing(changed)) and (new := frame.referents.thing(value)):
             yield Triple(old, "CHANGED_TO", new)  # "make the budget £40"
             return
-    further = [each for each in others if any(not t.is_speaker for t in each.specific)]
+    further = [
+        each for each in others if each.link and any(not t.is_speaker for t in each.specific)
+    ]
     is_placed = (
         frame.verb in PLACING | {"add"}
         if subject.is_speaker
@@ -209,7 +211,15 @@ def _tells_of_its_object(frame: Frame, further: Sequence[Argument]) -> bool:
         and not (frame.clause.past or frame.clause.perfect)
         and further[0].specific
     )
-    is_arranged = frame.verb in PLACING or frame.verb in SOURCING or is_a_plan or is_work
+    is_a_report = (
+        frame.clause.perfect
+        and frame.clause.subject[0].low in ("i", "we")
+        and frame.verb not in IDLE
+        and further[0] in frame.arguments[1:2]
+        and further[0].link in ("with", "to", "for", "as")
+        and further[0].specific
+    )  # "I've registered the domain with X"
+    is_arranged = frame.verb in PLACING | SOURCING or is_a_plan or is_work or is_a_report
     return bool(is_arranged) and frame.verb not in ("use", "have")
 
 

@@ -15,7 +15,7 @@ SPEAKER = (Token("I", "i", "r"),)
 
 _LEADS_TO_VERB = frozenset(
     "decide agree go choose opt start begin have mean schedule set expect continue manage "
-    "configure use get".split()
+    "configure use get volunteer".split()
 )
 _DELEGATING = frozenset(("ask", "get", "hire", "book", "appoint"))
 _HAS = Token("has", "has", "h")

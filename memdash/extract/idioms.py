@@ -5,7 +5,8 @@ from memdash.extract.phrases import Thing
 from memdash.extract.relations import SUBSTITUTION
 
 _APPOINTING = frozenset(
-    "promote appoint name make elect replace succeed overtake take hire start step stand".split()
+    """promote appoint name make elect replace succeed overtake take hire start step stand
+    join""".split()
 )
 _TAKING_A_JOB = frozenset("start begin get land take accept have find".split())
 # The verb, and the preposition that leads to the newcomer.
@@ -61,7 +62,7 @@ def _appointment(frame: Frame, subject: Thing) -> Triple | None:
     """ "X was promoted to lead of Y" and "X replaces Z as lead"."""
     if frame.verb not in _APPOINTING or not subject.named:
         return None
-    if subject.is_speaker and frame.verb in ("hire", "appoint", "name", "elect"):
+    if subject.is_speaker and frame.verb in ("hire", "appoint", "name", "elect", "take"):
         subject = next(iter(frame.arguments[0].specific), subject)  # "I've hired Bo as chef"
     for position, argument in enumerate(frame.arguments):
         as_role = argument.link.endswith("as") or (

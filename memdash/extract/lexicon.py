@@ -29,7 +29,8 @@ WORKING = _words(
     write build design supply deliver carry use support depend rely block approve sign review
     inherit operate organise organize teach play sing direct cater pay sell store keep replace cause
     trigger affect require monitor track serve work prescribe assign speak drive book author repair
-    inspect test translate edit print collect ship order prepare create certify license qualify"""
+    inspect test translate edit print collect ship order prepare create certify license qualify
+    install fit paint service calibrate clean tow haul insure coach cook audit provide"""
 )
 PLACING = _words(
     """put set place keep store assign send pin lock cap give book schedule load hide park move

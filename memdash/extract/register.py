@@ -60,7 +60,7 @@ def is_plain(triple: Triple, clause: Clause, referents: Referents) -> bool:
         return _is_plain_of_oneself(triple, clause)
     if triple.predicate == "STATUS":
         return _is_a_name(subject) and not subject.opens
-    is_a_value = _is_a_name(value) or value.is_measure
+    is_a_value = _is_a_name(value) or (value.is_measure and triple.parts[-1] != "with")
     return is_a_value and not value.opens and _is_plain_of_a_thing(triple, clause)
 
 

@@ -66,16 +66,18 @@ _REWRITES = {
     "as well as": "and", "gonna": "going to", "'cause": " because",
     "instead of": "; not", "rather than": "; not",
     "is the one who": "", "is the person who": "",
+    "takes place": "is held", "take place": "be held",
     "in favour of": "for", "in favor of": "for",
 }  # fmt: skip
 _REWRITE = re.compile(rf"(?:{'|'.join(_REWRITES)})\b", re.IGNORECASE)
 # Plain words, one of which any match has, are far quicker to search for than the patterns.
-_REWRITE_CUE = re.compile("'|cannot|longer|well as|gonna|instead|rather|in favo| who")
+_REWRITE_CUE = re.compile("'|cannot|longer|well as|gonna|instead|rather|in favo| who| place")
 _ASIDE_CUE = re.compile(
     "last|this|e(?:very|ach)|the (?:one|person|way|end|record)| ago|now|here|today|so far|as well"
     "|after all|course|at (?:the moment|present|least)|in fact|forward|days|any more|up"
     "|turns|kind|a bit"
 )
+_RATE = re.compile(r"(\d(?: [a-z]+)?) (?:every|each) (?=(?:day|week|month|quarter|year)\b)")
 _CONTACT = re.compile(r"person to \w+(?: to| with)?")
 _TOKEN = re.compile(
     r"""`[^`\n]{1,80}`|["“][^"“”\n]{1,80}["”]|https?://\S+[\w/]
@@ -117,7 +119,7 @@ def tokenise(sentence: str) -> tuple[Token, ...]:
     if _REWRITE_CUE.search(plain.lower()):
         plain = _REWRITE.sub(lambda found: _REWRITES[found[0].lower()], plain)
     if _ASIDE_CUE.search(plain.lower()):
-        plain = _ASIDE.sub(" ", plain)
+        plain = _ASIDE.sub(" ", _RATE.sub(r"\1 a ", plain))
     if "person to " in plain:
         plain = _CONTACT.sub("contact", plain)
     pieces = _TOKEN.findall(plain)

@@ -51,7 +51,7 @@ upgrade upload use utilise utilize validate verify vet visit volunteer vote wait
 wash watch weigh weld work wrap yield"""
 
 _DOUBLES_ITS_END = re.compile(
-    r"^(?:[^aeiou]*[aeiou][^aeiouwxy]|.*(?:mit|fer|bed|gin|set|get|trol|put)|quit|enrol)$"
+    r"^(?:[^aeiou]*[aeiou][^aeiouwxy]|.*(?:(?<!li)mit|fer|bed|gin|set|get|trol|put)|quit|enrol)$"
 )
 
 

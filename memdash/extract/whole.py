@@ -42,7 +42,8 @@ def made_whole(triple: Triple, clause: Clause, others: Sequence[Triple]) -> Trip
         after = after[1:]
     if after and after[0].tag in "dm" and last.endswith("ing") and triple.object.named:
         return None  # "Marlin overrunning its slot" is a clause
-    if not any(_is_unsaid(token, said) for token in after) or after[0].tag == "c":
+    is_a_rate = after and after[0].low in ("a", "per") and kind_of(triple.object.text) == "amount"
+    if not (is_a_rate or any(_is_unsaid(token, said) for token in after)) or after[0].tag == "c":
         return triple
     if triple.negated and after[0].low in ("on", "in", "at", "for", "during", "without", "until"):
         return None  # "doesn't run on Sundays in winter" denies less than the triple would

@@ -38,7 +38,10 @@ _SAID_OF_PEOPLE = frozenset("IS_ON IS_IN_CHARGE_OF IS_RESPONSIBLE_FOR IS_ALLERGI
 _PICKING_OUT = frozenset("first last next remaining".split())
 _DUTIES = frozenset("call duty leave standby probation".split())
 _LASTING = (
-    WORKING | PLACING | SOURCING | set("be do take join stay step stand come leave haul".split())
+    WORKING
+    | PLACING
+    | SOURCING
+    | set("be do take join stay step stand come leave look make".split())
 )
 _GRADES = frozenset("PRIORITY SEVERITY TIER LEVEL IS_ON".split())
 _COMPOSING = frozenset("include contain depend use need require cover block replace feed".split())
@@ -124,7 +127,7 @@ def _is_well_formed(triple: Triple) -> bool:
         return False  # the noun before "of" was lost
     nouns = parts[1:] if parts[0] in FORMS or parts[0] in ("is", "has") else parts
     is_standing = subject.named and not (subject.is_speaker or subject.opens or triple.aspect)
-    is_standing |= triple.predicate == "IS_A_FAN_OF"
+    is_standing |= triple.predicate in ("IS_A_FAN_OF", "IS_PART_OF")
     is_anchored = value.is_measure or (value.named and (nouns is parts or is_standing))
     if len(parts) > 1 and not is_anchored and any(map(is_abstract, nouns)):
         return False
@@ -168,6 +171,8 @@ def _is_firm(triple: Triple, clause: Clause) -> bool:
     verb, value = clause.verb.verb, triple.object
     if verb == "look":
         return "after" in triple.parts
+    if verb == "provide" and triple.subject.named and not triple.subject.is_speaker:
+        return value.specific or value.definite
     if verb in OPINING:
         return False
     if triple.subject.is_speaker or clause.past:
@@ -197,6 +202,8 @@ def _may_be_a_plural_noun(triple: Triple, clause: Clause) -> bool:
     verb, value = clause.verb, triple.object
     if verb.form != PRESENT or verb.tag != "w" or verb.low in FORMS:
         return False
+    if triple.subject.named and tags_of(clause.rest[:1]) in ("d", "m") and value.definite:
+        return False  # "Acme services the kiln"
     is_doubtful = triple.subject.is_doubtful and len(triple.parts) > 1
     return verb.low.endswith(_NOUN_ENDINGS) or is_doubtful or not (value.specific or value.definite)
 
