@@ -6,8 +6,6 @@ from typing import NamedTuple
 from memdash.bench.run import Run, Spec
 from memdash.bench.statistics import Comparison
 from memdash.english.counts import counted
-from memdash.report.caveats import failures as failures
-from memdash.report.caveats import provenance as provenance
 from memdash.report.overflow import Overflow
 from memdash.report.style import label, shorten
 from memdash.report.summary import (
