@@ -45,10 +45,6 @@ class Bm25Index:
         """How many documents contain the term."""
         return self._frequencies.get(term, 0)
 
-    def documents(self, term: str) -> np.ndarray:
-        """The documents that contain a known term, in order."""
-        return self._postings[term][0].values
-
     def idf(self, term: str) -> float:
         return inverse_frequency(self.frequency(term), len(self))
 

@@ -14,6 +14,8 @@ _SHORTEST_REMAINDER = 12  # characters; "Okay." or "}, {" is not worth a line
 def lines_of(node: Node, ledger: Ledger, with_outdated: bool) -> Sequence[Snippet]:
     """The whole passage, or else the parts around the sentences that must be left out."""
     number, closed = node.turn.number, node.edges and [e for e in node.edges if e.closed_by]
+    if closed and not with_outdated and closed[0].span == node.span and node.is_outdated:
+        return ()  # the usual case, and a frequent one where a value keeps changing
     forgotten = withheld = ledger.forgotten_spans(number)
     if not with_outdated:
         withheld = forgotten + ledger.outdated_spans(number)
