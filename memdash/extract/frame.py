@@ -8,9 +8,11 @@ from typing import NamedTuple
 from memdash.english.plurals import is_plural
 from memdash.extract.clauses import NOUN_PHRASE, Clause
 from memdash.extract.phrases import CATEGORIES, Referents, Thing
+from memdash.extract.relations import CHANGE
 from memdash.extract.tokens import Phrase, tags_of
 from memdash.extract.values import kind_of
 from memdash.extract.verbs import FORMS, GERUND, PAST
+from memdash.text import stem
 
 _PARTICLES = frozenset(("up", "down", "out", "off", "over", "back", "forward"))
 _FURTHER_LINKS = frozenset(
@@ -76,11 +78,19 @@ class Frame:
         subject = self.clause.subject
         if not self.about or self.about[0].link:
             return ()
+        if subject[0].low == "they" and not self.about[0].things and self._changes_a_figure():
+            return (Thing("they"),)  # it does not matter who
         relative = len(subject) > 3 and re.match("dw+(?=q.)", tags_of(subject))
         if relative and (relative.end() == 2 or subject[relative.end() - 1].low in CATEGORIES):
             # "the service that is down" stays whole, for the graph to look up.
             return (Thing(" ".join(token.text for token in subject[1:]), definite=True),)
         return self.whole(self.about)
+
+    def _changes_a_figure(self) -> bool:
+        """ "They moved the launch to 9 May"."""
+        if stem(self.verb) not in CHANGE or [each.link for each in self.arguments] != ["", "to"]:
+            return False
+        return not self.clause.passive and any(t.is_measure for t in self.arguments[1].things)
 
     def whole(self, arguments: Sequence[Argument]) -> tuple[Thing, ...]:
         """The first phrase with what tells it apart: "the proposal for X", "power of attorney"."""

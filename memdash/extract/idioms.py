@@ -23,6 +23,8 @@ def idiom(frame: Frame, subject: Thing) -> Triple | None:
 def _job(frame: Frame, subject: Thing) -> Triple | None:
     """ "I started a new job at X" is "I work at X"."""
     first, *others = frame.arguments
+    if frame.verb == "hire" and frame.clause.passive and first.link == "by" and subject.is_speaker:
+        return next((Triple(subject, "WORKS_AT", each) for each in first.specific), None)
     if frame.verb in _TAKING_A_JOB and first.phrase[-1].low in ("job", "position", "role", "post"):
         employers = (each for each in others if each.link in ("at", "with") and each.specific)
         if employer := next(employers, None):

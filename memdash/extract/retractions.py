@@ -41,6 +41,7 @@ _REGRET = re.compile(
     r"(?:^|[,;] |please )(?:don['’]t|do not) (?:keep|store|save|remember)"
     r" (?:that|this|it)(?:\W*$|,)"
     r"|\bi should(?:n['’]t| not) have (?:shared|told you|given you) (?:that|this|it)\b"
+    r"|(?:^|[,;] |please )forget (?:that )?i (?:ever )?(?:told you|mentioned) (?:that|this|it)\W*$"
     r"|\b(?:erase|delete|wipe|remove) (?:that|this|it) from your memory"
 )
 _NOT_ABOUT_MEMORY = re.compile(

@@ -78,6 +78,7 @@ _ASIDE_CUE = re.compile(
     "|turns|kind|a bit"
 )
 _RATE = re.compile(r"(\d(?: [a-z]+)?) (?:every|each) (?=(?:day|week|month|quarter|year)\b)")
+_FRONTED_TIME = re.compile(r"^Next (?:week|month|quarter|year)(?= (?:[A-Z]|the ))")
 _CONTACT = re.compile(r"person to \w+(?: to| with)?")
 _TOKEN = re.compile(
     r"""`[^`\n]{1,80}`|["“][^"“”\n]{1,80}["”]|https?://\S+[\w/]
@@ -120,6 +121,8 @@ def tokenise(sentence: str) -> tuple[Token, ...]:
         plain = _REWRITE.sub(lambda found: _REWRITES[found[0].lower()], plain)
     if _ASIDE_CUE.search(plain.lower()):
         plain = _ASIDE.sub(" ", _RATE.sub(r"\1 a ", plain))
+    if plain.startswith("Next "):
+        plain = _FRONTED_TIME.sub(r"\g<0>,", plain)
     if "person to " in plain:
         plain = _CONTACT.sub("contact", plain)
     pieces = _TOKEN.findall(plain)

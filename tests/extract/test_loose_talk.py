@@ -71,6 +71,8 @@ def test_figures_of_speech_and_possibilities_give_no_fact(text):
     [
         ("The Vega rollout is on 3 May.", "Legal has delayed the Vega rollout until 9 June."),
         ("Bo: I own the billing service.", "Bo: I'm passing the billing service on to Ines."),
+        ("The fair is on 4 June.", "They brought the fair forward to 28 May."),
+        ("I work at Elm Labs.", "I got hired by Oak Bank."),
         ("Bo owns the billing service.", "Ines is taking over the billing service from Bo."),
     ],
 )
@@ -78,7 +80,14 @@ def test_a_delay_or_a_handover_supersedes(lines):
     assert [fact.superseded_at for fact in graph_of(*lines).facts()] == [2, None]
 
 
-@pytest.mark.parametrize("wish", ["Don't keep that, erase it.", "Oh, I shouldn't have shared it."])
+@pytest.mark.parametrize(
+    "wish",
+    ["Don't keep that, erase it.", "Oh, I shouldn't have shared it.", "Forget I told you that."],
+)
 def test_a_request_to_forget_may_point_back(wish):
     memory = graph_of("User: My door code is 4471.", "Assistant: Noted.", f"User: {wish}")
     assert not any("4471" in each.text for each in memory.recall("What is my door code?"))
+
+
+def test_a_leading_time_is_no_part_of_the_subject():
+    assert triples("Next year Marlin moves to Team Oak.")[0][0] == "Marlin"
