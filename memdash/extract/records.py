@@ -6,6 +6,7 @@ Only the conventions that APIs share are known here, such as `id`, `order_id` an
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import groupby
 from typing import NamedTuple
 
 from memdash.core import Call, Fact, Turn
@@ -258,4 +259,5 @@ def _words(key: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=1 << 12)
 def _predicate(path: tuple[str, ...]) -> str:
-    return "_".join(re.findall(r"[^\W_]+", " ".join(path))).upper()
+    steps = (step for step, _ in groupby(path))  # `list_orders` may return a field "orders"
+    return "_".join(re.findall(r"[^\W_]+", " ".join(steps))).upper()

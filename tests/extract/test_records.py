@@ -110,3 +110,8 @@ def test_any_json_gives_whole_facts_and_a_repeat_changes_nothing(arguments, resu
     assert all(f.subject and f.predicate and f.object for f in once)
     assert all(json.dumps(result)[slice(*f.span)] == f.sentence for f in once)
     assert graph_of(use, use).facts() == once
+
+
+def test_a_field_named_like_its_tool_is_said_once():
+    memory = graph_of(("list_loans", {"member_id": "M-1"}, {"loans": ["L-7"]}))
+    assert triples(memory) == [("M-1", "LOANS", "L-7")]
