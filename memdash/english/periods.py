@@ -49,6 +49,7 @@ class Period(NamedTuple):
     first: date
     last: date
     span: tuple[int, int]  # where the text names it
+    counted_to: date | None = None  # the very day that "two weeks ago" comes to
 
 
 def periods(text: str, today: date, ahead: bool = False) -> Iterator[Period]:
@@ -66,7 +67,7 @@ def periods(text: str, today: date, ahead: bool = False) -> Iterator[Period]:
             first, last = _days(said, today, ahead)
         except (ValueError, OverflowError):
             continue
-        yield Period(first, last, found.span())
+        yield Period(first, last, found.span(), _counted_to(said, today))
 
 
 def _days(said: dict[str, str], today: date, ahead: bool) -> tuple[date, date]:
@@ -76,9 +77,8 @@ def _days(said: dict[str, str], today: date, ahead: bool) -> tuple[date, date]:
         return _around(today + timedelta(_DAYS_FROM_TODAY[said["day"]]), "day")
     if "year" in said:
         return _around(date(int(said["year"]), 1, 1), "year")
-    if "count" in said:
-        count = _count(said["count"]) * (-1 if said.get("way") in ("ago", "back") else 1)
-        return _around(today + _UNITS[said["unit"]] * count, said["unit"])
+    if counted := _counted_to(said, today):
+        return _around(counted, said["unit"])
     named = said.get("what") or said.get("weekday") or said["dated"]
     if "step" in said:
         ahead = said["step"] == "next"
@@ -90,6 +90,13 @@ def _days(said: dict[str, str], today: date, ahead: bool) -> tuple[date, date]:
         gap = (WEEKDAYS.index(named) - today.weekday()) % 7
         return _around(today + timedelta(gap if ahead or not gap else gap - 7), "day")
     return _in_the_calendar(named, said.get("of_year"), today, ahead)
+
+
+def _counted_to(said: dict[str, str], today: date) -> date | None:
+    if "count" not in said:
+        return None
+    count = _count(said["count"]) * (-1 if said.get("way") in ("ago", "back") else 1)
+    return today + _UNITS[said["unit"]] * count
 
 
 def _count(said: str) -> int:

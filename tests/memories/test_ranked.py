@@ -77,6 +77,17 @@ def test_a_day_in_the_question_finds_that_days_turn(name, day):
 
 
 @both
+@pytest.mark.parametrize(("ago", "dish"), [("a week", 23), ("two weeks", 16), ("3 weeks", 9)])
+def test_weeks_ago_finds_the_very_day_among_like_ones(name, ago, dish):
+    dinners = [
+        ("User", f"For dinner I cooked dish{n}.", {"at": datetime(2026, 3, n, 19)})
+        for n in range(1, 31)
+    ]
+    question = f"What did I cook for dinner {ago} ago?"
+    assert f"dish{dish}." in sent(name, numbered(*dinners), question, 40)
+
+
+@both
 def test_an_agents_next_step_gets_an_id_that_the_message_does_not_name(name):
     turns = numbered(
         *lookup("get_customer", {"email": "a@b.org"}, {"id": "CU-20417", "orders": ["W88213"]}),

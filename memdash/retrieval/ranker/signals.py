@@ -178,6 +178,10 @@ def _dates(text: str, index: PassageIndex) -> Iterator[Signal]:
         within = (days >= first) & (days <= last + 1)
         # The less of the conversation a period holds, the more it tells.
         yield "in_period", within.nonzero()[0], -np.log((within.sum() + 1) / len(days)) / 3
+        if period.counted_to and first < last:
+            # "Two weeks ago" may be any day of that week, but is likeliest 14 days back.
+            day = period.counted_to.toordinal()
+            yield "in_period", ((days == day) | (days == day + 1)).nonzero()[0], PRESENT
         yield "soon_after_period", EVERY, (days > last) * np.exp(-np.abs(days - last) / 7)
         yield "just_before_period", EVERY, (days < first) * np.exp(-np.abs(days - first) / 7)
 
