@@ -46,8 +46,8 @@ class Recorder:
         stable = len(lines if tail is None else request_lines(context[:tail], ()))
         shared = common_length(lines, self._last_lines.get(exchange.agent, ()))
         self._last_lines[exchange.agent] = lines
-        tokens = self._sizes.running(lines)
-        self._counted.append((tokens[-1], tokens[stable], tokens[shared]))
+        in_all, in_stable, in_shared = self._sizes.of_first(lines, (len(lines), stable, shared))
+        self._counted.append((in_all, in_stable, in_shared))
 
     def log(self, memory: str, upkeep: np.ndarray | None = None) -> RequestLog:
         """The finished log. `upkeep` is what `estimate_upkeep` gives, if a model does that work."""

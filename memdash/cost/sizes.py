@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 from functools import cache
 
-import numpy as np
-
 from memdash.core import TokenCounter
-from memdash.text import estimate_tokens
+from memdash.text import estimate_from, estimate_tokens
 
 
 class LineSizes:
@@ -17,16 +15,16 @@ class LineSizes:
         self._count = count_tokens
         self._size = cache(self._measure)
 
-    def running(self, lines: Sequence[str]) -> np.ndarray:
-        """The tokens of the first 0, 1, 2, … lines."""
-        sizes = [0, *map(self._size, lines)]
+    def of_first(self, lines: Sequence[str], counts: Sequence[int]) -> list[int]:
+        """For each of `counts`, the tokens of that many lines from the start."""
+        sizes = list(map(self._size, lines))
         if not self._estimated:
             if lines:
-                sizes[1] = self._count(lines[0])  # no newline leads it
-            return np.cumsum(sizes)
+                sizes[0] = self._count(lines[0])  # no newline leads it
+            return [sum(sizes[:count]) for count in counts]
         # The estimate rounds once for the whole text, so words and characters are summed apart.
-        characters = np.cumsum([0, *map(len, lines)]) + np.arange(-1, len(lines))
-        return np.maximum(np.cumsum(sizes), (characters / 4).round()).astype(np.int64)
+        lengths = list(map(len, lines))
+        return [estimate_from(sum(sizes[:n]), sum(lengths[:n]) + n - 1) for n in counts]
 
     def _measure(self, line: str) -> int:
         return len(line.split()) if self._estimated else self._count(f"\n{line}")

@@ -5,6 +5,7 @@ Text in other languages has no cues, so it is judged by its names, figures and l
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from memdash.core import Turn
 from memdash.extract.mood import asserted_part, is_question
@@ -62,6 +63,7 @@ def points(turn: Turn) -> list[Point]:
     return [point(sentence) for sentence in sentences(turn.body[:_LONG_TURN])]
 
 
+@lru_cache(maxsize=1 << 13)  # a sweep summarises each turn once for every budget
 def point(sentence: str) -> Point:
     words = plain(sentence)
     found = frozenset(terms(sentence))

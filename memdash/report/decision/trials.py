@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import tee
+from functools import cache
 
 import numpy as np
 
+from memdash.bench.context import arrange, shortlist
 from memdash.bench.evidence import Evidence
 from memdash.bench.parts import Parts, build_memory, memory_options
 from memdash.bench.request import request_context
@@ -142,23 +143,39 @@ class _Replay:
                 memory.observe(turn)
 
     def _contexts(self, question: str) -> dict[SetUp, Sequence[Snippet]]:
-        turns, count = self._scenario.turn_by_number, self._parts.count_tokens
-        return {
-            each: request_context(
-                ranking, self._kinds[each], turns, each.budget or 0, count
-            ).snippets
-            for each, ranking in self._rankings(question)
-        }
-
-    def _rankings(self, question: str) -> Iterator[tuple[SetUp, Iterable[Snippet]]]:
+        contexts: dict[SetUp, Sequence[Snippet]] = {}
         for built, users in self._sharing.items():
             memory = self._memories[built]
-            alone = [each for each in users if each not in self._windows]
-            if alone:
-                yield from zip(alone, tee(memory.recall(question), len(alone)), strict=True)
-            for each in users:
-                if window := self._windows.get(each):
-                    yield each, window.recall(memory, question)
+            for alike in self._by_window(users):
+                window = self._windows.get(alike[0])
+                ranking = window.recall(memory, question) if window else memory.recall(question)
+                contexts.update(self._cuts(ranking, alike))
+        return contexts
+
+    def _by_window(self, users: Sequence[SetUp]) -> Iterable[list[SetUp]]:
+        """Those with no window get one ranking, and so do those whose windows hold the same."""
+        groups: dict[tuple[Snippet, ...] | None, list[SetUp]] = {}
+        for each in users:
+            window = self._windows.get(each)
+            groups.setdefault(tuple(window.snippets()) if window else None, []).append(each)
+        return groups.values()
+
+    def _cuts(
+        self, ranking: Iterable[Snippet], users: Sequence[SetUp]
+    ) -> Iterator[tuple[SetUp, Sequence[Snippet]]]:
+        """One ranking at each budget, smallest first. Once all of it fits, more room is no use."""
+        turns, count = self._scenario.turn_by_number, self._parts.count_tokens
+        most = users[-1].budget
+        head = shortlist(ranking, most) if most else list(ranking)
+        whole = cache(lambda: arrange(head, turns))
+        is_whole = False
+        for each in users:
+            budget = each.budget or 0
+            if not is_whole:
+                cut = request_context(head, self._kinds[each], turns, budget, count)
+                may_be = each is not users[-1] and len(shortlist(head, budget)) == len(head)
+                is_whole = may_be and cut == whole()
+            yield each, cut.snippets
 
     def _score(self, query: Query, contexts: Mapping[SetUp, Sequence[Snippet]]) -> None:
         evidence = Evidence(query, self._scenario)
