@@ -105,7 +105,7 @@ if opened and not set(opened[0].spec.memories) <= set(spec.memories):
 if opened and opened[0].spec.model_roles:
     notes.append("A reopened run calls no model, so these are the rule-based memories.")
 if notes:
-    st.caption(f":material/info: {widgets.escape(' '.join(notes))}")
+    st.caption("  \n".join(f":material/info: {widgets.escape(note)}" for note in notes))
 decision_view.details(decision, prices)
 
 widgets.section("Write the memo from the command line")

@@ -14,6 +14,7 @@ from memdash.report.decision.words import interval_of, measure_name, name_of
 from memdash.report.style import MUTED, colour, label, safe, styled, symbol, translucent
 
 _MET = "#009E73"
+_WARNING = "#D55E00"
 _WIDE_RANGE = 8  # dearest over cheapest: from here on, cost is on a logarithmic axis
 
 
@@ -34,7 +35,9 @@ def accuracy_against_cost(decision: Decision, *, final: bool = True) -> go.Figur
         where = _beside(place(history.usd), axis)
         notes.append({"text": _reference(history), "showarrow": False, **where})
     if final and (choice := decision.choice):
-        traces.insert(1, _ring(choice))
+        traces.insert(1, _ring(choice, "Recommended", _MET))
+    elif final and decision.verdict == "not_enough_tests" and (leader := decision.leader):
+        traces.insert(1, _ring(leader, "Best so far, not proven", _WARNING))
     lowest = min(decision.least, *(each.share for each in decision.candidates))
     layout = {
         "xaxis": axis,
@@ -90,7 +93,7 @@ def _memory(points: list[Point], decision: Decision) -> dict[str, Any]:
 def _frontier(decision: Decision) -> dict[str, Any]:
     return {
         "type": "scatter",
-        "name": "Frontier",
+        "name": "Frontier (best buys)",
         "x": [point.usd for point in decision.frontier],
         "y": [point.share for point in decision.frontier],
         "mode": "lines",
@@ -99,19 +102,19 @@ def _frontier(decision: Decision) -> dict[str, Any]:
     }
 
 
-def _ring(choice: Point) -> dict[str, Any]:
-    low, high = choice.tally.interval
+def _ring(point: Point, name: str, shade: str) -> dict[str, Any]:
+    low, high = point.tally.interval
     return {
         "type": "scatter",
-        "name": "Recommended",
-        "x": [choice.usd],
-        "y": [choice.share],
+        "name": name,
+        "x": [point.usd],
+        "y": [point.share],
         "mode": "markers",
-        "marker": {"symbol": "circle-open", "size": 24, "color": _MET, "line": {"width": 3}},
+        "marker": {"symbol": "circle-open", "size": 24, "color": shade, "line": {"width": 3}},
         "error_y": {
-            "array": [high - choice.share],
-            "arrayminus": [choice.share - low],
-            "color": _MET,
+            "array": [high - point.share],
+            "arrayminus": [point.share - low],
+            "color": shade,
         },
         "hoverinfo": "skip",
         "cliponaxis": False,
@@ -138,7 +141,7 @@ def _limits(decision: Decision) -> list[dict[str, Any]]:
         },
     }
     most = decision.constraints.max_cost
-    return [band, _upright(most, "#D55E00")] if most else [band]
+    return [band, _upright(most, _WARNING)] if most else [band]
 
 
 def _cost_axis(decision: Decision) -> tuple[dict[str, Any], Callable[[float], float]]:

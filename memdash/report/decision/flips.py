@@ -37,7 +37,9 @@ def _accuracy(decision: Decision, choice: Point) -> Iterator[str]:
     # The choice changes only where the minimum passes the lower end of some point's interval.
     looser = (decision.requiring(percent) for percent in _lower_ends(decision))
     if other := next((each for each in looser if not _holds(each, choice)), None):
-        yield f"If {other.constraints.min_accuracy:g}% is enough, {_outcome(other)}."
+        # A tie goes to the simpler memory, which may cost a little more.
+        why = ", which is simpler" if other.choice and other.choice.usd > choice.usd else ""
+        yield f"If {other.constraints.min_accuracy:g}% is enough, {_outcome(other)}{why}."
     else:
         yield "Asking for less changes nothing."
     most = math.floor(100 * choice.tally.interval[0])

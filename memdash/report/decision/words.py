@@ -203,21 +203,22 @@ def _unproven(decision: Decision) -> Verdict:
     reason += f"set-up is surely at {least} or more."
     if leader not in decision.promising:
         best = f"The best so far, {figures_of(leader, decision)}, is short of {least}."
-        notes = [best]
+        notes = []
     else:
-        reason += f" The cheapest that scores so much is {figures_of(leader, decision)}."
+        best = f"The best buy so far is {figures_of(leader, decision)}."
         notes = [
             f"The 95% interval for {name_of(leader, decision)} is {interval_of(leader)}. "
             f"{_to_prove(decision.shortfall(leader), decision)}"
         ]
     if not more:
         notes.append("No number of tests can prove 100%. Lower the minimum accuracy a little.")
-        return Verdict(f"Not enough tests to promise {least}.", reason, tuple(notes))
+        return Verdict(f"Not enough tests to promise {least}. {best}", reason, tuple(notes))
     notes.append(
         "The tests of one conversation tend to pass and fail together, so new conversations "
         "help most."
     )
-    return Verdict(f"Not enough tests: add {_more(more, decision)}.", reason, tuple(notes))
+    reason += f" For a verdict, add {_more(more, decision)}."
+    return Verdict(f"Not enough tests to be sure. {best}", reason, tuple(notes))
 
 
 def _unmet(decision: Decision) -> Verdict:

@@ -4,12 +4,13 @@ import pytest
 from memdash.bench.spec import Spec
 from memdash.core import MemdashError
 from memdash.cost.bills import Bill
+from memdash.report.decision.chart import accuracy_against_cost
 from memdash.report.decision.interval import Tally
 from memdash.report.decision.plan import SetUp
 from memdash.report.decision.points import Point
 from memdash.report.decision.rule import Constraints, Decision
 from memdash.report.decision.sweep import Sweep
-from memdash.report.decision.words import verdict_of
+from memdash.report.decision.words import figures_of, verdict_of
 from memdash.scenario.model import Query, Scenario
 
 
@@ -88,6 +89,13 @@ def test_the_simpler_architecture_wins_a_tie():
 def test_a_ceiling_or_a_prompt_that_is_too_long_is_never_chosen():
     points = [("history", None, 200, 1, 7), ("graph-oracle", 9, 200, 1), ("graph", 9, 190, 200)]
     assert decided(points).choice.set_up.memory == "graph"
+
+
+def test_an_unproven_leader_is_in_the_headline_and_ringed():
+    decision = decided([("graph", 9, 5, 100), ("rag", 9, 1, 50)], conversations=5)
+    assert figures_of(decision.leader, decision) in verdict_of(decision).headline
+    (ring,) = accuracy_against_cost(decision).select_traces({"name": "Best so far, not proven"})
+    assert ring.x == (decision.leader.usd,)
 
 
 def test_five_questions_are_not_enough_and_as_many_more_as_it_says_are():
