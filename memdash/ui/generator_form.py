@@ -8,6 +8,7 @@ from memdash.scenario.limits import MAX_TURNS
 from memdash.scenario.model import Scenario
 from memdash.scenario.write import to_json
 from memdash.ui import state, widgets
+from memdash.ui.fresh_download import fresh_download
 
 _LAST = "last_generated"
 
@@ -42,7 +43,7 @@ def _receipt(scenario: Scenario) -> None:
         f"Added {widgets.escape(scenario.name)}: {len(scenario.labels):,} facts and "
         f"{len(scenario.queries):,} questions. Every page can now use it."
     )
-    widgets.download(
+    fresh_download(
         "Download the scenario file",
         lambda: to_json([scenario]),
         f"{scenario.name}.json",

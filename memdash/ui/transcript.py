@@ -10,6 +10,7 @@ from memdash.scenario.edit import as_written
 from memdash.scenario.model import Query, Scenario
 from memdash.scenario.write import to_json
 from memdash.ui import widgets
+from memdash.ui.fresh_download import fresh_download
 
 _PAGE = 200  # entries
 _PAGE_CHARACTERS = 1_000_000  # past these a page ends early, and one turn is cut
@@ -38,7 +39,7 @@ def transcript(
 
 def download(scenarios: Sequence[Scenario], text: str, key: str) -> None:
     stem = re.sub(r"\W+", "_", scenarios[0].name).strip("_") if len(scenarios) == 1 else ""
-    widgets.download(
+    fresh_download(
         text,
         lambda: to_json(scenarios).encode("utf-8", "replace"),
         f"{stem or 'scenarios'}.json",

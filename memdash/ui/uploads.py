@@ -11,6 +11,7 @@ from memdash.scenario.model import Scenario
 from memdash.scenario.receipt import quoted
 from memdash.scenario.templates import TEMPLATES
 from memdash.ui import imports, paste, receipts, state, widgets
+from memdash.ui.fresh_download import fresh_download
 
 _ENCODINGS = {
     "utf-8": "Unicode (UTF-8)",
@@ -56,7 +57,7 @@ def sources() -> None:
         st.caption("A turn needs only a speaker and a text. The other fields make it a test.")
         with st.container(horizontal=True):
             for label, (file_name, content) in TEMPLATES.items():
-                widgets.download(label, content, file_name)
+                fresh_download(label, content, file_name)
     # Under a preview, an earlier import's receipt would look like the paste's.
     with upload if paste.has_draft() else st.container():
         receipts.latest()

@@ -18,6 +18,7 @@ from memdash.report.graph.history import GraphHistory
 from memdash.report.graph.html import graph_html
 from memdash.report.graph.scope import MOST_ENTITIES, neighbourhood
 from memdash.ui import widgets
+from memdash.ui.fresh_download import fresh_download
 from memdash.ui.graph.corrections import corrections
 from memdash.ui.graph.source import GraphSource
 
@@ -132,7 +133,7 @@ def _downloads(history: GraphHistory, entities: Sequence[str], scene: dict[str, 
             ("Cypher", lambda: to_cypher(graphs()), "cypher", "text/plain"),
         ):
             name = f"{_file_stem(history)}.{suffix}"
-            widgets.download(text, content, name, mime)
+            fresh_download(text, content, name, mime)
     st.caption(
         f"Interactive HTML is the view above, at its turn and with its path: {len(entities):,} of "
         f"{len(history.entities):,} entities. The whole graph has up to {MOST_ENTITIES}. Both work "
