@@ -15,6 +15,12 @@ from memdash.ui.graph.canvas import graph_library
 from memdash.ui.graph.details import details
 from memdash.ui.graph.source import GraphSource
 
+FEW_FACTS = (
+    "Facts come from plain statements and from tools' JSON records; code and shell output hold "
+    "few. This memory still keeps every turn, and finds it by its words and names."
+)
+TURNS_A_FACT = 10  # with more than this, a newcomer wonders where the rest went
+
 spec = state.current_spec()
 # Progress bars stay inside these, so that they never shift the graph and reset its zoom.
 top, controls, stage, context = (st.container() for _ in range(4))
@@ -52,12 +58,14 @@ scene = {
 with stage:
     if history.facts or source.capped:
         detail = path_finding(sent) if sent else "" if labelled else MAY_BE_WRONG
+        if not (sent or labelled) and len(history.facts) * TURNS_A_FACT < history.last_turn:
+            detail = FEW_FACTS
         graph_stage.replay(source, entities, scene, detail, headline)
         graph_library()
     else:
         with headline:
             widgets.finding(growth_finding(history))
-        st.info("There is nothing to draw. Pick another conversation, or add one under Your data.")
+        st.info(f"There is nothing to draw. {FEW_FACTS}")
 with context:
     if query:
         widgets.section("What the graph sent under the fair protocol")

@@ -104,7 +104,7 @@ def _is_said(name: str, history: GraphHistory) -> bool:
 
 
 def _list_corrections(scenario: Scenario) -> None:
-    made = {
+    made: dict[str, dict[Any, str]] = {
         "struck": {t: f"“{t[0]} {relation_name(t[1])} {t[2]}” is false" for t in scenario.struck},
         "aliases": {pair: f"“{pair[0]}” means “{pair[1]}”" for pair in scenario.aliases},
         "many_valued": {

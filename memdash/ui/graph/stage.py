@@ -131,9 +131,9 @@ def replay(
     scene["hideSuperseded"] = toggle.toggle("Hide superseded", key="graph_hide_superseded")
     drawing = source.drawing(entities, scene["path"] or ())
     centre, struck = graph_canvas(drawing, scene | {"correctable": not source.labelled})
-    if centre in range(len(entities)):
+    if centre is not None and centre in range(len(entities)):
         st.session_state[_NEXT_ENTITY] = entities[centre]
-    if struck in range(len(history.facts)):
+    if struck is not None and struck in range(len(history.facts)):
         strike(scenario, history.facts[struck])
     if centre is not None or struck is not None or source.until not in (None, turn):
         st.rerun()
