@@ -1,7 +1,7 @@
 """Every question: what each memory sent for it, its tokens and its latency."""
 
 from collections.abc import Iterable
-from functools import partial
+from functools import cache, partial
 
 import streamlit as st
 
@@ -9,7 +9,7 @@ from memdash.bench.run import Outcome
 from memdash.report import charts, distance, findings, summary, tables
 from memdash.report.questions import expectation, matching, outcome_rows, sort_order
 from memdash.report.style import label, shorten
-from memdash.ui import contexts, state, widgets
+from memdash.ui import contexts, links, state, widgets
 from memdash.ui.labelling import hindsight
 
 FILTERS = ("search", "in", "type", "memory", "result")  # widget keys, and so names in the URL
@@ -21,19 +21,16 @@ TABLE_HEIGHT = 178  # four rows, which leave the contexts on a projector's first
 run = state.current_run()
 spec, questions = run.spec, summary.by_question(run)
 has_hindsight = any(scenario.hindsight for scenario in run.scenarios)
+spelled = cache(links.spelled)
 
 
 def choose(text: str, key: str, options: Iterable[str]) -> str | None:
     # A filter that no longer matches stays chosen, so that the page and its link agree.
     current = st.session_state.get(key, st.query_params.get(key))
+    options = list(dict.fromkeys(filter(None, (*options, current))))
+    in_url = links.bound(key, options) if key == "in" else {"key": key, "bind": "query-params"}
     return st.selectbox(
-        text,
-        list(dict.fromkeys(filter(None, (*options, current)))),
-        index=None,
-        key=key,
-        bind="query-params",
-        placeholder=text,
-        label_visibility="collapsed",
+        text, options, index=None, placeholder=text, label_visibility="collapsed", **in_url
     )
 
 
@@ -58,7 +55,7 @@ def clear_filters() -> None:
 
 
 def link_name(outcome: Outcome) -> str:
-    return f"{outcome.turn}-{outcome.scenario}"
+    return f"{outcome.turn}-{spelled(outcome.scenario)}"
 
 
 def follow_click(key: str, shown: list[Outcome]) -> None:
@@ -112,10 +109,19 @@ def show_table(matched: list[Outcome]) -> tuple[list[Outcome], list[tables.Row]]
     return shown, rows
 
 
+def opening(shown: list[Outcome]) -> Outcome:
+    """A log's first tests fit any budget, so it opens on the first that tells memories apart."""
+
+    def divides(outcome: Outcome) -> bool:
+        return len({each.evidence_found for each in questions[outcome.scenario, outcome.turn]}) > 1
+
+    return next((each for each in shown if each.hindsight and divides(each)), shown[0])
+
+
 def pick_question(shown: list[Outcome]) -> Outcome:
     choices = {link_name(each): each for each in shown}
     picked = st.query_params.get(ASKED, "")
-    picked = picked if picked in choices else link_name(shown[0])
+    picked = picked if picked in choices else link_name(opening(shown))
 
     def title(name: str) -> str:
         each = choices[name]

@@ -16,7 +16,7 @@ from memdash.report.style import shorten
 from memdash.scenario.edit import edited
 from memdash.scenario.model import Query, Scenario
 from memdash.scenario.suggest import suggested_questions
-from memdash.ui import frame, state, widgets
+from memdash.ui import frame, links, state, widgets
 from memdash.ui.cache import cached
 
 STEP, LONGEST = 10, 800
@@ -80,14 +80,14 @@ def title(query: Query) -> str:
 
 def show_tokens(headline: DeltaGenerator, controls: DeltaGenerator) -> None:
     selected = {scenario.name: scenario for scenario in state.selected_scenarios()}
+    in_url = links.bound("scaling_on", selected)
     name = controls.selectbox(
         "Conversation",
         list(selected),
         None,
         placeholder="Generated small talk",
-        key="scaling_on",
-        bind="query-params",
         width=220,
+        **in_url,
     )
     if name:
         curves, method = own_curves(selected[name], controls)

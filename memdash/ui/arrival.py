@@ -7,7 +7,7 @@ from memdash.scenario.receipt import quoted
 from memdash.store import runs
 from memdash.store.handover import handed_to
 from memdash.store.workspace_file import RETENTION_DAYS
-from memdash.ui import cookies, imports, state, warm_up
+from memdash.ui import cookies, imports, links, state, warm_up
 from memdash.ui.tab import Tab
 
 RUN_IS_GONE = "The saved run that you had open was deleted. These are your own settings."
@@ -25,7 +25,10 @@ def arrive(tab: Tab) -> bool:
         )
     _take_handover(tab)
     _reopen_run(tab)
-    wanted = {state.SELECTION: _selection(tab), "memories": _memory_labels(tab)}
+    selection = _selection(tab)
+    if links.is_private(selection):
+        tab.next_values[state.SELECTION], selection = selection, []
+    wanted = {state.SELECTION: selection, "memories": _memory_labels(tab)}
     changed = {name: items for name, items in wanted.items() if items != _linked(name)}
     st.query_params.update(changed)
     return bool(changed)
@@ -54,8 +57,9 @@ def _reopen_run(tab: Tab) -> None:
 
 
 def _selection(tab: Tab) -> list[str]:
-    linked, choices = _linked(state.SELECTION), state.selection_choices()
-    known = [name for name in linked if name in choices]
+    choices = state.selection_choices()
+    linked = links.linked(state.SELECTION, choices)
+    known = list(filter(None, linked))
     if known != linked and not tab.notice:
         tab.notice = (
             "This link names a conversation that is not in this browser's workspace. To share "

@@ -1,6 +1,5 @@
 """Named values that last in the visitor's workspace, and the widgets that show them."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -47,9 +46,7 @@ class Kept(Generic[Value]):
     def clear(self) -> None:
         self.set(self.default)
 
-    def widget(
-        self, *, in_url: bool = False, on_change: Callable[[], object] | None = None
-    ) -> dict[str, Any]:
+    def widget(self, *, in_url: bool = False) -> dict[str, Any]:
         """The keyword arguments that make a widget show and set this value.
 
         Give the widget the same default. With `in_url`, a link's value replaces the one kept.
@@ -64,7 +61,7 @@ class Kept(Generic[Value]):
             if is_new and in_url:  # Streamlit does this itself only for a widget already drawn
                 st.query_params[self.name] = spelled
         tab.widgets[self.name] = self._text(value), self._take
-        arguments = {"key": self.name, "on_change": on_change, "persist_state": "session"}
+        arguments = {"key": self.name, "persist_state": "session"}
         return arguments | {"bind": "query-params" if in_url else None}
 
     def _take(self, shown: Value) -> None:

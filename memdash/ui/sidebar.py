@@ -13,7 +13,7 @@ from memdash.memories.registry import DEFAULT_MEMORIES, memory_kinds
 from memdash.report.style import label
 from memdash.scenario.bundled import bundled_scenarios
 from memdash.scenario.model import Scenario
-from memdash.ui import model_panel, settings, state, warm_up, workspace_panel
+from memdash.ui import links, model_panel, settings, state, warm_up, workspace_panel
 from memdash.ui.cache import cached
 from memdash.ui.tab import OpenedRun, Tab, current_tab
 from memdash.ui.widgets import escape
@@ -44,15 +44,15 @@ def draw() -> None:
 
 
 def _conversations(tab: Tab) -> None:
+    choices = list(state.selection_choices())
     selection = st.multiselect(
         "Conversations",
-        list(state.selection_choices()),
-        key=state.SELECTION,
-        bind="query-params",
+        choices,
         placeholder="All bundled",
         select_all=False,
         help="Choose collections or single conversations, or type to search. What you upload is "
         "yours alone.",
+        **links.bound(state.SELECTION, choices, many=True),
     )
     if tab.selection not in (None, selection):
         tab.changed |= bool(tab.notice)

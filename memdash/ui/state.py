@@ -23,6 +23,7 @@ from memdash.ui import model_panel
 from memdash.ui.cache import cached
 from memdash.ui.kept import TERMS
 from memdash.ui.kept import Kept as Kept
+from memdash.ui.links import ALL_OWN, COLLECTIONS
 from memdash.ui.tab import OpenedRun, current_tab
 
 SELECTION = "conversations"  # the sidebar's widget key, and so its name in the URL
@@ -34,13 +35,6 @@ HINDSIGHT = Kept("hindsight", str, "auto")
 
 _Batches = tuple[tuple[str, tuple[str, ...]], ...]  # an entry in the sidebar, and its members
 _BATCHES: Kept[_Batches] = Kept("batches", _Batches, (), shared=True)
-_COLLECTIONS = {
-    "article": "All article-style",
-    "chat": "All everyday chat",
-    "episodes": "All agent episodes",
-    "agents": "All agent logs",
-}
-_ALL_OWN = "All of mine"
 _BATCHES_KEPT = 8
 
 
@@ -65,7 +59,7 @@ def add_scenarios(scenarios: Iterable[Scenario]) -> tuple[Scenario, ...]:
     that is there is returned, with any tests that it has gained since.
     """
     workspace, known = current_tab().workspace, _by_name()
-    taken = {*known, *_COLLECTIONS.values(), _ALL_OWN, *dict(_BATCHES.get())}
+    taken = {*known, *COLLECTIONS.values(), ALL_OWN, *dict(_BATCHES.get())}
     origins, kept = workspace.origins(), []
     with current_tab().transaction():
         for scenario in scenarios:
@@ -123,8 +117,8 @@ def select_scenarios(names: Iterable[str]) -> None:
 def selection_choices() -> dict[str, tuple[str, ...]]:
     """What the sidebar offers, and the conversations that each entry stands for."""
     scenarios = _by_name()
-    groups = {_ALL_OWN: tuple(current_tab().workspace.conversations()), **dict(_BATCHES.get())}
-    for collection, title in _COLLECTIONS.items():
+    groups = {ALL_OWN: tuple(current_tab().workspace.conversations()), **dict(_BATCHES.get())}
+    for collection, title in COLLECTIONS.items():
         groups[title] = tuple(s.name for s in _bundled() if s.collection == collection)
     whole = {
         title: names for title, names in groups.items() if names and scenarios.keys() >= set(names)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import html
 import re
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +17,7 @@ from memdash.report.caveats import failures, provenance
 from memdash.report.style import colour, label
 from memdash.scenario.model import Scenario
 from memdash.scenario.safe_csv import to_csv
+from memdash.ui import links
 from memdash.ui.fresh_download import fresh_download
 
 if TYPE_CHECKING:
@@ -101,19 +102,6 @@ def table(rows: Sequence[Mapping[str, Any]], height: int | None = None) -> None:
         st.dataframe(rows, height=height or "content", hide_index=True, placeholder="–")
 
 
-def download(
-    text: str,
-    content: Callable[[], str | bytes],
-    file_name: str,
-    mime: str | None = None,
-    **options: Any,
-) -> None:
-    """A button that makes its file only when clicked, and reruns nothing."""
-    st.download_button(
-        text, content, file_name, mime, on_click="ignore", icon=":material/download:", **options
-    )
-
-
 def download_csv(rows: DataFrame | Sequence[Mapping[str, Any]], file_name: str) -> None:
     """A button for a CSV file in which no cell can become a formula."""
 
@@ -150,5 +138,6 @@ def pick_scenario(scenarios: Sequence[Scenario]) -> Scenario:
     by_name = {scenario.name: scenario for scenario in scenarios}
     if st.session_state.get("conversation", scenarios[0].name) not in by_name:
         st.session_state["conversation"] = scenarios[0].name
-    name = st.selectbox("Conversation", list(by_name), key="conversation", **KEPT)
+    in_url = links.bound("conversation", by_name)
+    name = st.selectbox("Conversation", list(by_name), persist_state="session", **in_url)
     return by_name[name]
