@@ -210,6 +210,12 @@ def _unproven(decision: Decision) -> Verdict:
             f"The 95% interval for {name_of(leader, decision)} is {interval_of(leader)}. "
             f"{_to_prove(decision.shortfall(leader), decision)}"
         ]
+    surest = int(100 * max(each.tally.interval[0] for each in decision.affordable))
+    if surest and (safe := decision.requiring(surest).choice):
+        notes.append(
+            f"These tests do prove {surest}%: with that as the minimum, use "
+            f"{figures_of(safe, decision)}."
+        )
     if not more:
         notes.append("No number of tests can prove 100%. Lower the minimum accuracy a little.")
         return Verdict(f"Not enough tests to promise {least}. {best}", reason, tuple(notes))

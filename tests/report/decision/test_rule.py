@@ -96,6 +96,8 @@ def test_an_unproven_leader_is_in_the_headline_and_ringed():
     assert figures_of(decision.leader, decision) in verdict_of(decision).headline
     (ring,) = accuracy_against_cost(decision).select_traces({"name": "Best so far, not proven"})
     assert ring.x == (decision.leader.usd,)
+    assert any("do prove 56%" in note for note in verdict_of(decision).notes)
+    assert decision.requiring(56).choice and not decision.requiring(57).choice
 
 
 def test_five_questions_are_not_enough_and_as_many_more_as_it_says_are():
@@ -104,7 +106,7 @@ def test_five_questions_are_not_enough_and_as_many_more_as_it_says_are():
 
     assert (on(5).verdict, on(5).choice) == ("not_enough_tests", None)
     more = on(5).more_tests.tests
-    assert f"about {more} more questions" in verdict_of(on(5)).headline
+    assert f"about {more} more questions" in verdict_of(on(5)).reason
     assert (on(5 + more).verdict, on(3 + more).verdict) == ("use", "not_enough_tests")
 
 
