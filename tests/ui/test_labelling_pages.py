@@ -52,6 +52,20 @@ def test_a_hindsight_test_is_marked_dropped_and_restored(page):
     assert "4 hindsight tests" in finding(page)
 
 
+def test_a_double_click_on_accept_adds_the_questions_once(page):
+    said = ("The launch is on 12 March.", "Priya owns the Falcon service.", "Rent is 900 euros.")
+    upload(page, {"name": "notes", "turns": [{"speaker": "Ann", "text": each} for each in said]})
+    navigate(page, "ask")
+    click(page, "Suggested questions", "tab")
+    accept = page.get_by_role("button", name="Accept")
+    offered = accept.inner_text().removeprefix("Accept ")
+    accept.dblclick(delay=60)
+    page.get_by_role("button", name="Undo", exact=True).wait_for()
+    settle(page)
+    visit(page, "/scenarios")
+    assert f"and {offered}" in finding(page)
+
+
 def test_rewording_keeps_the_labels_and_saving_keeps_the_hindsight_tests(app):
     bring(app, order_desk(1))
     app.session_state["ask-tab"] = "Ask"
