@@ -4,7 +4,7 @@ import streamlit as st
 
 from memdash.english.counts import counted
 from memdash.scenario.hindsight import with_hindsight
-from memdash.ui import conversations, imports, state, transcript, uploads, widgets
+from memdash.ui import conversations, imports, links, state, transcript, uploads, widgets
 from memdash.ui.cache import cached
 
 own, selected, records = state.own_scenarios(), state.selected_scenarios(), imports.current()
@@ -24,6 +24,9 @@ widgets.finding(
     "These are the bundled ones. Bring your own, and every page switches to it." * is_untouched,
 )
 uploads.sources()
+if is_untouched and not from_log and st.button("No log at hand? Try two sample agent logs"):
+    state.select_scenarios([links.COLLECTIONS["agents"]])
+    st.switch_page("pages/overview.py")
 
 for record in reversed(records):
     if record.waiting and not record.names:

@@ -48,7 +48,7 @@ def _conversations(tab: Tab) -> None:
     selection = st.multiselect(
         "Conversations",
         choices,
-        placeholder="All bundled",
+        placeholder="Bundled chats",
         select_all=False,
         help="Choose collections or single conversations, or type to search. What you upload is "
         "yours alone.",

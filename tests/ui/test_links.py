@@ -41,3 +41,10 @@ def test_a_link_hides_own_names_and_still_restores_its_tab(page):
     visit(page, "/scenarios?conversations=Quince+merger")  # as older links had it
     assert "3 turns" in finding(page)
     assert "Quince" not in page.url
+
+
+def test_a_newcomer_reaches_the_sample_agent_logs_in_one_click(app):
+    app.switch_page("pages/scenarios.py").run()
+    next(each for each in app.button if "sample agent logs" in each.label).click().run()
+    assert app.multiselect("conversations").value == ["All agent logs"]
+    assert any("of hindsight tests" in each.proto.body for each in app.get("html"))
