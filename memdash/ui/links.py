@@ -48,7 +48,7 @@ def bound(key: str, names: Collection[str], *, many: bool = False) -> dict[str, 
     session, hidden = st.session_state, _hidden(key)
     if key not in session and is_private(found := list(filter(None, linked(key, names)))):
         session[key] = found if many else found[0]
-    value = session.get(key)
+    value: Any = session.get(key)
     chosen = [name for name in (value or () if many else [value]) if name in names]
     if not is_private(chosen):
         if hidden in session and key in session:
