@@ -15,10 +15,7 @@ from memdash.ui.graph.canvas import graph_library
 from memdash.ui.graph.details import details
 from memdash.ui.graph.source import GraphSource
 
-FEW_FACTS = (
-    "Facts come from plain statements and from tools' JSON records; code and shell output hold "
-    "few. This memory still keeps every turn, and finds it by its words and names."
-)
+FEW_FACTS = "Few turns state a plain fact; code and shell output seldom do. All are still searched."
 TURNS_A_FACT = 10  # with more than this, a newcomer wonders where the rest went
 
 spec = state.current_spec()
