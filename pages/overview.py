@@ -3,6 +3,7 @@
 import streamlit as st
 
 from memdash.bench.parts import build_parts
+from memdash.english.counts import counted
 from memdash.report import charts, distance, findings, published, summary, tables
 from memdash.report.caveats import failures, provenance
 from memdash.report.ladder import EXPLANATION, Ladder, climb
@@ -146,7 +147,13 @@ def show_unscored() -> None:
 
 
 def scope_sentence() -> str:
-    return f"{findings.scope(run).capitalize()}."
+    scored = counted(len(summary.deciding(run)), findings.counted_as(run).removesuffix("s"))
+    rules = (
+        "the article's rules"
+        if spec.protocol == "article"
+        else f"a budget of {spec.budget:,} tokens"
+    )
+    return f"Of {scored} in {counted(len(run.scenarios), 'conversation')}, with {rules}."
 
 
 verdict = findings.overall(run)
@@ -174,7 +181,7 @@ if measures:
     if len(measures) > 1:
         show_second_measure()
     show_statistics(verdict.detail)
-    st.caption(widgets.escape(findings.method(run)))
+    st.caption(widgets.escape(findings.method(run).replace(findings.NECESSARY_NOT_SUFFICIENT, "")))
     # These two replay the conversations again, so they come after all that is ready.
     with ladder_slot:
         ladder = show_ladder()

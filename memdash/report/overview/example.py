@@ -8,10 +8,10 @@ from memdash.core import Turn
 from memdash.report.style import excerpt, shorten
 from memdash.report.summary import by_question, result
 from memdash.scenario.model import Query, Scenario
+from memdash.text import words
 
 _MOST_NEEDED = 3  # turns; more would not fit above the picture
 _QUOTE = 150  # characters, shared by the turns that are needed
-_MATCHED = 60  # characters of a line that are looked for in the turns
 
 
 @dataclass(frozen=True)
@@ -80,9 +80,11 @@ def _turns_behind(lines: Iterable[str], turns: Sequence[Turn]) -> frozenset[int]
     for turn in turns:
         whole.setdefault(turn.line, []).append(turn.number)
     found = set()
+    vocabulary = {turn.number: frozenset(words(turn.line)) for turn in turns}
     for line in lines:
         if whole.get(line):
             found.add(whole[line].pop())
-        elif start := line.partition(": ")[2][:_MATCHED]:
-            found.update([turn.number for turn in turns if start in turn.body][-1:])
+        elif turns and ": " in line:  # a date line comes from no turn
+            said = set(words(line))
+            found.add(max(vocabulary, key=lambda number: (len(said & vocabulary[number]), number)))
     return frozenset(found)

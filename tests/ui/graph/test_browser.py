@@ -106,6 +106,9 @@ def test_dragging_striking_and_downloading_the_view(page, document):
     expect(page.locator(".md-finding")).to_contain_text("5 facts")
     settle(page)
     assert "IPv6" not in drawn(page)["nodes"]
+    page.reload()
+    settle(page)
+    assert "5 facts" in page.locator(".md-finding").inner_text()
 
     choose(page, "Light up a question's path", "Who owns")
     thumb = page.get_by_role("slider").bounding_box()
