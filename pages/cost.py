@@ -151,7 +151,7 @@ def show_replay(run: Run, spec: Spec) -> None:
 st.caption("First an example chat. [Your conversations' bill is below.](#bills)")
 with frame.errors_as_messages():
     calculator.draw(state.selected_scenarios())
-st.html('<hr id="bills"><p class="md-page">Each memory on your conversations</p>')
+st.html('<hr id="bills"><p class="md-part">Each memory on your conversations</p>')
 with frame.errors_as_messages():
     run = state.current_run()
     show_replay(run, billed_spec(run))

@@ -113,6 +113,8 @@ def _is_well_formed(triple: Triple) -> bool:
     if subject.text.lower() == value.text.lower() or len(parts) > _LONGEST_PREDICATE:
         return False
     for end in (subject, value):
+        if not end.text.strip():
+            return False  # "I", from a speaker with no name
         if end.text.count(" ") >= _LONGEST_NAME or end.text.lower() in NUMBER_WORDS:
             return False
     if _QUANTITY.match(subject.text) or triple.predicate in _SAY_NOTHING:
