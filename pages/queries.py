@@ -35,6 +35,10 @@ def choose(text: str, key: str, options: Iterable[str]) -> str | None:
 
 
 def filtered() -> list[Outcome]:
+    for key in FILTERS:
+        # A slow rerun can write the URL without a filter that was set meanwhile. This puts it back.
+        if key != "in" and st.session_state.get(key) and key not in st.query_params:
+            st.session_state[key] = st.session_state[key]
     scenario = choose("Any conversation", "in", (each.scenario for each in run.outcomes))
     query_type = choose("Any type", "type", (each.query_type for each in run.outcomes))
     memory = choose("Any memory", "memory", (label(name, spec) for name in spec.memories))

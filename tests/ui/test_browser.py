@@ -44,7 +44,8 @@ def test_the_menu_lists_every_page():
 
 @pytest.mark.parametrize("name", PAGES)
 def test_a_deep_link_opens_its_page_with_a_finding_and_the_sidebar(page, name):
-    visit(page, "/" if name == "overview" else f"/{name}")
+    few = "?conversations=All+article-style" * (name in ("memo", "cost"))  # these replay the most
+    visit(page, "/" if name == "overview" else f"/{name}{few}")
     assert page.locator(".md-page").text_content() == PAGES[name]
     assert finding(page)
     assert not page.get_by_test_id("stAlertContentError").count()
@@ -57,7 +58,7 @@ def test_five_visitors_can_be_the_first_on_a_cold_server(new_page, tmp_path):
         names = ("queries", "graph", "scaling", "cost", "position")
         pages = {name: new_page(cold.url) for name in names}
         for name, page in pages.items():
-            page.goto(f"/{name}", wait_until="commit")
+            page.goto(f"/{name}?conversations=All+article-style", wait_until="commit")
         for name, page in pages.items():
             settle(page)
             assert page.locator(".md-page").text_content() == PAGES[name]

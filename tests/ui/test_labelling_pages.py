@@ -17,9 +17,12 @@ def test_a_link_to_queries_holds_the_search_the_sort_and_the_question(page):
     visit(page, "/queries?conversations=db_outage&budget=32")
     table = page.get_by_test_id("stDataFrame")
     table.click(position={"x": 100, "y": 160}, delay=80)
+    page.wait_for_url(lambda url: "asked=" in url)
     settle(page)
     page.get_by_placeholder("Search").fill("wh")
     page.keyboard.press("Enter")
+    page.wait_for_url(lambda url: "search=wh" in url)
+    page.wait_for_timeout(1000)  # a busy machine may be slow to start the rerun
     settle(page)
     for y in (15, 160):  # the heading of the questions, and a row
         table.click(position={"x": 100, "y": y}, delay=80)
@@ -43,7 +46,9 @@ def test_a_hindsight_test_is_marked_dropped_and_restored(page):
     navigate(page, "Queries")
     assert page.locator(".md-evidence mark").first.inner_text() == "ORD-7000"
     navigate(page, "ask")
+    page.locator("td", has_text="ORD-7000").first.wait_for(state="attached")  # a grid fills in late
     page.locator(".dvn-scroller").click(position={"x": 36, "y": 52}, delay=100)  # "Keep"
+    page.locator("button:enabled", has_text="Save changes").wait_for()
     click(page, "Ask", "tab")
     click(page, "Hindsight tests", "tab")
     click(page, "Save changes")

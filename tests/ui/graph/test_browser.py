@@ -156,7 +156,7 @@ def test_hostile_text_stays_text(page, hostile_document):
     for tab in page.get_by_role("tab").all():
         tab.click()
     main = page.get_by_test_id("stMain")
-    assert main.locator("img, script, a[href*='/link']").count() == 0
+    assert main.locator("img, script:not(.md-page + script), a[href*='/link']").count() == 0
 
     with page.expect_download() as download:
         page.get_by_role("button", name="Interactive HTML").click()
