@@ -2,6 +2,7 @@
 
 from collections.abc import Set
 from html import escape
+from itertools import groupby
 from pathlib import Path
 
 import streamlit as st
@@ -68,11 +69,11 @@ def _card(shown: Example, outcome: Outcome, sent: Set[int], run: Run) -> str:
 def _ticks(shown: Example, sent: Set[int]) -> str:
     size = -(-len(shown.turns) // _MOST_TICKS) or 1
     places = {number: place for place, (number, _) in enumerate(shown.needed, 1)}
+    # A turn that is needed has a tick of its own, so that its colour speaks for it alone.
+    groups = groupby(enumerate(shown.turns), lambda at: (at[0] // size, places.get(at[1])))
     ticks = []
-    for start in range(0, len(shown.turns), size):
-        numbers = shown.turns[start : start + size]
-        needed = [number for number in numbers if number in places]
-        mark = f'<span class="md-need">{places[needed[0]]}</span>' if needed else ""
-        is_sent = not sent.isdisjoint(needed or numbers)
+    for (_, place), turns in groups:
+        mark = f'<span class="md-need">{place}</span>' if place else ""
+        is_sent = any(number in sent for _, number in turns)
         ticks.append(f'<i class="{"md-sent" * is_sent}">{mark}</i>')
     return "".join(ticks)
