@@ -9,6 +9,7 @@ from memdash.api import run_benchmark
 from memdash.bench.tasks import with_tests
 from memdash.core import MemdashError, Progress
 from memdash.report import findings
+from memdash.report.questions import question_title
 from memdash.report.scaling import charts as scaling_charts
 from memdash.report.scaling import data as scaling
 from memdash.report.scaling import text as report
@@ -75,7 +76,7 @@ def own_curves(chosen: Scenario, controls: DeltaGenerator) -> tuple[list[report.
 
 
 def title(query: Query) -> str:
-    return shorten(f"Needs {', '.join(query.needs)}" if query.hindsight else query.text, 90)
+    return shorten(question_title(query), 90)
 
 
 def show_tokens(headline: DeltaGenerator, controls: DeltaGenerator) -> None:

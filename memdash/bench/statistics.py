@@ -7,7 +7,7 @@ from math import sqrt
 from statistics import NormalDist
 
 ALPHA = 0.05
-_Z = NormalDist().inv_cdf(1 - ALPHA / 2)
+Z_SCORE = NormalDist().inv_cdf(1 - ALPHA / 2)
 # A bootstrap over fewer conversations than this gives intervals that are too narrow.
 BOOTSTRAP_CONVERSATIONS = 20
 _RESAMPLES = 4000
@@ -75,8 +75,8 @@ def wilson(hits: int, total: int) -> tuple[float, float]:
     """The 95% score interval of Wilson (1927). With no trials it is everything."""
     if not total:
         return 0.0, 1.0
-    centre = (hits + _Z**2 / 2) / (total + _Z**2)
-    half = _Z * sqrt(hits * (total - hits) / total + _Z**2 / 4) / (total + _Z**2)
+    centre = (hits + Z_SCORE**2 / 2) / (total + Z_SCORE**2)
+    half = Z_SCORE * sqrt(hits * (total - hits) / total + Z_SCORE**2 / 4) / (total + Z_SCORE**2)
     return (centre - half if hits else 0.0), (centre + half if hits < total else 1.0)
 
 

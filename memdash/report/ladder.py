@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from math import sqrt
-from statistics import NormalDist
 
 from memdash.bench.parts import build_parts
 from memdash.bench.run import Run
-from memdash.bench.statistics import ALPHA, Comparison, Rate
+from memdash.bench.statistics import Z_SCORE, Comparison, Rate
 from memdash.bench.tasks import plan, run_here
 from memdash.bench.workers import run_on_workers
 from memdash.core import Progress, no_progress
@@ -27,7 +26,6 @@ EXPLANATION = (
     "Each step adds one part to the step before, at the same budget and on the same questions. "
     "A gain whose 95% interval includes zero may be chance."
 )
-_Z = NormalDist().inv_cdf(1 - ALPHA / 2)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,7 +76,7 @@ def gain_interval(test: Comparison) -> tuple[float, float]:
         test.wins + test.ties + test.losses + 2,
     )
     centre = (wins - losses) / total
-    half = _Z * sqrt(wins + losses - (wins - losses) ** 2 / total) / total
+    half = Z_SCORE * sqrt(wins + losses - (wins - losses) ** 2 / total) / total
     low, high = test.interval or (centre, centre)
     return max(min(centre - half, low), -1), min(max(centre + half, high), 1)
 

@@ -9,6 +9,7 @@ from memdash.report.summary import (
     by_question,
 )
 from memdash.report.tables import Row, answer_text, result_text, without_empty_columns
+from memdash.scenario.model import Query
 from memdash.text import fold
 
 
@@ -91,3 +92,8 @@ def sort_order(rows: Sequence[Row], column: str, descending: bool) -> list[int]:
 def origin(outcome: Outcome) -> str:
     """Marks a question that no person wrote."""
     return "generated" if outcome.generated else "suggested" if outcome.suggested else ""
+
+
+def question_title(query: Query) -> str:
+    """A question's text or, for a hindsight test, the values that it needs."""
+    return f"Needs {', '.join(query.needs)}" if query.hindsight else query.text

@@ -42,15 +42,15 @@ def example(run: Run, outcomes: Sequence[Outcome]) -> Example:
     scenario = next(each for each in run.scenarios if each.name == first.scenario)
     query = next(each for each in scenario.queries if each.number == first.turn)
     seen = [turn for turn in scenario.turns if turn.number < query.asked_at]
-    question = shorten(query.text, 110)
+    question = query.text
     if query.hindsight:
         calls = scenario.turn_by_number[query.number].calls
         action = f"calls {calls[0].name} with" if calls else "replies with"
-        question = shorten(f"The agent {action} {', '.join(query.needs)}", 110)
+        question = f"The agent {action} {', '.join(query.needs)}"
     return Example(
         scenario.name,
         query.query_type,
-        question,
+        shorten(question, 110),
         tuple(turn.number for turn in seen),
         _needed(query, scenario),
         tuple((each, _turns_behind(each.context, seen)) for each in outcomes),

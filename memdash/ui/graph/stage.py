@@ -10,6 +10,7 @@ from memdash.bench.run import Spec
 from memdash.report.graph.history import GraphHistory
 from memdash.report.graph.scope import MOST_ENTITIES, READABLE_ENTITIES, best_connected, showiness
 from memdash.report.graph.tables import growth_finding
+from memdash.report.questions import question_title
 from memdash.report.style import shorten
 from memdash.scenario.model import Query, Scenario
 from memdash.ui.graph.canvas import SLIDER, graph_canvas
@@ -76,9 +77,7 @@ def pick_question(source: GraphSource) -> Query | None:
         st.session_state.update({_turn_key(scenario): turn, _ENTITY: None})
 
     def title(turn: int) -> str:
-        query = by_turn[turn]
-        text = f"Needs {', '.join(query.needs)}" if query.hindsight else query.text
-        return f"{turn}. {shorten(text, 120)}"
+        return f"{turn}. {shorten(question_title(by_turn[turn]), 120)}"
 
     turn = st.selectbox(
         "Light up a question's path",
