@@ -1,11 +1,17 @@
-"""TF-IDF cosine search by scikit-learn, fitted as the collection grows and never for a query."""
+"""TF-IDF cosine search, fitted as the collection grows and never for a query.
+
+The formulas are those of scikit-learn's `TfidfVectorizer(sublinear_tf=True)`, and a test holds the
+two together. That class cannot add a document, and importing it takes longer than a default run.
+"""
 
 import math
-from collections import Counter, defaultdict
+from array import array
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
-from sklearn.feature_extraction.text import TfidfVectorizer
+
+from memdash.retrieval.column import Column
 
 _GROWTH_BEFORE_REFIT = 0.25  # keeps the total work of all fits linear
 _FIRST_FIT = 8
@@ -15,50 +21,52 @@ class TfidfIndex:
     """Documents added since the last fit are weighted with that fit's IDF."""
 
     def __init__(self) -> None:
-        self._documents: list[Sequence[str]] = []
+        # For each term: the documents that have it, and its damped count in each.
+        self._postings: dict[str, tuple[array[int], array[float]]] = {}
+        self._lengths = Column(np.float32)  # of each document's vector
         self._fitted = 0
-        self._columns: dict[str, int] = {}
-        self._idf: list[float] = []
-        self._fresh: dict[str, tuple[list[int], list[float]]] = defaultdict(lambda: ([], []))
+        self._idf: dict[str, float] = {}
 
     def add(self, terms: Sequence[str]) -> None:
-        self._documents.append(terms)
-        waiting = len(self._documents) - self._fitted
+        counts = _damped_counts(terms)
+        for term, count in counts.items():
+            if term not in self._postings:
+                self._postings[term] = array("q"), array("f")
+            documents, damped = self._postings[term]
+            documents.append(len(self._lengths))
+            damped.append(count)
+        self._lengths.append(self._length(counts))
+        waiting = len(self._lengths) - self._fitted
         if terms and waiting >= max(_FIRST_FIT, self._fitted * _GROWTH_BEFORE_REFIT):
             self._fit()
-            return
-        for term, weight in self._vector(terms).items():
-            documents, weights = self._fresh[term]
-            documents.append(len(self._documents) - 1)
-            weights.append(weight)
 
     def scores(self, terms: Sequence[str]) -> np.ndarray:
         """Each document's cosine similarity to the terms."""
-        scores = np.zeros(len(self._documents), np.float32)
-        for term, weight in self._vector(terms).items():
-            if term in self._columns:
-                column = self._columns[term]
-                span = slice(self._matrix.indptr[column], self._matrix.indptr[column + 1])
-                scores[self._matrix.indices[span]] += weight * self._matrix.data[span]
-            if term in self._fresh:
-                documents, weights = self._fresh[term]
-                scores[documents] += weight * np.array(weights, np.float32)
-        return scores
+        counts = _damped_counts(terms)
+        length, scores = self._length(counts), np.zeros(len(self._lengths), np.float32)
+        for term, count in counts.items():
+            if term in self._postings:
+                documents, damped = map(np.array, self._postings[term])
+                scores[documents] += damped * (count * self._rarity(term) ** 2 / length)
+        return scores / self._lengths.values
 
     def _fit(self) -> None:
-        vectorizer = TfidfVectorizer(analyzer=list, sublinear_tf=True, dtype=np.float32)
-        self._matrix = vectorizer.fit_transform(self._documents).tocsc()
-        self._columns, self._idf = vectorizer.vocabulary_, vectorizer.idf_.tolist()
-        self._fitted = len(self._documents)
-        self._fresh.clear()
+        self._fitted = len(self._lengths)
+        documents, damped = zip(*self._postings.values(), strict=True)
+        frequencies = np.array(list(map(len, documents)))
+        idf = np.log((1 + self._fitted) / (1 + frequencies)) + 1
+        weights = np.frombuffer(b"".join(damped), np.float32) * idf.repeat(frequencies)
+        squares = np.bincount(np.frombuffer(b"".join(documents), np.int64), weights**2)
+        self._lengths.values[:] = np.sqrt(squares) + (squares == 0)
+        self._idf = dict(zip(self._postings, idf.tolist(), strict=True))
 
-    def _vector(self, terms: Sequence[str]) -> dict[str, float]:
-        """What the vectorizer's transform gives, but it keeps words that are new since the fit."""
-        unseen = math.log(1 + self._fitted / 2) + 1  # as if it stood in one document
-        weights = {
-            term: (1 + math.log(count))
-            * (self._idf[self._columns[term]] if term in self._columns else unseen)
-            for term, count in Counter(terms).items()
-        }
-        length = math.hypot(*weights.values())
-        return {term: weight / length for term, weight in weights.items()}
+    def _rarity(self, term: str) -> float:
+        """A term that is new since the fit counts as if it stood in one document."""
+        return self._idf.get(term) or math.log(1 + self._fitted / 2) + 1
+
+    def _length(self, counts: dict[str, float]) -> float:
+        return math.hypot(*(count * self._rarity(term) for term, count in counts.items())) or 1.0
+
+
+def _damped_counts(terms: Sequence[str]) -> dict[str, float]:
+    return {term: 1 + math.log(count) for term, count in Counter(terms).items()}
