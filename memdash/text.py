@@ -25,7 +25,7 @@ STOP_WORDS = frozenset(
 
 # \w leaves out the vowel signs of Indic and South-East Asian scripts, which would split words.
 WORD = re.compile(
-    r"(?:[^\W_]|[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u109f])+"
+    r"(?:[^\W_]++|[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u109f])++"
 )
 _IDENTIFIER_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _UNSPACED = re.compile(r"([\u0e00-\u0eff\u1000-\u109f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+)")

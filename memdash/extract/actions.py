@@ -78,7 +78,7 @@ def _changes(frame: Frame, subject: Thing, target: Argument) -> Iterator[Triple]
             continue
         verb = _verb_word(frame) if frame.verb == "go" else _done(frame)
         is_a_step = frame.particle in ("up", "down") and value.is_measure
-        if is_a_step or stem(frame.verb) not in CHANGE | {"set"}:
+        if is_a_step or not (stem(frame.verb) in CHANGE or stem(frame.verb) == "set"):
             verb = "changed"
         for thing in frame.whole(changed) if has_object else (subject,):
             yield Triple(thing, predicate(verb, "to"), value)
@@ -159,7 +159,7 @@ def _with_object(
         each for each in others if each.link and any(not t.is_speaker for t in each.specific)
     ]
     is_placed = (
-        frame.verb in PLACING | {"add"}
+        frame.verb in PLACING or frame.verb == "add"
         if subject.is_speaker
         else subject.named and not direct.specific
     )
@@ -219,7 +219,9 @@ def _tells_of_its_object(frame: Frame, further: Sequence[Argument]) -> bool:
         and further[0].link in ("with", "to", "for", "as")
         and further[0].specific
     )  # "I've registered the domain with X"
-    is_arranged = frame.verb in PLACING | SOURCING or is_a_plan or is_work or is_a_report
+    is_arranged = (
+        frame.verb in PLACING or frame.verb in SOURCING or is_a_plan or is_work or is_a_report
+    )
     return bool(is_arranged) and frame.verb not in ("use", "have")
 
 

@@ -25,7 +25,7 @@ _LEAD_INS = frozenset(("reminder", "note", "remember", "much", "confirming", "ne
 _ENDS_A_VERB = frozenset(("stop", "quit", "cease"))
 
 
-@dataclass
+@dataclass(slots=True)
 class Clause:
     subject: Phrase
     verb: Token  # its `verb` is "be" for a copula
@@ -41,7 +41,13 @@ class Clause:
 
 
 def clauses(tokens: Phrase) -> Iterator[Clause]:
-    for stretch in _split(_by_their_names(tokens), "|"):
+    tags = tags_of(tokens)
+    if "dww" in tags:
+        tags = tags_of(tokens := _by_their_names(tokens))
+    if "," not in tags and "|" not in tags:
+        yield from _stretch_clauses([tokens] if tokens else [])
+        return
+    for stretch in _split(tokens, "|"):
         yield from _stretch_clauses(_split(stretch, ","))
 
 
@@ -294,7 +300,7 @@ def _linking_words(clause: Clause, ahead: Phrase) -> int | None:
         return 1
     if verb.verb == "get" and ahead[0].form == PAST:
         return 0
-    if ahead[0].form == GERUND and verb.verb in _ENDS_A_VERB | {"start", "begin", "keep"}:
+    if ahead[0].form == GERUND and verb.verb in (*_ENDS_A_VERB, "start", "begin", "keep"):
         clause.negated |= verb.verb in _ENDS_A_VERB
         return 0
     return None

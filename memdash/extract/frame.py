@@ -5,16 +5,15 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from memdash.english.plurals import is_plural
-from memdash.extract.clauses import NOUN_PHRASE, Clause
+from memdash.extract.chunks import Chunks, chunks_of
+from memdash.extract.clauses import Clause
 from memdash.extract.phrases import CATEGORIES, Referents, Thing
 from memdash.extract.relations import CHANGE
 from memdash.extract.tokens import Phrase, tags_of
 from memdash.extract.values import kind_of
-from memdash.extract.verbs import FORMS, GERUND, PAST
+from memdash.extract.verbs import FORMS
 from memdash.text import stem
 
-_PARTICLES = frozenset(("up", "down", "out", "off", "over", "back", "forward"))
 _FURTHER_LINKS = frozenset(
     ("on", "at", "in", "to", "from", "by", "for", "until", "with", "into", "under")
 )
@@ -50,7 +49,7 @@ class Argument(NamedTuple):
 
     @property
     def specific(self) -> tuple[Thing, ...]:
-        return tuple(thing for thing in self.things if thing.specific)
+        return tuple([thing for thing in self.things if thing.specific])
 
     @property
     def nouns(self) -> str:
@@ -67,12 +66,14 @@ class Frame:
         self.clause, self.referents = clause, referents
         self.verb = clause.verb.verb
         self.about, _ = self._arguments(
-            _with_whole_titles(_without_quantifier(clause.subject)), is_subject=True
+            chunks_of(_without_quantifier(clause.subject)), is_subject=True
         )
-        self.arguments, self.particle = self._arguments(_with_whole_titles(clause.rest))
-        topic = self._arguments(clause.topic)[0] if clause.topic else []
+        self.arguments, self.particle = self._arguments(chunks_of(clause.rest))
+        topic = (
+            self._arguments(chunks_of(clause.topic, joins_titles=False))[0] if clause.topic else []
+        )
         self.purposes = topic[0].things if topic else ()
-        self.topic = next((t for each in topic[:1] for t in each.things if t.named), None)
+        self.topic = next((t for t in self.purposes if t.named), None) if topic else None
 
     def subjects(self) -> tuple[Thing, ...]:
         subject = self.clause.subject
@@ -103,11 +104,11 @@ class Frame:
                 else each._replace(text=speaker + each.text.removeprefix(speaker))
                 for each in head.things
             )
-        if any(thing.specific and not thing.opens for thing in head.things) or not (
+        if not (
             others
             and others[0].link in ("of", "for", "to", "at", "on", "in", "from")
             and others[0].things
-        ):
+        ) or any(thing.specific and not thing.opens for thing in head.things):
             return head.things
         if others[0].things[0].is_speaker or (
             others[0].things[0].is_measure and others[0].link != "of"
@@ -153,42 +154,19 @@ class Frame:
             return _attribute(self.referents.thing(head.phrase[1:split]), head.phrase[split:])
         return self.possessed(head)
 
-    def _arguments(self, tokens: Phrase, is_subject: bool = False) -> tuple[list[Argument], str]:
+    def _arguments(self, chunks: Chunks, is_subject: bool = False) -> tuple[list[Argument], str]:
         found: list[Argument] = []
-        tags, end = tags_of(tokens), 0
-        particle = tokens[-1].low if tokens and tokens[-1].low in _PARTICLES | {"on", "in"} else ""
-        for match in NOUN_PHRASE.finditer(tags):
-            start, stop = match.span()
-            if tags[end:start].strip("pcd"):
-                break
-            between, phrase, end = tokens[end:start], tokens[start:stop], stop
-            links = [token.low for token in between if token.tag == "p"]
-            if links[-1:] == ["to"] and _is_infinitive(phrase, tags[end : end + 1]):
-                break
-            if (
-                links
-                and links[0] in _PARTICLES
-                and links[1:] != ["of"]
-                and (links[1:] or not found)
-            ):
-                particle = links.pop(0)
-            if phrase[-1].low in _PARTICLES:
-                particle, phrase = phrase[-1].low, phrase[:-1]
-            if not phrase:
-                continue
-            whole, phrase = phrase, _before_a_participle(phrase)
+        for link, phrase, is_joined, goes_on in chunks.phrases:
             thing = self.referents.thing(phrase)
-            if thing and not thing.specific and not is_subject and _goes_on(tokens[end : end + 2]):
+            if thing and goes_on and not is_subject and not thing.specific:
                 thing = thing._replace(is_cut_short=True)
             things = (thing,) if thing else ()
-            if found and between and between[0].tag == "c" and not links:
+            if is_joined:
                 last = found.pop()
                 found.append(Argument(last.link, last.phrase, last.things + things))
             else:
-                found.append(Argument(" ".join(links), phrase, things))
-            if phrase != whole:
-                break
-        return found, particle
+                found.append(Argument(link, phrase, things))
+        return found, chunks.particle
 
 
 def linked(subject: Thing, verb: str, arguments: Sequence[Argument]) -> Iterator[Triple]:
@@ -214,27 +192,6 @@ def linked(subject: Thing, verb: str, arguments: Sequence[Argument]) -> Iterator
             return  # what follows belongs to that phrase, and not to the verb
 
 
-def _goes_on(following: Phrase) -> bool:
-    if not following:
-        return False
-    if following[0].tag in "dm":
-        return True  # "a letter [expressing] their thanks"
-    is_infinitive = following[0].low == "to" and following[-1].verb == following[-1].low
-    return is_infinitive or following[0].low in ("of", "than") or following[0].tag in "qr"
-
-
-def _with_whole_titles(tokens: Phrase) -> Phrase:
-    """ "Lord of the Rings" and "University of Leeds" are one name each."""
-    if len(tokens) < 3 or "Np" not in (tags := tags_of(tokens)):
-        return tokens
-    for title in reversed(list(re.finditer("(?<=N)pd?(?=N)", tags))):
-        start, end = title.span()
-        if tokens[start].low == "of" and tokens[start - 1].text.istitle():
-            joined = (token._replace(tag="N") for token in tokens[start:end])
-            tokens = (*tokens[:start], *joined, *tokens[end:])
-    return tokens
-
-
 def _attribute(owner: Thing | None, phrase: Phrase) -> tuple[Thing, str] | None:
     words = [t.low for t in phrase if t.tag in "wN" and t.low not in _NOT_PART_OF_AN_ATTRIBUTE]
     is_a_time = owner and (
@@ -246,26 +203,5 @@ def _attribute(owner: Thing | None, phrase: Phrase) -> tuple[Thing, str] | None:
 def _without_quantifier(subject: Phrase) -> Phrase:
     if subject[2:] and subject[0].low == "everything" and subject[1].tag == "p":
         return subject[2:]
-    return subject[2:] if tags_of(subject[:2]) == "dp" and subject[1].low == "of" else subject
-
-
-def _is_infinitive(phrase: Phrase, next_tag: str) -> bool:
-    """The "to" of "to fill an order" leads to no place."""
-    first = phrase[0]
-    is_verb = first.tag == "w" and first.verb == first.low
-    return is_verb and (next_tag in ("d", "m", "r") or tags_of(phrase[1:2]) == "N")
-
-
-def _before_a_participle(phrase: Phrase) -> Phrase:
-    """Ends "the job owned" at "job"."""
-    for index, token in enumerate(phrase[1:], 1):
-        if token.form not in (PAST, GERUND):
-            continue
-        is_verb = token.form == PAST and token.low != token.verb and token.low in FORMS
-        before = phrase[index - 1].tag
-        takes_an_object = token.form == GERUND and token.low in FORMS and phrase[index + 1 :]
-        if takes_an_object and before == "w" and is_plural(phrase[index - 1].low):
-            return phrase[:index]  # "scripts using Flask"
-        if is_verb and (before == "N" or (before == "w" and index == len(phrase) - 1)):
-            return phrase[:index]
-    return phrase
+    is_partitive = subject[1:] and subject[1].low == "of" and tags_of(subject[:2]) == "dp"
+    return subject[2:] if is_partitive else subject

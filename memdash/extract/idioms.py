@@ -16,8 +16,10 @@ _SUBSTITUTING = {"replace": ("with", "by"), "swap": ("for", "with"), "drop": ("f
 
 def idiom(frame: Frame, subject: Thing) -> Triple | None:
     """The triple of a clause with at least one argument, if it is one of these idioms."""
-    readings = _job, _charge, _takeover, _support, _appointment, _substitution, _departure
-    return next(filter(None, (read(frame, subject) for read in readings)), None)
+    for read in (_job, _charge, _takeover, _support, _appointment, _substitution, _departure):
+        if triple := read(frame, subject):
+            return triple
+    return None
 
 
 def _job(frame: Frame, subject: Thing) -> Triple | None:
@@ -44,8 +46,8 @@ def _charge(frame: Frame, subject: Thing) -> Triple | None:
 
 def _takeover(frame: Frame, subject: Thing) -> Triple | None:
     """ "Bo is taking over X from Al" is about X."""
-    links = [each.link for each in frame.arguments[:2]]
-    if (frame.verb, frame.particle, links) == ("take", "over", ["", "from"]):
+    is_taken = frame.verb == "take" and frame.particle == "over"
+    if is_taken and [each.link for each in frame.arguments[:2]] == ["", "from"]:
         return next((Triple(subject, "TAKES_OVER", t) for t in frame.arguments[0].things), None)
     return None
 

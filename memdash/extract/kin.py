@@ -17,12 +17,13 @@ _INTRODUCED = re.compile(
     rf"(?:(?: named| called|['’]s name is)? (?P<name>{_NAME})(?![\w'’-])"
     rf"|, (?P<aside>{_NAME})(?=[,.!]| [-–—(]|$))"
 )
+_CUE = re.compile(" (?:have|got|adopted) an?|y (?<=[Mm]y )")  # far quicker to search for
 _NO_LONGER = frozenset("ex former late old future previous".split())
 
 
 def introductions(sentence: str, referents: Referents) -> Iterator[Triple]:
     """ "Lunch with my sister Ines" says that the speaker has a sister, Ines."""
-    for found in _INTRODUCED.finditer(sentence):
+    for found in _INTRODUCED.finditer(sentence) if _CUE.search(sentence) else ():
         person = Thing(found["name"] or found["aside"], named=True)
         is_someone_else = not referents.is_present(person) and kind_of(person.text) == "name"
         if is_someone_else and _NO_LONGER.isdisjoint(words(found["kind"])):

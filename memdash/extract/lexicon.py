@@ -1,6 +1,7 @@
 """Classes of words that tell a fact worth keeping from small talk."""
 
 import re
+from functools import lru_cache
 
 
 def _words(listed: str) -> frozenset[str]:
@@ -97,10 +98,12 @@ _ABSTRACT_ENDING = re.compile(
 )
 
 
+@lru_cache(maxsize=1 << 14)
 def is_an_opinion(word: str) -> bool:
     return word in EVALUATIVE or (word not in _NO_OPINION and _ADJECTIVE.match(word) is not None)
 
 
+@lru_cache(maxsize=1 << 14)
 def is_abstract(word: str) -> bool:
     singular = word[:-3] + "y" if word.endswith("ies") else word.removesuffix("s")
     return word in ABSTRACT or singular in ABSTRACT or _ABSTRACT_ENDING.match(word) is not None

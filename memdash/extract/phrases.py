@@ -1,6 +1,7 @@
 """Noun phrases as the names that facts use, with pronouns replaced by what they stand for."""
 
 import re
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -39,6 +40,7 @@ _GENDERS = dict.fromkeys(
     miss""".split(),
     "she",
 )
+_INTRODUCING = KIN | {"called", "named"}
 _REACH = 4  # turns; a pronoun further from any name than this is left unresolved
 _REACH_OF_IT = 2
 _REACH_OF_KIN = 12  # a relative stays the topic while others come and go
@@ -126,10 +128,11 @@ class Referents:
 
     def remember(self, *things: Thing, doer: Thing | None) -> None:
         """Takes a clause's participants, its subject first."""
-        kept = tuple(thing for thing in things if not (thing.is_measure or self.is_present(thing)))
-        if kept:
-            self._recent = self._clock, kept
-        if people := [thing for thing in kept if self._may_be_a_person(thing, thing == doer)]:
+        kept = [thing for thing in things if not (thing.is_measure or self.is_present(thing))]
+        if not kept:
+            return
+        self._recent = self._clock, tuple(kept)
+        if people := [t for t in kept if _may_be_a_person(t, t == doer, self.uses_capitals)]:
             # "Ilka maintains Billing. She..." but "Billing is maintained by Ilka Brand. She..."
             self._meet(min(people, key=lambda each: " " not in each.text))
 
@@ -164,37 +167,16 @@ class Referents:
                 return self._antecedent("one")
             if phrase[1].low in CATEGORIES:
                 return self._antecedent("one") or Thing(phrase[1].text, definite=True)
-        if first.low in ("no", "any", "nothing", "something", "anything"):
+        if (reading := _read(phrase)) is None:
             return None
-        body = [token for token in phrase if token.tag not in "dm"]
-        if first.low == "every" and tags_of(body) == "nw":
-            return Thing(" ".join(token.text for token in phrase).lower(), named=True)
-        if not body or _is_vague(body) or (is_name(body[0]) and body[-1].text[0] in "£$€¥"):
-            return None  # the last is two objects: "quoted Acme £40"
-        tags = tags_of(body)
-        is_hyphenated = len(body) == 2 and _HYPHENATED.fullmatch(body[0].text)
-        is_a_name = re.fullmatch("N+n?w", tags) and (is_name(body[0]) or body[2:])
-        if body[-1].low in CATEGORIES and (is_a_name or is_hyphenated):
-            body, tags = body[:-1], tags[:-1]
-        elif (
-            tags[0] == "w"
-            and (name := re.fullmatch("w+(N+)", tags))
-            and _is_introduced(first, body, name.start(1))
-        ):
-            body, tags = body[name.start(1) :], name[1]  # "my friend Ines" is Ines
-        elif len(body) == 2 and _REFERENCE.fullmatch(body[1].text) and tags[0] != "n":
-            body, tags = body[1:], tags[1:]  # "ticket AB-12" is AB-12
-        text = " ".join(token.text for token in body).replace(" '", "'")
-        named = tags[-1] == "N" or tags.endswith(("wn", "Nn", "wnw")) or any(map(is_name, body))
-        named = named or (len(body) == 1 and _HYPHENATED.fullmatch(body[-1].text) is not None)
-        opens = only_opens(body[0]) and "N" not in tags[1:] and text not in self._names
-        if named and not opens:
-            self._names.add(text)
-        definite = first.low in ("the", "both", "that") or (first.tag == "m" and "w" in tags)
-        if first.low == "my" and tags == "w" and text in KIN:
-            return Thing(f"{self.speaker}'s {text}", definite=True)
-        opens = opens and tags[-1] != "n"
-        return Thing(text, named, definite, opens=opens, is_doubtful=opens and not is_name(body[0]))
+        thing = reading.thing
+        if thing.opens and thing.text in self._names:
+            thing = thing._replace(opens=False, is_doubtful=False)
+        elif reading.introduces:
+            self._names.add(thing.text)
+        if reading.is_a_relative:
+            return Thing(f"{self.speaker}'s {thing.text}", definite=True)
+        return thing
 
     def pronoun(self, word: str) -> Thing | None:
         if word in ("i", "me", "my", "mine", "myself", "we", "us", "our", "ours"):
@@ -218,15 +200,6 @@ class Referents:
             return self._antecedent("group")
         return self._antecedent("it") if word in ("it", "its") else None
 
-    def _may_be_a_person(self, thing: Thing, is_doer: bool) -> bool:
-        said = thing.text.lower().split()
-        if not _PERSON.fullmatch(thing.text) or not _BODIES_AND_PLACES.isdisjoint(said):
-            return False
-        is_a_name = thing.named if self.uses_capitals else len(said) == 2
-        # One capitalised word is as often a product or a place, unless it does something.
-        is_a_name &= not (len(said[-1]) > 7 and said[-1].endswith("ing"))  # a trade
-        return said[-1] in KIN or (is_a_name and not thing.definite and (is_doer or len(said) > 1))
-
     def _antecedent(self, wanted: str) -> Thing | None:
         """Only something named or definite, in the clause before: a wrong guess is a false fact."""
         clock, things = self._recent
@@ -249,6 +222,60 @@ class Referents:
         return found._replace(is_guessed=True)
 
 
+class _Reading(NamedTuple):
+    """What a phrase says by itself, before the conversation is taken into account."""
+
+    thing: Thing
+    introduces: bool = False  # it is surely a name, so it is one also where it opens a sentence
+    is_a_relative: bool = False  # "my sister"
+
+
+@lru_cache(maxsize=1 << 12)  # a conversation keeps coming back to the same things
+def _read(phrase: Phrase) -> _Reading | None:
+    first = phrase[0]
+    if first.low in ("no", "any", "nothing", "something", "anything"):
+        return None
+    body = [token for token in phrase if token.tag not in "dm"]
+    tags = tags_of(body)
+    if first.low == "every" and tags == "nw":
+        return _Reading(Thing(" ".join(token.text for token in phrase).lower(), named=True))
+    if not body or _is_vague(body) or (is_name(body[0]) and body[-1].text[0] in "£$€¥"):
+        return None  # the last is two objects: "quoted Acme £40"
+    if body[-1].low in CATEGORIES and (
+        (re.fullmatch("N+n?w", tags) and (is_name(body[0]) or body[2:]))
+        or (len(body) == 2 and _HYPHENATED.fullmatch(body[0].text))
+    ):
+        body, tags = body[:-1], tags[:-1]
+    elif (
+        tags[0] == "w"
+        and (name := re.fullmatch("w+(N+)", tags))
+        and _is_introduced(first, body, name.start(1))
+    ):
+        body, tags = body[name.start(1) :], name[1]  # "my friend Ines" is Ines
+    elif len(body) == 2 and _REFERENCE.fullmatch(body[1].text) and tags[0] != "n":
+        body, tags = body[1:], tags[1:]  # "ticket AB-12" is AB-12
+    text = " ".join([token.text for token in body]).replace(" '", "'")
+    named = tags[-1] == "N" or tags.endswith(("wn", "Nn", "wnw")) or any(map(is_name, body))
+    named = named or (len(body) == 1 and _HYPHENATED.fullmatch(body[-1].text) is not None)
+    opens = only_opens(body[0]) and "N" not in tags[1:]
+    introduces = named and not opens
+    definite = first.low in ("the", "both", "that") or (first.tag == "m" and "w" in tags)
+    opens = opens and tags[-1] != "n"
+    thing = Thing(text, named, definite, opens=opens, is_doubtful=opens and not is_name(body[0]))
+    return _Reading(thing, introduces, first.low == "my" and tags == "w" and text in KIN)
+
+
+@lru_cache(maxsize=1 << 12)
+def _may_be_a_person(thing: Thing, is_doer: bool, uses_capitals: bool) -> bool:
+    said = thing.text.lower().split()
+    if not _PERSON.fullmatch(thing.text) or not _BODIES_AND_PLACES.isdisjoint(said):
+        return False
+    is_a_name = thing.named if uses_capitals else len(said) == 2
+    # One capitalised word is as often a product or a place, unless it does something.
+    is_a_name &= not (len(said[-1]) > 7 and said[-1].endswith("ing"))  # a trade
+    return said[-1] in KIN or (is_a_name and not thing.definite and (is_doer or len(said) > 1))
+
+
 def _form(word: str) -> str:
     return FORMS[word][1] if word in FORMS else ""
 
@@ -256,7 +283,7 @@ def _form(word: str) -> str:
 def _is_introduced(first: Token, body: list[Token], name_start: int) -> bool:
     is_a_word = all(token.text.istitle() and token.text.isalpha() for token in body[name_start:])
     before = body[name_start - 1].low
-    return is_a_word and (first.low in ("the", "my", "our") or before in KIN | {"called", "named"})
+    return is_a_word and (first.low in ("the", "my", "our") or before in _INTRODUCING)
 
 
 def _is_vague(body: list[Token]) -> bool:

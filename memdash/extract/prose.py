@@ -25,6 +25,7 @@ _NOT_PROSE = re.compile(
 _MARKUP = re.compile(r"[\n`~<[:]")
 # A semicolon parts two statements, of which just one may be outdated.
 _CLAUSE_END = re.compile(rf"(?=[\s。！？])(?:{SENTENCE_END.pattern}|(?<=\w;) )|(?<=[。！？])")
+_MAY_END = re.compile(r"[.!?;*]\s|[\n。！？]")  # far quicker to search for
 _CODE_SIGN = re.compile(r"[{}=(</\"]")
 _CODE = re.compile(r"[{}]|[=!]=|=>|\w\(\)|\s=\s|\w\([\w\"']+[,=)]|</|^[\"']\w+[\"']:")
 _QUOTED_CODE = re.compile(r"`[^`\n]*`")
@@ -47,7 +48,8 @@ def prose_of(text: str) -> str:
 
 
 def _sentences(text: str, start: int, end: int) -> Iterator[Span]:
-    breaks = [found.span() for found in _CLAUSE_END.finditer(text, start, end)]
+    is_one = not _MAY_END.search(text, max(start - 3, 0), end)
+    breaks = () if is_one else [found.span() for found in _CLAUSE_END.finditer(text, start, end)]
     for stop, following in (*breaks, (end, end)):
         if 0 < stop - start <= _LONGEST_SENTENCE:
             if not text[start].isalpha() and (marker := _MARKER.match(text, start, stop)):

@@ -22,6 +22,7 @@ _LONG_TURN = 400  # characters
 _LONG_SENTENCE = 30  # words
 _THIRD_PERSON = frozenset("he she it they this that his her its their you your".split())
 _LOCATING = frozenset("live base locate cost start begin end open close expire".split())
+_OF_THINGS = WORKING | PLACING | _LOCATING
 _PASTIMES = PERSONAL | {"adopt", "join", "sign_up_for", "take_up", "work_as", "be_allergic_to"}
 # "I finished X" and "I'm on X" leave open what X is, and what became of it.
 _UNCLEAR = frozenset(
@@ -79,7 +80,7 @@ def _is_plain_of_oneself(triple: Triple, clause: Clause) -> bool:
 def _is_plain_of_a_thing(triple: Triple, clause: Clause) -> bool:
     subject, value, verb = triple.subject, triple.object, clause.verb.verb
     is_a_change = stem(verb) in CHANGE - {"go", "bring"} and triple.parts[-1] == "to"
-    if not (verb in WORKING | PLACING | _LOCATING or verb == "be" or is_a_change):
+    if not (verb in _OF_THINGS or verb == "be" or is_a_change):
         return False
     if clause.past and not (clause.passive or is_a_change or _is_a_name(subject)):
         return False

@@ -74,4 +74,5 @@ def to_forget(sentence: str) -> str | None:
 
 def regrets(sentence: str) -> bool:
     """Like "Don't keep that": the speaker wants their last statement forgotten."""
-    return _REGRET.search(sentence.lower()) is not None
+    said = sentence.lower()
+    return (" th" in said or " it" in said) and _REGRET.search(said) is not None

@@ -8,6 +8,7 @@ b be      h have      o do            x modal         ! not         , comma    |
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from operator import attrgetter
 from typing import NamedTuple
 
 from memdash.english.numbers import NUMBER_WORDS
@@ -47,6 +48,7 @@ _NOUNS_IN_LY = frozenset(
     "nightly hourly quarterly yearly early friendly".split()
 )
 _NUMBER_WORDS = NUMBER_WORDS.keys() - {"one"}  # as often a pronoun
+_AMBIGUOUS = frozenset(("that", "her", "like", "am", "may"))
 _ASIDE = re.compile(
     r"\b(?:last (?:\w+day|mon|tues?|fri|sat|summer|winter|spring|autumn)"
     r"|(?:last|this|every|each) (?:night|morning|afternoon|evening|week|weekend|month"
@@ -99,10 +101,12 @@ class Token(NamedTuple):
 
 
 Phrase = tuple[Token, ...]
+_tag = attrgetter("tag")
+_NO_TOKEN = Token("", "", "|")
 
 
 def tags_of(tokens: Sequence[Token]) -> str:
-    return "".join([token.tag for token in tokens])
+    return "".join(map(_tag, tokens))
 
 
 def is_name(token: Token) -> bool:
@@ -125,9 +129,8 @@ def tokenise(sentence: str) -> tuple[Token, ...]:
         plain = _FRONTED_TIME.sub(r"\g<0>,", plain)
     if "person to " in plain:
         plain = _CONTACT.sub("contact", plain)
-    pieces = _TOKEN.findall(plain)
-    tokens = [_token(piece) for piece in pieces]
-    for index in range(len(tokens) - 2, 0, -1):
+    tokens = list(map(_token, _TOKEN.findall(plain)))
+    for index in range(len(tokens) - 2, 0, -1) if "'" in plain else ():
         # The 's of "St Anne's seats 90" and "at Gino's" belongs to the name.
         if (
             tokens[index].tag == "s"
@@ -135,9 +138,9 @@ def tokenise(sentence: str) -> tuple[Token, ...]:
             and _ends_a_name(tokens, index)
         ):
             tokens[index - 1 : index + 1] = [_token(tokens[index - 1].text + "'s")]
-    for index, token in enumerate(tokens):
+    for index, token in enumerate(tokens if ":" in plain else tokens[:1]):
         if not index or (tokens[index - 1].text == ":" and token.low in _TAGS):
-            tokens[index] = _opening(token, next(iter(tokens[index + 1 : index + 2]), None))
+            tokens[index] = _opening(token, tokens[index + 1] if index + 1 < len(tokens) else None)
     return tuple(_in_context([token for token in tokens if token.tag != _ADVERB]))
 
 
@@ -161,6 +164,7 @@ def _token(text: str) -> Token:
     return Token(text, low, "w", *(FORMS.get(low) or guess_form(low) or ()))
 
 
+@lru_cache(maxsize=1 << 12)
 def _opening(token: Token, following: Token | None) -> Token:
     """A capital at the start of a sentence does not make a name."""
     if token.tag != "N" or not (token.text.istitle() or token.low == "ok"):
@@ -197,10 +201,12 @@ def _is_finite(token: Token) -> bool:
 
 def _in_context(tokens: list[Token]) -> list[Token]:
     for index, token in enumerate(tokens):
+        if token.tag != "s" and token.low not in _AMBIGUOUS:
+            continue
         if token.tag in "Nwd" and token.low != "may":
             continue
         before = tokens[index - 1].tag if index else "|"
-        after = tokens[index + 1] if index + 1 < len(tokens) else Token("", "", "|")
+        after = tokens[index + 1] if index + 1 < len(tokens) else _NO_TOKEN
         if token.tag == "s" and _means_is(before, tokens[index + 1 :]):
             tokens[index] = Token("is", "is", "b")
         elif token.low == "that" and (before in "|,cp" or after.low == "one"):

@@ -32,15 +32,16 @@ def triples_of(tokens: Phrase, referents: Referents, is_loose: bool) -> list[Tri
                     triple.object.text.split()[-1].upper() in each.predicate for each in kept
                 ):
                     kept.append(whole)
-        asides = _in_apposition(frame)
-        kept += (each for each in asides if worth_keeping(each, clause, referents.uses_capitals))
+        for aside in _in_apposition(frame) if clause.appositions else ():
+            if worth_keeping(aside, clause, referents.uses_capitals):
+                kept.append(aside)
         if is_loose:
             kept = [each for each in kept if is_plain(each, clause, referents)]
         if kept and kept[0].predicate != "STATUS":
             _remember_ends(frame, kept[0])
         else:
             _remember_participants(frame)
-        referents.topics.update(each.subject.text for each in kept)
+        referents.topics.update([each.subject.text for each in kept])
         found += kept
     referents.meet_relatives(tokens)
     return found
@@ -49,6 +50,8 @@ def triples_of(tokens: Phrase, referents: Referents, is_loose: bool) -> list[Tri
 def _without_the_addressee(tokens: Phrase, referents: Referents) -> Phrase:
     """The "Mel" of "I went to Porto, Mel" is neither a place nor another word for one."""
     tags = tags_of(tokens)
+    if "," not in tags and tags[:2] not in ("N", "N|"):
+        return tokens
     for found in reversed(list(_ADDRESS.finditer(tags))):
         if referents.is_present(Thing(tokens[found.end() - 1].text)):
             tokens = (*tokens[: found.start()], *tokens[found.end() :])
@@ -59,8 +62,8 @@ def _asserted(frame: Frame) -> Iterator[Triple]:
     read = state_triples if frame.verb in ("be", "become") else action_triples
     aspect = aspect_of(frame.clause)
     for subject in frame.subjects():
-        for triple in read(frame, subject):
-            yield triple._replace(negated=triple.negated != frame.clause.negated, aspect=aspect)
+        for start, relation, end, negated, _ in read(frame, subject):
+            yield Triple(start, relation, end, negated != frame.clause.negated, aspect)
 
 
 def _in_apposition(frame: Frame) -> Iterator[Triple]:

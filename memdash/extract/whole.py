@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from memdash.extract.clauses import Clause
 from memdash.extract.frame import Triple
@@ -24,7 +25,7 @@ def made_whole(triple: Triple, clause: Clause, others: Sequence[Triple]) -> Trip
 
     `others` are the triples that the clause has given already.
     """
-    said = _stems(triple)
+    said = {*_stems(triple.subject.text), *_stems(triple.predicate), *_stems(triple.object.text)}
     if _has_a_lost_qualifier(clause.subject, said):
         return None
     last = triple.object.text.split()[-1]
@@ -98,17 +99,20 @@ def _skips_something(
 
 def _has_a_lost_qualifier(phrase: Phrase, said: set[str]) -> bool:
     """The "on the Weir" of "Lanterns on the Weir"."""
-    links = ("of", "for", "at", "in", "on", "with", "about")
-    first = next((index for index, token in enumerate(phrase) if token.low in links), len(phrase))
-    is_relative = any(token.tag == "q" for token in phrase[:first])
-    return not is_relative and any(_is_unsaid(token, said) for token in phrase[first:])
+    for index, token in enumerate(phrase):
+        if token.low in ("of", "for", "at", "in", "on", "with", "about"):
+            return any(_is_unsaid(each, said) for each in phrase[index:])
+        if token.tag == "q":
+            break
+    return False
 
 
 def _is_unsaid(token: Token, said: set[str]) -> bool:
     if token.tag not in "wNn" or token.low in _SAY_NOTHING_MORE:
         return False
-    return not said.issuperset(map(stem, words(token.text)))
+    return not said.issuperset(_stems(token.text))
 
 
-def _stems(triple: Triple) -> set[str]:
-    return set(map(stem, words(f"{triple.subject.text} {triple.predicate} {triple.object.text}")))
+@lru_cache(maxsize=1 << 14)
+def _stems(text: str) -> tuple[str, ...]:
+    return tuple(map(stem, words(text)))

@@ -1,6 +1,7 @@
 """Whether a parsed triple is worth keeping. Small talk parses too, so in doubt it is not."""
 
 import re
+from functools import lru_cache
 
 from memdash.english.numbers import NUMBER_WORD, NUMBER_WORDS
 from memdash.english.plurals import is_plural
@@ -101,6 +102,7 @@ def _is_a_passing_act(triple: Triple, clause: Clause) -> bool:
     return is_in_progress and verb not in _LASTING and stem(verb) not in CHANGE
 
 
+@lru_cache(maxsize=1 << 12)
 def _is_ownerless(thing: Thing) -> bool:
     *before, head = thing.text.lower().split()
     is_vague = all(word in _VAGUE_MODIFIERS for word in before)
@@ -139,14 +141,14 @@ def _is_well_formed(triple: Triple) -> bool:
 def _has_a_whole_subject(triple: Triple, clause: Clause) -> bool:
     """Anything but plain noun phrases before the verb means that the verb was mistaken."""
     said = clause.subject
-    if not _SUBJECT.fullmatch(tags_of(said)):
+    if not _SUBJECT.fullmatch(tags := tags_of(said)):
         return False
     first = said[0]
     if first.tag == "w" and first.form == PAST and (len(said) == 1 or first.text.islower()):
         return False
     if first.tag == "w" and first.form == GERUND and first.text.islower() and said[-1].tag == "N":
         return False
-    if tags_of(said) == "dwcww":
+    if tags == "dwcww":
         return False  # "the train and validation split" is one thing, or two
     if said[1:] and not triple.subject.is_speaker and any(token.low == "i" for token in said):
         return False  # "my family and I"

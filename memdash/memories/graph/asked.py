@@ -1,12 +1,14 @@
 """How the graph's entities stand to a question: named by it, or fit to answer it."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from memdash.extract.values import MEASURES, kind_of
 from memdash.retrieval.ranker.match import Match
-from memdash.text import STOP_WORDS, stem, words
+from memdash.text import STOP_WORDS, WORD, stem, words
 
 _IDENTIFIER = re.compile(r"[\d_/]|[a-z][A-Z]")
 _LONGEST_QUESTION = 64  # terms
@@ -20,31 +22,38 @@ class Fit(NamedTuple):
     as_answer: float
 
 
+_UNNAMED = {wanted: Fit(False, 0.0, wanted, 0.4 * wanted) for wanted in (False, True)}
+
+
 class Asked:
     def __init__(self, match: Match) -> None:
         self.match, self.question = match, match.question
         # As plain Python values, which are far quicker to read one at a time.
         self.bits: bytes = match.bit_array.tobytes()  # for each row, the tracked terms that it has
         self.share: list[float] = match.shares.tolist()  # of the question, for each byte of bits
-        self.terms_in_order = name_terms(self.question.text)[:_LONGEST_QUESTION]
+        self.terms_in_order = _terms_of(self.question.words)[:_LONGEST_QUESTION]
         self._spaced = f" {' '.join(self.question.terms)} "
         self._fits: dict[str, Fit] = {}
 
+    def names(self, entity: str) -> bool:
+        """`fit(entity).is_named`, for less."""
+        named = _patterns(entity)
+        return named[0][1] in self._spaced and all(each in self._spaced for _, each in named)
+
     def fit(self, entity: str) -> Fit:
-        if entity not in self._fits:
-            self._fits[entity] = self._fit(entity)
-        return self._fits[entity]
+        if (fit := self._fits.get(entity)) is None:
+            fit = self._fits[entity] = self._fit(entity)
+        return fit
 
     def _fit(self, entity: str) -> Fit:
-        named, spaced = _patterns(entity), self._spaced
+        named, spaced, is_wanted = _patterns(entity), self._spaced, self._is_wanted(entity)
         said = [term for term, pattern in named if pattern in spaced]
-        is_wanted = self._is_wanted(entity)
-        as_answer = 0.4 * is_wanted
-        if said:
-            # "Team Rush" suits "which team"; any other echo of the question counts against it.
-            of_the_kind = sum(term in self.question.focus for term in said)
-            echoes = (len(said) - of_the_kind) / (len(named) - of_the_kind or 1)
-            as_answer += 0.1 * bool(of_the_kind) - 0.2 * echoes
+        if not said:
+            return _UNNAMED[is_wanted]
+        # "Team Rush" suits "which team"; any other echo of the question counts against it.
+        of_the_kind = sum(map(self.question.focus.__contains__, said))
+        echoes = (len(said) - of_the_kind) / (len(named) - of_the_kind or 1)
+        as_answer = _UNNAMED[is_wanted].as_answer + (0.1 * bool(of_the_kind) - 0.2 * echoes)
         return Fit(len(said) == len(named), len(said) / len(named), is_wanted, as_answer)
 
     def _is_wanted(self, value: str) -> bool:
@@ -63,7 +72,16 @@ class Asked:
 
 def name_terms(text: str) -> tuple[str, ...]:
     """The same for `RateLimiter` and "the rate limiters"."""
-    return tuple([stem(word) for word in words(text) if word not in STOP_WORDS])
+    return _terms_of(WORD.findall(text))
+
+
+def _terms_of(written: Iterable[str]) -> tuple[str, ...]:
+    return tuple(chain.from_iterable(map(_terms_of_word, written)))
+
+
+@lru_cache(maxsize=1 << 14)
+def _terms_of_word(written: str) -> tuple[str, ...]:
+    return tuple(stem(word) for word in words(written) if word not in STOP_WORDS)
 
 
 @lru_cache(maxsize=1 << 14)

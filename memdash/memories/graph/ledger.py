@@ -42,12 +42,14 @@ class Ledger:
         self.linker = Linker(aliases)
         self._struck = {self._identity(*triple) for triple in struck}
         self._edges: dict[Edge, None] = {}
-        self._standing = Standing()
+        # Any turn that is not among these has no superseded fact and nothing withheld.
+        self.disturbed: set[int] = set()
+        self._standing = Standing(self.disturbed)
         self._naming = Naming(self.linker, self._standing)
         self._rivals = Rivals(self._standing, self.linker, many_valued)
         self._precedence = Precedence(self._standing, self._rivals)
         self._fields = Fields(self._standing)
-        self._withheld = Withheld()
+        self._withheld = Withheld(self.disturbed)
         self._mentions: dict[str, dict[int, None]] = defaultdict(dict)
         self._mentioned: dict[int, tuple[str, ...]] = {}
 
@@ -62,11 +64,11 @@ class Ledger:
         if not facts:
             return ()
         edges = [edge for fact in facts if not fact.is_record and (edge := self._add(fact, turn))]
-        result = (self._edge(fact, turn) for fact in facts if fact.is_record)
-        for said, edge in self._fields.update([e for e in result if not self._is_struck(e)]):
-            self._withheld.note(turn.number, said.span, edge)
-            if said is edge:
-                edges.append(edge)
+        if result := [self._edge(fact, turn) for fact in facts if fact.is_record]:
+            for said, edge in self._fields.update([e for e in result if not self._is_struck(e)]):
+                self._withheld.note(turn.number, said.span, edge)
+                if said is edge:
+                    edges.append(edge)
         self._edges.update(dict.fromkeys(edges))
         return tuple(edges)
 
@@ -110,16 +112,11 @@ class Ledger:
             graph.add_edges_from((turn, entity, "mentions", {}) for entity in entities)
         return graph
 
-    def note_mentions(
-        self, turn: int, entities: Iterable[str], names: Iterable[str]
-    ) -> tuple[str, ...]:
-        """Joins a turn to its facts' entities and to whatever else it names."""
-        mentioned = tuple(dict.fromkeys((*entities, *map(self.linker.link, names))))
+    def note_mentions(self, turn: int, entities: Iterable[str]) -> None:
+        """Joins a turn, once, to its facts' entities and to whatever else it names."""
+        self._mentioned[turn] = mentioned = tuple(dict.fromkeys(entities))
         for entity in mentioned:
             self._mentions[entity][turn] = None
-        if mentioned:
-            self._mentioned[turn] = tuple(dict.fromkeys(self._mentioned.get(turn, ()) + mentioned))
-        return mentioned
 
     def mentioning(self, entity: str) -> Iterator[int]:
         """The turns that mention an entity, newest first."""
@@ -133,6 +130,7 @@ class Ledger:
             self._precedence.remove(edge)
             del self._edges[edge]
         self._withheld.remove_turn(turn)
+        self.disturbed.discard(turn)
         for entity in self._mentioned.pop(turn, ()):
             del self._mentions[entity][turn]
             if not self._mentions[entity]:

@@ -27,7 +27,7 @@ def lines_of(node: Node, ledger: Ledger, with_outdated: bool) -> Sequence[Snippe
         start, end = node.span
         if withheld := sorted({span for span in withheld if span[0] < end and span[1] > start}):
             return [*_remainders(node, withheld), *_still_true(node, withheld, forgotten)]
-    return (node.with_facts() if closed else node.line,)
+    return (node.with_facts() if node.edges else node.passage,)
 
 
 def _remainders(node: Node, withheld: list[Span]) -> Iterator[Snippet]:

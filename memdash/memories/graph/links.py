@@ -1,14 +1,11 @@
 """The signals of the links: the entities that a question names, and those that they lead to."""
 
 import math
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
-
-import numpy as np
+from collections.abc import Iterator, Mapping, Set
 
 from memdash.memories.graph.asked import Asked
 from memdash.memories.graph.nodes import Nodes
-from memdash.retrieval.ranker.signals import Seeds, Signal
+from memdash.retrieval.ranker.signals import Cells, Seeds, Signal
 
 _FAN_OUT = 4  # entities of one row
 _LATEST_ROWS = 8  # of one entity
@@ -29,46 +26,51 @@ def anchor_signals(asked: Asked, nodes: Nodes) -> Iterator[Signal]:
     yield from sparse({"names_asked_entity": anchored})
 
 
-def link_signals(asked: Asked, nodes: Nodes, seeds: Seeds, scores: np.ndarray) -> Iterator[Signal]:
+def link_signals(
+    asked: Asked, nodes: Nodes, disturbed: Set[int], seeds: Seeds, scores: Cells
+) -> Iterator[Signal]:
     """Follows the entities that the best rows name and the question does not, as a join goes."""
-    linked: dict[int, float] = defaultdict(float)
-    completing: dict[int, float] = defaultdict(float)
-    leading_on: dict[int, float] = defaultdict(float)
+    linked: dict[int, float] = {}
+    completing: dict[int, float] = {}
+    leading_on: dict[int, float] = {}
     for seed, belief in seeds:
         if belief < _FAINTEST:
             continue
-        onward = _onward(seed, asked, nodes, scores)
-        total = sum([odds for _, odds, _ in onward])
-        lacking = 1.1 - asked.share[asked.bits[seed]]
-        for row, odds, added in onward:
-            share = belief * odds / total
-            linked[row] += share * lacking
+        rows, odds, gains = _onward(seed, asked, nodes, disturbed, scores)
+        total, lacking = sum(odds), 1.1 - asked.share[asked.bits[seed]]
+        for row, chance, added in zip(rows, odds, gains, strict=True):
+            share = belief * chance / total
+            linked[row] = linked.get(row, 0.0) + share * lacking
             if added:
-                completing[row] += share * added
-                leading_on[seed] += share * added
+                completing[row] = completing.get(row, 0.0) + share * added
+                leading_on[seed] = leading_on.get(seed, 0.0) + share * added
     found = {"linked": linked, "linked_completing": completing, "leads_on": leading_on}
-    return ((name, rows, np.sqrt(values)) for name, rows, values in sparse(found))
+    for name, values in found.items():
+        if values:
+            yield name, list(values), list(map(math.sqrt, values.values()))
 
 
 def sparse(values_by_signal: Mapping[str, Mapping[int, float]]) -> Iterator[Signal]:
     for name, values in values_by_signal.items():
         if values:
-            yield name, np.fromiter(values, np.intp), np.fromiter(values.values(), np.float32)
+            yield name, list(values), list(values.values())
 
 
 def _onward(
-    seed: int, asked: Asked, nodes: Nodes, scores: np.ndarray
-) -> list[tuple[int, float, float]]:
-    """Each row that could come next, its odds, and the share of the question that it adds."""
-    bits, share, by_row = asked.bits, asked.share, nodes.by_row
-    speakers, top, lacking = asked.match.index.rows_by_speaker, scores.item(seed), ~bits[seed]
-    onward = []
+    seed: int, asked: Asked, nodes: Nodes, disturbed: Set[int], scores: Cells
+) -> tuple[list[int], list[float], list[float]]:
+    """The rows that could come next, their odds, and the share of the question that each adds."""
+    bits, share, by_row, numbers = asked.bits, asked.share, nodes.by_row, nodes.numbers
+    speakers, top, lacking = asked.match.index.rows_by_speaker, scores[seed], ~bits[seed]
+    rows, odds, gains = [], [], []
     for entity in by_row[seed].mentions[:_FAN_OUT]:
-        if entity in speakers or asked.fit(entity).is_named:
+        if entity in speakers or asked.names(entity):
             continue
         for row in nodes.rows_by_entity[entity][-_LATEST_ROWS:]:
-            if row != seed and not by_row[row].is_outdated:
+            if row != seed and not (numbers[row] in disturbed and by_row[row].is_outdated):
                 added = share[bits[row] & lacking]
-                lag = (scores.item(row) - top) / _TEMPERATURE
-                onward.append((row, math.exp(lag + _PULL_OF_NEW_WORDS * added), added))
-    return onward
+                lag = (scores[row] - top) / _TEMPERATURE
+                rows.append(row)
+                odds.append(math.exp(lag + _PULL_OF_NEW_WORDS * added))
+                gains.append(added)
+    return rows, odds, gains

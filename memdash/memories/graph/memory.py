@@ -101,7 +101,7 @@ class GraphMemory:
             self._node(turn, *each) for each in zip(parts, edges, strict=True)
         ]
         if mentioned := [entity for node in nodes for entity in node.mentions]:
-            self._ledger.note_mentions(turn.number, mentioned, ())
+            self._ledger.note_mentions(turn.number, mentioned)
         self._add(nodes)
         cap = self._options.graph_cap
         if cap and len(self._turns) > cap:

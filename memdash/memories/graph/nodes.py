@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -29,10 +29,6 @@ class Node:
     edges: tuple[Edge, ...]
     mentions: tuple[str, ...]  # entities, whether or not a fact was found about them
     implied: tuple[str, ...] = ()  # those of them that it only refers to, as by "it"
-    line: Snippet = field(init=False)  # the passage with its facts, as they stood on arrival
-
-    def __post_init__(self) -> None:
-        self.line = self.with_facts() if self.edges else self.passage
 
     def with_facts(self) -> Snippet:
         facts = tuple([edge.fact for edge in self.edges])
@@ -64,24 +60,34 @@ class FactTraits(NamedTuple):
     gives_person: bool
 
 
+_TRAIT_COLUMNS = {name: column for column, name in enumerate(FactTraits._fields)}
+
+
 class Nodes:
     """Row for row with the `PassageIndex`."""
 
     def __init__(self) -> None:
         self.by_row: list[Node] = []
+        # Each row's turn and line again, since recall would spend its time reaching for them.
+        self.numbers: list[int] = []
+        self.lines: list[Snippet] = []
         self.row_of: dict[Edge, int] = {}
         self.rows_by_entity: dict[str, list[int]] = defaultdict(list)
         # Each record's fields with the identifiers in them; the record that changed last is last.
         self.records: dict[str, dict[Edge, list[str]]] = {}
         self._by_terms: dict[tuple[str, ...], str] = {}
+        self._first_terms: set[str] = set()  # of those names
         self._traits = Column(np.float32, len(FactTraits._fields))
 
     def add(self, node: Node) -> None:
         row = len(self.by_row)
         self.by_row.append(node)
+        self.numbers.append(node.turn.number)
+        self.lines.append(node.with_facts() if node.edges else node.passage)
         for entity in node.mentions:
             if entity not in self.rows_by_entity:
-                self._by_terms.setdefault(name_terms(entity), entity)
+                self._by_terms.setdefault(name := name_terms(entity), entity)
+                self._first_terms.update(name[:1])
             self.rows_by_entity[entity].append(row)
         for edge in node.edges:
             self.row_of[edge] = row
@@ -91,17 +97,18 @@ class Nodes:
 
     def trait(self, name: str) -> np.ndarray:
         """One field of `FactTraits`, for every row."""
-        return self._traits.values[:, FactTraits._fields.index(name)]
+        return self._traits.values[:, _TRAIT_COLUMNS[name]]
 
     def entities_among(self, said: tuple[str, ...]) -> Iterator[str]:
         """The entities whose names stand in a run of terms, the longest name at each place."""
-        start = 0
-        while start < len(said):
-            runs = (said[start : start + size] for size in range(_LONGEST_NAME, 0, -1))
-            name = next(filter(self._by_terms.__contains__, runs), None)
-            if name:
-                yield self._by_terms[name]
-            start += len(name) if name else 1
+        end = 0
+        for start, term in enumerate(said):
+            if start >= end and term in self._first_terms:
+                for size in range(_LONGEST_NAME, 0, -1):
+                    if (name := said[start : start + size]) in self._by_terms:
+                        yield self._by_terms[name]
+                        end = start + len(name)
+                        break
 
     def antecedent(self, row: int) -> int | None:
         """The nearest earlier row that names an entity which this one only refers to."""

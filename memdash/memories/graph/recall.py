@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Iterator, Set
 from functools import partial
 
-import numpy as np
-
 from memdash.core import Snippet
 from memdash.extract.relations import NEWS, REPLACEMENT
 from memdash.extract.values import likeness
@@ -49,15 +47,16 @@ class Recall(Search):
         self._leaders = [row for row, _ in seeds]
         current = self._brought_up_to_date(seeds)
         self._best = current[0][0]
-        self.add(link_signals(asked, nodes, current, self.scores), weights)
+        self.add(link_signals(asked, nodes, ledger.disturbed, current, self.cells), weights)
         if not has_facts:
             return
         self.add(history_signals(asked, nodes, seeds), weights)
-        self.path = best_path(asked, nodes, ledger, self._leaders[:_STARTS], self.scores)
+        self.path = best_path(asked, nodes, ledger, self._leaders[:_STARTS], self.cells)
         if self.path:
             self._path_rows = list({nodes.row_of[edge]: None for edge in self.path.edges})
             name = "on_join" if len(self._path_rows) > 1 else "on_path"
-            self.add([(name, np.array(self._path_rows), asked.share[self.path.bits])], weights)
+            covered = [asked.share[self.path.bits]] * len(self._path_rows)
+            self.add([(name, self._path_rows, covered)], weights)
         if nodes.records and (step := self.next_step):
             step.add(record_features(step.identifiers, nodes), load_weights("records"))
 
@@ -72,6 +71,7 @@ class Recall(Search):
         else:
             rows = self.ranked()
         sent: set[int] = set()
+        numbers, lines = self._nodes.numbers, self._nodes.lines
         for ranked in rows:
             if isinstance(ranked, Flat):
                 of_turn = step.identifiers.rows_by_turn[ranked.snippet.sources[0]] if step else ()
@@ -80,11 +80,15 @@ class Recall(Search):
             for row in self._chain(ranked) if len(sent) < _CHAINED else (ranked,):
                 if row not in sent:
                     sent.add(row)
-                    if question.about_past:
-                        with_outdated = not self._is_too_far_back(row)
+                    if numbers[row] in ledger.disturbed:
+                        yield from lines_of(nodes[row], ledger, self._wants_outdated(row))
                     else:
-                        with_outdated = question.several and _may_be_one_of_several(nodes[row])
-                    yield from lines_of(nodes[row], ledger, with_outdated)
+                        yield lines[row]
+
+    def _wants_outdated(self, row: int) -> bool:
+        if self.match.question.about_past:
+            return not self._is_too_far_back(row)
+        return self.match.question.several and _may_be_one_of_several(self._nodes.by_row[row])
 
     def _is_too_far_back(self, row: int) -> bool:
         """Asked what came before the latest change, the values from before that are no answer."""

@@ -14,7 +14,8 @@ _DATING = ("be", "be on", "be at")  # "is on 3 May" restates "is 3 May"
 class Standing:
     """Every look-up gives the newest first. The fields of records are found by entity alone."""
 
-    def __init__(self) -> None:
+    def __init__(self, disturbed: set[int]) -> None:
+        self._disturbed = disturbed  # gains the turn of each fact that is closed
         self._all: dict[Edge, None] = {}
         self._by_entity: dict[str, dict[Edge, None]] = defaultdict(dict)
         self._by_slot: dict[tuple[str, str], dict[str, list[Edge]]] = defaultdict(dict)
@@ -77,6 +78,7 @@ class Standing:
         self.discard(old)
         old.closed_by, old.superseded_at = new, turn or new.turn
         new.closed.append(old)
+        self._disturbed.add(old.turn)
 
     def reopen(self, old: Edge) -> None:
         if old.closed_by:

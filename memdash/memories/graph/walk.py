@@ -4,12 +4,11 @@ from collections.abc import Iterator, Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
-import numpy as np
-
 from memdash.memories.graph.asked import Asked
 from memdash.memories.graph.edge import Edge
 from memdash.memories.graph.ledger import Ledger
 from memdash.memories.graph.nodes import Nodes
+from memdash.retrieval.ranker.signals import Cells
 
 _LONGEST_PATH = 3
 _FAN_OUT = 8
@@ -27,12 +26,12 @@ class Path(NamedTuple):
 
 
 def best_path(
-    asked: Asked, nodes: Nodes, ledger: Ledger, starts: Sequence[int], scores: np.ndarray
+    asked: Asked, nodes: Nodes, ledger: Ledger, starts: Sequence[int], scores: Cells
 ) -> Path | None:
     """A beam search from the facts of the best rows, away from the end that is asked about."""
     if not starts:
         return None
-    walk = _Walk(asked, nodes, ledger, scores, scores.item(starts[0]))
+    walk = _Walk(asked, nodes, ledger, scores, scores[starts[0]])
     beam = sorted(walk.first_steps(starts), key=_by_score, reverse=True)
     if not beam:
         return None
@@ -49,7 +48,7 @@ class _Walk(NamedTuple):
     asked: Asked
     nodes: Nodes
     ledger: Ledger
-    scores: np.ndarray
+    scores: Cells
     top_score: float
 
     def first_steps(self, starts: Sequence[int]) -> Iterator[Path]:
@@ -94,7 +93,7 @@ class _Walk(NamedTuple):
                 yield Path((*path.edges, edge), end, bits, score)
 
     def _lag(self, row: int) -> float:
-        return float(self.scores.item(row) - self.top_score)
+        return self.scores[row] - self.top_score
 
 
 def _one_step_back(path: Path, asked: Asked, nodes: Nodes) -> Path | None:

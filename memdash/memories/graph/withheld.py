@@ -17,7 +17,8 @@ _LITERAL = re.compile(r"(?<![\w@.+-])(?=[\w.+-]{0,80}[\d@])[\w@.+-]{2,200}\w")
 
 
 class Withheld:
-    def __init__(self) -> None:
+    def __init__(self, disturbed: set[int]) -> None:
+        self._disturbed = disturbed  # gains each turn that may lose more than its own facts
         self._turns: dict[int, Turn] = {}
         self._stated: dict[int, dict[Span, list[Edge]]] = defaultdict(dict)
         self._forgotten: dict[int, dict[Span, None]] = defaultdict(dict)
@@ -33,11 +34,14 @@ class Withheld:
         """The text at `span` states this fact, for the first time or again."""
         if span:
             self._stated[turn].setdefault(span, []).append(edge)
+            if edge.turn != turn:
+                self._disturbed.add(turn)
 
     def note_rejection(self, turn: int, span: Span | None) -> None:
         """Sent without the claim that it rejects, "That's wrong" would seem to reject another."""
         if span:
             self._stated[turn].setdefault(span, [])
+            self._disturbed.add(turn)
 
     def note_echoes(self, old: Edge, turns: Iterable[int]) -> None:
         """A sentence with no fact of its own that names both ends of one goes when that does."""
@@ -82,6 +86,7 @@ class Withheld:
             found += [(turn.number, span) for turn, span, text in said if repeated.search(text)]
         for number, span in found:
             self._forgotten[number][span] = None
+            self._disturbed.add(number)
         facts = (edge for number, span in found for edge in self._stated[number].get(span, ()))
         return list(dict.fromkeys(facts))
 

@@ -38,7 +38,7 @@ class PassageIndex:
         self.session_starts = array("q")
         self.days = array("i")  # ordinals; 0 for a turn without a date
         self.sizes = array("i")  # of each row's line, in characters
-        self.places = Column(np.float32)  # each row's own number
+        self.places = Column(np.float32)  # each row's own number, as of the last `gains`
         self.last_day = 0
         self.identifiers: Identifiers | None = None  # from the first call of a tool
         self._fields: dict[int, list[Field]] = {}  # by turn, once asked for
@@ -88,7 +88,6 @@ class PassageIndex:
                 )
             )
             self.rows_by_speaker[turn.speaker].append(len(self))
-            self.places.append(len(self.snippets))
             self.snippets.append(passage)
             self.turns.append(turn)
             self.terms.append(terms)
@@ -133,6 +132,7 @@ class PassageIndex:
         """Arithmetic is cheaper in batches, so it waits for a question."""
         if self._waiting:
             traits = np.array(self._waiting, np.float32).reshape(-1, len(TRAITS))
+            self.places.extend(np.arange(len(self._traits), len(self)))
             self._traits.extend(traits)
             # In doubles: float32 sums vary with the batch, so a question would change later ones.
             exact = traits.astype(float)

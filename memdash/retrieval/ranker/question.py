@@ -1,7 +1,7 @@
 """What a question asks for, as far as its wording shows. No label is involved."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from memdash.english.calendar import MONTH_NUMBERS, WEEKDAYS
 from memdash.text import WORD, terms, word_terms
@@ -46,8 +46,7 @@ _YEAR = re.compile(r"(?:19|20)\d\d")
 _FILLER = frozenset(terms("currently current today present right kind type remind tell many much"))
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Question:
+class Question(NamedTuple):
     text: str
     words: tuple[str, ...]  # as written
     terms: tuple[str, ...]

@@ -1,8 +1,9 @@
 """One question's way through the index: score, follow the best rows' leads, and rank."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, MutableSequence
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
@@ -33,17 +34,25 @@ class Search:
         self.match = Match(read_question(question), index)
         self.signals: list[Signal] = []  # kept for fitting the weights
         self.scores = np.zeros(len(index), np.float32)
+        # The same numbers, far quicker to reach one at a time.
+        self.cells = cast("MutableSequence[float]", self.scores.data)
+        self._gains = index.gains()
         self.add(first_signals(self.match), index.weights)
         self.add(second_signals(self.match, self.seeds()), index.weights)
 
     def add(self, signals: Iterable[Signal], weights: Weights) -> None:
         """Adds signals to the scores, each by its weight."""
-        scores, gains = self.scores, self.index.gains()
-        for signal in signals:
-            name, rows, values = signal
-            self.signals.append(signal)
-            if (gain := gains.get(name)) is None:
-                weighted = values * weights.get(name, 0.0)
+        scores, gains, signals = self.scores, self._gains, list(signals)
+        self.signals += signals
+        for name, rows, values in signals:
+            gain, weight = gains.get(name), weights.get(name, 0.0)
+            if isinstance(values, list):
+                cells = self.cells
+                for row, value in zip(cast("list[int]", rows), values, strict=True):
+                    cells[row] += value * (weight if gain is None else gain.item(row))
+                continue
+            if gain is None:
+                weighted = values * weight
             else:
                 weighted = gain if rows is EVERY else gain[rows]
                 weighted = weighted if values is PRESENT else weighted * values
@@ -54,19 +63,18 @@ class Search:
 
     def seeds(self) -> Seeds:
         """The few best rows so far, each with its share of the belief that it is the evidence."""
-        rows = self.leading(_SEED_MARGIN, _SEEDS)
-        odds = [math.exp(self.scores.item(row) - self.scores.item(rows[0])) for row in rows]
-        total = sum(odds)
-        return [(row, each / total) for row, each in zip(rows, odds, strict=True)]
-
-    def leading(self, margin: float, most: int) -> list[int]:
-        """The rows with the best scores, best first, down to a margin below the top."""
-        rows = (self.scores >= self.scores[self.scores.argmax()] - margin).nonzero()[0]
-        values = self.scores[rows]
-        if len(rows) > 16 * most:
-            kept = values >= np.partition(values, -most)[-most]
+        scores = self.scores
+        top = scores[scores.argmax()]
+        rows = (scores >= top - _SEED_MARGIN).nonzero()[0]
+        values = scores[rows]
+        if len(rows) > 16 * _SEEDS:
+            kept = values >= np.partition(values, -_SEEDS)[-_SEEDS]
             rows, values = rows[kept], values[kept]
-        return list(rows[values.argsort(kind="stable")[: -most - 1 : -1]].tolist())
+        best = values.argsort(kind="stable")[: -_SEEDS - 1 : -1]
+        leading = values[best].tolist()
+        odds = [math.exp(score - leading[0]) for score in leading]
+        total = sum(odds)
+        return [(row, each / total) for row, each in zip(rows[best].tolist(), odds, strict=True)]
 
     @cached_property
     def next_step(self) -> NextStep | None:

@@ -4,6 +4,7 @@ A signal has a name, the rows that it applies to (each once) and a value for eac
 says what it is worth, and CROSSES by which traits of a row that worth may vary.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from datetime import date
 from itertools import islice
@@ -16,7 +17,10 @@ from memdash.retrieval.ranker.index import PassageIndex
 from memdash.retrieval.ranker.match import REACH, Match
 from memdash.retrieval.ranker.traits import TRAITS
 
-Signal = tuple[str, slice | np.ndarray, np.ndarray | float]
+Wide = tuple[str, slice | np.ndarray, np.ndarray | float]
+Narrow = tuple[str, list[int], list[float]]  # for a few rows, plain Python is quicker than NumPy
+Signal = Wide | Narrow
+Cells = Sequence[float]  # a score for each row
 Seeds = Sequence[tuple[int, float]]  # the best rows, each with its share of the belief
 
 EVERY = slice(None)
@@ -110,11 +114,12 @@ def second_signals(match: Match, seeds: Seeds) -> Iterator[Signal]:
                 if row != seed:
                     linked[row] = linked.get(row, 0.0) + share
     if linked:
-        linked_rows = np.fromiter(linked, np.intp)
-        strength = np.sqrt(np.fromiter(linked.values(), np.float32))
-        yield "shared_rare_term", linked_rows, strength
-        yield "shared_rare_term_and_match", linked_rows, strength * match.scores[linked_rows]
-        yield "shared_rare_term_later", linked_rows, strength * (linked_rows > seeds[0][0])
+        strong = {row: math.sqrt(share) for row, share in linked.items()}
+        later = [row for row in strong if row > seeds[0][0]]
+        matched = [strength * match.scores.item(row) for row, strength in strong.items()]
+        yield "shared_rare_term", list(strong), list(strong.values())
+        yield "shared_rare_term_and_match", list(strong), matched
+        yield "shared_rare_term_later", later, [strong[row] for row in later]
 
 
 def _in_context(name: str, padded: np.ndarray, index: PassageIndex) -> Iterator[Signal]:
@@ -147,7 +152,7 @@ def _coverage(match: Match) -> Iterator[Signal]:
     nearby = bits | padded[:-4]
     nearby |= padded[1:-3]
     nearby |= padded[3:-1]
-    yield "nearby_coverage", EVERY, match.shares.take(nearby)
+    yield "nearby_coverage", EVERY, match.shares.take(nearby, mode="wrap")  # no check of bounds
     # A row with nearly every word of the question is wanted whoever wrote it, and however long.
     rows = (match.scores > _STRONG_MATCH).nonzero()[0]
     covered = match.shares.take(bits[rows]) * match.scores[rows]
