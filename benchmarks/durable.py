@@ -11,10 +11,12 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 
 from memdash.scenario.generator import Settings, generate
 
+ROUNDS = 3
 HERE = Path(__file__).parents[1]
 WRITE = """
 import json, sys, time, memdash
@@ -45,6 +47,15 @@ def seconds(checkout: Path, folder: str, script: str, *arguments: str) -> float:
     return float(subprocess.check_output(command, cwd=folder, env=environment))
 
 
+def reopening(files: dict[Path, str], folder: str, question: str) -> list[float]:
+    """The median for each checkout's own file. They take turns, so noise falls on them all."""
+    rounds = [
+        [seconds(checkout, folder, REOPEN, file, question) for checkout, file in files.items()]
+        for _ in range(ROUNDS)
+    ]
+    return list(map(median, zip(*rounds, strict=True)))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--beside", type=Path, help="A checkout of an older memdash.")
@@ -57,11 +68,13 @@ def main() -> None:
     with TemporaryDirectory() as folder:
         Path(folder, "turns.json").write_text(json.dumps(turns))
         print(f"Writing: {seconds(HERE, folder, WRITE, 'new'):.1f} s")
-        now = seconds(HERE, folder, REOPEN, "new", question)
-        print(f"Reopening: {now:.1f} s")
+        files = {HERE: "new"}
         if given.beside:
             print(f"Older memdash, writing: {seconds(given.beside, folder, WRITE, 'old'):.1f} s")
-            before = seconds(given.beside, folder, REOPEN, "old", question)
+            files[given.beside] = "old"
+        now, *older = reopening(files, folder, question)
+        print(f"Reopening: {now:.1f} s")
+        for before in older:
             print(f"Older memdash, reopening: {before:.1f} s ({now / before:.2f} of that now)")
             first = seconds(HERE, folder, REOPEN, "old", question)
             print(f"Reopening the older one's file for the first time: {first:.1f} s")

@@ -34,7 +34,7 @@ SENTENCE_END = re.compile(
     r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b(?:Dr|Mr|Ms|St|Mt|vs)\.)(?<!\bMrs\.)(?<!\bProf\.)"
     r"(?<!\b(?:e\.g|i\.e)\.)\s+|(?<=[.!?]\*\*)\s+|(?<=[。！？])|\n+"
 )
-_stemmer = Stemmer.Stemmer("english")
+_stemmer = Stemmer.Stemmer("english", 0)  # `stem` has the cache
 _stemmer_lock = threading.Lock()  # a Stemmer keeps state, and visitors run on threads
 
 

@@ -30,9 +30,10 @@ _OF_ONESELF = re.compile(
     r"|t(?:ook|aken) up|work as|allergic|favou?rite|i(?: am|['’]m) an?)\b"
 )
 _WORD = re.compile(r"[a-z]+")
+_TELLING_VERBS = PERSONAL | WORKING | PLACING
 _TELLING_WORDS = frozenset(
     (
-        *(form for form, (base, _) in FORMS.items() if base in PERSONAL | WORKING | PLACING),
+        *(form for form, (base, _) in FORMS.items() if base in _TELLING_VERBS),
         *(STATES - {"up", "done"}),
         *(NUMBER_WORDS.keys() - {"one"}),
         *"allergic chose chosen stopped left take takes took taken instead longer".split(),

@@ -13,7 +13,6 @@ import sqlite3
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Self
@@ -114,16 +113,15 @@ class DurableGraphMemory:
         self.close()
 
     def _start_afresh(self) -> None:
-        self._logged = _LoggedFacts()
-        self._graph = GraphMemory(replace(self._options, extractor=self._logged))
+        self._graph = GraphMemory(self._options)
         self._seen = 0
 
     def _caught_up(self) -> GraphMemory:
         try:
             with _collector_paused(self._seen == 0):
-                for turn, facts in self._unseen():
-                    self._logged.facts = facts
-                    self._graph.observe(turn)
+                unseen = list(self._unseen())
+                self._graph.take_in(unseen)
+                for turn, _ in unseen:
                     self._seen = turn.number
                     self._on_turn(turn)
         except BaseException:
@@ -207,16 +205,6 @@ class DurableGraphMemory:
         number, record, checksum = row
         if zlib.crc32(record) != checksum:  # SQLite checks its structure, not its contents
             raise self._database.damaged(f"turn {number} is not as it was written")
-
-
-class _LoggedFacts:
-    """The extractor during a replay: it gives the facts that it was last handed."""
-
-    def __init__(self) -> None:
-        self.facts: Sequence[Fact] = ()
-
-    def extract(self, turn: Turn) -> Sequence[Fact]:
-        return self.facts
 
 
 def _keep_extracted(connection: sqlite3.Connection, found: dict[int, Sequence[Fact]]) -> None:

@@ -16,10 +16,12 @@ class Column:
     def __len__(self) -> int:
         return self._size
 
-    def append(self, value: ArrayLike) -> None:
+    def append(self, value: ArrayLike | None) -> None:
+        """None leaves zeros."""
         if self._size == len(self._buffer):
             self._grow(self._size)
-        self._buffer[self._size] = value
+        if value is not None:
+            self._buffer[self._size] = value
         self._size += 1
 
     def extend(self, values: np.ndarray) -> None:

@@ -12,6 +12,7 @@ from memdash.extract.values import MEASURES, kind_of
 from memdash.text import fold, words
 
 _CANDIDATES = 32  # a word shared by more entities than this identifies none of them
+_VOWELS = frozenset("aeiou")
 _NUMBER = re.compile(r"\d+(?:\.\d+)*")
 
 
@@ -26,6 +27,8 @@ def name_parts(name: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=1 << 16)
 def name_key(name: str) -> str:
+    if name.isascii() and name.replace(" ", "").isalpha():
+        return "".join(name_parts(name)) or fold(name)
     # Numbers and signs are kept apart: 1.14 is not 11.4, nor C++ C#.
     exact = _NUMBER.findall(name.replace(",", "")) + re.findall(r"[£$€¥%]|\+\+|(?<=\w)#|^-", name)
     # Where a number stands matters in a name (rack-4a, rack-a4), but not in a date.
@@ -151,14 +154,14 @@ def _is_part_of(mention: str, name: str) -> bool:
     return len(said) > 1 and is_its_head and mention.islower()
 
 
-@lru_cache(maxsize=1 << 16)
 def _abbreviates(one: str, other: str) -> bool:
-    short, long = sorted((one, other), key=len)
-    if short == long or (len(short) >= 4 and len(long) > len(short) + 1 and long.startswith(short)):
+    short, long = (one, other) if len(one) <= len(other) else (other, one)
+    if long.startswith(short) and (short == long or 4 <= len(short) < len(long) - 1):
         return True
-    letters = iter(long)
-    is_skeleton = short.isalpha() and len(short) > 1 and not re.search("[aeiou]", short)
-    return is_skeleton and short[0] == long[0] and all(letter in letters for letter in short)
+    if not (_VOWELS.isdisjoint(short) and short.isalpha() and len(short) > 1):
+        return False
+    letters = iter(long)  # "mgmt"
+    return short[0] == long[0] and all(letter in letters for letter in short)
 
 
 def _is_full_name(name: str) -> bool:

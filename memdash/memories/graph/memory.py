@@ -1,6 +1,8 @@
 """The context graph as a memory: turns in, linked evidence out."""
 
 from collections.abc import Iterator, Sequence, Set
+from functools import lru_cache
+from itertools import repeat
 from typing import TYPE_CHECKING
 
 from memdash.core import Fact, ItemError, MemdashError, Snippet, Turn
@@ -32,6 +34,7 @@ class GraphMemory:
         self._ledger = Ledger(options.aliases, options.many_valued, options.struck)
         self._index, self._nodes = PassageIndex(options.embedder), Nodes()
         self._turns: dict[int, list[Node]] = {}
+        self._speakers: set[str] = set()
         self._latest: Recall | None = None
 
     def observe(self, turn: Turn) -> None:
@@ -43,9 +46,27 @@ class GraphMemory:
             extractor = self._options.extractor or self._rules
             facts = extractor.extract(turn) if self._with_facts else ()
         except ItemError:
-            self._store(turn, self._rules.extract(turn))
+            self.take_in([(turn, self._rules.extract(turn))])
             raise
-        self._store(turn, facts)
+        self.take_in([(turn, facts)])
+
+    def take_in(self, known: Sequence[tuple[Turn, Sequence[Fact]]]) -> None:
+        """`observe`, for new turns whose facts are known.
+
+        It takes one step at a time for all of them, which processors do quicker than every step
+        for one turn at a time. A size cap must be checked after each turn, though.
+        """
+        self._latest, cap = None, self._options.graph_cap
+        for batch in [[each] for each in known] if cap else [known]:
+            turns, facts = [turn for turn, _ in batch], [facts for _, facts in batch]
+            parts = list(map(passages, turns))
+            names = list(map(_names_by_passage, turns, parts))
+            linked = map(self._link, turns, facts, parts, names)
+            found_by = [list(map(self._other_words, nodes)) for nodes in linked]
+            for each in zip(turns, parts, found_by, strict=True):
+                self._index.add(*each)
+            if cap and len(self._turns) > cap:
+                self._prune(cap)
 
     def recall(self, question: str) -> Iterator[Snippet]:
         return self.recall_beside(question, frozenset())
@@ -93,34 +114,28 @@ class GraphMemory:
                 retired[number] = max(edge.superseded_at or number for edge in edges)
         return retired
 
-    def _store(self, turn: Turn, facts: Sequence[Fact]) -> None:
-        self._latest = None
-        parts = passages(turn)
+    def _link(
+        self, turn: Turn, facts: Sequence[Fact], parts: list[Snippet], names: list[tuple[str, ...]]
+    ) -> list[Node]:
         edges = edges_by_passage(self._ledger.observe(turn, facts), parts)
-        self._turns[turn.number] = nodes = [
-            self._node(turn, *each) for each in zip(parts, edges, strict=True)
-        ]
+        nodes = self._turns[turn.number] = list(map(self._node, repeat(turn), parts, edges, names))
         if mentioned := [entity for node in nodes for entity in node.mentions]:
             self._ledger.note_mentions(turn.number, mentioned)
-        self._add(nodes)
-        cap = self._options.graph_cap
-        if cap and len(self._turns) > cap:
-            self._prune(cap)
+        self._add_nodes(nodes)
+        return nodes
 
-    def _node(self, turn: Turn, passage: Snippet, edges: tuple[Edge, ...]) -> Node:
+    def _node(
+        self, turn: Turn, passage: Snippet, edges: tuple[Edge, ...], names: tuple[str, ...]
+    ) -> Node:
+        named = [self._ledger.linker.link(name) for name in names if name not in self._speakers]
+        if not edges:
+            return Node(turn, passage, edges, tuple(dict.fromkeys(named)))
         ends = [edge.subject for edge in edges] + [e.object for e in edges if e.joins_entities]
-        speakers = self._index.rows_by_speaker
-        # A tool's output is full of capitals that name nothing; its records give its entities.
-        names = [] if turn.role == "tool" else names_in(said(passage, turn))[:_MOST_MENTIONS]
-        if not (ends or names):
-            return Node(turn, passage, edges, ())
-        named = [self._ledger.linker.link(name) for name in names if name not in speakers]
         mentions = tuple(dict.fromkeys(ends + named))
         return Node(turn, passage, edges, mentions, implied_entities(turn, passage, edges))
 
-    def _add(self, nodes: list[Node]) -> None:
-        found_by = [self._other_words(node) for node in nodes]
-        self._index.add(nodes[0].turn, [node.passage for node in nodes], found_by)
+    def _add_nodes(self, nodes: list[Node]) -> None:
+        self._speakers.add(nodes[0].turn.speaker)
         for node in nodes:
             self._nodes.add(node)
 
@@ -141,13 +156,26 @@ class GraphMemory:
         for number in expendable(self._turns, self._ledger, cap):
             self._ledger.remove_turn(number, _edges_of(self._turns.pop(number)))
         self._index, self._nodes = PassageIndex(self._options.embedder), Nodes()
+        self._speakers.clear()
         for nodes in self._turns.values():
-            self._add(nodes)
+            self._add_nodes(nodes)
+            found_by = list(map(self._other_words, nodes))
+            self._index.add(nodes[0].turn, [node.passage for node in nodes], found_by)
 
 
 def linked_memory(options: MemoryOptions) -> GraphMemory:
     """The graph with its links and without its facts: the step between `ranked` and `graph`."""
     return GraphMemory(options, with_facts=False)
+
+
+def _names_by_passage(turn: Turn, parts: list[Snippet]) -> list[tuple[str, ...]]:
+    # A tool's output is full of capitals that name nothing; its records give its entities.
+    return [() if turn.role == "tool" else _names(said(part, turn)) for part in parts]
+
+
+@lru_cache(maxsize=1 << 11)  # logs repeat themselves, and several memories read each turn
+def _names(passage: str) -> tuple[str, ...]:
+    return tuple(names_in(passage)[:_MOST_MENTIONS])
 
 
 def _edges_of(nodes: Sequence[Node]) -> list[Edge]:

@@ -45,7 +45,7 @@ class Naming:
         subject_of: Fact | None = None,
         apart_from: str | None = None,
     ) -> str:
-        described = _DESCRIPTION.fullmatch(mention)
+        described = (" th" in mention or " wh" in mention) and _DESCRIPTION.fullmatch(mention)
         if described and (found := self._fitting(described[1])):
             return found
         entity = self._linker.link(mention, apart_from, exact=mention == turn.speaker)

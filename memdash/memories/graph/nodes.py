@@ -93,7 +93,7 @@ class Nodes:
             self.row_of[edge] = row
             if edge.is_record:
                 self._add_field(edge)
-        self._traits.append(_traits_of(node) if node.edges else 0)
+        self._traits.append(_traits_of(node) if node.edges else None)
 
     def trait(self, name: str) -> np.ndarray:
         """One field of `FactTraits`, for every row."""

@@ -54,22 +54,23 @@ _SAY_LITTLE = frozenset(terms("one use set day date time new status go come get 
 
 def announces_change(edge: Edge) -> bool:
     said = edge.sentence
-    if ADDITION.search(said.removeprefix("Also ")) and not REPLACEMENT.search(said):
-        return False
-    cued = _NEWS.search(said) or _SUCCESSION.search(said) or REPLACEMENT.search(said)
-    return edge.relation.is_change or bool(cued)
+    if REPLACEMENT.search(said):
+        return True
+    is_cued = edge.relation.is_change or _NEWS.search(said) or _SUCCESSION.search(said)
+    return bool(is_cued) and not ADDITION.search(said.removeprefix("Also "))
 
 
 def replaced(new: Edge, near: Sequence[Edge], turn: Turn) -> Edge | None:
     """The one standing fact that `new` gives another figure, day, place or person."""
     has_a_figure = kind_of(new.object) in MEASURES or shape_of(new.object).startswith("numbered")
     said = new.sentence
-    may_succeed = _SUCCESSION.search(said) or REPLACEMENT.search(said) or _NOW.search(said)
+    takes_over = bool(_SUCCESSION.search(said))
+    may_succeed = takes_over or REPLACEMENT.search(said) or _NOW.search(said)
     scored = []
     for old in near:
         score = _as_a_new_figure(new, old, turn) if has_a_figure else 0
         if may_succeed and not score and _could_share_a_post(new, old):
-            score = _as_a_successor(new, old, turn)
+            score = _as_a_successor(new, old, turn, takes_over)
         scored.append((score, old))
     best = max((score for score, _ in scored), default=0)
     fitting = [old for score, old in scored if score == best]
@@ -127,13 +128,11 @@ def _could_share_a_post(new: Edge, old: Edge) -> bool:
     return new.subject in ends or new.object in ends or any(map(str.islower, ends))
 
 
-def _as_a_successor(new: Edge, old: Edge, turn: Turn) -> float:
+def _as_a_successor(new: Edge, old: Edge, turn: Turn, takes_over: bool) -> float:
     """How surely the two facts give one post to two holders, such as a part to two actors."""
     said = new.sentence
-    takes_over = _SUCCESSION.search(said)
     if (old.relation.arity is Arity.MANY and not takes_over) or old.predicate in ("IS_A", "STATUS"):
         return 0
-    same_verb = terms(old.predicate)[:1] == terms(new.predicate)[:1]
     for post, holder in ((old.subject, old.object), (old.object, old.subject)):
         for new_post, newcomer in ((new.subject, new.object), (new.object, new.subject)):
             if holder == newcomer or not (_is_a_name(holder) and _is_a_name(newcomer)):
@@ -144,6 +143,7 @@ def _as_a_successor(new: Edge, old: Edge, turn: Turn) -> float:
                 return 2
             if takes_over and _is_a_charge(old, post):
                 return 1
+            same_verb = terms(old.predicate)[:1] == terms(new.predicate)[:1]
             is_their_own = post == old.subject == new.subject and same_verb
             is_a_duty = post == new_post and post.islower() and old.predicate == "IS_ON"
             if (is_their_own or (is_a_duty and same_verb)) and _NOW.search(said):
@@ -185,5 +185,6 @@ def _topic(text: str) -> frozenset[str]:
     return frozenset(terms(text)) - _SAY_LITTLE
 
 
+@lru_cache(maxsize=1 << 12)
 def _is_a_name(entity: str) -> bool:
     return kind_of(entity) == "name" and not any(map(str.isdigit, entity))

@@ -23,8 +23,10 @@ def contradicted(new: Edge, standing: Sequence[Edge], arity: Arity, fixed: bool)
 
     `fixed` means that the user has set the arity, so no wording overrides it.
     """
-    same_ends = [old for old in standing if {old.subject, old.object} == {new.subject, new.object}]
-    opposed = [old for old in same_ends if old.negated != new.negated]
+    ends = {new.subject, new.object}
+    opposed = [
+        old for old in standing if old.negated != new.negated and {old.subject, old.object} == ends
+    ]
     twins = [old for old in opposed if _is_same_relation(old, new)]
     if new.negated:
         if twins or not _ENDING.search(new.sentence):
@@ -91,7 +93,7 @@ def substituted(change: Edge, standing: Sequence[Edge]) -> Edge | None:
 
 def _replaced(new: Edge, rivals: list[Edge], arity: Arity, fixed: bool) -> list[Edge]:
     peers = [old for old in rivals if old.relation.key == new.relation.key]
-    if fixed:
+    if fixed or not rivals:
         return peers if arity is Arity.ONE else []
     if named := _left_behind(rivals, new.sentence):
         return named

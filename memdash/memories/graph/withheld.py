@@ -48,7 +48,7 @@ class Withheld:
         ends = set(terms(f"{old.holder} {old.value}"))
         for turn in filter(None, map(self._turns.get, turns)):
             for span, sentence in _sentences(turn):
-                if span not in self._stated[turn.number] and ends <= set(terms(sentence)):
+                if span not in self._stated[turn.number] and ends.issubset(terms(sentence)):
                     self.note(turn.number, span, old)
 
     def outdated(self, turn: int) -> list[Span]:

@@ -29,7 +29,7 @@ class PassageIndex:
         self.weights = load_weights("embeddings" if embedder else "words")
         self.snippets: list[Snippet] = []
         self.turns: list[Turn] = []  # one for each row
-        self.terms: list[list[str]] = []
+        self.terms: list[tuple[str, ...]] = []
         self.words = Postings()
         self.vectors = TurnVectors(embedder) if embedder else None
         self.rows_by_speaker: dict[str, array[int]] = {}
@@ -55,9 +55,10 @@ class PassageIndex:
     def add(self, turn: Turn, passages: list[Snippet], also: list[str] | None = None) -> None:
         """Adds a turn's passages. `also` has, for each, more text by which it can be found."""
         last = self.turns[-1] if self.turns else None
+        first_row = len(self.snippets)
         if last is None or _opens_session(turn, last):
-            self.session_starts.append(len(self))
-        self.turn_starts.append(len(self))
+            self.session_starts.append(first_row)
+        self.turn_starts.append(first_row)
         if turn.speaker not in self.rows_by_speaker:
             self.rows_by_speaker[turn.speaker] = array("q")
             for word in dict.fromkeys(turn.speaker.lower().split()):
@@ -68,26 +69,24 @@ class PassageIndex:
             text = said(passage, turn)
             terms, wording = read_passage(text)
             if also and also[place]:
-                terms += [term for term in search_terms(also[place]) if term not in terms]
+                terms += tuple(term for term in search_terms(also[place]) if term not in terms)
             if self._follows_question and len(text) < _LONGEST_FRAGMENT:
                 wording = wording._replace(refers_back=True)
             new_terms, new_topic = self.words.add(terms)
-            self._waiting.extend(wording)
-            self._waiting.extend(
-                Setting(
-                    by_user=turn.role == "user",
-                    by_assistant=turn.role == "assistant",
-                    by_tool=turn.role == "tool",
-                    user_asks=wording.asks * (turn.role == "user"),
-                    follows_question=self._follows_question,
-                    same_speaker=last is not None and last.speaker == turn.speaker,
-                    novelty=math.log1p(min(new_terms, 12)),
-                    new_topic=new_topic,
-                    turn_size=math.log(len(passages)),
-                    continues_turn=place > 0,
-                )
+            setting = Setting(
+                by_user=turn.role == "user",
+                by_assistant=turn.role == "assistant",
+                by_tool=turn.role == "tool",
+                user_asks=wording.asks * (turn.role == "user"),
+                follows_question=self._follows_question,
+                same_speaker=last is not None and last.speaker == turn.speaker,
+                novelty=math.log1p(min(new_terms, 12)),
+                new_topic=new_topic,
+                turn_size=math.log(len(passages)),
+                continues_turn=place > 0,
             )
-            self.rows_by_speaker[turn.speaker].append(len(self))
+            self._waiting.fromlist([*wording, *setting])
+            self.rows_by_speaker[turn.speaker].append(first_row + place)
             self.snippets.append(passage)
             self.turns.append(turn)
             self.terms.append(terms)

@@ -1,7 +1,7 @@
 """The rows in which each term stands, with BM25's weight for it in each."""
 
 from array import array
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from memdash.retrieval.bm25 import inverse_frequency
@@ -27,19 +27,22 @@ class Postings:
         """Takes the next row's terms. Gives how many are new, and the share that raise a topic."""
         row, known, raised = self._size, len(self.rows), 0
         damping = _K1 * (1 - _B + _B * len(terms) / _USUAL_TERMS)
-        counts: dict[str, int] = {}
-        for term in terms:
-            counts[term] = counts.get(term, 0) + 1
+        counts = dict.fromkeys(terms, 1)
+        if len(counts) < len(terms):
+            counts = Counter(terms)
         for term, count in counts.items():
-            if term not in self.rows:
-                self.rows[term], self.weights[term] = array("q"), array("f")
+            weight = count / (count + damping)
+            if (rows := self.rows.get(term)) is None:
+                rows = self.rows[term] = array("q")
+                self.weights[term] = array("f")
                 if len(term) >= _PREFIX and term.isalpha():
                     self._by_prefix[term[:_PREFIX]].append(term)
-            rows = self.rows[term]
-            raises_topic = not rows or row - rows[-1] > _TOPIC_SPAN
-            self.weights[term].append(count / (count + damping) * (1 if raises_topic else _ECHO))
+            if rows and row - rows[-1] <= _TOPIC_SPAN:
+                weight *= _ECHO
+            else:
+                raised += 1
+            self.weights[term].append(weight)
             rows.append(row)
-            raised += raises_topic
         self._size += 1
         return len(self.rows) - known, raised / (len(counts) + 1)
 

@@ -52,8 +52,8 @@ TRAITS = (*Wording._fields, *Setting._fields)
 
 (
     _END, _QUESTION_MARK, _OPENS_QUESTION, _HEDGE, _FIRST, _SECOND, _PAST, _CHANGE, _RULE, _DENIAL,
-    _DATE, _RELATIVE_TIME, _AMOUNT, _CAPITAL, _PREPOSITION, _PRONOUN, _CODE, _FILLER,
-) = (1 << bit for bit in range(18))  # fmt: skip
+    _DATE, _RELATIVE_TIME, _AMOUNT, _CAPITAL, _PREPOSITION, _PRONOUN, _CODE, _FILLER, _LINE_END,
+) = (1 << bit for bit in range(19))  # fmt: skip
 
 _WORDS_BY_FLAG = {
     _OPENS_QUESTION: "who what where why how which whose is are does did can could should would",
@@ -74,22 +74,25 @@ _WORDS_BY_FLAG = {
     _FILLER: "the ve just also even been finally recently",  # "we've just moved to the Annex"
 }
 _FLAGGED = [(flag, frozenset(words.split())) for flag, words in _WORDS_BY_FLAG.items()]
+_ANY_FLAGGED = frozenset().union(*(words for _, words in _FLAGGED))
 _TOKEN = re.compile(rf"\d\d?:\d\d|{WORD.pattern}|[.!](?!\S)|[?？؟。\n]|[{{}}=_(]")
 _DAY_OR_TIME = re.compile(r"\d\d?(?:st|nd|rd|th|[ap]m|:\d\d)|(?:19|20)\d\d")
 _OPENING_WORDS = 4
 
 
-def read_passage(text: str) -> tuple[list[str], Wording]:
+@lru_cache(maxsize=1 << 11)  # logs repeat themselves, and several memories read each turn
+def read_passage(text: str) -> tuple[tuple[str, ...], Wording]:
     """Gives a passage's search terms and its wording, from one pass over its words."""
     terms: list[str] = []
     seen = opening = sentence = previous = 0  # unions of flags
     words = asked = hedged = first = second = code = place = 0
     tells_event = has_name = has_place = opens_question = ends_asking = False
-    for token in (*_TOKEN.findall(text), "\n"):
-        found, flags = _read_token(token)
+    for found, flags in map(_read_token, (*_TOKEN.findall(text), "\n")):
         if flags & _END:
             if place:
-                ends_asking = bool(flags & _QUESTION_MARK) or (opens_question and token == "\n")
+                ends_asking = bool(flags & _QUESTION_MARK) or bool(
+                    opens_question and flags & _LINE_END
+                )
                 asked += place * ends_asking
                 hedged += place if sentence & _HEDGE and not ends_asking else 0
                 words, seen = words + place, seen | sentence
@@ -115,7 +118,7 @@ def read_passage(text: str) -> tuple[list[str], Wording]:
         if not flags & _FILLER:
             previous = flags
         place += 1
-    return terms, Wording(
+    return tuple(terms), Wording(
         length=math.log(len(text) / 80 + 0.2),
         asks=asked / (words or 1),
         ends_asking=ends_asking,
@@ -141,11 +144,11 @@ def _read_token(token: str) -> tuple[tuple[str, ...], int]:
     if token in "?？؟":
         return (), _END | _QUESTION_MARK
     if token in ".!。\n":
-        return (), _END
+        return (), _END | _LINE_END * (token == "\n")
     if token in "{}=_(":
         return (), _CODE
     lower = token.lower()
-    flags = sum(flag for flag, words in _FLAGGED if lower in words)
+    flags = sum(flag for flag, words in _FLAGGED if lower in words) if lower in _ANY_FLAGGED else 0
     if _DAY_OR_TIME.fullmatch(lower) or token == "May":
         flags |= _DATE
     elif token[0].isdigit():
