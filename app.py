@@ -3,7 +3,7 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from memdash.ui import frame, rerun, sidebar, warm_up
+from memdash.ui import warm_up
 from memdash.ui.cookies import CookieMiddleware
 
 # Each page's file, which is also its URL, and its title. The first group is one click away.
@@ -34,15 +34,21 @@ def main() -> None:
         for group, members in NAVIGATION.items()
     }
     page = st.navigation(pages, position="top")
+    with st.empty():
+        if not page.url_path:  # the Overview, whose chart is the first thing to wait for
+            warm_up.start_plotly()
+        warm_up.import_libraries()
+        st.empty()
+    from memdash.ui import frame, rerun, sidebar
+
     frame.draw(page.title)
     with rerun.of_page():
         sidebar.draw()
-        warm_up.finish()
         page.run()
 
 
 # As a plain script, a deep link on a cold server would run its page without this file.
-app = st.App(main, lifespan=warm_up.in_background, middleware=[Middleware(CookieMiddleware)])
+app = st.App(main, middleware=[Middleware(CookieMiddleware)])
 
 if __name__ == "__main__":  # Streamlit's AppTest runs the file as a script
     main()

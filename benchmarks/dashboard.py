@@ -17,7 +17,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import median
-from time import perf_counter, sleep
+from time import perf_counter, sleep, time
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
@@ -25,6 +25,7 @@ import memdash
 from tests.browser import Visitor, menu_link, serve, settle, visit
 
 ROUNDS = 3
+LAUNCHES = 9  # two programs share the cores, so each launch differs
 STEPS = 5
 BARE_APP = """
 import plotly.graph_objects as go
@@ -33,7 +34,9 @@ import streamlit as st
 st.plotly_chart(go.Figure(go.Bar(y=[1, 2, 3])))
 """
 OURS, BARE = "Launch to first chart", "The same for a bare app"
-CHART = ".js-plotly-plot .point"
+# Asked in every frame, and timed in the page: the test driver may hear of it much later.
+CHART_PAINTED = """() => document.querySelector(".js-plotly-plot .point")
+  && new Promise(done => setTimeout(() => done(Date.now())))"""
 # A short run may never show as running, so a new headline counts as its start too.
 WATCH_FOR_A_RUN = """() => {
   const state = () => document.querySelector('[data-testid="stApp"]').dataset.testScriptState;
@@ -82,7 +85,7 @@ def first_chart(browser: Browser, command: list[str], home: Path) -> float:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     visitor = Visitor(browser, f"http://127.0.0.1:{port}")
-    started = perf_counter()
+    started = time()
     server = subprocess.Popen(
         [sys.executable, "-m", *command, str(port)],
         cwd=home,
@@ -94,10 +97,8 @@ def first_chart(browser: Browser, command: list[str], home: Path) -> float:
         while not is_listening(port):
             if server.poll() is not None:
                 sys.exit(f"{command[0]} did not start.")
-            sleep(0.02)
         visitor.page.goto("/", wait_until="commit")
-        visitor.page.locator(CHART).first.wait_for()
-        return perf_counter() - started
+        return visitor.page.wait_for_function(CHART_PAINTED).json_value() / 1000 - started
     finally:
         visitor.leave()
         server.kill()
@@ -105,8 +106,13 @@ def first_chart(browser: Browser, command: list[str], home: Path) -> float:
 
 
 def is_listening(port: int) -> bool:
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
+    """Asked twice, since memdash opens the port for a moment to see that it is free."""
+    for _ in range(2):
+        sleep(0.01)
+        with socket.socket() as probe:
+            if probe.connect_ex(("127.0.0.1", port)):
+                return False
+    return True
 
 
 def launches(browser: Browser, home: Path) -> Iterator[tuple[str, float]]:
@@ -143,11 +149,11 @@ def main() -> None:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)
         for measure in (launches,) if "--launch" in sys.argv else (launches, pages):
-            for _ in range(ROUNDS):
+            for _ in range(LAUNCHES if measure is launches else ROUNDS):
                 with tempfile.TemporaryDirectory() as home:
                     for name, taken in measure(browser, Path(home)):
                         seconds[name].append(taken)
-    print(f"{'Median of ' + str(ROUNDS):<26}{'Seconds':>8}{'Slowest':>9}")
+    print(f"{'Median':<26}{'Seconds':>8}{'Slowest':>9}")
     for name, times in seconds.items():
         print(f"{name:<26}{median(times):>8.2f}{max(times):>9.2f}")
     print(f"The launch takes {median(seconds[OURS]) / median(seconds[BARE]):.2f} times as long.")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import typer
 
-from memdash.cli.main import app
+from memdash.cli.main import application
 
 PAGE = Path(__file__).with_suffix(".md")
 _INTRODUCTION = """\
@@ -21,7 +21,7 @@ moves all stored data. Flags that several commands take are described once,
 
 
 def reference():
-    root = typer.main.get_command(app)
+    root = typer.main.get_command(application())
     commands = {"memdash": root} | {f"memdash {name}": c for name, c in root.commands.items()}
     users = defaultdict(list)
     for name, command in commands.items():

@@ -7,11 +7,13 @@ that gives a model roles gets the replies that are already cached.
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice, product
 
 from memdash.bench.model_run import Estimate, estimate, run_with_model
 from memdash.bench.parts import build_memory, build_parts
 from memdash.bench.run import Outcome, Run, Spec
-from memdash.bench.tasks import plan, run_here, with_tests
+from memdash.bench.scoring import score_answers
+from memdash.bench.tasks import Replays, plan, run_here, with_tests
 from memdash.bench.workers import check_workers, run_on_workers
 from memdash.core import ItemError, Memory, Progress, no_progress
 from memdash.cost.bills import Bill, price_requests
@@ -37,6 +39,26 @@ def run_benchmark(
     return runs[spec.budget]
 
 
+def run_for_evidence(
+    scenarios: Sequence[Scenario], spec: Spec, progress: Progress = no_progress
+) -> Run:
+    """The first half of a run with no model: all but the answers, which `with_answers` adds."""
+    parts = replace(build_parts(spec, progress), reader=None)
+    scenarios = with_tests(scenarios, spec)
+    replays = run_here(plan(scenarios, spec, [spec.budget]), parts, progress)
+    return _run(scenarios, spec, replays)
+
+
+def with_answers(run: Run, progress: Progress = no_progress) -> Run:
+    """What `run_benchmark` would have given, from what `run_for_evidence` gave."""
+    parts, outcomes = build_parts(run.spec, progress), iter(run.outcomes)
+    answered: list[Outcome] = []
+    for scenario, _ in product(run.scenarios, run.spec.memories):
+        progress(len(answered) / (len(run.outcomes) or 1), f"{scenario.name}: reading")
+        answered += score_answers(list(islice(outcomes, len(scenario.queries))), scenario, parts)
+    return replace(run, outcomes=tuple(answered))
+
+
 def sweep_budgets(
     scenarios: Sequence[Scenario],
     spec: Spec,
@@ -59,15 +81,13 @@ def sweep_budgets(
         replays = run_with_model(tasks, parts, endpoint, progress)
     else:
         replays = run_here(tasks, parts, progress)
-    return {
-        budget: Run(
-            replace(spec, budget=budget),
-            tuple(scenarios),
-            tuple(outcome for each in replays for outcome in each[budget].outcomes[budget]),
-            tuple(each[budget].ingest for each in replays),
-        )
-        for budget in budgets
-    }
+    return {budget: _run(scenarios, replace(spec, budget=budget), replays) for budget in budgets}
+
+
+def _run(scenarios: Sequence[Scenario], spec: Spec, replays: Sequence[Replays]) -> Run:
+    chosen = [each[spec.budget] for each in replays]
+    outcomes = (outcome for each in chosen for outcome in each.outcomes[spec.budget])
+    return Run(spec, tuple(scenarios), tuple(outcomes), tuple(each.ingest for each in chosen))
 
 
 def estimate_calls(

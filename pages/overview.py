@@ -10,11 +10,13 @@ from memdash.report.ladder import EXPLANATION, Ladder, climb
 from memdash.report.overflow import overflows
 from memdash.report.overview.ladder_chart import ladder_chart
 from memdash.report.style import label
-from memdash.ui import model_panel, state, widgets
+from memdash.ui import comparison, model_panel, state, widgets
 from memdash.ui.cache import cached
 from memdash.ui.example import STYLE, worked_example
 
-run = state.current_run()
+run, with_answers = state.run_in_steps()
+if not summary.scored_measures(run):  # then it has answers alone, or no scores at all
+    run = with_answers()
 spec, measures = run.spec, summary.scored_measures(run)
 digests = [each.digest for each in run.scenarios]
 
@@ -66,17 +68,18 @@ def show_trade_offs() -> None:
     st.page_link("pages/memo.py", label="Decide the memory and the budget together →")
 
 
-def show_ladder() -> Ladder | None:
+def find_ladder() -> Ladder | None:
     if state.opened_run():  # today's memories may not be those that it ran
         return None
-    key = ("ladder", spec, *digests)
-    ladder = cached(key, lambda report: climb(run, report), "Switching the graph's parts off")
-    if ladder:
-        widgets.section("What each part of the graph adds", EXPLANATION)
-        widgets.chart(ladder_chart(ladder), "ladder")
-        parts = (f"**{step.name}**: {step.adds.lower()}." for step in ladder.steps)
-        st.caption(" ".join((*parts, "The range after each gain is its 95% interval.")))
-    return ladder
+    doing = "Switching the graph's parts off"
+    return comparison.step("ladder", run.scenarios, spec, lambda at: climb(run, at), doing)
+
+
+def show_ladder(ladder: Ladder) -> None:
+    widgets.section("What each part of the graph adds", EXPLANATION)
+    widgets.chart(ladder_chart(ladder), "ladder")
+    parts = (f"**{step.name}**: {step.adds.lower()}." for step in ladder.steps)
+    st.caption(" ".join((*parts, "The range after each gain is its 95% interval.")))
 
 
 def show_tokens_and_causes() -> None:
@@ -173,23 +176,24 @@ if measures:
     else:
         worked_example(run)
     show_result()
+run = with_answers()  # the first screen needed only the evidence
+measures = summary.scored_measures(run)
 if notes := provenance(run):
     st.caption(f":material/info: {widgets.escape(' '.join(notes))}")
 if measures:
-    trade_offs, ladder_slot = st.container(), st.container()
-    show_tokens_and_causes()
-    if len(measures) > 1:
-        show_second_measure()
-    show_statistics(verdict.detail)
-    st.caption(widgets.escape(findings.method(run).replace(findings.NECESSARY_NOT_SUFFICIENT, "")))
-    # These two replay the conversations again, so they come after all that is ready.
-    with ladder_slot:
-        ladder = show_ladder()
+    ladder = find_ladder()
     if ladder and ladder.finding:
         with headline:
             widgets.finding(verdict.headline, ladder.finding)
-    with trade_offs:
-        show_trade_offs()
+    # From the top down: any further chart that is sent early holds up the first in the browser.
+    show_trade_offs()
+    if ladder:
+        show_ladder(ladder)
+    show_tokens_and_causes()
+    if len(measures) > 1:
+        show_second_measure()
+    show_statistics(findings.overall(run).detail)
+    st.caption(widgets.escape(findings.method(run).replace(findings.NECESSARY_NOT_SUFFICIENT, "")))
 elif run.outcomes:
     show_unscored()
 model_panel.usage(run)

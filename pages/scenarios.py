@@ -11,21 +11,18 @@ own, selected, records = state.own_scenarios(), state.selected_scenarios(), impo
 turns = counted(sum(len(scenario.turns) for scenario in selected), "turn")
 questions = sum(len(scenario.queries) for scenario in selected)
 setting = state.current_spec().hindsight
-headline = st.container()  # holds the progress bar too, which would shift the tabs and reset them
-with headline:
-    from_log = cached(
-        ("hindsight count", setting, *(scenario.digest for scenario in selected)),
-        lambda _: sum(len(each.hindsight) for each in with_hindsight(selected, setting)),
-        "Finding tests in the log",
-    )
+from_log = cached(
+    ("hindsight count", setting, *(scenario.digest for scenario in selected)),
+    lambda _: sum(len(each.hindsight) for each in with_hindsight(selected, setting)),
+    "Finding tests in the log",
+)
 tests = f" and {counted(questions, 'question')}" if questions or not from_log else ""
 tests += f", with {counted(from_log, 'test')} made from the log itself" if from_log else ""
 is_untouched = not (own or records or state.opened_run())
-with headline:
-    widgets.finding(
-        f"Comparing on {counted(len(selected), 'conversation')}: {turns}{tests}.",
-        "These are the bundled ones. Bring your own, and every page switches to it." * is_untouched,
-    )
+widgets.finding(
+    f"Comparing on {counted(len(selected), 'conversation')}: {turns}{tests}.",
+    "These are the bundled ones. Bring your own, and every page switches to it." * is_untouched,
+)
 uploads.sources()
 if is_untouched and not from_log and st.button("No log at hand? Try two sample agent logs"):
     state.select_scenarios([links.COLLECTIONS["agents"]])

@@ -39,7 +39,7 @@ class Reader(Protocol):
 class Parts:
     count_tokens: TokenCounter = estimate_tokens
     embedder: Embedder | None = None
-    reader: Reader = field(default_factory=RuleReader)
+    reader: Reader | None = field(default_factory=RuleReader)  # None: score the evidence alone
     extractor: Extractor | None = None
     summariser: Summariser | None = None
     reflector: Reflector | None = None

@@ -13,7 +13,7 @@ from memdash.bench.grading import (
     normalise,
     token_f1,
 )
-from memdash.bench.parts import Parts
+from memdash.bench.parts import Parts, Reader
 from memdash.bench.run import Outcome
 from memdash.core import ItemError, Snippet
 from memdash.llm.roles import ModelReader
@@ -76,30 +76,32 @@ def score_answers(
     outcomes: Sequence[Outcome], scenario: Scenario, parts: Parts
 ) -> tuple[Outcome, ...]:
     """Has the shared reader answer each of a scenario's questions that can be graded."""
+    if (reader := parts.reader) is None:
+        return tuple(outcomes)
     options = answer_options(scenario)
-    free_form = isinstance(parts.reader, ModelReader)
+    free_form = isinstance(reader, ModelReader)
     scored = []
     for query, outcome in zip(scenario.queries, outcomes, strict=True):
         if free_form and query.ground_truth is not None:
-            outcome = _read(outcome, query, scenario, parts, options)
+            outcome = _read(outcome, query, scenario, reader, options)
             outcome = replace(outcome, f1=token_f1(outcome.answer, query))
         elif query.unanswerable or is_spelled_out(query, scenario):
-            outcome = _read(outcome, query, scenario, parts, options)
+            outcome = _read(outcome, query, scenario, reader, options)
         scored.append(outcome)
     return tuple(scored)
 
 
 def _read(
-    outcome: Outcome, query: Query, scenario: Scenario, parts: Parts, options: Sequence[str]
+    outcome: Outcome, query: Query, scenario: Scenario, reader: Reader, options: Sequence[str]
 ) -> Outcome:
     if outcome.error:
         return replace(outcome, correct=False)
     try:
-        if isinstance(parts.reader, ModelReader):
+        if isinstance(reader, ModelReader):
             asked_on = query.at.date() if query.at else None
-            answer = parts.reader.read(query.text, outcome.context, options, asked_on)
+            answer = reader.read(query.text, outcome.context, options, asked_on)
         else:
-            answer = parts.reader.read(query.text, outcome.context, options)
+            answer = reader.read(query.text, outcome.context, options)
     except ItemError as error:
         return replace(outcome, correct=False, cause="error", error=str(error))
     return _graded(outcome, answer, query, scenario)

@@ -18,6 +18,7 @@ from memdash.paths import app_folder
 
 LOOPBACK = "127.0.0.1"
 _USUAL_PORTS = range(8501, 8601)
+_THREAD_TURN_SECONDS = 0.0005
 _EVERY_INTERFACE = {"0.0.0.0": LOOPBACK, "::": "::1"}
 
 
@@ -60,6 +61,8 @@ def serve(server: ServerFlags, path: str = "") -> None:
     threading.Thread(
         target=_greet, args=(address, path, not server.no_browser), daemon=True
     ).start()
+    # Each piece of a file that is served waits its turn behind any page that is computing.
+    sys.setswitchinterval(_THREAD_TURN_SECONDS)
     sys.argv = ["streamlit", *arguments]
     runpy.run_module("streamlit", run_name="__main__")
 

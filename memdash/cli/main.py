@@ -1,12 +1,15 @@
 """The `memdash` command. Alone, it opens the dashboard."""
 
+import gc
 import os
 import sys
+from collections.abc import Iterable
 from importlib import import_module
 from typing import Annotated
 
 import typer
 
+from memdash import head_start
 from memdash.cli import launch
 from memdash.cli.flags import with_flags
 from memdash.core import MemdashError
@@ -27,13 +30,10 @@ COMMANDS = (
     "export",
     "check",
 )
-
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for _name in COMMANDS:
-    app.command(_name)(with_flags(import_module(f"memdash.cli.{_name}").command))
+# Libraries and memories make many objects and free few, so Python's 700 wastes a tenth of the time.
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
-@app.callback(invoke_without_command=True)
 @with_flags
 def dashboard(
     *,
@@ -46,15 +46,31 @@ def dashboard(
         print(f"memdash {memdash_version()}")
         raise typer.Exit
     if context.invoked_subcommand is None:
+        head_start.begin()
         launch.serve(server)
 
 
+def application(commands: Iterable[str] = COMMANDS) -> typer.Typer:
+    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app.callback(invoke_without_command=True)(dashboard)
+    for name in commands:
+        app.command(name)(with_flags(import_module(f"memdash.cli.{name}").command))
+    return app
+
+
 def main() -> None:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    # Our matrices are small, and idle OpenBLAS threads would spin on the other cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         first = next(iter(sys.argv[1:]), "")
         if first not in COMMANDS and os.path.exists(first):
             raise MemdashError(f"Say what to do with that file, as in: memdash run {first}")
-        app(prog_name="memdash")
+        # Importing the commands would hold up the dashboard, which needs none of them.
+        only_serves = first in ("", "--port", "--host", "--no-browser") and not (
+            {*COMMANDS, "--help"} & set(sys.argv[1:])
+        )
+        application(() if only_serves else COMMANDS)(prog_name="memdash")
     except MemdashError as error:
         from memdash.cli.output import note
 

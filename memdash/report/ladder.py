@@ -114,13 +114,6 @@ def gain_text(step: Step) -> str:
     return f"{gain} points ({low} to {high})".replace("-", "−")
 
 
-class _NoReader:
-    """Reading takes most of a run's time, and the ladder goes by evidence alone."""
-
-    def read(self, question: str, lines: Sequence[str], options: Sequence[str]) -> None:
-        return None
-
-
 def _with_memories(
     run: Run, names: Sequence[str], progress: Progress, jobs: int, cluster: str | None
 ) -> Run:
@@ -131,7 +124,7 @@ def _with_memories(
     if jobs > 1 or cluster:
         replays = run_on_workers(tasks, jobs, cluster, progress)
     else:
-        replays = run_here(tasks, replace(build_parts(spec), reader=_NoReader()), progress)
+        replays = run_here(tasks, replace(build_parts(spec), reader=None), progress)
     added = (outcome for each in replays for outcome in each[spec.budget].outcomes[spec.budget])
     both = replace(run.spec, memories=run.spec.memories + missing)
     return replace(run, spec=both, outcomes=(*run.outcomes, *added))

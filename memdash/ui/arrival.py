@@ -7,7 +7,7 @@ from memdash.scenario.receipt import quoted
 from memdash.store import runs
 from memdash.store.handover import handed_to
 from memdash.store.workspace_file import RETENTION_DAYS
-from memdash.ui import cookies, imports, links, state, warm_up
+from memdash.ui import cookies, imports, links, state
 from memdash.ui.tab import Tab
 
 RUN_IS_GONE = "The saved run that you had open was deleted. These are your own settings."
@@ -49,7 +49,6 @@ def _reopen_run(tab: Tab) -> None:
     if not (number := state.LAST_OPENED.get()):
         return
     if saved := next((each for each in runs.list_runs() if each.id == number), None):
-        warm_up.finish()
         state.open_run(saved)
     else:
         state.LAST_OPENED.clear()

@@ -4,14 +4,14 @@ Streamlit's own caches replay whatever was drawn inside them, so they cannot sho
 """
 
 import threading
-from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
 import streamlit as st
 from cachetools import LRUCache
 
 from memdash.core import Progress
+from memdash.ui import warm_up
 from memdash.ui.widgets import progress
 
 Result = TypeVar("Result")
@@ -27,24 +27,16 @@ def cached(key: Hashable, compute: Callable[[Progress], Result], doing: str) -> 
     conversation as its `digest`: then only someone who has a conversation can name its results.
     Don't change what comes back.
     """
+    slot = st.empty()  # also on a hit, or else what follows would move and lose its state
     with _lock:
         if key in _results:
             return _results[key]
-    with progress(doing) as report, _loading_plotly():
-        result = compute(report)
+    try:
+        with slot.container(), progress(doing) as report:
+            warm_up.start_plotly()
+            result = compute(report)
+    finally:
+        slot.empty()
     with _lock:
         _results[key] = result
     return result
-
-
-@contextmanager
-def _loading_plotly() -> Iterator[None]:
-    """A hidden, empty chart, so that the browser loads Plotly during a visitor's first wait."""
-    slot = st.empty()
-    if not st.session_state.get("plotly_loaded"):
-        st.session_state["plotly_loaded"] = True
-        slot.container(key="hidden-chart").plotly_chart({"data": [{"type": "bar"}]})
-    try:
-        yield
-    finally:
-        slot.empty()

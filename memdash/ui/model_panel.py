@@ -57,11 +57,11 @@ def model_run(scenarios: Sequence[Scenario], spec: Spec) -> Run | None:
 
     If it would cost anything, the page shows the estimate in its place and stops there.
     """
-    from memdash.api import run_benchmark
-
     roles = _roles()
     if not roles or spec.protocol == "article" or not (endpoint := configured_endpoint()):
         return None
+    from memdash.api import run_benchmark
+
     spec = replace(spec, model=endpoint.model, model_roles=roles)
     asked = repr((spec, [scenario.digest for scenario in scenarios]))
     key = hashlib.sha256(asked.encode()).hexdigest()

@@ -16,8 +16,7 @@ from memdash.cost.senders import RequestLog
 from memdash.cost.tariff import model_names
 from memdash.scenario.exchanges import repeated, speakers
 from memdash.scenario.model import Scenario
-from memdash.ui import state
-from memdash.ui.cache import cached
+from memdash.ui import comparison, state
 from memdash.ui.typed_numbers import parse_decimal
 
 _MOST = 10**9
@@ -59,9 +58,10 @@ def request_logs(
         parts = build_parts(spec, report)
         return replay_requests(played, spec, parts, pricing.agents, pricing.upkeep, report)
 
-    digests = (scenario.digest for scenario in scenarios)
-    key = ("requests", replace(spec, context_limit=None), pricing.agents, pricing.upkeep, times)
-    return cached((*key, *digests), replay, "Replaying the requests")
+    changes = pricing.agents, pricing.upkeep, times
+    name = "requests" if changes == (Pricing.agents, Pricing.upkeep, 1) else f"requests {changes}"
+    unlimited = replace(spec, context_limit=None)
+    return comparison.step(name, scenarios, unlimited, replay, "Replaying the requests")
 
 
 def controls(scenarios: Sequence[Scenario]) -> Pricing:

@@ -13,7 +13,7 @@ from memdash.memories.registry import DEFAULT_MEMORIES, memory_kinds
 from memdash.report.style import label
 from memdash.scenario.bundled import bundled_scenarios
 from memdash.scenario.model import Scenario
-from memdash.ui import links, model_panel, settings, state, warm_up, workspace_panel
+from memdash.ui import links, model_panel, settings, state, workspace_panel
 from memdash.ui.cache import cached
 from memdash.ui.tab import OpenedRun, Tab, current_tab
 from memdash.ui.widgets import escape
@@ -138,7 +138,6 @@ def _suited_budget(scenarios: Sequence[Scenario]) -> int:
     chats = {each.name for each in bundled_scenarios()}
     if any(each.name in chats for each in scenarios):
         return DEFAULT_BUDGET
-    warm_up.finish()
     from memdash.report.budget import suitable_budget
 
     key = ("suitable budget", *(each.digest for each in scenarios))

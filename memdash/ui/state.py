@@ -5,7 +5,7 @@ Anything else that should outlive a reload, such as a draft or a receipt, belong
 """
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import count
@@ -19,7 +19,7 @@ from memdash.scenario.bundled import bundled_agent_logs, bundled_scenarios
 from memdash.scenario.model import Scenario
 from memdash.store import runs
 from memdash.store.workspace_file import Step
-from memdash.ui import model_panel
+from memdash.ui import comparison, model_panel
 from memdash.ui.cache import cached
 from memdash.ui.kept import TERMS
 from memdash.ui.kept import Kept as Kept
@@ -192,15 +192,16 @@ def use_hindsight() -> None:
 
 def current_run() -> Run:
     """The selected conversations under the current settings, or the saved run that is open."""
-    from memdash.api import run_benchmark
+    return run_in_steps()[1]()
 
-    if opened := current_tab().opened:
-        return opened.run
+
+def run_in_steps() -> tuple[Run, Callable[[], Run]]:
+    """`current_run` as soon as it has its evidence, and a function that gives it whole."""
     scenarios, spec = selected_scenarios(), current_spec()
-    if run := model_panel.model_run(scenarios, spec):
-        return run
-    key = ("run", spec, *(scenario.digest for scenario in scenarios))
-    return cached(key, lambda report: run_benchmark(scenarios, spec, report), "Comparing memories")
+    opened = current_tab().opened
+    if whole := opened.run if opened else model_panel.model_run(scenarios, spec):
+        return whole, lambda: whole
+    return comparison.in_steps(scenarios, spec)
 
 
 def save_run(run: Run, title: str) -> int:

@@ -1,36 +1,31 @@
-"""Import the slow libraries while the browser is still loading, not after it."""
+"""What the server and the browser must load before a first page, set going at the same time."""
 
 import gc
 import threading
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from functools import cache
 from importlib import import_module
 
-_MODULES = ("pandas", "memdash.api", "memdash.memories.search.rag", "memdash.memories.graph")
+import streamlit as st
+
 _lock = threading.Lock()
 
 
-def finish() -> None:
-    """Return once all are imported. A page must wait for this: Plotly fails on a pandas that
-    another thread has only half imported."""
+def start_plotly() -> None:
+    """Draws a hidden, empty chart, once a visit, so that the browser loads Plotly early."""
+    if not st.session_state.get("plotly_loaded"):
+        st.session_state["plotly_loaded"] = True
+        with _lock:
+            st.container(key="hidden-chart").plotly_chart({"data": [{"type": "bar"}]})
+
+
+def import_libraries() -> None:
+    """A page must wait for this: Plotly fails on a pandas that another thread has half imported."""
     with _lock:
-        for module in _MODULES:
-            import_module(module)
+        _import_and_freeze()
 
 
-@asynccontextmanager
-async def in_background(_app: object) -> AsyncIterator[None]:
-    """The server's lifespan."""
-    threading.Thread(target=_finish_and_freeze, daemon=True).start()
-    yield
-
-
-def _finish_and_freeze() -> None:
-    # Libraries live as long as the server, so the collector need never walk them: not while they
-    # load, and not after every rerun.
-    gc.disable()
-    try:
-        finish()
-    finally:
-        gc.freeze()
-        gc.enable()
+@cache
+def _import_and_freeze() -> None:
+    for module in ("pandas", "memdash.ui.rerun", "memdash.ui.sidebar"):
+        import_module(module)
+    gc.freeze()  # they live as long as the server, so no collection after a rerun need walk them

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Streamlit finds addresses, :emoji: and :icons: even in escaped text; a word joiner hides them.
 _FOUND_AFTER_ESCAPING = re.compile(r"(?<=:)(?=[/\w+-]\S*[:/\[])|(?<=www)(?=\.)|(?<=\w)(?=@)", re.I)
-_REDRAW_SECONDS = 0.1
+_REDRAW_SECONDS = 0.4  # each one costs the browser a pass over the whole page
 
 # For a widget whose value is in the URL and outlasts its page. Its key must be no other page's.
 KEPT: dict[str, Any] = {"bind": "query-params", "persist_state": "session"}

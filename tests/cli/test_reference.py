@@ -3,7 +3,7 @@ from dataclasses import fields
 import typer
 
 from docs.commands import PAGE, reference
-from memdash.cli.main import app
+from memdash.cli.main import application
 from memdash.cost.pricing import Pricing
 
 
@@ -12,5 +12,5 @@ def test_the_command_reference_is_up_to_date():
 
 
 def test_every_price_has_a_flag():
-    flags = {flag.name for flag in typer.main.get_command(app).commands["cost"].params}
+    flags = {flag.name for flag in typer.main.get_command(application()).commands["cost"].params}
     assert {field.name for field in fields(Pricing)} <= flags

@@ -4,7 +4,7 @@ import pytest
 from typer.testing import CliRunner
 
 from memdash.bench import conformance
-from memdash.cli.main import app
+from memdash.cli.main import application
 from memdash.memories.registry import is_built_in, memory_kinds
 
 BUILT_IN = [
@@ -13,7 +13,7 @@ BUILT_IN = [
 
 
 def failures(name):
-    result = CliRunner().invoke(app, ["check", name, "--json"])
+    result = CliRunner().invoke(application(), ["check", name, "--json"])
     report = json.loads(result.stdout)
     assert result.exit_code == (0 if report["passed"] else 1)
     return {check["name"]: check["problem"] for check in report["checks"] if not check["passed"]}
