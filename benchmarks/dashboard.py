@@ -22,7 +22,7 @@ from time import perf_counter, sleep, time
 from playwright.sync_api import Browser, Page, sync_playwright
 
 import memdash
-from tests.browser import Visitor, menu_link, serve, settle, visit
+from tests.browser import Visitor, launch, menu_link, serve, settle, visit
 
 ROUNDS = 3
 LAUNCHES = 9  # two programs share the cores, so each launch differs
@@ -147,7 +147,7 @@ def main() -> None:
     compileall.compile_dir(Path(memdash.__file__).parent, quiet=1)
     seconds = defaultdict(list)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
+        browser = launch(playwright, chromium)
         for measure in (launches,) if "--launch" in sys.argv else (launches, pages):
             for _ in range(LAUNCHES if measure is launches else ROUNDS):
                 with tempfile.TemporaryDirectory() as home:

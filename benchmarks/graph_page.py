@@ -15,7 +15,7 @@ from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.dashboard import STEPS, find_chromium, until_drawn
 from memdash.report.graph.scope import MOST_ENTITIES, READABLE_ENTITIES
-from tests.browser import Visitor, navigate, serve, settle, visit
+from tests.browser import Visitor, launch, navigate, serve, settle, visit
 
 ENTITIES = 2_000
 
@@ -58,7 +58,7 @@ def main() -> None:
         serve(Path(home)) as server,
         sync_playwright() as playwright,
     ):
-        visitor = Visitor(playwright.chromium.launch(executable_path=chromium), server.url)
+        visitor = Visitor(launch(playwright, chromium), server.url)
         measure(visitor.page)
         if problems := visitor.leave():
             sys.exit("\n".join(problems))

@@ -93,6 +93,14 @@ def serve(home, *arguments, host="127.0.0.1", port=0, **environment):
         process.wait()
 
 
+def launch(playwright, chromium, *flags):
+    """A browser that reaches only loopback. Playwright's own blocking turns off the cache."""
+    only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.*"
+    return playwright.chromium.launch(
+        executable_path=chromium, args=[only_loopback, "--no-proxy-server", *flags]
+    )
+
+
 class Visitor:
     """A browser profile of its own, which notes whatever a page must never do."""
 
@@ -101,8 +109,8 @@ class Visitor:
         options = {"viewport": {"width": 1280, "height": 720}, **context_options}
         self._context = browser.new_context(base_url=url, **options)
         self._context.set_default_timeout(PATIENCE_SECONDS * 1000)
-        elsewhere = re.compile(rf"^https?://(?!{re.escape(urlsplit(url).netloc)}/)")
-        self._context.route(elsewhere, self._refuse)
+        self._elsewhere = re.compile(rf"https?://(?!{re.escape(urlsplit(url).netloc)}/)")
+        self._context.on("request", self._check)
         self._context.expose_function("reportException", self._problems.append)
         self._context.add_init_script(_WATCH_FOR_EXCEPTIONS)
         self._context.on("dialog", self._dismiss)
@@ -113,9 +121,9 @@ class Visitor:
         self._context.close()
         return self._problems
 
-    def _refuse(self, route):
-        self._problems.append(f"A request to another host: {route.request.url}")
-        route.abort()
+    def _check(self, request):
+        if self._elsewhere.match(request.url):
+            self._problems.append(f"A request to another host: {request.url}")
 
     def _dismiss(self, dialog):
         self._problems.append(f"A script opened a dialog: {dialog.message}")
@@ -131,7 +139,7 @@ def visit(page, path="/"):
 def settle(page):
     """Wait until the script has run and stays at rest, as it may rerun itself."""
     while True:
-        page.wait_for_function(_IS_IDLE)
+        page.wait_for_function(_IS_IDLE, polling=100)  # by frame, it would draw 60 a second
         page.wait_for_timeout(300)
         if page.evaluate(_IS_IDLE):
             return

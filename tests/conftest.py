@@ -10,7 +10,7 @@ import pytest
 from memdash.cli.main import main
 from memdash.core import MemdashError
 from memdash.paths import app_folder
-from tests.browser import Visitor, serve
+from tests.browser import Visitor, launch, serve
 
 
 @pytest.hookimpl(wrapper=True)
@@ -100,7 +100,7 @@ def browser():
     if not chromium:
         pytest.skip("needs Chromium on PATH")
     with sync_api.sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=chromium)
+        launched = launch(playwright, chromium, "--disable-gpu")  # an emulated one is slower
         yield launched
         launched.close()
 

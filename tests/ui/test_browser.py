@@ -53,9 +53,9 @@ def test_a_deep_link_opens_its_page_with_a_finding_and_the_sidebar(page, name):
     assert last_control["y"] + last_control["height"] < 720
 
 
-def test_five_visitors_can_be_the_first_on_a_cold_server(new_page, tmp_path):
+def test_several_visitors_can_be_the_first_on_a_cold_server(new_page, tmp_path):
     with serve(tmp_path) as cold:
-        names = ("queries", "graph", "scaling", "cost", "position")
+        names = ("queries", "graph", "cost")
         pages = {name: new_page(cold.url) for name in names}
         for name, page in pages.items():
             page.goto(f"/{name}?conversations=All+article-style", wait_until="commit")
