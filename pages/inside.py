@@ -16,7 +16,7 @@ headline = st.container()
 left, middle, right = st.columns([3, 3, 4], gap="medium")
 name = left.selectbox(
     "Memory",
-    worth_a_look(spec),
+    worth_a_look(spec, has_tools=any(turn.calls for turn in scenarios[0].turns)),
     format_func=lambda name: label(name, spec),
     key="inside",
     **widgets.KEPT,

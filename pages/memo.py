@@ -6,7 +6,6 @@ from functools import cache
 
 import streamlit as st
 
-from memdash.api import run_benchmark
 from memdash.memories.registry import memory_kind
 from memdash.report.decision import words
 from memdash.report.decision.caveats import caveats
@@ -21,7 +20,7 @@ from memdash.report.memo.rerun import InputFile, Origin, rerun_of
 from memdash.scenario.bundled import bundled_scenarios
 from memdash.scenario.suggest import without_probes
 from memdash.scenario.write import to_json
-from memdash.ui import decision_view, imports, model_panel, pricing, state, widgets
+from memdash.ui import comparison, decision_view, imports, model_panel, pricing, state, widgets
 from memdash.ui.decision import swept_points
 from memdash.ui.fresh_download import fresh_download
 
@@ -69,11 +68,13 @@ def input_text() -> bytes:
 def memo() -> str:
     files = () if is_bundled else (InputFile(INPUT_NAME, hashlib.sha256(input_text()).hexdigest()),)
     receipts = tuple(imports.receipts_of(scenarios))
-    with widgets.progress("Writing the memo") as report:
-        whole = case or Case.of_sweep(
-            decision, prices, run_benchmark(scenarios, closer_look(decision), report)
-        )
-        return write_memo(whole, replace(origin, files=files, receipts=receipts), text=text)
+    whole = case
+    if whole is None:
+        _, with_answers = comparison.in_steps(scenarios, closer_look(decision))
+        whole = Case.of_sweep(decision, prices, with_answers())
+    source = replace(origin, files=files, receipts=receipts)
+    with widgets.progress("Writing the memo"):
+        return write_memo(whole, source, text=text, find_ladder=comparison.ladder_of)
 
 
 case: Case | None = None

@@ -6,7 +6,7 @@ from memdash.bench.parts import build_parts
 from memdash.english.counts import counted
 from memdash.report import charts, distance, findings, published, summary, tables
 from memdash.report.caveats import failures, provenance
-from memdash.report.ladder import EXPLANATION, Ladder, climb
+from memdash.report.ladder import EXPLANATION, Ladder
 from memdash.report.overflow import overflows
 from memdash.report.overview.ladder_chart import ladder_chart
 from memdash.report.style import label
@@ -66,13 +66,6 @@ def show_trade_offs() -> None:
         "conversations a month, each memory cached as suits it best; the Cost page has the prices."
     )
     st.page_link("pages/memo.py", label="Decide the memory and the budget together →")
-
-
-def find_ladder() -> Ladder | None:
-    if state.opened_run():  # today's memories may not be those that it ran
-        return None
-    doing = "Switching the graph's parts off"
-    return comparison.step("ladder", run.scenarios, spec, lambda at: climb(run, at), doing)
 
 
 def show_ladder(ladder: Ladder) -> None:
@@ -181,7 +174,8 @@ measures = summary.scored_measures(run)
 if notes := provenance(run):
     st.caption(f":material/info: {widgets.escape(' '.join(notes))}")
 if measures:
-    ladder = find_ladder()
+    # Today's memories may not be those that a saved run ran.
+    ladder = None if state.opened_run() else comparison.ladder_of(run)
     if ladder and ladder.finding:
         with headline:
             widgets.finding(verdict.headline, ladder.finding)

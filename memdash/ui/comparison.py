@@ -1,12 +1,18 @@
 """A run with no model, in two steps, so that a page can draw the evidence before the answers."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 from memdash import head_start
 from memdash.bench.run import Run, Spec
 from memdash.core import Progress
 from memdash.scenario.model import Scenario
 from memdash.ui.cache import Result, cached
+
+if TYPE_CHECKING:
+    from memdash.report.ladder import Ladder
 
 
 def in_steps(scenarios: Sequence[Scenario], spec: Spec) -> tuple[Run, Callable[[], Run]]:
@@ -38,3 +44,10 @@ def step(
     """`cached`, for what the head start may have worked out already."""
     key = (name, spec, *(scenario.digest for scenario in scenarios))
     return cached(key, lambda at: head_start.result(name, scenarios, spec) or compute(at), doing)
+
+
+def ladder_of(run: Run) -> Ladder | None:
+    from memdash.report.ladder import climb
+
+    doing = "Switching the graph's parts off"
+    return step("ladder", run.scenarios, run.spec, lambda report: climb(run, report), doing)

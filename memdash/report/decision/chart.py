@@ -16,6 +16,7 @@ from memdash.report.style import MUTED, colour, label, safe, styled, symbol, tra
 _MET = "#009E73"
 _WARNING = "#D55E00"
 _WIDE_RANGE = 8  # dearest over cheapest: from here on, cost is on a logarithmic axis
+_MET_DARK = "#00694D"  # under white text
 
 
 def accuracy_against_cost(decision: Decision, *, final: bool = True) -> go.Figure:
@@ -36,6 +37,7 @@ def accuracy_against_cost(decision: Decision, *, final: bool = True) -> go.Figur
         notes.append({"text": _reference(history), "showarrow": False, **where})
     if final and (choice := decision.choice):
         traces.insert(1, _ring(choice, "Recommended", _MET))
+        notes.append(_pointer(name_of(choice, decision), place(choice.usd), choice.share, axis))
     elif final and decision.verdict == "not_enough_tests" and (leader := decision.leader):
         traces.insert(1, _ring(leader, "Best so far, not proven", _WARNING))
     lowest = min(decision.least, *(each.share for each in decision.candidates))
@@ -73,12 +75,12 @@ def _memory(points: list[Point], decision: Decision) -> dict[str, Any]:
         "y": [point.share for point in points],
         "customdata": [[memory, point.set_up.budget] for point in points],
         "mode": "lines+markers",
-        "line": {"color": translucent(colour(memory), 0.35), "width": 1},
+        "line": {"color": translucent(colour(memory), 0.55), "width": 1.5},
         "marker": {
             "color": colour(memory),
             "symbol": symbol(memory),
-            "size": [12 if each else 7 for each in best],
-            "opacity": [1 if each else 0.6 for each in best],
+            "size": [12 if each else 8 for each in best],
+            "opacity": [1 if each else 0.8 for each in best],
             "line": {"width": 0},
         },
         "hoverinfo": "text",
@@ -118,6 +120,24 @@ def _ring(point: Point, name: str, shade: str) -> dict[str, Any]:
         },
         "hoverinfo": "skip",
         "cliponaxis": False,
+    }
+
+
+def _pointer(name: str, x: float, y: float, axis: dict[str, Any]) -> dict[str, Any]:
+    """Names the choice, whose own marker may lie under others. It points from the roomier side."""
+    is_left = x < sum(axis["range"]) / 2
+    return {
+        "text": f"<b>{safe(name)}</b>",
+        "x": x,
+        "y": y,
+        "ax": 60 if is_left else -60,
+        "ay": 48,
+        "xanchor": "left" if is_left else "right",
+        "standoff": 13,
+        "arrowcolor": _MET,
+        "bgcolor": _MET_DARK,
+        "font": {"color": "white", "size": 13},
+        "borderpad": 3,
     }
 
 

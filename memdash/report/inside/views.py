@@ -16,13 +16,15 @@ def look_inside(memory: Memory, name: str, spec: Spec, turns: Sequence[Turn]) ->
     return inside
 
 
-def worth_a_look(spec: Spec) -> list[str]:
-    """Every memory that can run. Those with a view of their own lead: the chosen ones first."""
+def worth_a_look(spec: Spec, has_tools: bool) -> list[str]:
+    """Every memory that can run. Those with a view of their own lead: the chosen ones first,
+    and then the one that is made for tools' results, if there are any."""
     kinds = [k for k in memory_kinds().values() if spec.embeddings or not k.needs_embeddings]
     kinds.sort(
         key=lambda kind: (
             kind.inside is None,
             kind.name not in spec.memories,
+            not (has_tools and kind.name == "clearing"),
             kind.recalls_with is not None,
             -kind.complexity,
         )

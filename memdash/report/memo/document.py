@@ -1,6 +1,7 @@
 """The memo as one HTML file that loads nothing from outside."""
 
 import json
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cache
@@ -11,6 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from plotly.graph_objects import Figure
 from plotly.offline import get_plotlyjs
 
+from memdash.bench.run import Run
 from memdash.bench.spec import portable
 from memdash.cost.bills import winners
 from memdash.english.counts import counted
@@ -44,13 +46,19 @@ _MOST_ENTITIES = 26  # that can be read across a page
 _MOST_ROWS = 6
 
 
-def write_memo(case: Case, origin: Origin, *, text: bool = True) -> str:
+def write_memo(
+    case: Case,
+    origin: Origin,
+    *,
+    text: bool = True,
+    find_ladder: Callable[[Run], Ladder | None] = climb,
+) -> str:
     """Without `text`, nothing that was said or named in the conversations is in the file."""
     shown = case if text else redacted_case(case)
     decision, spec = case.decision, portable(shown.run.spec)
     names = [shorten(scenario.name, 40) for scenario in shown.run.scenarios]
     points = words.telling_points(decision, _MOST_ROWS)
-    ladder = climb(case.run)
+    ladder = find_ladder(case.run)
     page = _templates().get_template("memo.html")
     html = page.render(
         text=text,
