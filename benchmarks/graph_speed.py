@@ -29,7 +29,7 @@ Search = Callable[[str], object]
 
 MOST_QUESTIONS = 200
 RUN_QUESTIONS = 40  # the refitted TF-IDF takes a tenth of a second for each
-ROUNDS = 3
+ROUNDS = 5
 BM25S_RESULTS = 20  # about as many lines as the default budget holds
 
 
@@ -78,9 +78,10 @@ def ingested(name: str, turns: Sequence[Turn]) -> tuple[Memory, float]:
     return memory, process_time() - started
 
 
-def fastest_ingest(name: str, turns: Sequence[Turn]) -> float:
+def fastest_ingest(names: Sequence[str], turns: Sequence[Turn]) -> dict[str, float]:
     """Of several rounds, so that no memory pays alone for filling the caches of words."""
-    return min(ingested(name, turns)[1] for _ in range(ROUNDS))
+    rounds = [[ingested(name, turns)[1] for name in names] for _ in range(ROUNDS)]
+    return dict(zip(names, map(min, zip(*rounds, strict=True)), strict=True))
 
 
 def recaller(memory: Memory) -> Search:
@@ -139,14 +140,14 @@ def main() -> None:
     for name in searches:
         print(f"  {name} {recall[name]:.2f} ms: {recall[name] / recall['bm25s']:.2f} times as long")
 
-    ingest = {name: fastest_ingest(name, turns) for name in ("bm25", "ranked", "graph")}
+    ingest = fastest_ingest(("bm25", "ranked", "graph"), turns)
     print(f"Ingest of 8,000 turns against bm25's {ingest['bm25']:.2f} s")
     for name in searches:
         print(f"  {name} {ingest[name]:.2f} s: {ingest[name] / ingest['bm25']:.1f} times as long")
 
     fewer, their_questions = conversation(800)
     small = median_ms({"graph": recaller(ingested("graph", fewer)[0])}, their_questions)["graph"]
-    growth = ingest["graph"] / fastest_ingest("graph", fewer)
+    growth = ingest["graph"] / fastest_ingest(["graph"], fewer)["graph"]
     print(f"The graph, 800 to 8,000 turns: ingest {growth:.1f} times, ", end="")
     print(f"recall {recall['graph'] / small:.1f} times")
 

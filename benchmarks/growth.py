@@ -73,7 +73,9 @@ def seconds(work: Callable[[int], None], size: int) -> float:
 def main() -> None:
     print(f"Processor time, the best of {ROUNDS} rounds")
     for title, (work, size) in CASES.items():
-        small, large = (min(seconds(work, n) for _ in range(ROUNDS)) for n in (size, 10 * size))
+        # The sizes take turns, so that noise falls on both and the small one is not left in caches.
+        rounds = [(seconds(work, size), seconds(work, 10 * size)) for _ in range(ROUNDS)]
+        small, large = map(min, zip(*rounds, strict=True))
         print(
             f"{title}: {size:,} in {small:.3f} s, ten times in {large:.3f} s, ×{large / small:.1f}"
         )

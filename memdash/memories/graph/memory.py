@@ -173,7 +173,7 @@ def _names_by_passage(turn: Turn, parts: list[Snippet]) -> list[tuple[str, ...]]
     return [() if turn.role == "tool" else _names(said(part, turn)) for part in parts]
 
 
-@lru_cache(maxsize=1 << 11)  # logs repeat themselves, and several memories read each turn
+@lru_cache(maxsize=256)  # logs repeat themselves
 def _names(passage: str) -> tuple[str, ...]:
     return tuple(names_in(passage)[:_MOST_MENTIONS])
 

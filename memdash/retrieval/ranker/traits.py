@@ -80,7 +80,7 @@ _DAY_OR_TIME = re.compile(r"\d\d?(?:st|nd|rd|th|[ap]m|:\d\d)|(?:19|20)\d\d")
 _OPENING_WORDS = 4
 
 
-@lru_cache(maxsize=1 << 11)  # logs repeat themselves, and several memories read each turn
+@lru_cache(maxsize=256)  # logs repeat themselves
 def read_passage(text: str) -> tuple[tuple[str, ...], Wording]:
     """Gives a passage's search terms and its wording, from one pass over its words."""
     terms: list[str] = []
