@@ -124,15 +124,16 @@ def _ring(point: Point, name: str, shade: str) -> dict[str, Any]:
 
 
 def _pointer(name: str, x: float, y: float, axis: dict[str, Any]) -> dict[str, Any]:
-    """Names the choice, whose own marker may lie under others. It points from the roomier side."""
-    is_left = x < sum(axis["range"]) / 2
+    """Names the choice, whose own marker may lie under others. The frontier is to its left."""
+    low, high = axis["range"]
+    has_room = x < low + 0.65 * (high - low)
     return {
         "text": f"<b>{safe(name)}</b>",
         "x": x,
         "y": y,
-        "ax": 60 if is_left else -60,
-        "ay": 48,
-        "xanchor": "left" if is_left else "right",
+        "ax": 30 if has_room else -10,
+        "ay": 64,
+        "xanchor": "left" if has_room else "right",
         "standoff": 13,
         "arrowcolor": _MET,
         "bgcolor": _MET_DARK,

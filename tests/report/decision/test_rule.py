@@ -100,6 +100,16 @@ def test_an_unproven_leader_is_in_the_headline_and_ringed():
     assert decision.requiring(56).choice and not decision.requiring(57).choice
 
 
+def test_the_chart_names_the_choice_once_the_sweep_is_over():
+    decision = decided([("graph", 9, 40, 100), ("rag", 9, 1, 50)], conversations=40)
+
+    def names(**options):
+        notes = accuracy_against_cost(decision, **options).layout.annotations
+        return [note.y for note in notes if "Context graph" in note.text]
+
+    assert (names(), names(final=False)) == ([decision.choice.share], [])
+
+
 def test_five_questions_are_not_enough_and_as_many_more_as_it_says_are():
     def on(tests):
         return decided([("graph", 9, tests, 100), ("rag", 9, 1, 50)], conversations=tests)
