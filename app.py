@@ -34,11 +34,7 @@ def main() -> None:
         for group, members in NAVIGATION.items()
     }
     page = st.navigation(pages, position="top")
-    with st.empty():
-        if not page.url_path:  # the Overview, whose chart is the first thing to wait for
-            warm_up.start_plotly()
-        warm_up.import_libraries()
-        st.empty()
+    warm_up.load(is_overview=not page.url_path)
     from memdash.ui import frame, rerun, sidebar
 
     frame.draw(page.title)

@@ -6,6 +6,7 @@ They are for the bundled chats under the default settings. Nothing is kept betwe
 from __future__ import annotations
 
 import os
+import pickle
 import signal
 from collections.abc import Sequence
 from concurrent.futures import Future
@@ -21,7 +22,7 @@ if TYPE_CHECKING:  # the server must not wait for these
 
 _STEPS = ("evidence", "answers", "ladder", "requests")
 _NICENESS = 10  # on few cores, the browser's drawing goes first
-_results: dict[str, Future[Any]] = {}
+_results: dict[str, Future[bytes]] = {}
 
 
 def begin() -> None:
@@ -36,7 +37,8 @@ def begin() -> None:
 def result(step: str, scenarios: Sequence[Scenario], spec: Spec) -> Any:
     """Waits for one of the steps, if it was begun for just these. Otherwise None."""
     if step in _results and (tuple(scenarios), spec) == _defaults():
-        return _results[step].result()
+        # Only now, since it imports modules: two threads that import at once can deadlock.
+        return pickle.loads(_results[step].result())
     return None
 
 
@@ -65,10 +67,10 @@ def _send(receiver: Connection, sender: Connection) -> None:
         sender.send(request_logs(*_defaults(), Pricing(), no_progress))
 
 
-def _receive(receiver: Connection, results: list[Future[Any]]) -> None:
+def _receive(receiver: Connection, results: list[Future[bytes]]) -> None:
     with receiver:
         for each in results:
             try:
-                each.set_result(receiver.recv())
+                each.set_result(receiver.recv_bytes())
             except (EOFError, OSError):  # it died, so the page does the work and shows any error
-                each.set_result(None)
+                each.set_result(pickle.dumps(None))

@@ -9,7 +9,6 @@ from typing import Annotated
 
 import typer
 
-from memdash import head_start
 from memdash.cli import launch
 from memdash.cli.flags import with_flags
 from memdash.core import MemdashError
@@ -46,8 +45,7 @@ def dashboard(
         print(f"memdash {memdash_version()}")
         raise typer.Exit
     if context.invoked_subcommand is None:
-        head_start.begin()
-        launch.serve(server)
+        launch.serve(server, with_head_start=True)
 
 
 def application(commands: Iterable[str] = COMMANDS) -> typer.Typer:

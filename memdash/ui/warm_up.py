@@ -7,7 +7,23 @@ from importlib import import_module
 
 import streamlit as st
 
+# With no axes, since it may arrive before the style sheet that hides it.
+_BLANK = {"data": [{"type": "bar"}], "layout": {f"{a}axis": {"visible": False} for a in "xy"}}
 _lock = threading.Lock()
+
+
+def load(is_overview: bool) -> None:
+    """Every page waits for this. Plotly fails on a pandas that another thread has half imported,
+    and two threads that enter one package by different modules can deadlock."""
+    slot = st.empty()
+    if is_overview and not _import_and_freeze.cache_info().currsize:
+        with slot:
+            start_plotly()
+    with _lock:
+        _import_and_freeze()
+        if not is_overview:  # whose first results come from the head start
+            import_module("memdash.memories.graph")
+    slot.empty()
 
 
 def start_plotly() -> None:
@@ -15,13 +31,7 @@ def start_plotly() -> None:
     if not st.session_state.get("plotly_loaded"):
         st.session_state["plotly_loaded"] = True
         with _lock:
-            st.container(key="hidden-chart").plotly_chart({"data": [{"type": "bar"}]})
-
-
-def import_libraries() -> None:
-    """A page must wait for this: Plotly fails on a pandas that another thread has half imported."""
-    with _lock:
-        _import_and_freeze()
+            st.container(key="hidden-chart").plotly_chart(_BLANK)
 
 
 @cache
