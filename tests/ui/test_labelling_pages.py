@@ -52,9 +52,9 @@ def test_a_hindsight_test_is_marked_dropped_and_restored(page):
     click(page, "Ask", "tab")
     click(page, "Hindsight tests", "tab")
     click(page, "Save changes")
-    assert "3 hindsight tests" in finding(page)
+    page.locator(".md-finding", has_text="3 hindsight tests").wait_for()  # after a second rerun
     click(page, "Undo")
-    assert "4 hindsight tests" in finding(page)
+    page.locator(".md-finding", has_text="4 hindsight tests").wait_for()
 
 
 def test_a_double_click_on_accept_adds_the_questions_once(page):
