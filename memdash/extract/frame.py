@@ -73,7 +73,7 @@ class Frame:
             self._arguments(chunks_of(clause.topic, joins_titles=False))[0] if clause.topic else []
         )
         self.purposes = topic[0].things if topic else ()
-        self.topic = next((t for t in self.purposes if t.named), None) if topic else None
+        self.topic = next((t for t in self.purposes if t.named), None)
 
     def subjects(self) -> tuple[Thing, ...]:
         subject = self.clause.subject

@@ -23,8 +23,7 @@ def names_in(text: str) -> list[str]:
         first, _, rest = name.partition(" ")
         if not rest and first.istitle() and first.lower() in _OPENERS:
             continue
-        start = match.start()
-        before = text[start - 2 : start] if start > 2 else text[:start]
+        before = text[max(match.start() - 2, 0) : match.start()]
         opens = "\n" in before or before.strip()[-1:] in ".!?:*-#"
         if first == "I" or (opens and first.istitle() and _is_common(first.lower(), rest)):
             name = "" if rest.isdigit() else rest

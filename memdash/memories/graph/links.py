@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Set
 
 from memdash.memories.graph.asked import Asked
 from memdash.memories.graph.nodes import Nodes
-from memdash.retrieval.ranker.signals import Cells, Seeds, Signal
+from memdash.retrieval.ranker.signals import Cells, Narrow, Seeds, Signal
 
 _FAN_OUT = 4  # entities of one row
 _LATEST_ROWS = 8  # of one entity
@@ -45,12 +45,10 @@ def link_signals(
                 completing[row] = completing.get(row, 0.0) + share * added
                 leading_on[seed] = leading_on.get(seed, 0.0) + share * added
     found = {"linked": linked, "linked_completing": completing, "leads_on": leading_on}
-    for name, values in found.items():
-        if values:
-            yield name, list(values), list(map(math.sqrt, values.values()))
+    return ((name, rows, list(map(math.sqrt, values))) for name, rows, values in sparse(found))
 
 
-def sparse(values_by_signal: Mapping[str, Mapping[int, float]]) -> Iterator[Signal]:
+def sparse(values_by_signal: Mapping[str, Mapping[int, float]]) -> Iterator[Narrow]:
     for name, values in values_by_signal.items():
         if values:
             yield name, list(values), list(values.values())
