@@ -11,6 +11,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
+from weakref import WeakSet
+
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 PATIENCE_SECONDS = 90
 # Whatever is not kept as text makes an element, a request or a dialog that the tests can see.
@@ -55,6 +59,15 @@ _IS_IDLE = """() =>
   && document.querySelector(".md-page") !== null
   && !document.querySelector('[data-stale="true"], [data-testid="stSkeleton"]')
 """
+_SEND_LATE = """milliseconds => {
+  const send = WebSocket.prototype.send;
+  WebSocket.prototype.send = function (message) {
+    const copy = message.slice();
+    setTimeout(() => send.call(this, copy), milliseconds);
+  };
+}"""
+# A page that has asked for a run looks idle until the server starts it, however long that takes.
+_asking_for_a_run = WeakSet()
 
 
 @dataclass(frozen=True)
@@ -114,6 +127,7 @@ class Visitor:
         self._context.expose_function("reportException", self._problems.append)
         self._context.add_init_script(_WATCH_FOR_EXCEPTIONS)
         self._context.on("dialog", self._dismiss)
+        self._context.on("page", _follow_requests_to_run)
         self.page = self._context.new_page()
 
     def leave(self):
@@ -130,6 +144,27 @@ class Visitor:
         dialog.dismiss()
 
 
+def _follow_requests_to_run(page):
+    def sent(frame):
+        if BackMsg.FromString(frame).HasField("rerun_script"):
+            _asking_for_a_run.add(page)
+
+    def received(frame):
+        if page in _asking_for_a_run and ForwardMsg.FromString(frame).HasField("new_session"):
+            _asking_for_a_run.discard(page)
+
+    def opened(connection):
+        connection.on("framesent", sent)
+        connection.on("framereceived", received)
+
+    page.on("websocket", opened)
+
+
+def slow_connection(page, milliseconds):
+    """Until the next load, whatever the page tells the server leaves this much later."""
+    page.evaluate(_SEND_LATE, milliseconds)
+
+
 def visit(page, path="/"):
     """Load a URL afresh, which starts a new session, and wait until the page is drawn."""
     page.goto(path)
@@ -138,11 +173,14 @@ def visit(page, path="/"):
 
 def settle(page):
     """Wait until the script has run and stays at rest, as it may rerun itself."""
-    while True:
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while time.monotonic() < deadline:
         page.wait_for_function(_IS_IDLE, polling=100)  # by frame, it would draw 60 a second
+        had_started = page not in _asking_for_a_run
         page.wait_for_timeout(300)
-        if page.evaluate(_IS_IDLE):
+        if had_started and page.evaluate(_IS_IDLE) and page not in _asking_for_a_run:
             return
+    raise TimeoutError(f"{page.url} did not come to rest")
 
 
 def menu_link(page, name):

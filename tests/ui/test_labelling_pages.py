@@ -22,7 +22,6 @@ def test_a_link_to_queries_holds_the_search_the_sort_and_the_question(page):
     page.get_by_placeholder("Search").fill("wh")
     page.keyboard.press("Enter")
     page.wait_for_url(lambda url: "search=wh" in url)
-    page.wait_for_timeout(1000)  # a busy machine may be slow to start the rerun
     settle(page)
     for y in (15, 160):  # the heading of the questions, and a row
         table.click(position={"x": 100, "y": y}, delay=80)
