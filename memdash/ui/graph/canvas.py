@@ -17,9 +17,9 @@ export default function ({ parentElement, data, setTriggerValue }) {
       onCentre: (id) => setTriggerValue("centre", id),
       onStrike: (id) => setTriggerValue("strike", id),
     });
-    view.show(data.drawing, data.scene);
-    // Streamlit reports a slider only when it is let go.
+    // Streamlit reports a slider only when it is let go, and it may have moved again since.
     const slider = document.querySelector(data.slider);
+    view.show(data.drawing, { ...data.scene, turn: slider?.valueAsNumber ?? data.scene.turn });
     root.follower?.disconnect();
     root.follower = new MutationObserver(() => view.showTurn(slider.valueAsNumber));
     if (slider) root.follower.observe(slider, { attributes: true });

@@ -120,9 +120,15 @@ def replay(
     last = turn = len(scenario.entries)
     slider, toggle = st.columns([4.2, 1], vertical_alignment="center")
     if last > 1:
-        st.session_state[_turn_key(scenario)] = chosen_turn(scenario)
+        # A value that is set here would reach the browser late, and undo the steps taken since.
         turn = slider.container(key=SLIDER).slider(
-            "Turn", 1, last, key=_turn_key(scenario), format="Turn %d", label_visibility="collapsed"
+            "Turn",
+            1,
+            last,
+            last,
+            key=_turn_key(scenario),
+            format="Turn %d",
+            label_visibility="collapsed",
         )
     with headline:
         finding(growth_finding(history, turn), detail)

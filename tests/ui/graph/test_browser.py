@@ -8,9 +8,10 @@ from memdash.bench.run import Spec
 from memdash.report.graph.history import graph_history
 from memdash.report.graph.html import graph_html
 from memdash.scenario.load import parse_scenario
-from tests.browser import navigate, settle, visit
+from tests.browser import PATIENCE_SECONDS, navigate, settle, slow_connection, visit
 
 expect = pytest.importorskip("playwright.sync_api", reason="needs Playwright").expect
+expect.set_options(timeout=PATIENCE_SECONDS * 1000)
 
 # What vis itself holds, with each entity's place on the screen.
 DRAWN = """({graphView: view}) => {
@@ -21,6 +22,11 @@ DRAWN = """({graphView: view}) => {
     nodes: Object.fromEntries(shown(view.nodes).map(({id}) => [name(id), place(id)])),
     edges: Object.fromEntries(shown(view.edges).map((edge) => [name(edge.to), edge])),
   };
+}"""
+RECORD_TURNS = """(sheet) => {
+  window.turnsDrawn = [];
+  const record = () => turnsDrawn.push(Number(sheet.ariaLabel.match(/[0-9]+/)[0]));
+  new MutationObserver(record).observe(sheet, {attributeFilter: ["aria-label"]});
 }"""
 
 
@@ -97,6 +103,22 @@ def test_replaying_clicking_and_asking(page, document):
     with page.expect_download() as download:
         page.get_by_role("button", name="GraphML").click()
     assert nx.read_graphml(download.value.path()).number_of_edges() == len(whole["edges"])
+
+
+def test_a_late_reply_takes_back_no_step_of_the_slider(page):
+    visit(page, "/graph")
+    page.locator(".graph canvas").wait_for()
+    slider = page.get_by_role("slider")
+    last = int(slider.input_value())
+    page.locator(".graph-sheet").evaluate(RECORD_TURNS)
+    slow_connection(page, 600)
+    for _ in range(8):
+        slider.press("ArrowLeft", delay=150)
+    expect(page.locator(".md-finding")).to_contain_text(f"By turn {last - 8},")
+    settle(page)
+    assert int(slider.input_value()) == last - 8
+    turns = page.evaluate("window.turnsDrawn")
+    assert turns == sorted(turns, reverse=True) and turns[-1] == last - 8
 
 
 def test_dragging_striking_and_downloading_the_view(page, document):
