@@ -146,7 +146,8 @@ class Visitor:
 
 def _follow_requests_to_run(page):
     def sent(frame):
-        if BackMsg.FromString(frame).HasField("rerun_script"):
+        # An upload begins by asking where to send the file, and ends in a run.
+        if BackMsg.FromString(frame).WhichOneof("type") in ("rerun_script", "file_urls_request"):
             _asking_for_a_run.add(page)
 
     def received(frame):
