@@ -43,10 +43,7 @@ def run_for_evidence(
     scenarios: Sequence[Scenario], spec: Spec, progress: Progress = no_progress
 ) -> Run:
     """The first half of a run with no model: all but the answers, which `with_answers` adds."""
-    parts = replace(build_parts(spec, progress), reader=None)
-    scenarios = with_tests(scenarios, spec)
-    replays = run_here(plan(scenarios, spec, [spec.budget]), parts, progress)
-    return _run(scenarios, spec, replays)
+    return sweep_for_evidence(scenarios, spec, [spec.budget], progress)[spec.budget]
 
 
 def with_answers(run: Run, progress: Progress = no_progress) -> Run:
@@ -82,6 +79,22 @@ def sweep_budgets(
     else:
         replays = run_here(tasks, parts, progress)
     return {budget: _run(scenarios, replace(spec, budget=budget), replays) for budget in budgets}
+
+
+def sweep_for_evidence(
+    scenarios: Sequence[Scenario],
+    spec: Spec,
+    budgets: Sequence[int],
+    progress: Progress = no_progress,
+) -> dict[int, Run]:
+    """`sweep_budgets` without the reader, which takes most of its time."""
+    parts = replace(build_parts(spec, progress), reader=None)
+    scenarios = with_tests(scenarios, spec)
+    replays = run_here(plan(scenarios, spec, budgets), parts, progress)
+    return {budget: _run(scenarios, replace(spec, budget=budget), replays) for budget in budgets}
+
+
+SWEEP_BY_MEASURE = {"evidence": sweep_for_evidence, "answered": sweep_budgets}
 
 
 def _run(scenarios: Sequence[Scenario], spec: Spec, replays: Sequence[Replays]) -> Run:

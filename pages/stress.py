@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from memdash.api import sweep_budgets
+from memdash.api import SWEEP_BY_MEASURE
 from memdash.report.stress import data as stress
 from memdash.report.stress import text as report
 from memdash.report.stress.charts import sweep_chart
@@ -48,17 +48,17 @@ with st.container(horizontal=True, vertical_alignment="center"):
         "Sweep the budget on the selected conversations", key="stress_selected", bind="query-params"
     )
 
-spec = state.current_spec()
+spec, sweep = state.current_spec(), SWEEP_BY_MEASURE[measure]
 sweeps = cached(
     ("stress", spec, measure, seed, turns),
-    lambda progress: stress.stress_sweeps(spec, sweep_budgets, measure, seed, turns, progress),
+    lambda progress: stress.stress_sweeps(spec, sweep, measure, seed, turns, progress),
     "Generating and testing",
 )
 if on_selected:
     scenarios = state.selected_scenarios()
     own = cached(
         ("budget sweep", spec, measure, *(scenario.digest for scenario in scenarios)),
-        lambda progress: stress.budget_sweep(scenarios, spec, sweep_budgets, measure, progress),
+        lambda progress: stress.budget_sweep(scenarios, spec, sweep, measure, progress),
         "Sweeping the budget",
     )
     sweeps = sweeps | {"budget": own}

@@ -2,7 +2,7 @@ from collections import Counter
 
 import pytest
 
-from memdash.api import run_benchmark, sweep_budgets
+from memdash.api import SWEEP_BY_MEASURE, run_benchmark, sweep_for_evidence
 from memdash.bench.run import Run, Spec
 from memdash.memories.search.memory import SearchMemory
 from memdash.report.stress import data as stress
@@ -10,6 +10,7 @@ from memdash.report.stress.charts import sweep_chart
 from memdash.report.stress.text import Flip, flip_sentence, flips, rates
 from memdash.report.summary import summarise
 from memdash.scenario.generator import Settings, generate
+from memdash.scenario.load import parse_scenario
 from tests.browser import navigate, settle, visit
 from tests.runs import outcome
 
@@ -70,14 +71,27 @@ def test_a_budget_sweep_ingests_once_and_agrees_with_a_plain_run(measure, monkey
         lambda self, turn: seen.update([turn.number]) or observe(self, turn),
     )
     sweep = stress.budget_sweep(
-        scenarios, Spec(("rag",), protocol="article"), sweep_budgets, measure
+        scenarios, Spec(("rag",), protocol="article"), SWEEP_BY_MEASURE[measure], measure
     )
     assert set(seen.values()) == {1}
     assert rates(sweep)["rag"][stress.BUDGETS.index(128)] == plain.rate(measure)
 
 
+def test_in_a_long_turn_a_sweep_needs_only_the_sentence_with_the_answer():
+    chatter = [f"Shelf {number} was dusted and counted this morning." for number in range(60)]
+    report = " ".join([*chatter[:30], "The spare key is kept in the blue tin.", *chatter[30:]])
+    asked = {"required_fact_ids": ["key"], "ground_truth": "blue tin"}
+    turns = [
+        {"speaker": "Ann", "text": report, "fact_id": "key"},
+        {"speaker": "Bob", "text": "Where is the spare key kept?", **asked},
+    ]
+    scenarios = [parse_scenario({"turns": turns})]
+    sweep = stress.budget_sweep(scenarios, Spec(("rag",)), sweep_for_evidence, "evidence")
+    assert rates(sweep)["rag"][stress.BUDGETS.index(256)].share == 1
+
+
 def test_the_sweeps_vary_what_they_say():
-    sweeps = stress.stress_sweeps(Spec(("history", "window")), sweep_budgets, "evidence")
+    sweeps = stress.stress_sweeps(Spec(("history", "window")), sweep_for_evidence, "evidence")
     shares = {
         axis: {memory: [rate.share for rate in curve] for memory, curve in rates(sweep).items()}
         for axis, sweep in sweeps.items()

@@ -1,10 +1,10 @@
 """The same memories under rising pressure: noise, distance, hops and a shrinking budget."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from memdash.bench.run import Run, Spec
-from memdash.core import Progress, Turn, no_progress
+from memdash.core import Progress, no_progress
 from memdash.scenario.generator import Settings, generate
 from memdash.scenario.generator.theme import THEMES
 from memdash.scenario.model import Query, Scenario
@@ -16,7 +16,7 @@ DEFAULT_TURNS = 240
 _DISTANCE_LIMITS = (10, 40, 100, 400)
 _FEWEST_QUESTIONS = 5  # a step with fewer says nothing
 
-# `api.sweep_budgets`, which lies in a layer above this one.
+# One of `api.SWEEP_BY_MEASURE`, which lies in a layer above this one.
 BudgetSweep = Callable[[Sequence[Scenario], Spec, Sequence[int], Progress], Mapping[int, Run]]
 
 
@@ -54,7 +54,7 @@ def stress_sweeps(
             for offset in range(len(THEMES))
         ]
         budgets = sorted({spec.budget, *(BUDGETS if noise == BASE_NOISE else ())})
-        runs[noise] = sweep(_scored_for(measure, scenarios), spec, budgets, report)
+        runs[noise] = sweep(scenarios, spec, budgets, report)
     base = runs[BASE_NOISE][spec.budget]
     by_noise = tuple(Step(f"{noise:.0%}", runs[noise][spec.budget]) for noise in NOISE_SHARES)
     return {
@@ -72,25 +72,8 @@ def budget_sweep(
     measure: str,
     progress: Progress = no_progress,
 ) -> Sweep:
-    runs = sweep(_scored_for(measure, scenarios), _by_rules(spec), BUDGETS, progress)
+    runs = sweep(scenarios, _by_rules(spec), BUDGETS, progress)
     return _by_budget(runs, measure)
-
-
-def _scored_for(measure: str, scenarios: Sequence[Scenario]) -> Sequence[Scenario]:
-    """Reading takes most of a sweep's time, and a question with no answer is not read."""
-    if measure == "answered":
-        return scenarios
-    return [replace(each, entries=tuple(_without_answers(each))) for each in scenarios]
-
-
-def _without_answers(scenario: Scenario) -> Iterator[Turn | Query]:
-    for entry in scenario.entries:
-        if isinstance(entry, Turn):
-            yield entry
-        elif entry.unanswerable:
-            yield Query(entry.number, entry.speaker, entry.text)
-        else:
-            yield replace(entry, ground_truth=None)
 
 
 def _by_rules(spec: Spec) -> Spec:
