@@ -63,18 +63,16 @@ class Search:
 
     def seeds(self) -> Seeds:
         """The few best rows so far, each with its share of the belief that it is the evidence."""
-        scores = self.scores
-        top = scores[scores.argmax()]
-        rows = (scores >= top - _SEED_MARGIN).nonzero()[0]
-        values = scores[rows]
-        if len(rows) > 16 * _SEEDS:
-            kept = values >= np.partition(values, -_SEEDS)[-_SEEDS]
-            rows, values = rows[kept], values[kept]
-        best = values.argsort(kind="stable")[: -_SEEDS - 1 : -1]
-        leading = values[best].tolist()
-        odds = [math.exp(score - leading[0]) for score in leading]
-        total = sum(odds)
-        return [(row, each / total) for row, each in zip(rows[best].tolist(), odds, strict=True)]
+        left = self.scores[::-1].copy()  # reversed, so that the later row wins a tie
+        top, odds = left.item(left.argmax()), {}
+        while len(odds) < _SEEDS:  # for so few, quicker than any sort
+            place = int(left.argmax())
+            if (lag := left.item(place) - top) < -_SEED_MARGIN:
+                break
+            odds[len(left) - 1 - place] = math.exp(lag)
+            left[place] = -np.inf
+        total = sum(odds.values())
+        return [(row, each / total) for row, each in odds.items()]
 
     @cached_property
     def next_step(self) -> NextStep | None:
