@@ -29,6 +29,7 @@ Search = Callable[[str], object]
 
 MOST_QUESTIONS = 200
 RUN_QUESTIONS = 40  # the refitted TF-IDF takes a tenth of a second for each
+RUNS = 3
 ROUNDS = 5
 BM25S_RESULTS = 20  # about as many lines as the default budget holds
 
@@ -62,8 +63,11 @@ def as_run_reports_it(turns: Sequence[Turn], questions: Sequence[str]) -> str:
         run = run_benchmark([Scenario("speed", numbered)], Spec((name,), protocol=protocol))
         return median(outcome.latency_ms for outcome in run.outcomes)
 
-    refitted = latency("rag", "article")
-    times = {name: latency(name, "fair") for name in ("ranked", "graph")}
+    # A memory's questions all pass in a twentieth of a second, so one stall can spoil a run.
+    protocols = {"rag": "article", "ranked": "fair", "graph": "fair"}
+    runs = [{name: latency(name, each) for name, each in protocols.items()} for _ in range(RUNS)]
+    times = {name: median(run[name] for run in runs) for name in protocols}
+    refitted = times.pop("rag")
     return f"refitted TF-IDF {refitted:.1f} ms; " + "; ".join(
         f"{name} {ms:.2f} ms, {refitted / ms:.0f} times as fast" for name, ms in times.items()
     )
