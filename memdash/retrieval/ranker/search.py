@@ -64,7 +64,8 @@ class Search:
     def seeds(self) -> Seeds:
         """The few best rows so far, each with its share of the belief that it is the evidence."""
         left = self.scores[::-1].copy()  # reversed, so that the later row wins a tie
-        top, odds = left.item(left.argmax()), {}
+        top = left.item(left.argmax())
+        odds: dict[int, float] = {}
         while len(odds) < _SEEDS:  # for so few, quicker than any sort
             place = int(left.argmax())
             if (lag := left.item(place) - top) < -_SEED_MARGIN:
