@@ -151,8 +151,11 @@ def _follow_requests_to_run(page):
             _asking_for_a_run.add(page)
 
     def received(frame):
-        if page in _asking_for_a_run and ForwardMsg.FromString(frame).HasField("new_session"):
+        message = ForwardMsg.FromString(frame)
+        if message.HasField("new_session"):
             _asking_for_a_run.discard(page)
+        elif message.script_finished == ForwardMsg.FINISHED_EARLY_FOR_RERUN:
+            _asking_for_a_run.add(page)
 
     def opened(connection):
         connection.on("framesent", sent)
@@ -212,6 +215,10 @@ def _menu_entry(name):
 
 def upload(page, document):
     visit(page, "/scenarios")
+    add_file(page, document)
+
+
+def add_file(page, document):
     file = {"name": "talk.json", "mimeType": "text/plain", "buffer": json.dumps(document).encode()}
     page.locator("input[type=file]").first.set_input_files(file)
     page.locator(".md-finding", has_text="1 conversation:").wait_for()

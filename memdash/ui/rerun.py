@@ -7,7 +7,7 @@ import streamlit as st
 
 from memdash.core import MemdashError
 from memdash.store import runs
-from memdash.ui import arrival, frame, kept, state, workspace_panel
+from memdash.ui import arrival, frame, given, kept, state, workspace_panel
 from memdash.ui.tab import Tab, current_tab
 
 
@@ -32,6 +32,7 @@ def of_page() -> Iterator[None]:
 
 def _begin(tab: Tab) -> None:
     tab.just_closed = {}
+    given.uphold()
     try:
         if not tab.arrived:
             rewrote_url = arrival.arrive(tab)
@@ -44,5 +45,6 @@ def _begin(tab: Tab) -> None:
     except MemdashError as error:
         tab.arrived, tab.notice = True, str(error)
     kept.keep_edits()
-    st.session_state.update(tab.next_values)
+    for key, value in tab.next_values.items():
+        given.give(key, value)
     tab.next_values, tab.changed = {}, False

@@ -13,7 +13,7 @@ from memdash.memories.registry import DEFAULT_MEMORIES, memory_kinds
 from memdash.report.style import label
 from memdash.scenario.bundled import bundled_scenarios
 from memdash.scenario.model import Scenario
-from memdash.ui import links, model_panel, settings, state, workspace_panel
+from memdash.ui import given, links, model_panel, settings, state, workspace_panel
 from memdash.ui.cache import cached
 from memdash.ui.tab import OpenedRun, Tab, current_tab
 from memdash.ui.widgets import escape
@@ -45,6 +45,7 @@ def draw() -> None:
 
 def _conversations(tab: Tab) -> None:
     choices = list(state.selection_choices())
+    given.draw_stamp(state.SELECTION)
     selection = st.multiselect(
         "Conversations",
         choices,
@@ -63,6 +64,7 @@ def _conversations(tab: Tab) -> None:
 
 def _basics(tab: Tab) -> dict[str, Any]:
     memories = _memories()
+    given.draw_stamp("protocol")
     protocol = settings.widget("protocol")
     st.caption(_PROTOCOLS[protocol])
     budget = _budget(tab, is_used=protocol == "fair")
@@ -88,6 +90,7 @@ def _basics(tab: Tab) -> dict[str, Any]:
 
 def _memories() -> list[str]:
     kinds = memory_kinds()
+    given.draw_stamp("memories")
     return st.multiselect(
         "Memories",
         list(kinds),
@@ -117,7 +120,8 @@ def _budget(tab: Tab, is_used: bool) -> int:
     suited = tab.suited_budget
     if suited != before and "budget" in st.session_state:
         # Also when it stays, since the URL holds only a value that is not the default.
-        st.session_state["budget"] = shown if tab.budget_is_chosen else suited
+        given.give("budget", shown if tab.budget_is_chosen else suited)
+    given.draw_stamp("budget")
     budget: int = settings.widget("budget", suited)
     if is_used and suited != DEFAULT_BUDGET:
         if budget == suited:

@@ -39,6 +39,7 @@ class Tab:
     just_closed: Mapping[str, Scenario] = field(default_factory=dict)
     # A widget's value cannot be set once it is drawn, so a page's choice for the sidebar waits.
     next_values: dict[str, Any] = field(default_factory=dict)
+    given: dict[str, tuple[str, Any]] = field(default_factory=dict)  # the latest, with its stamp
     changed: bool = False  # since the sidebar was drawn
     # For each `Kept` widget: the value that it last had, and what keeps a new one.
     widgets: dict[str, tuple[Any, Callable[[Any], None]]] = field(default_factory=dict)
