@@ -67,7 +67,7 @@ def pick_question(source: GraphSource) -> Query | None:
     scenario = source.scenario
     by_turn = {query.number: query for query in source.questions()}
     key = f"graph_question_{scenario.name}"
-    if st.session_state.get(key) not in by_turn:
+    if st.session_state.get(key) not in (None, *by_turn):
         st.session_state[key] = None
 
     def go_to_its_turn() -> None:
@@ -97,10 +97,11 @@ def pick_entity(history: GraphHistory) -> str | None:
         st.session_state[_ENTITY] = st.session_state.pop(_NEXT_ENTITY)
     chosen = st.session_state.get(_ENTITY)
     names = best_connected(history)[:_MOST_SEARCHED]
-    if chosen not in history.entities:
-        st.session_state[_ENTITY] = None
-    elif chosen not in names:
-        names.append(chosen)
+    if chosen is not None and chosen not in names:
+        if chosen in history.entities:
+            names.append(chosen)
+        else:
+            st.session_state[_ENTITY] = None
     return st.selectbox("Find an entity", names, None, key=_ENTITY, placeholder="Type a name")
 
 

@@ -121,6 +121,21 @@ def test_a_late_reply_takes_back_no_step_of_the_slider(page):
     assert turns == sorted(turns, reverse=True) and turns[-1] == last - 8
 
 
+@pytest.mark.parametrize("box", ["Light up a question's path", "Find an entity"])
+def test_a_late_reply_takes_back_no_choice(page, box):
+    visit(page, "/graph")
+    slow_connection(page, 2000)
+    page.get_by_role("spinbutton", name="Budget").fill("300")
+    page.keyboard.press("Enter")
+    page.get_by_role("combobox", name=box).click()
+    option = page.get_by_role("option").first
+    chosen = option.inner_text()
+    option.click()
+    page.wait_for_timeout(2000)  # until both have left
+    settle(page)
+    assert page.get_by_role("combobox", name=box).input_value() == chosen
+
+
 def test_dragging_striking_and_downloading_the_view(page, document):
     open_graph(page, document)
     expect(click(page, "MySQL")).to_contain_text("replaced by Postgres (turn 4)")
