@@ -78,7 +78,7 @@ def sweep_budgets(
         replays = run_with_model(tasks, parts, endpoint, progress)
     else:
         replays = run_here(tasks, parts, progress)
-    return {budget: _run(scenarios, replace(spec, budget=budget), replays) for budget in budgets}
+    return _runs(scenarios, spec, budgets, replays)
 
 
 def sweep_for_evidence(
@@ -91,16 +91,24 @@ def sweep_for_evidence(
     parts = replace(build_parts(spec, progress), reader=None)
     scenarios = with_tests(scenarios, spec)
     replays = run_here(plan(scenarios, spec, budgets), parts, progress)
-    return {budget: _run(scenarios, replace(spec, budget=budget), replays) for budget in budgets}
+    return _runs(scenarios, spec, budgets, replays)
 
 
 SWEEP_BY_MEASURE = {"evidence": sweep_for_evidence, "answered": sweep_budgets}
 
 
-def _run(scenarios: Sequence[Scenario], spec: Spec, replays: Sequence[Replays]) -> Run:
-    chosen = [each[spec.budget] for each in replays]
-    outcomes = (outcome for each in chosen for outcome in each.outcomes[spec.budget])
-    return Run(spec, tuple(scenarios), tuple(outcomes), tuple(each.ingest for each in chosen))
+def _runs(
+    scenarios: Sequence[Scenario], spec: Spec, budgets: Sequence[int], replays: Sequence[Replays]
+) -> dict[int, Run]:
+    return {
+        budget: Run(
+            replace(spec, budget=budget),
+            tuple(scenarios),
+            tuple(outcome for each in replays for outcome in each[budget].outcomes[budget]),
+            tuple(each[budget].ingest for each in replays),
+        )
+        for budget in budgets
+    }
 
 
 def estimate_calls(

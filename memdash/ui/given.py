@@ -27,6 +27,7 @@ def uphold() -> None:
 
 def draw_stamp(key: str) -> None:
     """Call it just before the widget is drawn, so that the browser gets both together."""
+    # On every run, since the browser may skip the one that first sent it. Nobody types here.
     st.session_state[_stamp_key(key)], _ = current_tab().given.get(key, ("", None))
     st.text_input("Stamp", key=_stamp_key(key))
 
