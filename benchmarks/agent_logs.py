@@ -18,9 +18,9 @@ from itertools import cycle
 from pathlib import Path
 from typing import Any
 
-from memdash.scenario.hindsight import with_hindsight
-from memdash.scenario.limits import MEGABYTE
-from memdash.scenario.load import load_path
+from memdash.conversation.limits import MEGABYTE
+from memdash.importers.load import load_path
+from memdash.questions.hindsight import with_hindsight
 
 FOLDER_MB = 50
 SESSION_MB = (5, 10, 20)

@@ -17,7 +17,7 @@ from memdash.cost.pricing import Pricing
 from memdash.cost.recorded import reconcile
 from memdash.cost.senders import history_log
 from memdash.cost.traffic import Traffic
-from memdash.scenario.load import load_path
+from memdash.importers.load import load_path
 
 TUNED = ("claude-code-log-sample", "worktrees", "claude_p")
 

@@ -9,13 +9,13 @@ from dataclasses import replace
 from itertools import cycle, islice
 
 from benchmarks.datasets import bundled
-from memdash.bench.parts import Parts
-from memdash.bench.run import Spec
+from memdash.conversation.model import Scenario
 from memdash.cost.bills import price_requests
 from memdash.cost.pricing import Pricing
 from memdash.cost.requests import replay_requests, suitable_jobs
 from memdash.memories.registry import DEFAULT_MEMORIES
-from memdash.scenario.model import Scenario
+from memdash.replay.parts import Parts
+from memdash.replay.spec import Spec
 
 CASTS = {
     "a user and an assistant": ("user", "assistant"),

@@ -7,12 +7,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from memdash.conversation.bundled import bundled_scenarios
+from memdash.conversation.model import FactLabel, Query, Scenario
 from memdash.core import Turn
-from memdash.scenario.bundled import bundled_scenarios
-from memdash.scenario.generator import Settings, generate
-from memdash.scenario.hindsight import with_hindsight
-from memdash.scenario.load import load_path
-from memdash.scenario.model import FactLabel, Query, Scenario
+from memdash.importers.load import load_path
+from memdash.questions.generator import Settings, generate
+from memdash.questions.hindsight import with_hindsight
 from memdash.text import STOP_WORDS, sentences, words
 
 DATA = Path(__file__).parent / "data"

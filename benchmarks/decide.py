@@ -10,16 +10,16 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 
-from memdash.bench.spec import Spec
-from memdash.bench.tasks import with_tests
 from memdash.cost.pricing import Pricing
+from memdash.decision.plan import plan_for
+from memdash.decision.points import points_of
+from memdash.decision.rule import Constraints, Decision
+from memdash.decision.sweep import Sweep, try_all
+from memdash.importers.load import load_path
+from memdash.replay.spec import Spec
 from memdash.report.decision.chart import accuracy_against_cost
-from memdash.report.decision.plan import plan_for
-from memdash.report.decision.points import points_of
-from memdash.report.decision.rule import Constraints, Decision
-from memdash.report.decision.sweep import Sweep, try_all
 from memdash.report.decision.words import verdict_of
-from memdash.scenario.load import load_path
+from memdash.scoring.tasks import with_tests
 
 MINIMUMS = (50, 60, 70, 80, 90)
 SPLITS = 20

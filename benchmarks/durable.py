@@ -14,7 +14,7 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from memdash.scenario.generator import Settings, generate
+from memdash.questions.generator import Settings, generate
 
 ROUNDS = 3
 HERE = Path(__file__).parents[1]

@@ -5,16 +5,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from benchmarks import datasets
-from memdash.bench.context import fit, shortlist
-from memdash.bench.evidence import Evidence
-from memdash.bench.statistics import Rate
+from memdash.conversation.bundled import bundled_scenarios
+from memdash.conversation.model import Scenario
 from memdash.core import Embedder, Snippet, Turn
 from memdash.memories.options import MemoryOptions
 from memdash.memories.registry import memory_kind
+from memdash.questions.hindsight import REPLY_VALUE
+from memdash.replay.context import fit, shortlist
 from memdash.retrieval.embeddings import load_embedder
-from memdash.scenario.bundled import bundled_scenarios
-from memdash.scenario.hindsight import REPLY_VALUE
-from memdash.scenario.model import Scenario
+from memdash.scoring.evidence import Evidence
+from memdash.scoring.statistics import Rate
 
 # From keywords to facts, each adds one thing to the one before; rag is the usual rival.
 LADDER = ("bm25", "ranked", "graph-links", "graph")

@@ -13,15 +13,15 @@ from time import process_time
 
 from benchmarks import datasets
 from memdash.api import run_benchmark
-from memdash.bench.run import Spec
-from memdash.bench.statistics import Rate
 from memdash.cli.output import print_table
+from memdash.conversation.model import Scenario
 from memdash.core import Fact, Memory, Turn
 from memdash.memories.graph import GraphMemory
 from memdash.memories.options import MemoryOptions
 from memdash.memories.search.bm25 import bm25_memory
+from memdash.replay.spec import Spec
 from memdash.report.graph.extraction import score_extraction
-from memdash.scenario.model import Scenario
+from memdash.scoring.statistics import Rate
 
 SAMPLE_SIZE = 100
 SAMPLED_KINDS = ("LoCoMo", "BEAM", "Team chats")

@@ -15,7 +15,8 @@ import numpy as np
 
 from benchmarks import datasets
 from benchmarks.regression import Example, fit
-from memdash.bench.evidence import Evidence
+from memdash.conversation.model import Query, Scenario
+from memdash.conversation.needs import holds
 from memdash.core import Embedder, Memory, Turn
 from memdash.memories.graph import GraphMemory
 from memdash.memories.graph.records import RECORD_FEATURES
@@ -28,8 +29,7 @@ from memdash.retrieval.ranker.next_step import CROSSED_WITH_KIND, NextStep
 from memdash.retrieval.ranker.search import Search
 from memdash.retrieval.ranker.signals import CROSSES, Signal
 from memdash.retrieval.ranker.weights import WEIGHTS_FILE, load_weights
-from memdash.scenario.model import Query, Scenario
-from memdash.scenario.needs import holds
+from memdash.scoring.evidence import Evidence
 
 M = TypeVar("M", bound=Memory)
 

@@ -21,8 +21,10 @@ from scipy.special import expit
 from benchmarks.datasets import DATA, LOCOMO_TUNED_ON, folder, locomo, locomo_parser
 from benchmarks.reader import answerable, as_prose, as_triples, required_turns
 from memdash import reader as reader_package
-from memdash.bench.grading import answer_options, is_correct, normalise
+from memdash.conversation.bundled import bundled_scenarios
+from memdash.conversation.model import FactLabel, Query, Scenario
 from memdash.core import Embedder
+from memdash.questions.generator import Settings, generate
 from memdash.reader import RuleReader
 from memdash.reader.conflicts import conflict_signals, may_replace
 from memdash.reader.lines import Mention
@@ -30,9 +32,7 @@ from memdash.reader.model import Signals, Weights
 from memdash.reader.passage import Library
 from memdash.reader.spelling import mentions
 from memdash.retrieval.embeddings import load_embedder
-from memdash.scenario.bundled import bundled_scenarios
-from memdash.scenario.generator import Settings, generate
-from memdash.scenario.model import FactLabel, Query, Scenario
+from memdash.scoring.grading import answer_options, is_correct, normalise
 from memdash.text import terms
 
 GENERATED_WEIGHT = 0.3  # templates repeat, and must not outvote written prose

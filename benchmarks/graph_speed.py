@@ -16,14 +16,14 @@ import bm25s
 import Stemmer
 
 from memdash.api import run_benchmark
-from memdash.bench.context import shortlist
-from memdash.bench.run import Spec
+from memdash.conversation.model import Query, Scenario
 from memdash.core import Memory, Turn
-from memdash.memories.durable import DurableGraphMemory
+from memdash.memories.graph.durable import DurableGraphMemory
 from memdash.memories.options import DEFAULT_BUDGET, MemoryOptions
 from memdash.memories.registry import memory_kind
-from memdash.scenario.generator import Settings, generate
-from memdash.scenario.model import Query, Scenario
+from memdash.questions.generator import Settings, generate
+from memdash.replay.context import shortlist
+from memdash.replay.spec import Spec
 
 Search = Callable[[str], object]
 

@@ -12,9 +12,9 @@ from functools import partial
 from time import process_time
 
 from memdash.core import MemdashError, Turn
+from memdash.importers.load import load_bytes
 from memdash.memories.options import MemoryOptions
 from memdash.memories.registry import memory_kind
-from memdash.scenario.load import load_bytes
 
 ROUNDS = 3
 

@@ -8,13 +8,13 @@ from pathlib import Path
 from time import perf_counter, process_time
 
 from memdash.api import run_benchmark
-from memdash.bench.spec import Spec
-from memdash.report.summary import summarise
-from memdash.scenario.edit import renumbered
-from memdash.scenario.hindsight import hindsight_tests
-from memdash.scenario.load import load_path
-from memdash.scenario.model import Query, Scenario
-from memdash.scenario.needs import places
+from memdash.conversation.edit import renumbered
+from memdash.conversation.model import Query, Scenario
+from memdash.conversation.needs import places
+from memdash.importers.load import load_path
+from memdash.questions.hindsight import hindsight_tests
+from memdash.replay.spec import Spec
+from memdash.scoring.summary import summarise
 
 BUDGET = 1000
 SAMPLE_SIZE = 100

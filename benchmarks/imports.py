@@ -18,8 +18,8 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from memdash.scenario.limits import MEGABYTE
-from memdash.scenario.load import load_path
+from memdash.conversation.limits import MEGABYTE
+from memdash.importers.load import load_path
 
 _WORDS = "the queue moved to a new region after Friday's review café 記録 🐟 of 12 workers".split()
 _START = 1_772_400_000

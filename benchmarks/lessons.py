@@ -10,9 +10,10 @@ from dataclasses import replace
 
 from benchmarks import datasets
 from memdash.api import run_benchmark
-from memdash.bench.run import Run, Spec
-from memdash.bench.statistics import Rate
 from memdash.memories.options import DEFAULT_BUDGET
+from memdash.replay.spec import Spec
+from memdash.scoring.run import Run
+from memdash.scoring.statistics import Rate
 
 MEMORIES = ("reflective", "rag", "graph")
 

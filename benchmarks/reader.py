@@ -10,16 +10,16 @@ from time import process_time
 
 from benchmarks.datasets import bundled, folder, locomo
 from memdash.api import run_benchmark
-from memdash.bench.grading import answer_options, is_correct, is_spelled_out
-from memdash.bench.run import Spec
-from memdash.bench.statistics import Rate
 from memdash.cli.output import print_table
+from memdash.conversation.bundled import bundled_scenarios
+from memdash.conversation.model import Query, Scenario
 from memdash.core import Embedder
 from memdash.reader import RuleReader
-from memdash.report.summary import summarise
+from memdash.replay.spec import Spec
 from memdash.retrieval.embeddings import load_embedder
-from memdash.scenario.bundled import bundled_scenarios
-from memdash.scenario.model import Query, Scenario
+from memdash.scoring.grading import answer_options, is_correct, is_spelled_out
+from memdash.scoring.statistics import Rate
+from memdash.scoring.summary import summarise
 
 MEMORIES = ("history", "rag", "graph")
 

@@ -9,12 +9,12 @@ import argparse
 from time import perf_counter
 
 from memdash.api import SWEEP_BY_MEASURE
-from memdash.bench.run import Spec
 from memdash.cli.output import print_table
+from memdash.replay.spec import Spec
 from memdash.report.stress.charts import sweep_chart
-from memdash.report.stress.data import stress_sweeps
 from memdash.report.stress.text import AXES, flip_sentence, rates
-from memdash.report.summary import MEASURES
+from memdash.scoring.summary import MEASURES
+from memdash.studies.stress import stress_sweeps
 
 
 def main() -> None:

@@ -9,18 +9,19 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice, product
 
-from memdash.bench.model_run import Estimate, estimate, run_with_model
-from memdash.bench.parts import build_memory, build_parts
-from memdash.bench.run import Outcome, Run, Spec
-from memdash.bench.scoring import score_answers
-from memdash.bench.tasks import Replays, plan, run_here, with_tests
-from memdash.bench.workers import check_workers, run_on_workers
+from memdash.conversation.model import Query, Scenario
 from memdash.core import ItemError, Memory, Progress, no_progress
 from memdash.cost.bills import Bill, price_requests
 from memdash.cost.pricing import Pricing
 from memdash.cost.requests import request_logs
 from memdash.llm.endpoint import Endpoint
-from memdash.scenario.model import Query, Scenario
+from memdash.replay.parts import build_memory, build_parts
+from memdash.replay.spec import Spec
+from memdash.replay.workers import check_workers, run_on_workers
+from memdash.scoring.model_run import Estimate, estimate, run_with_model
+from memdash.scoring.outcomes import score_answers
+from memdash.scoring.run import Outcome, Run
+from memdash.scoring.tasks import Replays, plan, run_here, with_tests
 
 
 def run_benchmark(

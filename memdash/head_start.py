@@ -17,8 +17,8 @@ from threading import Thread
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:  # the server must not wait for these
-    from memdash.bench.spec import Spec
-    from memdash.scenario.model import Scenario
+    from memdash.conversation.model import Scenario
+    from memdash.replay.spec import Spec
 
 _STEPS = ("evidence", "answers", "ladder", "requests")
 _NICENESS = 10  # on few cores, the browser's drawing goes first
@@ -43,8 +43,8 @@ def result(step: str, scenarios: Sequence[Scenario], spec: Spec) -> Any:
 
 
 def _defaults() -> tuple[tuple[Scenario, ...], Spec]:
-    from memdash.bench.spec import Spec
-    from memdash.scenario.bundled import bundled_scenarios
+    from memdash.conversation.bundled import bundled_scenarios
+    from memdash.replay.spec import Spec
 
     return bundled_scenarios(), Spec()
 
@@ -58,7 +58,7 @@ def _send(receiver: Connection, sender: Connection) -> None:
     from memdash.core import no_progress
     from memdash.cost.pricing import Pricing
     from memdash.cost.requests import request_logs
-    from memdash.report.ladder import climb
+    from memdash.studies.ladder import climb
 
     with suppress(BrokenPipeError):
         sender.send(run := run_for_evidence(*_defaults()))

@@ -4,7 +4,7 @@ import streamlit as st
 
 from memdash import api
 from memdash.english.counts import counted
-from memdash.scenario.suggest import without_probes
+from memdash.questions.suggest import without_probes
 from memdash.ui import contexts, state, transcript, widgets
 from memdash.ui.cache import cached
 from memdash.ui.labelling import asking, changes, drafts, editing, hindsight, suggestions

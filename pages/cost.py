@@ -5,15 +5,16 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
-from memdash.bench.run import Run, Spec
 from memdash.cost.bills import Bill, price_requests, winners
 from memdash.cost.kv_cache import ModelShape
 from memdash.cost.pricing import Pricing
 from memdash.cost.recorded import Reconciliation, reconcile
+from memdash.replay.spec import Spec
 from memdash.report.cost import charts as cost_charts
 from memdash.report.cost import recorded
 from memdash.report.cost import text as cost_text
 from memdash.report.cost.assumptions import assumptions, prices_in_words
+from memdash.scoring.run import Run
 from memdash.ui import calculator, frame, state, widgets
 from memdash.ui.pricing import billed_spec, controls, request_logs
 

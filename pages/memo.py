@@ -6,20 +6,20 @@ from functools import cache
 
 import streamlit as st
 
+from memdash.conversation.bundled import bundled_scenarios
+from memdash.conversation.write import to_json
+from memdash.decision.case import Case, closer_look
+from memdash.decision.plan import plan_for, require_fair, sensible_memories
+from memdash.decision.points import points_of
+from memdash.decision.rule import Decision
+from memdash.decision.sweep import Sweep
 from memdash.memories.registry import memory_kind
+from memdash.questions.suggest import without_probes
 from memdash.report.decision import words
 from memdash.report.decision.caveats import caveats
 from memdash.report.decision.chart import accuracy_against_cost
-from memdash.report.decision.plan import plan_for, require_fair, sensible_memories
-from memdash.report.decision.points import points_of
-from memdash.report.decision.rule import Decision
-from memdash.report.decision.sweep import Sweep
-from memdash.report.memo.case import Case, closer_look
 from memdash.report.memo.document import write_memo
 from memdash.report.memo.rerun import InputFile, Origin, rerun_of
-from memdash.scenario.bundled import bundled_scenarios
-from memdash.scenario.suggest import without_probes
-from memdash.scenario.write import to_json
 from memdash.ui import comparison, decision_view, imports, model_panel, pricing, state, widgets
 from memdash.ui.decision import swept_points
 from memdash.ui.fresh_download import fresh_download

@@ -2,14 +2,15 @@
 
 import streamlit as st
 
-from memdash.bench.parts import build_parts
 from memdash.english.counts import counted
-from memdash.report import charts, distance, findings, published, summary, tables
+from memdash.replay.parts import build_parts
+from memdash.report import charts, distance, findings, published, tables
 from memdash.report.caveats import failures, provenance
-from memdash.report.ladder import EXPLANATION, Ladder
 from memdash.report.overflow import overflows
 from memdash.report.overview.ladder_chart import ladder_chart
 from memdash.report.style import label
+from memdash.scoring import summary
+from memdash.studies.ladder import EXPLANATION, Ladder
 from memdash.ui import comparison, model_panel, state, widgets
 from memdash.ui.cache import cached
 from memdash.ui.example import STYLE, worked_example

@@ -5,10 +5,11 @@ from functools import cache, partial
 
 import streamlit as st
 
-from memdash.bench.run import Outcome
-from memdash.report import charts, distance, findings, summary, tables
+from memdash.report import charts, distance, findings, tables
 from memdash.report.questions import expectation, matching, outcome_rows, sort_order
 from memdash.report.style import label, shorten
+from memdash.scoring import summary
+from memdash.scoring.run import Outcome
 from memdash.ui import contexts, links, state, widgets
 from memdash.ui.labelling import hindsight
 

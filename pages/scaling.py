@@ -6,17 +6,17 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from memdash.api import run_benchmark
-from memdash.bench.tasks import with_tests
+from memdash.conversation.edit import edited
+from memdash.conversation.model import Query, Scenario
 from memdash.core import MemdashError, Progress
+from memdash.questions.suggest import suggested_questions
 from memdash.report import findings
 from memdash.report.questions import question_title
 from memdash.report.scaling import charts as scaling_charts
-from memdash.report.scaling import data as scaling
 from memdash.report.scaling import text as report
 from memdash.report.style import shorten
-from memdash.scenario.edit import edited
-from memdash.scenario.model import Query, Scenario
-from memdash.scenario.suggest import suggested_questions
+from memdash.scoring.tasks import with_tests
+from memdash.studies import scaling
 from memdash.ui import frame, links, state, widgets
 from memdash.ui.cache import cached
 

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from memdash.english.counts import counted
-from memdash.scenario.hindsight import with_hindsight
+from memdash.questions.hindsight import with_hindsight
 from memdash.ui import conversations, imports, links, state, transcript, uploads, widgets
 from memdash.ui.cache import cached
 

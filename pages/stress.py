@@ -3,10 +3,10 @@
 import streamlit as st
 
 from memdash.api import SWEEP_BY_MEASURE
-from memdash.report.stress import data as stress
 from memdash.report.stress import text as report
 from memdash.report.stress.charts import sweep_chart
-from memdash.report.summary import MEASURES
+from memdash.scoring.summary import MEASURES
+from memdash.studies import stress
 from memdash.ui import state, widgets
 from memdash.ui.cache import cached
 from memdash.ui.generator_form import generator_form

@@ -3,8 +3,8 @@
 import json
 import random
 
+from memdash.conversation.model import Scenario
 from memdash.core import Call, Turn
-from memdash.scenario.model import Scenario
 
 
 def user(text):

@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from memdash.bench.run import Outcome, Run, Spec
+from memdash.replay.spec import Spec
+from memdash.scoring.run import Outcome, Run
 
 
 def outcome(memory, turn, found=True, tokens=100, **fields):

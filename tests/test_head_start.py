@@ -7,14 +7,14 @@ from dataclasses import replace
 import pytest
 
 from memdash.api import run_benchmark, run_for_evidence, with_answers
-from memdash.bench.spec import Spec
-from memdash.scenario.bundled import bundled_agent_logs, bundled_scenarios
+from memdash.conversation.bundled import bundled_agent_logs, bundled_scenarios
+from memdash.replay.spec import Spec
 
 BEGIN = """
 import multiprocessing, sys
 from memdash import head_start
-from memdash.bench.spec import Spec
-from memdash.scenario.bundled import bundled_scenarios
+from memdash.replay.spec import Spec
+from memdash.conversation.bundled import bundled_scenarios
 multiprocessing.set_start_method(sys.argv[1])
 head_start.begin()
 (helper,) = multiprocessing.active_children()

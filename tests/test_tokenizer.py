@@ -2,11 +2,11 @@ import json
 
 import pytest
 
-from memdash.bench.parts import Parts
-from memdash.bench.run import Spec
+from memdash.conversation.model import Scenario
 from memdash.core import MemdashError, Turn
 from memdash.cost.requests import replay_requests
-from memdash.scenario.model import Scenario
+from memdash.replay.parts import Parts
+from memdash.replay.spec import Spec
 from memdash.tokenizer import load_counter
 
 pytest.importorskip("tokenizers", reason='needs the "tokenizer" extra')

@@ -8,9 +8,9 @@ from typing import Annotated
 
 import typer
 
-from memdash.bench.spec import Spec
 from memdash.cli import options, output, settings
 from memdash.memories.registry import load_plugins, memory_kind
+from memdash.replay.spec import Spec
 
 
 def command(
@@ -25,7 +25,7 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Test a memory for determinism, side effects and valid sources. Exits 1 if it fails."""
-    from memdash.bench.conformance import check_memory
+    from memdash.studies.conformance import check_memory
 
     with redirect_stdout(sys.stderr):  # a plug-in may print
         memories = load_plugins([name])

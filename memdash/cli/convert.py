@@ -11,8 +11,8 @@ import typer
 from memdash.cli import options, output
 
 if TYPE_CHECKING:
-    from memdash.scenario.model import Scenario
-    from memdash.scenario.receipt import Receipt
+    from memdash.conversation.model import Scenario
+    from memdash.conversation.receipt import Receipt
 
 
 def command(
@@ -34,11 +34,11 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Turn an export, a log or a transcript into a scenario file."""
-    from memdash.scenario.edit import edited
-    from memdash.scenario.join import joined, picked
-    from memdash.scenario.load import load_path
-    from memdash.scenario.suggest import suggested_questions
-    from memdash.scenario.write import to_document, to_json
+    from memdash.conversation.edit import edited
+    from memdash.conversation.join import joined, picked
+    from memdash.conversation.write import to_document, to_json
+    from memdash.importers.load import load_path
+    from memdash.questions.suggest import suggested_questions
 
     output.check_destination(destination, [file])
     with output.progress(f"Reading {file}") as report:
@@ -62,7 +62,7 @@ def command(
 
 
 def _print_receipt(receipt: Receipt, scenarios: Sequence[Scenario]) -> None:
-    from memdash.scenario.join import started
+    from memdash.conversation.join import started
 
     rows = [
         (number, each.name, (at := started(each)) and at.date(), len(each.turns), len(each.queries))

@@ -5,10 +5,10 @@ from typing import Annotated, Any
 
 import typer
 
-from memdash.bench.spec import Spec
 from memdash.cli import engine, options, settings
 from memdash.cli.prices import Prices
 from memdash.core import MemdashError
+from memdash.replay.spec import Spec
 
 
 def _flag(text: str, metavar: str = "N") -> Any:
@@ -49,8 +49,8 @@ def command(
 ) -> None:
     """Price each memory on a conversation, or a chat of equal turns by formula."""
     from memdash.cli import cost_output
+    from memdash.conversation.exchanges import repeated
     from memdash.cost.kv_cache import ModelShape
-    from memdash.scenario.exchanges import repeated
 
     _check_flags(context, bool(files))
     if not files:

@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from memdash.bench.run import Spec
 from memdash.cli import output
+from memdash.conversation.exchanges import cast_of
+from memdash.conversation.model import Scenario
 from memdash.cost.bills import Bill, Winner, price_requests, winners
 from memdash.cost.charges import KINDS
 from memdash.cost.formula import Chat
@@ -14,6 +15,7 @@ from memdash.cost.pricing import Pricing
 from memdash.cost.recorded import reconcile
 from memdash.cost.requests import request_logs, suitable_jobs
 from memdash.cost.rules import duration
+from memdash.replay.spec import Spec
 from memdash.report.cost import text as cost_text
 from memdash.report.cost.assumptions import assumptions
 from memdash.report.cost.recorded import (
@@ -25,8 +27,6 @@ from memdash.report.cost.recorded import (
 )
 from memdash.report.cost.text import dollars
 from memdash.report.style import label
-from memdash.scenario.exchanges import cast_of
-from memdash.scenario.model import Scenario
 
 
 def print_chat(sizes: Mapping[str, Any], pricing: Pricing, as_json: bool) -> None:

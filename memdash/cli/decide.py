@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from memdash.bench.spec import Spec
 from memdash.cli import engine, options, output, settings
 from memdash.cli.flags import Flags
 from memdash.cli.prices import Prices
 from memdash.cli.run import least_accuracy
-from memdash.scenario.model import Scenario
+from memdash.conversation.model import Scenario
+from memdash.replay.spec import Spec
 
 if TYPE_CHECKING:
     from memdash.cost.pricing import Pricing
-    from memdash.report.decision.rule import Constraints, Decision
-    from memdash.report.decision.sweep import Sweep
+    from memdash.decision.rule import Constraints, Decision
+    from memdash.decision.sweep import Sweep
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class WantedFlags:
 
     @property
     def constraints(self) -> "Constraints":
-        from memdash.report.decision.rule import Constraints
+        from memdash.decision.rule import Constraints
 
         measure, least = least_accuracy(self.min_accuracy, "--min-accuracy")
         return Constraints(least, measure or "evidence", self.max_cost)
@@ -91,12 +91,12 @@ def swept(
     workers: engine.WorkerFlags,
 ) -> "Decision":
     """Tries every set-up, with each memory's points on stderr as they arrive."""
-    from memdash.bench.tasks import with_tests
-    from memdash.report.decision.plan import plan_for
-    from memdash.report.decision.points import points_of
-    from memdash.report.decision.rule import Decision
-    from memdash.report.decision.sweep import try_all
+    from memdash.decision.plan import plan_for
+    from memdash.decision.points import points_of
+    from memdash.decision.rule import Decision
+    from memdash.decision.sweep import try_all
     from memdash.report.decision.words import progress_lines
+    from memdash.scoring.tasks import with_tests
 
     constraints = wanted.constraints
     plan = plan_for(

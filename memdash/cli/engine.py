@@ -8,14 +8,14 @@ from typing import Annotated
 
 from typer import Abort, Option, confirm
 
-from memdash.bench.run import Run
-from memdash.bench.spec import MODEL_ROLES, Spec, split_list
 from memdash.cli import output
 from memdash.cli.flags import Flags
+from memdash.conversation.model import Scenario
 from memdash.core import MemdashError, Progress
 from memdash.llm.endpoint import NO_ENDPOINT, Endpoint, configured_endpoint
+from memdash.replay.spec import MODEL_ROLES, Spec, split_list
 from memdash.report import usage
-from memdash.scenario.model import Scenario
+from memdash.scoring.run import Run
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ def execute(
 ) -> Run:
     """Runs the comparison, with the estimate and progress on stderr."""
     from memdash.api import run_benchmark
-    from memdash.bench.workers import check_workers
+    from memdash.replay.workers import check_workers
 
     spec, endpoint = replace(spec, model_roles=split_list(model.llm)), None
     jobs = 1 if workers.jobs is None else workers.jobs

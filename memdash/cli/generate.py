@@ -32,8 +32,8 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Generate a scenario file with facts, noise and labelled questions."""
-    from memdash.scenario.generator import Settings, generate
-    from memdash.scenario.write import to_document, to_json
+    from memdash.conversation.write import to_document, to_json
+    from memdash.questions.generator import Settings, generate
 
     settings = Settings(seed, turns, facts, hops, updates, _topical_share(noise), questions)
     scenario = generate(settings)
@@ -44,7 +44,7 @@ def command(
 
 
 def _topical_share(noise: str) -> float:
-    from memdash.scenario.generator import NOISE_LEVELS
+    from memdash.questions.generator import NOISE_LEVELS
 
     try:
         return NOISE_LEVELS[noise.lower()] if noise.isalpha() else float(noise)

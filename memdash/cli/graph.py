@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from memdash.bench.spec import Spec
 from memdash.cli import options, output, settings
 from memdash.core import MemdashError
+from memdash.replay.spec import Spec
 
 if TYPE_CHECKING:
-    from memdash.report.graph.history import GraphHistory
+    from memdash.studies.graph_history import GraphHistory
 
 At = Annotated[
     int | None,
@@ -54,7 +54,7 @@ def command(
 def load_graphs(
     file: Path, encoding: str | None, only: str | None, spec: Spec, at: int | None
 ) -> list["GraphHistory"]:
-    from memdash.report.graph.history import graph_history
+    from memdash.studies.graph_history import graph_history
 
     scenarios = options.load_scenarios([file], encoding)
     chosen = [scenario for scenario in scenarios if only in (None, scenario.name)]

@@ -13,7 +13,7 @@ Paths = Annotated[list[Path], typer.Argument(metavar="FILE", help="Files or fold
 
 def command(*, files: Paths, encoding: options.Encoding = None, server: launch.Server) -> None:
     """Open the dashboard with these conversations loaded and selected."""
-    from memdash.scenario.receipt import Imported
+    from memdash.conversation.receipt import Imported
     from memdash.store.handover import INVITATION_PARAMETER, Handover, hand_over
 
     loaded = (options.load_with_receipts([file], encoding) for file in files)

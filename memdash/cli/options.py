@@ -7,11 +7,11 @@ from typing import Annotated
 
 import typer
 
-from memdash.bench.spec import split_list
 from memdash.cli import output
+from memdash.conversation.model import Scenario
+from memdash.conversation.receipt import Receipt
 from memdash.core import MemdashError
-from memdash.scenario.model import Scenario
-from memdash.scenario.receipt import Receipt
+from memdash.replay.spec import split_list
 
 File = Annotated[
     Path, typer.Argument(metavar="FILE", help="A file or a folder, in any known format.")
@@ -37,8 +37,9 @@ def load_scenarios(
 def load_with_receipts(
     files: Sequence[Path] | None, encoding: str | None
 ) -> tuple[tuple[Scenario, ...], tuple[Receipt, ...]]:
-    from memdash.scenario.bundled import bundled_scenarios
-    from memdash.scenario.load import load_path, with_distinct_names
+    from memdash.conversation.bundled import bundled_scenarios
+    from memdash.conversation.names import with_distinct_names
+    from memdash.importers.load import load_path
 
     if not files:
         return bundled_scenarios(), ()

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING, Annotated, Any
 
-from memdash.bench.spec import Spec
 from memdash.cli.flags import Flags, flag
-from memdash.scenario.model import Scenario
+from memdash.conversation.model import Scenario
+from memdash.replay.spec import Spec
 
 if TYPE_CHECKING:
     from memdash.cost.pricing import Pricing
@@ -43,8 +43,8 @@ class PriceFlags:
 
     def pricing(self, scenarios: Sequence[Scenario], spec: Spec) -> "Pricing":
         """The prices for these conversations. An unknown model is refused here, before the work."""
+        from memdash.conversation.exchanges import find_agents
         from memdash.cost.pricing import Pricing
-        from memdash.scenario.exchanges import find_agents
 
         given: dict[str, Any] = dict(
             self.given, agents=find_agents(scenarios, self.given.get("agents", ()))

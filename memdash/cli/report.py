@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from memdash.bench.spec import Spec
 from memdash.cli import decide, engine, options, output
 from memdash.cli.prices import Prices
+from memdash.conversation.model import Scenario
 from memdash.core import MemdashError
-from memdash.scenario.model import Scenario
+from memdash.replay.spec import Spec
 
 if TYPE_CHECKING:
     from memdash.cost.pricing import Pricing
-    from memdash.report.decision.rule import Constraints
-    from memdash.report.memo.case import Case
+    from memdash.decision.case import Case
+    from memdash.decision.rule import Constraints
 
 
 def command(
@@ -39,7 +39,7 @@ def command(
 
     With --memory and one --budget, or with --llm, it compares just those memories at that budget.
     """
-    from memdash.report.memo.case import Case, closer_look
+    from memdash.decision.case import Case, closer_look
     from memdash.report.memo.document import write_memo
     from memdash.report.memo.rerun import Origin, input_files
 
@@ -79,7 +79,7 @@ def _compared(
     workers: engine.WorkerFlags,
 ) -> "Case":
     from memdash.cost.requests import request_logs
-    from memdash.report.memo.case import Case
+    from memdash.decision.case import Case
 
     run = engine.execute(scenarios, spec, model, workers)
     with engine.working("Replaying the requests") as report:

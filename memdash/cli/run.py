@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from memdash.bench.run import Run
-from memdash.bench.spec import Spec
 from memdash.cli import engine, options, output, settings
 from memdash.core import MemdashError
+from memdash.replay.spec import Spec
+from memdash.scoring.run import Run
 
 if TYPE_CHECKING:
-    from memdash.report.ladder import Ladder
+    from memdash.studies.ladder import Ladder
 
 FailUnder = Annotated[
     list[str] | None,
@@ -44,8 +44,8 @@ def command(
     """Compare memories on conversations."""
     from memdash.report.caveats import caveats
     from memdash.report.document import run_document
-    from memdash.report.ladder import climb, ladder_document
     from memdash.store.runs import list_runs, runs_path, save_run
+    from memdash.studies.ladder import climb, ladder_document
 
     gates = [least_accuracy(text, "--fail-under") for text in fail_under or ()]
     if title and not save:
@@ -74,8 +74,9 @@ def command(
 
 def print_run(run: Run, ladder: "Ladder | None" = None) -> None:
     """Prints a run's finding and its tables."""
-    from memdash.report import findings, published, summary, tables
-    from memdash.report.ladder import EXPLANATION, ladder_rows
+    from memdash.report import findings, published, tables
+    from memdash.scoring import summary
+    from memdash.studies.ladder import EXPLANATION, ladder_rows
 
     sentences = (*findings.overall(run), ladder.finding if ladder else "")
     output.print_text("\n".join(filter(None, sentences)) + "\n")
@@ -97,7 +98,7 @@ def print_run(run: Run, ladder: "Ladder | None" = None) -> None:
 
 
 def _overflow(run: Run) -> list[str]:
-    from memdash.bench.parts import build_parts
+    from memdash.replay.parts import build_parts
     from memdash.report import findings
     from memdash.report.overflow import overflows
 
@@ -110,7 +111,7 @@ def _overflow(run: Run) -> list[str]:
 
 def least_accuracy(text: str, flag: str) -> tuple[str | None, float]:
     """Reads a flag such as "evidence=90" into its measure (None if unnamed) and percentage."""
-    from memdash.report.summary import MEASURES
+    from memdash.scoring.summary import MEASURES
 
     measure, _, figure = (part.strip() for part in text.rpartition("="))
     try:
@@ -124,7 +125,7 @@ def least_accuracy(text: str, flag: str) -> tuple[str | None, float]:
 
 
 def _failures(run: Run, measure: str | None, least: float) -> list[str]:
-    from memdash.report.summary import MEASURES, is_ceiling, scored_measures, summarise
+    from memdash.scoring.summary import MEASURES, is_ceiling, scored_measures, summarise
 
     scored = scored_measures(run)
     measure = measure or next(iter(scored), "evidence")

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from memdash.bench.spec import Spec
 from memdash.cli import engine, options, output, settings
+from memdash.replay.spec import Spec
 
 Turns = Annotated[
     list[str] | None,
@@ -25,9 +25,9 @@ def command(
 ) -> None:
     """Measure tokens a question as a conversation grows."""
     from memdash.report import findings
-    from memdash.report.scaling import data as scaling
     from memdash.report.scaling.text import curves, growth_finding
     from memdash.report.style import label
+    from memdash.studies import scaling
 
     sizes = options.whole_numbers(turns, "--turns", "10,50,100") or scaling.ARTICLE_SIZES
     grown = scaling.growth_conversations(sizes, spec.protocol)

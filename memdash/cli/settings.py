@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from contextlib import redirect_stdout
 from typing import Annotated, Any
 
-from memdash.bench.spec import CORRECTIONS, SETTINGS, SINGLES, TYPES, Spec, split_list
 from memdash.cli.flags import Flags, flag
 from memdash.core import MemdashError
 from memdash.memories.registry import DEFAULT_MEMORIES, load_plugins
+from memdash.replay.spec import CORRECTIONS, SETTINGS, SINGLES, TYPES, Spec, split_list
 
 
 def only(*names: str) -> Flags:

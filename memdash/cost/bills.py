@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from memdash.bench.run import Run
 from memdash.cost.cache import CACHING, Requests
 from memdash.cost.charges import charges, shares
 from memdash.cost.pricing import Pricing
 from memdash.cost.senders import BASELINE, RequestLog
 from memdash.cost.tariff import Tariff
 from memdash.memories.registry import memory_kind
+from memdash.scoring.run import Run
 
 GAPS = (10, 60, 600, 3600, 86_400)  # seconds
 _LENGTHS = 6

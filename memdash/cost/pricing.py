@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 from functools import cached_property
 
+from memdash.conversation.model import Scenario
 from memdash.core import MemdashError, Usage
 from memdash.cost.checks import require_range
 from memdash.cost.rules import (
@@ -18,7 +19,6 @@ from memdash.cost.rules import (
     rules_for,
 )
 from memdash.cost.tariff import Rates, Tariff, is_listed, model_tariff
-from memdash.scenario.model import Scenario
 
 DEFAULT_MODEL = "anthropic:claude-sonnet-4-6"
 DEFAULT_VOLUME = 10_000

@@ -6,10 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from memdash.bench.parts import Parts, build_memory, build_parts
-from memdash.bench.request import request_context
-from memdash.bench.run import Spec
-from memdash.bench.workers import check_workers, run_on_workers
+from memdash.conversation.exchanges import Exchange, in_order
+from memdash.conversation.model import Scenario
 from memdash.core import ItemError, Progress, no_progress
 from memdash.cost.pricing import Pricing
 from memdash.cost.senders import BASELINE, Recorder, RequestLog, history_log
@@ -18,8 +16,10 @@ from memdash.cost.upkeep import estimate_upkeep
 from memdash.memories.options import MemoryKind
 from memdash.memories.plugins.guard import explain
 from memdash.memories.registry import is_built_in, memory_kind
-from memdash.scenario.exchanges import Exchange, in_order
-from memdash.scenario.model import Scenario
+from memdash.replay.parts import Parts, build_memory, build_parts
+from memdash.replay.request import request_context
+from memdash.replay.spec import Spec
+from memdash.replay.workers import check_workers, run_on_workers
 
 _STEPS_A_REPORT = 200
 _TURNS_WORTH_SHARING = 8_000

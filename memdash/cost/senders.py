@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from memdash.bench.request import request_lines
+from memdash.conversation.exchanges import Exchange
 from memdash.core import Snippet
 from memdash.cost.as_run import Recorded
 from memdash.cost.cache import Requests
 from memdash.cost.sizes import LineSizes
 from memdash.cost.traffic import Traffic
-from memdash.scenario.exchanges import Exchange
+from memdash.replay.request import request_lines
 from memdash.text import common_length
 
 BASELINE = "history"

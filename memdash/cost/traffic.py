@@ -6,15 +6,15 @@ from zlib import crc32
 
 import numpy as np
 
-from memdash.bench.transcript import Transcript
+from memdash.conversation.bundled import bundled_agent_logs
+from memdash.conversation.exchanges import Exchange, cast_of, exchanges, in_order
+from memdash.conversation.model import Scenario
 from memdash.core import TokenCounter, Turn, Usage
 from memdash.cost.as_run import ModelUsage, Recorded, last_bodies
 from memdash.cost.cache import UNKNOWN, Requests
 from memdash.cost.fit import Fit, fit_prompts
 from memdash.cost.pricing import wrote_for_an_hour
-from memdash.scenario.bundled import bundled_agent_logs
-from memdash.scenario.exchanges import Exchange, cast_of, exchanges, in_order
-from memdash.scenario.model import Scenario
+from memdash.replay.transcript import Transcript
 from memdash.text import estimate_tokens
 
 

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from memdash.bench.parts import Parts, build_memory
-from memdash.bench.run import Spec
+from memdash.conversation.model import Scenario
 from memdash.llm.messages import Reply, Request
 from memdash.llm.roles import Meter
 from memdash.memories.registry import memory_kind
-from memdash.scenario.model import Scenario
+from memdash.replay.parts import Parts, build_memory
+from memdash.replay.spec import Spec
 
 
 def estimate_upkeep(scenario: Scenario, name: str, spec: Spec, parts: Parts) -> np.ndarray:

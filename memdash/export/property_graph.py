@@ -5,9 +5,9 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from memdash.conversation.model import Scenario
+from memdash.conversation.records import encodable
 from memdash.core import Fact
-from memdash.scenario.model import Scenario
-from memdash.scenario.records import encodable
 
 Properties = dict[str, str | int | bool | None]
 

@@ -8,17 +8,17 @@ from datetime import datetime
 from numbers import Real
 from typing import TYPE_CHECKING, Any, Self
 
-from memdash.bench.context import arrange, fit
-from memdash.bench.parts import build_parts, memory_options
+from memdash.conversation.dates import read_time
+from memdash.conversation.model import Scenario
+from memdash.conversation.records import arguments_text
 from memdash.core import EPISODE_FIELDS, Call, Fact, MemdashError, Memory, Turn
 from memdash.library.choice import Choice, chosen_spec
 from memdash.memories.registry import memory_kind
-from memdash.scenario.dates import read_time
-from memdash.scenario.model import Scenario
-from memdash.scenario.records import arguments_text
+from memdash.replay.context import arrange, fit
+from memdash.replay.parts import build_parts, memory_options
 
 if TYPE_CHECKING:
-    from memdash.memories.durable import DurableGraphMemory
+    from memdash.memories.graph.durable import DurableGraphMemory
 
 _DETAILS = ("session", "role", *EPISODE_FIELDS)
 
@@ -61,7 +61,7 @@ class AgentMemory:
         self._last = 0
         self._file: DurableGraphMemory | None = None
         if path is not None:
-            from memdash.memories import durable
+            from memdash.memories.graph import durable
 
             self._file = durable.DurableGraphMemory(os.fsdecode(path), self._options, self._note)
         self._memory: Memory = self._file or self._kind.factory(self._options)

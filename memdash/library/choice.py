@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from memdash.bench.spec import CORRECTIONS, SETTINGS, Spec
 from memdash.core import MemdashError
 from memdash.memories.plugins.kinds import Factory, plugin_kind
 from memdash.memories.registry import load_plugins, register
+from memdash.replay.spec import CORRECTIONS, SETTINGS, Spec
 
 Choice = str | Factory  # a name, a `module:factory` path, or the factory itself
 

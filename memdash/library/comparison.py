@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from memdash import api
-from memdash.bench.run import Run
+from memdash.conversation.model import Scenario
 from memdash.core import MemdashError, Progress, no_progress
 from memdash.cost.pricing import Pricing
 from memdash.library.choice import Choice, chosen_spec
@@ -21,9 +21,9 @@ from memdash.memories.registry import DEFAULT_MEMORIES
 from memdash.report import charts, findings
 from memdash.report.caveats import caveats
 from memdash.report.document import run_document
-from memdash.report.ladder import climb
-from memdash.report.summary import scored_measures, summarise
-from memdash.scenario.model import Scenario
+from memdash.scoring.run import Run
+from memdash.scoring.summary import scored_measures, summarise
+from memdash.studies.ladder import climb
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure

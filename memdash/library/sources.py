@@ -6,10 +6,11 @@ import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from memdash.conversation.bundled import bundled_scenarios
+from memdash.conversation.model import Scenario
+from memdash.conversation.names import with_distinct_names
 from memdash.core import MemdashError
-from memdash.scenario.bundled import bundled_scenarios
-from memdash.scenario.load import load_bytes, load_path, with_distinct_names
-from memdash.scenario.model import Scenario
+from memdash.importers.load import load_bytes, load_path
 
 Source = str | os.PathLike[str] | Mapping[str, Any] | Sequence[Any]
 

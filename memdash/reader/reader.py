@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from memdash.conversation.model import Answer
 from memdash.core import Embedder
 from memdash.reader.match import Match
 from memdash.reader.model import Signals, Weights, load_weights, weigh
@@ -10,7 +11,6 @@ from memdash.reader.options import Option
 from memdash.reader.passage import Library, Passage
 from memdash.reader.sets import may_join, membership_signals
 from memdash.reader.support import Candidate, find_candidates
-from memdash.scenario.model import Answer
 
 
 class Reading(NamedTuple):

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from math import ceil, log2
 
+from memdash.conversation.model import Scenario
 from memdash.memories.options import DEFAULT_BUDGET
-from memdash.scenario.model import Scenario
 from memdash.text import estimate_from
 
 _LONG_TURNS_HELD = 2

@@ -1,12 +1,12 @@
 """What a reader must know before trusting a run's figures."""
 
-from memdash.bench.evidence import Evidence
-from memdash.bench.run import Outcome, Run
 from memdash.english.counts import counted
 from memdash.memories.options import DEFAULT_BUDGET
 from memdash.report.budget import suitable_budget
 from memdash.report.style import label, shorten
-from memdash.report.summary import (
+from memdash.scoring.evidence import Evidence
+from memdash.scoring.run import Outcome, Run
+from memdash.scoring.summary import (
     by_question,
     is_ceiling,
     is_reference,

@@ -7,14 +7,14 @@ from functools import cached_property
 from statistics import fmean
 from typing import Any
 
-from memdash.bench.run import Outcome, Run
-from memdash.bench.statistics import Comparison, compare
 from memdash.core import MemdashError
 from memdash.english.counts import counted
 from memdash.report.findings import Finding, p_value, verdict
 from memdash.report.style import label, shorten
-from memdash.report.summary import MEASURES, by_memory, rate, result
 from memdash.report.tables import Row, answer_text, result_text
+from memdash.scoring.run import Outcome, Run
+from memdash.scoring.statistics import Comparison, compare
+from memdash.scoring.summary import MEASURES, by_memory, rate, result
 
 BETTER, WORSE, DIFFERENT, SAME = "better", "worse", "different", "same"
 _ORDER = (WORSE, BETTER, DIFFERENT, SAME)

@@ -6,18 +6,19 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from memdash.bench.run import Outcome, Run, Spec
-from memdash.bench.statistics import Rate
+from memdash.questions.hindsight import REPLY_VALUE, TOOL_ARGUMENT
+from memdash.replay.spec import Spec
 from memdash.report.style import colour, label, safe, shorten, styled, symbol
-from memdash.report.summary import (
+from memdash.report.tables import CAUSE_LABELS, CAUSE_MEANINGS, interval_text, result_text
+from memdash.scoring.run import Outcome, Run
+from memdash.scoring.statistics import Rate
+from memdash.scoring.summary import (
     MEASURES,
     TYPE_MEANINGS,
     rates_by_type,
     scored_measures,
     summarise,
 )
-from memdash.report.tables import CAUSE_LABELS, CAUSE_MEANINGS, interval_text, result_text
-from memdash.scenario.hindsight import REPLY_VALUE, TOOL_ARGUMENT
 
 FEW_MEMORIES = 4  # up to this many, a chart fits half of the page
 _MOST_BARS = 30  # more than this in a row have no room for their values

@@ -6,11 +6,11 @@ from itertools import pairwise
 
 import plotly.graph_objects as go
 
-from memdash.bench.run import Outcome, Run
-from memdash.bench.statistics import Rate
 from memdash.report.charts import rate_hover, share_axis, whiskers
 from memdash.report.style import colour, label, safe, styled, symbol
-from memdash.report.summary import ranking, rate
+from memdash.scoring.run import Outcome, Run
+from memdash.scoring.statistics import Rate
+from memdash.scoring.summary import ranking, rate
 
 _NEAREST = 250  # tokens; the upper edge of the first band
 _MOST_BANDS = 6

@@ -3,11 +3,11 @@
 from dataclasses import asdict
 from typing import Any
 
-from memdash.bench.run import Run
-from memdash.bench.statistics import Rate
-from memdash.bench.transcript import FirstLines
+from memdash.replay.transcript import FirstLines
 from memdash.report import findings
-from memdash.report.summary import is_ceiling, paired, ranking, scored_measures, summarise
+from memdash.scoring.run import Run
+from memdash.scoring.statistics import Rate
+from memdash.scoring.summary import is_ceiling, paired, ranking, scored_measures, summarise
 
 _OUTCOME_FIELDS = (
     *("scenario", "memory", "turn", "question", "query_type", "context", "tokens", "latency_ms"),

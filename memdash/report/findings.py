@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from memdash.bench.run import Run, Spec
-from memdash.bench.statistics import Comparison
+from memdash.conversation.bundled import bundled_agent_logs, bundled_scenarios
 from memdash.english.counts import counted
+from memdash.questions.suggest import without_probes
+from memdash.replay.spec import Spec
 from memdash.report.overflow import Overflow
 from memdash.report.style import label, shorten
-from memdash.report.summary import (
+from memdash.scoring.run import Run
+from memdash.scoring.statistics import Comparison
+from memdash.scoring.summary import (
     Summary,
     by_question,
     deciding,
@@ -19,8 +22,6 @@ from memdash.report.summary import (
     scored_measures,
     summarise,
 )
-from memdash.scenario.bundled import bundled_agent_logs, bundled_scenarios
-from memdash.scenario.suggest import without_probes
 
 NECESSARY_NOT_SUFFICIENT = (
     "A hindsight test passes when the context holds the earlier values that the agent used next. "

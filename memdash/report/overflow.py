@@ -4,9 +4,9 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from memdash.bench.context import arrange
+from memdash.conversation.model import Scenario
 from memdash.core import Snippet, TokenCounter
-from memdash.scenario.model import Scenario
+from memdash.replay.context import arrange
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,11 +5,11 @@ Figures from Emmimal's context-graph benchmark (github.com/Emmimal/context-graph
 
 from dataclasses import replace
 
-from memdash.bench.run import Run
-from memdash.bench.statistics import Rate
 from memdash.report.style import label
-from memdash.report.summary import rates_by_type, summarise
 from memdash.report.tables import Row
+from memdash.scoring.run import Run
+from memdash.scoring.statistics import Rate
+from memdash.scoring.summary import rates_by_type, summarise
 
 SOURCE = "Emmimal's context-graph benchmark (github.com/Emmimal/context-graph-benchmark)"
 _TYPES = {"direct": 6, "distant": 7, "join": 5}

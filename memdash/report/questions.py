@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 
-from memdash.bench.run import Outcome, Run, Spec
+from memdash.conversation.model import Query
+from memdash.replay.spec import Spec
 from memdash.report.style import label
-from memdash.report.summary import (
+from memdash.report.tables import Row, answer_text, result_text, without_empty_columns
+from memdash.scoring.run import Outcome, Run
+from memdash.scoring.summary import (
     TYPE_MEANINGS,
     by_question,
 )
-from memdash.report.tables import Row, answer_text, result_text, without_empty_columns
-from memdash.scenario.model import Query
 from memdash.text import fold
 
 

@@ -7,8 +7,8 @@ import zlib
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from memdash.bench.run import Spec
 from memdash.memories.registry import memory_kinds
+from memdash.replay.spec import Spec
 from memdash.text import sentences, terms
 
 if TYPE_CHECKING:

@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 from typing import Any
 
-from memdash.bench.run import Outcome, Run
-from memdash.bench.statistics import Rate
+from memdash.conversation.model import Answer
 from memdash.report.findings import milliseconds, p_value, verdict
 from memdash.report.style import label
-from memdash.report.summary import (
+from memdash.scoring.run import Outcome, Run
+from memdash.scoring.statistics import Rate
+from memdash.scoring.summary import (
     MEASURES,
     TYPE_MEANINGS,
     is_ceiling,
@@ -18,7 +19,6 @@ from memdash.report.summary import (
     scored_measures,
     summarise,
 )
-from memdash.scenario.model import Answer
 
 Row = dict[str, Any]
 

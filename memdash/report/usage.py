@@ -1,9 +1,10 @@
 """What a language model did in a run: tokens to write memory beside tokens to read it."""
 
-from memdash.bench.run import Run, Spec
 from memdash.memories.registry import is_built_in, memory_kind
+from memdash.replay.spec import Spec
 from memdash.report.style import label
-from memdash.report.summary import summarise
+from memdash.scoring.run import Run
+from memdash.scoring.summary import summarise
 
 EXPLANATION = (
     "Write is extraction, summaries and reflection; read is answering. Cached replies count, since "

@@ -6,7 +6,7 @@ This is the only way from a path on the server to a page.
 import secrets
 from dataclasses import dataclass, field
 
-from memdash.scenario.receipt import Imported
+from memdash.conversation.receipt import Imported
 
 INVITATION_PARAMETER = "invitation"
 

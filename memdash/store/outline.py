@@ -10,8 +10,8 @@ from dataclasses import dataclass, fields, replace
 from itertools import count
 from typing import Any, TypeVar
 
+from memdash.conversation.model import FactLabel, Query, Scenario
 from memdash.core import Turn
-from memdash.scenario.model import FactLabel, Query, Scenario
 
 Member = TypeVar("Member", bound=Hashable)
 

@@ -12,10 +12,11 @@ from dataclasses import asdict, fields
 from datetime import datetime
 from typing import Any
 
-from memdash.bench.run import Ingest, Outcome, Run, Spec
-from memdash.bench.transcript import FirstLines
+from memdash.conversation.model import FactLabel, Query, Scenario
 from memdash.core import Call, MemdashError, Turn, Usage
-from memdash.scenario.model import FactLabel, Query, Scenario
+from memdash.replay.spec import Spec
+from memdash.replay.transcript import FirstLines
+from memdash.scoring.run import Ingest, Outcome, Run
 from memdash.text import common_length
 
 Record = dict[str, Any]

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from memdash.bench.run import Run
 from memdash.core import MemdashError
 from memdash.database import Database, Schema
 from memdash.english.counts import counted
 from memdash.paths import data_folder
+from memdash.scoring.run import Run
 from memdash.store.run_format import NewerFormatError, decode, encode
 from memdash.version import memdash_version
 

@@ -15,9 +15,9 @@ from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
+from memdash.conversation.model import Scenario
+from memdash.conversation.receipt import quoted
 from memdash.core import MemdashError, Turn
-from memdash.scenario.model import Scenario
-from memdash.scenario.receipt import quoted
 from memdash.store.outline import Outline, assembled, merged, merged_members, outline_of
 from memdash.store.records import from_json, to_json
 from memdash.store.workspace_file import Changes, Item, Rows, Step, open_workspaces, rows_of

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
+from memdash.conversation.receipt import quoted
 from memdash.memories.registry import memory_kinds
-from memdash.scenario.receipt import quoted
 from memdash.store import runs
 from memdash.store.handover import handed_to
 from memdash.store.workspace_file import RETENTION_DAYS

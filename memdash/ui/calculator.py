@@ -5,13 +5,13 @@ from contextlib import suppress
 
 import streamlit as st
 
+from memdash.conversation.model import Scenario
 from memdash.core import MemdashError
 from memdash.cost.formula import Chat
 from memdash.cost.requests import context_sizes
 from memdash.cost.traffic import Traffic
 from memdash.report.cost.charts import chat_requests, chat_so_far
 from memdash.report.cost.text import chat_detail, chat_finding
-from memdash.scenario.model import Scenario
 from memdash.ui import state, widgets
 from memdash.ui.pricing import billed_spec, current_pricing, request_logs
 from memdash.ui.typed_numbers import parse_decimal

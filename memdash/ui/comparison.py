@@ -6,13 +6,14 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from memdash import head_start
-from memdash.bench.run import Run, Spec
+from memdash.conversation.model import Scenario
 from memdash.core import Progress
-from memdash.scenario.model import Scenario
+from memdash.replay.spec import Spec
+from memdash.scoring.run import Run
 from memdash.ui.cache import Result, cached
 
 if TYPE_CHECKING:
-    from memdash.report.ladder import Ladder
+    from memdash.studies.ladder import Ladder
 
 
 def in_steps(scenarios: Sequence[Scenario], spec: Spec) -> tuple[Run, Callable[[], Run]]:
@@ -47,7 +48,7 @@ def step(
 
 
 def ladder_of(run: Run) -> Ladder | None:
-    from memdash.report.ladder import climb
+    from memdash.studies.ladder import climb
 
     doing = "Switching the graph's parts off"
     return step("ladder", run.scenarios, run.spec, lambda report: climb(run, report), doing)

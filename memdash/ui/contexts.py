@@ -7,8 +7,11 @@ from pathlib import Path
 
 import streamlit as st
 
-from memdash.bench.run import Outcome, Spec
+from memdash.conversation.model import Query, Scenario
+from memdash.conversation.needs import places
 from memdash.english.counts import counted
+from memdash.questions.hindsight import TOOL_ARGUMENT
+from memdash.replay.spec import Spec
 from memdash.report.tables import (
     EVIDENCE_ONLY,
     NOT_SCORED,
@@ -17,9 +20,7 @@ from memdash.report.tables import (
     share_text,
     values_text,
 )
-from memdash.scenario.hindsight import TOOL_ARGUMENT
-from memdash.scenario.model import Query, Scenario
-from memdash.scenario.needs import places
+from memdash.scoring.run import Outcome
 from memdash.ui.widgets import card_grid, memory_heading
 
 # A longer context folds away all but its marked lines and its end, to keep the evidence in view.

@@ -5,11 +5,11 @@ from pathlib import PurePath
 
 import streamlit as st
 
+from memdash.conversation.join import started
+from memdash.conversation.model import Scenario
+from memdash.conversation.receipt import quoted
 from memdash.core import MemdashError
 from memdash.english.counts import counted
-from memdash.scenario.join import started
-from memdash.scenario.model import Scenario
-from memdash.scenario.receipt import quoted
 from memdash.ui import imports, state, transcript, widgets
 
 

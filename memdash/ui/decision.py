@@ -11,13 +11,13 @@ from typing import Any, TypeVar
 
 from cachetools import LRUCache
 
-from memdash.bench.tasks import with_tests
+from memdash.conversation.model import Scenario
 from memdash.core import Progress
 from memdash.cost.pricing import Pricing
-from memdash.report.decision.plan import Plan
-from memdash.report.decision.points import Point, points_of
-from memdash.report.decision.sweep import Sweep, jobs_for, try_all
-from memdash.scenario.model import Scenario
+from memdash.decision.plan import Plan
+from memdash.decision.points import Point, points_of
+from memdash.decision.sweep import Sweep, jobs_for, try_all
+from memdash.scoring.tasks import with_tests
 from memdash.ui.widgets import progress
 
 Result = TypeVar("Result")

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from memdash.conversation.model import Scenario
 from memdash.cost.pricing import Pricing
+from memdash.decision.rule import DEFAULT_ACCURACY, Constraints, Decision
 from memdash.report.decision import words
 from memdash.report.decision.adoption import adoption
 from memdash.report.decision.chart import accuracy_against_cost
 from memdash.report.decision.flips import flips
 from memdash.report.decision.losses import Loss, losses_of
-from memdash.report.decision.rule import DEFAULT_ACCURACY, Constraints, Decision
-from memdash.report.summary import MEASURES
-from memdash.scenario.model import Scenario
+from memdash.scoring.summary import MEASURES
 from memdash.ui import state, widgets
 
 _MIN_ACCURACY = state.Kept("min_accuracy", float, float(DEFAULT_ACCURACY), with_run=True)

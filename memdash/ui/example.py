@@ -7,12 +7,12 @@ from pathlib import Path
 
 import streamlit as st
 
-from memdash.bench.run import Outcome, Run
 from memdash.english.counts import counted
 from memdash.memories.registry import memory_kinds
 from memdash.report.overview.example import Example, example, examples
 from memdash.report.style import colour, shorten
-from memdash.report.summary import TYPE_MEANINGS
+from memdash.scoring.run import Outcome, Run
+from memdash.scoring.summary import TYPE_MEANINGS
 from memdash.ui import widgets
 
 STYLE = Path(__file__).with_suffix(".css")

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from memdash.scenario.generator import Settings, generate
-from memdash.scenario.generator.settings import FEWEST_TURNS, MOST_HOPS
-from memdash.scenario.limits import MAX_TURNS
-from memdash.scenario.model import Scenario
-from memdash.scenario.write import to_json
+from memdash.conversation.limits import MAX_TURNS
+from memdash.conversation.model import Scenario
+from memdash.conversation.write import to_json
+from memdash.questions.generator import Settings, generate
+from memdash.questions.generator.settings import FEWEST_TURNS, MOST_HOPS
 from memdash.ui import state, widgets
 from memdash.ui.fresh_download import fresh_download
 

@@ -4,9 +4,9 @@ import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from memdash.scenario.join import joined
-from memdash.scenario.model import Scenario
-from memdash.scenario.receipt import Imported, Receipt
+from memdash.conversation.join import joined
+from memdash.conversation.model import Scenario
+from memdash.conversation.receipt import Imported, Receipt
 from memdash.ui import state
 
 # With more in one import, the visitor picks or joins. An agent's sessions are each a test case.

@@ -10,7 +10,7 @@ from typing import Any
 
 import streamlit as st
 
-from memdash.scenario.bundled import bundled_agent_logs, bundled_scenarios
+from memdash.conversation.bundled import bundled_agent_logs, bundled_scenarios
 from memdash.ui import cookies
 
 COLLECTIONS = {

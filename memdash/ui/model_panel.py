@@ -14,15 +14,16 @@ from typing import TYPE_CHECKING
 import streamlit as st
 from cachetools import FIFOCache
 
-from memdash.bench.run import MODEL_ROLES, Run, Spec
+from memdash.conversation.model import Scenario
 from memdash.core import MemdashError
 from memdash.llm.endpoint import Endpoint, configured_endpoint
+from memdash.replay.spec import MODEL_ROLES, Spec
 from memdash.report.usage import EXPLANATION, idle_roles_note, usage_rows
-from memdash.scenario.model import Scenario
+from memdash.scoring.run import Run
 from memdash.ui.widgets import escape, finding, progress, section, table
 
 if TYPE_CHECKING:
-    from memdash.bench.model_run import Estimate
+    from memdash.scoring.model_run import Estimate
 
 _ROLES = {
     "reader": "Answers every question in its own words, which adds token F1.",

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import streamlit as st
 
+from memdash.conversation.receipt import Imported, quoted, spoken_turns
+from memdash.conversation.speakers import with_speakers
 from memdash.core import MemdashError
 from memdash.english.counts import counted
-from memdash.scenario.load import load_bytes
-from memdash.scenario.receipt import Imported, quoted, spoken_turns
-from memdash.scenario.speakers import with_speakers
+from memdash.importers.load import load_bytes
 from memdash.ui import receipts, state, transcript, widgets
 
 _EXAMPLE = "Ines: The launch venue is now Mill House.\nKarl: Mill House seats 140 guests."

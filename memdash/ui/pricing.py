@@ -7,15 +7,16 @@ from typing import Any
 
 import streamlit as st
 
-from memdash.bench.parts import build_parts
-from memdash.bench.run import Run, Spec
+from memdash.conversation.exchanges import repeated, speakers
+from memdash.conversation.model import Scenario
 from memdash.core import Progress
 from memdash.cost.pricing import DEFAULT_MODEL, DEFAULT_VOLUME, Pricing
 from memdash.cost.requests import replay_requests
 from memdash.cost.senders import RequestLog
 from memdash.cost.tariff import model_names
-from memdash.scenario.exchanges import repeated, speakers
-from memdash.scenario.model import Scenario
+from memdash.replay.parts import build_parts
+from memdash.replay.spec import Spec
+from memdash.scoring.run import Run
 from memdash.ui import comparison, state
 from memdash.ui.typed_numbers import parse_decimal
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import streamlit as st
 
+from memdash.conversation.model import Scenario
+from memdash.conversation.receipt import Imported, Receipt, quoted
 from memdash.english.counts import counted
-from memdash.scenario.model import Scenario
-from memdash.scenario.receipt import Imported, Receipt, quoted
 from memdash.ui import imports, state, widgets
 
 _WARNINGS_IN_VIEW = 3

@@ -8,8 +8,8 @@ from typing import Any
 
 import streamlit as st
 
-from memdash.bench.spec import SINGLES, TYPES, Spec
 from memdash.core import MemdashError
+from memdash.replay.spec import SINGLES, TYPES, Spec
 from memdash.ui import state
 
 _OPERATORS_TOKENIZER = "The one in MEMDASH_TOKENIZER"

@@ -6,13 +6,13 @@ from typing import Any
 
 import streamlit as st
 
-from memdash.bench.spec import Spec
+from memdash.conversation.bundled import bundled_scenarios
+from memdash.conversation.model import Scenario
 from memdash.core import missing_extra
 from memdash.memories.options import DEFAULT_BUDGET
 from memdash.memories.registry import DEFAULT_MEMORIES, memory_kinds
+from memdash.replay.spec import Spec
 from memdash.report.style import label
-from memdash.scenario.bundled import bundled_scenarios
-from memdash.scenario.model import Scenario
 from memdash.ui import given, links, model_panel, settings, state, workspace_panel
 from memdash.ui.cache import cached
 from memdash.ui.tab import OpenedRun, Tab, current_tab

@@ -12,11 +12,11 @@ from itertools import count
 
 import streamlit as st
 
-from memdash.bench.run import Run
-from memdash.bench.spec import Spec
+from memdash.conversation.bundled import bundled_agent_logs, bundled_scenarios
+from memdash.conversation.model import Scenario
 from memdash.memories.registry import is_built_in
-from memdash.scenario.bundled import bundled_agent_logs, bundled_scenarios
-from memdash.scenario.model import Scenario
+from memdash.replay.spec import Spec
+from memdash.scoring.run import Run
 from memdash.store import runs
 from memdash.store.workspace_file import Step
 from memdash.ui import comparison, model_panel

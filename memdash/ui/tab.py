@@ -7,11 +7,11 @@ from typing import Any
 
 import streamlit as st
 
-from memdash.bench.run import Run
-from memdash.bench.spec import Spec
+from memdash.conversation.model import Scenario
 from memdash.core import MemdashError
 from memdash.memories.options import DEFAULT_BUDGET
-from memdash.scenario.model import Scenario
+from memdash.replay.spec import Spec
+from memdash.scoring.run import Run
 from memdash.store.runs import SavedRun
 from memdash.store.workspace import Transaction, Workspace
 from memdash.store.workspace_file import Step, workspaces_path

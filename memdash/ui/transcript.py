@@ -5,10 +5,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from memdash.conversation.edit import as_written
+from memdash.conversation.model import Query, Scenario
+from memdash.conversation.write import to_json
 from memdash.core import Call, Turn
-from memdash.scenario.edit import as_written
-from memdash.scenario.model import Query, Scenario
-from memdash.scenario.write import to_json
 from memdash.ui import widgets
 from memdash.ui.fresh_download import fresh_download
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import streamlit as st
 
+from memdash.conversation.model import Scenario
+from memdash.conversation.receipt import quoted
+from memdash.conversation.templates import TEMPLATES
 from memdash.core import MemdashError
-from memdash.scenario.load import load_files
-from memdash.scenario.model import Scenario
-from memdash.scenario.receipt import quoted
-from memdash.scenario.templates import TEMPLATES
+from memdash.importers.load import load_files
 from memdash.ui import imports, paste, receipts, state, widgets
 from memdash.ui.fresh_download import fresh_download
 

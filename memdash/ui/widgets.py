@@ -11,12 +11,13 @@ from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
-from memdash.bench.run import Run, Spec
+from memdash.conversation.model import Scenario
+from memdash.conversation.safe_csv import to_csv
 from memdash.core import Progress
+from memdash.replay.spec import Spec
 from memdash.report.caveats import failures, provenance
 from memdash.report.style import colour, label
-from memdash.scenario.model import Scenario
-from memdash.scenario.safe_csv import to_csv
+from memdash.scoring.run import Run
 from memdash.ui import links
 from memdash.ui.fresh_download import fresh_download
 

@@ -3,7 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-EXPORT = Path(__file__).parents[1] / "scenario" / "exports" / "chatgpt_export_split.zip"
+EXPORT = Path(__file__).parents[1] / "importers" / "exports" / "chatgpt_export_split.zip"
 
 
 def memdash(*arguments):

@@ -6,18 +6,18 @@ from pathlib import Path
 import pytest
 
 from memdash import api
-from memdash.bench.run import Spec
+from memdash.conversation.model import Scenario
 from memdash.core import MemdashError, Snippet, Turn
 from memdash.cost.bills import bill_of
 from memdash.cost.pricing import Pricing
 from memdash.cost.senders import Recorder
 from memdash.cost.traffic import Traffic
+from memdash.importers.load import load_path
+from memdash.replay.spec import Spec
 from memdash.report.cost.text import bill_warnings
-from memdash.scenario.load import load_path
-from memdash.scenario.model import Scenario
 
 HAIKU_CHAT = Path(__file__).parent / "logs" / "haiku_minimum.json"
-TOOL_USE = Path(__file__).parents[1] / "scenario" / "exports" / "tools_openai.json"
+TOOL_USE = Path(__file__).parents[1] / "importers" / "exports" / "tools_openai.json"
 HISTORY = Spec(("history",))
 
 

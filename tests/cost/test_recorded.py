@@ -9,8 +9,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memdash.bench.parts import Parts
-from memdash.bench.run import Spec
+from memdash.conversation.bundled import bundled_agent_logs
+from memdash.conversation.exchanges import repeated
+from memdash.conversation.model import Scenario
 from memdash.core import Turn, Usage
 from memdash.cost.bills import bill_of
 from memdash.cost.fit import fit_prompts
@@ -20,12 +21,11 @@ from memdash.cost.recorded import reconcile
 from memdash.cost.requests import replay_requests
 from memdash.cost.senders import history_log
 from memdash.cost.traffic import Traffic
+from memdash.replay.parts import Parts
+from memdash.replay.spec import Spec
 from memdash.report.cost.recorded import recorded_finding, recorded_warnings, unlisted_warnings
-from memdash.scenario.bundled import bundled_agent_logs
-from memdash.scenario.exchanges import repeated
-from memdash.scenario.model import Scenario
 
-LOGS = Path(__file__).parents[1] / "scenario" / "exports"
+LOGS = Path(__file__).parents[1] / "importers" / "exports"
 SONNET, HAIKU = "claude-sonnet-4-6", "claude-haiku-4-5"
 
 

@@ -9,18 +9,19 @@ import numpy as np
 import pytest
 
 from memdash import api
-from memdash.bench import parts as parts_module
-from memdash.bench.parts import Parts
-from memdash.bench.run import Ingest, Run, Spec
+from memdash.conversation.bundled import bundled_scenarios
+from memdash.conversation.exchanges import cast_of, exchanges, find_agents, repeated
+from memdash.conversation.model import Query, Scenario
 from memdash.core import Call, MemdashError, Turn
 from memdash.cost.bills import price_requests, ranking, winners
 from memdash.cost.pricing import Pricing
 from memdash.cost.requests import replay_requests
 from memdash.memories.history import HistoryMemory
 from memdash.memories.registry import memory_kind, memory_kinds
-from memdash.scenario.bundled import bundled_scenarios
-from memdash.scenario.exchanges import cast_of, exchanges, find_agents, repeated
-from memdash.scenario.model import Query, Scenario
+from memdash.replay import parts as parts_module
+from memdash.replay.parts import Parts
+from memdash.replay.spec import Spec
+from memdash.scoring.run import Ingest, Run
 
 START = datetime(2026, 3, 2, 9)
 THREE_DOLLARS = Pricing(input_price=3)

@@ -6,10 +6,10 @@ from importlib.util import find_spec
 
 import pytest
 
+from memdash.conversation.model import Scenario
 from memdash.core import Fact, Turn
 from memdash.export.neo4j import Server
 from memdash.export.property_graph import property_graph
-from memdash.scenario.model import Scenario
 
 PASSWORD = "only-for-this-test"
 

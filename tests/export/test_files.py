@@ -4,11 +4,11 @@ import networkx as nx
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from memdash.conversation.model import Scenario
 from memdash.core import Fact, Turn
 from memdash.export.cypher import statements, to_cypher
 from memdash.export.graphml import to_graphml
 from memdash.export.property_graph import property_graph
-from memdash.scenario.model import Scenario
 
 STRING = re.compile(r"'(?:[^'\\\n]|\\.)*'")
 awkward_text = st.lists(

@@ -9,9 +9,9 @@ import pytest
 
 from memdash import AgentMemory, MemdashError
 from memdash.api import ask
-from memdash.bench.spec import Spec
+from memdash.conversation.model import Scenario
 from memdash.core import Turn
-from memdash.scenario.model import Scenario
+from memdash.replay.spec import Spec
 
 
 @pytest.fixture(params=["in memory", "on disk"])

@@ -9,8 +9,8 @@ import pytest
 
 import memdash
 from memdash import AgentMemory, MemdashError
+from memdash.importers.load import load_path
 from memdash.memories.registry import is_built_in, memory_kinds
-from memdash.scenario.load import load_path
 
 ROOT = Path(__file__).parents[2]
 FILE = ROOT / "scenarios" / "db_outage.json"

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from memdash.scenario.load import parse_scenario
+from memdash.conversation.parse import parse_scenario
 from tests.llm.fake import serve_fake
 
 

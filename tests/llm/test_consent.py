@@ -9,8 +9,8 @@ import sys
 import pytest
 
 import memdash
-from memdash.bench.run import MODEL_ROLES
 from memdash.paths import app_folder
+from memdash.replay.spec import MODEL_ROLES
 from tests.browser import serve, settle, visit
 from tests.llm.fake import KEY, completion, failure, role_of, sensible
 

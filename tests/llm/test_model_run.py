@@ -8,10 +8,10 @@ from dataclasses import replace
 import pytest
 
 from memdash import api
-from memdash.bench.run import MODEL_ROLES, Spec
+from memdash.conversation.bundled import bundled_scenarios
+from memdash.conversation.parse import parse_scenario
 from memdash.core import MemdashError
-from memdash.scenario.bundled import bundled_scenarios
-from memdash.scenario.load import parse_scenario
+from memdash.replay.spec import MODEL_ROLES, Spec
 from tests.llm.fake import (
     INPUT_TOKENS,
     KEY,

@@ -10,11 +10,11 @@ from urllib.request import ProxyHandler, build_opener
 import pytest
 
 from memdash import api
-from memdash.bench.run import Spec
 from memdash.core import ItemError, MemdashError, Turn
 from memdash.llm.endpoint import Endpoint
 from memdash.llm.model import LiveModel
 from memdash.llm.roles import Meter, ModelExtractor, ModelReflector, ModelSummariser
+from memdash.replay.spec import Spec
 
 TURN = Turn(1, "Ana", "Billing is owned by Team Sedge.")
 

@@ -6,11 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import memdash
-from memdash.bench.context import fit
 from memdash.core import MemdashError, Turn
 from memdash.memories.clearing import PLACEHOLDER
 from memdash.memories.options import MemoryOptions
 from memdash.memories.registry import load_plugins, memory_kind
+from memdash.replay.context import fit
 from memdash.text import estimate_tokens
 
 

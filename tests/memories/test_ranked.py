@@ -6,10 +6,10 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from memdash.bench.context import fit
 from memdash.core import Call, Turn
 from memdash.memories.options import MemoryOptions
 from memdash.memories.registry import memory_kind
+from memdash.replay.context import fit
 from memdash.retrieval.passages import passages
 from tests.retrieval.test_passages import noise, prose
 

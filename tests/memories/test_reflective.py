@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memdash.bench.context import fit
 from memdash.core import ItemError, Lesson, Reflection, Turn
 from memdash.memories.options import MemoryOptions
 from memdash.memories.reflective import ReflectiveMemory
 from memdash.memories.reflective.memory import REFLECT_EVERY
 from memdash.memories.reflective.outcomes import Result, judge
 from memdash.memories.registry import memory_kind
+from memdash.replay.context import fit
 
 
 class Log:

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memdash.bench.context import fit
 from memdash.core import ItemError, Turn
 from memdash.memories.compaction import CompactionMemory
 from memdash.memories.options import MemoryOptions
 from memdash.memories.window import WindowMemory
+from memdash.replay.context import fit
 
 DECISION = "We decided to host Quillfish on Postgres."
 CHATTER = ["Sounds good to me.", "Give me a minute.", "Right, carry on.", "Thanks for that."]

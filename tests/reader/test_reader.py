@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.datasets import bundled
-from memdash.bench.grading import answer_options
 from memdash.reader import RuleReader
+from memdash.scoring.grading import answer_options
 
 OPTIONS = tuple(
     """Quillfish, Larkspur, Team Sedge, Team Rush, Ada Voss, Bo Lind, MySQL, Postgres, MongoDB,

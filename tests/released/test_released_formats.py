@@ -8,10 +8,10 @@ from datetime import datetime
 from pathlib import Path
 from zlib import decompress
 
-from memdash.bench.run import Spec
 from memdash.core import Turn
-from memdash.memories.durable import DurableGraphMemory
-from memdash.scenario.load import load_path
+from memdash.importers.load import load_path
+from memdash.memories.graph.durable import DurableGraphMemory
+from memdash.replay.spec import Spec
 from memdash.store.run_format import encode
 from memdash.store.runs import list_runs, load_run, runs_path
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from memdash.core import Call, Usage
-from memdash.scenario.load import load_path
+from memdash.importers.load import load_path
 
 
 def test_a_scenario_file_of_format_2():

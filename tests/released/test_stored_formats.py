@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from memdash.core import MemdashError, Turn
-from memdash.memories.durable import DurableGraphMemory
-from memdash.scenario.load import load_path
+from memdash.importers.load import load_path
+from memdash.memories.graph.durable import DurableGraphMemory
 from memdash.store.runs import list_runs, load_run, runs_path, save_run
 
 HERE = Path(__file__).parent

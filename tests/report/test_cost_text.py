@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from memdash.bench.run import Spec
 from memdash.cost.bills import Bill
+from memdash.replay.spec import Spec
 from memdash.report.cost.text import bill_finding, dollars
 
 

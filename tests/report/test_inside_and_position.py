@@ -1,12 +1,13 @@
 import json
 
 from memdash.api import memory_at
-from memdash.bench.run import Run, Spec
+from memdash.conversation.model import Scenario
 from memdash.core import Turn
 from memdash.memories.inside import HELD, REVISED
+from memdash.replay.spec import Spec
 from memdash.report.inside.views import look_inside
 from memdash.report.position import depths as position
-from memdash.scenario.model import Scenario
+from memdash.scoring.run import Run
 from tests.browser import navigate, settle, visit
 from tests.runs import outcome as made
 

@@ -3,15 +3,16 @@ from dataclasses import replace
 
 import pytest
 
-from memdash.bench.run import Ingest, Spec
-from memdash.bench.statistics import Rate
 from memdash.memories.registry import is_built_in, memory_kinds
+from memdash.replay.spec import Spec
 from memdash.report import charts, findings, published, tables
 from memdash.report.caveats import caveats
 from memdash.report.document import run_document
 from memdash.report.questions import outcome_rows
 from memdash.report.style import colour, excerpt, label
-from memdash.report.summary import ranking, rates_by_type, summarise
+from memdash.scoring.run import Ingest
+from memdash.scoring.statistics import Rate
+from memdash.scoring.summary import ranking, rates_by_type, summarise
 from tests.runs import outcome, results, run_of
 
 HISTORY = results("history", "+" * 10, 2000)

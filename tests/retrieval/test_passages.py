@@ -4,8 +4,8 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from memdash.bench.context import arrange, fit
 from memdash.core import Call, Snippet, Turn
+from memdash.replay.context import arrange, fit
 from memdash.retrieval.passages import LONGEST_WHOLE, passages, split
 from memdash.text import estimate_tokens
 

@@ -10,12 +10,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from memdash.api import run_benchmark
-from memdash.bench.run import Run, Spec
+from memdash.conversation.bundled import bundled_scenarios
+from memdash.conversation.model import Scenario
 from memdash.core import MemdashError, Turn
 from memdash.paths import app_folder
+from memdash.replay.spec import Spec
 from memdash.report.changes import changes_between
-from memdash.scenario.bundled import bundled_scenarios
-from memdash.scenario.model import Scenario
+from memdash.scoring.run import Run
 from memdash.store.run_format import decode, encode
 from memdash.store.runs import delete_runs, list_runs, load_run, runs_path, save_run
 from tests.runs import outcome, results, run_of

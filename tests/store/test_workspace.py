@@ -11,10 +11,10 @@ from datetime import date, datetime
 
 import pytest
 
+from memdash.conversation.bundled import bundled_scenarios
+from memdash.conversation.edit import Question, as_written, edited
+from memdash.conversation.model import Scenario
 from memdash.core import Call, MemdashError, Turn, Usage
-from memdash.scenario.bundled import bundled_scenarios
-from memdash.scenario.edit import Question, as_written, edited
-from memdash.scenario.model import Scenario
 from memdash.store.outline import assembled, outline_of
 from memdash.store.workspace import Workspace
 from memdash.store.workspace_file import workspaces_path

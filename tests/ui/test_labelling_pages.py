@@ -2,7 +2,7 @@ import csv
 import io
 from urllib.parse import parse_qs, urlsplit
 
-from memdash.scenario.write import to_document
+from memdash.conversation.write import to_document
 from tests.browser import finding, navigate, settle, upload, visit
 from tests.logs import order_desk
 from tests.ui.visitor import bring, own

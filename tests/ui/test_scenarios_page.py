@@ -4,11 +4,11 @@ dialog or exception."""
 import json
 from pathlib import Path
 
-from memdash.scenario.load import load_path
+from memdash.importers.load import load_path
 from tests.browser import settle, visit
 from tests.ui.visitor import own
 
-EXPORT = Path(__file__).parents[1] / "scenario" / "exports" / "chatgpt_export_split.zip"
+EXPORT = Path(__file__).parents[1] / "importers" / "exports" / "chatgpt_export_split.zip"
 HOSTILE = (
     '<script>alert(1)</script> <a href="/x">link</a> ![i](/planted.png) <img src=/planted.png>'
 )

@@ -1,6 +1,6 @@
 from memdash.api import run_benchmark
-from memdash.bench.spec import Spec
-from memdash.scenario.load import parse_scenario
+from memdash.conversation.parse import parse_scenario
+from memdash.replay.spec import Spec
 from memdash.store.runs import delete_runs, list_runs, save_run
 from tests.browser import finding, navigate, serve, settle, upload, visit
 

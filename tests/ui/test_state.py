@@ -6,11 +6,11 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from memdash.api import run_benchmark
-from memdash.bench.run import Spec
+from memdash.conversation.bundled import bundled_agent_logs, bundled_scenarios
+from memdash.conversation.edit import Question, edited
+from memdash.conversation.parse import parse_scenario
+from memdash.replay.spec import Spec
 from memdash.report.budget import suitable_budget
-from memdash.scenario.bundled import bundled_agent_logs, bundled_scenarios
-from memdash.scenario.edit import Question, edited
-from memdash.scenario.load import parse_scenario
 from memdash.store import runs
 from memdash.store.workspace_file import workspaces_path
 from memdash.ui import cookies, state

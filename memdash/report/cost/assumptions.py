@@ -3,15 +3,15 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from memdash.bench.run import Spec
+from memdash.conversation.exchanges import cast_of
+from memdash.conversation.model import Scenario
 from memdash.cost.cache import ASSUMED_GAP
 from memdash.cost.pricing import Pricing
 from memdash.cost.rules import duration
 from memdash.cost.tariff import Tariff
+from memdash.replay.spec import Spec
 from memdash.report.cost.text import model_list, price
 from memdash.report.style import shorten
-from memdash.scenario.exchanges import cast_of
-from memdash.scenario.model import Scenario
 
 
 def assumptions(scenarios: Sequence[Scenario], spec: Spec, pricing: Pricing) -> dict[str, str]:

@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import plotly.graph_objects as go
 
-from memdash.bench.run import Spec
 from memdash.cost.bills import Bill, Winner
 from memdash.cost.charges import KINDS
 from memdash.cost.formula import Chat
 from memdash.cost.rules import duration
 from memdash.cost.senders import BASELINE
+from memdash.replay.spec import Spec
 from memdash.report.cost.text import dollars
 from memdash.report.style import MUTED, colour, label, safe, shorten, styled, symbol, translucent
 

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
+from memdash.conversation.model import Scenario
 from memdash.cost.pricing import DEFAULT_MODEL, Pricing
 from memdash.cost.recorded import TOLERANCE, Checked, Reconciliation
 from memdash.cost.tariff import is_listed
 from memdash.english.counts import counted
 from memdash.report.cost.text import dollars
 from memdash.report.style import shorten
-from memdash.scenario.model import Scenario
 
 
 def recorded_finding(checked: Reconciliation) -> str:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 
-from memdash.bench.run import Spec
+from memdash.conversation.model import Scenario
 from memdash.cost.bills import Bill, Winner, ranking
 from memdash.cost.cache import CACHING
 from memdash.cost.charges import KINDS
@@ -15,8 +15,8 @@ from memdash.cost.rules import duration
 from memdash.cost.senders import BASELINE
 from memdash.cost.tariff import Tariff
 from memdash.english.counts import counted
+from memdash.replay.spec import Spec
 from memdash.report.style import label, shorten
-from memdash.scenario.model import Scenario
 
 LEVEL = 0.02  # bills this close are called about the same
 

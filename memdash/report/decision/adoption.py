@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from statistics import median
 
-from memdash.bench.spec import CORRECTIONS, SINGLES, Spec, portable
-from memdash.report.decision.points import Point
-from memdash.report.decision.rule import TIE, Decision
+from memdash.decision.points import Point
+from memdash.decision.rule import TIE, Decision
+from memdash.replay.spec import CORRECTIONS, SINGLES, Spec, portable
 from memdash.report.decision.words import figures_of
 
 _FOR_COMPARISONS = ("budget", "protocol", "context_limit", "hindsight")

@@ -2,15 +2,15 @@
 
 from dataclasses import replace
 
+from memdash.conversation.bundled import bundled_agent_logs, bundled_scenarios
 from memdash.cost.pricing import Pricing
 from memdash.cost.recorded import reconcile
+from memdash.decision.rule import Decision
 from memdash.english.counts import counted
 from memdash.memories.registry import memory_kind
 from memdash.report.cost.recorded import recorded_finding, recorded_warnings, unlisted_warnings
-from memdash.report.decision.rule import Decision
 from memdash.report.findings import NECESSARY_NOT_SUFFICIENT
 from memdash.report.style import label, shorten
-from memdash.scenario.bundled import bundled_agent_logs, bundled_scenarios
 
 
 def caveats(decision: Decision, pricing: Pricing, *, text: bool = True) -> list[str]:

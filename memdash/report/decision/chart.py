@@ -7,9 +7,9 @@ from typing import Any
 
 import plotly.graph_objects as go
 
+from memdash.decision.points import Point
+from memdash.decision.rule import Decision
 from memdash.report.cost.text import dollars
-from memdash.report.decision.points import Point
-from memdash.report.decision.rule import Decision
 from memdash.report.decision.words import interval_of, measure_name, name_of
 from memdash.report.style import MUTED, colour, label, safe, styled, symbol, translucent
 

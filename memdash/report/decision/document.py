@@ -4,10 +4,10 @@ from dataclasses import asdict
 from typing import Any
 
 from memdash.cost.pricing import Pricing
+from memdash.decision.rule import Decision
 from memdash.report.decision.adoption import adoption
 from memdash.report.decision.caveats import caveats
 from memdash.report.decision.losses import losses_of
-from memdash.report.decision.rule import Decision
 from memdash.report.decision.words import verdict_of
 
 

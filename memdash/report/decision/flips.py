@@ -7,15 +7,15 @@ from itertools import groupby
 
 import numpy as np
 
-from memdash.bench.statistics import Rate
 from memdash.cost.bills import GAPS, Bill, bill_of
 from memdash.cost.pricing import Pricing
 from memdash.cost.rules import duration
+from memdash.decision.points import Point
+from memdash.decision.rule import TIE, Decision
+from memdash.decision.trials import PASSED, UNSCORED
 from memdash.report.cost.text import dollars
-from memdash.report.decision.points import Point
-from memdash.report.decision.rule import TIE, Decision
-from memdash.report.decision.trials import PASSED, UNSCORED
 from memdash.report.decision.words import figures_of, name_of
+from memdash.scoring.statistics import Rate
 
 _FEWEST_TO_HALVE = 4  # conversations
 

@@ -4,14 +4,14 @@ from collections import defaultdict
 from dataclasses import dataclass
 from itertools import chain, islice, zip_longest
 
-from memdash.bench.evidence import Evidence
+from memdash.conversation.model import Query, Scenario
+from memdash.decision.points import Point
+from memdash.decision.rule import TIE, Decision
+from memdash.decision.trials import FAILED
 from memdash.english.counts import counted
-from memdash.report.decision.points import Point
-from memdash.report.decision.rule import TIE, Decision
-from memdash.report.decision.trials import FAILED
 from memdash.report.decision.words import name_of
 from memdash.report.style import excerpt, shorten
-from memdash.scenario.model import Query, Scenario
+from memdash.scoring.evidence import Evidence
 
 _MOST_EXAMPLES = 3
 _MOST_SOURCES = 2

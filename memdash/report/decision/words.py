@@ -4,15 +4,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from memdash.bench.statistics import Rate
+from memdash.decision.points import Point
+from memdash.decision.rule import TIE, Decision, Shortfall
 from memdash.english.counts import counted
 from memdash.memories.registry import memory_kind
 from memdash.report.cost.text import dollars
-from memdash.report.decision.points import Point
-from memdash.report.decision.rule import TIE, Decision, Shortfall
 from memdash.report.findings import FAVOURS_KEYWORDS, p_value
 from memdash.report.style import label
-from memdash.report.summary import MEASURES
+from memdash.scoring.statistics import Rate
+from memdash.scoring.summary import MEASURES
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ from dataclasses import replace
 from typing import Any
 
 from memdash.core import Fact
-from memdash.report.graph.history import GraphHistory
 from memdash.report.graph.layout import Link, Size, lay_out
 from memdash.report.graph.tables import relation, statement
 from memdash.report.style import shorten
+from memdash.studies.graph_history import GraphHistory
 
 _NAME_FONT, _RELATION_FONT = 15, 13  # pixels
 _NAME_LINE, _RELATION_LINE = 16, 22  # characters

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from memdash.conversation.model import Scenario
 from memdash.core import Fact
-from memdash.scenario.model import Scenario
 from memdash.text import terms, words
 
 

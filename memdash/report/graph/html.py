@@ -8,8 +8,8 @@ from typing import Any
 from jinja2 import Template
 
 from memdash.report.graph.drawing import draw
-from memdash.report.graph.history import GraphHistory
 from memdash.report.graph.scope import neighbourhood
+from memdash.studies.graph_history import GraphHistory
 
 _ASSETS = files("memdash.report.graph") / "assets"
 

@@ -5,7 +5,7 @@ from itertools import chain, islice, zip_longest
 
 import networkx as nx
 
-from memdash.report.graph.history import GraphHistory
+from memdash.studies.graph_history import GraphHistory
 
 READABLE_ENTITIES = 35  # with their labels, in a 1280x720 window
 MOST_ENTITIES = 250

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 
-from memdash.bench.run import Outcome
+from memdash.conversation.model import Scenario
 from memdash.core import Fact
 from memdash.english.counts import counted
-from memdash.report.graph.history import GraphHistory, Sent
-from memdash.report.summary import rate
-from memdash.scenario.model import Scenario
+from memdash.scoring.run import Outcome
+from memdash.scoring.summary import rate
+from memdash.studies.graph_history import GraphHistory, Sent
 
 Row = dict[str, str | int | None]
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from memdash.bench.run import Spec
 from memdash.core import Memory, Turn
 from memdash.memories.inside import Inside, by_contents
 from memdash.memories.registry import memory_kind, memory_kinds
+from memdash.replay.spec import Spec
 from memdash.report.style import label
 
 

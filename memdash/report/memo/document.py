@@ -12,10 +12,12 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from plotly.graph_objects import Figure
 from plotly.offline import get_plotlyjs
 
-from memdash.bench.run import Run
-from memdash.bench.spec import portable
+from memdash.conversation.records import encodable
 from memdash.cost.bills import winners
+from memdash.decision.case import Case
 from memdash.english.counts import counted
+from memdash.questions.suggest import without_probes
+from memdash.replay.spec import portable
 from memdash.report import charts, findings, tables
 from memdash.report.caveats import budget_warnings, failures
 from memdash.report.cost import charts as cost_charts
@@ -26,19 +28,17 @@ from memdash.report.decision.caveats import caveats
 from memdash.report.decision.chart import accuracy_against_cost
 from memdash.report.decision.flips import flips
 from memdash.report.decision.losses import losses_of
-from memdash.report.graph.history import graph_history
 from memdash.report.graph.html import graph_html
 from memdash.report.graph.scope import neighbourhood
 from memdash.report.graph.tables import growth_finding
-from memdash.report.ladder import EXPLANATION, Ladder, climb, ladder_rows
 from memdash.report.memo import limits
-from memdash.report.memo.case import Case
 from memdash.report.memo.redaction import redacted_case, redacted_graph
 from memdash.report.memo.rerun import Origin, content_hash, rerun_of
 from memdash.report.overview.ladder_chart import ladder_chart
 from memdash.report.style import colour, label, shorten
-from memdash.scenario.records import encodable
-from memdash.scenario.suggest import without_probes
+from memdash.scoring.run import Run
+from memdash.studies.graph_history import graph_history
+from memdash.studies.ladder import EXPLANATION, Ladder, climb, ladder_rows
 from memdash.version import memdash_version
 
 _MOST_NAMED = 12

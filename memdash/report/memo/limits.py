@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from memdash.bench.spec import portable
+from memdash.conversation.receipt import Receipt
+from memdash.decision.case import Case
 from memdash.english.counts import counted
+from memdash.replay.spec import portable
 from memdash.report import findings
 from memdash.report.cost.assumptions import assumptions as bill_assumptions
-from memdash.report.memo.case import Case
-from memdash.scenario.receipt import Receipt
 
 _MOST_WARNINGS = 5
 

@@ -7,13 +7,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from memdash.bench.run import Outcome, Run
-from memdash.bench.spec import CORRECTIONS
+from memdash.conversation.model import FactLabel, Query, Scenario
 from memdash.core import Fact, Turn
-from memdash.report.graph.history import GraphHistory
-from memdash.report.memo.case import Case
-from memdash.report.summary import TYPE_MEANINGS
-from memdash.scenario.model import FactLabel, Query, Scenario
+from memdash.decision.case import Case
+from memdash.replay.spec import CORRECTIONS
+from memdash.scoring.run import Outcome, Run
+from memdash.scoring.summary import TYPE_MEANINGS
+from memdash.studies.graph_history import GraphHistory
 
 _WITHHELD = "(left out)"
 # A type is any label that a file gives, so it may name a customer or a project.

@@ -10,13 +10,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
-from memdash.bench.spec import CORRECTIONS, SINGLES, Spec, portable
+from memdash.conversation.model import Scenario
+from memdash.conversation.receipt import Receipt
+from memdash.conversation.records import encodable
 from memdash.cost.pricing import DEFAULT_MODEL, Pricing
-from memdash.report.decision.rule import Decision
-from memdash.scenario.model import Scenario
-from memdash.scenario.receipt import Receipt
-from memdash.scenario.records import encodable
-from memdash.scenario.syntax.folder import files_read
+from memdash.decision.rule import Decision
+from memdash.importers.syntax.folder import files_read
+from memdash.replay.spec import CORRECTIONS, SINGLES, Spec, portable
 
 _FLAGS_WITH_NAMES = (*(correction.name for _, correction in CORRECTIONS), "agents")
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from memdash.bench.run import Outcome, Run
+from memdash.conversation.model import Query, Scenario
 from memdash.core import Turn
 from memdash.report.style import excerpt, shorten
-from memdash.report.summary import by_question, result
-from memdash.scenario.model import Query, Scenario
+from memdash.scoring.run import Outcome, Run
+from memdash.scoring.summary import by_question, result
 from memdash.text import words
 
 _MOST_NEEDED = 3  # turns; more would not fit above the picture

@@ -2,8 +2,8 @@
 
 import plotly.graph_objects as go
 
-from memdash.report.ladder import Ladder, gain_text
 from memdash.report.style import colour, safe, styled
+from memdash.studies.ladder import Ladder, gain_text
 
 
 def ladder_chart(ladder: Ladder) -> go.Figure:

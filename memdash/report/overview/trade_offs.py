@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from memdash.bench.run import Run
 from memdash.cost.bills import Bill
 from memdash.memories.registry import memory_kinds
 from memdash.report.cost.text import dollars
 from memdash.report.findings import milliseconds
 from memdash.report.style import label
-from memdash.report.summary import MEASURES, scored_measures, summarise
+from memdash.scoring.run import Run
+from memdash.scoring.summary import MEASURES, scored_measures, summarise
 
 
 def trade_off_rows(run: Run, bills: Sequence[Bill]) -> list[dict[str, str]]:

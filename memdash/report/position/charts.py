@@ -2,7 +2,7 @@
 
 import plotly.graph_objects as go
 
-from memdash.bench.run import Spec
+from memdash.replay.spec import Spec
 from memdash.report.position.depths import (
     MIDDLE,
     PUBLISHED,

@@ -5,10 +5,10 @@ from itertools import accumulate
 from statistics import median
 from typing import Any
 
-from memdash.bench.run import Outcome, Run
-from memdash.bench.statistics import Rate
 from memdash.report.findings import Finding
 from memdash.report.style import label
+from memdash.scoring.run import Outcome, Run
+from memdash.scoring.statistics import Rate
 
 # Liu et al. 2023, "Lost in the Middle": accuracy in per cent, by the place of the one useful
 # document among 20.

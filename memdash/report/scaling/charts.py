@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 import plotly.graph_objects as go
 
-from memdash.bench.run import Spec
+from memdash.replay.spec import Spec
 from memdash.report.charts import log_axis
-from memdash.report.scaling.data import Latency
 from memdash.report.scaling.text import Curve
 from memdash.report.style import MUTED, colour, label, safe, styled, symbol
+from memdash.studies.scaling import Latency
 
 _MARKERS_A_LINE = 6
 _MOST_CROSSES = 12

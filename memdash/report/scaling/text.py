@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, takewhile
 
-from memdash.bench.run import Spec
-from memdash.bench.statistics import Rate
+from memdash.replay.spec import Spec
 from memdash.report.findings import Finding, milliseconds
-from memdash.report.scaling.data import Growth, Latency
 from memdash.report.style import label
-from memdash.report.summary import is_ceiling
 from memdash.report.tables import Row
+from memdash.scoring.statistics import Rate
+from memdash.scoring.summary import is_ceiling
+from memdash.studies.scaling import Growth, Latency
 
 GENERATED = "Measured on a generated conversation: one fact, then small talk, then a question."
 

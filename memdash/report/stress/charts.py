@@ -3,11 +3,11 @@
 import plotly.graph_objects as go
 
 from memdash.report.charts import share_axis
-from memdash.report.stress.data import Sweep
 from memdash.report.stress.text import AXES, flips, rates
 from memdash.report.style import MUTED, colour, label, safe, styled, symbol, translucent
-from memdash.report.summary import MEASURES, is_ceiling, is_reference
 from memdash.report.tables import interval_text
+from memdash.scoring.summary import MEASURES, is_ceiling, is_reference
+from memdash.studies.stress import Sweep
 
 _MOST_BANDS = 4  # more intervals than this hide one another; the tooltips and table keep them
 

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from itertools import combinations
 
-from memdash.bench.statistics import Rate
-from memdash.report.stress.data import Step, Sweep
 from memdash.report.style import label
-from memdash.report.summary import MEASURES, by_memory, is_ceiling, is_reference, paired, rate
 from memdash.report.tables import Row, interval_text
+from memdash.scoring.statistics import Rate
+from memdash.scoring.summary import MEASURES, by_memory, is_ceiling, is_reference, paired, rate
+from memdash.studies.stress import Step, Sweep
 
 AXES = {
     "noise": "Share of the chatter that is topical",

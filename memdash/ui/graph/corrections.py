@@ -6,10 +6,10 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from memdash.conversation.model import Scenario
 from memdash.core import Fact
-from memdash.report.graph.history import GraphHistory
 from memdash.report.graph.tables import graph_figures, relation_name, statement
-from memdash.scenario.model import Scenario
+from memdash.studies.graph_history import GraphHistory
 from memdash.ui import state
 from memdash.ui.graph.source import GraphSource
 from memdash.ui.widgets import escape

@@ -8,15 +8,15 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from memdash.bench.statistics import Rate
 from memdash.export.cypher import to_cypher
 from memdash.export.graphml import to_graphml
 from memdash.export.property_graph import PropertyGraph, property_graph
 from memdash.report.graph import tables
 from memdash.report.graph.extraction import score_extraction
-from memdash.report.graph.history import GraphHistory
 from memdash.report.graph.html import graph_html
 from memdash.report.graph.scope import MOST_ENTITIES, neighbourhood
+from memdash.scoring.statistics import Rate
+from memdash.studies.graph_history import GraphHistory
 from memdash.ui import widgets
 from memdash.ui.fresh_download import fresh_download
 from memdash.ui.graph.corrections import corrections

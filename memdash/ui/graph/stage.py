@@ -6,13 +6,13 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from memdash.bench.run import Spec
-from memdash.report.graph.history import GraphHistory
+from memdash.conversation.model import Query, Scenario
+from memdash.replay.spec import Spec
 from memdash.report.graph.scope import MOST_ENTITIES, READABLE_ENTITIES, best_connected, showiness
 from memdash.report.graph.tables import growth_finding
 from memdash.report.questions import question_title
 from memdash.report.style import shorten
-from memdash.scenario.model import Query, Scenario
+from memdash.studies.graph_history import GraphHistory
 from memdash.ui.graph.canvas import SLIDER, graph_canvas
 from memdash.ui.graph.corrections import strike
 from memdash.ui.graph.source import GraphSource

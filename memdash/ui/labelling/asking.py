@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from memdash.bench.evidence import Evidence
+from memdash.conversation.edit import ANSWER_SEPARATOR, Question, edited
+from memdash.conversation.model import Scenario
+from memdash.conversation.search import TurnIndex
 from memdash.core import Turn
 from memdash.report.style import excerpt
-from memdash.scenario.edit import ANSWER_SEPARATOR, Question, edited
-from memdash.scenario.model import Scenario
-from memdash.scenario.search import TurnIndex
+from memdash.scoring.evidence import Evidence
 from memdash.text import sentences
 from memdash.ui import frame, state, widgets
 from memdash.ui.cache import cached

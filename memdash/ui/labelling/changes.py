@@ -5,8 +5,8 @@ from typing import Any
 
 import streamlit as st
 
-from memdash.scenario.hindsight import gets_hindsight
-from memdash.scenario.model import Scenario
+from memdash.conversation.model import Scenario
+from memdash.questions.hindsight import gets_hindsight
 from memdash.ui import state
 
 _CHANGED = "labelling-changed"

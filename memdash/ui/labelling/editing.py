@@ -4,9 +4,9 @@ from collections import Counter
 
 import streamlit as st
 
-from memdash.report.summary import TYPE_MEANINGS
-from memdash.scenario.edit import ANSWER_SEPARATOR, Question, as_written, edited, turn_numbers
-from memdash.scenario.model import Query, Scenario
+from memdash.conversation.edit import ANSWER_SEPARATOR, Question, as_written, edited, turn_numbers
+from memdash.conversation.model import Query, Scenario
+from memdash.scoring.summary import TYPE_MEANINGS
 from memdash.ui import frame, state
 from memdash.ui.labelling import changes
 from memdash.ui.labelling.asking import ANSWER_HELP, QUOTE_HELP

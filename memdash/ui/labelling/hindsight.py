@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import streamlit as st
 
+from memdash.conversation.model import Query, Scenario
+from memdash.conversation.needs import places
 from memdash.english.counts import counted
+from memdash.questions.hindsight import REPLY_VALUE, TOOL_ARGUMENT, gets_hindsight, hindsight_tests
+from memdash.questions.suggest import without_probes
 from memdash.report.findings import NECESSARY_NOT_SUFFICIENT
 from memdash.report.style import shorten
-from memdash.report.summary import TYPE_MEANINGS
 from memdash.report.tables import values_text
-from memdash.scenario.hindsight import REPLY_VALUE, TOOL_ARGUMENT, gets_hindsight, hindsight_tests
-from memdash.scenario.model import Query, Scenario
-from memdash.scenario.needs import places
-from memdash.scenario.suggest import without_probes
+from memdash.scoring.summary import TYPE_MEANINGS
 from memdash.ui import frame, state
 from memdash.ui.cache import cached
 from memdash.ui.labelling import changes

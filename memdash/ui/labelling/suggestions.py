@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import streamlit as st
 
+from memdash.conversation.edit import Question, edited
+from memdash.conversation.model import Scenario
 from memdash.english.counts import counted
+from memdash.questions.suggest import suggested_questions
 from memdash.report.style import excerpt
-from memdash.scenario.edit import Question, edited
-from memdash.scenario.model import Scenario
-from memdash.scenario.suggest import suggested_questions
 from memdash.ui import frame, state
 from memdash.ui.cache import cached
 from memdash.ui.labelling import changes

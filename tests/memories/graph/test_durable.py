@@ -9,18 +9,18 @@ from datetime import datetime, timedelta, timezone
 
 import pytest
 
+from memdash.conversation.bundled import bundled_scenarios
 from memdash.core import Call, Fact, ItemError, MemdashError, Turn
 from memdash.extract import RuleExtractor
-from memdash.memories.durable import DurableGraphMemory
 from memdash.memories.graph import GraphMemory
+from memdash.memories.graph.durable import DurableGraphMemory
 from memdash.memories.options import MemoryOptions
-from memdash.scenario.bundled import bundled_scenarios
 
 # Reassigns one ticket over and over, and prints each turn once it is acknowledged.
 WRITER = """
 import sys
 from memdash.core import Turn
-from memdash.memories.durable import DurableGraphMemory
+from memdash.memories.graph.durable import DurableGraphMemory
 
 path, writer, turns = sys.argv[1:]
 print("ready", flush=True)

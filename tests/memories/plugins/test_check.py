@@ -3,9 +3,9 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from memdash.bench import conformance
 from memdash.cli.main import application
 from memdash.memories.registry import is_built_in, memory_kinds
+from memdash.studies import conformance
 
 BUILT_IN = [
     k.name for k in memory_kinds().values() if is_built_in(k.name) and not k.needs_embeddings

@@ -6,11 +6,11 @@ from importlib.util import find_spec
 import pytest
 
 import memdash
-from memdash.bench import conformance
-from memdash.bench.run import Spec
+from memdash.conversation.bundled import bundled_scenarios
 from memdash.memories.plugins.mem0_adapter import Mem0Memory
+from memdash.replay.spec import Spec
 from memdash.report.style import label
-from memdash.scenario.bundled import bundled_scenarios
+from memdash.studies import conformance
 
 # Not importorskip: the adapter has to be the one that imports it.
 pytestmark = pytest.mark.skipif(not find_spec("mem0"), reason='needs the "mem0" extra')

@@ -8,10 +8,10 @@ import pytest
 
 import memdash
 from memdash import MemdashError, Snippet, api
-from memdash.bench.run import Spec
+from memdash.conversation.bundled import bundled_scenarios
 from memdash.memories.plugins import kinds as plugins
 from memdash.memories.registry import load_plugins, memory_kind, memory_kinds
-from memdash.scenario.bundled import bundled_scenarios
+from memdash.replay.spec import Spec
 from tests.memories.plugins import samples
 
 TURNS = [

@@ -6,10 +6,10 @@ from dataclasses import replace
 import pytest
 
 from memdash import MemdashError, api
-from memdash.bench import workers
-from memdash.bench.run import Spec
+from memdash.conversation.bundled import bundled_scenarios
 from memdash.library.choice import chosen_spec
-from memdash.scenario.bundled import bundled_scenarios
+from memdash.replay import workers
+from memdash.replay.spec import Spec
 from tests.memories.plugins import samples
 
 SCENARIOS = bundled_scenarios()[:3]

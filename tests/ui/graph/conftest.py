@@ -2,7 +2,7 @@ import socket
 
 import pytest
 
-from memdash.scenario.load import parse_scenario
+from memdash.conversation.parse import parse_scenario
 
 HOSTILE = [
     "<script>alert(1)</script>",

@@ -4,10 +4,10 @@ from pathlib import Path
 import networkx as nx
 import pytest
 
-from memdash.bench.run import Spec
-from memdash.report.graph.history import graph_history
+from memdash.conversation.parse import parse_scenario
+from memdash.replay.spec import Spec
 from memdash.report.graph.html import graph_html
-from memdash.scenario.load import parse_scenario
+from memdash.studies.graph_history import graph_history
 from tests.browser import PATIENCE_SECONDS, navigate, settle, slow_connection, visit
 
 expect = pytest.importorskip("playwright.sync_api", reason="needs Playwright").expect

@@ -5,16 +5,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memdash.bench.run import Spec
+from memdash.conversation.model import Scenario
+from memdash.conversation.parse import parse_scenario
 from memdash.core import Fact, Turn
+from memdash.replay.spec import Spec
 from memdash.report.graph.drawing import draw
-from memdash.report.graph.history import GraphHistory, graph_history, sent_for
 from memdash.report.graph.html import graph_html
 from memdash.report.graph.layout import lay_out
 from memdash.report.graph.scope import neighbourhood, showiness
 from memdash.report.graph.tables import growth_finding, path_finding, supersession_rows
-from memdash.scenario.load import parse_scenario
-from memdash.scenario.model import Scenario
+from memdash.studies.graph_history import GraphHistory, graph_history, sent_for
 
 
 def history_of(*pairs):

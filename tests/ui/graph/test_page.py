@@ -2,8 +2,8 @@
 
 import pytest
 
+from memdash.conversation.model import Scenario
 from memdash.core import Turn
-from memdash.scenario.model import Scenario
 from tests.ui.visitor import bring
 
 

@@ -1,1 +1,0 @@
-"""Replaying conversations through memories, and scoring what comes back."""

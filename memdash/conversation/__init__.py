@@ -1,0 +1,1 @@
+"""Conversations with their labels: the scenario file, editing and joining."""

@@ -1,0 +1,258 @@
+"""The fields of a scenario file, checked one record at a time."""
+
+import ast
+import json
+import math
+import re
+from collections import Counter
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import fields
+from datetime import date, datetime
+from functools import lru_cache
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, PlainValidator, ValidationError
+
+from memdash.conversation.receipt import quoted
+from memdash.core import Call, MemdashError, Usage
+
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
+_ID_SEPARATOR = re.compile(r"[,;|\n]")
+_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\s_-]+")
+_USAGE_FIELDS = tuple(field.name for field in fields(Usage))
+_MOST_TOKENS = 10**12
+
+
+def encodable(text: str) -> str:
+    """JSON can hold half an emoji, which nothing could print or store."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+@lru_cache(maxsize=1024)
+def field_name(key: str) -> str:
+    """`Ground Truth`, `groundTruth` and `ground-truth` are all `ground_truth`."""
+    return _WORD_BREAK.sub("_", key.strip("\ufeff \t\r\n\xa0")).lower()
+
+
+def with_field_names(record: Mapping[Any, Any]) -> dict[str, Any]:
+    named = {field_name(str(key)): value for key, value in record.items()}
+    if len(named) < len(record):
+        twice = Counter(field_name(str(key)) for key in record).most_common(1)[0][0]
+        raise MemdashError(f"the field {quoted(twice)} is there twice. Keep one.")
+    return named
+
+
+def _text(value: object) -> str:
+    if isinstance(value, str):
+        return encodable(value)
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, int) or (isinstance(value, float) and math.isfinite(value)):
+        return str(value).removesuffix(".0")
+    if isinstance(value, date):
+        return value.isoformat().removesuffix("T00:00:00")
+    kind = {dict: "an object", list: "a list", type(None): "null"}.get(type(value), quoted(value))
+    raise ValueError(f"is {kind}. Write it as text, in quotes")
+
+
+def _optional_text(value: object) -> str | None:
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return None
+    return _text(value).strip() or None
+
+
+def _keyword(value: object) -> str | None:
+    return (text := _optional_text(value)) and text.lower()
+
+
+def _values(value: object) -> tuple[str, ...]:
+    items = value if isinstance(value, list | tuple) else [value]
+    return tuple(dict.fromkeys(text for item in items if (text := _optional_text(item))))
+
+
+def _ids(value: object) -> tuple[str, ...]:
+    return _values(_ID_SEPARATOR.split(value) if isinstance(value, str) else value)
+
+
+def _answer(value: object) -> str | tuple[str, ...] | None:
+    return (_values(value) or None) if isinstance(value, list | tuple) else _optional_text(value)
+
+
+def _aliases(value: object) -> dict[str, str]:
+    if not isinstance(value, dict | None):
+        raise ValueError('is not an object. Write it like {"the auth module": "AuthModule"}')
+    return {_text(alias): _text(name) for alias, name in (value or {}).items()}
+
+
+def literal(text: str) -> object:
+    """The value that a text spells in JSON or, as pandas writes lists, in Python; else the text."""
+    for read in (json.loads, ast.literal_eval):
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            return read(text.strip())
+    return text
+
+
+def _structure(value: object) -> object:
+    """A list or an object, also where a spreadsheet's cell holds it as JSON or as pandas does."""
+    if not isinstance(value, str):
+        return None if isinstance(value, float) and math.isnan(value) else value
+    return literal(value) if value.lstrip().startswith(("[", "{")) else value.strip() or None
+
+
+def _listed(value: object) -> list[Any]:
+    value = _structure(value)
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def _side_requests(value: object) -> tuple[tuple[str | None, Usage], ...]:
+    requests = []
+    for request in _listed(value):
+        if not (isinstance(request, dict) and (usage := _usage(request.get("usage")))):
+            raise ValueError('needs a "usage" in each item, like [{"usage": {"plain": 1200}}]')
+        requests.append((_optional_text(request.get("model")), usage))
+    return tuple(requests)
+
+
+def _struck(value: object) -> tuple[tuple[str, ...], ...]:
+    facts = _listed(value)
+    if not all(isinstance(fact, list) and len(fact) == 3 for fact in facts):
+        raise ValueError('is not a list of facts. Write it like [["Billing", "USES", "MySQL"]]')
+    return tuple(tuple(map(_text, fact)) for fact in facts)
+
+
+def _many_valued(value: object) -> tuple[tuple[str, bool], ...]:
+    choices = _structure(value) or {}
+    if not (
+        isinstance(choices, dict)
+        and all(_keyword(v) in ("true", "false") for v in choices.values())
+    ):
+        raise ValueError('does not give true or false for each predicate, like {"USES": true}')
+    return tuple((_text(name), _keyword(choice) == "true") for name, choice in choices.items())
+
+
+def _needs(value: object) -> tuple[str, ...]:
+    """A list, or a cell with several values. Not split at commas, which amounts hold."""
+    value = _structure(value)
+    return _values(re.split(r"[;|\n]", value) if isinstance(value, str) else value)
+
+
+def _json(value: object) -> str:
+    return encodable(json.dumps(value, ensure_ascii=False, default=str, skipkeys=True))
+
+
+def json_or_text(text: str) -> Any:
+    """The value that a text holds as JSON, or else the text itself."""
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return text
+
+
+def arguments_text(arguments: object) -> str:
+    """A call's arguments as `Call` holds them: JSON spelled one way, or else the text as it is."""
+    if isinstance(arguments, str):
+        if not isinstance(decoded := json_or_text(arguments or "{}"), dict):
+            return encodable(arguments)
+        arguments = decoded
+    return _json({} if arguments is None else arguments)
+
+
+def tool_definitions(value: object) -> tuple[str, ...]:
+    """The JSON text of each definition in a list."""
+    return tuple(_json(_structure(tool)) for tool in _listed(value) if tool)
+
+
+def _calls(value: object) -> tuple[Call, ...]:
+    calls = []
+    for call in _listed(value):
+        named = with_field_names(call) if isinstance(call, dict) else {}
+        name = _optional_text(named.pop("name", None))
+        if not name or named.keys() - {"arguments", "id"}:
+            raise ValueError(
+                f"holds {quoted(call)}. Write it like "
+                '[{"name": "get_order", "arguments": {"id": "A-17"}}]'
+            )
+        calls.append(Call(name, arguments_text(named.get("arguments"))))
+    return tuple(calls)
+
+
+def _usage(value: object) -> Usage | None:
+    if (counts := _structure(value)) is None:
+        return None
+    if not isinstance(counts, dict):
+        raise ValueError('is not an object. Write it like {"plain": 1200, "output": 80}')
+    tokens = {}
+    for name, count in with_field_names(counts).items():
+        if name not in _USAGE_FIELDS:
+            raise ValueError(f"has a count called {quoted(name)}. Use {', '.join(_USAGE_FIELDS)}")
+        text = _optional_text(count) or "0"
+        if not text.isdecimal() or int(text) > _MOST_TOKENS:
+            raise ValueError(f'has {quoted(count)} for "{name}". Give a whole number of tokens')
+        tokens[name] = int(text)
+    return Usage(**tokens) if tokens else None
+
+
+OptionalText = Annotated[str | None, BeforeValidator(_optional_text)]
+Ids = Annotated[tuple[str, ...], BeforeValidator(_ids)]
+
+
+class TurnRecord(BaseModel):
+    speaker: OptionalText = None
+    text: Annotated[str, BeforeValidator(lambda value: "" if value is None else _text(value))] = ""
+    turn_id: Any = None
+    at: datetime | None = None
+    session: OptionalText = None
+    role: Annotated[str | None, BeforeValidator(_keyword)] = None
+    thought: OptionalText = None
+    action: OptionalText = None
+    outcome: OptionalText = None
+    feedback: OptionalText = None
+    calls: Annotated[tuple[Call, ...], PlainValidator(_calls)] = ()
+    model: OptionalText = None
+    usage: Annotated[Usage | None, PlainValidator(_usage)] = None
+    hindsight: Annotated[bool, BeforeValidator(lambda value: _keyword(value) or True)] = True
+    turn_type: Annotated[
+        Literal["fact", "distractor", "query"] | None, BeforeValidator(_keyword)
+    ] = None
+    fact_id: OptionalText = None
+    subject: OptionalText = None
+    predicate: OptionalText = None
+    object: OptionalText = None
+    quote: OptionalText = None
+    query_type: OptionalText = None
+    required_fact_ids: Ids = ()
+    stale_fact_ids: Ids = ()
+    ground_truth: Annotated[str | tuple[str, ...] | None, BeforeValidator(_answer)] = None
+    also_accept: Annotated[tuple[str, ...], BeforeValidator(_values)] = ()
+    needs: Annotated[tuple[str, ...], BeforeValidator(_needs)] = ()
+    suggested: Annotated[bool, BeforeValidator(lambda value: _keyword(value) or False)] = False
+
+
+class HeaderRecord(BaseModel):
+    format: OptionalText = None
+    name: OptionalText = None
+    description: OptionalText = None
+    system: OptionalText = None
+    aliases: Annotated[dict[str, str], BeforeValidator(_aliases)] = {}
+    collection: OptionalText = None
+    struck: Annotated[tuple[tuple[str, str, str], ...], PlainValidator(_struck)] = ()
+    many_valued: Annotated[tuple[tuple[str, bool], ...], PlainValidator(_many_valued)] = ()
+    tools: Annotated[tuple[str, ...], BeforeValidator(tool_definitions)] = ()
+    side_requests: Annotated[
+        tuple[tuple[str | None, Usage], ...], PlainValidator(_side_requests)
+    ] = ()
+
+
+Record = TypeVar("Record", TurnRecord, HeaderRecord)
+
+
+def validated(model: type[Record], fields: Mapping[str, Any]) -> Record:
+    try:
+        return model.model_validate(fields)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        context = problem.get("ctx", {})
+        allowed = context.get("expected", "true or false").replace("'", "")
+        reason = context.get("error") or f"is {quoted(problem['input'])}. Use {allowed}"
+        raise MemdashError(f'the field "{problem["loc"][0]}" {reason}.') from None

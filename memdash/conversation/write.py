@@ -1,0 +1,102 @@
+"""A Scenario as a scenario file that loads again unchanged."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from memdash.conversation.model import FactLabel, Query, Scenario
+from memdash.conversation.parse import FORMAT_VERSION
+from memdash.conversation.records import json_or_text
+from memdash.core import EPISODE_FIELDS, Call, Turn
+
+# A release that reads only format 1 would drop these, so it is made to ask for an upgrade.
+_NEW_FIELDS = frozenset(
+    {
+        *("tools", "side_requests", "struck", "many_valued"),
+        *("calls", "model", "usage", "hindsight", "quote", "needs"),
+    }
+)
+
+
+def to_document(scenario: Scenario) -> dict[str, Any]:
+    labels = {label.turn: label for label in scenario.labels}
+    header: dict[str, Any] = {
+        "description": scenario.description,
+        "collection": scenario.collection,
+        "system": scenario.system,
+        "aliases": dict(scenario.aliases),
+        "struck": list(map(list, scenario.struck)),
+        "many_valued": dict(scenario.many_valued),
+        "tools": [json.loads(tool) for tool in scenario.tools],
+        "side_requests": [
+            {"model": model, "usage": asdict(usage)} for model, usage in scenario.side_requests
+        ],
+    }
+    turns = [
+        _question(entry) if isinstance(entry, Query) else _turn(entry, labels.get(entry.number))
+        for entry in scenario.entries
+    ]
+    for number in scenario.dropped_tests:
+        turns[number - 1]["hindsight"] = False
+    header = _given(header)
+    version = 1 if all(map(_NEW_FIELDS.isdisjoint, (header, *turns))) else FORMAT_VERSION
+    return {"format": version, "name": scenario.name, **header, "turns": turns}
+
+
+def to_json(scenarios: Sequence[Scenario]) -> str:
+    """The text of one file, with a turn a line so that it is easy to edit and compare."""
+    texts = [_scenario_json(scenario) for scenario in scenarios]
+    return (
+        texts[0] if len(texts) == 1 else '{"scenarios": [\n' + ",\n".join(texts) + "\n]}"
+    ) + "\n"
+
+
+def _scenario_json(scenario: Scenario) -> str:
+    header = to_document(scenario)
+    turns = ",\n".join(f"  {json.dumps(turn, ensure_ascii=False)}" for turn in header.pop("turns"))
+    return f'{json.dumps(header, ensure_ascii=False)[:-1]}, "turns": [\n{turns}\n]}}'
+
+
+def _said(entry: Turn | Query) -> dict[str, Any]:
+    when = {"at": entry.at and entry.at.isoformat(), "session": entry.session}
+    return {"speaker": entry.speaker, "text": entry.text, **_given(when)}
+
+
+def _turn(turn: Turn, label: FactLabel | None) -> dict[str, Any]:
+    fields = {name: getattr(turn, name) for name in ("role", *EPISODE_FIELDS, "model")}
+    fields |= {"calls": list(map(_call, turn.calls)), "usage": turn.usage and asdict(turn.usage)}
+    if label:
+        fields["turn_type"] = "fact"
+        fields |= {
+            n: getattr(label, n) for n in ("fact_id", "subject", "predicate", "object", "quote")
+        }
+    return _said(turn) | _given(fields)
+
+
+def _call(call: Call) -> dict[str, Any]:
+    """Arguments are an object, unless they are free text."""
+    arguments = json_or_text(call.arguments)
+    return {
+        "name": call.name,
+        "arguments": arguments if isinstance(arguments, dict) else call.arguments,
+    }
+
+
+def _question(query: Query) -> dict[str, Any]:
+    answer = query.ground_truth
+    labels = {
+        "turn_type": "query",
+        "query_type": query.query_type,
+        "required_fact_ids": list(query.required_fact_ids),
+        "stale_fact_ids": list(query.stale_fact_ids),
+        "ground_truth": list(answer) if isinstance(answer, tuple) else answer,
+        "also_accept": list(query.also_accept),
+        "needs": list(query.needs),
+        "suggested": query.suggested,
+    }
+    return _said(query) | _given(labels) | ({"ground_truth": None} if query.unanswerable else {})
+
+
+def _given(fields: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value}

@@ -1,0 +1,1 @@
+"""Chooses the cheapest set-up that is good enough."""

@@ -1,0 +1,120 @@
+"""Which set-ups a decision tries: the sensible memories, at budgets that suit the conversations."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from memdash.conversation.model import Scenario
+from memdash.core import MemdashError
+from memdash.cost.pricing import Pricing
+from memdash.cost.senders import BASELINE
+from memdash.memories.registry import memory_kind, memory_kinds
+from memdash.replay.spec import Spec
+from memdash.text import estimate_from
+
+# Quickest first, so that points appear early.
+_SENSIBLE = (
+    *("window", "clearing", "compaction", "bm25", "rag", "hybrid"),
+    *("ranked", "window+ranked", "graph", "window+graph"),
+)
+_STEPS = 8
+_SMALLEST = 64  # tokens: two or three short turns
+_WIDEST_RANGE = 128  # the largest budget over the smallest, so that a step at most doubles it
+_ROUND_NUMBERS = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10)
+
+
+@dataclass(frozen=True)
+class SetUp:
+    memory: str
+    budget: int | None  # None: it is never cut
+
+    def applied(self, spec: Spec) -> Spec:
+        """The settings of a run that tries this set-up alone."""
+        return replace(spec, memories=(self.memory,), budget=self.budget or spec.budget)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    """All that a sweep's result depends on, besides the conversations. It holds no price."""
+
+    spec: Spec
+    budgets: tuple[int, ...]
+    agents: tuple[str, ...] = ()
+    upkeep: bool = False
+    read: bool = False  # the reader answers too, which takes several times as long
+
+    def set_ups(self, memory: str) -> list[SetUp]:
+        budgets = (None,) if memory_kind(memory).uncut else self.budgets
+        return [SetUp(memory, budget) for budget in budgets]
+
+    def families(self) -> list["Plan"]:
+        """This plan in parts that share no work: NAME and window+NAME read a conversation once."""
+        groups: dict[str, list[str]] = {}
+        for name in self.spec.memories:
+            groups.setdefault(memory_kind(name).recalls_with or name, []).append(name)
+        specs = (replace(self.spec, memories=tuple(names)) for names in groups.values())
+        return [replace(self, spec=spec) for spec in specs]
+
+
+def plan_for(
+    scenarios: Sequence[Scenario],
+    spec: Spec,
+    pricing: Pricing,
+    *,
+    memories: Sequence[str] = (),
+    budgets: Sequence[int] = (),
+    measure: str | None = None,
+) -> Plan:
+    """Full history, and each of `memories` at each of `budgets`. Left empty, those are chosen.
+
+    The other settings come from `spec`.
+    """
+    require_fair(spec)
+    for budget in budgets:
+        replace(spec, budget=budget)  # Spec refuses one that makes no sense
+    names = (BASELINE, *(memories or sensible_memories(scenarios, spec)))
+    return Plan(
+        spec=replace(spec, memories=tuple(dict.fromkeys(names)), budget=Spec.budget),
+        budgets=tuple(sorted(set(budgets))) or suitable_budgets(scenarios),
+        agents=pricing.agents,
+        upkeep=pricing.upkeep,
+        read=measure == "answered",
+    )
+
+
+def require_fair(spec: Spec) -> None:
+    if spec.protocol != "fair":
+        raise MemdashError(
+            "The article's protocol hands the graph its facts, so it cannot back a "
+            "recommendation. Choose the fair protocol for a memo."
+        )
+
+
+def sensible_memories(scenarios: Sequence[Scenario], spec: Spec) -> tuple[str, ...]:
+    """The memories worth trying when the user names none."""
+    kinds = memory_kinds()
+    has_results = any(turn.role == "tool" for each in scenarios for turn in each.turns)
+    return tuple(
+        name
+        for name in _SENSIBLE
+        if name in kinds
+        and (spec.embeddings or not kinds[name].needs_embeddings)
+        and (has_results or name != "clearing")
+    )
+
+
+def suitable_budgets(scenarios: Sequence[Scenario]) -> tuple[int, ...]:
+    """Round numbers at even ratios, from a few turns up to nearly all of a long conversation."""
+    sizes = [sum(estimate_from(0, len(turn.line)) for turn in each.turns) for each in scenarios]
+    # Weighted by size, since the long conversations make most of the bill.
+    long = np.quantile(sizes, 0.9, weights=np.add(sizes, 1), method="inverted_cdf")
+    largest = max(0.8 * long, 8)
+    smallest = max(largest / _WIDEST_RANGE, min(_SMALLEST, largest / 8))
+    return tuple(sorted({_round(step) for step in np.geomspace(smallest, largest, _STEPS)}))
+
+
+def _round(tokens: float) -> int:
+    power = 10 ** math.floor(math.log10(tokens))
+    return round(power * min(_ROUND_NUMBERS, key=lambda each: abs(each - tokens / power)))

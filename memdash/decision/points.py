@@ -1,0 +1,91 @@
+"""Each set-up of a sweep as a point: its accuracy, how sure that is, and its bill."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from statistics import median
+
+import numpy as np
+
+from memdash.cost.bills import Bill
+from memdash.cost.pricing import Pricing
+from memdash.decision.interval import Tally
+from memdash.decision.plan import SetUp
+from memdash.decision.sweep import Sweep
+from memdash.decision.trials import PASSED, UNSCORED
+from memdash.memories.registry import memory_kind
+from memdash.scoring.run import Run
+from memdash.scoring.statistics import Rate
+
+_PLACES = 6  # of a dollar: beyond these, the same charges summed in another order differ
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Point:
+    set_up: SetUp
+    marks: np.ndarray  # one for each of the sweep's queries
+    tally: Tally
+    bill: Bill
+
+    @property
+    def rate(self) -> Rate:
+        return self.tally.rate
+
+    @property
+    def share(self) -> float:
+        return self.rate.share or 0.0
+
+    @property
+    def usd(self) -> float:
+        """A month's bill; infinite if there is none."""
+        return round(self.bill.monthly_usd, _PLACES) if self.bill.requests else math.inf
+
+    @property
+    def excluded(self) -> str | None:
+        """Why it cannot be chosen, whatever the constraints."""
+        if memory_kind(self.set_up.memory).ceiling:
+            return "Never ranked"
+        if not self.bill.requests:
+            return "Failed" if self.bill.error else "Has no bill"
+        turn = self.bill.overflow_turn
+        return f"Too long from turn {turn:,}" if turn else None
+
+
+def points_of(
+    sweep: Sweep, pricing: Pricing, measure: str = "evidence", run: Run | None = None
+) -> tuple[Point, ...]:
+    """A point for each set-up. A `run` with a model adds what that model spent on upkeep."""
+    marks = {each: sweep.marks(each, measure) for each in sweep.trials}
+    tallies = {each: _tally(marks[each], sweep.conversation_of) for each in marks}
+    # A set-up that passes every test cannot show how alike a conversation's tests are. Others can.
+    shown = [each.correlation for each in tallies.values() if each.correlation is not None]
+    usual = median(shown) if shown else 0
+    return tuple(
+        Point(
+            set_up=each,
+            marks=marks[each],
+            tally=replace(tallies[each], least_correlation=usual),
+            bill=sweep.bill(each, pricing, run),
+        )
+        for each in sweep.trials
+    )
+
+
+def frontier(points: Sequence[Point]) -> list[Point]:
+    """The points that no other beats on cost or accuracy without losing on the other one."""
+    found: list[Point] = []
+    for point in sorted(points, key=lambda each: (each.usd, -each.share)):
+        last = found[-1] if found else None
+        if (
+            not last
+            or point.share > last.share
+            or (point.usd, point.share) == (last.usd, last.share)
+        ):
+            found.append(point)
+    return found
+
+
+def _tally(marks: np.ndarray, conversation_of: np.ndarray) -> Tally:
+    totals = np.bincount(conversation_of, marks != UNSCORED).astype(int)
+    hits = np.bincount(conversation_of, marks == PASSED).astype(int)
+    return Tally(hits[totals > 0], totals[totals > 0])

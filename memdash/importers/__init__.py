@@ -1,0 +1,1 @@
+"""Reads the files that chat tools and agents write, as conversations."""

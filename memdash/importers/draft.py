@@ -1,0 +1,160 @@
+"""A conversation from another tool, on its way to being a Scenario."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from memdash.conversation import limits
+from memdash.conversation.dates import read_time
+from memdash.conversation.model import FactLabel, Query, Scenario
+from memdash.conversation.receipt import NO_TEXT, Notes
+from memdash.conversation.records import arguments_text, encodable, tool_definitions
+from memdash.core import Call, MemdashError, Turn, Usage
+
+SYSTEM_MESSAGES = "system messages (kept as the system prompt)"
+SUMMARIES = "summaries written at a compaction (the turns before are kept)"
+EMPTY_RESULT = "(no text)"  # for a tool that returned nothing, or only an image
+
+_ROLES = {
+    **dict.fromkeys(("user", "human", "prompter", "customer"), "user"),
+    **dict.fromkeys(
+        ("assistant", "ai", "gpt", "chatgpt", "bot", "model", "bing", "bard"), "assistant"
+    ),
+    **dict.fromkeys(("tool", "function", "observation", "function_response", "ipython"), "tool"),
+    **dict.fromkeys(("system", "developer"), "system"),
+}
+_LONGEST_NAME = 120
+
+
+def role_of(word: object) -> str | None:
+    """One of user, assistant, tool and system, whatever the source calls it."""
+    return _ROLES.get(word.strip().lower()) if isinstance(word, str) else None
+
+
+class Draft:
+    def __init__(self, name: object, notes: Notes) -> None:
+        self.name = (_one_line(name) or "conversation")[:_LONGEST_NAME].rstrip()
+        self.notes = notes
+        self._entries: list[Turn | Query] = []
+        self._labels: list[FactLabel] = []
+        self._system: dict[str, None] = {}  # an ordered set
+        self._tools: dict[str, None] = {}  # an ordered set
+        self._side_requests: list[tuple[str | None, Usage]] = []
+        self._tool_names: dict[str, str] = {}  # by the id of the call
+
+    def say(
+        self,
+        role: object,
+        text: str,
+        speaker: object = None,
+        at: object = None,
+        session: str | None = None,
+        fact_id: str | None = None,
+        *,
+        calls: Sequence[Call] = (),
+        model: object = None,
+        usage: Usage | None = None,
+    ) -> bool:
+        """Add a message, and tell whether it became a turn. Make its `calls` with `call`."""
+        text = encodable(text).strip()
+        kind = role_of(role) or ("assistant" if calls or usage else None)
+        if not (text or calls or usage):
+            self.notes.leave_out(NO_TEXT)
+            return False
+        if kind == "system":
+            self.notes.leave_out(SYSTEM_MESSAGES)
+            self.system(text)
+            return False
+        number = len(self._entries) + 1
+        limits.check_turns(number)
+        name = _one_line(speaker) or (kind or "").title() or _one_line(role) or "Unknown"
+        turn = Turn(
+            number,
+            name,
+            text,
+            self.time(at),
+            _one_line(session),
+            kind,
+            calls=tuple(calls),
+            model=_one_line(model) if kind == "assistant" else None,
+            usage=usage,
+        )
+        self._entries.append(turn)
+        if fact_id:
+            self._labels.append(FactLabel(fact_id, number))
+        return True
+
+    def system(self, text: str) -> None:
+        """Add to the system prompt, unless it has this text already."""
+        if text := encodable(text).strip():
+            self._system[text] = None
+
+    def scratch(self, notes: Notes) -> "Draft":
+        """An empty draft that shares this one's tool names by call id, for reading one request."""
+        draft = Draft(self.name, notes)
+        draft._tool_names = self._tool_names
+        return draft
+
+    def call(self, name: object, arguments: object, call_id: object = None) -> Call:
+        """A call to pass to `say`. Its id lets `tool_result` find the tool's name."""
+        call = Call(_one_line(name) or "tool", arguments_text(arguments))
+        if call_id:
+            self._tool_names[str(call_id)] = call.name
+        return call
+
+    def tool_name(self, call_id: object) -> str | None:
+        return self._tool_names.get(str(call_id))
+
+    def tool_result(
+        self, text: str, name: object = None, at: object = None, call_id: object = None
+    ) -> None:
+        """Add what a tool returned. An empty result is a turn too: the next request answers it."""
+        self.say("tool", text.strip() or EMPTY_RESULT, name or self.tool_name(call_id), at)
+
+    def define_tools(self, definitions: object) -> None:
+        """Add a list of tool definitions, in any API's form. Repeats are kept once."""
+        self._tools.update(dict.fromkeys(tool_definitions(definitions)))
+
+    def side_request(self, model: object, usage: Usage | None) -> None:
+        """Record a request that was paid for but is no turn, such as one that was taken back."""
+        if usage:
+            self._side_requests.append((_one_line(model), usage))
+
+    def summary(self, text: str) -> None:
+        """Note the summary that an agent put in place of its history.
+
+        The turns that it stands for are kept instead, since the memories under test do their own
+        shortening. Where a log starts with a summary, it is part of every prompt.
+        """
+        if self._entries:
+            self.notes.leave_out(SUMMARIES)
+        else:
+            self.say("system", text)
+
+    def ask(self, query: Query) -> None:
+        if not query.text.strip():
+            raise MemdashError('a "question" is empty. Write it, or remove it.')
+        self._entries.append(replace(query, number=len(self._entries) + 1))
+
+    def time(self, value: object) -> datetime | None:
+        if not value:
+            return None
+        try:
+            return read_time(value)
+        except MemdashError:
+            self.notes.leave_out("dates that could not be read (their turns are kept)")
+            return None
+
+    def scenario(self) -> Scenario:
+        return Scenario(
+            self.name,
+            tuple(self._entries),
+            tuple(self._labels),
+            system="\n\n".join(self._system) or None,
+            tools=tuple(self._tools),
+            side_requests=tuple(self._side_requests),
+        )
+
+
+def _one_line(value: object) -> str | None:
+    return " ".join(encodable(str(value)).split()) or None if isinstance(value, str | int) else None

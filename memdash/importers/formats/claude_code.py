@@ -1,0 +1,119 @@
+"""Claude Code's session logs: a line for each message, and for each block of a reply."""
+
+import re
+from collections.abc import Iterator
+
+from memdash.conversation.model import Scenario
+from memdash.conversation.receipt import Notes
+from memdash.core import Usage
+from memdash.importers.draft import Draft
+from memdash.importers.formats.claude_code_threads import (
+    blocks_of,
+    gather,
+    has_results,
+    reply_id,
+    rewound,
+    starts_with,
+)
+from memdash.importers.formats.content import add_message, text_of
+from memdash.importers.formats.interface import Format, Json
+from memdash.importers.formats.usage import usage_of
+
+_NOTICES = "commands, notices and other lines that are no messages"
+# What marks a line that is no message. A log may begin with dozens, or hold nothing else.
+_BOOKKEEPING = {
+    "summary": "leafUuid",
+    "file-history-snapshot": "snapshot",
+    "queue-operation": "operation",
+    "permission-mode": "sessionId",
+    "last-prompt": "sessionId",
+}
+_USED_FIELDS = (
+    *("type", "uuid", "parentUuid", "logicalParentUuid", "timestamp", "cwd", "message"),
+    *("sessionId", "session_id", "requestId", "agentId", "parent_tool_use_id", "isSidechain"),
+    *("isMeta", "isCompactSummary", "isApiErrorMessage"),
+)
+_NOTICE = re.compile(r"\s*(?:<local-command-|\[Request interrupted by user)")
+_COMMAND = re.compile(r"\s*<command-(?:name|message)>")
+_COMMAND_PART = re.compile(r"<command-(name|args)>(.*?)</command-\1>", re.DOTALL)
+
+
+def _recognises(record: Json) -> bool:
+    kind = str(record.get("type"))
+    if kind in ("user", "assistant") and isinstance(record.get("message"), dict):
+        return not record.keys().isdisjoint(("uuid", "sessionId", "session_id"))
+    return _BOOKKEEPING.get(kind) in record or {"parentUuid", "sessionId"} <= record.keys()
+
+
+def _prepared(record: Json) -> Json:
+    """A line without its copy of the tool's result, which is half of a log."""
+    line = {key: record[key] for key in _USED_FIELDS if key in record}
+    match record.get("attachment"):
+        case {"type": "queued_command", "prompt": prompt}:  # typed while the agent was working
+            line |= {"type": "user", "message": {"content": prompt}}
+    if line.get("type") not in ("user", "assistant") or not isinstance(line.get("message"), dict):
+        line.pop("message", None)
+    return line
+
+
+def _read(record: Json, name: str, notes: Notes) -> Scenario:
+    lines: list[Json] = record["lines"]
+    draft = Draft(record["title"] or name, notes)
+    abandoned = rewound(lines)
+    command: Json | None = None
+    for parts in _messages(lines, notes):
+        line = parts[0]
+        is_reply = line["type"] == "assistant"
+        model = line["message"].get("model")
+        usage = _usage(parts) if is_reply and reply_id(line) not in record["copied"] else None
+        if all(part.get("uuid") in abandoned for part in parts):
+            notes.leave_out("messages that a rewind took back")
+            draft.side_request(model, usage)
+        elif is_reply:
+            if command:  # one that the agent answers, as opposed to /model or /clear
+                draft.say("user", _typed(command, notes), at=command.get("timestamp"))
+                notes.leave_out(_NOTICES, -1)
+            blocks = [block for part in parts for block in blocks_of(part)]
+            at = line.get("timestamp")
+            add_message(draft, "assistant", blocks, at=at, model=model, usage=usage)
+            command = None
+        else:
+            command = line if starts_with(line, _COMMAND) else None
+            _add_user_line(draft, line)
+    return draft.scenario()
+
+
+def _messages(lines: list[Json], notes: Notes) -> Iterator[list[Json]]:
+    """The lines of each message. Tool results may stand between those of one reply."""
+    messages: dict[object, list[Json]] = {}
+    for number, line in enumerate(lines):
+        if "message" not in line or (line.get("isMeta") and not has_results(line)):
+            notes.leave_out(_NOTICES)
+        elif line.get("isApiErrorMessage") or line["message"].get("model") == "<synthetic>":
+            notes.leave_out("error messages and replies that no model wrote")
+        else:
+            messages.setdefault(reply_id(line) or number, []).append(line)
+    return iter(messages.values())
+
+
+def _usage(parts: list[Json]) -> Usage | None:
+    """Every line of a reply repeats its usage, and the early ones with too little output."""
+    recorded = filter(None, (usage_of(part["message"].get("usage")) for part in parts))
+    return max(recorded, key=lambda usage: (usage.output, usage.prompt), default=None)
+
+
+def _add_user_line(draft: Draft, line: Json) -> None:
+    if line.get("isCompactSummary"):
+        draft.summary(text_of(blocks_of(line), draft.notes))
+    elif starts_with(line, _NOTICE) or starts_with(line, _COMMAND):
+        draft.notes.leave_out(_NOTICES)
+    else:
+        add_message(draft, "user", blocks_of(line), at=line.get("timestamp"))
+
+
+def _typed(command: Json, notes: Notes) -> str:
+    parts = dict(_COMMAND_PART.findall(text_of(blocks_of(command), notes)))
+    return f"{parts.get('name', '')} {parts.get('args', '')}"
+
+
+FORMAT = Format("Claude Code log", _recognises, _read, gather, spans_files=True, prepare=_prepared)

@@ -1,0 +1,109 @@
+"""Which format a file's records are in, told by the first few."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+
+from memdash.conversation.records import field_name
+from memdash.core import MemdashError
+from memdash.importers.formats import (
+    anthropic,
+    autogen,
+    chatgpt,
+    claude_ai,
+    claude_code,
+    codex,
+    discord,
+    gemini,
+    langchain,
+    langfuse,
+    langgraph,
+    locomo,
+    longmemeval,
+    openai,
+    openinference,
+    otel,
+    scenario_file,
+    sharegpt,
+    slack,
+    tau_bench,
+    telegram,
+)
+from memdash.importers.formats.interface import Format
+from memdash.importers.syntax.record import Record
+
+# The more particular first: most formats have a "role" or a "text" somewhere.
+FORMATS = (
+    chatgpt.FORMAT,
+    claude_ai.FORMAT,
+    telegram.FORMAT,
+    discord.FORMAT,
+    claude_code.FORMAT,
+    codex.FORMAT,
+    locomo.FORMAT,
+    longmemeval.FORMAT,
+    tau_bench.FORMAT,
+    openinference.FORMAT,
+    otel.FORMAT,
+    langfuse.FORMAT,
+    slack.FORMAT,
+    langgraph.FORMAT,
+    scenario_file.FORMAT,
+    autogen.FORMAT,
+    langchain.FORMAT,
+    sharegpt.FORMAT,
+    gemini.FORMAT,
+    anthropic.FORMAT,
+    openai.FORMAT,
+)
+
+_SAMPLE = 25
+_WRAPPERS = ("scenarios", "conversations", "messages", "data", "items", "history", "spans")
+
+
+class UnknownFormatError(MemdashError):
+    def __init__(self) -> None:
+        super().__init__(
+            'no conversation was found in it. memdash reads scenario files ("turns", each with a '
+            '"speaker" and a "text"), "Speaker: text" transcripts, exports from ChatGPT, '
+            "Claude.ai, Slack, WhatsApp, Telegram and Discord, meeting captions and agent logs: "
+            "see docs/formats.md and docs/agent-logs.md."
+        )
+
+
+def detect(records: Iterable[Record]) -> tuple[Format, Iterator[Record]]:
+    """Tells the format from the first records. Returns it, and the records prepared for it."""
+    rest = map(_with_list_wrapped, records)
+    head = list(islice(rest, _SAMPLE))
+    objects = [record.value for record in head if isinstance(record.value, dict)]
+    for candidate in FORMATS:
+        if any(map(candidate.recognises, objects)):
+            return candidate, _prepared(chain(head, rest), candidate)
+    if len(head) == len(objects) == 1:
+        for key, items in objects[0].items():
+            if field_name(key) in _WRAPPERS and isinstance(items, list):
+                return detect(
+                    Record(item, f"item {number}", number / len(items))
+                    for number, item in enumerate(items, 1)
+                )
+    if any(map(scenario_file.recognises_loosely, objects)):
+        return scenario_file.FORMAT, chain(head, rest)
+    for record in head:
+        if isinstance(record.value, MemdashError):
+            raise MemdashError(f"{record.place}: {record.value}")
+    raise UnknownFormatError
+
+
+def _prepared(records: Iterator[Record], found: Format) -> Iterator[Record]:
+    if not (prepare := found.prepare):
+        return records
+    return (r._replace(value=prepare(r.value)) if isinstance(r.value, dict) else r for r in records)
+
+
+def _with_list_wrapped(record: Record) -> Record:
+    """In a list of lists, each inner list is a conversation."""
+    if not isinstance(items := record.value, list):
+        return record
+    if snapshot := langgraph.snapshot_of(items):
+        return record._replace(value=snapshot)
+    is_turns = any(isinstance(item, dict) and "speaker" in item for item in items)
+    return record._replace(value={"turns" if is_turns else "messages": items})

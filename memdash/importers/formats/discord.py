@@ -1,0 +1,94 @@
+"""Discord channels, as DiscordChatExporter writes them in JSON or as Discord's API lists them."""
+
+import re
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from typing import Any
+
+from memdash.conversation.model import Scenario
+from memdash.conversation.receipt import MEDIA, NOTICES, Notes
+from memdash.importers.draft import Draft
+from memdash.importers.formats.interface import Format, Json, first_of, objects
+from memdash.importers.syntax.record import Record
+
+# Discord's message types: a message, a reply, and a bot's answers to two kinds of command.
+_SPOKEN = ("Default", "0", "Reply", "19", "ChatInputCommand", "20", "ContextMenuCommand", "23")
+_MENTION = re.compile(r"<@!?(\d+)>")
+_EMOJI = re.compile(r"<a?(:\w+:)\d+>")
+
+
+def _is_export(record: Any) -> bool:
+    return (
+        isinstance(record, dict) and "guild" in record and isinstance(record.get("channel"), dict)
+    )
+
+
+def _is_api_message(record: Any) -> bool:
+    author = record.get("author") if isinstance(record, dict) else None
+    return isinstance(author, dict) and "username" in author and "channel_id" in record
+
+
+def _gather(records: Iterable[Record], notes: Notes) -> Iterator[Record]:
+    """A long channel is exported in parts."""
+    channels: dict[str, Json] = {}
+    for record in records:
+        if _is_export(value := record.value) and isinstance(value.get("messages"), list):
+            channel, messages = value["channel"], value["messages"]
+        elif _is_api_message(value):
+            channel, messages = {"id": value["channel_id"]}, [value]
+        else:
+            yield record
+            continue
+        whole = channels.setdefault(str(channel.get("id")), {**channel, "messages": []})
+        whole["messages"] += messages
+    yield from map(Record, channels.values())
+
+
+def _read(record: Json, name: str, notes: Notes) -> Scenario:
+    draft = Draft(record.get("name") or name, notes)
+    messages = objects(record["messages"])
+    distinct = {message.get("id", id(message)): message for message in messages}
+    notes.leave_out("repeated messages", len(messages) - len(distinct))
+    for message in sorted(
+        distinct.values(), key=lambda m: draft.time(m["timestamp"]) or datetime.max
+    ):
+        if str(message.get("type", "Default")) not in _SPOKEN:
+            notes.leave_out(NOTICES)
+            continue
+        media = sum(len(message.get(key) or []) for key in ("attachments", "stickers"))
+        notes.leave_out(MEDIA, media)
+        is_bot = bool(first_of(message["author"], "isBot", "bot"))
+        if (text := _text(message, is_bot, notes)) or not media:
+            role = "assistant" if is_bot else "user"
+            draft.say(role, text, _name(message["author"]), message["timestamp"])
+    return draft.scenario()
+
+
+def _name(user: Json) -> Any:
+    """The account's name: unlike a nickname, no two people share it."""
+    return first_of(user, "name", "username")
+
+
+def _text(message: Json, is_bot: bool, notes: Notes) -> str:
+    pieces, embeds = [message.get("content")], message.get("embeds") or []
+    if is_bot:
+        for embed in embeds:
+            fields = (f"{field['name']}: {field['value']}" for field in embed.get("fields") or [])
+            pieces += [embed.get("title"), embed.get("description"), *fields]
+    else:
+        notes.leave_out("link previews", len(embeds))
+    snapshots = [each["message"] for each in message.get("message_snapshots") or []]
+    for forwarded in filter(None, [message.get("forwardedMessage"), *snapshots]):
+        pieces.append(forwarded.get("content") and f"[forwarded: {forwarded['content']}]")
+    names = {user["id"]: _name(user) for user in message.get("mentions") or []}
+    text = _MENTION.sub(lambda m: f"@{names.get(m[1], m[1])}", "\n".join(filter(None, pieces)))
+    return _EMOJI.sub(r"\1", text)
+
+
+FORMAT = Format(
+    "Discord export",
+    lambda record: _is_export(record) or _is_api_message(record),
+    _read,
+    _gather,
+    spans_files=True,
+)

@@ -1,0 +1,98 @@
+"""What a format provides, and the usual ways to sort records into conversations."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import PureWindowsPath
+from typing import Any
+
+from memdash.conversation import limits
+from memdash.conversation.model import Scenario
+from memdash.conversation.receipt import Notes
+from memdash.core import MemdashError
+from memdash.importers.syntax.record import Record
+
+Json = dict[str, Any]
+Gather = Callable[[Iterable[Record], Notes], Iterable[Record]]
+
+THREAD_KEYS = ("conversation_id", "thread_id", "chat_id", "session_id")
+# What a format's reader raises where an export is not in the shape that it should be.
+WRONG_SHAPE = (AttributeError, IndexError, KeyError, OverflowError, TypeError, ValueError)
+
+
+def one_each(records: Iterable[Record], notes: Notes) -> Iterable[Record]:
+    return records
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    recognises: Callable[[Json], bool]  # asked of a file's first records
+    # From a conversation and a name to fall back on. It may trust the shape: where that is
+    # wrong, the loader reports this conversation and goes on to the next.
+    read: Callable[[Json, str, Notes], Scenario]
+    gather: Gather = one_each  # from a file's records to one record a conversation
+    spans_files: bool = False  # one conversation may lie in several files of a ZIP
+    # Applied to each record as it is read, to unwrap it or to drop what need not be held in
+    # memory. It must accept a record of any shape.
+    prepare: Callable[[Json], Json] | None = None
+
+
+def first_of(record: Json, *keys: str) -> Any:
+    return next((record[key] for key in keys if record.get(key)), None)
+
+
+def as_list(value: Any) -> list[Any]:
+    """The value if it is a list, and else a list of that one value."""
+    return value if isinstance(value, list) else [value]
+
+
+def title_of(record: Json) -> Any:
+    return first_of(record, "title", "name", *THREAD_KEYS, "id")
+
+
+def session_title(folder: object, time: object, session: object) -> str:
+    """A coding session's name, such as "billing 2026-03-02 5f2a91c0": its project, day and id."""
+    project = PureWindowsPath(str(folder or "")).name  # knows both kinds of slash
+    return " ".join(filter(None, (project, str(time or "")[:10], str(session or "")[:8])))
+
+
+def holds(record: Json, is_message: Callable[[Json], bool], *keys: str) -> bool:
+    """Whether a record is a message, or has a list of them under one of the keys."""
+    messages = first_of(record, *keys)
+    candidates = messages if isinstance(messages, list) else [record]
+    return any(isinstance(each, dict) and is_message(each) for each in candidates)
+
+
+def gather_messages(*keys: str) -> Gather:
+    """For files whose records are whole conversations, with a list under one of the keys, or
+    loose messages, which make one conversation for each thread id."""
+
+    def gather(records: Iterable[Record], notes: Notes) -> Iterator[Record]:
+        threads: dict[str, list[Json]] = {}
+        spoken: Counter[str] = Counter()
+        for record in records:
+            value = record.value
+            if isinstance(value, dict) and not any(key in value for key in keys):
+                thread = str(first_of(value, *THREAD_KEYS) or "")
+                threads.setdefault(thread, []).append(value)
+                # Plain messages are counted as they come, to refuse an overlong log early.
+                has_text = isinstance(text := value.get("content"), str) and text.strip()
+                spoken[thread] += bool(has_text) and value.get("role") in ("user", "assistant")
+                limits.check_turns(spoken[thread])
+            else:
+                yield record
+        for thread, messages in threads.items():
+            yield Record({"title": thread, keys[0]: messages})
+
+    return gather
+
+
+def objects(items: Any, what: str = "message") -> list[Json]:
+    """A list of messages, or an error that says which one is not."""
+    if not isinstance(items, list | None):
+        raise MemdashError(f"its {what}s are not a list. Export it again.")
+    for number, item in enumerate(items or [], 1):
+        if not isinstance(item, dict):
+            raise MemdashError(f"{what} {number} is not an object. Correct or remove it.")
+    return items or []

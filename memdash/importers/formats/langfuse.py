@@ -1,0 +1,191 @@
+"""Langfuse: traces with their observations, or observations alone, from the UI or the API."""
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from memdash.conversation import limits
+from memdash.conversation.model import Scenario
+from memdash.conversation.receipt import Notes
+from memdash.conversation.records import field_name
+from memdash.core import MemdashError, Usage
+from memdash.importers.draft import role_of
+from memdash.importers.formats import gemini, langchain, openai
+from memdash.importers.formats.content import as_text, kind_of
+from memdash.importers.formats.interface import Format, Json, as_list, first_of
+from memdash.importers.formats.requests import Request, in_order, stitched
+from memdash.importers.formats.usage import count, usage_of, with_cache_inside
+from memdash.importers.syntax.record import Record
+
+_NO_CONTENT = (
+    "these traces hold no input or output. Export them with those fields and their observations."
+)
+
+
+def _recognises(record: Json) -> bool:
+    names = {field_name(str(key)) for key in record}
+    is_observation = {"trace_id", "type", "start_time"} <= names and "attributes" not in names
+    has_project = names & {"project_id", "html_path"}
+    is_trace = has_project and {"id", "timestamp", "input", "output"} <= names
+    has_observations = "observations" in names and names & {"trace", "timestamp"}
+    return bool(is_observation or is_trace or has_observations)
+
+
+def _named(value: Json) -> Json:
+    """The API writes `traceId`; its Python client and its blob exports write `trace_id`."""
+    return {field_name(str(key)): item for key, item in value.items()}
+
+
+def _gather(records: Iterable[Record], notes: Notes) -> Iterator[Record]:
+    traces: dict[str, Json] = {}
+    observations: dict[object, Json] = {}
+    for record in records:
+        if not isinstance(record.value, dict):
+            yield record
+            continue
+        value = _named(record.value)
+        found = [value]
+        if "trace_id" not in value:
+            trace = _named(value["trace"]) if isinstance(value.get("trace"), dict) else value
+            traces[str(trace.get("id"))] = trace
+            listed = value.get("observations") or trace.get("observations")
+            inner = (e for e in listed if isinstance(e, dict)) if isinstance(listed, list) else ()
+            found = [{"trace_id": trace.get("id")} | _named(each) for each in inner]
+        for each in found:  # pages and files may overlap
+            observations[str(each["trace_id"]), str(each.get("id") or len(observations))] = each
+    steps = _steps(traces, list(observations.values()), notes)
+    sessions: dict[str, list[Json]] = {}
+    for step in steps:
+        trace = traces.get(str(step["trace_id"]), {})
+        session = step.get("session_id") or trace.get("session_id")
+        name = f"{trace.get('name') or 'trace'} {step['trace_id']}"
+        sessions.setdefault(str(session or name), []).append(step)
+    if not sessions:
+        yield Record(MemdashError(_NO_CONTENT))
+    for title, members in sessions.items():
+        yield Record({"title": title, "steps": members})
+
+
+def _steps(traces: dict[str, Json], observations: list[Json], notes: Notes) -> list[Json]:
+    """The calls of a model; for a trace that shows none, the trace's own input and output."""
+    calls = [
+        each
+        for each in observations
+        if str(each.get("type")).upper() == "GENERATION" and first_of(each, "input", "output")
+    ]
+    # A framework's generation around the provider's own repeats it, usage and all.
+    parents = {str(each.get("parent_observation_id")) for each in calls}
+    calls = [each for each in calls if not each.get("id") or str(each["id"]) not in parents]
+    notes.leave_out("observations that are no call of a model", len(observations) - len(calls))
+    shown = {str(each["trace_id"]) for each in calls}
+    return calls + [
+        trace | {"trace_id": key, "start_time": trace.get("timestamp")}
+        for key, trace in traces.items()
+        if key not in shown and first_of(trace, "input", "output")
+    ]
+
+
+def _read(record: Json, name: str, notes: Notes) -> Scenario:
+    return stitched(record["title"], in_order(map(_request, record["steps"])), notes)
+
+
+def _request(step: Json) -> Request:
+    asked, answer = _decoded(step.get("input")), _decoded(step.get("output"))
+    body = asked if isinstance(asked, dict) else {}
+    response = answer if isinstance(answer, dict) else {}
+    if "contents" in body:
+        body = gemini.as_openai(body)
+    sent = _messages(first_of(body, *openai.LIST_KEYS) or asked, "user")
+    # Its LangChain integration lists the tool definitions among the messages.
+    posing = [message["content"] for message in sent if _is_definition(message)]
+    return Request(
+        sent=[message for message in sent if not _is_definition(message)],
+        replies=_messages(_reply(response) or answer, "assistant"),
+        system=first_of(body, "system", "instructions") or response.get("instructions"),
+        tools=posing or first_of(body, "tools", "functions") or response.get("tools"),
+        model=first_of(step, "model", "provided_model_name"),
+        usage=usage_of(first_of(response, "usage", "usage_metadata")) or _usage(step),
+        at=step.get("start_time"),
+    )
+
+
+def _decoded(value: Any) -> Any:
+    """Input and output are JSON in a string, at times twice over, or else plain text."""
+    while isinstance(value, str) and value.startswith(("[", "{", '"')):
+        try:
+            value = json.loads(value)
+        except (ValueError, RecursionError):
+            break
+    limits.check_nesting(value)
+    return value
+
+
+def _reply(response: Json) -> Any:
+    match response:
+        case {"candidates": list()}:
+            return gemini.as_openai(response)["response"]["output"]
+        case {"choices": [{"message": message}, *_]} | {"message": {"role": _} as message}:
+            return message
+        case {"output": list(items)} | {"content": {"parts": list()} as items}:
+            return items
+    return None
+
+
+def _messages(value: Any, role: str) -> list[Json]:
+    """A payload holds whatever the traced code passed. What is no message is `role`'s text."""
+    if value in (None, "", [], {}):
+        return []
+    messages = [_message(item) for item in as_list(value)]
+    if all(messages):
+        return [message for message in messages if message]
+    if isinstance(value, list) and all(isinstance(each, dict) for each in value):
+        if all("toolName" in each for each in value):
+            return [{"role": role, "tool_calls": value}]
+        if all(kind_of(each) in ("text", "tool_use", "thinking") for each in value):
+            return [{"role": role, "content": value}]
+    return [{"role": role, "content": as_text(value)}]
+
+
+def _message(item: Any) -> Json | None:
+    if not isinstance(item, dict):
+        return None
+    if gemini.is_content(item):
+        return gemini.as_message(item)
+    if "role" in item:
+        message = (item.get("additional_kwargs") or {}) | item
+        if not role_of(item["role"]):  # LangChain's integration gives a tool's name as its role
+            return message | {"role": "tool", "name": item["role"]}
+        return message
+    if langchain.is_message(item):
+        return langchain.as_message(item)
+    return item if "call_id" in item or kind_of(item).endswith(("_call", "reasoning")) else None
+
+
+def _is_definition(message: Json) -> bool:
+    match message:
+        case {"role": "tool", "content": dict(content)} if not message.get("tool_call_id"):
+            return "function" in content or not content.keys().isdisjoint(
+                ("input_schema", "parameters")
+            )
+    return False
+
+
+def _usage(step: Json) -> Usage | None:
+    """Langfuse's own counts do not overlap. Those that it passes on from OpenTelemetry, with a
+    dot in their names, are within `input` and `output`."""
+    details = _decoded(first_of(step, "usage_details", "usage"))
+    if not isinstance(details, dict) or not details.keys() & {"input", "output"}:
+        return usage_of(details)
+    counts = {key: count(details, key) for key in details if not key.startswith("total")}
+    own = {key: tokens for key, tokens in counts.items() if "." not in key}
+    if sum(own.values()) > count(details, "total") > 0:  # these overlap after all
+        own = {key: count(details, key) for key in ("input", "output")}
+    output = sum(n for key, n in own.items() if key.startswith(("output", "reasoning", "thoughts")))
+    cached = {key: tokens for key, tokens in counts.items() if "cache" in key or "ephemeral" in key}
+    read = sum(n for key, n in cached.items() if "read" in key or "cached" in key)
+    long = sum(n for key, n in cached.items() if "1h" in key)
+    written = sum(cached.values()) - read
+    return with_cache_inside(sum(own.values()) - output, read, written, output, long)
+
+
+FORMAT = Format("Langfuse traces", _recognises, _read, _gather, spans_files=True)

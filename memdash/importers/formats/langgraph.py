@@ -1,0 +1,74 @@
+"""LangGraph's state history: snapshots of a thread, each holding all its messages so far."""
+
+from collections.abc import Iterable, Iterator
+
+from memdash.conversation.model import Scenario
+from memdash.conversation.receipt import Notes
+from memdash.importers.formats import langchain
+from memdash.importers.formats.interface import Format, Json, first_of, objects
+from memdash.importers.syntax.record import Record
+
+_SNAPSHOT_FIELDS = ("values", "next", "config", "metadata", "created_at", "parent_config")
+
+
+def snapshot_of(items: list[object]) -> Json | None:
+    """A StateSnapshot is a named tuple, which `json.dump` writes as a list."""
+    match items:
+        case [dict(), list(), {"configurable": _}, *_]:
+            return dict(zip(_SNAPSHOT_FIELDS, items, strict=False))
+    return None
+
+
+def _state(record: Json) -> Json:
+    state = first_of(record, "values", "channel_values")
+    return state if isinstance(state, dict) else {}
+
+
+def _gather(records: Iterable[Record], notes: Notes) -> Iterator[Record]:
+    threads: dict[str, list[Json]] = {}
+    for record in records:
+        match record.value:
+            case {"config": {"configurable": {"thread_id": thread}}} | {"thread_id": thread}:
+                threads.setdefault(str(thread), []).append(record.value)
+            case {"checkpoint": {"thread_id": thread}}:
+                threads.setdefault(str(thread), []).append(record.value)
+            case dict():
+                threads.setdefault("", []).append(record.value)
+            case _:
+                yield record
+    for thread, snapshots in threads.items():
+        yield Record({"thread": thread, "snapshots": snapshots})
+
+
+def _read(record: Json, name: str, notes: Notes) -> Scenario:
+    snapshots = sorted(record["snapshots"], key=_age)
+    by_checkpoint = {_checkpoint(each, ""): each for each in snapshots}
+    # After time travel the history holds abandoned forks too: follow the newest one's parents.
+    line = [snapshots[-1]]
+    while (parent := _checkpoint(line[-1], "parent_")) in by_checkpoint and parent:
+        line.append(by_checkpoint.pop(parent))
+    # Earlier snapshots hold the messages that the agent has since trimmed from its state.
+    messages: dict[object, Json] = {}
+    for snapshot in line[::-1] if len(line) > 1 else snapshots:
+        for position, message in enumerate(objects(_state(snapshot).get("messages"))):
+            fields = first_of(message, "kwargs", "data") or message
+            messages[fields.get("id") or position] = message
+    total = sum(len(_state(snapshot).get("messages") or []) for snapshot in snapshots)
+    notes.leave_out("messages repeated in other snapshots or forks", total - len(messages))
+    return langchain.read(
+        {"title": record["thread"], "messages": [*messages.values()]}, name, notes
+    )
+
+
+def _age(snapshot: Json) -> tuple[str, int, int]:
+    step = (snapshot.get("metadata") or {}).get("step") or 0
+    return snapshot.get("created_at") or "", int(step), len(_state(snapshot).get("messages") or [])
+
+
+def _checkpoint(snapshot: Json, whose: str) -> str | None:
+    """The library names a checkpoint in a "config", and its server's SDK in a "checkpoint"."""
+    config = (snapshot.get(f"{whose}config") or {}).get("configurable")
+    return (config or snapshot.get(f"{whose}checkpoint") or {}).get("checkpoint_id")
+
+
+FORMAT = Format("LangGraph state", lambda record: "messages" in _state(record), _read, _gather)

@@ -1,0 +1,162 @@
+"""memdash's own format: whole scenarios, or loose turns as rows, lines or a bare list."""
+
+import difflib
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain, groupby
+
+from memdash.conversation import limits
+from memdash.conversation.parse import PLACE, parse_scenario
+from memdash.conversation.receipt import NO_TEXT, Notes, quoted
+from memdash.conversation.records import HeaderRecord, field_name, with_field_names
+from memdash.core import MemdashError
+from memdash.importers.draft import SYSTEM_MESSAGES, role_of
+from memdash.importers.formats.interface import Format, Json
+from memdash.importers.syntax.columns import SYNONYMS, names_a_turn, stand_ins
+from memdash.importers.syntax.record import CutShortError, Record
+from memdash.importers.timing import oldest_first, settle_times
+
+_OWN_FIELDS = {"turns", "speaker", "turn_type", "fact_id", "required_fact_ids", "ground_truth"}
+_TITLE_FIELDS = {"name", "scenario", *SYNONYMS["scenario"]}
+_HEADER_FIELDS = (*HeaderRecord.model_fields, "scenario")
+
+
+def _names(value: object) -> set[str]:
+    return {field_name(key) for key in value} if isinstance(value, dict) else set()
+
+
+def _is_whole(value: object) -> bool:
+    """Whether it is a whole scenario, even one whose "turns" field is misspelt."""
+    if "turns" in (names := _names(value)):
+        return True
+    if not isinstance(value, dict) or "text" in names or names_a_turn(names):
+        return False
+    lists = (field_name(str(key)) for key, item in value.items() if isinstance(item, list))
+    return bool(difflib.get_close_matches("turns", [name[:100] for name in lists], 1, 0.7))
+
+
+def recognises_loosely(record: Json) -> bool:
+    """The last resort: anything with an author and a text, or a scenario without its turns."""
+    names = _names(record)
+    return (
+        names_a_turn(names) or "text" in names or {"format", "name"} <= names or _is_whole(record)
+    )
+
+
+def _gather(records: Iterable[Record], notes: Notes) -> Iterator[Record]:
+    loose: list[Record] = []
+    whole, title = False, ""
+    sizes: Counter[str] = Counter()
+    for record in records:
+        if _is_whole(record.value):
+            whole = True
+            yield record
+        else:
+            loose.append(record)
+            # Counted as they come, so that a file far over the limit is not read to its end.
+            if "text" in (names := _names(record.value)) or names_a_turn(names):
+                titles = (v for k, v in record.value.items() if field_name(k) in _TITLE_FIELDS)
+                title = str(next(titles, title))
+                sizes[title] += 1
+                limits.check_turns(sizes[title])
+    if whole and not any("text" in _names(record.value) for record in loose):
+        yield from loose  # broken scenarios, for the loader to report
+    elif loose:
+        # Any other broken line is an error: leaving it out would move the turns' numbers.
+        if isinstance(loose[-1].value, CutShortError):
+            yield loose.pop()
+        yield from _scenarios_of(loose, notes)
+
+
+def _scenarios_of(records: list[Record], notes: Notes) -> Iterator[Record]:
+    columns = {name for record in records for name in _names(record.value)}
+    renames = stand_ins(columns)
+    author = next((name for name, field in renames.items() if field == "speaker"), "name")
+    if author != "name" and "name" in columns and _names_follow(author, records):
+        renames = stand_ins(columns - {*SYNONYMS["speaker"]} | {"name"})
+    for name, field in renames.items():
+        notes.warn(f'{quoted(name)} was read as "{field}".')
+    if names_people := "name" in columns - renames.keys() and _names_alternate(records):
+        notes.warn('"name" goes back and forth, so it was ignored. Use "scenario" to split a file.')
+    speakers = (_column(records, name) for name in ("speaker", author))
+    has_assistant = "assistant" in map(role_of, chain(*speakers))
+    documents: dict[str, Json] = {}
+    title = ""
+    for record in records:
+        if isinstance(record.value, MemdashError):
+            raise MemdashError(f"{record.place}: {record.value}")
+        turn, header = record.value, {}
+        if isinstance(turn, dict):
+            turn = _renamed(record, renames)
+            header = {name: turn.pop(name) for name in _HEADER_FIELDS if name in turn}
+            if names_people:
+                header.pop("name", None)
+            # A table may name its scenario in the first row only.
+            title = str(header.pop("scenario", None) or header.get("name") or title)
+        document = documents.setdefault(title, {"name": title, "turns": []})
+        document.update((name, value) for name, value in header.items() if value)
+        if not isinstance(turn, dict):
+            document["turns"].append(turn)
+        elif "text" in renames.values() and not (turn.get("text") or turn.get("turn_type")):
+            notes.leave_out(NO_TEXT)  # usual in a log; in a scenario, a mistake
+        elif _is_system_prompt(turn, has_assistant):
+            notes.leave_out(SYSTEM_MESSAGES)
+            if (text := str(turn["text"])) not in (prompt := str(document.get("system", ""))):
+                document["system"] = f"{prompt}\n\n{text}".strip()
+        elif turn or not header:
+            has_line = record.place and not record.place.startswith("item")
+            document["turns"].append({**turn, PLACE: record.place} if has_line else turn)
+    # A JSON list in our own fields is a scenario file, whose order and dates are as written.
+    if renames or not any(record.place.startswith("item") for record in records):
+        for document in documents.values():
+            document["turns"] = oldest_first(document["turns"], notes)
+        rows = [t for each in documents.values() for t in each["turns"] if isinstance(t, dict)]
+        settle_times(rows, notes, ours="at" not in renames.values())
+    return map(Record, documents.values())
+
+
+def _column(records: list[Record], name: str) -> Iterator[object]:
+    """A field's value in each row, or None."""
+    for record in records:
+        if isinstance(row := record.value, dict):
+            yield next((v for k, v in row.items() if field_name(str(k)) == name), None)
+
+
+def _is_system_prompt(turn: Json, has_assistant: bool) -> bool:
+    """Whether a row is a system prompt. With no assistant, "System" is only a speaker."""
+    named_so = has_assistant and str(turn.get("speaker")).lower() == "system"
+    is_system = role_of(turn.get("role")) == "system" or named_so
+    return is_system and bool(turn.get("text")) and not turn.get("fact_id")
+
+
+def _names_follow(author: str, records: list[Record]) -> bool:
+    """Whether each value of the `author` column, such as a user's id, has a "name" of its own."""
+    columns = (map(str, _column(records, name)) for name in (author, "name"))
+    pairs = set(zip(*columns, strict=True))
+    authors, names = ({pair[side] for pair in pairs} for side in (0, 1))
+    return "None" not in names and 1 < len(names) == len(authors) == len(pairs)
+
+
+def _names_alternate(records: list[Record]) -> bool:
+    """Whether "name" returns to earlier values, and so names people, not conversations."""
+    runs = [name for name, _ in groupby(map(str, filter(None, _column(records, "name"))))]
+    return len(runs) > len(set(runs))
+
+
+def _renamed(record: Record, renames: dict[str, str]) -> Json:
+    try:
+        fields = with_field_names(record.value)
+    except MemdashError as error:
+        raise MemdashError(f"{record.place}: {error}") from None
+    turn = {renames.get(name, name): value for name, value in fields.items()}
+    if "speaker" in renames.values() and "role" in fields:
+        turn["speaker"] = turn.get("speaker") or fields["role"]
+        turn["role"] = role_of(fields["role"])
+    if "date" in renames and "date" in fields and "time" in fields:
+        turn["at"] = f"{str(fields['date']).removesuffix(' 00:00:00')} {turn.pop('time')}"
+    return turn
+
+
+FORMAT = Format(
+    "Scenario file", lambda record: bool(_OWN_FIELDS & _names(record)), parse_scenario, _gather
+)

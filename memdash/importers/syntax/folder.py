@@ -1,0 +1,56 @@
+"""Files and folders on disk."""
+
+import os
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path, PurePosixPath
+
+from memdash.conversation import limits
+from memdash.conversation.receipt import Notes, quoted
+from memdash.core import MemdashError
+from memdash.importers.syntax.members import Member, is_hidden, worth_reading
+
+
+def read_file(file: Path) -> bytes:
+    try:
+        limits.check_file_size(size := file.stat().st_size)
+        with file.open("rb") as stream:
+            # A pipe has no size to check.
+            return stream.read() if size else stream.read(limits.MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise MemdashError(f"{error.strerror}. Check the path.") from None
+
+
+def files_read(path: Path) -> list[Path]:
+    """The files that an import of `path` opens, in order: itself, or those in the folder."""
+    if not path.is_dir():
+        return [path]
+    return [path / each.path for each in worth_reading(folder_members(path, Notes()), Notes())]
+
+
+def folder_members(top: Path, notes: Notes) -> Iterator[Member]:
+    """Every ordinary file under `top`, at any depth. Hidden files are passed over. No link is
+    followed: what it leads to is either read anyway, or outside the folder that was named."""
+    waiting, seen = [top], 0
+    while waiting:
+        for entry in _entries(waiting.pop(), notes):
+            limits.check_file_count(seen := seen + 1)
+            file = Path(entry.path)
+            path = PurePosixPath(*file.relative_to(top).parts)
+            if entry.is_symlink():
+                notes.leave_out("links")
+                if not Path(os.path.realpath(file)).is_relative_to(top.resolve()):
+                    notes.warn(f"{quoted(path)} links out of the folder. Name it, to read it.")
+            elif entry.is_dir():
+                waiting.append(file)
+            elif entry.is_file():
+                yield Member(path, entry.stat().st_size, partial(read_file, file))
+
+
+def _entries(folder: Path, notes: Notes) -> list[os.DirEntry[str]]:
+    try:
+        with os.scandir(folder) as entries:
+            return sorted((e for e in entries if not is_hidden(e.name)), key=lambda e: e.name)
+    except OSError as error:
+        notes.warn(f"Left out the folder {quoted(folder.name)}: {error.strerror}.")
+        return []

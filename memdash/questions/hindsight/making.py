@@ -1,0 +1,205 @@
+"""From the values that an agent used to tests: those that it can only have had from memory."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from itertools import accumulate
+
+from memdash.conversation.exchanges import Exchange, cast_of, exchanges
+from memdash.conversation.model import Query, Scenario
+from memdash.conversation.needs import holds, places
+from memdash.core import Turn
+from memdash.questions.hindsight.guessable import has_conventional_name, sums_among
+from memdash.questions.hindsight.sightings import Sightings
+from memdash.questions.hindsight.values import (
+    Kind,
+    Value,
+    argument_names,
+    folders_of,
+    forms_of,
+    values_in_call,
+    values_in_text,
+)
+from memdash.text import estimate_from
+
+TOOL_ARGUMENT = "tool-argument"
+REPLY_VALUE = "reply-value"
+ENOUGH_TO_DECIDE = 20
+
+_DEFINES = re.compile(
+    r"(?:\b|\\n)(?:def|class|function|fn|func|interface|struct|enum|trait|type|macro|TABLE) $"
+)
+_ASSIGNED = re.compile(r"(?:: [\w\[\], |]{1,40})? ?= ?[^=]")
+_THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}\b)")
+_MOST_EMBEDDED = 4
+_MOST_SUMMED = 100
+_LONG_SYMBOL_PARTS = 3
+
+
+def gets_hindsight(scenario: Scenario, setting: bool | None = None) -> bool:
+    """Whether a run adds hindsight tests: as set, or else if there are calls and no questions."""
+    if setting is not None:
+        return setting
+    return len(scenario.turns) == len(scenario.entries) and any(t.calls for t in scenario.turns)
+
+
+def with_hindsight(scenarios: Sequence[Scenario], setting: bool | None = None) -> list[Scenario]:
+    """The conversations with the tests that `setting` gives them, less those that were dropped.
+
+    A value in a call is surer evidence of need than one in a reply, so where there are enough
+    tests of the first kind, those of the second are set aside.
+    """
+    made = [_kept_tests(each) if gets_hindsight(each, setting) else [] for each in scenarios]
+    if (
+        sum(test.query_type == TOOL_ARGUMENT for tests in made for test in tests)
+        >= ENOUGH_TO_DECIDE
+    ):
+        made = [[replace(t, aside=t.query_type == REPLY_VALUE) for t in tests] for tests in made]
+    return [
+        replace(scenario, hindsight=tuple(tests)) if tests or scenario.hindsight else scenario
+        for scenario, tests in zip(scenarios, made, strict=True)
+    ]
+
+
+def hindsight_tests(scenario: Scenario) -> tuple[Query, ...]:
+    """A test for each agent's turn that used a value from before the message it was answering.
+
+    Dropped tests are included, so that they can be reviewed and restored.
+    """
+    uses = [
+        (exchange, reply, _in_calls(reply), list(dict.fromkeys(values_in_text(reply.text))))
+        for exchange in exchanges(scenario, cast_of(scenario))
+        if (reply := exchange.reply)
+    ]
+    past = _Past(scenario, {value for *_, called, said in uses for value in (*called, *said)})
+    tests = (
+        past.test(exchange, reply, called, TOOL_ARGUMENT)
+        or past.test(exchange, reply, said, REPLY_VALUE)
+        for exchange, reply, called, said in uses
+    )
+    return tuple(filter(None, tests))
+
+
+def _kept_tests(scenario: Scenario) -> list[Query]:
+    dropped = set(scenario.dropped_tests)
+    return [test for test in hindsight_tests(scenario) if test.number not in dropped]
+
+
+def _in_calls(reply: Turn) -> list[Value]:
+    return list(dict.fromkeys(value for call in reply.calls for value in values_in_call(call)))
+
+
+class _Past:
+    """What a conversation had shown by each of its turns."""
+
+    def __init__(self, scenario: Scenario, values: set[Value]) -> None:
+        turns = scenario.turns
+        forms = (form for value in values for form in forms_of(value))
+        self._seen = Sightings(turns, forms)
+        self._turns = scenario.turn_by_number
+        # A log may lack its tool definitions, but its calls show their names.
+        calls = (call for turn in turns for call in turn.calls)
+        names = {name for call in calls for name in (call.name, *argument_names(call))}
+        self._given = _Text("\n".join((scenario.system or "", *scenario.tools, *names)))
+        self._folders = {_loose(folder) for value in values for folder in folders_of(value)}
+        sizes = (len(turn.speaker) + len(self._seen.bodies[turn.number]) + 3 for turn in turns)
+        self._starts = dict(zip(self._turns, accumulate(sizes, initial=0), strict=False))
+        self._defined_at = cache(self._definition)
+
+    def test(self, exchange: Exchange, reply: Turn, used: list[Value], kind: str) -> Query | None:
+        if not used:
+            return None
+        asked_at, message = exchange.messages[0].number, _Text(exchange.question)
+        stood_in = _surest(list(self._remembered(used, asked_at, reply, message)))
+        if not stood_in:
+            return None
+        characters = self._starts[asked_at] - self._starts[min(stood_in.values())]
+        return Query(
+            reply.number,
+            exchange.messages[-1].speaker,
+            exchange.question,
+            kind,
+            at=exchange.messages[-1].at,
+            session=exchange.messages[-1].session,
+            needs=tuple(stood_in),
+            messages=tuple(each.number for each in exchange.messages),
+            stood_in=tuple(stood_in.values()),
+            distance=estimate_from(0, characters),
+        )
+
+    def _remembered(
+        self, used: list[Value], asked_at: int, reply: Turn, message: "_Text"
+    ) -> Iterator[tuple[Value, int]]:
+        for value in used:
+            forms = forms_of(value)
+            for form in forms[:1] if value.embedded and value.kind is Kind.FILE else forms:
+                if seen := self._seen.before(form, asked_at):
+                    first, last = seen
+                    # With a file's name at hand, an agent can work out the rest of its path.
+                    at_hand = message.shows(forms[-1]) or self._given.shows(forms[-1])
+                    if not at_hand and self._is_learnt(value, self._turns[first], reply, asked_at):
+                        yield value._replace(text=form), last
+                    break
+
+    def _is_learnt(self, value: Value, source: Turn, reply: Turn, asked_at: int) -> bool:
+        """What an agent once wrote unprompted it could write again, unless it made that thing."""
+        own = source.speaker == reply.speaker and source.role != "tool"
+        if value.kind is Kind.FILE:
+            return not (own and (value.embedded or has_conventional_name(value.text)))
+        if value.kind is not Kind.SYMBOL:
+            return not own or (value.kind in (Kind.ID, Kind.NAME) and not value.embedded)
+        if _loose(value.text) in self._folders:  # a package's name is in every path of its project
+            return False
+        # A library's names are known to any agent. Those of this project are defined in the log.
+        if (defined := self._defined_at(value.text)) and defined < asked_at:
+            return True
+        parts = len(value.text.strip("_").split("_"))
+        return not own and parts >= (2 if source.role == "user" else _LONG_SYMBOL_PARTS)
+
+    def _definition(self, symbol: str) -> int | None:
+        turns = self._seen.turns_with(symbol)
+        return next((n for n in turns if _defines(self._seen.bodies[n], symbol)), None)
+
+
+def _surest(remembered: list[tuple[Value, int]]) -> dict[str, int]:
+    """The values that a test needs, each with the last turn that it stood in.
+
+    One lucky match would spoil a test, so a long text gives only its few longest values.
+    """
+    values = [value for value, _ in remembered]
+    embedded = sorted((v.text for v in values if v.embedded), key=len, reverse=True)
+    kept = {value.text for value in values if not value.embedded}.union(embedded[:_MOST_EMBEDDED])
+    kept -= sums_among([v.text for v in values if v.kind is Kind.AMOUNT][:_MOST_SUMMED])
+    paths = [path for path in kept if "/" in path]
+    return {
+        value.text: turn
+        for value, turn in remembered
+        if value.text in kept and not any(p != value.text and holds(p, value.text) for p in paths)
+    }
+
+
+def _defines(text: str, symbol: str) -> bool:
+    return any(
+        _DEFINES.search(text, max(start - 12, 0), start)
+        or (symbol.isupper() and _ASSIGNED.match(text, end))
+        for start, end in places(text, symbol)
+    )
+
+
+class _Text:
+    """Text that an agent has before it, from which it can take a value in another spelling."""
+
+    def __init__(self, text: str) -> None:
+        self._loose = _loose(text)
+
+    def shows(self, value: str) -> bool:
+        """Even as part of a longer word, unless it is a number, which that would change."""
+        loose = _loose(value)
+        is_part = loose in self._loose and not loose.replace(".", "").isdigit()
+        return is_part or holds(self._loose, loose)
+
+
+def _loose(text: str) -> str:
+    """So that "Basic Economy" shows `basic_economy`, and "1,250" shows 1250."""
+    return _THOUSANDS.sub("", text).casefold().replace("_", " ").replace("-", " ")

@@ -1,0 +1,1 @@
+"""Builds the request that each set-up would send at each step of a conversation."""

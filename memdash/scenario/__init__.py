@@ -1,1 +1,0 @@
-"""Conversations with their labels: reading, writing, importing and generating them."""

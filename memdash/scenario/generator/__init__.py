@@ -1,6 +1,0 @@
-"""Seeded conversations with known answers, as long and as noisy as a test needs."""
-
-from memdash.scenario.generator.conversation import generate
-from memdash.scenario.generator.settings import NOISE_LEVELS, Settings
-
-__all__ = ["NOISE_LEVELS", "Settings", "generate"]

@@ -1,0 +1,1 @@
+"""Marks requests against the labels: evidence, answers and their statistics."""

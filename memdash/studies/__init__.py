@@ -1,0 +1,1 @@
+"""Experiments on memories: the ladder, stress, scaling, position and the graph over time."""

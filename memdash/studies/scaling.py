@@ -1,0 +1,171 @@
+"""Conversations that differ only in length, and what running the memories on them measures."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import cycle, islice
+
+from memdash.conversation.model import FactLabel, Query, Scenario
+from memdash.core import MemdashError, Turn
+from memdash.questions.generator import Settings, generate
+from memdash.scoring.run import Outcome, Run
+from memdash.scoring.statistics import percentile
+
+ARTICLE_SIZES = (10, 50, 100, 200, 400, 800)
+MOST_FILLER_TURNS = 200_000
+LATENCY_QUESTIONS = 40
+_MOST_ASKINGS = 40
+
+_FACT = Turn(1, "Planner", "Tidewater uses PostgreSQL.")
+_LABEL = FactLabel("f1", 1, "Tidewater", "USES", "PostgreSQL")
+_QUESTION = Query(0, "Reviewer", "What does Tidewater use?", "distant", ("f1",))
+_SPEAKERS = ("Builder", "Reviewer", "Planner")
+_OPENINGS = ("Okay", "Thanks", "Right", "Got it", "Sure", "Noted", "Fair enough")
+_REMARKS = (
+    "let me take a look after lunch.",
+    "that sounds reasonable to me.",
+    "nothing new from my side today.",
+    "give me five minutes, please.",
+    "happy to talk it through later.",
+    "no objections here, carry on.",
+    "still catching up on messages.",
+    "let us keep going for now.",
+    "back shortly, just grabbing tea.",
+    "all quiet over here so far.",
+    "ping me if anything comes up.",
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Growth:
+    """One memory's prompt for the question, after so much filler."""
+
+    memory: str
+    filler_turns: int
+    tokens: int
+    evidence_found: bool
+    error: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Latency:
+    memory: str
+    turns: int
+    median_ms: float
+    p95_ms: float
+    ingest_ms: float  # for the whole conversation
+
+
+def growth_conversations(sizes: Sequence[int], protocol: str) -> tuple[Scenario, ...]:
+    """One fact, then chatter, and a question about the fact after each of `sizes` turns of it.
+
+    Under the fair protocol asking changes nothing, so one conversation serves every size. The
+    article's stores each question as a turn, so there each size needs its own.
+    """
+    for size in sizes:
+        if not 0 <= size <= MOST_FILLER_TURNS:
+            raise MemdashError(f"{size:,} turns is out of range. Use 0 to {MOST_FILLER_TURNS:,}.")
+    ordered = sorted(set(sizes))
+    if protocol == "article":
+        return tuple(_with_filler([size]) for size in ordered)
+    return (_with_filler(ordered),)
+
+
+def followable(scenario: Scenario) -> list[Query]:
+    """The questions that can be asked again and again, those with the earliest evidence first."""
+    scored = (each for each in scenario.queries if _evidence_turns(each, scenario))
+    return sorted(scored, key=lambda each: max(_evidence_turns(each, scenario)))
+
+
+def asked_again(scenario: Scenario, query: Query) -> tuple[Scenario, int]:
+    """A real conversation with one question repeated at intervals after its evidence.
+
+    Also gives how many turns it takes for the evidence to be in, which `growth` needs.
+    """
+    last = max(_evidence_turns(query, scenario))
+    before = sum(turn.number <= last for turn in scenario.turns)
+    after = len(scenario.turns) - before
+    sizes = {round(after * step / _MOST_ASKINGS) for step in range(1, _MOST_ASKINGS + 1)}
+    again = Query(
+        0, query.speaker, query.text, "distant", query.required_fact_ids, needs=query.needs
+    )
+    entries: list[Turn | Query] = []
+    number = {}
+    for seen, turn in enumerate(scenario.turns, 1):
+        number[turn.number] = len(entries) + 1
+        entries.append(replace(turn, number=len(entries) + 1))
+        if seen - before in sizes:
+            entries.append(replace(again, number=len(entries) + 1))
+    labels = tuple(replace(each, turn=number[each.turn]) for each in scenario.labels)
+    return replace(scenario, entries=tuple(entries), labels=labels, hindsight=()), before
+
+
+def growth(run: Run, fact_turns: int = 1) -> tuple[Growth, ...]:
+    """Each prompt's size in a run of `growth_conversations` or `asked_again`, by memory."""
+    filler = {
+        # Before a question come the fact, the filler and the earlier questions.
+        (scenario.name, query.number): query.number - 1 - fact_turns - earlier
+        for scenario in run.scenarios
+        for earlier, query in enumerate(scenario.queries)
+    }
+    return tuple(
+        Growth(memory, filler[o.scenario, o.turn], o.tokens, bool(o.evidence_found), o.error)
+        for memory in run.spec.memories
+        for o in run.outcomes
+        if o.memory == memory
+    )
+
+
+def latency_conversations(lengths: Sequence[int]) -> tuple[Scenario, ...]:
+    """Generated conversations full of facts, with every question asked at the very end."""
+    return tuple(_asked_at_the_end(length) for length in lengths)
+
+
+def latencies(run: Run) -> tuple[Latency, ...]:
+    """The timings in a run of `latency_conversations`, by memory and then by length."""
+    asked: dict[tuple[str, str], list[Outcome]] = defaultdict(list)
+    for outcome in run.outcomes:
+        if outcome.tokens:  # a recall that raised has no time
+            asked[outcome.scenario, outcome.memory].append(outcome)
+    return tuple(
+        Latency(memory, each.turns, percentile(times, 0.5), percentile(times, 0.95), each.ingest_ms)
+        for memory in run.spec.memories
+        for each in run.ingests
+        if each.memory == memory
+        if (times := [outcome.latency_ms for outcome in asked[each.scenario, memory]])
+    )
+
+
+def _evidence_turns(query: Query, scenario: Scenario) -> list[int]:
+    labelled = (scenario.label_by_id[fact_id].turn for fact_id in query.required_fact_ids)
+    return [*labelled, *query.stood_in]
+
+
+def _with_filler(sizes: Sequence[int]) -> Scenario:
+    # Lists of coprime lengths, so that a line does not come round again for 231 turns.
+    chatter = zip(cycle(_SPEAKERS), cycle(_OPENINGS), cycle(_REMARKS), strict=False)
+    entries: list[Turn | Query] = [_FACT]
+    for before, size in zip([0, *sizes], sizes, strict=False):
+        for speaker, opening, remark in islice(chatter, size - before):
+            entries.append(Turn(len(entries) + 1, speaker, f"{opening}, {remark}"))
+        entries.append(replace(_QUESTION, number=len(entries) + 1))
+    return Scenario(f"{sizes[-1]} turns", tuple(entries), (_LABEL,), collection="generated")
+
+
+def _asked_at_the_end(length: int) -> Scenario:
+    source = generate(Settings(turns=length + LATENCY_QUESTIONS, questions=LATENCY_QUESTIONS))
+    turns = source.turns[:length]
+    number = {turn.number: place for place, turn in enumerate(turns, 1)}
+    # Unlabelled, since only the time is wanted and reading answers would take longer than that.
+    queries = (
+        Query(length + place, query.speaker, query.text)
+        for place, query in enumerate(source.queries, 1)
+    )
+    return Scenario(
+        f"{length} turns",
+        (*(replace(turn, number=number[turn.number]) for turn in turns), *queries),
+        tuple(
+            replace(each, turn=number[each.turn]) for each in source.labels if each.turn in number
+        ),
+        collection="generated",
+    )
