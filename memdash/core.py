@@ -49,6 +49,7 @@ class Call:
 
     name: str
     arguments: str = "{}"  # JSON text, or the free text of a tool that takes no JSON
+    id: str | None = None  # as the log has it; its result names it in `Turn.call_id`
 
     def __str__(self) -> str:
         return f"[call: {self.name} {self.arguments}]"
@@ -86,6 +87,7 @@ class Turn:
     calls: tuple[Call, ...] = ()
     model: str | None = None  # the model that wrote this turn, where the log says
     usage: Usage | None = None  # of the request that this turn is the reply to
+    call_id: str | None = None  # on a tool's turn: the call that it answers
 
     @property
     def body(self) -> str:

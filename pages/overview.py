@@ -8,9 +8,10 @@ from memdash.report import charts, distance, findings, published, tables
 from memdash.report.caveats import failures, provenance
 from memdash.report.overflow import overflows
 from memdash.report.overview.ladder_chart import ladder_chart
+from memdash.report.overview.ladder_text import EXPLANATION, ladder_finding
 from memdash.report.style import label
 from memdash.scoring import summary
-from memdash.studies.ladder import EXPLANATION, Ladder
+from memdash.studies.ladder import Ladder
 from memdash.ui import comparison, model_panel, state, widgets
 from memdash.ui.cache import cached
 from memdash.ui.example import STYLE, worked_example
@@ -177,9 +178,9 @@ if notes := provenance(run):
 if measures:
     # Today's memories may not be those that a saved run ran.
     ladder = None if state.opened_run() else comparison.ladder_of(run)
-    if ladder and ladder.finding:
+    if ladder and ladder_finding(ladder):
         with headline:
-            widgets.finding(verdict.headline, ladder.finding)
+            widgets.finding(verdict.headline, ladder_finding(ladder))
     # From the top down: any further chart that is sent early holds up the first in the browser.
     show_trade_offs()
     if ladder:

@@ -44,8 +44,9 @@ def command(
     """Compare memories on conversations."""
     from memdash.report.caveats import caveats
     from memdash.report.document import run_document
+    from memdash.report.overview.ladder_text import ladder_document, ladder_finding
     from memdash.store.runs import list_runs, runs_path, save_run
-    from memdash.studies.ladder import climb, ladder_document
+    from memdash.studies.ladder import climb
 
     gates = [least_accuracy(text, "--fail-under") for text in fail_under or ()]
     if title and not save:
@@ -59,7 +60,9 @@ def command(
         ladder = None if no_ladder else climb(run, report, workers.jobs or 1, workers.dask)
     if as_json:
         document = run_document(run, contexts=not no_contexts)
-        document["finding"] = f"{document['finding']} {ladder.finding if ladder else ''}".strip()
+        document["finding"] = (
+            f"{document['finding']} {ladder_finding(ladder) if ladder else ''}".strip()
+        )
         output.print_json(document | {"ladder": ladder_document(ladder)})
     else:
         print_run(run, ladder)
@@ -75,10 +78,10 @@ def command(
 def print_run(run: Run, ladder: "Ladder | None" = None) -> None:
     """Prints a run's finding and its tables."""
     from memdash.report import findings, published, tables
+    from memdash.report.overview.ladder_text import EXPLANATION, ladder_finding, ladder_rows
     from memdash.scoring import summary
-    from memdash.studies.ladder import EXPLANATION, ladder_rows
 
-    sentences = (*findings.overall(run), ladder.finding if ladder else "")
+    sentences = (*findings.overall(run), ladder_finding(ladder) if ladder else "")
     output.print_text("\n".join(filter(None, sentences)) + "\n")
     measures = summary.scored_measures(run)
     intervals = ", with counts and 95% intervals" if measures else ""

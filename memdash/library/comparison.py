@@ -21,6 +21,7 @@ from memdash.memories.registry import DEFAULT_MEMORIES
 from memdash.report import charts, findings
 from memdash.report.caveats import caveats
 from memdash.report.document import run_document
+from memdash.report.overview.ladder_text import ladder_finding
 from memdash.scoring.run import Run
 from memdash.scoring.summary import scored_measures, summarise
 from memdash.studies.ladder import climb
@@ -76,7 +77,7 @@ class Comparison:
         """The verdict in words, with whatever a reader must know before trusting it."""
         overall = findings.overall(self._run)
         ladder = climb(self._run)
-        parts = (*overall, ladder.finding if ladder else "", *caveats(self._run))
+        parts = (*overall, ladder_finding(ladder) if ladder else "", *caveats(self._run))
         return " ".join(filter(None, parts))
 
     @cached_property

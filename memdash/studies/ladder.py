@@ -9,10 +9,9 @@ from memdash.core import Progress, no_progress
 from memdash.memories.registry import WINDOW_PREFIX
 from memdash.replay.parts import build_parts
 from memdash.replay.workers import run_on_workers
-from memdash.report.style import label
 from memdash.scoring.run import Run
 from memdash.scoring.statistics import Z_SCORE, Comparison, Rate
-from memdash.scoring.summary import paired, ranking, scored_measures, summarise
+from memdash.scoring.summary import paired, scored_measures, summarise
 from memdash.scoring.tasks import plan, run_here
 
 # Each memory is the one before it and one part more.
@@ -22,14 +21,10 @@ STEPS = {
     "graph-links": ("Links", "Turns that name the same things"),
     "graph": ("Facts", "Chains of facts, with outdated ones left out"),
 }
-EXPLANATION = (
-    "Each step adds one part to the step before, at the same budget and on the same questions. "
-    "A gain whose 95% interval includes zero may be chance."
-)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Step:
+class Rung:
     memory: str
     name: str
     adds: str
@@ -40,8 +35,9 @@ class Step:
 
 @dataclass(frozen=True)
 class Ladder:
-    steps: tuple[Step, ...]
-    finding: str  # how much of the graph's lead needs no graph; empty unless the graph leads
+    steps: tuple[Rung, ...]
+    asked: Run  # the run that the user asked for
+    whole: Run  # the same, with the steps that it lacked
 
 
 def climb(
@@ -59,13 +55,13 @@ def climb(
     whole = _with_memories(run, names, progress, jobs, cluster)
     summaries = summarise(whole)
     steps = [
-        Step(memory=memory, name=name, adds=adds, evidence=summaries[memory].evidence)
+        Rung(memory=memory, name=name, adds=adds, evidence=summaries[memory].evidence)
         for memory, (name, adds) in zip(names, STEPS.values(), strict=True)
     ]
     for place, (lower, upper) in enumerate(pairwise(names), 1):
         test = paired(whole, upper, lower, "evidence")
         steps[place] = replace(steps[place], gain=test.difference, interval=gain_interval(test))
-    return Ladder(tuple(steps), _without_a_graph(run, whole, ranked=steps[1], graph=steps[-1]))
+    return Ladder(tuple(steps), run, whole)
 
 
 def gain_interval(test: Comparison) -> tuple[float, float]:
@@ -79,39 +75,6 @@ def gain_interval(test: Comparison) -> tuple[float, float]:
     half = Z_SCORE * sqrt(wins + losses - (wins - losses) ** 2 / total) / total
     low, high = test.interval or (centre, centre)
     return max(min(centre - half, low), -1), min(max(centre + half, high), 1)
-
-
-def ladder_rows(ladder: Ladder) -> list[dict[str, str]]:
-    return [
-        {
-            "Step": f"{'+ ' * bool(place)}{step.name}",
-            "Adds": step.adds,
-            "Evidence found": str(step.evidence),
-            "Gain (95% interval)": gain_text(step),
-        }
-        for place, step in enumerate(ladder.steps)
-    ]
-
-
-def ladder_document(ladder: Ladder | None) -> list[dict[str, object]]:
-    """For JSON. Rates and gains run from 0 to 1."""
-    return [
-        {
-            "step": step.name.lower(),
-            "memory": step.memory,
-            "evidence_found": step.evidence.share,
-            "gain": step.gain,
-            "interval": step.interval,
-        }
-        for step in (ladder.steps if ladder else ())
-    ]
-
-
-def gain_text(step: Step) -> str:
-    if step.gain is None or step.interval is None:
-        return "–"
-    gain, low, high = (f"{round(100 * each):+d}" for each in (step.gain, *step.interval))
-    return f"{gain} points ({low} to {high})".replace("-", "−")
 
 
 def _with_memories(
@@ -128,26 +91,3 @@ def _with_memories(
     added = (outcome for each in replays for outcome in each[spec.budget].outcomes[spec.budget])
     both = replace(run.spec, memories=run.spec.memories + missing)
     return replace(run, spec=both, outcomes=(*run.outcomes, *added))
-
-
-def _without_a_graph(run: Run, whole: Run, ranked: Step, graph: Step) -> str:
-    leader, *rivals = ranking(run, "evidence")
-    if leader.memory != graph.memory:
-        return ""
-    name, hits = label(ranked.memory), ranked.evidence.hits
-    opening = f"{name} gets {ranked.evidence.percent} with no graph"
-    if hits >= graph.evidence.hits:
-        return f"{opening}, so the graph adds nothing here."
-    test = paired(whole, graph.memory, ranked.memory, "evidence")
-    rest = f"The graph itself adds {_points(test.difference)}"
-    rest += ", which may be chance." if test.too_close else "."
-    rival = next((each for each in rivals if each.memory != ranked.memory), None)
-    if rival is None or rival.evidence.hits >= hits:
-        return f"{opening}. {rest}"
-    share = (hits - rival.evidence.hits) / (graph.evidence.hits - rival.evidence.hits)
-    return f"{opening}: {share:.0%} of the lead over {label(rival.memory, run.spec)}. {rest}"
-
-
-def _points(share: float) -> str:
-    points = round(100 * share)
-    return "under 1 point" if not points else "1 point" if points == 1 else f"{points} points"

@@ -3,6 +3,7 @@ import pytest
 from memdash.api import run_benchmark
 from memdash.conversation.bundled import bundled_scenarios
 from memdash.replay.spec import Spec
+from memdash.report.overview.ladder_text import ladder_finding
 from memdash.scoring.statistics import Comparison
 from memdash.scoring.summary import summarise
 from memdash.studies.ladder import STEPS, climb, gain_interval
@@ -24,11 +25,13 @@ def test_each_step_is_that_memorys_own_result():
 
 
 def test_a_leading_graph_is_told_how_much_needs_no_graph():
-    finding = ladder_of(bm25=50, ranked=80, graph_links=50, graph=90).finding
+    finding = ladder_finding(ladder_of(bm25=50, ranked=80, graph_links=50, graph=90))
     assert "gets 80% with no graph: 75% of the lead" in finding
     assert finding.endswith("The graph itself adds 10 points.")
-    assert "may be chance" in ladder_of(bm25=50, ranked=80, graph_links=50, graph=82).finding
-    assert ladder_of(bm25=50, ranked=80, graph_links=50, graph=70).finding == ""
+    assert "may be chance" in ladder_finding(
+        ladder_of(bm25=50, ranked=80, graph_links=50, graph=82)
+    )
+    assert ladder_finding(ladder_of(bm25=50, ranked=80, graph_links=50, graph=70)) == ""
 
 
 def test_there_is_no_ladder_without_the_graph():

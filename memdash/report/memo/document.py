@@ -35,10 +35,11 @@ from memdash.report.memo import limits
 from memdash.report.memo.redaction import redacted_case, redacted_graph
 from memdash.report.memo.rerun import Origin, content_hash, rerun_of
 from memdash.report.overview.ladder_chart import ladder_chart
+from memdash.report.overview.ladder_text import EXPLANATION, ladder_finding, ladder_rows
 from memdash.report.style import colour, label, shorten
 from memdash.scoring.run import Run
 from memdash.studies.graph_history import graph_history
-from memdash.studies.ladder import EXPLANATION, Ladder, climb, ladder_rows
+from memdash.studies.ladder import Ladder, climb
 from memdash.version import memdash_version
 
 _MOST_NAMED = 12
@@ -82,7 +83,7 @@ def write_memo(
         warnings=_warnings(case, shown),
         accuracy=_accuracy(shown),
         ladder=ladder
-        and {"finding": ladder.finding, "rows": ladder_rows(ladder), "how": EXPLANATION},
+        and {"finding": ladder_finding(ladder), "rows": ladder_rows(ladder), "how": EXPLANATION},
         cost=_cost(shown),
         figures=_figures(shown, ladder),
         graph=_graph(case, text),

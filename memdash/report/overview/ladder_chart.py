@@ -2,8 +2,9 @@
 
 import plotly.graph_objects as go
 
+from memdash.report.overview.ladder_text import gain_text
 from memdash.report.style import colour, safe, styled
-from memdash.studies.ladder import Ladder, gain_text
+from memdash.studies.ladder import Ladder
 
 
 def ladder_chart(ladder: Ladder) -> go.Figure:
