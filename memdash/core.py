@@ -64,10 +64,21 @@ class Usage:
     written: int = 0  # to the cache, for its usual lifetime
     written_1h: int = 0
     output: int = 0
+    fast: bool = False  # served in Anthropic's fast mode, which has prices of its own
 
     @property
     def prompt(self) -> int:
         return self.plain + self.read + self.written + self.written_1h
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Compaction:
+    """A point at which the logged agent put a summary in the place of its history."""
+
+    summary_tokens: int = 0  # estimated from its text; 0 where the log does not show it
+    tokens_before: int = 0  # the prompt that was compacted; 0 where the log does not say
+    usage: Usage | None = None  # of the summarising request, which is also a side request
+    manual: bool = False  # the user asked for it
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,6 +99,8 @@ class Turn:
     model: str | None = None  # the model that wrote this turn, where the log says
     usage: Usage | None = None  # of the request that this turn is the reply to
     call_id: str | None = None  # on a tool's turn: the call that it answers
+    compaction: Compaction | None = None  # the logged agent compacted just before this turn
+    inherited: bool = False  # copied from the parent of a fork or sub-agent, which paid for it
 
     @property
     def body(self) -> str:

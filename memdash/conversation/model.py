@@ -84,6 +84,12 @@ class Scenario:
     # A user's corrections to the graph, beside `aliases`.
     many_valued: tuple[tuple[str, bool], ...] = ()  # a predicate, and whether its values add up
     struck: tuple[tuple[str, str, str], ...] = ()  # false facts: subject, predicate and object
+    # What an agent's log says of itself.
+    written_by: str | None = None  # such as "claude-code" or "openai-chat": see docs/formats.md
+    session_key: str | None = None  # shared by an agent and its sub-agents
+    sub_agent: bool = False
+    succeeded: bool | None = None  # None where the log records no outcome
+    trimmed: bool = False  # its requests left out earlier turns that the log may not hold
 
     def __getstate__(self) -> dict[str, object]:
         """Without the cached properties, which another thread may be filling in."""

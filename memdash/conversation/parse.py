@@ -13,9 +13,11 @@ from memdash.conversation.receipt import Notes, quoted
 from memdash.conversation.records import HeaderRecord, TurnRecord, validated, with_field_names
 from memdash.core import EPISODE_FIELDS, MemdashError, Turn
 
-FORMAT_VERSION = 2  # the newest; every older one is read too
+FORMAT_VERSION = 3  # the newest; every older one is read too
 DISTANT_TURNS = 10  # evidence further back than this makes a question "distant"
 PLACE = "@place"  # set by readers of rows and lines, so that a message can point at them
+
+LOG_FIELDS = ("written_by", "session_key", "sub_agent", "succeeded", "trimmed")
 
 _TURN_FIELDS = frozenset(TurnRecord.model_fields)
 _BODY_FIELDS = (*EPISODE_FIELDS, "calls", "usage")  # any of them lets the text be empty
@@ -58,6 +60,7 @@ def parse_scenario(
         tools=header.tools,
         side_requests=header.side_requests,
         dropped_tests=tuple(number for number, turn in turns.items() if not turn.hindsight),
+        **{name: getattr(header, name) for name in LOG_FIELDS},
     )
 
 
@@ -160,8 +163,10 @@ def _has_null_answer(fields: Mapping[str, Any]) -> bool:
 
 
 def _turn(number: int, record: TurnRecord) -> Turn:
-    rest = {name: getattr(record, name) for name in ("at", "session", "model", *_BODY_FIELDS)}
-    role = record.role or ("assistant" if record.calls or record.usage else None)
+    names = ("at", "session", "model", "call_id", "compaction", "inherited", *_BODY_FIELDS)
+    rest = {name: getattr(record, name) for name in names}
+    implied = "assistant" if record.calls or record.usage else "tool" if record.call_id else None
+    role = record.role or implied
     return Turn(number, record.speaker or "", record.text, role=role, **rest)
 
 

@@ -15,12 +15,11 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import BaseModel, BeforeValidator, PlainValidator, ValidationError
 
 from memdash.conversation.receipt import quoted
-from memdash.core import Call, MemdashError, Usage
+from memdash.core import Call, Compaction, MemdashError, Usage
 
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _ID_SEPARATOR = re.compile(r"[,;|\n]")
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\s_-]+")
-_USAGE_FIELDS = tuple(field.name for field in fields(Usage))
 _MOST_TOKENS = 10**12
 
 
@@ -173,27 +172,45 @@ def _calls(value: object) -> tuple[Call, ...]:
                 f"holds {quoted(call)}. Write it like "
                 '[{"name": "get_order", "arguments": {"id": "A-17"}}]'
             )
-        calls.append(Call(name, arguments_text(named.get("arguments"))))
+        arguments = arguments_text(named.get("arguments"))
+        calls.append(Call(name, arguments, _optional_text(named.get("id"))))
     return tuple(calls)
 
 
 def _usage(value: object) -> Usage | None:
-    if (counts := _structure(value)) is None:
+    counts = _counts(value, Usage, '{"plain": 1200, "output": 80}')
+    return Usage(**counts) if counts else None
+
+
+def _compaction(value: object) -> Compaction | None:
+    counts = _counts(value, Compaction, '{"summary_tokens": 2400}')
+    return None if counts is None else Compaction(**counts)
+
+
+def _counts(value: object, kind: type[Usage | Compaction], example: str) -> dict[str, Any] | None:
+    """The fields of `kind` that an object gives, checked. All but a few are counts of tokens."""
+    if (given := _structure(value)) is None:
         return None
-    if not isinstance(counts, dict):
-        raise ValueError('is not an object. Write it like {"plain": 1200, "output": 80}')
-    tokens = {}
-    for name, count in with_field_names(counts).items():
-        if name not in _USAGE_FIELDS:
-            raise ValueError(f"has a count called {quoted(name)}. Use {', '.join(_USAGE_FIELDS)}")
-        text = _optional_text(count) or "0"
-        if not text.isdecimal() or int(text) > _MOST_TOKENS:
+    if not isinstance(given, dict):
+        raise ValueError(f"is not an object. Write it like {example}")
+    defaults = {field.name: field.default for field in fields(kind)}
+    checked: dict[str, Any] = {}
+    for name, count in with_field_names(given).items():
+        if name not in defaults:
+            raise ValueError(f"has a count called {quoted(name)}. Use {', '.join(defaults)}")
+        if name == "usage":
+            checked[name] = _usage(count)
+        elif defaults[name] is False:
+            checked[name] = _keyword(count) == "true"
+        elif (text := _optional_text(count) or "0").isdecimal() and int(text) <= _MOST_TOKENS:
+            checked[name] = int(text)
+        else:
             raise ValueError(f'has {quoted(count)} for "{name}". Give a whole number of tokens')
-        tokens[name] = int(text)
-    return Usage(**tokens) if tokens else None
+    return checked
 
 
 OptionalText = Annotated[str | None, BeforeValidator(_optional_text)]
+Flag = Annotated[bool, BeforeValidator(lambda value: _keyword(value) or False)]
 Ids = Annotated[tuple[str, ...], BeforeValidator(_ids)]
 
 
@@ -209,8 +226,11 @@ class TurnRecord(BaseModel):
     outcome: OptionalText = None
     feedback: OptionalText = None
     calls: Annotated[tuple[Call, ...], PlainValidator(_calls)] = ()
+    call_id: OptionalText = None
     model: OptionalText = None
     usage: Annotated[Usage | None, PlainValidator(_usage)] = None
+    compaction: Annotated[Compaction | None, PlainValidator(_compaction)] = None
+    inherited: Flag = False
     hindsight: Annotated[bool, BeforeValidator(lambda value: _keyword(value) or True)] = True
     turn_type: Annotated[
         Literal["fact", "distractor", "query"] | None, BeforeValidator(_keyword)
@@ -226,7 +246,7 @@ class TurnRecord(BaseModel):
     ground_truth: Annotated[str | tuple[str, ...] | None, BeforeValidator(_answer)] = None
     also_accept: Annotated[tuple[str, ...], BeforeValidator(_values)] = ()
     needs: Annotated[tuple[str, ...], BeforeValidator(_needs)] = ()
-    suggested: Annotated[bool, BeforeValidator(lambda value: _keyword(value) or False)] = False
+    suggested: Flag = False
 
 
 class HeaderRecord(BaseModel):
@@ -242,6 +262,11 @@ class HeaderRecord(BaseModel):
     side_requests: Annotated[
         tuple[tuple[str | None, Usage], ...], PlainValidator(_side_requests)
     ] = ()
+    written_by: OptionalText = None
+    session_key: OptionalText = None
+    sub_agent: Flag = False
+    succeeded: Annotated[bool | None, BeforeValidator(_keyword)] = None
+    trimmed: Flag = False
 
 
 Record = TypeVar("Record", TurnRecord, HeaderRecord)

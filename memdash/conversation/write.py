@@ -6,17 +6,9 @@ from dataclasses import asdict
 from typing import Any
 
 from memdash.conversation.model import FactLabel, Query, Scenario
-from memdash.conversation.parse import FORMAT_VERSION
+from memdash.conversation.parse import FORMAT_VERSION, LOG_FIELDS
 from memdash.conversation.records import json_or_text
-from memdash.core import EPISODE_FIELDS, Call, Turn
-
-# A release that reads only format 1 would drop these, so it is made to ask for an upgrade.
-_NEW_FIELDS = frozenset(
-    {
-        *("tools", "side_requests", "struck", "many_valued"),
-        *("calls", "model", "usage", "hindsight", "quote", "needs"),
-    }
-)
+from memdash.core import EPISODE_FIELDS, Call, Compaction, Turn, Usage
 
 
 def to_document(scenario: Scenario) -> dict[str, Any]:
@@ -30,8 +22,9 @@ def to_document(scenario: Scenario) -> dict[str, Any]:
         "many_valued": dict(scenario.many_valued),
         "tools": [json.loads(tool) for tool in scenario.tools],
         "side_requests": [
-            {"model": model, "usage": asdict(usage)} for model, usage in scenario.side_requests
+            {"model": model, "usage": _usage(usage)} for model, usage in scenario.side_requests
         ],
+        **{name: getattr(scenario, name) for name in LOG_FIELDS},
     }
     turns = [
         _question(entry) if isinstance(entry, Query) else _turn(entry, labels.get(entry.number))
@@ -39,9 +32,8 @@ def to_document(scenario: Scenario) -> dict[str, Any]:
     ]
     for number in scenario.dropped_tests:
         turns[number - 1]["hindsight"] = False
-    header = _given(header)
-    version = 1 if all(map(_NEW_FIELDS.isdisjoint, (header, *turns))) else FORMAT_VERSION
-    return {"format": version, "name": scenario.name, **header, "turns": turns}
+    header = _given(header) | ({"succeeded": False} if scenario.succeeded is False else {})
+    return {"format": FORMAT_VERSION, "name": scenario.name, **header, "turns": turns}
 
 
 def to_json(scenarios: Sequence[Scenario]) -> str:
@@ -64,8 +56,10 @@ def _said(entry: Turn | Query) -> dict[str, Any]:
 
 
 def _turn(turn: Turn, label: FactLabel | None) -> dict[str, Any]:
-    fields = {name: getattr(turn, name) for name in ("role", *EPISODE_FIELDS, "model")}
-    fields |= {"calls": list(map(_call, turn.calls)), "usage": turn.usage and asdict(turn.usage)}
+    names = ("role", *EPISODE_FIELDS, "model", "call_id", "inherited")
+    fields = {name: getattr(turn, name) for name in names}
+    fields |= {"calls": list(map(_call, turn.calls)), "usage": turn.usage and _usage(turn.usage)}
+    fields["compaction"] = turn.compaction and _compaction(turn.compaction)
     if label:
         fields["turn_type"] = "fact"
         fields |= {
@@ -80,7 +74,17 @@ def _call(call: Call) -> dict[str, Any]:
     return {
         "name": call.name,
         "arguments": arguments if isinstance(arguments, dict) else call.arguments,
+        **_given({"id": call.id}),
     }
+
+
+def _usage(usage: Usage) -> dict[str, Any]:
+    return {name: value for name, value in asdict(usage).items() if value is not False}
+
+
+def _compaction(compaction: Compaction) -> dict[str, Any]:
+    usage = compaction.usage and _usage(compaction.usage)
+    return {"summary_tokens": 0} | _given(asdict(compaction) | {"usage": usage})
 
 
 def _question(query: Query) -> dict[str, Any]:

@@ -54,6 +54,7 @@ class Draft:
         calls: Sequence[Call] = (),
         model: object = None,
         usage: Usage | None = None,
+        call_id: object = None,
     ) -> bool:
         """Add a message, and tell whether it became a turn. Make its `calls` with `call`."""
         text = encodable(text).strip()
@@ -78,6 +79,7 @@ class Draft:
             calls=tuple(calls),
             model=_one_line(model) if kind == "assistant" else None,
             usage=usage,
+            call_id=_one_line(call_id),
         )
         self._entries.append(turn)
         if fact_id:
@@ -97,19 +99,20 @@ class Draft:
 
     def call(self, name: object, arguments: object, call_id: object = None) -> Call:
         """A call to pass to `say`. Its id lets `tool_result` find the tool's name."""
-        call = Call(_one_line(name) or "tool", arguments_text(arguments))
-        if call_id:
-            self._tool_names[str(call_id)] = call.name
+        call = Call(_one_line(name) or "tool", arguments_text(arguments), _one_line(call_id))
+        if call.id:
+            self._tool_names[call.id] = call.name
         return call
 
     def tool_name(self, call_id: object) -> str | None:
-        return self._tool_names.get(str(call_id))
+        return self._tool_names.get(_one_line(call_id) or "")
 
     def tool_result(
         self, text: str, name: object = None, at: object = None, call_id: object = None
     ) -> None:
         """Add what a tool returned. An empty result is a turn too: the next request answers it."""
-        self.say("tool", text.strip() or EMPTY_RESULT, name or self.tool_name(call_id), at)
+        name = name or self.tool_name(call_id)
+        self.say("tool", text.strip() or EMPTY_RESULT, name, at, call_id=call_id)
 
     def define_tools(self, definitions: object) -> None:
         """Add a list of tool definitions, in any API's form. Repeats are kept once."""

@@ -13,7 +13,7 @@ from datetime import datetime
 from typing import Any
 
 from memdash.conversation.model import FactLabel, Query, Scenario
-from memdash.core import Call, MemdashError, Turn, Usage
+from memdash.core import Call, Compaction, MemdashError, Turn, Usage
 from memdash.replay.spec import Spec
 from memdash.replay.transcript import FirstLines
 from memdash.scoring.run import Ingest, Outcome, Run
@@ -119,7 +119,7 @@ class _Writer:
             before = outcome.context
 
 
-def _plain(value: datetime | Call | Usage) -> str | Record:
+def _plain(value: datetime | Call | Usage | Compaction) -> str | Record:
     return value.isoformat() if isinstance(value, datetime) else asdict(value)
 
 
@@ -129,8 +129,10 @@ def _values(record: Mapping[str, Any]) -> Record:
         values["at"] = datetime.fromisoformat(values["at"])
     if "calls" in values:
         values["calls"] = tuple(Call(**call) for call in values["calls"])
-    if "usage" in values:
+    if values.get("usage"):
         values["usage"] = Usage(**values["usage"])
+    if values.get("compaction"):
+        values["compaction"] = Compaction(**_values(values["compaction"]))
     return values
 
 

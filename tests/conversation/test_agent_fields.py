@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from memdash.conversation.write import to_document
-from memdash.core import MemdashError
+from memdash.core import Compaction, MemdashError, Usage
 from memdash.importers.load import load_bytes
 
 TOOLS = [{"name": "refund", "description": "Pay back, in euros."}]
@@ -16,14 +16,21 @@ TURNS = [
     {"speaker": "Ana", "text": "Order A-17 cost 1,250.", "fact_id": "f1", "quote": "A-17 cost"},
     {
         "speaker": "Agent",
-        "calls": [{"name": "refund", "arguments": {"order": "A-17"}}],
+        "calls": [{"name": "refund", "arguments": {"order": "A-17"}, "id": "c1"}],
         "model": "gpt-5",
         "usage": {"plain": 120, "output": 8},
     },
+    {
+        "speaker": "refund",
+        "text": "Done.",
+        "call_id": "c1",
+        "compaction": {"summary_tokens": 90, "usage": {"plain": 700, "fast": True}},
+    },
     {"speaker": "Ana", "text": "Which order?", "needs": ["A-17", "1,250"]},
 ]
-DOCUMENT = {"name": "shop", "tools": TOOLS, "turns": TURNS}
-ROWS = [{"name": "shop", "tools": TOOLS} | TURNS[0], *TURNS[1:]]
+HEADER = {"name": "shop", "tools": TOOLS, "written_by": "codex", "succeeded": "false"}
+DOCUMENT = HEADER | {"turns": TURNS}
+ROWS = [HEADER | TURNS[0], *TURNS[1:]]
 
 
 def load(document):
@@ -54,11 +61,22 @@ def test_every_syntax_gives_the_same_scenario(name, text):
     assert (imported.scenarios, imported.receipt.warnings) == ((load(DOCUMENT),), ())
 
 
-def test_a_file_asks_for_the_newer_format_only_when_it_needs_it():
-    plain = {"speaker": "Ana", "text": "Hello."}
-    assert to_document(load({"format": 2, "turns": [plain]}))["format"] == 1
-    assert to_document(load({"turns": [plain], "tools": TOOLS}))["format"] == 2
-    assert [to_document(load([plain, turn]))["format"] for turn in TURNS] == [2, 2, 2]
+def test_what_is_written_loads_again_unchanged():
+    scenario = load(DOCUMENT)
+    _, call, result, _ = scenario.entries
+    assert (call.calls[0].id, result.call_id, result.role) == ("c1", "c1", "tool")
+    assert result.compaction == Compaction(summary_tokens=90, usage=Usage(plain=700, fast=True))
+    assert (scenario.succeeded, scenario.written_by) == (False, "codex")
+    assert load(to_document(scenario)) == scenario
+
+
+@pytest.mark.parametrize("order", [("a", "b"), ("b", "a")])
+def test_each_result_of_parallel_calls_keeps_its_call(order):
+    calls = [{"id": key, "function": {"name": "stock", "arguments": "{}"}} for key in "ab"]
+    results = [{"role": "tool", "tool_call_id": key, "content": "7"} for key in order]
+    asks, *answers = load([{"role": "assistant", "tool_calls": calls}, *results]).turns
+    assert [call.id for call in asks.calls] == ["a", "b"]
+    assert tuple(turn.call_id for turn in answers) == order
 
 
 def test_a_quote_is_kept_as_its_turn_spells_it():

@@ -87,7 +87,7 @@ def test_an_error_names_the_file_the_turn_and_the_field(second, message):
 
 def test_a_newer_format_and_a_missing_file_are_refused(tmp_path):
     with pytest.raises(MemdashError, match="upgrade memdash"):
-        load({"format": 3, "turns": [CHAT]})
+        load({"format": 4, "turns": [CHAT]})
     with pytest.raises(MemdashError, match=r"gone\.json: No such file"):
         load_path(tmp_path / "gone.json")
 

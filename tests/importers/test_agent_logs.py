@@ -125,7 +125,9 @@ def test_each_request_is_recorded_once(name, model, requests, totals):
     (scenario,) = load_path(EXPORTS / name).scenarios
     recorded = [(t.model, t.usage) for t in scenario.turns if t.usage] + [*scenario.side_requests]
     assert [each for each, _ in recorded] == [model] * requests
-    assert tuple(map(sum, zip(*(astuple(usage) for _, usage in recorded), strict=True))) == totals
+    assert (
+        tuple(map(sum, zip(*(astuple(usage)[:5] for _, usage in recorded), strict=True))) == totals
+    )
 
 
 @pytest.mark.parametrize(
@@ -331,3 +333,13 @@ def test_a_log_with_one_value_replaced_loads_or_gives_a_message(name, value, dat
         assert str(error).startswith("log.jsonl: ")
     else:
         assert load_bytes(to_json(scenarios).encode(), "again.json").scenarios == scenarios
+
+
+def test_a_result_names_its_call_wherever_calls_have_ids():
+    paired = 0
+    for scenario in load_path(EXPORTS).scenarios:
+        if ids := {call.id for turn in scenario.turns for call in turn.calls} - {None}:
+            named = {turn.call_id for turn in scenario.turns if turn.role == "tool"}
+            assert None not in named, scenario.name
+            paired += len(named & ids)
+    assert paired >= 15

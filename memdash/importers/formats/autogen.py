@@ -51,8 +51,8 @@ def _add(draft: Draft, message: Json) -> None:
     usage = usage_of(message.get("models_usage"))
     if kind in ("ToolCallExecutionEvent", "FunctionExecutionResultMessage"):
         for result in message["content"]:
-            tool = result.get("name") or draft.tool_name(result.get("call_id"))
-            add_message(draft, "tool", result["content"], tool, at)
+            tool, call_id = result.get("name"), result.get("call_id")
+            add_message(draft, "tool", result["content"], tool, at, call_id=call_id)
     elif kind in ("ToolCallRequestEvent", "AssistantMessage") and isinstance(content, list):
         calls = [call_of(draft, call) for call in objects(content, "tool call")]
         _say(draft, message.get("source") or "assistant", "", at, calls, usage)
@@ -72,8 +72,7 @@ def _add_legacy(draft: Draft, message: Json) -> None:
     calls = [call_of(draft, call) for call in made if call]
     if message["role"] in ("tool", "function"):
         for result in message.get("tool_responses") or [message]:
-            tool = draft.tool_name(result.get("tool_call_id"))
-            add_message(draft, "tool", result.get("content"), tool)
+            add_message(draft, "tool", result.get("content"), call_id=result.get("tool_call_id"))
     elif message["role"] == "system":
         draft.say("system", text_of(message.get("content"), draft.notes))
     else:

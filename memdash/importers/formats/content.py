@@ -29,6 +29,7 @@ def add_message(
     calls: Sequence[Json] = (),
     model: object = None,
     usage: Usage | None = None,
+    call_id: object = None,
 ) -> None:
     """Add a message as one turn, and each tool result in it as a turn of its own.
 
@@ -37,7 +38,7 @@ def add_message(
     blocks = as_list(content)
     results = [block for block in blocks if is_result(block)]
     if role_of(role) == "tool" and not results:
-        draft.tool_result(result_text(content, draft.notes), speaker, at)
+        draft.tool_result(result_text(content, draft.notes), speaker, at, call_id)
         return
     rest = [b for b in blocks if not (is_result(b) or is_call(b))]
     made = [call_of(draft, call) for call in calls or filter(is_call, blocks)]

@@ -31,7 +31,7 @@ def _joined(items: Iterable[Json], notes: Notes) -> Iterator[Json]:
             reply = reply or {"role": "assistant", "content": []}
             if output := item.get("output"):  # of a tool that the provider ran
                 result = {"type": "tool_result", "name": item.get("name"), "content": output}
-                reply["content"].append(result)
+                reply["content"].append(result | {"id": first_of(item, "call_id", "id")})
             reply["content"].append(item)
         elif reply and kind == "message" and item.get("role") == "assistant" and _goes_on(reply):
             reply["content"] += as_list(_content(item))
@@ -70,9 +70,10 @@ def _add(draft: Draft, message: Json, model: object, usage: Usage | None) -> Non
         draft,
         message["role"],
         _content(message),
-        message.get("name") or draft.tool_name(message.get("tool_call_id")),
+        message.get("name"),
         first_of(message, "at", "timestamp", "created_at", "time", "date"),
         calls=calls,
         model=message.get("model") or model,
         usage=usage or usage_of(message.get("usage")),
+        call_id=message.get("tool_call_id"),
     )

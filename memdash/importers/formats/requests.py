@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from memdash.conversation.model import Scenario
 from memdash.conversation.receipt import Notes
-from memdash.core import Call, Turn, Usage
+from memdash.core import Turn, Usage
 from memdash.importers.draft import Draft
 from memdash.importers.formats.content import text_of
 from memdash.importers.formats.interface import Json
@@ -34,11 +34,11 @@ class Said(NamedTuple):
 
     role: str | None
     text: str
-    calls: tuple[Call, ...]
+    calls: tuple[str, ...]  # without their ids, which some frameworks make anew
 
 
 def said(turns: Sequence[Turn]) -> list[Said]:
-    return [Said(turn.role, turn.text, turn.calls) for turn in turns]
+    return [Said(turn.role, turn.text, tuple(map(str, turn.calls))) for turn in turns]
 
 
 def add_sent(draft: Draft, request: Request) -> None:
@@ -89,6 +89,7 @@ def stitched(title: object, requests: Sequence[Request], notes: Notes) -> Scenar
                 calls=turn.calls,
                 model=model,
                 usage=turn.usage,
+                call_id=turn.call_id,
             )
         known += history[repeated:]
         by_agent[agent] = history

@@ -94,7 +94,7 @@ def _scenarios_of(records: list[Record], notes: Notes) -> Iterator[Record]:
             # A table may name its scenario in the first row only.
             title = str(header.pop("scenario", None) or header.get("name") or title)
         document = documents.setdefault(title, {"name": title, "turns": []})
-        document.update((name, value) for name, value in header.items() if value)
+        document.update((name, value) for name, value in header.items() if value or value is False)
         if not isinstance(turn, dict):
             document["turns"].append(turn)
         elif "text" in renames.values() and not (turn.get("text") or turn.get("turn_type")):

@@ -42,7 +42,9 @@ def _read(record: Json, name: str, notes: Notes) -> Scenario:
             draft.say("assistant", "", calls=calls)
         elif role_of(message["from"]) == "tool":
             tool = message.get("name") or (calls[0].name if len(calls) == 1 else None)
-            draft.tool_result(result_text(message["value"], notes), tool)
+            draft.tool_result(
+                result_text(message["value"], notes), tool, None, message.get("tool_call_id")
+            )
         else:
             text = _without_html(text_of(message["value"], notes))
             draft.say(message["from"], text, message.get("name"))
