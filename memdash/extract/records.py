@@ -71,8 +71,9 @@ class RecordReader:
 
     def _answered_by(self, turn: Turn) -> Call:
         calls = self._unanswered
-        named = (index for index, call in enumerate(calls) if call.name == turn.speaker)
-        return calls.pop(next(named, 0)) if calls else Call(turn.speaker)
+        by_id = (at for at, call in enumerate(calls) if call.id and call.id == turn.call_id)
+        by_name = (at for at, call in enumerate(calls) if call.name == turn.speaker)
+        return calls.pop(next(by_id, next(by_name, 0))) if calls else Call(turn.speaker)
 
 
 def _about_one_thing(result: Node, call: Call) -> Iterator[_Field]:

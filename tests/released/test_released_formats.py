@@ -14,6 +14,7 @@ from memdash.memories.graph.durable import DurableGraphMemory
 from memdash.replay.spec import Spec
 from memdash.store.run_format import encode
 from memdash.store.runs import list_runs, load_run, runs_path
+from tests.memories.graph.talk import stored_turns
 
 HERE = Path(__file__).parent
 TURNS = (
@@ -62,7 +63,5 @@ def test_a_new_field_in_a_run_needs_a_new_format():
 
 def test_a_durable_graph_of_format_1(tmp_path):
     with DurableGraphMemory(shutil.copy(HERE / "graph-1.sqlite", tmp_path)) as memory:
-        assert tuple(memory.turns()) == TURNS
-        assert [(old.object, new.object) for old, new in memory.supersessions()] == [
-            ("MySQL", "Postgres")
-        ]
+        assert tuple(stored_turns(tmp_path / "graph-1.sqlite")) == TURNS
+        assert [fact.object for fact in memory.facts() if fact.superseded_at] == ["MySQL"]

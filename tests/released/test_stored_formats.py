@@ -11,6 +11,7 @@ from memdash.core import MemdashError, Turn
 from memdash.importers.load import load_path
 from memdash.memories.graph.durable import DurableGraphMemory
 from memdash.store.runs import list_runs, load_run, runs_path, save_run
+from tests.memories.graph.talk import stored_turns
 
 HERE = Path(__file__).parent
 (BILLING,) = load_path(HERE / "scenario-1.json").scenarios
@@ -38,19 +39,17 @@ def test_a_run_of_format_1_holds_no_terms_and_its_file_takes_new_runs():
 
 def test_a_durable_graph_of_format_2(tmp_path):
     with DurableGraphMemory(shutil.copy(HERE / "graph-2.sqlite", tmp_path)) as memory:
-        assert [(turn.text, turn.calls) for turn in memory.turns()] == [
+        assert [(turn.text, turn.calls) for turn in stored_turns(tmp_path / "graph-2.sqlite")] == [
             (turn.text, turn.calls) for turn in (*BILLING.turns, *REFUND.turns)
         ]
-        assert [(old.object, new.object) for old, new in memory.supersessions()] == [
-            ("MySQL", "Postgres")
-        ]
+        assert [fact.object for fact in memory.facts() if fact.superseded_at] == ["MySQL"]
 
 
 def test_a_read_only_graph_of_format_1_is_read_and_left_as_it_is(tmp_path, monkeypatch):
     path = Path(shutil.copy(HERE / "graph-1.sqlite", tmp_path))
     monkeypatch.setattr(os, "access", lambda *_: False)  # root may write whatever the mode says
     with DurableGraphMemory(path) as memory:
-        assert len(memory.supersessions()) == 1
+        assert sum(bool(fact.superseded_at) for fact in memory.facts()) == 1
         with pytest.raises(MemdashError, match="may write to"):
             memory.observe(Turn(4, "Planner", "More."))
     assert path.read_bytes() == (HERE / "graph-1.sqlite").read_bytes()

@@ -36,6 +36,8 @@ _SCHEMA = Schema(
             "CREATE TABLE extracted ("
             "number INTEGER PRIMARY KEY, facts TEXT NOT NULL, checksum INTEGER NOT NULL)",
         ),
+        # From format 3, a call may have its id, and a result the id of its call.
+        (),
     ),
 )
 _TURNS = "SELECT number, CAST(record AS BLOB), checksum FROM turns"
@@ -92,17 +94,6 @@ class DurableGraphMemory:
     def facts(self) -> list[Fact]:
         return self._caught_up().facts()
 
-    def supersessions(self) -> list[tuple[Fact, Fact]]:
-        return self._caught_up().supersessions()
-
-    def relations(self) -> dict[str, bool]:
-        return self._caught_up().relations()
-
-    def turns(self, after: int = 0) -> list[Turn]:
-        """Every writer's turns, under the numbers that snippets and facts cite."""
-        with self._database.transaction() as connection:
-            return [turn for turn, _ in self._entries(connection, after)]
-
     def close(self) -> None:
         self._database.close()
 
@@ -132,7 +123,8 @@ class DurableGraphMemory:
     def _unseen(self) -> Iterator[tuple[Turn, Sequence[Fact]]]:
         """Each turn that the graph has yet to take in, with its facts."""
         with self._database.transaction() as connection:
-            entries = self._entries(connection, self._seen)
+            rows = connection.execute(f"{_TURNS} WHERE number > ? ORDER BY number", (self._seen,))
+            entries = list(map(self._decode, rows))
             query = "SELECT number, CAST(facts AS BLOB), checksum FROM extracted WHERE number > ?"
             extracted = {
                 number: text.decode()
@@ -189,10 +181,6 @@ class DurableGraphMemory:
     def _extract(self, turn: Turn) -> Sequence[Fact]:
         self._rules_reached = turn.number
         return self._rules.extract(turn)
-
-    def _entries(self, connection: sqlite3.Connection, after: int) -> list[_Entry]:
-        rows = connection.execute(f"{_TURNS} WHERE number > ? ORDER BY number", (after,))
-        return list(map(self._decode, rows))
 
     def _decode(self, row: _Row) -> _Entry:
         self._check(row)

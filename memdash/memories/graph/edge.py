@@ -25,6 +25,7 @@ class Edge:
     holds_from: date | None = None
     is_record: bool = False
     is_link: bool = False
+    is_added: bool = False  # a field that its record lacked when it was last seen
     role: str | None = None  # of whoever said it
     closed_by: "Edge | None" = None
     superseded_at: int | None = None  # the turn of `closed_by`, or that at which its day came

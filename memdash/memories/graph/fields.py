@@ -28,7 +28,10 @@ class Fields:
         by_field: dict[tuple[str, str], list[Edge]] = defaultdict(list)
         for edge in result:
             by_field[edge.subject, edge.predicate].append(edge)
+        # A result that repeats some of a record's fields shows that the others are new.
+        repeated = {record for record, field in by_field if field in self._by_record[record]}
         for (record, field), values in by_field.items():
+            values[0].is_added = record in repeated and field not in self._by_record[record]
             yield from self._set(record, field, values)
 
     def _set(self, record: str, field: str, values: list[Edge]) -> Iterator[tuple[Edge, Edge]]:

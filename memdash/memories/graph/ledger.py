@@ -17,6 +17,7 @@ from memdash.memories.graph.naming import Naming
 from memdash.memories.graph.precedence import Precedence
 from memdash.memories.graph.rivals import Rivals
 from memdash.memories.graph.standing import LOOK_BACK, Standing
+from memdash.memories.graph.views import strike_key
 from memdash.memories.graph.withheld import Withheld
 
 if TYPE_CHECKING:
@@ -188,8 +189,13 @@ class Ledger:
         )
 
     def _is_struck(self, fact: Fact | Edge) -> bool:
-        struck = self._struck
-        return bool(struck) and self._identity(fact.subject, fact.predicate, fact.object) in struck
+        if not self._struck:
+            return False
+        subject, predicate, value = self._identity(*strike_key(fact))
+        if relation_of(fact.predicate).is_change and not fact.negated:
+            # It is shown in the words of the fact that it changes, which may be struck too.
+            return any((subject, value) == (each[0], each[2]) for each in self._struck)
+        return (subject, predicate, value) in self._struck
 
     def _identity(self, subject: str, predicate: str, value: str) -> tuple[str, str, str]:
         """By key, so that a fact stays struck when one of its entities is merged into another."""

@@ -2,13 +2,13 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import fields
+from dataclasses import asdict, fields
 from datetime import UTC, date, datetime
 from typing import Any
 
-from memdash.core import Call, Fact, MemdashError, Turn
+from memdash.core import EPISODE_FIELDS, Call, Fact, MemdashError, Turn
 
-_TEXT_FIELDS = ("speaker", "text", "session", "role", "thought", "action", "outcome", "feedback")
+_TEXT_FIELDS = ("speaker", "text", "session", "role", *EPISODE_FIELDS, "call_id")
 _FACT_DEFAULTS = {
     field.name: field.default
     for field in fields(Fact)
@@ -35,7 +35,7 @@ def encode_turn(turn: Turn, facts: Sequence[Fact] | None) -> str:
         at = turn.at.astimezone(UTC).replace(tzinfo=None) if turn.at.tzinfo else turn.at
         record["at"] = at.isoformat()
     if turn.calls:
-        record["calls"] = [{"name": call.name, "arguments": call.arguments} for call in turn.calls]
+        record["calls"] = list(map(asdict, turn.calls))
     if facts is not None:
         record["facts"] = list(map(_fact_record, facts))
     return json.dumps(record, default=date.isoformat)
@@ -60,7 +60,9 @@ def decode_facts(number: int, text: str) -> list[Fact]:
 
 
 def _is_call(call: object) -> bool:
-    return isinstance(call, Call) and isinstance(call.name, str) and isinstance(call.arguments, str)
+    if not isinstance(call, Call):
+        return False
+    return all(isinstance(each, str) for each in (call.name, call.arguments, call.id or ""))
 
 
 def _fact_record(fact: Fact) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from memdash.memories.graph.ledger import Ledger
 from memdash.memories.graph.lines import lines_of
 from memdash.memories.graph.nodes import Node, Nodes, edges_by_passage, implied_entities
 from memdash.memories.graph.recall import Recall
+from memdash.memories.graph.views import Chain, Change, chain_of, changes_among
 from memdash.memories.options import MemoryOptions
 from memdash.memories.search.memory import aliased_names, with_aliases
 from memdash.retrieval.passages import passages, said
@@ -98,7 +99,18 @@ class GraphMemory:
         """Every fact, current or superseded, in order of arrival."""
         return [edge.fact for edge in self._ledger.edges()]
 
+    def chain(self, question: str) -> Chain | None:
+        """The facts that answer a question, hop by hop, or None if the walk finds none."""
+        search = self.search(question)
+        path = search.path if search else None
+        return chain_of(path.hops, path.end) if path else None
+
+    def changes(self) -> list[Change]:
+        """Every change of a value, in the order in which they took effect."""
+        return sorted(changes_among(self._ledger.edges()), key=lambda change: change.turn)
+
     def supersessions(self) -> list[tuple[Fact, Fact]]:
+        """Each closed fact, with the one that closed it."""
         return [(edge.fact, edge.closed_by.fact) for edge in self._ledger.edges() if edge.closed_by]
 
     def relations(self) -> dict[str, bool]:

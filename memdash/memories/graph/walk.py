@@ -24,6 +24,11 @@ class Path(NamedTuple):
     bits: int  # the question's tracked terms that its rows have
     score: float
 
+    @property
+    def hops(self) -> tuple[Edge, ...]:
+        """Its edges, less the one that only shows when an earlier value ended."""
+        return self.edges[:1] if self.edges[0].closed_by else self.edges
+
 
 def best_path(
     asked: Asked, nodes: Nodes, ledger: Ledger, starts: Sequence[int], scores: Cells

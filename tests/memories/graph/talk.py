@@ -4,6 +4,7 @@ from datetime import datetime
 
 from memdash.core import Turn
 from memdash.memories.graph import GraphMemory
+from memdash.memories.graph.durable import DurableGraphMemory
 from memdash.memories.options import MemoryOptions
 
 
@@ -17,6 +18,14 @@ def graph_of(*lines, **options):
             speaker, text = "Planner", line
         memory.observe(Turn(number, speaker, text, day and datetime.fromisoformat(day)))
     return memory
+
+
+def stored_turns(path):
+    """The turns of a durable graph's file, as a new handle takes them in."""
+    turns = []
+    with DurableGraphMemory(path, on_turn=turns.append) as memory:
+        memory.facts()
+    return turns
 
 
 def standing(memory):

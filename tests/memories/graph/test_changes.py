@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from memdash.memories.graph import strike_key
 from memdash.memories.graph.linker import Linker
 from tests.memories.graph.talk import graph_of, standing
 
@@ -99,6 +100,17 @@ def test_a_struck_fact_supersedes_nothing_and_links_nothing(false):
     memory = graph_of(*lines, struck=((shown.subject, shown.predicate, shown.object),))
     assert [(f.object, f.superseded_at) for f in memory.facts()] == [("north-2", None)]
     assert not memory.graph.has_edge("Marlin", "west-4")
+
+
+def test_striking_a_denial_leaves_the_fact_that_it_denied():
+    lines = "Marlin supports IPv6.", "Marlin no longer supports IPv6."
+    memory = graph_of(*lines, struck=(strike_key(graph_of(*lines).facts()[1]),))
+    assert [(f.turn, f.negated, f.superseded_at) for f in memory.facts()] == [(1, False, None)]
+
+
+def test_a_struck_change_stays_struck_when_the_value_before_it_is_struck_too():
+    lines = "The budget is $40,000.", "The budget was cut to $32,000."
+    assert graph_of(*lines, struck=tuple(map(strike_key, graph_of(*lines).facts()))).facts() == []
 
 
 def test_a_fact_stays_struck_after_a_merge():

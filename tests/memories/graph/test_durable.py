@@ -15,6 +15,7 @@ from memdash.extract import RuleExtractor
 from memdash.memories.graph import GraphMemory
 from memdash.memories.graph.durable import DurableGraphMemory
 from memdash.memories.options import MemoryOptions
+from tests.memories.graph.talk import stored_turns
 
 # Reassigns one ticket over and over, and prints each turn once it is acknowledged.
 WRITER = """
@@ -75,8 +76,8 @@ def acknowledged(lines):
     return [(int(number), text) for number, text in pairs]
 
 
-def assert_one_current_value(memory):
-    turns, facts = memory.turns(), memory.facts()
+def assert_one_current_value(memory, path):
+    turns, facts = stored_turns(path), memory.facts()
     assert len(facts) == len(turns)
     assert [fact.turn for fact in facts if fact.superseded_at is None] == [turns[-1].number]
 
@@ -96,19 +97,17 @@ def test_it_recalls_as_the_graph_in_memory_does_across_restarts(path, options):
             durable = DurableGraphMemory(path, options)
     with durable:
         assert durable.facts() == in_memory.facts() != []
-        assert durable.supersessions() == in_memory.supersessions()
-        assert durable.relations() == in_memory.relations()
         assert list(durable.contents()) == list(in_memory.contents())
-        assert durable.turns() == list(scenario.turns)
+        assert stored_turns(path) == list(scenario.turns)
 
 
 def test_every_field_survives(path):
     noon = datetime(2026, 3, 2, 12, tzinfo=timezone(timedelta(hours=2)))
     turn = Turn(5, "É", "東京\0\ud800'\n", noon, "s1", "tool", "why", "act", "done", "")
-    turn = replace(turn, calls=(Call("find", '{"id": 7}'),))
+    turn = replace(turn, calls=(Call("find", '{"id": 7}', "call_2"),), call_id="call_1")
     with DurableGraphMemory(path) as memory:
         memory.observe(turn)
-        assert memory.turns() == [replace(turn, at=datetime(2026, 3, 2, 10))]
+        assert stored_turns(path) == [replace(turn, at=datetime(2026, 3, 2, 10))]
 
 
 def test_two_handles_see_each_other_and_share_no_number(path):
@@ -148,7 +147,7 @@ def test_a_turn_that_could_not_be_replayed_is_refused(path, turn):
     with DurableGraphMemory(path) as memory:
         with pytest.raises(MemdashError, match="Turn 1"):
             memory.observe(turn)
-        assert memory.turns() == []
+        assert stored_turns(path) == []
 
 
 def test_a_changed_byte_is_noticed(path):
@@ -193,8 +192,8 @@ def test_four_processes_write_at_once(path, start):
         assert [writer.returncode for writer in writers] == [0] * 4
         written = acknowledged(line for writer in writers for line in writer.stdout)
         assert len(written) == 100
-        assert [(turn.number, turn.text) for turn in memory.turns()] == sorted(written)
-        assert_one_current_value(memory)
+        assert [(turn.number, turn.text) for turn in stored_turns(path)] == sorted(written)
+        assert_one_current_value(memory, path)
 
 
 def test_killed_writers_lose_no_acknowledged_turn(path, start):
@@ -205,10 +204,10 @@ def test_killed_writers_lose_no_acknowledged_turn(path, start):
         writer.kill()
         lines += writer.stdout
     with DurableGraphMemory(path) as memory:
-        stored = {(turn.number, turn.text) for turn in memory.turns()}
+        stored = {(turn.number, turn.text) for turn in stored_turns(path)}
         assert len(acknowledged(lines)) >= 20
         assert set(acknowledged(lines)) <= stored
-        assert_one_current_value(memory)
+        assert_one_current_value(memory, path)
 
 
 def test_a_kill_in_the_middle_of_a_write_is_rolled_back(path, start):
@@ -221,5 +220,5 @@ def test_a_kill_in_the_middle_of_a_write_is_rolled_back(path, start):
     writer.wait()
     assert path.stat().st_size > size
     with DurableGraphMemory(path) as memory:
-        assert memory.turns() == [first]
+        assert stored_turns(path) == [first]
         assert memory.append(first) == 2

@@ -154,6 +154,18 @@ def test_a_line_of_fields_carries_the_facts_that_it_states():
     assert not any("green" in fact.object or "door" in fact.object for fact in first.facts)
 
 
+def test_a_records_changes_name_only_what_differs():
+    line = {"item_id": "SK14410", "colour": "green", "price": 137}
+    memory = order_log(
+        {"order_id": "W88213", "items": [line]},
+        {"order_id": "W88213", "items": [line | {"price": 90}], "status": "cancelled"},
+    )
+    assert [(each.old_value, each.new_value, each.turn) for each in memory.changes()] == [
+        ("price 137", "price 90", 4),
+        (None, "cancelled", 4),
+    ]
+
+
 def test_a_superseded_field_is_left_out():
     memory = order_log(
         {"order_id": "W88213", "carrier_id": "CA-1180", "town": "Leeds on the Aire"},
