@@ -4,8 +4,8 @@ import streamlit as st
 
 from memdash.api import memory_at
 from memdash.report.inside.charts import fate_strip
-from memdash.report.inside.views import look_inside, worth_a_look
 from memdash.report.style import label
+from memdash.studies.inside import look_inside, worth_a_look
 from memdash.ui import model_panel, state, widgets
 from memdash.ui.inside import holdings
 
@@ -31,7 +31,7 @@ if last > 1:
 spec = model_panel.as_run(scenario, name, spec)
 seen = [each for each in scenario.turns if each.number <= turn]
 with st.spinner("Replaying the conversation"):
-    inside = look_inside(memory_at(scenario, name, spec, turn), name, spec, seen)
+    inside = look_inside(memory_at(scenario, name, spec, turn), name, label(name, spec), seen)
 with headline:
     widgets.finding(inside.finding, inside.detail)
 widgets.chart(fate_strip(inside, name, seen, last), "fates")

@@ -6,12 +6,12 @@ from memdash.english.counts import counted
 from memdash.replay.parts import build_parts
 from memdash.report import charts, distance, findings, published, tables
 from memdash.report.caveats import failures, provenance
-from memdash.report.overflow import overflows
 from memdash.report.overview.ladder_chart import ladder_chart
 from memdash.report.overview.ladder_text import EXPLANATION, ladder_finding
 from memdash.report.style import label
 from memdash.scoring import summary
 from memdash.studies.ladder import Ladder
+from memdash.studies.overflow import overflows
 from memdash.ui import comparison, model_panel, state, widgets
 from memdash.ui.cache import cached
 from memdash.ui.example import STYLE, worked_example

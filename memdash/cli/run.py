@@ -103,7 +103,7 @@ def print_run(run: Run, ladder: "Ladder | None" = None) -> None:
 def _overflow(run: Run) -> list[str]:
     from memdash.replay.parts import build_parts
     from memdash.report import findings
-    from memdash.report.overflow import overflows
+    from memdash.studies.overflow import overflows
 
     limit = run.spec.context_limit
     if not limit or "history" not in run.spec.memories:

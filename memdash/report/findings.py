@@ -7,7 +7,6 @@ from memdash.conversation.bundled import bundled_agent_logs, bundled_scenarios
 from memdash.english.counts import counted
 from memdash.questions.suggest import without_probes
 from memdash.replay.spec import Spec
-from memdash.report.overflow import Overflow
 from memdash.report.style import label, shorten
 from memdash.scoring.run import Run
 from memdash.scoring.statistics import Comparison
@@ -22,6 +21,7 @@ from memdash.scoring.summary import (
     scored_measures,
     summarise,
 )
+from memdash.studies.overflow import Overflow
 
 NECESSARY_NOT_SUFFICIENT = (
     "A hindsight test passes when the context holds the earlier values that the agent used next. "

@@ -5,9 +5,10 @@ from memdash.conversation.model import Scenario
 from memdash.core import Turn
 from memdash.memories.inside import HELD, REVISED
 from memdash.replay.spec import Spec
-from memdash.report.inside.views import look_inside
 from memdash.report.position import depths as position
+from memdash.report.style import label
 from memdash.scoring.run import Run
+from memdash.studies.inside import look_inside
 from tests.browser import navigate, settle, visit
 from tests.runs import outcome as made
 
@@ -17,7 +18,7 @@ SCENARIO = Scenario("s", tuple(Turn(n, "Ann", text) for n, text in enumerate(SAI
 
 def inside(name, turn, budget=256):
     memory = memory_at(SCENARIO, name, Spec(budget=budget), turn)
-    return look_inside(memory, name, Spec(), SCENARIO.turns[:turn])
+    return look_inside(memory, name, label(name), SCENARIO.turns[:turn])
 
 
 def headline(app):

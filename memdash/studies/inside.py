@@ -6,13 +6,12 @@ from memdash.core import Memory, Turn
 from memdash.memories.inside import Inside, by_contents
 from memdash.memories.registry import memory_kind, memory_kinds
 from memdash.replay.spec import Spec
-from memdash.report.style import label
 
 
-def look_inside(memory: Memory, name: str, spec: Spec, turns: Sequence[Turn]) -> Inside:
-    """What the memory registered as `name` holds, once it has seen `turns`."""
+def look_inside(memory: Memory, name: str, title: str, turns: Sequence[Turn]) -> Inside:
+    """What the memory registered as `name`, and shown as `title`, holds after `turns`."""
     view = memory_kind(name).inside or by_contents
-    inside: Inside = view(memory, label(name, spec), turns)
+    inside: Inside = view(memory, title, turns)
     return inside
 
 
