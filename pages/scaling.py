@@ -9,6 +9,7 @@ from memdash.api import run_benchmark
 from memdash.conversation.edit import edited
 from memdash.conversation.model import Query, Scenario
 from memdash.core import MemdashError, Progress
+from memdash.english.counts import counted
 from memdash.questions.suggest import suggested_questions
 from memdash.report import findings
 from memdash.report.questions import question_title
@@ -70,6 +71,8 @@ def own_curves(chosen: Scenario, controls: DeltaGenerator) -> tuple[list[report.
         "Asking as the conversation grows",
     )
     method = f"One question is asked again and again as {shorten(scenario.name)} goes on."
+    if changed := scaling.changed_at(scenario, query):
+        method += f" The asking stops at turn {changed:,}, where the fact changes."
     if query.suggested:
         method += " It is a suggested one, which favours keyword search."
     return report.curves(points), f"{method} Turns count from its evidence."
@@ -120,7 +123,7 @@ def show_tokens(headline: DeltaGenerator, controls: DeltaGenerator) -> None:
         widgets.chart(scaling_charts.tokens_a_question(curves, spec, log), "per_question")
     with right:
         widgets.section(
-            f"Total, over {len(curves[0].points)} such questions",
+            f"Total, over {counted(len(curves[0].points), 'such question')}",
             "Before any caching. The Cost page prices it with a cache.",
         )
         widgets.chart(scaling_charts.tokens_in_all(curves, spec, log), "in_all")

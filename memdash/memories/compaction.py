@@ -85,10 +85,10 @@ def inside(memory: CompactionMemory, name: str, turns: Sequence[Turn]) -> Inside
     summary = memory.summary()
     recent = memory.contents()[len(summary) :]
     fates = fates_of(summary, DISTILLED) | fates_of(recent, HELD)
-    times = memory.compacted_at
+    times, summarised = memory.compacted_at, sum(fate == DISTILLED for fate in fates.values())
     return Inside(
-        f"{name} has put {counted(len(turns) - len(recent), 'turn')} into "
-        f"a summary of {counted(len(summary), 'line')}."
+        f"{name} has put {counted(summarised, 'turn')} into a summary of "
+        f"{counted(len(summary), 'line')}, and dropped {len(turns) - len(fates):,}."
         if times
         else f"{name} has no summary yet: the conversation still fits the budget.",
         f"It has compacted {counted(len(times), 'time')}, last at turn {times[-1]:,}. "

@@ -78,13 +78,14 @@ def followable(scenario: Scenario) -> list[Query]:
 
 
 def asked_again(scenario: Scenario, query: Query) -> tuple[Scenario, int]:
-    """A real conversation with one question repeated at intervals after its evidence.
+    """A real conversation with one question repeated at intervals, until its answer changes.
 
     Also gives how many turns it takes for the evidence to be in, which `growth` needs.
     """
     last = max(_evidence_turns(query, scenario))
     before = sum(turn.number <= last for turn in scenario.turns)
-    after = len(scenario.turns) - before
+    end = changed_at(scenario, query) or len(scenario.entries) + 1
+    after = sum(last < turn.number < end for turn in scenario.turns)
     sizes = {round(after * step / _MOST_ASKINGS) for step in range(1, _MOST_ASKINGS + 1)}
     again = Query(
         0, query.speaker, query.text, "distant", query.required_fact_ids, needs=query.needs
@@ -98,6 +99,25 @@ def asked_again(scenario: Scenario, query: Query) -> tuple[Scenario, int]:
             entries.append(replace(again, number=len(entries) + 1))
     labels = tuple(replace(each, turn=number[each.turn]) for each in scenario.labels)
     return replace(scenario, entries=tuple(entries), labels=labels, hindsight=()), before
+
+
+def changed_at(scenario: Scenario, query: Query) -> int | None:
+    """The first turn after a question at which the labels say that its evidence is outdated."""
+    labels = scenario.label_by_id
+    updates = [
+        labels[fact_id].turn
+        for later in scenario.queries
+        if not set(later.stale_fact_ids).isdisjoint(query.required_fact_ids)
+        for fact_id in later.required_fact_ids
+    ]
+    needed = filter(None, (labels[fact_id].triple for fact_id in query.required_fact_ids))
+    opposites = {replace(fact, turn=0, negated=not fact.negated) for fact in needed}
+    updates += [
+        each.turn
+        for each in scenario.labels
+        if each.triple and replace(each.triple, turn=0) in opposites
+    ]
+    return min((turn for turn in updates if turn > query.number), default=None)
 
 
 def growth(run: Run, fact_turns: int = 1) -> tuple[Growth, ...]:

@@ -16,7 +16,6 @@ from memdash.scoring.summary import TYPE_MEANINGS
 from memdash.ui import widgets
 
 STYLE = Path(__file__).with_suffix(".css")
-_MOST_CARDS = 6
 _MOST_TICKS = 70  # in a longer conversation, one tick stands for several turns
 _SHOWN = "overview_example"
 
@@ -35,7 +34,7 @@ def worked_example(run: Run) -> None:
         on_click=st.session_state.update,
         args=({_SHOWN: place + 1},),
     )
-    widgets.card_grid([_card(shown, *each, run) for each in shown.prompts[:_MOST_CARDS]])
+    widgets.card_grid([_card(shown, *each, run) for each in shown.prompts])
 
 
 def _question(shown: Example) -> str:

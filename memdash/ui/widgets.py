@@ -109,7 +109,7 @@ def download_csv(rows: DataFrame | Sequence[Mapping[str, Any]], file_name: str) 
     def content() -> bytes:
         from pandas import DataFrame
 
-        cells = DataFrame(rows).astype(object)
+        cells = DataFrame(rows, dtype=object)  # else a gap would turn 20 into 20.0
         return to_csv(cells.columns, cells.where(cells.notna(), None).itertuples(index=False))
 
     fresh_download("Download CSV", content, file_name, "text/csv")

@@ -1,9 +1,10 @@
 import json
 
 from memdash.api import memory_at
+from memdash.conversation.bundled import bundled_scenarios
 from memdash.conversation.model import Scenario
 from memdash.core import Turn
-from memdash.memories.inside import HELD, REVISED
+from memdash.memories.inside import DISTILLED, HELD, REVISED
 from memdash.replay.spec import Spec
 from memdash.report.position import depths as position
 from memdash.report.style import label
@@ -90,3 +91,13 @@ def test_an_upload_stays_text_and_the_slider_keeps_the_open_tab(page):
     page.locator(".md-finding", has_not_text=before).wait_for()
     settle(page)
     assert page.get_by_role("tab", selected=True).inner_text() == "Corrections"
+
+
+def test_compaction_does_not_count_dropped_turns_as_summarised():
+    scenario = bundled_scenarios()[0]
+    memory = memory_at(scenario, "compaction", Spec(budget=100), len(scenario.entries))
+    view = look_inside(memory, "compaction", "Compaction", scenario.turns)
+    summarised, dropped = list(view.fates.values()).count(DISTILLED), len(view.tables["Dropped"])
+    assert summarised and dropped
+    assert f"has put {summarised} turns into" in view.finding
+    assert view.finding.endswith(f"and dropped {dropped}.")

@@ -76,3 +76,24 @@ def test_a_question_is_followed_through_a_real_conversation():
     assert [point.filler_turns for point in history.points] == list(range(1, 26))
     assert history.factor > 3 and history.found.share == search.found.share == 1
     assert [point.evidence_found for point in window.points] == [True] * 4 + [False] * 21
+
+
+@pytest.mark.parametrize("retracted", [False, True])
+def test_the_asking_stops_where_the_fact_changes(retracted):
+    def venue(fact_id, text, predicate, place):
+        triple = {"subject": "launch", "predicate": predicate, "object": place}
+        return {"speaker": "Ann", "text": text, "fact_id": fact_id, **triple}
+
+    chatter = [{"speaker": "Bo", "text": f"Status line number {n} is fine."} for n in range(5)]
+    asked = {"speaker": "Bo", "text": "What is the launch venue?", "required_fact_ids": ["old"]}
+    moved = [
+        venue("new", "The launch venue is now Corn Exchange.", "AT", "Corn Exchange"),
+        asked | {"required_fact_ids": ["new"], "stale_fact_ids": ["old"]},
+    ]
+    gone = [venue("new", "The launch is no longer at Mill House.", "NO_LONGER_AT", "Mill House")]
+    first = venue("old", "The launch venue is Mill House.", "AT", "Mill House")
+    talk = conversation(first, asked, *chatter, *(gone if retracted else moved), *chatter)
+    assert scaling.changed_at(talk, talk.queries[0]) == 8
+    again, fact_turns = scaling.asked_again(talk, talk.queries[0])
+    (graph,) = curves(scaling.growth(run_benchmark([again], Spec(("graph",))), fact_turns))
+    assert (graph.points[-1].filler_turns, graph.found.share) == (5, 1)

@@ -47,7 +47,21 @@ def test_a_change_of_leader_is_told_first_and_every_flip_is_listed():
         "Vector RAG passes Sliding window at 128 tokens."
     )
     unchallenged = sweep_of(graph=[18, 18], rag=[4, 12], window=[8, 1])
-    assert flip_sentence(unchallenged).startswith("The leader never changes. Vector RAG passes")
+    assert flip_sentence(unchallenged).startswith(
+        "Of the memories that keep to the budget, Context graph is never behind. Vector RAG passes"
+    )
+
+
+def test_passing_full_history_is_not_said_to_leave_the_leader_unchanged():
+    sweep = sweep_of(history=[10, 10], graph=[2, 20])
+    assert flip_sentence(sweep) == "Context graph passes Full history at 128 tokens."
+
+
+def test_many_flips_are_told_in_few_sentences():
+    sweep = sweep_of(graph=[0, 20, 0, 20, 0], rag=[10] * 5, window=[10] * 5)
+    told = flip_sentence(sweep)
+    assert told.startswith("Context graph passes Vector RAG and Sliding window at 128 tokens.")
+    assert (told.count("passes"), told[-38:]) == (3, "The chart has 4 more changes of place.")
 
 
 def test_a_tie_is_no_flip():

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from itertools import combinations
 
+from memdash.english.counts import counted
 from memdash.report.style import label
 from memdash.report.tables import Row, interval_text
 from memdash.scoring.statistics import Rate
@@ -21,6 +22,7 @@ _PLACES = {
     "distance": "{} turns back",
     "hops": "{} hops",
 }
+_MOST_TOLD = 3  # sentences; ten memories can swap places dozens of times
 
 
 @dataclass(frozen=True)
@@ -73,8 +75,7 @@ def flips(sweep: Sweep) -> list[Flip]:
 def flip_sentence(sweep: Sweep) -> str:
     """Where the ranking flips, or who leads if it never does."""
     if found := flips(sweep):
-        lead = "" if _changes_leader(found[0], sweep) else "The leader never changes. "
-        return lead + " ".join(_flip_text(flip, sweep) for flip in found)
+        return " ".join([*_steady_leader(sweep), *_flip_sentences(found, sweep)])
     rivals = _rivals(sweep.steps[0]) if sweep.steps else []
     if len(rivals) < 2:
         return "Choose two memories that keep to the budget to see a ranking."
@@ -125,10 +126,30 @@ def _changes_leader(flip: Flip, sweep: Sweep) -> bool:
     return flip.winner in now and flip.loser in before
 
 
-def _flip_text(flip: Flip, sweep: Sweep) -> str:
-    winner, loser = (label(each, sweep.steps[0].run.spec) for each in (flip.winner, flip.loser))
-    doubt = ", too close to call there" if flip.too_close else ""
-    return f"{winner} passes {loser} at {_place(sweep, flip.step)}{doubt}."
+def _steady_leader(sweep: Sweep) -> list[str]:
+    """A sentence on the memory that leads at every step, if there is one and it has rivals."""
+    first, *later = (_leaders(step, sweep.measure) for step in sweep.steps)
+    steady = [memory for memory in first if all(memory in leaders for leaders in later)]
+    if not steady or len(_rivals(sweep.steps[0])) < 2:
+        return []
+    name = label(steady[0], sweep.steps[0].run.spec)
+    return [f"Of the memories that keep to the budget, {name} is never behind."]
+
+
+def _flip_sentences(found: list[Flip], sweep: Sweep) -> list[str]:
+    """One sentence for all that a memory passes at one step."""
+    spec = sweep.steps[0].run.spec
+    passed: dict[tuple[str, int, bool], list[str]] = {}
+    for flip in found:
+        passed.setdefault((flip.winner, flip.step, flip.too_close), []).append(flip.loser)
+    sentences = [
+        f"{label(winner, spec)} passes {' and '.join(label(each, spec) for each in losers)} "
+        f"at {_place(sweep, step)}{', too close to call there' * too_close}."
+        for (winner, step, too_close), losers in passed.items()
+    ]
+    if untold := sum(map(len, list(passed.values())[_MOST_TOLD:])):
+        sentences[_MOST_TOLD:] = [f"The chart has {counted(untold, 'more change')} of place."]
+    return sentences
 
 
 def _place(sweep: Sweep, index: int) -> str:
