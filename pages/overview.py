@@ -6,8 +6,13 @@ from memdash.english.counts import counted
 from memdash.replay.parts import build_parts
 from memdash.report import charts, distance, findings, published, tables
 from memdash.report.caveats import failures, provenance
-from memdash.report.overview.ladder_chart import ladder_chart
-from memdash.report.overview.ladder_text import EXPLANATION, ladder_finding
+from memdash.report.overview.charts import ladder_chart, measures_chart
+from memdash.report.overview.ladder_text import (
+    EXPLANATION,
+    OUTDATED_MEANING,
+    ladder_finding,
+    ladder_legend,
+)
 from memdash.report.style import label
 from memdash.scoring import summary
 from memdash.studies.ladder import Ladder
@@ -42,8 +47,11 @@ def show_published() -> None:
 
 
 def show_result() -> None:
+    has_changes = spec.protocol == "fair" and any(each.has_stale for each in run.outcomes)
+    if has_changes:
+        widgets.chart(measures_chart(run), "measures")
     widgets.chart(charts.accuracy_by_type(run, measures[:1]), "by_type")
-    st.caption(widgets.escape(tables.type_legend(run)))
+    st.caption(widgets.escape(f"{OUTDATED_MEANING * has_changes} {tables.type_legend(run)}"))
     if any(each.hindsight for each in run.scenarios):
         widgets.section("By how far back the values stood")
         st.markdown(widgets.escape(distance.finding(run)))
@@ -73,8 +81,7 @@ def show_trade_offs() -> None:
 def show_ladder(ladder: Ladder) -> None:
     widgets.section("What each part of the graph adds", EXPLANATION)
     widgets.chart(ladder_chart(ladder), "ladder")
-    parts = (f"**{step.name}**: {step.adds.lower()}." for step in ladder.steps)
-    st.caption(" ".join((*parts, "The range after each gain is its 95% interval.")))
+    st.caption(f"{ladder_legend(ladder)} Under each rate is its change, with a 95% interval.")
 
 
 def show_tokens_and_causes() -> None:
@@ -126,7 +133,7 @@ def show_statistics(detail: str) -> None:
         with st.expander("What accuracy hides"):
             widgets.table(rows)
             st.markdown(
-                "- **Stale value in context**: of the questions about something that changed, "
+                "- **Outdated value sent**: of the questions about something that changed, "
                 "those whose prompt still held the old value.\n"
                 "- **True facts retired**: facts that a question needed, marked as superseded.\n"
                 "- **Abstained**: unanswerable questions left unanswered. They are in no other "

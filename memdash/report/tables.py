@@ -156,7 +156,7 @@ def risk_rows(run: Run) -> list[Row]:
     rows = [
         {
             "Memory": label(memory, run.spec),
-            "Stale value in context": rate_text(summary.stale_in_context),
+            "Outdated value sent": rate_text(summary.stale_in_context),
             "True facts retired": rate_text(summary.wrongly_retired),
             "Abstained on unanswerable": rate_text(summary.abstained),
             "Lucky guesses": f"{summary.lucky:,}" if summary.lucky else "–",

@@ -10,27 +10,36 @@ from memdash.memories.registry import WINDOW_PREFIX
 from memdash.replay.parts import build_parts
 from memdash.replay.workers import run_on_workers
 from memdash.scoring.run import Run
-from memdash.scoring.statistics import Z_SCORE, Comparison, Rate
-from memdash.scoring.summary import paired, scored_measures, summarise
+from memdash.scoring.statistics import Z_SCORE, Comparison, Rate, compare
+from memdash.scoring.summary import by_memory, paired, scored_measures, summarise
 from memdash.scoring.tasks import plan, run_here
 
-# Each memory is the one before it and one part more.
+# Each memory is the one before it and one part more: the part's name in JSON, and what it adds.
 STEPS = {
-    "bm25": ("Keywords", "Passages that share words with the question"),
-    "ranked": ("Conversation ranking", "Neighbours, speakers, dates and recency; still no graph"),
-    "graph-links": ("Links", "Turns that name the same things"),
-    "graph": ("Facts", "Chains of facts, with outdated ones left out"),
+    "bm25": ("keywords", "passages that share words with the question"),
+    "ranked": ("conversation ranking", "neighbours, speakers, dates and recency, with no graph"),
+    "graph-links": ("links", "turns that name the same things"),
+    "graph": ("facts", "chains of facts, with outdated ones left out"),
 }
+
+
+@dataclass(frozen=True)
+class Gain:
+    """A step's rate less that of the step before, on the same questions."""
+
+    share: float
+    interval: tuple[float, float]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Rung:
     memory: str
-    name: str
+    part: str
     adds: str
     evidence: Rate
-    gain: float | None = None  # over the step before, as a share of the questions
-    interval: tuple[float, float] | None = None  # of the gain
+    outdated: Rate  # of the questions about something that changed, those sent an old value
+    gain: Gain | None = None
+    outdated_change: Gain | None = None  # below zero is better
 
 
 @dataclass(frozen=True)
@@ -55,13 +64,35 @@ def climb(
     whole = _with_memories(run, names, progress, jobs, cluster)
     summaries = summarise(whole)
     steps = [
-        Rung(memory=memory, name=name, adds=adds, evidence=summaries[memory].evidence)
-        for memory, (name, adds) in zip(names, STEPS.values(), strict=True)
+        Rung(
+            memory=memory,
+            part=part,
+            adds=adds,
+            evidence=summaries[memory].evidence,
+            outdated=summaries[memory].stale_in_context,
+            gain=_gain(paired(whole, memory, lower, "evidence")) if lower else None,
+            outdated_change=_gain(paired_outdated(whole, memory, lower)) if lower else None,
+        )
+        for (lower, memory), (part, adds) in zip(
+            pairwise(["", *names]), STEPS.values(), strict=True
+        )
     ]
-    for place, (lower, upper) in enumerate(pairwise(names), 1):
-        test = paired(whole, upper, lower, "evidence")
-        steps[place] = replace(steps[place], gain=test.difference, interval=gain_interval(test))
     return Ladder(tuple(steps), run, whole)
+
+
+def paired_outdated(run: Run, first: str, second: str) -> Comparison:
+    """Compares two memories on outdated values. A "win" is one that only the first sent."""
+    outcomes = by_memory(run)
+    return compare(
+        (one.scenario, bool(one.stale_lines), bool(other.stale_lines))
+        for one, other in zip(outcomes[first], outcomes[second], strict=True)
+        if one.has_stale
+    )
+
+
+def _gain(test: Comparison) -> Gain | None:
+    asked = test.wins + test.ties + test.losses
+    return Gain(test.difference, gain_interval(test)) if asked else None
 
 
 def gain_interval(test: Comparison) -> tuple[float, float]:

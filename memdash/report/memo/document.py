@@ -34,7 +34,7 @@ from memdash.report.graph.tables import growth_finding
 from memdash.report.memo import limits
 from memdash.report.memo.redaction import redacted_case, redacted_graph
 from memdash.report.memo.rerun import Origin, content_hash, rerun_of
-from memdash.report.overview.ladder_chart import ladder_chart
+from memdash.report.overview.charts import ladder_chart
 from memdash.report.overview.ladder_text import EXPLANATION, ladder_finding, ladder_rows
 from memdash.report.style import colour, label, shorten
 from memdash.scoring.run import Run

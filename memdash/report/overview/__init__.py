@@ -1,1 +1,1 @@
-"""What the Overview teaches with: a worked example, the ladder's chart and the trade-offs."""
+"""What the Overview teaches with: a worked example, the ladder and the trade-offs."""

@@ -1,66 +1,98 @@
 """The ladder in sentences, rows and JSON."""
 
+from memdash.english.counts import counted
 from memdash.report.style import label
 from memdash.scoring.summary import paired, ranking
-from memdash.studies.ladder import Ladder, Rung
+from memdash.studies.ladder import Gain, Ladder, paired_outdated
 
+OUTDATED = "Outdated value sent"
+OUTDATED_MEANING = (
+    f"{OUTDATED}: of the questions about something that changed, those whose prompt still held "
+    "the old value."
+)
 EXPLANATION = (
     "Each step adds one part to the step before, at the same budget and on the same questions. "
-    "A gain whose 95% interval includes zero may be chance."
+    "A change whose 95% interval includes zero may be chance."
 )
 
 
+def step_names(ladder: Ladder) -> list[str]:
+    return [label(step.memory) for step in ladder.steps]
+
+
+def ladder_legend(ladder: Ladder) -> str:
+    first, *later = zip(step_names(ladder), (step.adds for step in ladder.steps), strict=True)
+    return " ".join(["{} sends {}.".format(*first), *(f"{n} adds {adds}." for n, adds in later)])
+
+
 def ladder_rows(ladder: Ladder) -> list[dict[str, str]]:
-    return [
-        {
-            "Step": f"{'+ ' * bool(place)}{step.name}",
-            "Adds": step.adds,
-            "Evidence found": str(step.evidence),
-            "Gain (95% interval)": gain_text(step),
-        }
-        for place, step in enumerate(ladder.steps)
-    ]
+    rows = []
+    for name, step in zip(step_names(ladder), ladder.steps, strict=True):
+        row = {"Step": name, "Adds": step.adds.capitalize(), "Evidence found": str(step.evidence)}
+        row["Gain (95% interval)"] = gain_text(step.gain) or "–"
+        if step.outdated.total:
+            row |= {OUTDATED: str(step.outdated), "Change": gain_text(step.outdated_change) or "–"}
+        rows.append(row)
+    return rows
 
 
 def ladder_document(ladder: Ladder | None) -> list[dict[str, object]]:
-    """For JSON. Rates and gains run from 0 to 1."""
+    """The steps as JSON. Rates and gains are shares of 1."""
     return [
         {
-            "step": step.name.lower(),
+            "step": step.part,
             "memory": step.memory,
             "evidence_found": step.evidence.share,
-            "gain": step.gain,
-            "interval": step.interval,
+            "gain": step.gain and step.gain.share,
+            "interval": step.gain and step.gain.interval,
+            "outdated_sent": step.outdated.share,
+            "outdated_change": step.outdated_change and step.outdated_change.share,
+            "outdated_interval": step.outdated_change and step.outdated_change.interval,
         }
         for step in (ladder.steps if ladder else ())
     ]
 
 
-def gain_text(step: Rung) -> str:
-    if step.gain is None or step.interval is None:
-        return "–"
-    gain, low, high = (f"{round(100 * each):+d}" for each in (step.gain, *step.interval))
-    return f"{gain} points ({low} to {high})".replace("-", "−")
+def gain_text(gain: Gain | None) -> str:
+    if gain is None:
+        return ""
+    share, low, high = (f"{round(100 * each):+d}" for each in (gain.share, *gain.interval))
+    return f"{share} points ({low} to {high})".replace("-", "−")
 
 
 def ladder_finding(ladder: Ladder) -> str:
-    """How much of the graph's lead needs no graph. Empty unless the graph leads."""
-    run, whole, ranked, graph = ladder.asked, ladder.whole, ladder.steps[1], ladder.steps[-1]
+    """What the graph adds to ranked search, on both measures. Empty unless the graph leads."""
+    run, ranked, graph = ladder.asked, ladder.steps[1], ladder.steps[-1]
     leader, *rivals = ranking(run, "evidence")
     if leader.memory != graph.memory:
         return ""
-    name, hits = label(ranked.memory), ranked.evidence.hits
-    opening = f"{name} gets {ranked.evidence.percent} with no graph"
-    if hits >= graph.evidence.hits:
-        return f"{opening}, so the graph adds nothing here."
-    test = paired(whole, graph.memory, ranked.memory, "evidence")
-    rest = f"The graph itself adds {_points(test.difference)}"
-    rest += ", which may be chance." if test.too_close else "."
-    rival = next((each for each in rivals if each.memory != ranked.memory), None)
-    if rival is None or rival.evidence.hits >= hits:
-        return f"{opening}. {rest}"
-    share = (hits - rival.evidence.hits) / (graph.evidence.hits - rival.evidence.hits)
-    return f"{opening}: {share:.0%} of the lead over {label(rival.memory, run.spec)}. {rest}"
+    hits = ranked.evidence.hits
+    opening = (
+        f"{label(ranked.memory)} (keywords, weighed by neighbours, speakers, dates and recency) "
+        f"gets {ranked.evidence.percent} with no graph"
+    )
+    added = "no evidence"
+    if hits < graph.evidence.hits:
+        test = paired(ladder.whole, graph.memory, ranked.memory, "evidence")
+        added = _points(test.difference) + ", which may be chance" * test.too_close
+        rival = next((each for each in rivals if each.memory != ranked.memory), None)
+        if rival and rival.evidence.hits < hits:
+            share = (hits - rival.evidence.hits) / (graph.evidence.hits - rival.evidence.hits)
+            opening += f": {share:.0%} of the lead over {label(rival.memory, run.spec)}"
+    return f"{opening}. The graph itself adds {added}.{_outdated_sentence(ladder)}"
+
+
+def _outdated_sentence(ladder: Ladder) -> str:
+    ranked, graph = ladder.steps[1], ladder.steps[-1]
+    if not graph.outdated.total:
+        return ""
+    ours, theirs = graph.outdated.hits, ranked.outdated.hits
+    test = paired_outdated(ladder.whole, graph.memory, ranked.memory)
+    doubt = ", which may be chance" if test.too_close and ours != theirs else ""
+    return (
+        f" It sends an outdated value for {ours:,} of {counted(graph.outdated.total, 'question')} "
+        f"about a change, against {theirs:,}{doubt}."
+    )
 
 
 def _points(share: float) -> str:

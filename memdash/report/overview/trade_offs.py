@@ -6,6 +6,7 @@ from memdash.cost.bills import Bill
 from memdash.memories.registry import memory_kinds
 from memdash.report.cost.text import dollars
 from memdash.report.findings import milliseconds
+from memdash.report.overview.ladder_text import OUTDATED
 from memdash.report.style import label
 from memdash.scoring.run import Run
 from memdash.scoring.summary import MEASURES, scored_measures, summarise
@@ -18,6 +19,7 @@ def trade_off_rows(run: Run, bills: Sequence[Bill]) -> list[dict[str, str]]:
         {
             "Memory": label(memory, run.spec),
             **{MEASURES[measure]: str(each.rate(measure)) for measure in scored_measures(run)[:1]},
+            **({OUTDATED: str(each.stale_in_context)} if each.stale_in_context.total else {}),
             "Tokens sent": f"{each.tokens:,.0f}",
             "Time to recall": milliseconds(each.latency_median_ms),
             "Bill a month": monthly.get(memory, "–"),
