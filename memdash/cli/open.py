@@ -18,8 +18,7 @@ def command(*, files: Paths, encoding: options.Encoding = None, server: launch.S
 
     loaded = (options.load_with_receipts([file], encoding) for file in files)
     imports = tuple(Imported(scenarios, receipt) for scenarios, (receipt,) in loaded)
-    invitation = secrets.token_urlsafe() if server.is_shared else None
+    invitation = secrets.token_urlsafe()  # also on loopback, which every local user can reach
     hand_over(Handover(imports, invitation))
-    if invitation:
-        output.note("Only those who follow the link below, whole, see these conversations.")
-    launch.serve(server, f"/?{INVITATION_PARAMETER}={invitation}" if invitation else "")
+    output.note("Only those who follow the link below, whole, see these conversations.")
+    launch.serve(server, f"/?{INVITATION_PARAMETER}={invitation}")

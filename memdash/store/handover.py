@@ -14,7 +14,7 @@ INVITATION_PARAMETER = "invitation"
 @dataclass(frozen=True)
 class Handover:
     imports: tuple[Imported, ...]
-    invitation: str | None  # the secret that a browser must show; None: every browser may see them
+    invitation: str  # the secret that a browser must show
     launch: str = field(default_factory=secrets.token_hex)  # each browser is given them once
 
 
@@ -28,5 +28,5 @@ def hand_over(handover: Handover | None) -> None:
 
 def handed_to(invitation: str | None) -> Handover | None:
     """What a browser that shows this invitation may have."""
-    needed = _handover and _handover.invitation
-    return _handover if not needed or secrets.compare_digest(needed, invitation or "") else None
+    is_invited = _handover and secrets.compare_digest(_handover.invitation, invitation or "")
+    return _handover if is_invited else None

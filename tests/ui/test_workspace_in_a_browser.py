@@ -6,8 +6,6 @@ import re
 import time
 from urllib.parse import parse_qs, urlsplit
 
-import pytest
-
 from memdash.store.workspace import Workspace
 from memdash.ui import cookies
 from tests.browser import PATIENCE_SECONDS, finding, navigate, serve, settle, upload, visit
@@ -162,14 +160,12 @@ def test_a_server_killed_in_mid_write_keeps_the_earlier_work(new_page, tmp_path)
     assert [len(each.turns) for each in kept.values()] in ([3], [3, 1000])
 
 
-# Any address but the usual one counts as shared, and no other machine can reach this one.
-@pytest.mark.parametrize("host", ["127.0.0.1", "127.0.0.2"])
-def test_open_selects_a_folder_for_whoever_has_its_link(new_page, tmp_path, host):
+def test_open_selects_a_folder_for_whoever_has_its_link(new_page, tmp_path):
     (folder := tmp_path / "logs").mkdir()
     for name in ("north", "south"):
         turns = [{"speaker": "Ann", "text": f"{name} {n} " + "word " * 300} for n in range(20)]
         (folder / f"{name}.json").write_text(json.dumps(turns))
-    with serve(tmp_path, "open", "logs", host=host) as server:
+    with serve(tmp_path, "open", "logs") as server:
         link = re.search(r"memdash is at (\S+)", (tmp_path / "server.log").read_text())[1]
         page, stranger = new_page(server.url), new_page(server.url)
         visit(page, link)
@@ -180,4 +176,4 @@ def test_open_selects_a_folder_for_whoever_has_its_link(new_page, tmp_path, host
         visit(page, "/scenarios?budget=256")
         assert page.get_by_role("spinbutton", name="Budget").input_value() == "256"
         visit(stranger, "/scenarios")
-        assert finding(stranger).startswith("Comparing on 2 conv") == (host == "127.0.0.1")
+        assert not finding(stranger).startswith("Comparing on 2 conv")
