@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from memdash.core import MemdashError
+from memdash.paths import create_private, make_private
 
 _LOCK_WAIT_SECONDS = 60
 
@@ -26,21 +27,18 @@ class Schema:
 class Database:
     """One file, created or migrated on opening. Threads and processes may share it.
 
-    With no path, it is in memory. A `private` file is made readable by its owner alone. Opening
-    reads the whole file for damage, which a caller that only looks can skip with `check`.
+    With no path, it is in memory. The file is made readable by its owner alone. Opening reads
+    the whole file for damage, which a caller that only looks can skip with `check`.
     """
 
-    def __init__(
-        self, path: str | Path | None, schema: Schema, *, private: bool = False, check: bool = True
-    ) -> None:
+    def __init__(self, path: str | Path | None, schema: Schema, *, check: bool = True) -> None:
         self.path = None if path is None else Path(path).expanduser()
         self._schema = schema
         self._lock, self._is_closed = threading.Lock(), False
         with self._explained():
             if self.path:
-                self.path.parent.mkdir(parents=True, exist_ok=True)
-                if private and not self.path.exists():
-                    self.path.touch(0o600)
+                self.path.parent.mkdir(0o700, parents=True, exist_ok=True)
+                create_private(self.path)
             # Absolute, or a file that is named ":memory:" would keep nothing.
             self._connection = _connect(self.path.absolute() if self.path else ":memory:")
         try:
@@ -84,6 +82,8 @@ class Database:
             found = self._format()
             if self.path and self.path.stat().st_size == 1:  # SQLite takes one byte for none
                 raise self._foreign()
+        if self.path:
+            make_private(self.path)  # only now, as a file that is refused stays untouched
         # Also syncs the journal's removal, without which a power cut could undo a commit.
         self._connection.execute("PRAGMA synchronous = EXTRA")
         self._connection.execute("PRAGMA secure_delete = ON")  # or deleted text stays in free pages

@@ -12,6 +12,7 @@ import typer
 from memdash.cli import launch
 from memdash.cli.flags import with_flags
 from memdash.core import MemdashError
+from memdash.paths import make_stored_data_private
 from memdash.version import memdash_version
 
 # In the order of the story. Each is a module here with a `command` function.
@@ -60,6 +61,7 @@ def main() -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     # Our matrices are small, and idle OpenBLAS threads would spin on the other cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    make_stored_data_private()
     try:
         first = next(iter(sys.argv[1:]), "")
         if first not in COMMANDS and os.path.exists(first):
@@ -70,7 +72,13 @@ def main() -> None:
         )
         application(() if only_serves else COMMANDS)(prog_name="memdash")
     except MemdashError as error:
-        from memdash.cli.output import note
+        problem = str(error)
+    except MemoryError:
+        problem = "The memory ran out. Give fewer conversations at a time, or fewer --jobs."
+    else:
+        return
+    # Outside the handler, where the traceback no longer holds the memory.
+    from memdash.cli.output import note
 
-        note(f"Error: {error}")
-        sys.exit(2)
+    note(f"Error: {problem}")
+    sys.exit(2)

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 
 from memdash.core import MemdashError
 from memdash.llm.messages import Reply, Request, Shape
-from memdash.paths import data_folder
+from memdash.paths import data_folder, private_cache
 
 _REPLY = TypeAdapter(Reply)
 
@@ -35,7 +35,9 @@ class ReplyCache:
     @cached_property
     def _replies(self) -> Cache:
         try:
-            return Cache(self._folder, eviction_policy="none")  # they were paid for
+            return private_cache(
+                self._folder.absolute(), eviction_policy="none"
+            )  # they were paid for
         except (OSError, sqlite3.Error) as error:
             raise MemdashError(
                 f"The model's replies cannot be kept in {self._folder} ({error}). "

@@ -13,7 +13,7 @@ from diskcache import Cache
 
 from memdash.core import MemdashError, Progress, missing_extra, no_progress
 from memdash.hub import fetch
-from memdash.paths import data_folder
+from memdash.paths import data_folder, private_cache
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 FOLDER_VARIABLE = "MEMDASH_EMBEDDINGS_DIR"
@@ -87,7 +87,7 @@ _shared_embedder = cache(OnnxEmbedder)
 
 def _open_cache(folder: Path) -> Cache | dict[bytes, bytes]:
     try:
-        return Cache(folder)
+        return private_cache(folder.absolute())
     except (OSError, sqlite3.Error):  # a cache that cannot be kept costs time and nothing else
         return {}
 

@@ -79,7 +79,7 @@ def open_workspaces(path: Path | None) -> Database:
 
 @cache
 def _shared(path: Path) -> Database:
-    return Database(path, _SCHEMA, private=True)
+    return Database(path, _SCHEMA)
 
 
 @contextmanager

@@ -5,7 +5,7 @@ import os
 
 from memdash.core import Embedder, MemdashError, Snippet, Turn
 from memdash.memories.options import MemoryOptions
-from memdash.paths import data_folder
+from memdash.paths import private_folder
 
 _USER = "memdash"
 _TOP_K = 200  # more turns than the largest useful budget holds
@@ -17,7 +17,7 @@ class Mem0Memory:
             raise MemdashError("mem0 needs embeddings. Switch them on (--embeddings).")
         # mem0 reads both when it is first imported.
         os.environ["MEM0_TELEMETRY"] = "False"
-        os.environ.setdefault("MEM0_DIR", str(data_folder() / "mem0"))
+        os.environ.setdefault("MEM0_DIR", str(private_folder("mem0")))
         # It warns that spaCy and fastembed, which it would use for keywords, are absent.
         for name in ("mem0.utils.spacy_models", "mem0.vector_stores.qdrant"):
             logging.getLogger(name).setLevel(logging.ERROR)
