@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from memdash.cli import options, output
+from memdash.cli.destination import check_destination, write_file
 
 if TYPE_CHECKING:
     from memdash.conversation.model import Scenario
@@ -40,7 +41,7 @@ def command(
     from memdash.importers.load import load_path
     from memdash.questions.suggest import suggested_questions
 
-    output.check_destination(destination, [file])
+    check_destination(destination, [file])
     with output.progress(f"Reading {file}") as report:
         imported = load_path(file, report, encoding=encoding)
     scenarios = picked(imported.scenarios, pick) if pick else imported.scenarios
@@ -51,7 +52,7 @@ def command(
     for warning in imported.receipt.warnings:
         output.note(f"Warning: {warning}")
     if destination:
-        output.write_file(destination, to_json(scenarios))
+        write_file(destination, to_json(scenarios))
     if as_json:
         documents = [to_document(scenario) for scenario in scenarios]
         output.print_json({"scenarios": documents, "receipt": imported.receipt.to_document()})

@@ -1,6 +1,5 @@
 """`memdash export`: a conversation's graph, history included, for other tools."""
 
-import sys
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -8,6 +7,7 @@ from typing import Annotated
 import typer
 
 from memdash.cli import options, output, settings
+from memdash.cli.destination import check_destination, write_file
 from memdash.cli.graph import At, Only, load_graphs
 from memdash.core import MemdashError
 
@@ -41,7 +41,7 @@ def command(
 
     if path and to is Target.neo4j:
         raise MemdashError("--to neo4j writes to a server. Drop --output, or use --to cypher.")
-    output.check_destination(path, [file])
+    check_destination(path, [file])
     server = Server.from_environment() if to is Target.neo4j else None
     graphs = [
         property_graph(history.scenario, history.facts)
@@ -56,6 +56,6 @@ def command(
         return
     document = to_cypher(graphs) if to is Target.cypher else to_graphml(graphs)
     if path:
-        output.write_file(path, document)
+        write_file(path, document)
     else:
-        sys.stdout.buffer.write(document.encode())  # UTF-8, whatever the terminal's encoding
+        output.print_file(document)

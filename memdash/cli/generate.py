@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from memdash.cli import options, output
+from memdash.cli.destination import write_file
 from memdash.core import MemdashError
 
 
@@ -38,7 +39,7 @@ def command(
     settings = Settings(seed, turns, facts, hops, updates, _topical_share(noise), questions)
     scenario = generate(settings)
     if file:
-        output.write_file(file, to_json([scenario]))
+        write_file(file, to_json([scenario]))
     if as_json or not file:
         output.print_json(to_document(scenario))
 

@@ -1,23 +1,18 @@
 """Results go to stdout; progress and warnings go to stderr. Users' text is never markup."""
 
-import errno
 import json
-import os
 import re
-import shutil
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from rich.console import Console
 from rich.text import Text
 
-from memdash.core import MemdashError, Progress, no_progress
+from memdash.core import Progress, no_progress
 
-# Escape sequences in a conversation must not reach the terminal.
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+# Escape sequences must not reach the terminal, nor the marks that make it reorder a line.
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _FIGURE = re.compile(r"[-+$×]?\d.*|–|")
 _PIPED_WIDTH = 200
 
@@ -30,6 +25,14 @@ def print_json(document: object) -> None:
 
 def print_text(text: str = "") -> None:
     print(_printable(text))
+
+
+def print_file(content: str) -> None:
+    """A file's content on stdout: in UTF-8 and unchanged, unless a terminal would show it."""
+    if sys.stdout.isatty():
+        print_text(content.rstrip("\n"))
+    else:
+        sys.stdout.buffer.write(content.encode("utf-8", "replace"))
 
 
 def print_table(
@@ -63,52 +66,6 @@ def print_rows(rows: Sequence[Mapping[str, object]], title: str | None = None) -
 def note(text: str) -> None:
     """A warning or a remark, on stderr."""
     print(_printable(text), file=sys.stderr)
-
-
-def check_destination(path: Path | None, inputs: Iterable[Path]) -> None:
-    """Call this before the work, so that a wrong --output costs neither time nor an input."""
-    if path is None:
-        return
-    if os.path.isdir(path) or not os.path.isdir(path.parent):
-        raise MemdashError(f"Cannot write {path}. Give --output a file in a folder that exists.")
-    if os.path.exists(path) and any(os.path.exists(f) and path.samefile(f) for f in inputs):
-        raise MemdashError(f"{path} would overwrite an input. Choose another --output.")
-
-
-def write_file(path: Path, content: str) -> None:
-    """Write the file whole, or leave it as it was."""
-    data = content.encode("utf-8", "replace")
-    try:
-        if path.exists() and (not path.is_file() or _names_a_stream(path)):
-            with path.open("ab") as stream:
-                stream.write(data)
-        else:
-            _replace(path.resolve(), data)  # resolved, so that a symbolic link stays one
-    except OSError as error:
-        raise MemdashError(
-            f"Cannot write {path}: {error.strerror}. Choose another --output."
-        ) from error
-    note(f"Wrote {path}")
-
-
-def _names_a_stream(path: Path) -> bool:
-    """Whether it is like /dev/stdout, which is to be written to even when it leads to a file."""
-    name = os.path.abspath(path)
-    return name.startswith(("/dev/std", "/dev/fd/", "/proc/"))
-
-
-def _replace(path: Path, data: bytes) -> None:
-    if path.exists() and not os.access(path, os.W_OK):
-        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
-    with TemporaryDirectory(dir=path.parent, prefix=".memdash-") as folder:
-        draft = Path(folder, "draft")
-        with draft.open("wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        if path.exists():
-            shutil.copymode(path, draft)
-        draft.replace(path)
 
 
 @contextmanager

@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from memdash.cli import decide, engine, options, output
+from memdash.cli import decide, engine, options
+from memdash.cli.destination import check_destination, write_file
 from memdash.cli.prices import Prices
 from memdash.conversation.model import Scenario
 from memdash.core import MemdashError
+from memdash.paths import app_folder
 from memdash.replay.spec import Spec
 
 if TYPE_CHECKING:
@@ -44,8 +46,8 @@ def command(
     from memdash.report.memo.rerun import Origin, input_files
 
     constraints, memories, budgets = wanted.constraints, wanted.memories, wanted.budgets
+    check_destination(path, files or [app_folder() / "scenarios"])
     scenarios, receipts = options.load_with_receipts(files, encoding)
-    output.check_destination(path, files or ())
     pricing = prices.pricing(scenarios, spec)
     if model != engine.ModelFlags() or (memories and len(budgets) == 1):
         if len(budgets) > 1:
@@ -66,7 +68,7 @@ def command(
     )
     with engine.working("Writing the memo"):
         memo = write_memo(case, origin, text=not no_text)
-    output.write_file(path, memo)
+    write_file(path, memo)
     decide.print_verdict(case.decision, pricing)
 
 

@@ -6,7 +6,9 @@ import resource
 import subprocess
 import sys
 
-from memdash.cli.output import write_file
+import pytest
+
+from memdash.cli.destination import write_file
 
 GENERATE = [sys.executable, "-m", "memdash", "generate", "--seed", "1", "--turns", "100"]
 
@@ -48,3 +50,56 @@ def test_a_link_and_the_permissions_are_kept(tmp_path):
         "Hello",
         0o600,
     )
+
+
+@pytest.fixture
+def logs(tmp_path):
+    (folder := tmp_path / "logs" / "deep").mkdir(parents=True)
+    (folder / "a.jsonl").write_text('{"speaker": "Ann", "text": "Billing is owned by Sedge."}\n')
+    return folder.parent
+
+
+@pytest.mark.parametrize("command", [["report"], ["convert"], ["export", "--to", "cypher"]])
+@pytest.mark.parametrize("link", [None, os.symlink, os.link])
+def test_no_output_replaces_a_log_in_a_folder(memdash, logs, command, link):
+    path = log = logs / "deep" / "a.jsonl"
+    before = log.read_text()
+    if link:
+        link(log, path := logs.parent / "out.json")
+    code, _, error = memdash(*command, logs, "--output", path)
+    assert (code, "would overwrite an input" in error, log.read_text()) == (2, True, before)
+
+
+def test_an_earlier_output_beside_the_logs_can_be_replaced(memdash, logs):
+    for _ in range(2):
+        assert memdash("export", logs, "--to", "graphml", "--output", logs / "a.graphml")[0] == 0
+
+
+def test_the_receipt_stays_out_of_a_file_that_goes_to_stdout(logs, tmp_path):
+    with (file := tmp_path / "out.json").open("w") as stdout:
+        convert = [*GENERATE[:3], "convert", logs, "--output", "/dev/stdout"]
+        done = subprocess.run(convert, stdout=stdout, stderr=subprocess.PIPE, check=True)
+    assert json.loads(file.read_text())["turns"] and b"1 conversation" in done.stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs files that have no name")
+def test_a_killed_write_leaves_no_draft(tmp_path):
+    script = (
+        "import os, pathlib, sys; from memdash.cli.destination import write_file;"
+        "os.fsync = lambda _: os.kill(os.getpid(), 9); write_file(pathlib.Path(sys.argv[1]), 'x')"
+    )
+    done = subprocess.run([sys.executable, "-c", script, tmp_path / "memo.html"], check=False)
+    assert (done.returncode, list(tmp_path.iterdir())) == (-9, [])
+
+
+def test_no_mark_that_reorders_a_line_reaches_the_terminal(memdash, tmp_path):
+    turns = [{"speaker": "Ann", "text": "Hello"}]
+    (file := tmp_path / "a.json").write_text(json.dumps({"name": "a\u202eb\u2067", "turns": turns}))
+    _, out, error = memdash("convert", file)
+    assert "a\ufffdb" in out and not {"\u202e", "\u2067"} & set(out + error)
+
+
+def test_running_out_of_memory_is_a_message(memdash, logs, monkeypatch):
+    monkeypatch.setattr("memdash.importers.load.load_path", lambda *_, **__: bytes(2**62))
+    code, _, error = memdash("convert", logs)
+    assert (code, error.startswith("Error: The memory ran out")) == (2, True)
