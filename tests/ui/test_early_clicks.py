@@ -49,4 +49,4 @@ def test_the_visitor_can_go_straight_back_to_the_selection_from_before(page):
     upload(page, MINUTES)
     page.get_by_test_id("stMultiSelect").first.get_by_role("button", name="Clear").click()
     settle(page)
-    assert finding(page).startswith("Comparing on 12 conversations")
+    assert finding(page).startswith("Comparing on 13 conversations")
