@@ -60,6 +60,7 @@ class Notes:
     warnings: dict[str, dict[str, None]] = field(default_factory=dict)  # each with its files
     file: str = ""  # the one being read, where an import has many
     encoding: str | None = None
+    strict: bool = True  # whether a call, result or usage that is not understood is an error
 
     def leave_out(self, what: str, count: int = 1) -> None:
         if count:

@@ -1,37 +1,28 @@
 """The fields of a scenario file, checked one record at a time."""
 
-import ast
-import json
 import math
 import re
 from collections import Counter
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import fields
 from datetime import date, datetime
-from functools import lru_cache
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, PlainValidator, ValidationError
 
 from memdash.conversation.receipt import quoted
+from memdash.conversation.values import (
+    arguments_text,
+    encodable,
+    field_name,
+    listed,
+    structure,
+    tool_definitions,
+)
 from memdash.core import Call, Compaction, MemdashError, Usage
 
-_SURROGATE = re.compile(r"[\ud800-\udfff]")
 _ID_SEPARATOR = re.compile(r"[,;|\n]")
-_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\s_-]+")
 _MOST_TOKENS = 10**12
-
-
-def encodable(text: str) -> str:
-    """JSON can hold half an emoji, which nothing could print or store."""
-    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
-
-
-@lru_cache(maxsize=1024)
-def field_name(key: str) -> str:
-    """`Ground Truth`, `groundTruth` and `ground-truth` are all `ground_truth`."""
-    return _WORD_BREAK.sub("_", key.strip("\ufeff \t\r\n\xa0")).lower()
 
 
 def with_field_names(record: Mapping[Any, Any]) -> dict[str, Any]:
@@ -84,29 +75,9 @@ def _aliases(value: object) -> dict[str, str]:
     return {_text(alias): _text(name) for alias, name in (value or {}).items()}
 
 
-def literal(text: str) -> object:
-    """The value that a text spells in JSON or, as pandas writes lists, in Python; else the text."""
-    for read in (json.loads, ast.literal_eval):
-        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            return read(text.strip())
-    return text
-
-
-def _structure(value: object) -> object:
-    """A list or an object, also where a spreadsheet's cell holds it as JSON or as pandas does."""
-    if not isinstance(value, str):
-        return None if isinstance(value, float) and math.isnan(value) else value
-    return literal(value) if value.lstrip().startswith(("[", "{")) else value.strip() or None
-
-
-def _listed(value: object) -> list[Any]:
-    value = _structure(value)
-    return value if isinstance(value, list) else [] if value is None else [value]
-
-
 def _side_requests(value: object) -> tuple[tuple[str | None, Usage], ...]:
     requests = []
-    for request in _listed(value):
+    for request in listed(value):
         if not (isinstance(request, dict) and (usage := _usage(request.get("usage")))):
             raise ValueError('needs a "usage" in each item, like [{"usage": {"plain": 1200}}]')
         requests.append((_optional_text(request.get("model")), usage))
@@ -114,14 +85,14 @@ def _side_requests(value: object) -> tuple[tuple[str | None, Usage], ...]:
 
 
 def _struck(value: object) -> tuple[tuple[str, ...], ...]:
-    facts = _listed(value)
+    facts = listed(value)
     if not all(isinstance(fact, list) and len(fact) == 3 for fact in facts):
         raise ValueError('is not a list of facts. Write it like [["Billing", "USES", "MySQL"]]')
     return tuple(tuple(map(_text, fact)) for fact in facts)
 
 
 def _many_valued(value: object) -> tuple[tuple[str, bool], ...]:
-    choices = _structure(value) or {}
+    choices = structure(value) or {}
     if not (
         isinstance(choices, dict)
         and all(_keyword(v) in ("true", "false") for v in choices.values())
@@ -132,39 +103,13 @@ def _many_valued(value: object) -> tuple[tuple[str, bool], ...]:
 
 def _needs(value: object) -> tuple[str, ...]:
     """A list, or a cell with several values. Not split at commas, which amounts hold."""
-    value = _structure(value)
+    value = structure(value)
     return _values(re.split(r"[;|\n]", value) if isinstance(value, str) else value)
-
-
-def _json(value: object) -> str:
-    return encodable(json.dumps(value, ensure_ascii=False, default=str, skipkeys=True))
-
-
-def json_or_text(text: str) -> Any:
-    """The value that a text holds as JSON, or else the text itself."""
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        return text
-
-
-def arguments_text(arguments: object) -> str:
-    """A call's arguments as `Call` holds them: JSON spelled one way, or else the text as it is."""
-    if isinstance(arguments, str):
-        if not isinstance(decoded := json_or_text(arguments or "{}"), dict):
-            return encodable(arguments)
-        arguments = decoded
-    return _json({} if arguments is None else arguments)
-
-
-def tool_definitions(value: object) -> tuple[str, ...]:
-    """The JSON text of each definition in a list."""
-    return tuple(_json(_structure(tool)) for tool in _listed(value) if tool)
 
 
 def _calls(value: object) -> tuple[Call, ...]:
     calls = []
-    for call in _listed(value):
+    for call in listed(value):
         named = with_field_names(call) if isinstance(call, dict) else {}
         name = _optional_text(named.pop("name", None))
         if not name or named.keys() - {"arguments", "id"}:
@@ -189,7 +134,7 @@ def _compaction(value: object) -> Compaction | None:
 
 def _counts(value: object, kind: type[Usage | Compaction], example: str) -> dict[str, Any] | None:
     """The fields of `kind` that an object gives, checked. All but a few are counts of tokens."""
-    if (given := _structure(value)) is None:
+    if (given := structure(value)) is None:
         return None
     if not isinstance(given, dict):
         raise ValueError(f"is not an object. Write it like {example}")

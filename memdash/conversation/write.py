@@ -7,7 +7,7 @@ from typing import Any
 
 from memdash.conversation.model import FactLabel, Query, Scenario
 from memdash.conversation.parse import FORMAT_VERSION, LOG_FIELDS
-from memdash.conversation.records import json_or_text
+from memdash.conversation.values import json_or_text
 from memdash.core import EPISODE_FIELDS, Call, Compaction, Turn, Usage
 
 

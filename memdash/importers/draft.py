@@ -1,15 +1,17 @@
-"""A conversation from another tool, on its way to being a Scenario."""
+"""Builds a Scenario from the messages that a reader finds in another tool's file."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
+from typing import Any
 
 from memdash.conversation import limits
 from memdash.conversation.dates import read_time
 from memdash.conversation.model import FactLabel, Query, Scenario
 from memdash.conversation.receipt import NO_TEXT, Notes
-from memdash.conversation.records import arguments_text, encodable, tool_definitions
-from memdash.core import Call, MemdashError, Turn, Usage
+from memdash.conversation.values import arguments_text, encodable, tool_definitions
+from memdash.core import Call, Compaction, MemdashError, Turn, Usage
+from memdash.text import estimate_tokens
 
 SYSTEM_MESSAGES = "system messages (kept as the system prompt)"
 SUMMARIES = "summaries written at a compaction (the turns before are kept)"
@@ -21,6 +23,7 @@ _ROLES = {
         ("assistant", "ai", "gpt", "chatgpt", "bot", "model", "bing", "bard"), "assistant"
     ),
     **dict.fromkeys(("tool", "function", "observation", "function_response", "ipython"), "tool"),
+    **dict.fromkeys(("tool_result", "toolresult", "tool_response", "tool_output"), "tool"),
     **dict.fromkeys(("system", "developer"), "system"),
 }
 _LONGEST_NAME = 120
@@ -35,7 +38,9 @@ class Draft:
     def __init__(self, name: object, notes: Notes) -> None:
         self.name = (_one_line(name) or "conversation")[:_LONGEST_NAME].rstrip()
         self.notes = notes
-        self._entries: list[Turn | Query] = []
+        self.entries: list[Turn | Query] = []
+        self.inheriting = False  # the turns now being added are a copy of a parent's
+        self._compaction: Compaction | None = None  # waits for the next turn
         self._labels: list[FactLabel] = []
         self._system: dict[str, None] = {}  # an ordered set
         self._tools: dict[str, None] = {}  # an ordered set
@@ -66,7 +71,7 @@ class Draft:
             self.notes.leave_out(SYSTEM_MESSAGES)
             self.system(text)
             return False
-        number = len(self._entries) + 1
+        number = len(self.entries) + 1
         limits.check_turns(number)
         name = _one_line(speaker) or (kind or "").title() or _one_line(role) or "Unknown"
         turn = Turn(
@@ -80,8 +85,11 @@ class Draft:
             model=_one_line(model) if kind == "assistant" else None,
             usage=usage,
             call_id=_one_line(call_id),
+            compaction=self._compaction,
+            inherited=self.inheriting,
         )
-        self._entries.append(turn)
+        self._compaction = None
+        self.entries.append(turn)
         if fact_id:
             self._labels.append(FactLabel(fact_id, number))
         return True
@@ -104,14 +112,11 @@ class Draft:
             self._tool_names[call.id] = call.name
         return call
 
-    def tool_name(self, call_id: object) -> str | None:
-        return self._tool_names.get(_one_line(call_id) or "")
-
     def tool_result(
         self, text: str, name: object = None, at: object = None, call_id: object = None
     ) -> None:
         """Add what a tool returned. An empty result is a turn too: the next request answers it."""
-        name = name or self.tool_name(call_id)
+        name = name or self._tool_names.get(_one_line(call_id) or "")
         self.say("tool", text.strip() or EMPTY_RESULT, name, at, call_id=call_id)
 
     def define_tools(self, definitions: object) -> None:
@@ -123,21 +128,40 @@ class Draft:
         if usage:
             self._side_requests.append((_one_line(model), usage))
 
-    def summary(self, text: str) -> None:
-        """Note the summary that an agent put in place of its history.
+    def summary(
+        self,
+        text: str,
+        model: object = None,
+        usage: Usage | None = None,
+        *,
+        tokens: int = 0,
+        tokens_before: int = 0,
+        manual: bool = False,
+    ) -> None:
+        """Note the summary that an agent put in place of its history, and the request for it.
 
         The turns that it stands for are kept instead, since the memories under test do their own
-        shortening. Where a log starts with a summary, it is part of every prompt.
+        shortening. Where a log starts with a summary, it is part of every prompt. `tokens` is its
+        size, where the text is hidden.
         """
-        if self._entries:
-            self.notes.leave_out(SUMMARIES)
-        else:
+        self.side_request(model, usage)
+        if not self.entries:
             self.say("system", text)
+            return
+        self.notes.leave_out(SUMMARIES)
+        usages = (each.usage for each in reversed(self.entries) if isinstance(each, Turn))
+        last = usage or next(filter(None, usages), Usage())
+        self._compaction = Compaction(
+            summary_tokens=estimate_tokens(text) or tokens or (usage.output if usage else 0),
+            tokens_before=tokens_before or last.prompt,
+            usage=usage,
+            manual=manual,
+        )
 
     def ask(self, query: Query) -> None:
         if not query.text.strip():
             raise MemdashError('a "question" is empty. Write it, or remove it.')
-        self._entries.append(replace(query, number=len(self._entries) + 1))
+        self.entries.append(replace(query, number=len(self.entries) + 1))
 
     def time(self, value: object) -> datetime | None:
         if not value:
@@ -148,14 +172,16 @@ class Draft:
             self.notes.leave_out("dates that could not be read (their turns are kept)")
             return None
 
-    def scenario(self) -> Scenario:
+    def scenario(self, **about: Any) -> Scenario:
+        """The conversation so far. `about` holds further fields, such as `session_key`."""
         return Scenario(
             self.name,
-            tuple(self._entries),
+            tuple(self.entries),
             tuple(self._labels),
             system="\n\n".join(self._system) or None,
             tools=tuple(self._tools),
             side_requests=tuple(self._side_requests),
+            **about,
         )
 
 

@@ -13,7 +13,7 @@ from memdash.conversation.model import Scenario
 from memdash.conversation.names import with_distinct_names
 from memdash.conversation.parse import parse_scenario
 from memdash.conversation.receipt import Imported, Notes, quoted
-from memdash.conversation.records import encodable
+from memdash.conversation.values import encodable
 from memdash.core import MemdashError, Progress, no_progress
 from memdash.english.counts import counted
 from memdash.importers.formats import scenario_file

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
-from memdash.conversation.records import field_name
+from memdash.conversation.values import field_name
 from memdash.core import MemdashError
 from memdash.importers.formats import (
     anthropic,

@@ -7,6 +7,7 @@ from typing import Any, TypeGuard
 from memdash.conversation.receipt import Notes
 from memdash.importers.formats import openai
 from memdash.importers.formats.interface import Json, as_list, first_of, gather_messages, holds
+from memdash.importers.formats.parts import typed
 from memdash.importers.syntax.record import Record
 
 _PARTS = ("text", "functionCall", "function_call", "functionResponse", "function_response")
@@ -23,24 +24,8 @@ def is_content(value: Any) -> bool:
 
 def as_message(content: Json) -> Json:
     """A content as a message with typed blocks."""
-    blocks = [_block(part) if isinstance(part, dict) else part for part in content["parts"]]
+    blocks = [typed(part) for part in content["parts"]]
     return content | {"role": content.get("role") or "user", "content": blocks, "parts": None}
-
-
-def _block(part: Json) -> Json:
-    if isinstance(call := first_of(part, "functionCall", "function_call"), dict):
-        return call | {"type": "tool_use"}
-    if isinstance(result := first_of(part, "functionResponse", "function_response"), dict):
-        return result | {"type": "tool_result"}
-    if isinstance(code := first_of(part, "executableCode", "executable_code"), dict):
-        return {"type": "tool_use", "name": "code_execution", "input": code}
-    if isinstance(ran := first_of(part, "codeExecutionResult", "code_execution_result"), dict):
-        return {"type": "tool_result", "name": "code_execution", "content": ran.get("output")}
-    if part.get("thought"):
-        return {"type": "thinking"}
-    if part.get("text") is None:
-        return {"type": "file"}
-    return {"type": "text", "text": part["text"]}
 
 
 def _messages(contents: Any) -> list[Any]:

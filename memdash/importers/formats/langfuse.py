@@ -7,7 +7,7 @@ from typing import Any
 from memdash.conversation import limits
 from memdash.conversation.model import Scenario
 from memdash.conversation.receipt import Notes
-from memdash.conversation.records import field_name
+from memdash.conversation.values import field_name
 from memdash.core import MemdashError, Usage
 from memdash.importers.draft import role_of
 from memdash.importers.formats import gemini, langchain, openai

@@ -8,7 +8,8 @@ from itertools import chain, groupby
 from memdash.conversation import limits
 from memdash.conversation.parse import PLACE, parse_scenario
 from memdash.conversation.receipt import NO_TEXT, Notes, quoted
-from memdash.conversation.records import HeaderRecord, field_name, with_field_names
+from memdash.conversation.records import HeaderRecord, with_field_names
+from memdash.conversation.values import field_name
 from memdash.core import MemdashError
 from memdash.importers.draft import SYSTEM_MESSAGES, role_of
 from memdash.importers.formats.interface import Format, Json

@@ -5,7 +5,7 @@ import re
 
 from memdash.conversation.model import Scenario
 from memdash.conversation.receipt import Notes
-from memdash.conversation.records import json_or_text
+from memdash.conversation.values import json_or_text
 from memdash.core import Call
 from memdash.importers.draft import Draft, role_of
 from memdash.importers.formats.content import call_of, result_text, text_of

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from memdash.conversation import limits
 from memdash.conversation.receipt import Notes, quoted
-from memdash.conversation.records import field_name, literal
 from memdash.conversation.safe_csv import unguarded
+from memdash.conversation.values import field_name, literal
 from memdash.core import MemdashError
 from memdash.importers.syntax.columns import SYNONYMS, names_a_turn
 from memdash.importers.syntax.record import Record
