@@ -18,8 +18,9 @@ from memdash.questions.suggest import without_probes
 from memdash.report.decision import words
 from memdash.report.decision.caveats import caveats
 from memdash.report.decision.chart import accuracy_against_cost
-from memdash.report.memo.document import write_memo
+from memdash.report.memo.document import drawn_conversation, write_memo
 from memdash.report.memo.rerun import InputFile, Origin, rerun_of
+from memdash.studies.graph_history import graph_history
 from memdash.ui import comparison, decision_view, imports, model_panel, pricing, state, widgets
 from memdash.ui.decision import swept_points
 from memdash.ui.fresh_download import fresh_download
@@ -74,7 +75,9 @@ def memo() -> str:
         whole = Case.of_sweep(decision, prices, with_answers())
     source = replace(origin, files=files, receipts=receipts)
     with widgets.progress("Writing the memo"):
-        return write_memo(whole, source, text=text, find_ladder=comparison.ladder_of)
+        graph_spec = replace(whole.run.spec, memories=("graph",))
+        history = graph_history(drawn_conversation(whole.run), graph_spec)
+        return write_memo(whole, source, comparison.ladder_of(whole.run), history, text=text)
 
 
 case: Case | None = None

@@ -49,13 +49,15 @@ def command(
         scenarios = (joined(scenarios, f"{file.stem} (joined)".strip()),)
     if suggest:
         scenarios = tuple(edited(each, suggested_questions(each, suggest)) for each in scenarios)
+    output.guard(scenarios, whole=as_json or bool(destination))
     for warning in imported.receipt.warnings:
         output.note(f"Warning: {warning}")
     if destination:
         write_file(destination, to_json(scenarios))
     if as_json:
         documents = [to_document(scenario) for scenario in scenarios]
-        output.print_json({"scenarios": documents, "receipt": imported.receipt.to_document()})
+        receipt = imported.receipt.to_document()
+        output.print_json({"scenarios": documents, "receipt": receipt}, whole=True)
         return
     _print_receipt(imported.receipt, scenarios)
     if not destination:

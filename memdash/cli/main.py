@@ -12,6 +12,7 @@ import typer
 from memdash.cli import launch
 from memdash.cli.flags import with_flags
 from memdash.core import MemdashError
+from memdash.masking import masked, masking
 from memdash.paths import make_stored_data_private
 from memdash.version import memdash_version
 
@@ -70,7 +71,11 @@ def main() -> None:
         only_serves = first in ("", "--port", "--host", "--no-browser") and not (
             {*COMMANDS, "--help"} & set(sys.argv[1:])
         )
-        application(() if only_serves else COMMANDS)(prog_name="memdash")
+        with masking():
+            try:
+                application(() if only_serves else COMMANDS)(prog_name="memdash")
+            except MemdashError as error:
+                raise MemdashError(masked(str(error))) from None  # while the secrets are known
     except MemdashError as error:
         problem = str(error)
     except MemoryError:

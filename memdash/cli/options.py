@@ -28,14 +28,17 @@ Json = Annotated[bool, typer.Option("--json", help="Print one JSON document and 
 
 
 def load_scenarios(
-    files: Sequence[Path] | None, encoding: str | None = None
+    files: Sequence[Path] | None, encoding: str | None = None, *, whole: bool = False
 ) -> tuple[Scenario, ...]:
-    """The conversations in the files, or the bundled ones. Each receipt goes to stderr."""
-    return load_with_receipts(files, encoding)[0]
+    """The conversations in the files, or the bundled ones. Each receipt goes to stderr.
+
+    Their secrets are masked from here on. `whole` is as for `output.guard`.
+    """
+    return load_with_receipts(files, encoding, whole=whole)[0]
 
 
 def load_with_receipts(
-    files: Sequence[Path] | None, encoding: str | None
+    files: Sequence[Path] | None, encoding: str | None, *, whole: bool = False
 ) -> tuple[tuple[Scenario, ...], tuple[Receipt, ...]]:
     from memdash.conversation.bundled import bundled_scenarios
     from memdash.conversation.names import with_distinct_names
@@ -53,6 +56,7 @@ def load_with_receipts(
             output.note(f"Warning: {warning}")
         scenarios += imported.scenarios
         receipts.append(imported.receipt)
+    output.guard(scenarios, whole=whole)
     return with_distinct_names(scenarios), tuple(receipts)
 
 

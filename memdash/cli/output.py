@@ -10,6 +10,8 @@ from rich.console import Console
 from rich.text import Text
 
 from memdash.core import Progress, no_progress
+from memdash.english.counts import counted
+from memdash.masking import HasSecrets, count_secrets, masked, masking_note, watch
 
 # Escape sequences must not reach the terminal, nor the marks that make it reorder a line.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -17,8 +19,13 @@ _FIGURE = re.compile(r"[-+$×]?\d.*|–|")
 _PIPED_WIDTH = 200
 
 
-def print_json(document: object) -> None:
-    """One JSON document, in ASCII so that it survives any terminal's encoding."""
+def print_json(document: object, *, whole: bool = False) -> None:
+    """One JSON document, in ASCII so that it survives any terminal's encoding.
+
+    Secrets are masked, unless it is data that a program needs `whole` and no terminal shows it.
+    """
+    if sys.stdout.isatty() or not whole:
+        document = masked(document)
     # Indenting is several times slower, and only a person needs it.
     print(json.dumps(document, indent=2 if sys.stdout.isatty() else None, allow_nan=False))
 
@@ -63,6 +70,19 @@ def print_rows(rows: Sequence[Mapping[str, object]], title: str | None = None) -
         print_table(list(rows[0]), (list(row.values()) for row in rows), title)
 
 
+def guard(conversations: Sequence[HasSecrets], *, whole: bool = False) -> None:
+    """Mask these conversations' secrets from here on, and say how many they are.
+
+    With `whole`, the command is about to write data that keeps them, so it warns of that instead.
+    """
+    watch(conversations)
+    if whole and (count := count_secrets(conversations)):
+        held = f"{counted(count, 'secret')} (keys, tokens or passwords)"
+        note(f"Warning: a scenario file or a run's JSON keeps {held} whole. Share it with care.")
+    elif sentence := masking_note(conversations):
+        note(sentence)
+
+
 def note(text: str) -> None:
     """A warning or a remark, on stderr."""
     print(_printable(text), file=sys.stderr)
@@ -87,4 +107,4 @@ def progress(doing: str) -> Iterator[Progress]:
 
 def _printable(text: str) -> str:
     encoding = sys.stdout.encoding or "utf-8"
-    return _CONTROL.sub("\ufffd", text).encode(encoding, "replace").decode(encoding)
+    return _CONTROL.sub("\ufffd", masked(text)).encode(encoding, "replace").decode(encoding)

@@ -42,8 +42,10 @@ def command(
     With --memory and one --budget, or with --llm, it compares just those memories at that budget.
     """
     from memdash.decision.case import Case, closer_look
-    from memdash.report.memo.document import write_memo
+    from memdash.report.memo.document import drawn_conversation, write_memo
     from memdash.report.memo.rerun import Origin, input_files
+    from memdash.studies.graph_history import graph_history
+    from memdash.studies.ladder import climb
 
     constraints, memories, budgets = wanted.constraints, wanted.memories, wanted.budgets
     check_destination(path, files or [app_folder() / "scenarios"])
@@ -66,8 +68,11 @@ def command(
         memories=memories,
         budgets=budgets,
     )
-    with engine.working("Writing the memo"):
-        memo = write_memo(case, origin, text=not no_text)
+    with engine.working("Writing the memo") as report:
+        ladder = climb(case.run, report, workers.jobs or 1, workers.dask)
+        graph_spec = replace(case.run.spec, memories=("graph",))
+        history = graph_history(drawn_conversation(case.run), graph_spec, progress=report)
+        memo = write_memo(case, origin, ladder, history, text=not no_text)
     write_file(path, memo)
     decide.print_verdict(case.decision, pricing)
 

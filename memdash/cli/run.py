@@ -55,7 +55,8 @@ def command(
         raise MemdashError("--no-contexts shortens the JSON. Add --json.")
     if save:
         list_runs()  # a file that cannot take the run is refused before the work, not after
-    run = engine.execute(options.load_scenarios(files, encoding), spec, model, workers)
+    scenarios = options.load_scenarios(files, encoding, whole=as_json)
+    run = engine.execute(scenarios, spec, model, workers)
     with engine.working("Trying the graph's parts one at a time") as report:
         ladder = None if no_ladder else climb(run, report, workers.jobs or 1, workers.dask)
     if as_json:
@@ -63,7 +64,7 @@ def command(
         document["finding"] = (
             f"{document['finding']} {ladder_finding(ladder) if ladder else ''}".strip()
         )
-        output.print_json(document | {"ladder": ladder_document(ladder)})
+        output.print_json(document | {"ladder": ladder_document(ladder)}, whole=True)
     else:
         print_run(run, ladder)
     for note in (*caveats(run), *_overflow(run)):

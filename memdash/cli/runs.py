@@ -50,8 +50,9 @@ def _show(number: int, as_json: bool) -> None:
     from memdash.store.runs import load_run
 
     run = load_run(number)
+    output.guard(run.scenarios, whole=as_json)
     if as_json:
-        output.print_json(run_document(run))
+        output.print_json(run_document(run), whole=True)
     else:
         print_run(run)
     for note in caveats(run):
@@ -62,7 +63,9 @@ def _compare(before: int, after: int, as_json: bool) -> None:
     from memdash.report import changes
     from memdash.store.runs import load_run
 
-    found = changes.changes_between(load_run(before), load_run(after))
+    old, new = load_run(before), load_run(after)
+    output.guard((*old.scenarios, *new.scenarios))
+    found = changes.changes_between(old, new)
     if as_json:
         output.print_json(changes.changes_document(found))
         return

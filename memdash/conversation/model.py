@@ -7,7 +7,8 @@ from dataclasses import dataclass, fields
 from datetime import datetime
 from functools import cached_property
 
-from memdash.core import Fact, Turn, Usage
+from memdash.core import EPISODE_FIELDS, Fact, Turn, Usage
+from memdash.masking.detect import secrets_in
 
 Answer = str | tuple[str, ...]  # a tuple is a set of values that are all needed
 
@@ -124,6 +125,17 @@ class Scenario:
     def digest(self) -> str:
         """SHA-256 of the content: the key for caches and the hash in a memo."""
         return hashlib.sha256(repr(self).encode("utf-8", "surrogatepass")).hexdigest()
+
+    @cached_property
+    def secrets(self) -> tuple[str, ...]:
+        """The keys, tokens and passwords in it, which are masked wherever it is shown."""
+        texts = [self.name, self.description, self.system, *self.tools]
+        for entry in self.entries:
+            texts.append(entry.text)
+            if isinstance(entry, Turn):
+                texts += [call.arguments for call in entry.calls]
+                texts += [getattr(entry, name) for name in EPISODE_FIELDS]
+        return tuple(dict.fromkeys(found for text in texts if text for found in secrets_in(text)))
 
     @property
     def generated(self) -> bool:

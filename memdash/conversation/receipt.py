@@ -7,6 +7,7 @@ from typing import Any
 
 from memdash.conversation.model import Scenario
 from memdash.english.counts import counted
+from memdash.masking import masked_unread
 
 MAX_WARNINGS = 50
 
@@ -106,6 +107,6 @@ def _placed(sentence: str, files: Sequence[str]) -> str:
 
 def quoted(value: object, width: int = 60) -> str:
     """A user's value for a message: on one line, and short whatever the file holds."""
-    text = " ".join(str(value)[: width * 4].split())
+    text = " ".join(masked_unread(str(value)[: width * 40]).split())
     text = "".join(letter if letter.isprintable() else "\ufffd" for letter in text)
     return f'"{text}"' if len(text) <= width else f'"{text[: width - 1]}…"'

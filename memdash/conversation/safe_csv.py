@@ -1,9 +1,11 @@
-"""CSV for downloads, in which no cell can become a formula."""
+"""CSV for downloads, in which no cell can become a formula or holds a secret."""
 
 import csv
 import io
 import re
 from collections.abc import Iterable, Sequence
+
+from memdash.masking import masked
 
 # Apostrophes count too, so that `unguarded` can tell ours from the text's own.
 _FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@＝＋－＠])")
@@ -27,5 +29,5 @@ def unguarded(cell: str) -> str:
 def _guarded(value: object) -> object:
     if isinstance(value, int | float):
         return value if value == value else ""  # NaN is an empty cell
-    text = "" if value is None else str(value)
+    text = "" if value is None else masked(str(value))
     return f"'{text}" if _FORMULA.match(text) else text

@@ -3,11 +3,12 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from memdash.conversation.model import Scenario
 from memdash.conversation.records import encodable
 from memdash.core import Fact
+from memdash.masking import masked, masking
 
 Properties = dict[str, str | int | bool | None]
 
@@ -23,6 +24,12 @@ class PropertyGraph:
 
 def property_graph(scenario: Scenario, facts: Sequence[Fact]) -> PropertyGraph:
     """The facts as rows to export. Keys follow from content, so a second export updates."""
+    with masking([scenario]):  # before any key is made, or its hash could be used to guess
+        shown = [replace(f, subject=masked(f.subject), object=masked(f.object)) for f in facts]
+        return _graph(scenario, shown)
+
+
+def _graph(scenario: Scenario, facts: Sequence[Fact]) -> PropertyGraph:
     # The name alone would let two files called "chat" replace each other, and the whole text
     # would make a conversation a stranger to itself after one more turn.
     opening = [(turn.line, str(turn.at)) for turn in scenario.turns[:1]]
@@ -30,7 +37,7 @@ def property_graph(scenario: Scenario, facts: Sequence[Fact]) -> PropertyGraph:
     names = dict.fromkeys(end for fact in facts for end in (fact.subject, fact.object))
     entities = tuple(_encodable({"key": _digest(key, name), "name": name}) for name in names)
     rows = {row["key"]: row for row in (_fact_row(key, fact, scenario) for fact in facts)}
-    name = encodable(scenario.name)
+    name = encodable(masked(scenario.name))
     return PropertyGraph(key, name, _digest(*rows.values()), entities, tuple(rows.values()))
 
 
@@ -55,7 +62,8 @@ def _fact_row(conversation: str, fact: Fact, scenario: Scenario) -> Properties:
 
 def _encodable(row: Properties) -> Properties:
     return {
-        name: encodable(value) if isinstance(value, str) else value for name, value in row.items()
+        name: encodable(value) if isinstance(value, str) else value
+        for name, value in masked(row).items()
     }
 
 

@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from memdash.masking import masked
 from memdash.memories.registry import memory_kinds
 from memdash.replay.spec import Spec
 from memdash.text import sentences, terms
@@ -49,12 +50,12 @@ def translucent(hex_colour: str, opacity: float) -> str:
 
 def safe(text: str) -> str:
     """Users' text for a Plotly label, which would otherwise read tags and %{templates}."""
-    return html.escape(text, quote=False).replace("%{", "&#37;{")
+    return html.escape(masked(text), quote=False).replace("%{", "&#37;{")
 
 
 def shorten(text: str, most: int = 60) -> str:
-    """One line of at most `most` characters."""
-    line = " ".join(text.split())
+    """One line of at most `most` characters. Secrets are masked first, while they are whole."""
+    line = " ".join(masked(text).split())
     return line if len(line) <= most else f"{line[: most - 1]}…"
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from jinja2 import Template
 
+from memdash.masking import masked
 from memdash.report.graph.drawing import draw
 from memdash.report.graph.scope import neighbourhood
 from memdash.studies.graph_history import GraphHistory
@@ -32,12 +33,12 @@ def graph_html(
     last_turn = max(history.last_turn, 1)
     opening = {"turn": last_turn, "status": view_status(history, shown), **(scene or {})}
     return template.render(
-        title=title,
+        title=masked(title),
         style=view_style(),
         script=view_script(),
-        drawing=draw(history, shown, opening.get("path") or (), sentences=sentences),
+        drawing=masked(draw(history, shown, opening.get("path") or (), sentences=sentences)),
         last_turn=last_turn,
-        scene=opening,
+        scene=masked(opening),
     )
 
 

@@ -1,8 +1,6 @@
 """The memo as one HTML file that loads nothing from outside."""
 
 import json
-from collections.abc import Callable
-from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cache
 from importlib.resources import files
@@ -12,10 +10,12 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from plotly.graph_objects import Figure
 from plotly.offline import get_plotlyjs
 
+from memdash.conversation.model import Scenario
 from memdash.conversation.records import encodable
 from memdash.cost.bills import winners
 from memdash.decision.case import Case
 from memdash.english.counts import counted
+from memdash.masking import masked, masking, masking_note
 from memdash.questions.suggest import without_probes
 from memdash.replay.spec import portable
 from memdash.report import charts, findings, tables
@@ -38,8 +38,8 @@ from memdash.report.overview.charts import ladder_chart
 from memdash.report.overview.ladder_text import EXPLANATION, ladder_finding, ladder_rows
 from memdash.report.style import colour, label, shorten
 from memdash.scoring.run import Run
-from memdash.studies.graph_history import graph_history
-from memdash.studies.ladder import Ladder, climb
+from memdash.studies.graph_history import GraphHistory
+from memdash.studies.ladder import Ladder
 from memdash.version import memdash_version
 
 _MOST_NAMED = 12
@@ -47,21 +47,31 @@ _MOST_ENTITIES = 26  # that can be read across a page
 _MOST_ROWS = 6
 
 
+def drawn_conversation(run: Run) -> Scenario:
+    """The one whose graph a memo shows: it has the most questions, and then the most turns."""
+    return max(run.scenarios, key=lambda each: (len(each.queries), len(each.turns)))
+
+
 def write_memo(
-    case: Case,
-    origin: Origin,
-    *,
-    text: bool = True,
-    find_ladder: Callable[[Run], Ladder | None] = climb,
+    case: Case, origin: Origin, ladder: Ladder | None, history: GraphHistory, *, text: bool = True
 ) -> str:
-    """Without `text`, nothing that was said or named in the conversations is in the file."""
+    """The memo's HTML, with secrets masked. `history` is the graph of `drawn_conversation`.
+
+    Without `text`, nothing that was said or named in the conversations is in the file.
+    """
+    with masking(case.run.scenarios):
+        return encodable(_html(case, origin, ladder, history, text))
+
+
+def _html(
+    case: Case, origin: Origin, ladder: Ladder | None, history: GraphHistory, text: bool
+) -> str:
     shown = case if text else redacted_case(case)
     decision, spec = case.decision, portable(shown.run.spec)
     names = [shorten(scenario.name, 40) for scenario in shown.run.scenarios]
     points = words.telling_points(decision, _MOST_ROWS)
-    ladder = find_ladder(case.run)
     page = _templates().get_template("memo.html")
-    html = page.render(
+    return page.render(
         text=text,
         today=datetime.now(UTC).date(),
         version=memdash_version(),
@@ -86,7 +96,8 @@ def write_memo(
         and {"finding": ladder_finding(ladder), "rows": ladder_rows(ladder), "how": EXPLANATION},
         cost=_cost(shown),
         figures=_figures(shown, ladder),
-        graph=_graph(case, text),
+        graph=_graph(history, case.run, text),
+        masked_note=masking_note(case.run.scenarios) if text else "",
         receipts=[limits.receipt_lines(receipt, text) for receipt in origin.receipts],
         assumptions=limits.assumptions(case, text),
         limits=limits.limits(case),
@@ -98,7 +109,6 @@ def write_memo(
         style=(files(__package__) / "memo.css").read_text("utf-8"),
         plotly=get_plotlyjs(),
     )
-    return encodable(html)
 
 
 @cache
@@ -106,6 +116,7 @@ def _templates() -> Environment:
     return Environment(
         loader=PackageLoader(__package__, ""),
         autoescape=True,
+        finalize=lambda value: value if hasattr(value, "__html__") else masked(value),
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -171,19 +182,14 @@ def _on_paper(figure: Figure) -> Any:
     figure.update_layout(template="none", font={"color": "#1b2430", "size": 13}, dragmode=False)
     figure.update_layout(font_family="system-ui, sans-serif")
     figure.update_xaxes(zeroline=False).update_yaxes(zeroline=False)
-    return json.loads(figure.to_json())
+    return masked(json.loads(figure.to_json()))
 
 
-def _graph(case: Case, text: bool) -> dict[str, str] | None:
-    """Of the conversation with the most questions, and then the most turns."""
-    place, scenario = max(
-        enumerate(case.run.scenarios, 1),
-        key=lambda pair: (len(pair[1].queries), len(pair[1].turns)),
-    )
-    history = graph_history(scenario, replace(case.run.spec, memories=("graph",)))
+def _graph(history: GraphHistory, run: Run, text: bool) -> dict[str, str] | None:
     if not history.facts:
         return None
     if not text:
+        place = [each.name for each in run.scenarios].index(history.scenario.name) + 1
         history = redacted_graph(history, f"Conversation {place}")
     return {
         "conversation": shorten(history.scenario.name),

@@ -4,6 +4,7 @@ from typing import Any
 
 import streamlit as st
 
+from memdash.masking import masked
 from memdash.report.graph.html import view_script, view_style
 
 # The library and the canvas are two components, and the browser may load either first.
@@ -55,7 +56,7 @@ def graph_canvas(drawing: dict[str, Any], scene: dict[str, Any]) -> tuple[int | 
     """Draws, and gives the entity just asked to be centred and the fact just struck out, if any."""
     asked = _component(
         key="graph_canvas",
-        data={"drawing": drawing, "scene": scene, "slider": f".st-key-{SLIDER} input"},
+        data=masked({"drawing": drawing, "scene": scene, "slider": f".st-key-{SLIDER} input"}),
         on_centre_change=lambda: None,
         on_strike_change=lambda: None,
     )
