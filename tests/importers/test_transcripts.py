@@ -9,8 +9,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from memdash.conversation.receipt import Notes
 from memdash.core import MemdashError
 from memdash.importers.load import load_bytes, load_files, load_path
+from memdash.importers.syntax.transcript.read import transcript_records
 
 CHATS = Path(__file__).parent / "chats"
 LRM = "\u200e"
@@ -289,3 +291,39 @@ def test_captions_without_speakers_or_cues():
 def test_a_table_with_wide_gaps_in_a_message_is_text():
     table = "\n".join(f"row{' ' * 180}{n}:x" for n in range(300))
     assert lines(load(f"Ana: Look\n{table}")) == [f"Ana: Look\n{table}"]
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("slack_status.txt", ["Priya Nair", "Tom Berg"] * 2 + ["Lena Fox"]),
+        ("slack_thread.txt", ["Priya Nair", "Tom Berg", "Priya Nair"]),
+        ("third_speaker.txt", ["Customer", "Bot", "Maria", "Maria", "Customer", "Maria", "Bot"]),
+    ],
+)
+def test_nobodys_words_go_to_another(name, expected):
+    imported = load_path(CHATS / name)
+    assert (speakers(imported), imported.receipt.warnings) == (expected, ())
+    assert not any("ago" in line or "replies" in line or "_pad" in line for line in lines(imported))
+
+
+@pytest.mark.parametrize("gap", ["\n", "  "])
+@pytest.mark.parametrize("sent", [":palm_tree: 10:06 AM", "🌴  10:06", "APP  10:06", "Just now"])
+def test_a_status_or_an_age_may_follow_a_name(gap, sent):
+    text = f"Ines Roy{gap}10:04 AM\nHello.\n\nKarl{gap}{sent}\nIt was 2 days ago\n"
+    assert lines(load(text)) == ["Ines Roy: Hello.", "Karl: It was 2 days ago"]
+
+
+@pytest.mark.parametrize("opening", ["Maria: ", "maria - ", "**Maria:** ", "Maria\n", "[Maria] "])
+def test_a_speaker_that_was_missed_can_be_named(opening):
+    text = f"User: Where is it?\nBot: Wait.\n{opening}Sent.\nMaria said so.\nUser: Thanks."
+    assert len(transcript_records(text, Notes())[1]) == 3
+    _, records = transcript_records(text, Notes(), ["Maria"])
+    turns = [(each.value["speaker"].title(), each.value["text"]) for each in records]
+    assert turns[1:3] == [("Bot", "Wait."), ("Maria", "Sent.\nMaria said so.")]
+
+
+@pytest.mark.parametrize("heading", ["my export", "Here is the log:", "Note: from prod"])
+def test_json_under_a_line_of_text_is_placed(heading):
+    with pytest.raises(MemdashError, match="line 2: JSON starts here"):
+        load(f'{heading}\n[\n  {{"speaker": "Ana", "text": "Hello."}}\n]')

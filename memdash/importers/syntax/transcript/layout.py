@@ -185,19 +185,26 @@ def _list_items(starts: list[Start], lines: Sequence[str]) -> set[str]:
 
 def _beside_a_model(starts: list[Start]) -> set[str]:
     """Replies are full of labels, so a third party must be called as agents are, or answer the
-    user: in the assistant's place, or more than once and in sentences."""
+    user: in the assistant's place, or in sentences and not only once. Or it says who it is."""
     speakers = {start.name for start in starts if role_in_chat(start.name) or is_agent(start.name)}
     answers = Counter(
         start.name
         for before, start in pairwise(starts)
         if role_in_chat(before.name) == "user" and _is_sentence(start.text)
     )
-    speakers |= {name for name, count in answers.items() if count > 1}
+    sentences = Counter(start.name for start in starts if _is_sentence(start.text))
+    speakers |= {name for name in answers if sentences[name] > 1}
+    speakers |= {start.name for start in starts if _introduces_itself(start)}
     roles = [role_in_chat(start.name) for start in starts]
     for index, (before, after) in enumerate(zip(roles, roles[2:], strict=False), 1):
         if before == after == "user":
             speakers.add(starts[index].name)
     return speakers
+
+
+def _introduces_itself(start: Start) -> bool:
+    name = re.escape(start.name.split()[0])
+    return bool(re.search(rf"(?i)\b(?:i['’]m|i am|my name is) {name}\b", start.text[:200]))
 
 
 def _is_sentence(text: str) -> bool:

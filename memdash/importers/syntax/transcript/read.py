@@ -2,18 +2,24 @@
 
 import re
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from memdash.conversation import limits
 from memdash.conversation.receipt import NO_TEXT, NOTICES, Notes, quoted
 from memdash.importers.draft import role_of
-from memdash.importers.syntax.record import Record
+from memdash.importers.syntax.record import NoConversationError, Record
 from memdash.importers.syntax.transcript import whatsapp
 from memdash.importers.syntax.transcript.layout import Layout, is_question, settle
 from memdash.importers.syntax.transcript.names import is_name, role_in_chat
 from memdash.importers.syntax.transcript.stamps import moments
-from memdash.importers.syntax.transcript.starts import Start, is_stamp, possible_starts
+from memdash.importers.syntax.transcript.starts import (
+    Start,
+    code_lines,
+    is_stamp,
+    named_start,
+    possible_starts,
+)
 
 # Terminal colours, and the marks that steer right-to-left text.
 _INVISIBLE = re.compile(
@@ -22,6 +28,8 @@ _INVISIBLE = re.compile(
 _ODD_SPACE = re.compile(r"[\xa0\u2007\u2009\u202f]")
 _RULE = re.compile(r"\n[-*_=]{3,}\Z")  # between the turns of an export
 _ELAPSED = re.compile(r"0\d:\d[05]:00")  # Google Meet marks every five minutes
+_JSON_LINE = re.compile(r'^[ \t]*(?:\[\s*)?\{\s*"', re.M)
+_THREAD = re.compile(r"\d+ repl(?:y|ies)(?:\s*Last reply .*)?|Last reply .{1,40}|View thread")
 _DISCORD_EXTRAS = re.compile(
     r"^\{(?:Attachments|Reactions|Stickers)\}(?:\n.+)*|^\{Embed\}\n|^=+\nExported .*\n=+", re.M
 )
@@ -37,12 +45,20 @@ def opens_with_stamp(text: str) -> bool:
     return any(s.stamp for s in possible_starts(visible(text[:200]).split("\n")[:1]))
 
 
-def transcript_records(text: str, notes: Notes) -> tuple[str, list[Record]]:
-    """What the receipt calls this kind of transcript, and its turns: none if it is not one."""
+def transcript_records(
+    text: str, notes: Notes, speakers: Collection[str] = ()
+) -> tuple[str, list[Record]]:
+    """What the receipt calls this kind of transcript, and its turns: none if it is not one.
+
+    A line that opens with one of the `speakers` starts a turn, whatever the file's layout.
+    """
     text = re.sub(r"\r{0,2}\n|\r", "\n", text)
     lines = [line.rstrip() for line in textwrap.dedent(visible(text)).split("\n")]
     starts = list(possible_starts(lines))
-    layout = settle(starts, lines)
+    layout = _with_speakers(settle(starts, lines), lines, speakers)
+    if not (layout or notes.file) and (found := _JSON_LINE.search(text)):
+        line = text.count("\n", 0, found.start()) + 1
+        raise NoConversationError(f"line {line}: JSON starts here. Remove the text above it.")
     # Among other files, notes and READMEs are common, and have colons too.
     if not layout or (notes.file and not _is_convincing(layout, lines)):
         return "", []
@@ -77,6 +93,18 @@ def transcript_records(text: str, notes: Notes) -> tuple[str, list[Record]]:
     ]
 
 
+def _with_speakers(
+    layout: Layout | None, lines: Sequence[str], speakers: Collection[str]
+) -> Layout | None:
+    if not speakers:
+        return layout
+    starts = layout.starts if layout else []
+    taken = code_lines(lines).union(*(range(s.line, s.line + s.lines) for s in starts))
+    named = (named_start(at, lines, speakers) for at in range(len(lines)) if at not in taken)
+    starts = sorted([*starts, *filter(None, named)])
+    return Layout((layout or starts[0]).shape, starts) if starts else None
+
+
 def _is_convincing(layout: Layout, lines: Sequence[str]) -> bool:
     return layout.is_dialogue or len(layout.starts) == sum(map(bool, lines))
 
@@ -98,6 +126,7 @@ def _text(start: Start, more: list[str]) -> str:
         # A chat window shows only the time above each further message by the same person.
         ends = (0, len(more) - 1)
         more = [line for n, line in enumerate(more) if n in ends or not is_stamp(line)]
+        more[1:] = [line for line in more[1:] if not _THREAD.fullmatch(line.strip())]
     elif start.text:
         more = [line for line in more if not _ELAPSED.fullmatch(line)]
     text = "\n".join([start.text, *more])

@@ -1,7 +1,7 @@
 """The ways in which a line can start a turn. Each way is a shape, and a file keeps to one."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from memdash.importers.syntax.transcript.names import is_name, role_in_chat
@@ -36,6 +36,12 @@ _BRACKETED = re.compile(
 )
 _HEADING = re.compile(rf"(?:(?P<lead>#{{1,6}} ){_BOLD}?|{_BOLD})(?P<name>[^*:]{{1,60}}?){_BOLD}?$")
 _STAMP_ALONE = re.compile(rf"\s*[\[(]?(?P<stamp>{STAMP})[\])]?")
+# Under or beside a name in a chat window: a status or a badge, then a time or an age.
+_AGE = r"(?i:just now|(?:\d{1,3}|an?) (?:sec(?:ond)?|min(?:ute)?|hour|day|week|month|year)s? ago)"
+_BADGE = r"(?::[\w+'-]{1,60}:|[\u2600-\u27bf\U0001f000-\U0001faff\ufe0f\u200d]|APP|BOT)"
+_BADGES, _SENT = rf"\s*(?:{_BADGE}\s*){{0,8}}+", rf"(?P<stamp>{STAMP}|{_AGE})"
+_SENT_BELOW = re.compile(rf"{_BADGES}[\[(]?{_SENT}[\])]?")
+_SENT_BESIDE = re.compile(rf"(?P<name>[^\s:][^:]{{0,59}}?)(?:\s\s|\t|\s(?=:\w)){_BADGES}{_SENT}")
 _OPENS_CODE = re.compile(r"(?:^\s*|:\s*)```(?P<language>[\w+#-]*)$")
 _LONGEST_OPENING = 200
 
@@ -69,6 +75,26 @@ def is_stamp(line: str) -> bool:
     return len(line) < _LONGEST_OPENING and bool(_STAMP_ALONE.fullmatch(line))
 
 
+def named_start(number: int, lines: Sequence[str], names: Collection[str]) -> Start | None:
+    """The turn that this line starts, in any shape, if it opens with one of these speakers."""
+    line = lines[number].strip()
+    start = _start(number, line, lines) if line else None
+    for name in names:
+        if start and start.name.casefold() == name.casefold():
+            return start
+        if found := re.match(rf"(?i)({re.escape(name)})(?:$|\s*[:：>|–—-]+(?:\s+|$))", line):
+            sent = not line[found.end() :] and "".join(lines[number + 1 : number + 2])
+            size = 2 if sent and _sent(sent) else 1
+            return Start(number, Shape("label"), found[1], line[found.end() :], lines=size)
+    return None
+
+
+def _sent(line: str) -> str | None:
+    """The time or the age that a line holds, if it holds no words beside."""
+    could_be = len(line) < _LONGEST_OPENING and (":" in line or line.endswith(("ago", "now")))
+    return match["stamp"] if could_be and (match := _SENT_BELOW.fullmatch(line)) else None
+
+
 def code_lines(lines: Sequence[str]) -> set[int]:
     """The lines inside fenced code. Backticks in mid-sentence open nothing."""
     inside: set[int] = set()
@@ -89,6 +115,9 @@ def _start(number: int, line: str, lines: Sequence[str]) -> Start | None:
     head = line[:_LONGEST_OPENING]
     if match := _STAMP_FIRST.match(head):
         return _after_stamp(number, match, line[match.end() :])
+    is_short = line == head and (":" in line or line.endswith(("ago", "now")))
+    if is_short and (match := _SENT_BESIDE.fullmatch(line)) and _is_plain_name(match["name"]):
+        return Start(number, Shape("stamp last", "  ", "time"), match["name"], "", match["stamp"])
     if (":" in head or "：" in head) and (match := _LABEL.match(head)):
         return _labelled(number, match, line[match.end() :])
     if match := _BRACKETED.match(head):
@@ -105,11 +134,13 @@ def _start(number: int, line: str, lines: Sequence[str]) -> Start | None:
         return Start(number, Shape("heading", match["lead"] or "**"), match["name"].strip())
     below = lines[number + 1] if number + 1 < len(lines) else ""
     # Straight after a time stands a message, and below it the time of the next.
-    is_message = ":" in below and number > 0 and is_stamp(lines[number - 1])
-    if ":" in below and is_stamp(below) and is_name(line) and not is_message:
-        shape = Shape("stamp last", "\n", "time")
-        return Start(number, shape, line, "", below.strip(" \t[]()"), lines=2)
+    if (sent := _sent(below)) and is_name(line) and not (number and _sent(lines[number - 1])):
+        return Start(number, Shape("stamp last", "\n", "time"), line, "", sent, lines=2)
     return Start(number, Shape("heading"), line) if role_in_chat(line) else None
+
+
+def _is_plain_name(words: str) -> bool:
+    return words[0].isalpha() and is_name(words)
 
 
 def _after_stamp(number: int, match: re.Match[str], rest: str) -> Start | None:
