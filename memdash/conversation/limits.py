@@ -3,9 +3,9 @@
 from memdash.core import MemdashError
 
 MEGABYTE = 1024 * 1024
-MAX_FILE_BYTES = 200 * MEGABYTE
+MAX_FILE_BYTES = 200 * MEGABYTE  # of a file that is read whole, as all but JSON Lines are
 MAX_UNPACKED_BYTES = 1024 * MEGABYTE
-MAX_FOLDER_BYTES = 4096 * MEGABYTE
+MAX_HELD_CHARACTERS = 2_000_000_000
 MAX_FOLDER_FILES = 200_000
 MAX_TURNS = 200_000
 MAX_LINES = 2_000_000
@@ -21,7 +21,7 @@ def check_file_size(size: int) -> None:
     if size > MAX_FILE_BYTES:
         raise LimitError(
             f"the file is over the limit of {MAX_FILE_BYTES // MEGABYTE} MB. "
-            "Split it, or put it in a ZIP file."
+            "Split it, save it as JSON Lines, or put it in a ZIP file."
         )
 
 
@@ -33,9 +33,12 @@ def check_unpacked_size(size: int) -> None:
         )
 
 
-def check_folder_size(size: int) -> None:
-    if size > MAX_FOLDER_BYTES:
-        raise LimitError("the folder's files are over the limit of 4 GB. Name a folder inside it.")
+def check_held_text(characters: int) -> None:
+    if characters > MAX_HELD_CHARACTERS:
+        raise LimitError(
+            f"the conversations are over the limit of {MAX_HELD_CHARACTERS:,} characters. "
+            "Choose some with --since and --until, or name a folder inside it."
+        )
 
 
 def check_file_count(count: int) -> None:

@@ -57,6 +57,7 @@ class Imported:
 class Notes:
     """The receipt while it is being written."""
 
+    kept: Counter[str] = field(default_factory=Counter)  # by the fields of a Receipt
     left_out: Counter[str] = field(default_factory=Counter)
     warnings: dict[str, dict[str, None]] = field(default_factory=dict)  # each with its files
     file: str = ""  # the one being read, where an import has many
@@ -67,24 +68,29 @@ class Notes:
         if count:
             self.left_out[what] += count
 
-    def warn(self, sentence: str) -> None:
-        self.warnings.setdefault(sentence, {})[self.file] = None
+    def warn(self, sentence: str, file: str = "") -> None:
+        self.warnings.setdefault(sentence, {})[file or self.file] = None
 
-    def receipt(self, file: str, format_name: str, scenarios: Sequence[Scenario]) -> Receipt:
+    def keep(self, scenarios: Sequence[Scenario]) -> None:
         turns = [turn for each in scenarios for turn in each.turns]
+        self.kept.update(
+            conversations=len(scenarios),
+            turns=spoken_turns(scenarios),
+            tool_results=sum(turn.role == "tool" for turn in turns),
+            questions=sum(len(each.queries) for each in scenarios),
+            tool_calls=sum(len(turn.calls) for turn in turns),
+        )
+
+    def receipt(self, file: str, format_name: str) -> Receipt:
         warnings = [_placed(sentence, [*files]) for sentence, files in self.warnings.items()]
         if len(warnings) > MAX_WARNINGS:
             warnings[MAX_WARNINGS:] = [f"And {len(warnings) - MAX_WARNINGS:,} more."]
         return Receipt(
             file=file,
             format=format_name,
-            conversations=len(scenarios),
-            turns=spoken_turns(scenarios),
-            tool_results=sum(turn.role == "tool" for turn in turns),
-            questions=sum(len(each.queries) for each in scenarios),
-            left_out=tuple(self.left_out.most_common()),
+            **self.kept,
+            left_out=tuple((+self.left_out).most_common()),
             warnings=tuple(warnings),
-            tool_calls=sum(len(turn.calls) for turn in turns),
             encoding=self.encoding,
         )
 
@@ -99,10 +105,10 @@ def spoken_turns(scenarios: Sequence[Scenario]) -> int:
 
 
 def _placed(sentence: str, files: Sequence[str]) -> str:
-    if not files[0] or quoted(files[0]) in sentence:
+    if not files[0] or quoted(files[0], 200) in sentence:
         return sentence
     others = f" and {counted(len(files) - 1, 'more file')}" if len(files) > 1 else ""
-    return f"{quoted(files[0])}{others}: {sentence}"
+    return f"{quoted(files[0], 200)}{others}: {sentence}"
 
 
 def quoted(value: object, width: int = 60) -> str:

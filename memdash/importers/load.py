@@ -1,56 +1,83 @@
 """From files and folders to scenarios and a receipt."""
 
 import os
+import re
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from memdash.conversation import limits
 from memdash.conversation.model import Scenario
-from memdash.conversation.names import with_distinct_names
+from memdash.conversation.names import Names
 from memdash.conversation.parse import parse_scenario
-from memdash.conversation.receipt import Imported, Notes, quoted
+from memdash.conversation.receipt import Imported, Notes, Receipt, quoted
+from memdash.conversation.selection import EVERYTHING, Selection, Session, by_session
 from memdash.conversation.values import encodable
 from memdash.core import MemdashError, Progress, no_progress
 from memdash.english.counts import counted
-from memdash.importers.formats import scenario_file
+from memdash.importers.formats import refused, scenario_file
 from memdash.importers.formats.detect import UnknownFormatError, detect
+from memdash.importers.formats.guard import NotUnderstoodError
 from memdash.importers.formats.interface import WRONG_SHAPE, Format, title_of
+from memdash.importers.outcomes import Grades
+from memdash.importers.related import READ_AT_ONCE, related_groups
+from memdash.importers.sifting import Found, Kind, Sieve
 from memdash.importers.syntax import archive
 from memdash.importers.syntax.detect import text_records
 from memdash.importers.syntax.encoding import check_encoding
-from memdash.importers.syntax.folder import folder_members, read_file
+from memdash.importers.syntax.folder import members_at
+from memdash.importers.syntax.json_text import holds_json_lines, streamed_records
 from memdash.importers.syntax.members import NO_CONVERSATION, Member, worth_reading
 from memdash.importers.syntax.record import NoConversationError, Record
 from memdash.importers.syntax.workbook import workbook_records
 
 _TABLES = ("Excel", "CSV", "TSV")
+# Every export from WhatsApp on iOS, and every task of Cline, has the same name.
+_COMMON_NAMES = ("_chat.txt", "api_conversation_history.json")
+_LIKE_A_LOG = re.compile(rb'(?i)"(?:role|tool_?calls?|tool_use|usage|\w*put_?tokens)" ?:')
 
 
 def load_path(
-    path: str | Path, progress: Progress = no_progress, *, encoding: str | None = None
+    path: str | Path,
+    progress: Progress = no_progress,
+    *,
+    encoding: str | None = None,
+    selection: Selection = EVERYTHING,
 ) -> Imported:
     """The conversations in a file, or in a folder at any depth, with one receipt. `encoding`
     names the encoding of text files, in place of the one that is detected."""
-    file = Path(path)
-    if os.path.isdir(file):
-        with _named(str(path)):
-            job = _Import(file.resolve().name, progress, encoding)
-            return job.of_many(worth_reading(folder_members(file, job.notes), job.notes))
-    with _named(str(path)):
-        data = read_file(file)
-    return load_bytes(data, file.name, progress, encoding=encoding)
+    return sessions([path], progress, encoding=encoding, selection=selection).all()
+
+
+def sessions(
+    paths: Sequence[str | Path],
+    progress: Progress = no_progress,
+    *,
+    encoding: str | None = None,
+    selection: Selection = EVERYTHING,
+) -> "Import":
+    """The sessions in files and folders, each read only when its turn comes.
+
+    for session in sessions([Path.home() / ".codex/sessions"]):
+        print(session[0].name, len(session) - 1, "sub-agents")
+    """
+    notes, first = Notes(), Path(paths[0])
+    name = first.resolve().name if os.path.isdir(first) else first.name
+    members = members_at(paths, notes)
+    if len(paths) > 1:
+        name = counted(len(paths), "path")
+    return Import(name, members, progress, encoding, selection, notes)
 
 
 def load_bytes(
     data: bytes, name: str, progress: Progress = no_progress, *, encoding: str | None = None
 ) -> Imported:
     """The conversations in a file's bytes, at least one. An error's message starts with `name`."""
-    with _named(name):
-        return _Import(name, progress, encoding).of_one(data)
+    return load_files([(name, data)], progress, encoding=encoding)
 
 
 def load_files(
@@ -60,139 +87,202 @@ def load_files(
     encoding: str | None = None,
 ) -> Imported:
     """Files given by name and content, read together with one receipt."""
-    if len(files) == 1:
-        return load_bytes(files[0][1], files[0][0], progress, encoding=encoding)
-    name = counted(len(files), "file")
+    name = files[0][0] if len(files) == 1 else counted(len(files), "file")
     members = [Member(PurePosixPath(n), len(data), partial(bytes, data), True) for n, data in files]
-    with _named(name):
-        return _Import(name, progress, encoding).of_many(members)
+    return Import(name, members, progress, encoding, EVERYTHING, Notes()).all()
 
 
-@contextmanager
-def _named(name: str) -> Iterator[None]:
-    try:
-        yield
-    except MemdashError as error:
-        raise MemdashError(f"{encodable(name)}: {error}") from None
+class Import:
+    """One reading of some files. Iterate over it once, for their sessions; then its `receipt` is
+    complete. Related files are read together, and nothing of them is kept afterwards."""
 
-
-class _Import:
-    def __init__(self, name: str, progress: Progress, encoding: str | None) -> None:
-        check_encoding(encoding)
-        self.notes = Notes()
+    def __init__(
+        self,
+        name: str,
+        members: Sequence[Member],
+        progress: Progress,
+        encoding: str | None,
+        selection: Selection,
+        notes: Notes,
+    ) -> None:
+        self.notes = notes
         self._name = encodable(name)
+        self._members = members
+        self._is_one_file = len(members) == 1 and members[0].is_named
         self._progress = progress
         self._encoding = encoding
+        self._selection = selection
         self._reported = 0.0
-        self._scenarios: list[Scenario] = []
+        self._grades = Grades()
+        self._found: list[Found] = []
         self._formats: dict[str, None] = {}  # an ordered set
         self._pooled: dict[tuple[Format, str], list[Record]] = {}  # of formats that span files
         self._recognised = False
         self._first_failure: str | None = None
-        progress(0.0, f"Reading {self._name}")
 
-    def of_one(self, data: bytes) -> Imported:
-        limits.check_file_size(len(data))
-        data = archive.gunzipped(data)
-        if (zipped := archive.zip_of_files(data)) is not None:
-            self._read_zip(zipped, PurePosixPath(), _Share(0.0, 1.0))
-        else:
-            self._read(*self._open(data, self._name), self._name)
-        return self._imported()
+    @property
+    def receipt(self) -> Receipt:
+        return self.notes.receipt(self._name, " + ".join(self._formats))
 
-    def of_many(self, members: Sequence[Member]) -> Imported:
-        limits.check_folder_size(sum(member.size for member in members))
-        for member, share in _Share(0.0, 1.0).among(members):
-            # One file that is over a limit leaves the others worth having.
-            with self._reading(member, fatal=()) as file:
-                data = archive.gunzipped(member.read())
-                if (zipped := archive.zip_of_files(data)) is not None:
-                    self._read_zip(zipped, member.path, share)
-                else:
-                    self._read_member(data, file, share)
-        return self._imported()
+    def all(self) -> Imported:
+        scenarios, characters = list[Scenario](), 0
+        for session in self:
+            scenarios += session
+            characters += sum(len(turn.text) for each in session for turn in each.turns)
+            with _named(self._name):
+                limits.check_held_text(characters)
+        return Imported(tuple(scenarios), self.receipt)
 
-    def _imported(self) -> Imported:
-        for (found, label), records in self._pooled.items():
-            self._read(found, label, records, self._name)
-        if not self._scenarios:
-            if not (self._recognised or self._first_failure):
-                raise UnknownFormatError
-            raise MemdashError(
-                self._first_failure
-                or "it holds no message with text. Add some, or export it again."
-            )
+    def __iter__(self) -> Iterator[Session]:
+        names, objections = Names(), dict[str, None]()
+        with _named(self._name):
+            check_encoding(self._encoding)
+            for batch in self._batches():
+                for session in by_session(batch):
+                    if objection := self._selection.objection(session):
+                        self.notes.leave_out(objection, len(session))
+                        objections[objection] = None
+                    else:
+                        self.notes.keep(session)
+                        yield tuple(map(names.distinct, session))
+            if not self.notes.kept:
+                raise self._nothing(list(objections))
+        for objection in objections:
+            self.notes.warn(f"Left out {objection}: {self.notes.left_out[objection]:,}.")
         self._progress(1.0, f"Reading {self._name}")
-        scenarios = with_distinct_names(self._scenarios)
-        receipt = self.notes.receipt(self._name, " + ".join(self._formats), scenarios)
-        return Imported(scenarios, receipt)
 
-    def _open(self, data: bytes, name: str) -> tuple[Format, str, Iterable[Record]]:
-        """A file's format, what the receipt calls it, and its records."""
+    def _nothing(self, objections: Sequence[str]) -> MemdashError:
+        if objections:
+            return MemdashError(f"it holds only {' and '.join(objections)}. Choose others, or all.")
+        if not (self._recognised or self._first_failure):
+            return UnknownFormatError()
+        return MemdashError(
+            self._first_failure or "it holds no message with text. Add some, or export it again."
+        )
+
+    def _batches(self) -> Iterator[list[Scenario]]:
+        self._progress(0.0, f"Reading {self._name}")
+        sieve = Sieve(self.notes)
+        members = self._members if self._is_one_file else self._grades.take(self._members)
+        for is_last in self._read_groups(members, _Share(0.0, 1.0), in_zip=False):
+            if is_last:
+                self._read_pooled("all")
+            batch, self._found = self._found, []
+            yield sieve.sift(batch, is_last)
+
+    def _read_groups(
+        self, members: Sequence[Member], whole: "_Share", in_zip: bool
+    ) -> Iterator[bool]:
+        """Read each group of related files, and tell after each whether it was the last."""
+        groups = related_groups(members)
+        shares = whole.among([member for group in groups for member in group])
+        for group in groups:
+            for member, share in zip(group, shares, strict=False):
+                with self._reading(member, in_zip) as file:
+                    self._read_file(member, file, share, in_zip)
+            self._read_pooled("session")
+            yield group is groups[-1]
+
+    @contextmanager
+    def _reading(self, member: Member, in_zip: bool) -> Iterator[str]:
+        """Note what goes wrong in one of many files, and go on to the next."""
+        if self._is_one_file and not in_zip:
+            yield ""
+            return
+        file = self.notes.file = encodable(str(member.path))
+        try:
+            yield file
+        except MemdashError as error:
+            if in_zip and isinstance(error, limits.LimitError):
+                raise
+            if member.is_named and member.file:  # a path that the user typed
+                raise MemdashError(f"{file}: {error}") from None
+            if not isinstance(error, UnknownFormatError | NoConversationError):
+                self._fail(quoted(file, 200), error)
+                return
+            self.notes.leave_out(NO_CONVERSATION)
+            if member.is_named or _may_be_a_log(member):
+                self.notes.warn("No conversation was found. Load it alone to see why.")
+        finally:
+            self.notes.file = ""
+
+    def _read_file(self, member: Member, file: str, share: "_Share", in_zip: bool) -> None:
         records: Iterable[Record]
-        if archive.is_zip(data):
-            syntax, records = "Excel", workbook_records(data, self.notes)
+        if member.file and member.size > READ_AT_ONCE and holds_json_lines(member.file):
+            syntax, records = "JSON", streamed_records(member.file, self.notes, self._encoding)
         else:
-            syntax, records = text_records(data, name, self.notes, self._encoding)
+            # Unpacking these too would get round the limit on the unpacked size.
+            if in_zip and member.path.suffix.lower() in (".zip", ".gz", ".zst"):
+                raise MemdashError("it is an archive inside a ZIP file. Load it on its own.")
+            data = member.read()
+            if not in_zip:
+                limits.check_file_size(len(data))
+                data = archive.unpacked(data)
+            refused.check_file(data, member.path.name)
+            if not archive.is_zip(data):
+                syntax, records = text_records(data, member.path.name, self.notes, self._encoding)
+            elif (zipped := archive.zip_of_files(data)) is not None and not in_zip:
+                self._read_zip(zipped, PurePosixPath(file), share)
+                return
+            else:
+                syntax, records = "Excel", workbook_records(data, self.notes)
         found = scenario_file.FORMAT  # rows can be nothing else
         if syntax not in _TABLES:
             found, records = detect(records)
         self._recognised = True
+        label = found.name if syntax == "JSON" else syntax
         if syntax in (*_TABLES, "YAML"):
-            return found, f"{found.name} ({syntax})", records
-        return found, found.name if syntax == "JSON" else syntax, records
+            label = f"{found.name} ({syntax})"
+        placed = (r._replace(file=file, done=share.start + share.size * r.done) for r in records)
+        if found.pooled != "file":
+            self._pooled.setdefault((found, label), []).extend(self._reporting(placed))
+            return
+        kind: Kind = "own" if found.read is parse_scenario else "export"
+        if found is scenario_file.LOOSE or syntax not in ("JSON", "YAML"):
+            kind = "export" if member.is_named else "loose"
+        self._read(found, label, placed, file, kind)
 
     def _read_zip(self, zipped: zipfile.ZipFile, within: PurePosixPath, whole: "_Share") -> None:
         members = (each._replace(path=within / each.path) for each in archive.zip_members(zipped))
-        for member, share in whole.among(worth_reading(members, self.notes)):
-            with self._reading(member, fatal=(limits.LimitError,)) as file:
-                # Unpacking these too would get round the limit on the unpacked size.
-                if member.path.suffix.lower() in (".zip", ".gz"):
-                    raise MemdashError("it is an archive inside a ZIP file. Load it on its own.")
-                if archive.is_zip(data := member.read()):
-                    archive.open_zip(data)  # checks a workbook's limits
-                self._read_member(data, file, share)
+        readable = self._grades.take(worth_reading(members, self.notes))
+        list(self._read_groups(readable, whole, in_zip=True))
 
-    @contextmanager
-    def _reading(self, member: Member, fatal: tuple[type[Exception], ...]) -> Iterator[str]:
-        """Note what goes wrong in one of many files, and go on unless it is `fatal`."""
-        file = self.notes.file = encodable(str(member.path))
-        try:
-            yield file
-        except fatal:
-            raise
-        except (UnknownFormatError, NoConversationError):
-            self.notes.leave_out(NO_CONVERSATION)
-            if member.is_named:
-                self.notes.warn("No conversation was found. Load it alone to see why.")
-        except MemdashError as error:
-            self._fail(quoted(file), error)
-        finally:
-            self.notes.file = ""
+    def _read_pooled(self, pooled: str) -> None:
+        for found, label in [key for key in self._pooled if key[0].pooled == pooled]:
+            self._read(found, label, self._pooled.pop((found, label)), "", "export")
 
-    def _read_member(self, data: bytes, file: str, share: "_Share") -> None:
-        found, label, records = self._open(data, file)
-        placed = (r._replace(file=file, done=share.start + share.size * r.done) for r in records)
-        if found.spans_files:
-            self._pooled.setdefault((found, label), []).extend(self._reporting(placed))
-        else:
-            self._read(found, label, placed, file)
-
-    def _read(self, found: Format, label: str, records: Iterable[Record], file: str) -> None:
-        stem = _name_for(PurePosixPath(self._name, file))
+    def _read(
+        self,
+        found: Format,
+        label: str,
+        records: Iterable[Record],
+        file: str,
+        kind: Kind,
+    ) -> None:
+        path = PurePosixPath(self._name, file)
+        graded, read = self._grades.of(PurePosixPath(file)), []
         for record in found.gather(self._reporting(records), self.notes):
             try:
-                scenario = self._scenario(found, record.value, stem)
+                scenario = self._scenario(found, record.value, _name_for(path))
             except limits.LimitError:
                 raise
             except MemdashError as error:
-                self._fail(_place(record, file if file != self._name else ""), error)
+                if isinstance(error, NotUnderstoodError) and (file or not record.file):
+                    place = _place(record._replace(file=""), "")
+                    raise MemdashError(f"{place}: {error}" if place else str(error)) from None
+                self._fail(_place(record, file), error)
                 continue
             if scenario.turns or (scenario.entries and found.read is parse_scenario):
-                self._scenarios.append(scenario)
-                self._formats[label] = None
+                scenario = replace(
+                    scenario,
+                    written_by=scenario.written_by or found.writer,
+                    succeeded=scenario.succeeded if graded is None else graded,
+                )
+                read.append(Found(scenario, record.file or file, kind))
             else:
                 self.notes.leave_out("conversations with no turns")
+        self._found += read
+        self._formats.update(dict.fromkeys([label] if read else []))
 
     def _scenario(self, found: Format, value: object, name: str) -> Scenario:
         if isinstance(value, MemdashError):
@@ -229,22 +319,37 @@ class _Share(NamedTuple):
     start: float
     size: float
 
-    def among(self, members: Sequence[Member]) -> Iterator[tuple[Member, "_Share"]]:
+    def among(self, members: Sequence[Member]) -> Iterator["_Share"]:
         per_byte, start = self.size / (sum(member.size for member in members) or 1), self.start
         for member in members:
-            yield member, _Share(start, member.size * per_byte)
+            yield _Share(start, member.size * per_byte)
             start += member.size * per_byte
+
+
+@contextmanager
+def _named(name: str) -> Iterator[None]:
+    try:
+        yield
+    except MemdashError as error:
+        raise MemdashError(f"{name}: {error}") from None
+
+
+def _may_be_a_log(member: Member) -> bool:
+    """Whether a file in which nothing was found is worth a warning."""
+    if ".jsonl" in member.path.suffixes or ".ndjson" in member.path.suffixes:
+        return member.size > 0
+    return member.path.suffix == ".json" and bool(_LIKE_A_LOG.search(member.read()))
 
 
 def _name_for(path: PurePosixPath) -> str:
     """For a conversation that has no name of its own."""
-    if path.name == "_chat.txt":  # every export from WhatsApp on iOS is called so
+    if path.name in _COMMON_NAMES and path.parent.name:
         path = path.parent
-    return PurePosixPath(path.name.removesuffix(".gz")).stem.strip() or "conversation"
+    return PurePosixPath(re.sub(r"\.(?:gz|zst)$", "", path.name)).stem.strip() or "conversation"
 
 
 def _place(record: Record, file: str) -> str:
     title = title_of(record.value) if isinstance(record.value, dict) else None
     file = record.file or file
-    parts = (file and quoted(file), record.place, title and f"conversation {quoted(title)}")
+    parts = (file and quoted(file, 200), record.place, title and f"conversation {quoted(title)}")
     return ", ".join(filter(None, parts))

@@ -98,4 +98,5 @@ FORMAT = Format(
     _recognises,
     _read,
     gather_messages("messages", "chat_history", "agent_states", "llm_context"),
+    writer="autogen",
 )

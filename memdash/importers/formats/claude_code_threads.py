@@ -11,6 +11,9 @@ from memdash.importers.formats.content import kind_of
 from memdash.importers.formats.interface import Json, as_list, first_of, session_title
 from memdash.importers.syntax.record import Record
 
+PLACE = "@place"  # where a line stands in its file
+RELAYED = "@relayed"  # on a sub-agent's line in its parent's file: the sub-agent's prompt
+
 _REPEATS = "lines that repeat earlier ones, as in a resumed session"
 _LOCAL = re.compile(r"<(?:command-name|bash-input)>")
 
@@ -21,6 +24,7 @@ class _Thread:
     agent: str  # a sub-agent's id; empty for the main agent
     lines: list[Json] = field(default_factory=list)
     copied: set[str] = field(default_factory=set)  # replies that another thread has recorded
+    sessions: dict[str, None] = field(default_factory=dict)  # the ids on its lines, oldest first
 
 
 def blocks_of(line: Json) -> list[Any]:
@@ -66,17 +70,32 @@ def gather(records: Iterable[Record], notes: Notes) -> Iterator[Record]:
                 agent = agents.get((record.file, str(line.get("parentUuid")))) or uuid
             if uuid:
                 agents[record.file, uuid] = agent
-            key = (record.file, agent)
-            threads.setdefault(key, _Thread(*key)).lines.append(line)
+            thread = threads.setdefault((record.file, agent), _Thread(record.file, agent))
+            thread.lines.append(line | {PLACE: record.place})
+            thread.sessions[str(first_of(line, "sessionId", "session_id") or record.file)] = None
     spoken = [each for each in threads.values() if any("message" in line for line in each.lines)]
     if files == {""} and not spoken:
         yield Record(MemdashError("this log holds only summaries and notices. Load its folder."))
     elif files:
         empty = files - {thread.file for thread in spoken}
         notes.leave_out("files that hold no conversation", len(empty))
-    for thread in _without_repeats(spoken, notes):
+    kept = _without_repeats(_without_relayed(spoken, notes), notes)
+    # A resumed session has several ids, and its sub-agents may name any. A fork keeps its own.
+    mains = [[*each.sessions] for each in kept if not each.agent]
+    keys = {each: ids[-1] for ids in mains for each in ids} | {ids[-1]: ids[-1] for ids in mains}
+    for thread in kept:
+        *_, session = thread.sessions
         value = {"title": _title(thread), "lines": thread.lines, "copied": thread.copied}
+        value |= {"session": keys.get(session, session) or None, "sub_agent": bool(thread.agent)}
         yield Record(value, file=thread.file)
+
+
+def _without_relayed(threads: list[_Thread], notes: Notes) -> list[_Thread]:
+    """A parent's file relays part of what each sub-agent does. Its own file, if read, has all."""
+    in_full = {each.agent for each in threads if RELAYED not in each.lines[0]}
+    repeats = [each for each in threads if RELAYED in each.lines[0] and each.agent in in_full]
+    notes.leave_out(_REPEATS, sum(len(each.lines) for each in repeats))
+    return [each for each in threads if each not in repeats]
 
 
 def _without_repeats(threads: list[_Thread], notes: Notes) -> list[_Thread]:
@@ -121,6 +140,7 @@ def _continue(earlier: _Thread, later: _Thread, notes: Notes) -> None:
         for each in (earlier, later)
     )
     notes.leave_out(_REPEATS, start)
+    earlier.sessions |= later.sessions
     if later.lines[start:]:
         earlier.lines[end:] = later.lines[start:]
     earlier.copied |= later.copied.difference(map(reply_id, earlier.lines[:end]))

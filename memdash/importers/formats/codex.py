@@ -9,6 +9,8 @@ from memdash.conversation.model import Scenario
 from memdash.conversation.receipt import Notes
 from memdash.core import Usage
 from memdash.importers.draft import Draft
+from memdash.importers.formats import guard
+from memdash.importers.formats.branches import branch
 from memdash.importers.formats.content import add_message, is_call, kind_of, text_of
 from memdash.importers.formats.interface import Format, Json, as_list, first_of, session_title
 from memdash.importers.formats.usage import count, usage_of
@@ -17,6 +19,8 @@ from memdash.importers.syntax.record import Record
 _KINDS = ("session_meta", "response_item", "turn_context", "event_msg", "compacted")
 _EVENTS = ("token_count", "thread_rolled_back")
 _OTHER_LINES = "events, settings and injected context"
+_REWOUND = "messages that a rewind took back"
+_OTHER_ITEMS = ("ghost_snapshot", "compaction", "compaction_summary", "context_compaction")
 # Codex sends these with the role "user".
 _INSTRUCTIONS = re.compile(r"\s*(?:# AGENTS\.md instructions|<user_instructions>)")
 _INJECTED = re.compile(
@@ -32,7 +36,13 @@ class _Message:
     model: object = None
     usage: Usage | None = None
     counted: bool = False  # its request's token count has been seen
+    inherited: bool = False
+    hidden_tokens: int = 0  # the size of a summary that is encrypted
     results: list[tuple[Json, object]] = field(default_factory=list)  # each with its time
+
+    def count(self, usage: Usage | None) -> None:
+        """Give a reply its usage, or None if the session that it was copied from has that."""
+        self.usage, self.counted, self.inherited = usage, True, usage is None
 
 
 def _recognises(record: Json) -> bool:
@@ -43,8 +53,13 @@ def _prepared(record: Json) -> Json:
     """A line without the copies of messages that events and compactions hold."""
     kind, payload = record.get("type"), record.get("payload")
     if not _recognises(record) or (kind == "event_msg" and kind_of(payload) not in _EVENTS):
-        return {"type": None, "payload": {}}
-    return record | {"payload": record["payload"] | {"replacement_history": None}}
+        return {"type": None, "payload": {}, "ordinal": record.get("ordinal")}
+    if kind != "compacted":
+        return record
+    kept = as_list(record["payload"].get("replacement_history"))
+    encrypted = (str(each.get("encrypted_content") or "") for each in kept if kind_of(each))
+    hidden = sum(map(len, encrypted)) * 3 // 16  # base64 holds 3 bytes in 4, and a token is 4
+    return record | {"payload": record["payload"] | {"replacement_history": None, "size": hidden}}
 
 
 def _gather(records: Iterable[Record], notes: Notes) -> Iterator[Record]:
@@ -57,9 +72,13 @@ def _gather(records: Iterable[Record], notes: Notes) -> Iterator[Record]:
             yield record
     counts: set[str] = set()
     sessions: set[str] = set()
-    for file, lines in sorted(files.items(), key=lambda item: str(_meta(item[1]).get("timestamp"))):
+    files = dict(sorted(files.items(), key=lambda item: str(_meta(item[1]).get("timestamp"))))
+    parents = {str(_meta(v).get("id") or k): _parent(_meta(v)) for k, v in files.items()}
+    for file, (lines, retracted) in _histories(files, notes).items():
         meta = _meta(lines)
-        has_parent = first_of(meta, "forked_from_id", "parent_thread_id") or _is_sub_agent(meta)
+        has_parent = first_of(
+            meta, "forked_from_id", "parent_thread_id", "history_base"
+        ) or _is_sub_agent(meta)
         own = {_count_key(info) for line in lines if (info := _token_info(line))}
         copied = own & counts if has_parent or str(meta.get("id")) in sessions else set()
         counts |= own
@@ -67,7 +86,46 @@ def _gather(records: Iterable[Record], notes: Notes) -> Iterator[Record]:
         if own and copied == own:
             notes.leave_out("sessions that only repeat another")
         else:
-            yield Record({"title": _title(meta), "lines": lines, "copied": copied}, file=file)
+            value = {"title": _title(meta), "lines": lines, "copied": copied}
+            session = branch(parents, str(meta.get("id") or file))[0]
+            value |= {"retracted": retracted, "session": parents[session] or session or None}
+            yield Record(value, file=file)
+
+
+def _histories(
+    files: dict[str, list[Json]], notes: Notes
+) -> dict[str, tuple[list[Json], list[Json]]]:
+    """For each file that no later one replaces: its whole history, and the lines taken back.
+
+    After a fork or a revert, a new file names the start of an earlier one as its `history_base`.
+    A revert keeps the session's id, and adds one of the file's own to its name.
+    """
+    whole: dict[str, list[Json]] = {}  # by the id of the file
+    histories: dict[str, tuple[list[Json], list[Json]]] = {}
+    newest: dict[object, str] = {}  # by the id of the session
+    for file, lines in files.items():
+        meta, retracted = _meta(lines), []
+        if isinstance(base := meta.get("history_base"), dict):
+            if not (earlier := whole.get(str(base.get("thread_id")), [])):
+                notes.warn("It goes on from a file that was not read. Load the whole folder.", file)
+            end = count(base, "end_ordinal_exclusive")
+            start = [line for n, line in enumerate(earlier) if (count(line, "ordinal") or n) < end]
+            lines = [lines[0], *start, *lines[1:]]
+            old, retracted = histories.pop(newest.get(meta.get("id"), file), ([], []))
+            kept = set(map(id, start))
+            retracted += (line for line in old if id(line) not in kept)
+        own_id = re.search(r"_([0-9a-f-]{36})\.", file)
+        whole[own_id[1] if own_id else str(meta.get("id"))] = lines
+        histories[file], newest[meta.get("id")] = (lines, retracted), file
+    return histories
+
+
+def _parent(meta: Json) -> str | None:
+    """The session that started this sub-agent."""
+    match meta.get("source"):
+        case {"subagent": {"thread_spawn": {"parent_thread_id": str(parent)}}}:
+            return parent
+    return first_of(meta, "parent_thread_id", "forked_from_id") if _is_sub_agent(meta) else None
 
 
 def _meta(lines: list[Json]) -> Json:
@@ -103,11 +161,16 @@ def _read(record: Json, name: str, notes: Notes) -> Scenario:
     draft.define_tools(meta.get("dynamic_tools"))
     session = _Session(draft, record["copied"], any(map(_token_info, record["lines"])))
     for line in record["lines"]:
-        session.take(line)
+        with guard.placed(f"the item of {line.get('timestamp')}"):
+            session.take(line)
     session.end_turn()
-    for message in session.messages:
+    session.take_back(record["retracted"])
+    last_copied = max((n for n, m in enumerate(session.messages) if m.inherited), default=-1)
+    for number, message in enumerate(session.messages):
+        draft.inheriting = number <= last_copied and not message.usage
         if message.role == "summary":
-            draft.summary(text_of(message.blocks, notes))
+            text = text_of(message.blocks, notes)
+            draft.summary(text, message.model, message.usage, tokens=message.hidden_tokens)
             continue
         if message.blocks or message.usage:
             model, usage = message.model, message.usage
@@ -116,7 +179,7 @@ def _read(record: Json, name: str, notes: Notes) -> Scenario:
             )
         for result, at in message.results:
             add_message(draft, "tool", [result], at=at)
-    return draft.scenario()
+    return draft.scenario(session_key=record["session"], sub_agent=_is_sub_agent(meta))
 
 
 class _Session:
@@ -144,7 +207,7 @@ class _Session:
         elif info := _token_info(line):
             self._count(info)
         elif kind == "compacted":
-            self._compacted(str(payload.get("message") or ""))
+            self._compacted(str(payload.get("message") or ""), payload["size"])
         elif kind_of(payload) == "thread_rolled_back":
             self._roll_back(count(payload, "num_turns"))
         else:
@@ -155,6 +218,13 @@ class _Session:
         self._reply = None
         if self._early:
             self._draft.side_request(self._model, self._early.pop())
+
+    def take_back(self, lines: list[Json]) -> None:
+        """Record the requests among lines that a revert has removed."""
+        counts = {_count_key(info): info for line in lines if (info := _token_info(line))}
+        for info in counts.values():
+            self._draft.side_request(self._model, usage_of(info.get("last_token_usage")))
+        self._draft.notes.leave_out(_REWOUND, sum(n["type"] == "response_item" for n in lines))
 
     def _item(self, item: Json, at: object) -> None:
         kind, role = kind_of(item), item.get("role")
@@ -170,8 +240,10 @@ class _Session:
             self._draft.say("system", text_of(item["content"], self._draft.notes))
         elif role == "user" or kind == "agent_message":
             self._user_message(item["content"], at)
-        else:
+        elif kind in _OTHER_ITEMS:
             self._draft.notes.leave_out(_OTHER_LINES)
+        else:
+            guard.unknown_part(item, self._draft.notes)
 
     def _open_reply(self, for_call: bool, at: object) -> _Message:
         reply = self._reply
@@ -180,7 +252,7 @@ class _Session:
             reply = self._reply = _Message("assistant", [], at, self._model)
             self.messages.append(reply)
             if self._early:
-                reply.usage, reply.counted = self._early.pop(), True
+                reply.count(self._early.pop())
         return reply
 
     def _user_message(self, content: Any, at: object) -> None:
@@ -208,18 +280,19 @@ class _Session:
         reply = self._reply
         self.end_turn()
         if reply and not reply.counted:
-            reply.usage, reply.counted = usage, True
+            reply.count(usage)
         else:
             self._early.append(usage)
 
-    def _compacted(self, summary: str) -> None:
+    def _compacted(self, summary: str, hidden_tokens: int) -> None:
         """Where the model wrote the summary, that is logged as a reply first."""
         self.end_turn()
+        written = _Message("summary", [summary], None, hidden_tokens=hidden_tokens)
         if self.messages and (last := self.messages[-1]).role == "assistant":
-            text = text_of(last.blocks, Notes()).strip()
+            text = text_of(last.blocks, Notes(strict=False)).strip()
             if text and not last.results and summary.rstrip().endswith(text):
-                self._draft.side_request(last.model, self.messages.pop().usage)
-        self.messages.append(_Message("summary", [summary], None))
+                written.model, written.usage = last.model, self.messages.pop().usage
+        self.messages.append(written)
 
     def _roll_back(self, user_turns: int) -> None:
         self.end_turn()
@@ -227,9 +300,7 @@ class _Session:
             message = self.messages.pop()
             user_turns -= message.role == "user"
             self._draft.side_request(message.model, message.usage)
-            self._draft.notes.leave_out(
-                "messages that a rewind took back", 1 + len(message.results)
-            )
+            self._draft.notes.leave_out(_REWOUND, 1 + len(message.results))
 
 
-FORMAT = Format("Codex log", _recognises, _read, _gather, spans_files=True, prepare=_prepared)
+FORMAT = Format("Codex log", _recognises, _read, _gather, "session", "codex", prepare=_prepared)

@@ -6,22 +6,30 @@ from itertools import chain, islice
 from memdash.conversation.values import field_name
 from memdash.core import MemdashError
 from memdash.importers.formats import (
-    anthropic,
+    adk,
+    atif,
     autogen,
     chatgpt,
     claude_ai,
     claude_code,
+    cline,
     codex,
+    dialects,
     discord,
     gemini,
+    gemini_cli,
     langchain,
     langfuse,
     langgraph,
     locomo,
     longmemeval,
+    mini_swe_agent,
     openai,
+    opencode,
     openinference,
     otel,
+    pydantic_ai,
+    refused,
     scenario_file,
     sharegpt,
     slack,
@@ -42,6 +50,14 @@ FORMATS = (
     locomo.FORMAT,
     longmemeval.FORMAT,
     tau_bench.FORMAT,
+    tau_bench.TAU2,
+    atif.FORMAT,
+    opencode.FORMAT,
+    gemini_cli.FORMAT,
+    adk.FORMAT,
+    pydantic_ai.FORMAT,
+    cline.FORMAT,
+    mini_swe_agent.FORMAT,
     openinference.FORMAT,
     otel.FORMAT,
     langfuse.FORMAT,
@@ -52,7 +68,10 @@ FORMATS = (
     langchain.FORMAT,
     sharegpt.FORMAT,
     gemini.FORMAT,
-    anthropic.FORMAT,
+    dialects.BEDROCK,
+    dialects.VERCEL,
+    dialects.ANTHROPIC,
+    openai.RESPONSES,
     openai.FORMAT,
 )
 
@@ -75,6 +94,8 @@ def detect(records: Iterable[Record]) -> tuple[Format, Iterator[Record]]:
     rest = map(_with_list_wrapped, records)
     head = list(islice(rest, _SAMPLE))
     objects = [record.value for record in head if isinstance(record.value, dict)]
+    for each in objects:
+        refused.check_record(each)
     for candidate in FORMATS:
         if any(map(candidate.recognises, objects)):
             return candidate, _prepared(chain(head, rest), candidate)
@@ -86,7 +107,7 @@ def detect(records: Iterable[Record]) -> tuple[Format, Iterator[Record]]:
                     for number, item in enumerate(items, 1)
                 )
     if any(map(scenario_file.recognises_loosely, objects)):
-        return scenario_file.FORMAT, chain(head, rest)
+        return scenario_file.LOOSE, chain(head, rest)
     for record in head:
         if isinstance(record.value, MemdashError):
             raise MemdashError(f"{record.place}: {record.value}")

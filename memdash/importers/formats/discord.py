@@ -90,5 +90,5 @@ FORMAT = Format(
     lambda record: _is_export(record) or _is_api_message(record),
     _read,
     _gather,
-    spans_files=True,
+    pooled="all",
 )

@@ -111,5 +111,10 @@ def _recognises(record: Json) -> bool:
 
 
 FORMAT = replace(
-    openai.FORMAT, name="Gemini contents", recognises=_recognises, gather=_gather, prepare=as_openai
+    openai.FORMAT,
+    name="Gemini contents",
+    recognises=_recognises,
+    writer="gemini",
+    gather=_gather,
+    prepare=as_openai,
 )

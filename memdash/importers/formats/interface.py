@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import PureWindowsPath
-from typing import Any
+from typing import Any, Literal
 
 from memdash.conversation import limits
 from memdash.conversation.model import Scenario
@@ -32,7 +32,9 @@ class Format:
     # wrong, the loader reports this conversation and goes on to the next.
     read: Callable[[Json, str, Notes], Scenario]
     gather: Gather = one_each  # from a file's records to one record a conversation
-    spans_files: bool = False  # one conversation may lie in several files of a ZIP
+    # Which files are gathered together: each alone, those that share a session's id, or all.
+    pooled: Literal["file", "session", "all"] = "file"
+    writer: str | None = None  # the `written_by` of its conversations
     # Applied to each record as it is read, to unwrap it or to drop what need not be held in
     # memory. It must accept a record of any shape.
     prepare: Callable[[Json], Json] | None = None

@@ -38,7 +38,9 @@ def as_message(message: Json) -> Json:
         return {}
     extra, response = (fields.get(key) or {} for key in ("additional_kwargs", "response_metadata"))
     return {
-        "role": fields.get("role") or kind,
+        "role": "summary"
+        if extra.get("lc_source") == "summarization"
+        else fields.get("role") or kind,
         "content": fields["content"],
         "name": fields.get("name"),
         "tool_calls": fields.get("tool_calls") or extra.get("tool_calls"),
@@ -61,4 +63,5 @@ FORMAT = Format(
     lambda record: holds(record, is_message, "messages"),
     read,
     gather_messages("messages"),
+    writer="langchain",
 )

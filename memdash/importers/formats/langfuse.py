@@ -1,6 +1,7 @@
 """Langfuse: traces with their observations, or observations alone, from the UI or the API."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -13,7 +14,7 @@ from memdash.importers.draft import role_of
 from memdash.importers.formats import gemini, langchain, openai
 from memdash.importers.formats.content import as_text, kind_of
 from memdash.importers.formats.interface import Format, Json, as_list, first_of
-from memdash.importers.formats.requests import Request, in_order, stitched
+from memdash.importers.formats.requests import Request, in_order, is_summariser, stitched
 from memdash.importers.formats.usage import count, usage_of, with_cache_inside
 from memdash.importers.syntax.record import Record
 
@@ -106,6 +107,8 @@ def _request(step: Json) -> Request:
         model=first_of(step, "model", "provided_model_name"),
         usage=usage_of(first_of(response, "usage", "usage_metadata")) or _usage(step),
         at=step.get("start_time"),
+        is_increment=bool(body.get("previous_response_id")),
+        summarises=is_summariser(step.get("metadata")),
     )
 
 
@@ -178,6 +181,11 @@ def _usage(step: Json) -> Usage | None:
         return usage_of(details)
     counts = {key: count(details, key) for key in details if not key.startswith("total")}
     own = {key: tokens for key, tokens in counts.items() if "." not in key}
+    lifetimes = [key for key in counts if re.search("5m|1h", key)]
+    totals = [key for key in counts if re.search("creation|write", key) and key not in lifetimes]
+    if totals and any(counts[key] for key in lifetimes):  # the same writes, twice
+        counts = {key: tokens for key, tokens in counts.items() if key not in totals}
+        own = {key: tokens for key, tokens in own.items() if key not in totals}
     if sum(own.values()) > count(details, "total") > 0:  # these overlap after all
         own = {key: count(details, key) for key in ("input", "output")}
     output = sum(n for key, n in own.items() if key.startswith(("output", "reasoning", "thoughts")))
@@ -188,4 +196,4 @@ def _usage(step: Json) -> Usage | None:
     return with_cache_inside(sum(own.values()) - output, read, written, output, long)
 
 
-FORMAT = Format("Langfuse traces", _recognises, _read, _gather, spans_files=True)
+FORMAT = Format("Langfuse traces", _recognises, _read, _gather, pooled="all")

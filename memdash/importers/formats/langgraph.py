@@ -1,6 +1,7 @@
 """LangGraph's state history: snapshots of a thread, each holding all its messages so far."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from memdash.conversation.model import Scenario
 from memdash.conversation.receipt import Notes
@@ -55,9 +56,9 @@ def _read(record: Json, name: str, notes: Notes) -> Scenario:
             messages[fields.get("id") or position] = message
     total = sum(len(_state(snapshot).get("messages") or []) for snapshot in snapshots)
     notes.leave_out("messages repeated in other snapshots or forks", total - len(messages))
-    return langchain.read(
-        {"title": record["thread"], "messages": [*messages.values()]}, name, notes
-    )
+    whole = {"title": record["thread"], "messages": [*messages.values()]}
+    trimmed = len(messages) > len(_state(snapshots[-1]).get("messages") or [])
+    return replace(langchain.read(whole, name, notes), trimmed=trimmed)
 
 
 def _age(snapshot: Json) -> tuple[str, int, int]:
@@ -71,4 +72,10 @@ def _checkpoint(snapshot: Json, whose: str) -> str | None:
     return (config or snapshot.get(f"{whose}checkpoint") or {}).get("checkpoint_id")
 
 
-FORMAT = Format("LangGraph state", lambda record: "messages" in _state(record), _read, _gather)
+FORMAT = Format(
+    "LangGraph state",
+    lambda record: "messages" in _state(record),
+    _read,
+    _gather,
+    writer="langchain",
+)

@@ -1,12 +1,14 @@
 """OpenAI's messages: requests and logs of them, fine-tuning and batch files, Responses items."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import accumulate
 
 from memdash.conversation.model import Scenario
 from memdash.conversation.receipt import Notes
 from memdash.core import MemdashError
 from memdash.importers.draft import Draft, role_of
+from memdash.importers.formats import guard
 from memdash.importers.formats.content import is_result
 from memdash.importers.formats.interface import (
     THREAD_KEYS,
@@ -17,11 +19,10 @@ from memdash.importers.formats.interface import (
     gather_messages,
     holds,
     objects,
-    title_of,
 )
-from memdash.importers.formats.messages import add_messages
+from memdash.importers.formats.messages import add_extra_requests, add_messages, checked_usage
 from memdash.importers.formats.requests import Request, add_sent, said, stitched
-from memdash.importers.formats.usage import usage_of
+from memdash.importers.outcomes import outcome_of
 from memdash.importers.syntax.record import Record
 
 LIST_KEYS = ("messages", "input", "conversation", "conversations", "history")
@@ -39,6 +40,9 @@ def unwrapped(record: Json) -> Json:
     for key in ("body", "params", "request"):
         if isinstance(inner := record.get(key), dict):
             return {"title": record.get("custom_id"), **record, key: None} | unwrapped(inner)
+    match record:  # Bedrock's log of invocations
+        case {"input": {"inputBodyJson": dict(body)}, "output": dict(output)}:
+            return record | {"input": None, "response": output.get("outputBodyJson")} | body
     if isinstance(text := record.get("input"), str) and record.keys() & {"model", "instructions"}:
         return record | {"input": [{"role": "user", "content": text}]}
     if record.get("object") == "list" and holds(record, _is_message, "data"):
@@ -50,39 +54,72 @@ def replies_of(response: Json) -> list[Json]:
     """The messages or items in a response of any of the APIs."""
     if choices := response.get("choices"):
         return [choices[0]["message"]]
-    if isinstance(output := response.get("output"), list):
-        return objects(output, "output item")
+    match response:
+        case {"output": list(items)}:
+            return objects(items, "output item")
+        case {"output": {"message": dict(message)}} | {"message": {"role": _} as message}:
+            return [message]
     return [{"role": "assistant", "content": response["content"]}] if _is_message(response) else []
 
 
 def request_of(record: Json) -> Request:
     response = record["response"] if isinstance(record.get("response"), dict) else record
     sent, replies = objects(first_of(record, *LIST_KEYS)), replies_of(response)
-    usage = usage_of(response.get("usage") or record.get("usage"))
+    counts = response.get("usage") or record.get("usage")
+    usage = checked_usage(counts, Notes())
+    if response is not record and response.keys() & {"id", "object"} and not replies:
+        guard.unread_fields(response, Notes(), has_usage=bool(usage))
     if usage and not replies and _is_answered(record):
         sent, replies = sent[:-1], sent[-1:]
     return Request(
         sent=sent,
         replies=replies,
         system=first_of(record, "system", "instructions"),
-        tools=first_of(record, "tools", "functions"),
-        model=response.get("model") or record.get("model"),
+        tools=first_of(record, "tools", "functions")
+        or (record.get("toolConfig") or {}).get("tools"),
+        model=response.get("model") or first_of(record, "model", "modelId"),
         usage=usage,
+        counts=counts,
+        is_increment=bool(_previous(record)) or _has_stored_history(record),
         at=first_of(record, "timestamp", "created_at")
         or first_of(response, "created", "created_at"),
     )
 
 
 def read(record: Json, name: str, notes: Notes) -> Scenario:
-    if _REQUESTS in record:
-        requests = [request_of(each) for each in record[_REQUESTS]]
-        return stitched(title_of(record[_REQUESTS][0]) or name, requests, notes)
-    if record.get("object") == "list":
-        record = record | {"messages": _oldest_first(record, notes)}
-    draft, request = Draft(title_of(record) or name, notes), request_of(record)
-    add_sent(draft, request)
-    add_messages(draft, request.replies, request.model, request.usage)
-    return draft.scenario()
+    first, *later = record.get(_REQUESTS) or [record]
+    title = first_of(first, "title", "name") or _thread(first) or first.get("id") or name
+    if _previous(first):
+        notes.warn(
+            'The response that "previous_response_id" names is missing, and so are its turns.'
+        )
+    if later:
+        scenario = stitched(title, [request_of(each) for each in (first, *later)], notes)
+    else:
+        if first.get("object") == "list":
+            first = first | {"messages": _oldest_first(first, notes)}
+        draft, request = Draft(title, notes), request_of(first)
+        add_sent(draft, request)
+        add_extra_requests(draft, request.counts, request.model)
+        add_messages(draft, request.replies, request.model, request.usage)
+        scenario = draft.scenario()
+    lacks_start = bool(_previous(first)) or any(turn.role == "tool" for turn in scenario.turns[:1])
+    return replace(scenario, succeeded=outcome_of(first), trimmed=scenario.trimmed or lacks_start)
+
+
+def _thread(record: Json) -> str:
+    """The id of the conversation that a request belongs to, if it names one."""
+    metadata = record["metadata"] if isinstance(record.get("metadata"), dict) else {}
+    stored = record["conversation"] if _has_stored_history(record) else ""
+    return str(first_of(metadata | record, *THREAD_KEYS) or stored)
+
+
+def _has_stored_history(record: Json) -> bool:
+    return "input" in record and str(record.get("conversation")).startswith("conv_")
+
+
+def _previous(record: Json) -> str:
+    return str(record.get("previous_response_id") or "")
 
 
 def _oldest_first(page: Json, notes: Notes) -> list[Json]:
@@ -115,21 +152,29 @@ def _is_answered(record: Json) -> bool:
 
 
 def gather(records: Iterable[Record], notes: Notes) -> Iterator[Record]:
-    """One record a conversation. A request that repeats all of an earlier one continues it."""
+    """One record a conversation. A request continues the one whose id it has, whose response it
+    names, or all of which it repeats."""
     conversations: list[list[Record]] = []
     waiting: dict[int, list[list[Record]]] = {}  # by the hash of all that they hold so far
+    by_id: dict[str, list[Record]] = {}  # by their own ids, and those of their responses
     for record in gather_messages(*LIST_KEYS)(records, notes):
-        is_request = isinstance(record.value, dict) and not _is_answered(record.value)
+        value = record.value if isinstance(record.value, dict) else {}
+        is_request = bool(value) and not _is_answered(value)
         if not (is_request or conversations):
             yield record  # a data set of whole conversations need not be held in memory
             continue
-        starts, whole = _hashes(record.value) if isinstance(record.value, dict) else ([], 0)
-        if (start := next((each for each in reversed(starts) if waiting.get(each)), None)) is None:
-            conversations.append(conversation := [record])
-        else:
-            (conversation := waiting[start].pop()).append(record)
+        starts, whole = _hashes(value)
+        thread = _thread(value) if is_request else ""
+        if not (conversation := by_id.get(_previous(value)) or by_id.get(thread)):
+            start = next((each for each in reversed(starts) if waiting.get(each)), None)
+            conversation = [] if start is None else waiting[start].pop()
+        if not conversation:
+            conversations.append(conversation)
+        conversation.append(record)
         if is_request:
             waiting.setdefault(whole, []).append(conversation)
+            response = value["response"] if isinstance(value.get("response"), dict) else value
+            by_id |= {str(key): conversation for key in (thread, response.get("id")) if key}
     for first, *later in conversations:
         yield (
             first._replace(value={_REQUESTS: [r.value for r in (first, *later)]})
@@ -148,7 +193,7 @@ def _hashes(record: Json) -> tuple[list[int], int]:
         add_messages(draft, request.replies)
     except (MemdashError, *WRONG_SHAPE):  # reported when the record is read
         return [], 0
-    thread = hash(str(first_of(record, *THREAD_KEYS)))
+    thread = hash(_thread(record))
     hashes = list(
         accumulate(said(draft.scenario().turns), lambda *pair: hash(pair), initial=thread)
     )
@@ -160,5 +205,19 @@ FORMAT = Format(
     lambda record: holds(unwrapped(record), _is_message, *LIST_KEYS),
     read,
     gather,
+    writer="openai-chat",
     prepare=unwrapped,
 )
+
+
+def _is_responses(record: Json) -> bool:
+    record = unwrapped(record)
+    has_input = isinstance(record.get("input"), list) and "messages" not in record
+    if has_input or holds(
+        record, lambda item: "call_id" in item and "role" not in item, *LIST_KEYS
+    ):
+        return FORMAT.recognises(record) or holds(record, is_result, *LIST_KEYS)
+    return False
+
+
+RESPONSES = replace(FORMAT, recognises=_is_responses, writer="openai-responses")

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from memdash.importers.formats.interface import WRONG_SHAPE, Json, as_list
-from memdash.importers.formats.requests import Request
+from memdash.importers.formats.requests import Request, is_summariser
 from memdash.importers.formats.spans import flat_spans, holds_spans, indexed, span_format
 from memdash.importers.formats.usage import count, with_cache_inside
 
@@ -65,6 +65,7 @@ def _request(nested: Json) -> Request:
         model=span.get("llm.model_name"),
         usage=with_cache_inside(*(count(span, f"llm.token_count.{name}") for name in _COUNTS)),
         at=span["start"],
+        summarises=is_summariser(nested.get("metadata")),
     )
 
 

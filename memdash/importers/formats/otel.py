@@ -1,14 +1,29 @@
-"""Spans in OpenTelemetry's GenAI conventions, and in the indexed form that came before them."""
+"""Spans in OpenTelemetry's GenAI conventions, and in the forms that came before them: indexed
+attributes, an event for each message (Strands), and only the output of each step (any-agent)."""
 
+import re
+from dataclasses import replace
+from typing import Any
+
+from memdash.conversation.values import json_or_text
 from memdash.importers.formats.interface import Json, first_of, objects
 from memdash.importers.formats.requests import Request
-from memdash.importers.formats.spans import AGENT, decoded, indexed, span_format
+from memdash.importers.formats.spans import (
+    AGENT,
+    EVENTS,
+    decoded,
+    indexed,
+    is_tool_span,
+    span_format,
+)
 from memdash.importers.formats.usage import count, with_cache_inside
 
 _MESSAGE_KEYS = (
     *("gen_ai.input.messages", "gen_ai.output.messages"),
     *("gen_ai.prompt.0.", "gen_ai.completion.0."),
 )
+_MESSAGE_EVENT = re.compile(r"gen_ai\.(\w+)\.message")
+_STEP_OUTPUT = "gen_ai.output"
 _NO_CONTENT = (
     "the spans hold usage only: message content was not captured. Set "
     "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=span_only and "
@@ -17,13 +32,25 @@ _NO_CONTENT = (
 
 
 def _has_messages(span: Json) -> bool:
-    return any(str(key).startswith(_MESSAGE_KEYS) for key in span)
+    if is_tool_span(span) or span.get("gen_ai.operation.name") == "execute_event_loop_cycle":
+        return _STEP_OUTPUT in span  # otherwise the model's next request holds the result
+    has_events = "gen_ai.request.model" in span and _event_messages(span, "input")
+    return bool(_STEP_OUTPUT in span or has_events) or any(
+        str(key).startswith(_MESSAGE_KEYS) for key in span
+    )
 
 
 def _request(span: Json) -> Request:
+    if is_tool_span(span):
+        result = {
+            "role": "tool",
+            "name": span.get("gen_ai.tool.name"),
+            "content": span[_STEP_OUTPUT],
+        }
+        return Request(sent=[result], at=span["start"], is_increment=True)
     system = span.get("gen_ai.system_instructions")
     counts = {key.removeprefix("gen_ai.usage."): value for key, value in span.items()}
-    return Request(
+    request = Request(
         sent=_messages(span, "input", "prompt"),
         replies=_messages(span, "output", "completion"),
         system=decoded(system) if str(system).startswith("[{") else system,
@@ -37,18 +64,57 @@ def _request(span: Json) -> Request:
                 "cache_creation.input_tokens",
                 "cache_creation_input_tokens",
                 "cache_write.input_tokens",
+                "cache_write_input_tokens",
             ),
             count(counts, "output_tokens", "completion_tokens"),
         ),
         at=span["start"],
         agent=span.get(AGENT),
     )
+    if _STEP_OUTPUT in span:
+        return replace(
+            request, replies=[_step_reply(span[_STEP_OUTPUT])], is_increment=not request.sent
+        )
+    return request
+
+
+def _step_reply(output: object) -> Json:
+    match json_or_text(str(output)):
+        case [{"tool.name": _}, *_] as calls:
+            made = [
+                {"name": each["tool.name"], "arguments": each.get("tool.args")} for each in calls
+            ]
+            return {"role": "assistant", "tool_calls": made}
+    return {"role": "assistant", "content": str(output)}
+
+
+def _event_messages(span: Json, side: str) -> list[Json]:
+    messages = []
+    for name, fields in span[EVENTS]:
+        if side == "output" and name == "gen_ai.choice":
+            reply = _parts(first_of(fields, "message", "content"))
+            is_whole = isinstance(reply, dict)
+            messages.append({"role": "assistant"} | (reply if is_whole else {"content": reply}))
+        elif side == "input" and (role := _MESSAGE_EVENT.fullmatch(name)):
+            message = {"role": role[1], "content": _parts(fields.get("content"))}
+            calls = decoded(fields.get("tool_calls"))
+            messages.append(message | {"tool_calls": calls, "tool_call_id": fields.get("id")})
+    return messages
+
+
+def _parts(content: Any) -> Any:
+    """An event's content: plain text, or parts as JSON."""
+    return (
+        decoded(content)
+        if re.match(r'\[\s*[{\]]|\{"(?:role|content|tool_calls)"', str(content))
+        else content
+    )
 
 
 def _messages(span: Json, side: str, old_name: str) -> list[Json]:
     if (messages := decoded(span.get(f"gen_ai.{side}.messages"))) is not None:
         return objects(messages)
-    return [
+    return _event_messages(span, side) or [
         {"role": "assistant", **message, "tool_calls": indexed(message, "tool_calls")}
         for message in indexed(span, f"gen_ai.{old_name}")
     ]

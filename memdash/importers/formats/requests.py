@@ -7,11 +7,14 @@ from typing import NamedTuple
 
 from memdash.conversation.model import Scenario
 from memdash.conversation.receipt import Notes
+from memdash.conversation.values import json_or_text
 from memdash.core import Turn, Usage
 from memdash.importers.draft import Draft
+from memdash.importers.formats import guard
 from memdash.importers.formats.content import text_of
-from memdash.importers.formats.interface import Json
-from memdash.importers.formats.messages import add_messages
+from memdash.importers.formats.interface import Json, first_of
+from memdash.importers.formats.messages import add_extra_requests, add_messages, is_summary
+from memdash.importers.formats.smolagents import with_calls
 from memdash.text import common_length
 
 
@@ -27,6 +30,9 @@ class Request:
     usage: Usage | None = None
     at: object = None
     agent: object = None  # its name, in a trace of several agents
+    counts: object = None  # the provider's own usage object, which may list further requests
+    is_increment: bool = False  # `sent` is only what is new, as the server keeps the history
+    summarises: bool = False  # its reply is a summary that replaces the history
 
 
 class Said(NamedTuple):
@@ -45,7 +51,15 @@ def add_sent(draft: Draft, request: Request) -> None:
     if request.system:
         draft.say("system", text_of(request.system, draft.notes))
     draft.define_tools(request.tools)
-    add_messages(draft, request.sent, request.model)
+    add_messages(draft, with_calls(request.sent), request.model)
+
+
+def is_summariser(metadata: object) -> bool:
+    """Whether a traced call's metadata says that LangChain made it to summarise the history."""
+    match json_or_text(metadata) if isinstance(metadata, str) else metadata:
+        case {"lc_source": "summarization"}:
+            return True
+    return False
 
 
 def in_order(requests: Iterable[Request]) -> list[Request]:
@@ -55,48 +69,103 @@ def in_order(requests: Iterable[Request]) -> list[Request]:
 
 def stitched(title: object, requests: Sequence[Request], notes: Notes) -> Scenario:
     """One conversation from its requests, which must be in order of time."""
-    draft = Draft(title, notes)
-    known: list[Said] = []
-    by_agent: dict[object, list[Said]] = {}
-    systems: dict[object, str] = {}
-    in_replies, in_histories = Notes(), Notes()
-    for request in requests:
-        before, after = draft.scratch(Notes()), draft.scratch(in_replies)
-        add_sent(before, replace(request, tools=None))
-        add_messages(after, request.replies, request.model, request.usage)
-        in_histories.left_out |= before.notes.left_out
-        sent, replies = before.scenario(), after.scenario()
-        draft.define_tools(request.tools)
-        if sent.system and systems.setdefault(request.agent, sent.system) != sent.system:
-            notes.leave_out("later versions of the system prompt")
+    stitcher = _Stitcher(Draft(title, notes))
+    for number, request in enumerate(requests, 1):
+        with guard.placed(f"request {number}"):
+            stitcher.add(request)
+    return stitcher.finished()
+
+
+class _Stitcher:
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+        self._known: list[Said] = []  # the draft's turns
+        self._by_agent: dict[object, list[Said]] = {}  # the last history of each
+        self._systems: dict[object, str] = {}
+        self._summary = ""
+        self._summariser: tuple[object, Usage | None] = (None, None)  # its model and usage
+        self._trimmed = False
+        self._in_replies = Notes()
+        self._in_histories = Notes()
+
+    def add(self, request: Request) -> None:
+        draft = self._draft
+        if request.summarises:
+            draft.side_request(*self._summariser)
+            self._summary, self._summariser = "", (request.model, request.usage)
+            return
+        sent, replies = self._read(request)
+        if not draft.entries:
+            self._note_summary(request)
         turns = sent.turns + replies.turns
         history, agent = said(turns), request.agent or sent.system
-        earlier = (known, by_agent.get(agent, []))
-        repeated = max(_repeated(each, history, len(sent.turns)) for each in earlier)
-        notes.leave_out("messages repeated in later requests", repeated)
+        repeated, last = 0, self._by_agent.get(agent, [])
+        if not request.is_increment:
+            repeated = max(
+                _repeated(each, history, len(sent.turns)) for each in (self._known, last)
+            )
+            self._trimmed |= common_length(last, history) < min(len(last) - 1, len(sent.turns))
+        draft.notes.leave_out("messages repeated in later requests", repeated)
         for model, usage in replies.side_requests:
             draft.side_request(model, usage)
         for turn in turns[len(sent.turns) : repeated]:  # a retry that got the same reply
             draft.side_request(turn.model, turn.usage)
-        for turn in turns[repeated:]:
+        if repeated and turns[repeated - 1].calls:
+            self._complete_reply(turns[repeated - 1])
+        for number, turn in enumerate(turns[repeated:], repeated):
+            if number == len(sent.turns):
+                self._note_summary(request)
+                add_extra_requests(draft, request.counts, request.model)
             speaker = request.agent if request.agent and turn.speaker == "Assistant" else None
-            at, model = turn.at or request.at, turn.model
             draft.say(
                 turn.role,
                 turn.text,
                 speaker or turn.speaker,
-                at,
+                turn.at or request.at,
                 calls=turn.calls,
-                model=model,
+                model=turn.model,
                 usage=turn.usage,
                 call_id=turn.call_id,
             )
-        known += history[repeated:]
-        by_agent[agent] = history
-    notes.left_out += in_replies.left_out | in_histories.left_out
-    for system in systems.values():
-        draft.system(system)
-    return draft.scenario()
+        self._known += history[repeated:]
+        self._by_agent[agent] = history
+
+    def finished(self) -> Scenario:
+        self._draft.side_request(*self._summariser)
+        self._draft.notes.left_out += self._in_replies.left_out | self._in_histories.left_out
+        for system in self._systems.values():
+            self._draft.system(system)
+        return self._draft.scenario(trimmed=self._trimmed)
+
+    def _read(self, request: Request) -> tuple[Scenario, Scenario]:
+        """What the request sent, and its reply, each as a conversation of its own."""
+        draft = self._draft
+        # The warnings are shared, and what each history leaves out is counted once.
+        before = draft.scratch(Notes(warnings=draft.notes.warnings, file=draft.notes.file))
+        after = draft.scratch(replace(before.notes, left_out=self._in_replies.left_out))
+        spoken = [message for message in request.sent if not is_summary(message)]
+        add_sent(before, replace(request, sent=spoken, tools=None))
+        add_messages(after, request.replies, request.model, request.usage)
+        self._in_histories.left_out |= before.notes.left_out
+        draft.define_tools(request.tools)
+        sent = before.scenario()
+        if sent.system and self._systems.setdefault(request.agent, sent.system) != sent.system:
+            draft.notes.leave_out("later versions of the system prompt")
+        return sent, after.scenario()
+
+    def _note_summary(self, request: Request) -> None:
+        """Every request repeats the summary, until the next is written."""
+        for message in filter(is_summary, request.sent):
+            if (text := text_of(first_of(message, "content", "parts"), Notes())) != self._summary:
+                self._draft.summary(text, *self._summariser)
+                self._summary, self._summariser = text, (None, None)
+
+    def _complete_reply(self, resent: Turn) -> None:
+        """An agent that finds calls in its model's text shows them only in the next request."""
+        last = self._draft.entries[-1]
+        if isinstance(last, Turn) and last.role == "assistant" and not last.calls:
+            self._draft.entries[-1] = replace(last, calls=resent.calls, text=resent.text)
+            self._known[-1:] = said([resent])
 
 
 def _repeated(known: list[Said], history: list[Said], sent: int) -> int:
@@ -111,11 +180,14 @@ def _repeated(known: list[Said], history: list[Said], sent: int) -> int:
     for size in range(min(len(known), len(history)), prefix, -1):  # the agent keeps a window
         if known[-size] == history[0] and known[-size:] == history[:size]:
             return size
-    if known[-1].role != "assistant":
+    replies = [number for number, each in enumerate(known, 1) if each.role == "assistant"]
+    if not replies:
         return prefix
-    if prefix == len(known) - 1 < sent and history[prefix].role == "assistant":
+    if prefix + 1 == replies[-1] == len(known) <= sent and history[prefix].role == "assistant":
         return prefix + 1  # it sends its last reply back in another form
-    # It has cleared or summarised earlier messages, so go by its last reply.
-    return next(
-        (size for size in range(sent, prefix, -1) if history[size - 1] == known[-1]), prefix
-    )
+    # It has dropped, cleared or summarised earlier messages, so go by its last known reply.
+    before, after = known[: replies[-1]][::-1], len(known) - replies[-1]
+    ends = [end for end in range(sent, prefix, -1) if history[end - 1] == before[0]]
+    if not ends:
+        return prefix
+    return min(sent, max(ends, key=lambda end: common_length(before, history[:end][::-1])) + after)

@@ -3,15 +3,17 @@
 import difflib
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain, groupby
 
 from memdash.conversation import limits
 from memdash.conversation.parse import PLACE, parse_scenario
 from memdash.conversation.receipt import NO_TEXT, Notes, quoted
-from memdash.conversation.records import HeaderRecord, with_field_names
+from memdash.conversation.records import HeaderRecord, TurnRecord, with_field_names
 from memdash.conversation.values import field_name
 from memdash.core import MemdashError
 from memdash.importers.draft import SYSTEM_MESSAGES, role_of
+from memdash.importers.formats import guard
 from memdash.importers.formats.interface import Format, Json
 from memdash.importers.syntax.columns import SYNONYMS, names_a_turn, stand_ins
 from memdash.importers.syntax.record import CutShortError, Record
@@ -20,6 +22,7 @@ from memdash.importers.timing import oldest_first, settle_times
 _OWN_FIELDS = {"turns", "speaker", "turn_type", "fact_id", "required_fact_ids", "ground_truth"}
 _TITLE_FIELDS = {"name", "scenario", *SYNONYMS["scenario"]}
 _HEADER_FIELDS = (*HeaderRecord.model_fields, "scenario")
+_FIELDS = {*_HEADER_FIELDS, *TurnRecord.model_fields}
 
 
 def _names(value: object) -> set[str]:
@@ -89,6 +92,9 @@ def _scenarios_of(records: list[Record], notes: Notes) -> Iterator[Record]:
         turn, header = record.value, {}
         if isinstance(turn, dict):
             turn = _renamed(record, renames)
+            if renames:  # another program's rows, whose other fields would only be warned of
+                with guard.placed(record.place):
+                    guard.unread_fields({k: v for k, v in turn.items() if k not in _FIELDS}, notes)
             header = {name: turn.pop(name) for name in _HEADER_FIELDS if name in turn}
             if names_people:
                 header.pop("name", None)
@@ -161,3 +167,4 @@ def _renamed(record: Record, renames: dict[str, str]) -> Json:
 FORMAT = Format(
     "Scenario file", lambda record: bool(_OWN_FIELDS & _names(record)), parse_scenario, _gather
 )
+LOOSE = replace(FORMAT, recognises=recognises_loosely)

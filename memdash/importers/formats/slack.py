@@ -92,4 +92,4 @@ def _plain(text: str, users: Json) -> str:
     return _MARKUP.sub(shown, text).replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
 
 
-FORMAT = Format("Slack export", _recognises, _read, _gather, spans_files=True)
+FORMAT = Format("Slack export", _recognises, _read, _gather, pooled="all")

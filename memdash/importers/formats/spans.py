@@ -1,4 +1,4 @@
-"""OpenTelemetry spans, as OTLP JSON or as the Python SDK's console exporter prints them."""
+"""Spans as OTLP JSON, Tempo, Jaeger and the Python SDK's console exporter write them."""
 
 import json
 from collections.abc import Callable, Iterable, Iterator
@@ -9,16 +9,31 @@ from memdash.conversation import limits
 from memdash.conversation.model import Scenario
 from memdash.conversation.receipt import Notes
 from memdash.core import MemdashError
-from memdash.importers.formats.interface import WRONG_SHAPE, Format, Json, first_of
+from memdash.importers.formats import guard
+from memdash.importers.formats.interface import WRONG_SHAPE, Format, Json, first_of, objects
 from memdash.importers.formats.requests import Request, in_order, stitched
+from memdash.importers.formats.usage import count
 from memdash.importers.syntax.record import Record
 
 AGENT = "gen_ai.agent.name"
+EVENTS = "@events"  # of a flat span: the name and the attributes of each
+
+_OUTPUT_COUNTS = ("gen_ai.usage.output_tokens", "llm.token_count.completion")
+_SPAN_IDS = ("context", "spanId", "span_id", "spanID")
+_RESOURCES = ("resourceSpans", "resource_spans", "batches")
+_SCOPES = ("scopeSpans", "scope_spans", "instrumentationLibrarySpans")
 
 
 def holds_spans(record: Json) -> bool:
-    is_span = "attributes" in record and ("context" in record or "spanId" in record)
-    return is_span or "resourceSpans" in record or "resource_spans" in record
+    try:
+        return bool(record.keys() & _RESOURCES[:2] or _spans_in(record))
+    except (MemdashError, *WRONG_SHAPE):
+        return False
+
+
+def is_tool_span(span: Json) -> bool:
+    kind = first_of(span, "gen_ai.operation.name", "openinference.span.kind")
+    return kind in ("execute_tool", "TOOL")
 
 
 def span_format(
@@ -31,10 +46,15 @@ def span_format(
 
     def read(record: Json, file_name: str, notes: Notes) -> Scenario:
         requests = in_order(map(request, record["spans"]))
-        return stitched(record["title"] or file_name, requests, notes)
+        scenario = stitched(record["title"] or file_name, requests, notes)
+        if record["tools"] and len(requests) > 1 and not any(t.calls for t in scenario.turns):
+            guard.refuse(
+                "a tool's span, which no message of the model mentions,", guard.CALL, notes
+            )
+        return scenario
 
     gather = partial(_gather, has_messages=has_messages, no_content=no_content)
-    return Format(name, holds_spans, read, gather, spans_files=True)
+    return Format(name, holds_spans, read, gather, pooled="all")
 
 
 def _gather(
@@ -57,6 +77,11 @@ def _gather(
     threads: dict[str, list[Json]] = {}
     for span in calls:
         threads.setdefault(_thread(span) or named.get(span["trace"], ""), []).append(span)
+    with_tools = {span["trace"] for span in spans if is_tool_span(span)}
+    parents = {span["parent"] for span in spans}
+    silent = (span for span in spans if span["id"] not in parents and not has_messages(span))
+    if threads and any(count(span, *_OUTPUT_COUNTS) for span in silent):
+        notes.warn("Some calls of a model have no messages, so their tokens are not in the bill.")
     if not threads:
         yield Record(MemdashError(no_content))
     for thread, members in threads.items():
@@ -64,7 +89,8 @@ def _gather(
             notes.warn(
                 "Spans with no gen_ai.conversation.id or session.id were read as one conversation."
             )
-        yield Record({"title": thread, "spans": members})
+        traces = {span["trace"] for span in members}
+        yield Record({"title": thread, "spans": members, "tools": bool(traces & with_tools)})
 
 
 def _innermost(spans: list[Json], with_messages: list[Json]) -> list[Json]:
@@ -81,37 +107,58 @@ def _innermost(spans: list[Json], with_messages: list[Json]) -> list[Json]:
         for key in reversed(path):
             agent = outer[key] = by_id[key].get(AGENT) or agent
         span[AGENT] = span.get(AGENT) or agent
-    return [span for span in with_messages if (span["trace"], span["id"]) not in outer]
+    return [s for s in with_messages if (s["trace"], s["id"]) not in outer or is_tool_span(s)]
 
 
 def flat_spans(record: Json) -> list[Json]:
-    spans = [record] if "attributes" in record else []
-    for resource in first_of(record, "resourceSpans", "resource_spans") or []:
-        for scope in first_of(resource, "scopeSpans", "scope_spans") or []:
-            spans += scope.get("spans") or []
-    return list(map(_flat, spans))
+    return list(map(_flat, _spans_in(record)))
+
+
+def _spans_in(record: Json) -> list[Json]:
+    if record.keys() & {"attributes", "tags"} and record.keys() & _SPAN_IDS:
+        return [record]
+    if "traceID" in record:  # Jaeger's
+        return objects(record.get("spans"), "span")
+    resources = first_of(first_of(record, "trace", "result") or record, *_RESOURCES) or []
+    scopes = (scope for resource in resources for scope in first_of(resource, *_SCOPES) or [])
+    return [span for scope in scopes for span in scope.get("spans") or []]
 
 
 def _flat(span: Json) -> Json:
     """A span's attributes, and those of its events, with its place in the trace and its start."""
-    flat: Json = {}
-    for holder in (*(span.get("events") or []), span):
-        attributes = holder.get("attributes") or {}
-        flat |= _pairs(attributes) if isinstance(attributes, list) else attributes
+    logged = first_of(span, "events", "span_events", "logs") or []
+    events = [(event.get("name"), _attributes(event)) for event in logged]
+    flat = {key: value for _, attributes in events for key, value in attributes.items()}
     ids = (span.get("context") or {}) | span
-    return flat | {
-        "trace": str(first_of(ids, "traceId", "trace_id")),
-        "id": str(first_of(ids, "spanId", "span_id") or ""),
-        "parent": str(first_of(ids, "parentSpanId", "parent_span_id", "parent_id")),
-        "start": first_of(span, "startTimeUnixNano", "start_time_unix_nano", "start_time"),
-    }
+    parent = span.get("parent") or next(iter(span.get("references") or []), {})
+    parent = first_of(parent, "span_id", "spanID") if isinstance(parent, dict) else parent
+    return (
+        flat
+        | _attributes(span)
+        | {
+            "trace": str(first_of(ids, "traceId", "trace_id", "traceID")),
+            "id": str(first_of(ids, *_SPAN_IDS[1:]) or ""),
+            "parent": str(first_of(ids, "parentSpanId", "parent_span_id", "parent_id") or parent),
+            "start": first_of(
+                span, "startTimeUnixNano", "start_time_unix_nano", "start_time", "startTime"
+            ),
+            EVENTS: [(str(name or fields.get("event")), fields) for name, fields in events],
+        }
+    )
+
+
+def _attributes(holder: Json) -> Json:
+    attributes = first_of(holder, "attributes", "tags", "fields") or {}
+    return _pairs(attributes) if isinstance(attributes, list) else attributes
 
 
 def _pairs(pairs: list[Json]) -> Json:
-    return {str(pair["key"]): _plain(pair.get("value") or {}) for pair in pairs}
+    return {str(pair["key"]): _plain(pair.get("value")) for pair in pairs}
 
 
-def _plain(value: Json) -> Any:
+def _plain(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
     if "arrayValue" in value:
         return [_plain(item) for item in value["arrayValue"].get("values", [])]
     if "kvlistValue" in value:

@@ -1,4 +1,4 @@
-"""ZIP and gzip files. Members are read in memory and never written to disk."""
+"""ZIP, gzip and Zstandard files. Members are read in memory and never written to disk."""
 
 import gzip
 import io
@@ -7,6 +7,9 @@ import zlib
 from collections.abc import Iterator
 from functools import partial
 from pathlib import PurePosixPath
+from typing import Any
+
+import zstandard
 
 from memdash.conversation import limits
 from memdash.core import MemdashError
@@ -58,16 +61,19 @@ def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
         raise MemdashError("it is damaged. Download the ZIP file again.") from None
 
 
-def gunzipped(data: bytes) -> bytes:
-    """The content of a gzip file; any other data as it is."""
-    if not data.startswith(b"\x1f\x8b"):
+def unpacked(data: bytes) -> bytes:
+    """The content of a gzip or Zstandard file; any other data as it is."""
+    content = io.BytesIO()
+    if data.startswith(b"\x1f\x8b"):
+        stream: Any = gzip.GzipFile(fileobj=io.BytesIO(data))
+    elif data.startswith(zstandard.FRAME_HEADER):
+        stream = zstandard.ZstdDecompressor().stream_reader(data, read_across_frames=True)
+    else:
         return data
     try:
-        with gzip.GzipFile(fileobj=io.BytesIO(data)) as stream:
-            # gzip states no reliable size, so measure it before holding any of it.
-            while stream.read(limits.MEGABYTE):
-                limits.check_unpacked_size(stream.tell())
-            stream.seek(0)
-            return stream.read()
-    except _DAMAGED:
-        raise MemdashError("the gzip file is damaged or cut short. Download it again.") from None
+        while piece := stream.read(limits.MEGABYTE):  # neither kind states a reliable size
+            limits.check_unpacked_size(content.tell() + len(piece))
+            content.write(piece)
+    except (*_DAMAGED, zstandard.ZstdError):
+        raise MemdashError("the packed file is damaged or cut short. Download it again.") from None
+    return content.getvalue()

@@ -1,7 +1,7 @@
 """Files and folders on disk."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path, PurePosixPath
 
@@ -28,6 +28,20 @@ def files_read(path: Path) -> list[Path]:
     return [path / each.path for each in worth_reading(folder_members(path, Notes()), Notes())]
 
 
+def members_at(paths: Sequence[str | Path], notes: Notes) -> list[Member]:
+    """The files that are named, and those worth reading in the folders that are."""
+    members: list[Member] = []
+    for path in map(Path, paths):
+        if os.path.isdir(path):
+            found = worth_reading(folder_members(path, notes), notes)
+            within = PurePosixPath(path.as_posix() if len(paths) > 1 else "")
+            members += (each._replace(path=within / each.path) for each in found)
+        else:
+            size = os.path.getsize(path) if os.path.isfile(path) else 0
+            members.append(Member(PurePosixPath(path), size, partial(read_file, path), True, path))
+    return members
+
+
 def folder_members(top: Path, notes: Notes) -> Iterator[Member]:
     """Every ordinary file under `top`, at any depth. Hidden files are passed over. No link is
     followed: what it leads to is either read anyway, or outside the folder that was named."""
@@ -44,7 +58,7 @@ def folder_members(top: Path, notes: Notes) -> Iterator[Member]:
             elif entry.is_dir():
                 waiting.append(file)
             elif entry.is_file():
-                yield Member(path, entry.stat().st_size, partial(read_file, file))
+                yield Member(path, entry.stat().st_size, partial(read_file, file), file=file)
 
 
 def _entries(folder: Path, notes: Notes) -> list[os.DirEntry[str]]:

@@ -4,8 +4,9 @@ in memory and the items before a break are kept."""
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 from memdash.conversation import limits
@@ -27,10 +28,36 @@ _FIXES = {
 
 
 def is_json(text: str) -> bool:
-    return bool(_START.match(text))
+    """Whether the text is JSON, or JSON Lines whose first line has lost its start."""
+    if _START.match(text):
+        return True
+    first, *rest = [line[0].rstrip() for line in islice(_FILLED.finditer(text), 4)] or [""]
+    return first.endswith("}") and bool(rest) and all(map(_is_whole, rest))
 
 
 def json_records(text: str, notes: Notes) -> Iterator[Record]:
+    if not _is_json_lines(text):
+        return _document(text, _decoder(notes))
+    limits.check_lines(text)
+    lines = ((match[1], match.end() / len(text)) for match in _LINE.finditer(text))
+    return _lines(lines, _decoder(notes))
+
+
+def holds_json_lines(file: Path) -> bool:
+    with file.open("rb") as stream:
+        head = stream.read(16 * limits.MEGABYTE).decode("utf-8-sig", "replace")
+    return _is_json_lines(head)
+
+
+def streamed_records(file: Path, notes: Notes, encoding: str | None) -> Iterator[Record]:
+    """The records of a file of JSON Lines, of which only one line is in memory at a time."""
+    size = file.stat().st_size
+    with file.open(encoding=encoding or "utf-8", errors="replace") as stream:
+        lines = iter(lambda: stream.readline(limits.MAX_FILE_BYTES), "")
+        yield from _lines(((line, stream.buffer.tell() / size) for line in lines), _decoder(notes))
+
+
+def _decoder(notes: Notes) -> json.JSONDecoder:
     def as_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         value = dict(pairs)
         if len(value) < len(pairs):
@@ -38,8 +65,7 @@ def json_records(text: str, notes: Notes) -> Iterator[Record]:
             notes.warn(f"An object has the field {quoted(twice)} twice. The last one was used.")
         return value
 
-    decoder = json.JSONDecoder(object_pairs_hook=as_object, parse_float=_number, strict=False)
-    return _lines(text, decoder) if _is_json_lines(text) else _document(text, decoder)
+    return json.JSONDecoder(object_pairs_hook=as_object, parse_float=_number, strict=False)
 
 
 class _AsWritten(float):
@@ -78,10 +104,10 @@ def _is_whole(line: str) -> bool:
         return False
 
 
-def _lines(text: str, decoder: json.JSONDecoder) -> Iterator[Record]:
-    limits.check_lines(text)
-    for number, match in enumerate(_LINE.finditer(text), 1):
-        if not _has_content(line := match[1].lstrip("\ufeff").strip()):
+def _lines(lines: Iterable[tuple[str, float]], decoder: json.JSONDecoder) -> Iterator[Record]:
+    """`lines` holds each line, with the share of the file that ends there."""
+    for number, (line, done) in enumerate(lines, 1):
+        if not _has_content(line := line.lstrip("\ufeff").strip()):
             continue
         try:
             value, end = _value(line, 0, decoder)
@@ -90,7 +116,7 @@ def _lines(text: str, decoder: json.JSONDecoder) -> Iterator[Record]:
         except json.JSONDecodeError as error:
             kind = MemdashError if line.endswith(("}", "},")) else CutShortError
             value = kind(f"this is not valid JSON at column {error.colno}. {_fix(error)}.")
-        yield Record(value, f"line {number}", match.end() / len(text))
+        yield Record(value, f"line {number}", done)
 
 
 def _document(text: str, decoder: json.JSONDecoder) -> Iterator[Record]:

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from memdash.conversation.receipt import Notes, quoted
@@ -13,12 +13,14 @@ from memdash.core import MemdashError
 NO_CONVERSATION = "files that hold no conversation"
 
 _READABLE = frozenset(
-    ".json .jsonl .ndjson .yaml .yml .csv .tsv .txt .md .vtt .srt .xlsx .gz .zip".split()
+    ".json .jsonl .ndjson .yaml .yml .csv .tsv .txt .md .vtt .srt .xlsx .gz .zst .zip .eval".split()
 )
 _EXPORT = re.compile(r"conversations(-\d+)?\.json")
 _WHATSAPP = re.compile(r"_chat\.txt|.*WhatsApp.*\.txt")  # it names each of its attachments
 # Claude Code keeps long tool output and its notes in these, beside its logs.
 _BESIDE_LOGS = frozenset({"tool-results", "memory"})
+# Cline keeps these beside its log, and they repeat it.
+_BESIDE_CLINE = ("ui_messages.json", "task_metadata.json", "context_history.json")
 
 
 class Member(NamedTuple):
@@ -26,6 +28,7 @@ class Member(NamedTuple):
     size: int
     read: Callable[[], bytes]
     is_named: bool = False  # by the user, who so expects a conversation in it
+    file: Path | None = None  # where it lies on disk
 
 
 def is_hidden(name: str) -> bool:
@@ -44,6 +47,8 @@ def worth_reading(members: Iterable[Member], notes: Notes) -> list[Member]:
 
     def is_attachment(path: PurePosixPath) -> bool:
         if has_logs and path.parent.name in _BESIDE_LOGS and path.suffix != ".jsonl":
+            return True
+        if path.name in _BESIDE_CLINE:
             return True
         if chat := chats.get(path.parent):
             return not _WHATSAPP.fullmatch(path.name) and os.fsencode(path.name) in content(chat)

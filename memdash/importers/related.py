@@ -1,0 +1,55 @@
+"""Which files of a folder must be read together, found without parsing them.
+
+A resumed session, a fork or a sub-agent repeats an id of the file that it came from. Reading only
+such files together keeps one session in memory at a time.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from memdash.conversation.limits import MEGABYTE
+from memdash.core import MemdashError
+from memdash.importers.syntax.archive import unpacked
+from memdash.importers.syntax.members import Member
+
+READ_AT_ONCE = 16 * MEGABYTE
+
+_LINK = re.compile(
+    rb'"(?:id(?=": ?"(?:msg_|ses_|\w{8}-))|session(?:Id|_id)|parentID|forked_from_id'
+    rb'|(?:parent_)?thread_id)": ?"([^"]{1,100})"'
+)
+_UUID = re.compile(r"\w{8}(?:-\w{4}){3}-\w{12}")
+
+
+def related_groups(members: Sequence[Member]) -> list[list[Member]]:
+    """The members in groups that share no id, in the order of each group's first."""
+    if len(members) < 2 or sum(member.size for member in members) <= READ_AT_ONCE:
+        return [list(members)]
+    leaders = list(range(len(members)))  # each member's link towards the first of its group
+
+    def leader(number: int) -> int:
+        while leaders[number] != number:
+            leaders[number] = number = leaders[leaders[number]]
+        return number
+
+    first_with: dict[bytes, int] = {}
+    for number, member in enumerate(members):
+        for other in {first_with.setdefault(link, number) for link in _links(member)}:
+            earlier, later = sorted((leader(other), leader(number)))
+            leaders[later] = earlier
+    groups: dict[int, list[Member]] = {}
+    for number, member in enumerate(members):
+        groups.setdefault(leader(number), []).append(member)
+    return list(groups.values())
+
+
+def _links(member: Member) -> Iterator[bytes]:
+    yield from (found.encode() for found in _UUID.findall(member.path.name))
+    with suppress(MemdashError, OSError):  # reported when the file is read
+        if member.file and member.size > READ_AT_ONCE:
+            with member.file.open("rb") as stream:
+                while piece := stream.read(READ_AT_ONCE):
+                    yield from _LINK.findall(piece)
+        else:
+            yield from _LINK.findall(unpacked(member.read()))
