@@ -2,7 +2,8 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import islice
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from memdash.memories.graph.edge import Edge
 from memdash.memories.graph.ledger import Ledger
 from memdash.memories.inside import GONE, HELD, REVISED, Card, Inside, missing_rows
 from memdash.memories.options import MemoryOptions
+from memdash.memories.reflective.stated import seeks_advice, stated_lessons
 from memdash.memories.salience import Point, cue, plain, point
 from memdash.memories.search.memory import searchable, with_aliases
 from memdash.retrieval.bm25 import Bm25Index
@@ -30,6 +32,7 @@ _WORTH_A_NOTE = 0.2
 _FILE_SHARE = 0.25  # of a file's best match, which its other notes get for being beside it
 _LINK_SHARE = 0.55
 _FOLLOWED = 2  # best notes whose names are looked up in turn
+_RULES_FIRST = 2  # standing rules that lead when they share a word with a request
 _CONTINUES = cue("it, its, it's, he, his, she, her, they, their, that, this")
 
 
@@ -75,6 +78,7 @@ class NotesMemory:
         self._file_of = Column(np.intp)
         self._standing = Column(np.float32)
         self._kept = Column(np.float32)  # crossed-out notes too, but not those written again
+        self._is_rule = Column(np.float32)
         self._speakers: set[str] = set()
         self._previous: Turn | None = None
 
@@ -99,6 +103,10 @@ class NotesMemory:
         best_in_file = np.zeros(len(self.files), own.dtype)
         np.maximum.at(best_in_file, self._file_of.values[matched], own[matched])
         scores = own + _FILE_SHARE * best_in_file[self._file_of.values] + self._links(own, asked)
+        if seeks_advice(question):
+            # Hundreds of routine notes match better than the one rule that governs them all.
+            rules = list(islice(best_first(own * self._is_rule.values), _RULES_FIRST))
+            scores[rules] += scores.max(initial=0)
         return (self._notes[index].snippet for index in best_first(scores * readable))
 
     def contents(self) -> list[Snippet]:
@@ -111,7 +119,7 @@ class NotesMemory:
         return {turn: at for turn, at in crossed.items() if turn not in standing}
 
     def _links(self, own: np.ndarray, asked: list[str]) -> np.ndarray:
-        """Notes on the other things that the best notes name."""
+        """A score for each note on the other things that the best notes name."""
         linked = np.zeros_like(own)
         for index, _ in zip(best_first(own), range(_FOLLOWED), strict=False):
             names = (term for name in self._names(self._notes[index]) for term in terms(name))
@@ -138,7 +146,7 @@ class NotesMemory:
                     self._correct(noted, old.superseded_at)
 
     def _open_question(self, turn: Turn) -> str:
-        """What this turn answers: a bare reply is found by the question's words."""
+        """The question that this turn answers, if any, so that a bare reply can be found by it."""
         previous = self._previous
         if previous and previous.speaker != turn.speaker and previous.session == turn.session:
             last = previous.text[-300:].rsplit(". ", 1)[-1]
@@ -165,6 +173,8 @@ class NotesMemory:
         self._file_of.append(file.index)
         self._standing.append(1)
         self._kept.append(1)
+        stated = stated_lessons(replace(turn, text=text))
+        self._is_rule.append(any(each.strength == 1 and each.text in text for each in stated))
 
     def _correct(self, note: Note, now: int) -> None:
         """Takes out the sentences that no longer hold, or crosses the note out if that is all."""
@@ -197,7 +207,7 @@ class NotesMemory:
         return file
 
     def _topic(self, note: Note) -> str:
-        """A name that has a file, or else any name, the topic in hand, or the speaker."""
+        """A note's topic: a name that has a file, the topic in hand, any name, or its speaker."""
         names = self._names(note)
         if filed := next((name for name in names if "".join(words(name)) in self._open), None):
             return filed

@@ -102,3 +102,16 @@ def test_a_model_extracts_and_the_rules_stand_in_when_it_fails():
     with pytest.raises(ItemError):
         memory.observe(Turn(2, "Ann", "Quillfish uses MySQL."))
     assert filed(memory) == {"Heron": [1], "Quillfish": [2]}
+
+
+@pytest.mark.parametrize(
+    "routine", ["Booked the Brill courier for order {}.", "Book a courier for {}."]
+)
+def test_a_standing_rule_is_not_buried_by_the_routine_that_it_governs(routine):
+    rule = "Never book the Halden courier again: the last three pallets arrived crushed."
+    memory = notes(
+        rule, "Always water the ferns on Fridays.", *map(routine.format, range(4000, 4300))
+    )
+    assert recalled(memory, "Which courier should I book?")[0] == 1
+    assert 2 not in recalled(memory, "Which courier should I book?")[:50]
+    assert recalled(memory, "Which courier took 4123?")[0] == 126

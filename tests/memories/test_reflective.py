@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memdash.core import ItemError, Lesson, Reflection, Turn
+from memdash.core import Call, ItemError, Lesson, Reflection, Turn
 from memdash.memories.options import MemoryOptions
 from memdash.memories.reflective import ReflectiveMemory
 from memdash.memories.reflective.memory import REFLECT_EVERY
@@ -352,3 +352,30 @@ def test_a_rule_counts_all_its_support_and_cites_the_latest_when_the_tally_wraps
     [rule] = log.lessons()
     assert rule.text.endswith("20 of 20 times.")
     assert list(rule.sources) == setbacks[-6:]
+
+
+def test_what_an_assistant_tells_its_user_is_no_lesson():
+    log = Log()
+    for thing in ("the cabin", "the date", "the name"):
+        log.say(f"I really need to change {thing}.", role="user")
+        log.say(f"Unfortunately, I am unable to change {thing} for you.", "Bot", role="assistant")
+        log.say("Unfortunately, the request was declined.", "Bot", role="assistant")
+    log.say("If you need help in the future, don't hesitate to ask.", "Bot", role="assistant")
+    assert not any(w in each.text for each in log.lessons() for w in ("nfortun", "need", "change"))
+    note = "Note to self: always check the fare class first."
+    log.say(note, "Bot", role="assistant")
+    assert log.lessons()[-1].text == note
+
+
+def test_an_agent_with_tools_learns_from_its_calls_and_not_from_its_talk():
+    log = Log()
+    for number in range(4):
+        for tool, result in (
+            ("read", "def main():\n    raise Exception('failed')"),
+            ("refund", "Error: gift card balance is too low"),
+        ):
+            call = Call(tool, f'{{"id": "x{number}"}}')
+            log.say("Let me check why that failed.", "Bot", role="assistant", calls=(call,))
+            log.say(result, tool, role="tool")
+    (lesson,) = log.lessons()
+    assert lesson.text == "“refund” went wrong 4 of 4 times."

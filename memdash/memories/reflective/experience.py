@@ -1,5 +1,6 @@
 """Rules learnt from repeated experience: formed, given more support, narrowed and reversed."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -172,11 +173,9 @@ def _reacts(episode: Episode, previous: Episode) -> bool:
         return False
     if previous.outcome.result is not Result.NONE and not outcome.result.is_setback:
         return False
-    return (
-        turn.role == "tool"
-        or len(terms(outcome.situation)) < 3
-        or bool(_REFERS_BACK.match(plain(turn.text)))
-    )
+    if turn.role == "tool":
+        return previous.turn.role != "tool"
+    return len(terms(outcome.situation)) < 3 or bool(_REFERS_BACK.match(plain(turn.text)))
 
 
 def _attempt(episodes: Sequence[Episode]) -> Attempt:
@@ -195,10 +194,14 @@ def _attempt(episodes: Sequence[Episode]) -> Attempt:
 
 
 def _name(pattern: Pattern) -> str:
-    """The condition in the words, and the order, of its latest episode."""
-    spoken = [*words(pattern.support[-1].turns[0].body), *WEEKDAYS]
-    found = {stem(word): word for word in spoken if stem(word) in pattern.condition}
-    named = [*found.values(), *sorted(pattern.condition - found.keys())]
+    """A rule's condition, spelled and ordered as in its latest episode."""
+    deed = pattern.support[-1].turns[0]
+    spoken = [*re.findall(r"\w+", deed.body), *WEEKDAYS]
+    # Whole, so that a rule about HAT023 is not about “023”.
+    found = {stem(part): word.lower() for word in spoken for part in words(word)}
+    found = {term: word for term, word in found.items() if term in pattern.condition}
+    tools = [call.name.lower() for call in deed.calls[:1]]
+    named = [*dict.fromkeys((*tools, *found.values())), *sorted(pattern.condition - found.keys())]
     if len(named) == 1 and pattern.action and stem(pattern.action) not in pattern.condition:
         named.insert(0, pattern.action)
     return " with ".join(f"“{word}”" for word in named)

@@ -17,6 +17,7 @@ from memdash.memories.reflective.stated import (
     Statement,
     announces_change,
     lifts_a_rule,
+    speaks_to_user,
     stated_lessons,
 )
 from memdash.memories.reflective.store import Belief, SemanticStore
@@ -160,10 +161,10 @@ class ReflectiveMemory:
     def _note_lesson(
         self, episode: Episode, said: list[Point], statement: Statement | None
     ) -> bool:
-        """A lesson said outright is written at once: it needs no second episode."""
+        """Writes a lesson that the turn says outright, and returns whether there was one."""
         turn = episode.turn
         # Not a lesson in itself, but it becomes one if it overturns one.
-        told = () if turn.role == "tool" or gives_advice(turn) else (part.text for part in said)
+        told = () if turn.role == "tool" or speaks_to_user(turn) else (part.text for part in said)
         news = next((text for text in told if lifts_a_rule(text) or announces_change(text)), None)
         if statement and statement.strength < 1 and episode.familiar and not turn.feedback:
             statement = None  # one more request like the others, not a standing order
@@ -203,7 +204,7 @@ class ReflectiveMemory:
         return True
 
     def _note_fact(self, episode: Episode, said: list[Point]) -> None:
-        """A plain statement about something named. A log of routine work is not one."""
+        """Stores the turn's best statement about something named, unless it logs routine work."""
         turn = episode.turn
         is_routine = episode.kind == "routine" and not episode.novelty
         if turn.action or turn.outcome or is_routine or gives_advice(turn):

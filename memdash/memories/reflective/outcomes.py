@@ -1,5 +1,6 @@
 """How an episode ended, from its outcome and feedback or else from its text. English cues."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from enum import Enum
@@ -30,7 +31,11 @@ _NOT_GOOD = cue(
 _GOOD_IN_TEXT = cue(
     "succe(?:ssfully|eded), passed, worked, accepted, went (?:through|well|fine|smoothly)"
 )
+_ADDRESSES_USER = cue("you, your")
+_COMMENT = re.compile(r"^\w+ly, ")  # "Unfortunately, " tells how it went, not what was tried
+_JSON_KEY = re.compile(r'"\w+":')
 
+_OPENING, _FIRST_WORDS = 120, 3  # the characters read of a call or result; the words that judge it
 _LONGEST_REPORT = 500  # characters; a longer reply speaks of errors without having made one
 _RARE = 2  # an outcome's word is rare until it has been seen more often than this
 _RARE_SHARE = 0.02
@@ -67,13 +72,20 @@ class OutcomeReader:
         self._tries: Counter[str] = Counter()
         self._reports = 0
         self._usual = 0
+        self._uses_tools = False
 
     def read(self, turn: Turn) -> Outcome:
         situation = " ".join(filter(None, (turn.text, turn.action, turn.thought)))
         report = " ".join(filter(None, (turn.outcome, turn.feedback)))
+        self._uses_tools |= bool(turn.calls)
+        if not report and self._uses_tools:
+            return _of_tool_use(turn)
         if not report:
-            is_advice = turn.role == "assistant" and len(turn.text) > _LONGEST_REPORT
-            return Outcome(Result.NONE, situation) if is_advice else _from_text(situation)
+            # A refusal or an apology to the user is full of bad words, and reports no attempt.
+            is_reply = turn.role == "assistant" and (
+                len(turn.text) > _LONGEST_REPORT or _ADDRESSES_USER.search(plain(turn.text))
+            )
+            return Outcome(Result.NONE, situation) if is_reply else _from_text(situation)
         ending = turn.outcome or report
         found = set(terms(ending)).difference(*map(terms, names(ending)))
         counts = [self._seen[term] for term in found]
@@ -103,10 +115,30 @@ def judge(report: str) -> Result:
     return Result.SUCCESS if _GOOD.search(harmless) else Result.ORDINARY
 
 
+def _of_tool_use(turn: Turn) -> Outcome:
+    """Where an agent has tools, its attempts are its calls, and only their results tell of them.
+
+    A result that went wrong says so at once. Further down, "error" is just a word in a file.
+    """
+    if turn.role != "tool":
+        tried = (
+            f"{call.name} {_JSON_KEY.sub('', call.arguments)[:_OPENING]}" for call in turn.calls
+        )
+        return Outcome(Result.NONE, " ".join(tried))
+    opening = turn.text.lstrip()[:_OPENING].partition("\n")[0]
+    failed = judge(" ".join(opening.split()[:_FIRST_WORDS])) is Result.FAILURE
+    return Outcome(Result.FAILURE if failed else Result.NONE, turn.speaker, opening * failed)
+
+
 def _from_text(text: str) -> Outcome:
-    """What comes before the cue is the situation: else "failed" would explain every failure."""
+    """The outcome that running text reports.
+
+    The situation leaves out the cue, or else "failed" would explain every failure.
+    """
     stated = " ".join(
-        part for part in sentences(text) if not (is_question(part) or is_unsure(part))
+        _COMMENT.sub("", part)
+        for part in sentences(text)
+        if not (is_question(part) or is_unsure(part))
     )
     masked = _NOT_BAD.sub(lambda found: "worked".ljust(len(found.group())), plain(stated))
     original = stated if len(masked) == len(stated) else masked

@@ -8,20 +8,13 @@ from itertools import islice
 import numpy as np
 
 from memdash.core import Snippet, Turn
-from memdash.extract.mood import is_question
 from memdash.memories.reflective.buffer import Episode, EpisodicBuffer
+from memdash.memories.reflective.stated import seeks_advice
 from memdash.memories.reflective.store import Belief, SemanticStore
-from memdash.memories.salience import cue, plain
 from memdash.retrieval.passages import Span
 from memdash.retrieval.ranking import best_first
-from memdash.text import sentences, terms
+from memdash.text import terms
 
-_SEEKS_ADVICE = cue(
-    """should, shall, ought, (?:can|could|may|do|must) (?:i|we), (?:ok|okay|safe|wise|fine) to,
-    about to, planning, in mind, to know, watch (?:out|for), careful, advice, advise, recommend\\w*,
-    good idea, best way, risks?, risky, prefer\\w*, rules?, lessons?, learn(?:t|ed), avoid,
-    tends? to, usually, keeps? \\w+ing, go(?:es)? wrong, expect"""
-)
 _PEEK = 6  # best episodes looked at to tell whether a question is about routine work
 _RARE = 3  # episodes; a term this rare picks out one client, ticket or place
 _SINGLED_OUT = 0.5
@@ -33,11 +26,7 @@ def recall(question: str, buffer: EpisodicBuffer, store: SemanticStore) -> Itera
     passage_scores = buffer.passage_scores(question)
     matches = buffer.matches(passage_scores)
     best = [buffer.at(index) for index in islice(best_first(matches), _PEEK)]
-    advice = (
-        bool(_SEEKS_ADVICE.search(plain(question)))
-        or not any(map(is_question, sentences(question)))  # a task to do
-        or 2 * sum(map(buffer.is_routine, best)) >= len(best)
-    )
+    advice = seeks_advice(question) or 2 * sum(map(buffer.is_routine, best)) >= len(best)
     asked = _with_associations(question, best[:2], buffer) if advice else _weights(question)
     lessons = store.scores(question, asked, 0.4 if advice else 0.05) * (1.6 if advice else 0.6)
     rank = 2 if advice else _PEEK - 1

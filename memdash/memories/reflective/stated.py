@@ -34,7 +34,7 @@ _PREFERENCE = cue(
     (?:wants?|likes?|needs?) (?:all|every|everything|my|our|his|her|their),
     only (?:accepts?|takes?|reads?|opens?|works?)"""
 )
-_HABIT = cue("always, never, whenever, every time, (?<!i )(?<!i'd )(?:has|have|needs?) to, i like")
+_HABIT = cue("always, never, whenever, every time, (?:has|have|needs?) to, i like")
 _UNIVERSAL = cue("any, anything, anyone, every")
 _IMPERATIVE = re.compile(
     _CLAUSE + r"(?:use|keep|put|set|send|write|book|leave|give|add|include|check|ask|call|copy|cc"
@@ -44,6 +44,7 @@ _GENERAL = cue("all, any\\w*, every\\w*, each, unless, because, since, please, w
 _FIGURE_OF_SPEECH = cue(
     """never mind, (?:don't|do not) (?:worry|mind|know|think|remember|see|understand|have),
     as always, always (?:good|nice|great|happy|a pleasure), must (?:be|have) (?:been|so|\\w+ing),
+    i(?:'\\w+)? (?:\\w+ )?(?:have|need) to, and need to,
     no (?:problem|worries|rush|reply|answer|response), stop by, hold on"""
 )
 _ONE_OFF = cue("today, tonight, this time, this once, for now, yet, right now")
@@ -51,6 +52,13 @@ _PERMISSION = cue(
     """fine, ok(?:ay)?, allowed, welcome, go ahead, you can, we can, feel free, back on, lifted,
     no longer, any ?more, after all, changed my mind, scrap, scratch, forget, ignore"""
 )
+_SEEKS_ADVICE = cue(
+    """should, shall, ought, (?:can|could|may|do|must) (?:i|we), (?:ok|okay|safe|wise|fine) to,
+    about to, planning, in mind, to know, watch (?:out|for), careful, advice, advise, recommend\\w*,
+    good idea, best way, risks?, risky, prefer\\w*, rules?, lessons?, learn(?:t|ed), avoid,
+    tends? to, usually, keeps? \\w+ing, go(?:es)? wrong, expect"""
+)
+_TO_ITSELF = cue(r"note to self, lesson(?=:| learn), (?:next time|from now on|going forward)\W+i")
 _REASON = re.compile(
     r"(?:\b(?:because|since|otherwise|so that|or else)\b|[;:—–]| - |, as\b)\s*(.{8,})",
     re.IGNORECASE,
@@ -70,13 +78,13 @@ class Statement:
 def stated_lessons(turn: Turn) -> list[Statement]:
     """The turn's most lesson-like sentence, and any other outright rules on other subjects.
 
-    A tool's output is data, and an assistant's advice is not the user's wish.
+    A tool's output is data, and what an assistant tells its user is not the user's wish.
     """
     if turn.role == "tool":
         return []
     # An agent's account of its own action is seldom an order, however it reads; feedback often is.
     reports = bool(turn.action or turn.outcome)
-    spoken = "" if gives_advice(turn) else turn.text
+    spoken = "" if speaks_to_user(turn) else turn.text
     parts = (spoken, 0, 0.7 if reports else 1), (turn.feedback, 0.7, 1), (turn.thought, 0, 0.6)
     found = [
         statement
@@ -93,8 +101,21 @@ def stated_lessons(turn: Turn) -> list[Statement]:
     return kept
 
 
+def speaks_to_user(turn: Turn) -> bool:
+    """Whether a turn is an assistant's reply, as against its report or a note to itself."""
+    if turn.role == "assistant" and not (turn.action or turn.outcome):
+        return not _TO_ITSELF.search(plain(turn.text[:_LONGEST])) or gives_advice(turn)
+    return gives_advice(turn)
+
+
+def seeks_advice(question: str) -> bool:
+    """Whether a message asks what to do, or sets a task, as against asking for a fact."""
+    is_task = not any(map(is_question, sentences(question)))
+    return is_task or bool(_SEEKS_ADVICE.search(plain(question)))
+
+
 def lifts_a_rule(sentence: str) -> bool:
-    """Like "X is fine now": no order in itself, but it may revise one."""
+    """Whether a sentence permits something again, as "X is fine now" does."""
     words = plain(sentence)
     changed = CHANGE.search(words) or "again" in words
     return bool(changed and _PERMISSION.search(words)) and not _is_tentative(sentence)
@@ -127,7 +148,7 @@ def _statements(said: list[str], floor: float, trust: float) -> list[Statement]:
 
 
 def _least_terms(feedback: str) -> int:
-    """Praise and complaint have to say more than how it went before they teach anything."""
+    """How many terms feedback needs to be a lesson. Bare praise or complaint teaches nothing."""
     return {Result.SUCCESS: 7, Result.FAILURE: 4}.get(judge(feedback), 3)
 
 
