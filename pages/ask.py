@@ -45,8 +45,10 @@ def first_question() -> str:
 
 with ask:
     # The example is chosen once, or saving a test could put another in the box.
-    example = st.session_state.setdefault(f"example-{scenario.name}", first_question())
-    typed = state.Kept(f"question-{scenario.name}", str, example)
+    example = st.session_state.setdefault(
+        f"example-{state.conversation_id(scenario)}", first_question()
+    )
+    typed = state.Kept("question", str, example).of(scenario)
     left, right = st.columns([7, 2])
     question = left.text_input("Question", example, **typed.widget()).strip()
     last = len(scenario.entries)

@@ -1,6 +1,7 @@
 """Why re-sent history costs what it does, and then each memory's bill."""
 
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -20,6 +21,7 @@ from memdash.ui.pricing import billed_spec, controls, request_logs
 
 MOST_REPLAYED_TURNS = 50_000
 VALUE_BYTES = (0.25, 0.5, 1, 2, 4)
+REPEAT = state.Kept("repeat", int, 1, "page")
 
 
 def show_bills(bills: tuple[Bill, ...], spec: Spec) -> None:
@@ -78,14 +80,15 @@ def show_winners(run: Run, spec: Spec, pricing: Pricing) -> None:
     )
     sentence, choice = st.columns([3, 1], vertical_alignment="center")
     turns = sum(len(scenario.entries) for scenario in run.scenarios)
+    offered = [times for times in (1, 3, 10) if times == 1 or times * turns <= MOST_REPLAYED_TURNS]
     times = choice.segmented_control(
         "Play each conversation",
-        [times for times in (1, 3, 10) if times == 1 or times * turns <= MOST_REPLAYED_TURNS],
+        offered,
         default=1,
         required=True,
         format_func="{}×".format,
-        key="repeat",
         help="Repeats it end to end, to show a longer one.",
+        **REPEAT.widget(offered),
     )
     # What a real model spent and replied is known for one playing only.
     played = spec if times == 1 else replace(spec, model=None, model_roles=())
@@ -107,16 +110,19 @@ def show_window(bills: tuple[Bill, ...], spec: Spec) -> None:
         limit = next(bill for bill in bills if bill.requests).tariffs[0].context_limit
         widgets.chart(cost_charts.window_use(bills, spec, limit), "window")
     usual = ModelShape()
+    value_bytes = state.Kept("kv_bytes", int | float, usual.value_bytes, "page")
+
+    def shown(name: str, size: int) -> dict[str, Any]:
+        return state.Kept(name, int, size, "page").widget(range(1, 10_001))
+
     with form:
         st.caption("Model shape (at first, Llama 3 8B)")
         left, right = st.columns(2, gap="xsmall")
         shape = ModelShape(
-            left.number_input("Layers", 1, 10_000, usual.layers, key="kv_layers"),
-            right.number_input("KV heads", 1, 10_000, usual.kv_heads, key="kv_heads"),
-            left.number_input("Head size", 1, 10_000, usual.head_size, key="kv_head_size"),
-            right.selectbox(
-                "Bytes", VALUE_BYTES, VALUE_BYTES.index(usual.value_bytes), key="kv_bytes"
-            ),
+            left.number_input("Layers", 1, 10_000, **shown("kv_layers", usual.layers)),
+            right.number_input("KV heads", 1, 10_000, **shown("kv_heads", usual.kv_heads)),
+            left.number_input("Head size", 1, 10_000, **shown("kv_head_size", usual.head_size)),
+            right.selectbox("Bytes", VALUE_BYTES, **value_bytes.widget(VALUE_BYTES)),
         )
         st.caption(f"{shape.kv_bytes(1):,.0f} bytes a token")
     sentence.markdown(widgets.escape(cost_text.window_finding(bills, shape, spec)))

@@ -9,24 +9,26 @@ from memdash.studies.inside import look_inside, worth_a_look
 from memdash.ui import model_panel, state, widgets
 from memdash.ui.inside import holdings
 
+MEMORY: state.Kept[str | None] = state.Kept("inside", str | None, None, "page")
+TURN: state.Kept[int | None] = state.Kept("turn", int | None, None, "page")
+
 spec = state.current_spec()
 scenarios = sorted(state.selected_scenarios(), key=lambda each: each.collection != "episodes")
 
 headline = st.container()
 left, middle, right = st.columns([3, 3, 4], gap="medium")
+memories = worth_a_look(spec, has_tools=any(turn.calls for turn in scenarios[0].turns))
 name = left.selectbox(
     "Memory",
-    worth_a_look(spec, has_tools=any(turn.calls for turn in scenarios[0].turns)),
+    memories,
     format_func=lambda name: label(name, spec),
-    key="inside",
-    **widgets.KEPT,
+    **MEMORY.widget(memories, instead=memories[0]),
 )
 with middle:
-    scenario = widgets.pick_scenario(scenarios)
-last = len(scenario.entries)
-turn = last
+    scenario = widgets.pick_scenario(scenarios, TURN)
+turn = last = len(scenario.entries)
 if last > 1:
-    turn = right.slider("At turn", 1, last, last, key=f"inside-{scenario.digest}", **widgets.KEPT)
+    turn = right.slider("At turn", 1, last, **TURN.widget(range(1, last + 1), instead=last))
 
 spec = model_panel.as_run(scenario, name, spec)
 seen = [each for each in scenario.turns if each.number <= turn]

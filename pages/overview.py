@@ -102,7 +102,7 @@ def show_tokens_and_causes() -> None:
         st.caption("Click a bar to see those questions.")
         for memory, cause in widgets.chart(charts.causes(run), "causes", clickable=True):
             filters = {"memory": label(memory, spec), "result": tables.CAUSE_LABELS[cause]}
-            st.switch_page("pages/queries.py", query_params=filters)
+            state.go_to("queries", filters)
 
 
 def show_second_measure() -> None:

@@ -13,9 +13,13 @@ from memdash.scoring.run import Outcome
 from memdash.ui import contexts, links, state, widgets
 from memdash.ui.labelling import hindsight
 
-FILTERS = ("search", "in", "type", "memory", "result")  # widget keys, and so names in the URL
-ASKED, SORT = "asked", "sort"  # also in the URL
-PICKS = "question-picks"
+FILTERS: dict[str, state.Kept[str | None]] = {
+    name: state.Kept(name, str | None, None, "page", private=name == "in")
+    for name in ("in", "type", "memory", "result")
+}
+SEARCH = state.Kept("search", str, "", "page")
+ASKED: state.Kept[str | None] = state.Kept("asked", str | None, None, "page")
+SORT = state.Kept("sort", str, "", "page")
 LONGEST_CELL = 200
 TABLE_HEIGHT = 178  # four rows, which leave the contexts on a projector's first screen
 
@@ -25,38 +29,33 @@ has_hindsight = any(scenario.hindsight for scenario in run.scenarios)
 spelled = cache(links.spelled)
 
 
-def choose(text: str, key: str, options: Iterable[str]) -> str | None:
-    # A filter that no longer matches stays chosen, so that the page and its link agree.
-    current = st.session_state.get(key, st.query_params.get(key))
-    options = list(dict.fromkeys(filter(None, (*options, current))))
-    in_url = links.bound(key, options) if key == "in" else {"key": key, "bind": "query-params"}
+def choose(text: str, name: str, options: Iterable[str]) -> str | None:
+    # A filter that no longer matches stays chosen, unless its conversation is gone.
+    kept = FILTERS[name]
+    offered = list(dict.fromkeys(filter(None, (*options, None if kept.private else kept.get()))))
     return st.selectbox(
-        text, options, index=None, placeholder=text, label_visibility="collapsed", **in_url
+        text, offered, None, placeholder=text, label_visibility="collapsed", **kept.widget(offered)
     )
 
 
 def filtered() -> list[Outcome]:
-    for key in FILTERS:
-        # A slow rerun can write the URL without a filter that was set meanwhile. This puts it back.
-        if key != "in" and st.session_state.get(key) and key not in st.query_params:
-            st.session_state[key] = st.session_state[key]
     scenario = choose("Any conversation", "in", (each.scenario for each in run.outcomes))
     query_type = choose("Any type", "type", (each.query_type for each in run.outcomes))
     memory = choose("Any memory", "memory", (label(name, spec) for name in spec.memories))
     result = choose("Any result", "result", sorted(map(tables.result_text, run.outcomes)))
     words = st.text_input(
         "Search",
-        key="search",
-        bind="query-params",
         placeholder="Search",
         label_visibility="collapsed",
         icon=":material/search:",
+        **SEARCH.widget(),
     )
     return matching(run, words, scenario, query_type, memory, result)
 
 
 def clear_filters() -> None:
-    st.session_state.update(dict.fromkeys(FILTERS) | {"search": ""})
+    for kept in (*FILTERS.values(), SEARCH):
+        kept.clear()
 
 
 def link_name(outcome: Outcome) -> str:
@@ -67,14 +66,13 @@ def follow_click(key: str, shown: list[Outcome]) -> None:
     """A cell picks its question. A heading sorts here, so that the download can follow."""
     selection = st.session_state[key].selection
     for row, _ in selection.cells:
-        st.query_params[ASKED] = link_name(shown[row])
+        ASKED.set(link_name(shown[row]))
     for column in selection.columns:
-        st.query_params[SORT] = f"-{column}" if st.query_params.get(SORT) == column else column
+        SORT.set(f"-{column}" if SORT.get() == column else column)
 
 
-def follow_pick(key: str) -> None:
-    st.query_params[ASKED] = st.session_state[key]
-    st.session_state[PICKS] = st.session_state.get(PICKS, 0) + 1
+def new_table() -> None:
+    st.session_state["tables drawn"] = st.session_state.get("tables drawn", 0) + 1
 
 
 def abridged(row: tables.Row, outcome: Outcome) -> tables.Row:
@@ -88,7 +86,7 @@ def abridged(row: tables.Row, outcome: Outcome) -> tables.Row:
 
 def show_table(matched: list[Outcome]) -> tuple[list[Outcome], list[tables.Row]]:
     """Draws the table, and returns its outcomes and its whole rows in the order shown."""
-    sort = st.query_params.get(SORT, "")
+    sort = SORT.get()
     column, descending = sort.removeprefix("-"), sort.startswith("-")
     rows = outcome_rows(matched, spec)
     order = sort_order(rows, column, descending)
@@ -98,7 +96,8 @@ def show_table(matched: list[Outcome]) -> tuple[list[Outcome], list[tables.Row]]
     titles[column] = f"{'↓' if descending else '↑'} {titles.get(column, column)}"
     widths = {"Question": 180, "Needs": 200, "Missing": 120} if has_hindsight else {"Question": 330}
     # New rows get a new table, or a click on the cell that was selected before would do nothing.
-    key = f"outcomes-{hash((sort, st.session_state.get(PICKS), spec, *map(link_name, shown)))}"
+    contents = sort, st.session_state.get("tables drawn"), spec, *map(link_name, shown)
+    key = f"outcomes-{widgets.fingerprint(contents)}"
     st.dataframe(
         [abridged(row, outcome) for row, outcome in zip(rows, shown, strict=True)],
         height=min(TABLE_HEIGHT, 35 * len(rows) + 38),
@@ -125,8 +124,6 @@ def opening(shown: list[Outcome]) -> Outcome:
 
 def pick_question(shown: list[Outcome]) -> Outcome:
     choices = {link_name(each): each for each in shown}
-    picked = st.query_params.get(ASKED, "")
-    picked = picked if picked in choices else link_name(opening(shown))
 
     def title(name: str) -> str:
         each = choices[name]
@@ -135,17 +132,10 @@ def pick_question(shown: list[Outcome]) -> Outcome:
         )
         return f"{shorten(subject, 70)} · {each.scenario}, turn {each.turn}"
 
-    key = f"question-{hash((picked, *choices))}"
-    st.selectbox(
-        "Question",
-        list(choices),
-        list(choices).index(picked),
-        title,
-        key=key,
-        on_change=partial(follow_pick, key),
-        label_visibility="collapsed",
-    )
-    return choices[picked]
+    picked = ASKED.widget(choices, instead=link_name(opening(shown)), then=new_table)
+    return choices[
+        st.selectbox("Question", choices, 0, title, label_visibility="collapsed", **picked)
+    ]
 
 
 def show_contexts(shown: list[Outcome], rows: list[tables.Row]) -> None:

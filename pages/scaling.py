@@ -18,12 +18,19 @@ from memdash.report.scaling import text as report
 from memdash.report.style import shorten
 from memdash.scoring.tasks import with_tests
 from memdash.studies import scaling
-from memdash.ui import frame, links, state, widgets
+from memdash.ui import frame, state, widgets
 from memdash.ui.cache import cached
 
 STEP, LONGEST = 10, 800
 MOST_OFFERED = 200
 LENGTHS = (100, 300, 1_000, 3_000, 10_000, 30_000)
+MEASURES = ("Tokens", "Latency")
+MEASURE = state.Kept("scaling_measure", str, "Tokens", "page")
+ON: state.Kept[str | None] = state.Kept("scaling_on", str | None, None, "page", private=True)
+QUESTION: state.Kept[int | None] = state.Kept("question", int | None, None, "page")  # its turn
+TURNS = state.Kept("turns", int, LONGEST, "page")
+LOG = state.Kept("log", bool, False, "page")
+LONGEST_TIMED = state.Kept("longest", int, 3_000, "page")
 
 spec = state.current_spec()
 
@@ -64,7 +71,12 @@ def own_curves(chosen: Scenario, controls: DeltaGenerator) -> tuple[list[report.
         raise MemdashError(
             "This conversation has no test to follow. Add one under More › Ask and label."
         )
-    query = controls.selectbox("Question", questions, 0, title, width=330)
+    by_turn = {query.number: query for query in questions}
+    shown = QUESTION.widget(by_turn, instead=questions[0].number)
+    turn = controls.selectbox(
+        "Question", by_turn, 0, lambda n: title(by_turn[n]), width=330, **shown
+    )
+    query = by_turn[turn]
     points = cached(
         ("own growth", *key, query.number),
         lambda progress: measure_own(scenario, query, progress),
@@ -84,24 +96,22 @@ def title(query: Query) -> str:
 
 def show_tokens(headline: DeltaGenerator, controls: DeltaGenerator) -> None:
     selected = {scenario.name: scenario for scenario in state.selected_scenarios()}
-    in_url = links.bound("scaling_on", selected)
     name = controls.selectbox(
         "Conversation",
         list(selected),
         None,
         placeholder="Generated small talk",
         width=220,
-        **in_url,
+        **ON.widget(selected, then=QUESTION.clear),
     )
     if name:
         curves, method = own_curves(selected[name], controls)
     else:
-        turns = controls.slider(
-            "Turns", STEP, LONGEST, LONGEST, STEP, key="turns", bind="query-params"
-        )
+        shown = TURNS.widget(range(STEP, LONGEST + 1, STEP))
+        turns = controls.slider("Turns", STEP, LONGEST, step=STEP, **shown)
         points = cached(("growth", spec), measure_growth, "Running the memories at every length")
         curves, method = report.curves(points, turns), report.GENERATED
-    log = controls.toggle("Log scale", key="log", bind="query-params")
+    log = controls.toggle("Log scale", **LOG.widget())
     with headline:
         widgets.finding(*report.growth_finding(curves, spec, method))
     figures = {
@@ -136,7 +146,11 @@ def show_tokens(headline: DeltaGenerator, controls: DeltaGenerator) -> None:
 
 def show_latency(headline: DeltaGenerator, controls: DeltaGenerator) -> None:
     longest = controls.select_slider(
-        "Longest conversation (turns)", LENGTHS[1:], 3_000, "{:,}".format
+        "Longest conversation (turns)",
+        LENGTHS[1:],
+        3_000,
+        "{:,}".format,
+        **LONGEST_TIMED.widget(LENGTHS[1:]),
     )
     timings = [each for size in LENGTHS if size <= longest for each in measure_latency(size)]
     with headline:
@@ -164,12 +178,11 @@ def show() -> None:
     controls = st.container(horizontal=True, vertical_alignment="bottom", gap="medium")
     view = controls.segmented_control(
         "Measure",
-        ("Tokens", "Latency"),
+        MEASURES,
         default="Tokens",
         required=True,
-        key="scaling_measure",
-        bind="query-params",
         label_visibility="collapsed",
+        **MEASURE.widget(MEASURES),
     )
     with frame.errors_as_messages():
         (show_latency if view == "Latency" else show_tokens)(headline, controls)

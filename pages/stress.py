@@ -26,6 +26,10 @@ SECTIONS = {
     "hops": ("Hops", "How many facts must be chained together to reach the answer."),
 }
 LENGTHS = (120, stress.DEFAULT_TURNS, 500, 1_000, 2_000)
+MEASURE = state.Kept("stress_measure", str, "evidence", "page")
+SEED = state.Kept("stress_seed", int, 1, "page")
+TURNS = state.Kept("stress_turns", int, stress.DEFAULT_TURNS, "page")
+SELECTED = state.Kept("stress_selected", bool, False, "page")
 
 headline = st.container()
 with st.container(horizontal=True, vertical_alignment="center"):
@@ -35,18 +39,13 @@ with st.container(horizontal=True, vertical_alignment="center"):
         default="evidence",
         required=True,
         format_func=MEASURES.__getitem__,
-        key="stress_measure",
-        bind="query-params",
         label_visibility="collapsed",
+        **MEASURE.widget(MEASURES),
     )
     with st.popover("Test settings"):
-        seed = st.number_input("First seed", 0, value=1, key="stress_seed", bind="query-params")
-        turns = st.selectbox(
-            "Turns in a conversation", LENGTHS, index=1, key="stress_turns", bind="query-params"
-        )
-    on_selected = st.toggle(
-        "Sweep the budget on the selected conversations", key="stress_selected", bind="query-params"
-    )
+        seed = st.number_input("First seed", 0, 10**9, **SEED.widget(range(10**9 + 1)))
+        turns = st.selectbox("Turns in a conversation", LENGTHS, **TURNS.widget(LENGTHS))
+    on_selected = st.toggle("Sweep the budget on the selected conversations", **SELECTED.widget())
 
 spec, sweep = state.current_spec(), SWEEP_BY_MEASURE[measure]
 sweeps = cached(

@@ -133,7 +133,7 @@ def list_runs() -> list[SavedRun]:
 
 def is_saved(number: int) -> bool:
     """Whether the run is still there. Quick enough to ask on every page."""
-    if not runs_path().exists():
+    if not (0 < number <= _LARGEST_ID and runs_path().exists()):
         return False
     with _open(check=False) as database, database.transaction() as connection:
         return bool(connection.execute("SELECT 1 FROM runs WHERE id = ?", (number,)).fetchone())

@@ -1,8 +1,7 @@
 """One browser's work, as one of its tabs sees it.
 
 A tab reads from its own copy until it calls `refresh`, so a click acts on what was on the screen.
-A write goes to disk at once, merged with whatever other tabs have written meanwhile. A value
-that the tab has set, such as a draft, stays its own even then, unless it is a shared one.
+A write goes to disk at once, merged with whatever other tabs have written meanwhile.
 """
 
 import hashlib
@@ -53,7 +52,6 @@ class Workspace:
         self._lock, self._open = threading.RLock(), _Open()
         self._revision: str | None = _UNKNOWN
         self._items: dict[str, Item] = {}
-        self._own: set[str] = set()  # the keys of the values that other tabs don't change here
         self._turns: dict[str, _Turns] = {}
         self._read: dict[Item, tuple[tuple[Outline, Scenario], ...]] = {}
         with rows_of(self._database, secret, write=True) as rows:
@@ -61,21 +59,17 @@ class Workspace:
         self.refresh()
 
     def refresh(self) -> bool:
-        """Take in what other tabs have written. Returns whether there was anything."""
+        """Take in what other tabs have written. Returns whether their conversations differ."""
         with self._lock, rows_of(self._database, self._secret) as rows:
             if (revision := rows.revision()) == self._revision:
                 return False
             before, items = self._items, rows.items()
-            if not revision:  # deleted
-                self._own.clear()
-            items = {key: item for key, item in items.items() if key not in self._own}
-            items |= {key: before[key] for key in self._own & before.keys()}
             self._load(rows, items)
             cited = {digest for item in items.values() for digest in item.cites}
             self._turns = {digest: self._turns[digest] for digest in cited}
             self._read = {item: self._read[item] for item in items.values() if item.cites}
             self._items, self._revision = items, revision
-            return items != before
+            return _common(items) != _common(before)
 
     def conversations(self) -> dict[str, Scenario]:
         """By name, oldest first."""
@@ -172,7 +166,6 @@ class Workspace:
                 if key.startswith((_CONVERSATION, _SHARED)) or items.get(key) == after
             }
             self._write(rows, reverse, items)
-            self._own -= reverse.keys()
         self.refresh()
 
     def size(self) -> int:
@@ -200,7 +193,6 @@ class Workspace:
             items = rows.items()
         kept = {key: item for key, item in self._items.items() if key not in changes}
         self._items = kept | {key: items[key] for key in changes if key in items}
-        self._own |= {k for k in changes if k.startswith(_VALUE) and not k.startswith(_SHARED)}
         self._revision = _UNKNOWN
         return step
 
@@ -256,6 +248,11 @@ class Workspace:
         digest = hashlib.sha256(_turns_json(scenario.turns)).hexdigest()
         self._turns[digest] = scenario.turns
         return outline_of(scenario, digest)
+
+
+def _common(items: dict[str, Item]) -> dict[str, Item]:
+    """The items that every tab shows. Other values are only where a new tab starts from."""
+    return {k: v for k, v in items.items() if k.startswith((_CONVERSATION, _SHELF, _SHARED))}
 
 
 def _item(*outlines: Outline) -> Item:

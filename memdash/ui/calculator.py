@@ -2,17 +2,20 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import Any
 
 import streamlit as st
 
 from memdash.conversation.model import Scenario
 from memdash.core import MemdashError
 from memdash.cost.formula import Chat
+from memdash.cost.pricing import Pricing
 from memdash.cost.requests import context_sizes
 from memdash.cost.traffic import Traffic
 from memdash.report.cost.charts import chat_requests, chat_so_far
 from memdash.report.cost.text import chat_detail, chat_finding
 from memdash.ui import state, widgets
+from memdash.ui.choices import between
 from memdash.ui.pricing import billed_spec, current_pricing, request_logs
 from memdash.ui.typed_numbers import parse_decimal
 
@@ -29,6 +32,11 @@ _RATES = {
     "input_price": ("Input $/M", 3.0),
     "output_price": ("Output $/M", 15.0),
 }
+_SOURCE: state.Kept[str | None] = state.Kept("chat_source", str | None, None, "page", private=True)
+_FIELDS: dict[str, state.Kept[Any]] = {
+    name: state.Kept(f"chat_{name}", between(least, most), getattr(Chat, name), "page")
+    for name, (_, least, most) in _SIZES.items()
+} | {name: state.Kept(f"chat_{name}", str, f"{n:g}", "page") for name, (_, n) in _RATES.items()}
 
 
 def draw(scenarios: Sequence[Scenario]) -> None:
@@ -53,7 +61,7 @@ def draw(scenarios: Sequence[Scenario]) -> None:
         )
         run = state.current_run()
         spec = billed_spec(run)
-        contexts = context_sizes(request_logs(run.scenarios, spec, current_pricing()))
+        contexts = context_sizes(request_logs(run.scenarios, spec, _pricing()))
         widgets.chart(chat_so_far(chat, contexts, spec, prices), "chat_so_far")
 
 
@@ -66,42 +74,45 @@ def _fields(scenarios: Sequence[Scenario]) -> tuple[Chat, tuple[float, float]]:
         "Fill from a conversation",
         list(by_name),
         None,
-        key="chat_source",
         placeholder="An example",
-        on_change=lambda: _fill(by_name.get(st.session_state["chat_source"])),
-        persist_state="session",
         help="Takes its number of requests, their mean sizes and its model's prices.",
+        **_SOURCE.widget(by_name, then=lambda: _fill(by_name.get(_SOURCE.get() or ""))),
     )
     sizes = {
-        name: column.number_input(
-            text, least, most, getattr(Chat, name), key=f"chat_{name}", **widgets.KEPT
-        )
+        name: column.number_input(text, least, most, **_FIELDS[name].widget())
         for column, (name, (text, least, most)) in zip(columns, _SIZES.items(), strict=True)
     }
     with more.popover("Prices", width="stretch"):
         typed = {
-            name: st.text_input(text, f"{usual:g}", key=f"chat_{name}", **widgets.KEPT)
+            name: st.text_input(text, placeholder=f"{usual:g}", **_FIELDS[name].widget())
             for name, (text, usual) in _RATES.items()
         }
     read, write, input_price, output_price = (
-        parse_decimal(typed[name], text) or 0.0 for name, (text, _) in _RATES.items()
+        usual if (rate := parse_decimal(typed[name], text)) is None else rate
+        for name, (text, usual) in _RATES.items()
     )
     return Chat(**sizes, read_multiplier=read, write_multiplier=write), (input_price, output_price)
+
+
+def _pricing() -> Pricing:
+    with suppress(MemdashError):  # the bills below say what is wrong with the prices
+        return current_pricing()
+    return Pricing()
 
 
 def _fill(scenario: Scenario | None) -> None:
     """Sets the fields from a conversation, or back to the example."""
     chat, rates = Chat(), [usual for _, usual in _RATES.values()]
-    pricing = current_pricing()
+    pricing = _pricing()
     if scenario and len(sent := Traffic.of(scenario, pricing.agents).history):
         chat = Chat.like(sent.assuming(pricing.system, None, one_model=False))
-        with suppress(MemdashError):  # the bills below say what is wrong with the prices
+        with suppress(MemdashError):
             listed = pricing.for_conversations([scenario]).tariff.tiers[0]
             per_input = 1 / (listed.input or 1)
             rates = [listed.read * per_input, listed.write * per_input, listed.input, listed.output]
     elif scenario:
         st.toast("No agent replies in that conversation, so this is the example.")
     for name, (_, _, most) in _SIZES.items():
-        st.session_state[f"chat_{name}"] = min(getattr(chat, name), most)
+        _FIELDS[name].set(min(getattr(chat, name), most))
     for name, rate in zip(_RATES, rates, strict=True):
-        st.session_state[f"chat_{name}"] = f"{rate:g}"
+        _FIELDS[name].set(f"{rate:g}")

@@ -79,7 +79,7 @@ def waiting(record: imports.Import) -> None:
 
 def _key(prefix: str, scenarios: Sequence[Scenario]) -> str:
     """Changes with the list, so that no tick or late click is applied to other conversations."""
-    return f"{prefix}-{hash(tuple(scenario.name for scenario in scenarios))}"
+    return f"{prefix}-{widgets.fingerprint([scenario.name for scenario in scenarios])}"
 
 
 def _tick(scenarios: Sequence[Scenario], key: str) -> list[Scenario]:

@@ -14,12 +14,8 @@ from memdash.report.decision.chart import accuracy_against_cost
 from memdash.report.decision.flips import flips
 from memdash.report.decision.losses import Loss, losses_of
 from memdash.scoring.summary import MEASURES
-from memdash.ui import state, widgets
+from memdash.ui import choices, state, widgets
 
-_MIN_ACCURACY = state.Kept("min_accuracy", float, float(DEFAULT_ACCURACY), with_run=True)
-_MAX_COST = state.Kept("max_cost", float | None, None, with_run=True)
-_MEASURE = state.Kept("measure", str, "evidence", with_run=True)
-_NO_TEXT = state.Kept("no_text", bool, False)
 _CLICKS = "set-ups opened"
 
 
@@ -28,22 +24,22 @@ def ask_constraints(scenarios: Sequence[Scenario]) -> Constraints:
         "Minimum accuracy (%)",
         0.0,
         100.0,
-        _MIN_ACCURACY.default,
+        float(DEFAULT_ACCURACY),
         5.0,
         "%g",
         help="The lower end of a set-up's 95% interval must reach this, since the best of so many "
         "scores is partly luck.",
-        **_MIN_ACCURACY.widget(in_url=True),
+        **choices.MIN_ACCURACY.widget(instead=float(DEFAULT_ACCURACY)),
     )
     most = st.number_input(
         "Maximum cost (USD a month)",
         0.0,
-        1e12,
+        choices.LARGEST_COST,
         None,
         100.0,
         "%g",
         placeholder="No limit",
-        **_MAX_COST.widget(in_url=True),
+        **choices.MAX_COST.widget(),
     )
     measure = "evidence"
     if any(query.ground_truth for scenario in scenarios for query in scenario.queries):
@@ -53,7 +49,7 @@ def ask_constraints(scenarios: Sequence[Scenario]) -> Constraints:
             format_func=MEASURES.__getitem__,
             help="**Evidence found**: all that a question needs reached the prompt.\n\n"
             "**Answered**: the shared reader then got it right, too. Trying that takes longer.",
-            **_MEASURE.widget(in_url=True),
+            **choices.MEASURE.widget(),
         )
     return Constraints(least, measure, most)
 
@@ -63,7 +59,7 @@ def ask_for_text() -> bool:
     return not st.toggle(
         "Leave the text out",
         help="No turn, question, answer, value, speaker or entity's name goes into the file.",
-        **_NO_TEXT.widget(in_url=True),
+        **choices.NO_TEXT.widget(),
     )
 
 

@@ -1,5 +1,42 @@
-if (!window.memdashFrame) {
-  window.memdashFrame = true;
+(() => {
+  // The tab's id outlasts a reload. It is stored only while the tab is out of sight, since
+  // "Duplicate tab" copies the storage, and the copy needs an id of its own.
+  const stored = (act) => {
+    try {
+      return act(sessionStorage);
+    } catch {} // blocked together with cookies, and then nothing is kept anyway
+  };
+  const random = crypto.getRandomValues(new BigUint64Array(1))[0].toString(16).padStart(16, "0");
+  const tab = stored((storage) => storage.memdashTab) ?? random;
+  const store = () => stored((storage) => (storage.memdashTab = tab));
+  const follow = () => (document.hidden ? store() : stored((storage) => delete storage.memdashTab));
+  addEventListener("pagehide", store);
+  document.addEventListener("visibilitychange", follow);
+  follow();
+
+  let wasOpen = false;
+  const cameBack = performance.getEntriesByType("navigation")[0]?.type === "back_forward";
+  window.WebSocket = class extends WebSocket {
+    constructor(address, protocols) {
+      const url = new URL(address);
+      url.searchParams.set("tab", tab + (cameBack || wasOpen ? "-back" : ""));
+      super(url, protocols);
+      // A restarted server knows none of the widgets on screen, and would drop the first edit.
+      this.addEventListener("open", () => {
+        if (wasOpen) setTimeout(() => dispatchEvent(new PopStateEvent("popstate")));
+        wasOpen = true;
+      });
+    }
+  };
+
+  // One entry in the history for each page visited, so that Back never undoes a single edit.
+  // Streamlit empties the query before it leaves a page, which would spoil that page's entry.
+  const push = history.pushState.bind(history);
+  history.pushState = (state, title, address) => {
+    const url = new URL(address, location);
+    if (url.pathname !== location.pathname) push(state, title, url);
+    else if (url.search) history.replaceState(state, title, url);
+  };
 
   // The second click of a double click would act on whatever the first has just drawn.
   document.addEventListener("click", (event) => {
@@ -17,4 +54,4 @@ if (!window.memdashFrame) {
       pause = setTimeout(() => target.dispatchEvent(new KeyboardEvent("keydown", apply)), 1000);
     }
   });
-}
+})();

@@ -18,10 +18,7 @@ def draw(title: str) -> None:
     )
     st.logo(str(_HERE / "logo.svg"), size="large")
     st.html(_HERE / "style.css")
-    script = (_HERE / "frame.js").read_text("utf-8")
-    st.html(
-        f'<p class="md-page">{title}</p><script>{script}</script>', unsafe_allow_javascript=True
-    )
+    st.html(f'<p class="md-page">{title}</p>')
 
 
 @contextmanager

@@ -30,7 +30,7 @@ class Import:
 
 
 _IMPORTS: state.Kept[tuple[Import, ...]] = state.Kept(
-    "imports", tuple[Import, ...], (), shared=True
+    "imports", tuple[Import, ...], (), "workspace"
 )
 
 

@@ -20,6 +20,7 @@ from memdash.llm.endpoint import Endpoint, configured_endpoint
 from memdash.replay.spec import MODEL_ROLES, Spec
 from memdash.report.usage import EXPLANATION, idle_roles_note, usage_rows
 from memdash.scoring.run import Run
+from memdash.ui.kept import Kept
 from memdash.ui.widgets import escape, finding, progress, section, table
 
 if TYPE_CHECKING:
@@ -31,6 +32,7 @@ _ROLES = {
     "summariser": "Writes compaction's summaries.",
     "reflector": "Draws reflective memory's lessons from its episodes.",
 }
+_SWITCHES = {role: Kept(f"model_{role}", bool, False) for role in MODEL_ROLES}
 _RUNS_KEPT = 4
 
 
@@ -50,7 +52,7 @@ def controls() -> None:
             return
         st.caption(f"Give **{escape(endpoint.model)}** a job. You see an estimate first.")
         for role in MODEL_ROLES:
-            st.toggle(role.capitalize(), key=_switch(role), help=_ROLES[role])
+            st.toggle(role.capitalize(), help=_ROLES[role], **_SWITCHES[role].widget())
 
 
 def model_run(scenarios: Sequence[Scenario], spec: Spec) -> Run | None:
@@ -155,13 +157,9 @@ def _show_estimate(estimate: Estimate, spec: Spec, endpoint: Endpoint) -> None:
 
 
 def _roles() -> tuple[str, ...]:
-    return tuple(role for role in MODEL_ROLES if st.session_state.get(_switch(role)))
-
-
-def _switch(role: str) -> str:
-    return f"model_{role}"
+    return tuple(role for role in MODEL_ROLES if _SWITCHES[role].get())
 
 
 def _switch_off() -> None:
     for role in MODEL_ROLES:
-        st.session_state[_switch(role)] = False
+        _SWITCHES[role].clear()

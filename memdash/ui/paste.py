@@ -16,8 +16,8 @@ _EXAMPLE = "Ines: The launch venue is now Mill House.\nKarl: Mill House seats 14
 _TURNS_SHOWN = 12
 _SPEAKERS_SHOWN = 30  # the rarest, as those are the likeliest to be mistakes
 
-_TEXT: state.Kept[str] = state.Kept("pasted text", str, "")
-_NAME: state.Kept[str] = state.Kept("pasted name", str, "Pasted conversation")
+_TEXT: state.Kept[str] = state.Kept("pasted text", str, "", lasting=True)
+_NAME: state.Kept[str] = state.Kept("pasted name", str, "Pasted conversation", lasting=True)
 
 
 def has_draft() -> bool:
@@ -49,7 +49,9 @@ def editor() -> None:
         transcript.transcript(corrected.scenarios[0], 1, _TURNS_SHOWN, is_preview=True)
     receipts.show(corrected.receipt, added=False)
     # A click that also sends a changed text must not add it unseen, so the key follows the text.
-    if buttons.button("Add", type="primary", key=f"add-{hash(text)}") and state.once("paste"):
+    if buttons.button("Add", type="primary", key=f"add-{widgets.fingerprint(text)}") and state.once(
+        "paste"
+    ):
         with state.undoable(f"Added {quoted(corrected.receipt.file)}"):
             receipts.add(corrected)
             _TEXT.clear()

@@ -2,15 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date
-from typing import Any
 
 import streamlit as st
 
 from memdash.conversation.exchanges import repeated, speakers
 from memdash.conversation.model import Scenario
 from memdash.core import Progress
-from memdash.cost.pricing import DEFAULT_MODEL, DEFAULT_VOLUME, Pricing
+from memdash.cost.pricing import DEFAULT_MODEL, Pricing
 from memdash.cost.requests import replay_requests
 from memdash.cost.senders import RequestLog
 from memdash.cost.tariff import model_names
@@ -18,27 +16,19 @@ from memdash.replay.parts import build_parts
 from memdash.replay.spec import Spec
 from memdash.scoring.run import Run
 from memdash.ui import comparison, state
+from memdash.ui.choices import DECIMALS, LARGEST_TERM, LEAST, PRICES
 from memdash.ui.typed_numbers import parse_decimal
-
-_MOST = 10**9
-_DECIMALS = {
-    "input_price": "Input (USD a million tokens)",
-    "output_price": "Output (USD a million tokens)",
-    "read_multiplier": "Read (× input)",
-    "write_multiplier": "Write (× input)",
-    "storage_price": "Storage",
-    "tier_input_price": "Long input (USD a million tokens)",
-    "tier_output_price": "Long output (USD a million tokens)",
-    "upkeep_input_price": "Upkeep input price",
-    "upkeep_output_price": "Upkeep output price",
-}
-_AGENTS: state.Kept[list[str]] = state.Kept("agents", list[str], [], with_run=True)
-_PRICING = state.Kept("pricing", Pricing, Pricing(), with_run=True)
 
 
 def current_pricing() -> Pricing:
-    """What this visitor last set on the Cost page, with the sidebar's context limit."""
-    return replace(_PRICING.get(), context_limit=state.current_spec().context_limit)
+    """The prices, volume and agents in the view, with the sidebar's context limit."""
+    scenarios = state.selected_scenarios()
+    chosen = {name: kept.get() for name, kept in PRICES.items()}
+    chosen |= {name: parse_decimal(chosen[name], text) for name, text in DECIMALS.items()}
+    chosen["agents"] = tuple(PRICES["agents"].get(_speakers(scenarios)))
+    if chosen["input_price"] is not None:  # alone, it would stand for a model with free output
+        chosen["model"] = chosen["model"] or Pricing().for_conversations(scenarios).tariff.model
+    return Pricing(**chosen, context_limit=state.current_spec().context_limit)
 
 
 def billed_spec(run: Run) -> Spec:
@@ -66,110 +56,84 @@ def request_logs(
 
 
 def controls(scenarios: Sequence[Scenario]) -> Pricing:
-    """Draw the settings in one row, and remember what they say."""
+    """Draw the settings in one row, and return what they say."""
     model, volume, gap, more = st.columns([3, 2, 2, 2], vertical_alignment="bottom")
     usual = Pricing().as_applied(scenarios)
     logged = list(dict.fromkeys(each.tariff.model for each in usual if each.model))
     others = f" and {len(logged) - 1} more" if len(logged) > 1 else ""
-    settings: dict[str, Any] = {
-        "model": model.selectbox(
-            "Model",
-            model_names(),
-            None,
-            placeholder=f"As logged: {logged[0]}{others}" if logged else DEFAULT_MODEL,
-            accept_new_options=True,
-            help="Whose prices apply. Type any provider:model that genai-prices knows, "
-            "or any other name with both its prices.",
-            **_kept("priced_model", str | None, None),
-        ),
-        "volume": volume.number_input(
-            "Conversations a month",
-            0,
-            _MOST,
-            DEFAULT_VOLUME,
-            1000,
-            **_kept("volume", int, DEFAULT_VOLUME),
-        ),
-    }
+    model.selectbox(
+        "Model",
+        model_names(),
+        None,
+        placeholder=f"As logged: {logged[0]}{others}" if logged else DEFAULT_MODEL,
+        accept_new_options=True,
+        help="Whose prices apply. Type any provider:model that genai-prices knows, "
+        "or any other name with both its prices.",
+        **PRICES["model"].widget(),
+    )
+    volume.number_input(
+        "Conversations a month", 1, LARGEST_TERM, step=1000, **PRICES["volume"].widget()
+    )
     with gap:
         explanation = "Seconds from one request to the next, in place of the turns' own times."
-        settings |= _optional("gap", "Gap (seconds)", "As recorded", 60, explanation)
+        _optional("gap", "Gap (seconds)", "As recorded", 60, explanation)
     with more.popover("Prices and agents", icon=":material/tune:", width="stretch"):
         prices, cache, tier, work = st.tabs(
             ["Prices", "Cache", "Long context", "Agents and upkeep"]
         )
         with prices:
-            settings |= _prices()
+            st.date_input("Prices on", None, format="YYYY-MM-DD", **PRICES["price_date"].widget())
+            _decimal("input_price")
+            _decimal("output_price")
         with cache:
-            settings |= _cache_rules()
+            _cache_rules()
         with tier:
-            settings |= _tier()
+            _optional("tier_above", "For prompts above (tokens)", step=1000)
+            _decimal("tier_input_price")
+            _decimal("tier_output_price")
         with work:
-            settings |= _workload(scenarios)
-    # Read only now, so that a slip in one field leaves all the controls on the page.
-    for name in _DECIMALS:
-        settings[name] = parse_decimal(settings[name], _DECIMALS[name])
-    if settings["input_price"] is not None:  # alone, it would stand for a model with free output
-        settings["model"] = settings["model"] or usual[0].tariff.model
-    _PRICING.set(Pricing(**settings))
-    return current_pricing()
+            _workload(scenarios)
+    return current_pricing()  # only now, so that a slip in one field leaves all on the page
 
 
-def _prices() -> dict[str, Any]:
-    day = st.date_input(
-        "Prices on", None, format="YYYY-MM-DD", **_kept("price_date", date | None, None)
-    )
-    return {
-        "price_date": day,
-        **_decimal("input_price"),
-        **_decimal("output_price"),
-    }
-
-
-def _cache_rules() -> dict[str, Any]:
+def _cache_rules() -> None:
     left, right = st.columns(2)
     with left:
-        settings = _decimal("read_multiplier")
-        settings |= _optional("ttl", "Lifetime (seconds)", step=60)
-        settings |= _optional("cache_step", "Step (tokens)", step=1, least=1)
+        _decimal("read_multiplier")
+        _optional("ttl", "Lifetime (seconds)", step=60)
+        _optional("cache_step", "Step (tokens)")
     with right:
-        settings |= _decimal("write_multiplier")
-        settings |= _optional("min_cacheable", "Minimum (tokens)", step=128)
+        _decimal("write_multiplier")
+        _optional("min_cacheable", "Minimum (tokens)", step=128)
         storage = "USD for a million tokens kept for an hour, where a provider charges for that."
-        settings |= _decimal("storage_price", explanation=storage)
-    return settings
+        _decimal("storage_price", storage)
 
 
-def _tier() -> dict[str, Any]:
-    return {
-        **_optional("tier_above", "For prompts above (tokens)", step=1000, least=1),
-        **_decimal("tier_input_price"),
-        **_decimal("tier_output_price"),
-    }
-
-
-def _workload(scenarios: Sequence[Scenario]) -> dict[str, Any]:
-    names = (name for scenario in scenarios for name in speakers(scenario))
-    agents = st.multiselect(
+def _workload(scenarios: Sequence[Scenario]) -> None:
+    names = _speakers(scenarios)
+    st.multiselect(
         "Agents",
-        list(dict.fromkeys(names)),
+        names,
         placeholder="By role, or else by the speakers",
         select_all=False,
         help="Each turn by an agent is one request, and each agent has its own cache.",
-        **_AGENTS.widget(),  # not in the URL: these are names from the visitor's file
+        **PRICES["agents"].widget(names),
     )
-    settings = _optional("system", "System prompt and tools (tokens)", "As in the file", 500)
-    upkeep = st.toggle(
+    _optional("system", "System prompt and tools (tokens)", "As in the file", 500)
+    st.toggle(
         "A model does the upkeep",
         help="Adds an estimate for extraction, summaries and reflection. No model is called.",
-        **_kept("upkeep", bool, False),
+        **PRICES["upkeep"].widget(),
     )
     left, right = st.columns(2)
     with left:
-        settings |= _decimal("upkeep_input_price")
+        _decimal("upkeep_input_price")
     with right:
-        settings |= _decimal("upkeep_output_price")
-    return {"agents": tuple(agents), "upkeep": upkeep, **settings}
+        _decimal("upkeep_output_price")
+
+
+def _speakers(scenarios: Sequence[Scenario]) -> list[str]:
+    return list(dict.fromkeys(name for scenario in scenarios for name in speakers(scenario)))
 
 
 def _optional(
@@ -178,17 +142,12 @@ def _optional(
     placeholder: str = "The model's",
     step: int = 1,
     explanation: str | None = None,
-    least: int = 0,
-) -> dict[str, Any]:
+) -> None:
     """A whole number that may be left empty."""
-    options = {"placeholder": placeholder, "help": explanation, **_kept(name, int | None, None)}
-    return {name: st.number_input(text, least, _MOST, None, step, **options)}
+    options = {"placeholder": placeholder, "help": explanation, **PRICES[name].widget()}
+    st.number_input(text, LEAST[name], LARGEST_TERM, None, step, **options)
 
 
-def _decimal(name: str, explanation: str | None = None) -> dict[str, Any]:
-    options = {"placeholder": "The model's", "help": explanation, **_kept(name, str, "")}
-    return {name: st.text_input(_DECIMALS[name], **options)}
-
-
-def _kept(name: str, kind: Any, default: Any) -> dict[str, Any]:
-    return state.Kept(name, kind, default, with_run=True).widget(in_url=True)
+def _decimal(name: str, explanation: str | None = None) -> None:
+    options = {"placeholder": "The model's", "help": explanation, **PRICES[name].widget()}
+    st.text_input(DECIMALS[name], **options)

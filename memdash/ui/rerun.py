@@ -1,50 +1,52 @@
-"""What comes before and after every page: keeping edits, and catching up with other tabs."""
+"""What comes before and after every page: taking edits, writing the link, and other tabs' work."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from memdash.core import MemdashError
-from memdash.store import runs
-from memdash.ui import arrival, frame, given, kept, state, workspace_panel
+from memdash.ui import arrival, choices, frame, kept, state, workspace_panel
 from memdash.ui.tab import Tab, current_tab
 
 
 @contextmanager
-def of_page() -> Iterator[None]:
+def of_page(name: str) -> Iterator[None]:
     """Wraps the sidebar and the page. Reruns them if either changed what the other shows."""
     tab = current_tab()
     tab.workspace.wait()
     foot = st.container(key="foot")
     with frame.errors_as_messages():
-        _begin(tab)
+        _begin(tab, name)
         with foot:
             workspace_panel.foot()
         yield
     with frame.errors_as_messages():
-        kept.keep_edits()
+        kept.write_link()
         # Only now, so that a click acted on what the visitor saw, not on another tab's changes.
         if tab.workspace.refresh() or tab.changed:
             st.rerun()
     tab.clicks.clear()
 
 
-def _begin(tab: Tab) -> None:
+def _begin(tab: Tab, page: str) -> None:
     tab.just_closed = {}
-    given.uphold()
+    kept.take_edits()
+    context = get_script_run_ctx()
+    is_back = bool(context and context.is_history_navigation)
+    is_from_link, tab.page = is_back or not tab.arrived, page
     try:
         if not tab.arrived:
-            rewrote_url = arrival.arrive(tab)
-            tab.arrived = True
-            if rewrote_url:
-                st.rerun()
-        if tab.opened and not runs.is_saved(tab.opened.saved.id):
-            state.close_run()
-            tab.notice = arrival.RUN_IS_GONE
+            arrival.arrive(tab)
+        elif is_back:
+            arrival.read_link(tab, is_back=True)
+        state.follow_run()
     except MemdashError as error:
-        tab.arrived, tab.notice = True, str(error)
-    kept.keep_edits()
-    for key, value in tab.next_values.items():
-        given.give(key, value)
-    tab.next_values, tab.changed = {}, False
+        tab.notice = str(error)
+    tab.arrived, tab.changed = True, False
+    for each in choices.ALL:
+        each.get()
+    choices.SELECTION.get(state.selection_choices())
+    if not is_from_link:  # whose values for this page are not declared yet
+        kept.write_link()  # at once, as the page may take a while

@@ -1,4 +1,4 @@
-"""A widget for each setting that `Spec` declares. Its key is its name in the URL."""
+"""A widget for each setting that `Spec` declares."""
 
 import os
 import re
@@ -10,12 +10,10 @@ import streamlit as st
 
 from memdash.core import MemdashError
 from memdash.replay.spec import SINGLES, TYPES, Spec
-from memdash.ui import state
+from memdash.ui.choices import LARGEST_SETTING, SETTINGS, SWITCH
 
 _OPERATORS_TOKENIZER = "The one in MEMDASH_TOKENIZER"
 _MODEL_NAME = re.compile(r"[A-Za-z0-9][\w.-]*/[A-Za-z0-9][\w.-]*", re.ASCII)
-_LARGEST = 10_000_000
-_SWITCH = {None: "auto", True: "on", False: "off"}
 
 
 def advanced() -> dict[str, Any]:
@@ -38,34 +36,26 @@ def allowed(spec: Spec) -> Spec:
     return spec
 
 
-def widget(name: str, default: Any = None) -> Any:
+def widget(name: str, default: Any = None, *, disabled: bool = False) -> Any:
     """Draws one setting, and returns its value. `default` replaces that of Spec."""
     setting = SINGLES[name]
     label, default = setting.label, default or getattr(Spec, name)
-    common: dict[str, Any] = {"key": name, "bind": "query-params", "help": setting.help}
-    if name == state.HINDSIGHT.name:
-        common |= state.HINDSIGHT.widget(in_url=True)
+    common = {"help": setting.help, "disabled": disabled, **SETTINGS[name].widget(instead=default)}
     one_of = {"required": True, "width": "stretch", **common}
     if setting.choices:
         return st.segmented_control(label, setting.choices, default=default, **one_of)
-    if _is_switch(name):
-        word = st.segmented_control(label, _SWITCH.values(), default=_SWITCH[default], **one_of)
-        return next(value for value in _SWITCH if _SWITCH[value] == word)
+    if TYPES[name] == bool | None:
+        word = st.segmented_control(label, SWITCH.values(), default=SWITCH[default], **one_of)
+        return next(value for value in SWITCH if SWITCH[value] == word)
     if TYPES[name] is bool:
         return st.toggle(label, default, **common)
     if setting.step:
-        unused = name == "budget" and st.session_state.get("protocol") == "article"
-        common |= {"placeholder": "None", "disabled": unused}
-        return st.number_input(label, 1, _LARGEST, default, setting.step, **common)
+        common["placeholder"] = "None"
+        return st.number_input(label, 1, LARGEST_SETTING, default, setting.step, **common)
     tokenizers = ["openai-community/gpt2", *[_OPERATORS_TOKENIZER] * bool(_operators_tokenizer())]
     return st.selectbox(
         label, tokenizers, None, placeholder="Estimate", accept_new_options=True, **common
     )
-
-
-def _is_switch(name: str) -> bool:
-    """Whether the setting is on, off, or left to memdash."""
-    return bool(TYPES[name] == bool | None)
 
 
 def _operators_tokenizer() -> str | None:

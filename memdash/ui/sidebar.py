@@ -1,4 +1,4 @@
-"""The settings that every page shares. A widget's key is its name in the URL."""
+"""The settings that every page shares."""
 
 from collections.abc import Sequence
 from importlib.util import find_spec
@@ -13,7 +13,7 @@ from memdash.memories.options import DEFAULT_BUDGET
 from memdash.memories.registry import DEFAULT_MEMORIES, memory_kinds
 from memdash.replay.spec import Spec
 from memdash.report.style import label
-from memdash.ui import given, links, model_panel, settings, state, workspace_panel
+from memdash.ui import choices, model_panel, settings, state, workspace_panel
 from memdash.ui.cache import cached
 from memdash.ui.tab import OpenedRun, Tab, current_tab
 from memdash.ui.widgets import escape
@@ -31,43 +31,35 @@ def draw() -> None:
         with st.container():
             if tab.opened:
                 _saved_run(tab.opened)
-        # Still drawn under a saved run, so that the visitor's own settings are there to go back to.
-        with st.container(key="settings-hidden" if tab.opened else "settings"):
-            _conversations(tab)
-            chosen = _basics(tab)
-            with st.expander("Advanced"):
-                chosen |= settings.advanced()
-            model_panel.controls()
+            else:
+                _conversations(tab)
+                chosen = _basics()
+                with st.expander("Advanced"):
+                    chosen |= settings.advanced()
+                model_panel.controls()
         workspace_panel.panel()
-    # Checked last, so that a refusal leaves every control on the screen with its value.
-    tab.settings = settings.allowed(Spec(**chosen))
+    if not tab.opened:  # checked last, so that a refusal leaves every control on the screen
+        tab.settings = settings.allowed(Spec(**chosen))
 
 
 def _conversations(tab: Tab) -> None:
-    choices = list(state.selection_choices())
-    given.draw_stamp(state.SELECTION)
-    selection = st.multiselect(
+    entries = state.selection_choices()
+    st.multiselect(
         "Conversations",
-        choices,
+        entries,
         placeholder="Bundled chats",
         select_all=False,
         help="Choose collections or single conversations, or type to search. What you upload is "
         "yours alone.",
-        **links.bound(state.SELECTION, choices, many=True),
+        **choices.SELECTION.widget(entries, then=lambda: setattr(tab, "notice", "")),
     )
-    if tab.selection not in (None, selection):
-        tab.changed |= bool(tab.notice)
-        tab.notice = ""
-        state.LAST_SELECTION.set(selection)
-    tab.selection = selection
 
 
-def _basics(tab: Tab) -> dict[str, Any]:
+def _basics() -> dict[str, Any]:
     memories = _memories()
-    given.draw_stamp("protocol")
     protocol = settings.widget("protocol")
     st.caption(_PROTOCOLS[protocol])
-    budget = _budget(tab, is_used=protocol == "fair")
+    budget = _budget(is_used=protocol == "fair")
     embeddings = settings.widget("embeddings")
     if embeddings and not find_spec("onnxruntime"):
         st.warning(escape(str(missing_extra("This", "embeddings"))))
@@ -90,14 +82,11 @@ def _basics(tab: Tab) -> dict[str, Any]:
 
 def _memories() -> list[str]:
     kinds = memory_kinds()
-    given.draw_stamp("memories")
     return st.multiselect(
         "Memories",
         list(kinds),
         DEFAULT_MEMORIES,
         format_func=lambda name: kinds[name].label,
-        key="memories",
-        bind="query-params",
         placeholder="The default three",
         select_all=False,
         wrap=True,
@@ -107,34 +96,22 @@ def _memories() -> list[str]:
             if not kind.recalls_with
         )
         + "\n\nEach one that searches also comes behind a window of the latest turns.",
+        **choices.MEMORIES.widget(kinds),
     )
 
 
-def _budget(tab: Tab, is_used: bool) -> int:
+def _budget(is_used: bool) -> int:
     """Follows the size of the conversations, until the visitor or their link sets it."""
-    before = tab.suited_budget
-    shown = st.session_state.get("budget", before)
-    tab.budget_is_chosen |= shown != before
-    if not tab.opened:
-        tab.suited_budget = _suited_budget(state.selected_scenarios())
-    suited = tab.suited_budget
-    if suited != before and "budget" in st.session_state:
-        # Also when it stays, since the URL holds only a value that is not the default.
-        given.give("budget", shown if tab.budget_is_chosen else suited)
-    given.draw_stamp("budget")
-    budget: int = settings.widget("budget", suited)
+    suited = _suited_budget(state.selected_scenarios())
+    budget: int = settings.widget("budget", suited, disabled=not is_used)
     if is_used and suited != DEFAULT_BUDGET:
         if budget == suited:
             st.caption("Set to suit the size of these conversations.")
         else:
             offer = f"Use {suited:,}, which suits their size"
-            st.button(offer, key="suit-budget", type="tertiary", on_click=_follow_the_size)
+            follow = choices.SETTINGS["budget"].clear
+            st.button(offer, key="suit-budget", type="tertiary", on_click=follow)
     return budget
-
-
-def _follow_the_size() -> None:
-    tab = current_tab()
-    tab.budget_is_chosen, tab.next_values["budget"] = False, tab.suited_budget
 
 
 def _suited_budget(scenarios: Sequence[Scenario]) -> int:

@@ -4,8 +4,9 @@ A change is on disk at once, and app.py reruns when the page ends so that everyt
 Anything else that should outlive a reload, such as a draft or a receipt, belongs in a `Kept`.
 """
 
+import json
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import count
@@ -14,28 +15,25 @@ import streamlit as st
 
 from memdash.conversation.bundled import bundled_agent_logs, bundled_scenarios
 from memdash.conversation.model import Scenario
+from memdash.core import MemdashError
 from memdash.memories.registry import is_built_in
 from memdash.replay.spec import Spec
 from memdash.scoring.run import Run
 from memdash.store import runs
 from memdash.store.workspace_file import Step
-from memdash.ui import comparison, model_panel
+from memdash.ui import choices, comparison, model_panel
 from memdash.ui.cache import cached
-from memdash.ui.kept import TERMS
+from memdash.ui.choices import RUN, SELECTION
+from memdash.ui.kept import PAGES, RUN_TERMS, TERMS
 from memdash.ui.kept import Kept as Kept
-from memdash.ui.links import ALL_OWN, COLLECTIONS
+from memdash.ui.kept import conversation_id as conversation_id
+from memdash.ui.links import ALL_OWN, COLLECTIONS, is_private
 from memdash.ui.tab import OpenedRun, current_tab
 
-SELECTION = "conversations"  # the sidebar's widget key, and so its name in the URL
-# Each tab has a selection and an opened run of its own. A new tab starts from the latest.
-LAST_SELECTION: Kept[list[str]] = Kept("selection", list[str], [])
-LAST_OPENED: Kept[int | None] = Kept("opened run", int | None, None)
-# Unlike the other settings, this one decides whether the visitor's tests are asked at all.
-HINDSIGHT = Kept("hindsight", str, "auto")
-
+_OVERLAID = RUN_TERMS + "#"  # in the view: the number of the run whose terms it holds
 _Batches = tuple[tuple[str, tuple[str, ...]], ...]  # an entry in the sidebar, and its members
-_BATCHES: Kept[_Batches] = Kept("batches", _Batches, (), shared=True)
-_BATCHES_KEPT = 8
+_BATCHES: Kept[_Batches] = Kept("batches", _Batches, (), "workspace")
+_BATCHES_KEPT = 50
 
 
 def own_scenarios() -> tuple[Scenario, ...]:
@@ -47,7 +45,7 @@ def selected_scenarios() -> tuple[Scenario, ...]:
     """The conversations chosen in the sidebar. Never empty."""
     if opened := current_tab().opened:
         return opened.run.scenarios
-    scenarios = _by_name()
+    scenarios = known_scenarios()
     names = _selected_names() or [scenario.name for scenario in bundled_scenarios()]
     return tuple(scenarios[name] for name in names)
 
@@ -58,7 +56,7 @@ def add_scenarios(scenarios: Iterable[Scenario]) -> tuple[Scenario, ...]:
     A name that is taken gets a number. One that was added before is not added again: the copy
     that is there is returned, with any tests that it has gained since.
     """
-    workspace, known = current_tab().workspace, _by_name()
+    workspace, known = current_tab().workspace, known_scenarios()
     taken = {*known, *COLLECTIONS.values(), ALL_OWN, *dict(_BATCHES.get())}
     origins, kept = workspace.origins(), []
     with current_tab().transaction():
@@ -82,7 +80,7 @@ def add_scenarios(scenarios: Iterable[Scenario]) -> tuple[Scenario, ...]:
 def replace_scenario(scenario: Scenario) -> None:
     """Keep a conversation's changed tests or corrections, beside any that another tab has made."""
     tab, name = current_tab(), scenario.name
-    held = _by_name().get(name)
+    held = known_scenarios().get(name)
     in_run = {each.name: each for each in tab.opened.run.scenarios} if tab.opened else {}
     base = (in_run or tab.just_closed).get(name, held)
     if base == scenario:
@@ -101,8 +99,11 @@ def remove_scenario(*names: str) -> None:
     tab, selected = current_tab(), _selected_names()
     with tab.transaction():
         for name in names:
+            if held := tab.workspace.conversations().get(name):
+                drafts = (key for key in tab.view if key.endswith(conversation_id(held)))
+                tab.change(dict.fromkeys(drafts))
             tab.workspace.remove(name)
-        known = _by_name()
+        known = known_scenarios()
         if (left := [name for name in selected if name in known]) != selected:
             _select(left)
     tab.changed = True
@@ -111,12 +112,13 @@ def remove_scenario(*names: str) -> None:
 def select_scenarios(names: Iterable[str]) -> None:
     """Make these the sidebar's selection. Several become one entry, however many they are."""
     close_run()
+    current_tab().notice = ""
     _select(list(dict.fromkeys(names)))
 
 
 def selection_choices() -> dict[str, tuple[str, ...]]:
     """What the sidebar offers, and the conversations that each entry stands for."""
-    scenarios = _by_name()
+    scenarios = known_scenarios()
     groups = {ALL_OWN: tuple(current_tab().workspace.conversations()), **dict(_BATCHES.get())}
     for collection, title in COLLECTIONS.items():
         groups[title] = tuple(s.name for s in _bundled() if s.collection == collection)
@@ -148,11 +150,13 @@ def undoable(done: str) -> Iterator[None]:
 
 def undo(step: Step) -> None:
     """Take back what an `undoable` block did, and keep whatever was done since."""
-    tab, selection = current_tab(), LAST_SELECTION.get()
+    tab = current_tab()
     tab.undo_offer, tab.changed = None, True
+    latest = tab.workspace.value(SELECTION.key)
     tab.workspace.undo(step.id)
-    if LAST_SELECTION.get() != selection:
-        tab.next_values[SELECTION] = LAST_SELECTION.get()
+    tab.view = tab.workspace.values(tab.place)
+    if (restored := tab.workspace.value(SELECTION.key)) != latest:  # perhaps by another tab
+        tab.change({SELECTION.key: restored})
 
 
 def once(action: str) -> bool:
@@ -180,14 +184,22 @@ def use_setup(memory: str, budget: int | None) -> None:
     tab = current_tab()
     if tab.opened:
         add_scenarios(replace(each, hindsight=()) for each in tab.opened.run.scenarios)
-    tab.next_values |= {"memories": list(dict.fromkeys(("history", memory))), "protocol": "fair"}
-    tab.next_values |= {"budget": budget} if budget else {}
-    tab.changed = True
+    choices.MEMORIES.set(list(dict.fromkeys(("history", memory))))
+    choices.SETTINGS["protocol"].set("fair")
+    if budget:
+        choices.SETTINGS["budget"].set(budget)
+
+
+def go_to(page: str, values: Mapping[str, object]) -> None:
+    """Open a page with these of its own values, by name, and the default for the rest."""
+    tab, prefix = current_tab(), f"{PAGES}{page}/"
+    tab.change(tab.cleared(prefix) | {prefix + k: json.dumps(v) for k, v in values.items()})
+    st.switch_page(f"pages/{page}.py")
 
 
 def use_hindsight() -> None:
     """Turn the sidebar's hindsight tests on, also for conversations that have questions."""
-    HINDSIGHT.set("on")
+    choices.SETTINGS["hindsight"].set("on")
 
 
 def current_run() -> Run:
@@ -206,7 +218,9 @@ def run_in_steps() -> tuple[Run, Callable[[], Run]]:
 
 def save_run(run: Run, title: str) -> int:
     """Save a run with this visitor's prices, volume and constraints. Returns its number."""
-    return runs.save_run(run, title, current_tab().workspace.values(TERMS), again=False)
+    view = current_tab().view
+    terms = {key.removeprefix(TERMS): view[key] for key in view if key.startswith(TERMS)}
+    return runs.save_run(run, title, terms, again=False)
 
 
 def load_run(saved: runs.SavedRun) -> Run:
@@ -216,10 +230,32 @@ def load_run(saved: runs.SavedRun) -> Run:
 
 def open_run(saved: runs.SavedRun) -> None:
     """Show a saved run on every page, until the visitor goes back to their own settings."""
-    tab, run = current_tab(), load_run(saved)
-    LAST_OPENED.set(saved.id)
-    tab.opened, tab.changed = OpenedRun(saved, run, dict(saved.terms or {})), True
-    tab.notice = ""
+    load_run(saved)  # if it cannot be read, nothing changes
+    current_tab().notice = ""
+    RUN.set(saved.id)
+    follow_run()
+
+
+def follow_run() -> None:
+    """Open the saved run that the view names, with its terms, or close one that it does not."""
+    tab, number = current_tab(), RUN.get()
+    if number and not runs.is_saved(number):
+        tab.notice = f"Saved run {number} was deleted, so these are your own settings."
+        RUN.clear()
+        number = None
+    if not number:
+        tab.opened = None
+        tab.change(tab.cleared(RUN_TERMS))
+    elif not tab.opened or tab.opened.saved.id != number:
+        saved = next(each for each in runs.list_runs() if each.id == number)
+        try:
+            tab.opened = OpenedRun(saved, load_run(saved))
+        except MemdashError:
+            RUN.clear()
+            raise
+        if tab.view.get(_OVERLAID) != str(number):
+            terms = {RUN_TERMS + name: text for name, text in (saved.terms or {}).items()}
+            tab.change(tab.cleared(RUN_TERMS) | terms | {_OVERLAID: str(number)})
 
 
 def opened_run() -> tuple[Run, str] | None:
@@ -232,11 +268,11 @@ def close_run() -> None:
     tab = current_tab()
     if tab.opened:
         tab.just_closed = {scenario.name: scenario for scenario in tab.opened.run.scenarios}
-        tab.opened, tab.changed = None, True
-        LAST_OPENED.clear()
+        RUN.clear()
+        follow_run()
 
 
-def _by_name() -> dict[str, Scenario]:
+def known_scenarios() -> dict[str, Scenario]:
     """The visitor's own conversations, then the bundled ones that none of those stands in for."""
     own = current_tab().workspace.conversations()
     return own | {each.name: each for each in _bundled() if each.name not in own}
@@ -247,19 +283,17 @@ def _bundled() -> tuple[Scenario, ...]:
 
 
 def _selected_names() -> list[str]:
-    selection = current_tab().next_values.get(SELECTION, st.session_state.get(SELECTION, ()))
-    choices = selection_choices()
-    return list(dict.fromkeys(name for entry in selection for name in choices.get(entry, ())))
+    entries = selection_choices()
+    return list(dict.fromkeys(name for entry in SELECTION.get(entries) for name in entries[entry]))
 
 
 def _select(names: list[str]) -> None:
-    tab, selection = current_tab(), names
-    with tab.transaction():
-        if len(names) > 1:
-            selection = [f"{names[0]} + {len(names) - 1} more"]
-            known = _by_name().keys()
-            whole = [pair for pair in _BATCHES.get() if known >= set(pair[1])]
-            batches = dict([*whole[1 - _BATCHES_KEPT :], (selection[0], tuple(names))])
-            _BATCHES.set(tuple(batches.items()))
-        LAST_SELECTION.set(selection)
-    tab.next_values[SELECTION], tab.changed = selection, True
+    """Several of the visitor's own become one entry, under a title that no other such set has."""
+    with current_tab().transaction():
+        if len(names) > 1 and is_private(names):
+            batches, members = dict(_BATCHES.get()), tuple(names)
+            title = f"{names[0]} + {len(names) - 1} more"
+            titles = (f"{title} ({n})" if n > 1 else title for n in count(1))
+            names = [next(each for each in titles if batches.get(each, members) == members)]
+            _BATCHES.set(tuple((batches | {names[0]: members}).items())[-_BATCHES_KEPT:])
+        SELECTION.set(names)

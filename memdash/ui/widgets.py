@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import html
 import re
 import time
@@ -18,8 +19,10 @@ from memdash.replay.spec import Spec
 from memdash.report.caveats import failures, provenance
 from memdash.report.style import colour, label
 from memdash.scoring.run import Run
-from memdash.ui import links
+from memdash.ui.choices import CONVERSATION
 from memdash.ui.fresh_download import fresh_download
+from memdash.ui.kept import PAGES, Kept, conversation_id
+from memdash.ui.tab import current_tab
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -30,14 +33,16 @@ _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 _FOUND_AFTER_ESCAPING = re.compile(r"(?<=:)(?=[/\w+-]\S*[:/\[])|(?<=www)(?=\.)|(?<=\w)(?=@)", re.I)
 _REDRAW_SECONDS = 0.4  # each one costs the browser a pass over the whole page
 
-# For a widget whose value is in the URL and outlasts its page. Its key must be no other page's.
-KEPT: dict[str, Any] = {"bind": "query-params", "persist_state": "session"}
-
 
 def escape(text: str) -> str:
     """Users' text for anything that reads Markdown: st.markdown, captions, alerts, labels."""
     line = _FOUND_AFTER_ESCAPING.sub("\u2060", " ".join(text.split()))
     return _PUNCTUATION.sub(r"\\\g<0>", line)
+
+
+def fingerprint(value: object) -> str:
+    """For a widget's key that follows a value. `hash` would differ after a restart."""
+    return hashlib.sha256(ascii(value).encode()).hexdigest()[:16]
 
 
 def finding(sentence: str, detail: str = "") -> None:
@@ -134,11 +139,18 @@ def progress(doing: str) -> Iterator[Progress]:
         slot.empty()
 
 
-def pick_scenario(scenarios: Sequence[Scenario]) -> Scenario:
-    """One of `scenarios`. The choice follows the visitor from page to page."""
+def pick_scenario(scenarios: Sequence[Scenario], *about_it: Kept[Any]) -> Scenario:
+    """One of `scenarios`. The choice follows the visitor from page to page.
+
+    The page's values `about_it`, such as a turn, go back to their defaults for another one.
+    """
     by_name = {scenario.name: scenario for scenario in scenarios}
-    if st.session_state.get("conversation", scenarios[0].name) not in by_name:
-        st.session_state["conversation"] = scenarios[0].name
-    in_url = links.bound("conversation", by_name)
-    name = st.selectbox("Conversation", list(by_name), persist_state="session", **in_url)
-    return by_name[name]
+    shown = CONVERSATION.widget(by_name, instead=scenarios[0].name)
+    scenario = by_name[st.selectbox("Conversation", by_name, **shown)]
+    if about_it:
+        tab, identity = current_tab(), conversation_id(scenario)
+        key = f"{PAGES}{tab.page}/#"  # a link clears it, with the rest of the page's values
+        if tab.view.get(key, identity) != identity:
+            tab.change({each.key: None for each in about_it})
+        tab.change({key: identity})
+    return scenario

@@ -32,13 +32,7 @@ def panel() -> None:
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.markdown(f"Last: {escape(step.done)}", width="stretch")
                 st.button("Undo it", key=f"undo-{step.id}", on_click=_undo, args=(step,))
-        st.button(
-            "Delete my workspace for good",
-            key="delete-workspace",
-            icon=":material/delete:",
-            on_click=_delete,
-        )
-        st.caption("This cannot be undone. Saved runs are shared, so they stay.")
+        _offer_deletion(tab)
     place = "this computer" if is_local() else "the server"
     kept = f"Saved on {place} as you go."
     st.caption(":orange[Not kept: a reload loses your work.]" if tab.not_kept else kept)
@@ -80,6 +74,20 @@ def _whereabouts(tab: Tab) -> None:
     )
 
 
+def _offer_deletion(tab: Tab) -> None:
+    # The question stands where the button was, so that a second click lands on no answer.
+    offer = st.empty()
+    if offer.button("Delete my workspace for good", "delete-workspace", icon=":material/delete:"):
+        held = counted(len(tab.workspace.conversations()), "conversation")
+        offer.warning(
+            f"Delete your {held}, with all tests, drafts, corrections and prices? This cannot be "
+            "undone. Saved runs are shared, so they stay."
+        )
+        with st.container(horizontal=True):
+            st.button("Keep it", type="primary")
+            st.button("Yes, delete it", on_click=_delete)
+
+
 def _undo(step: Step) -> None:
     try:
         state.undo(step)
@@ -94,6 +102,5 @@ def _delete() -> None:
     except MemdashError as error:
         tab.notice = str(error)
         return
-    tab.refused.clear()
-    tab.opened, tab.selection, tab.next_values = None, None, {state.SELECTION: []}
+    tab.view, tab.opened = {}, None
     tab.notice = "Your workspace is deleted."

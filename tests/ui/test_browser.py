@@ -106,7 +106,7 @@ def test_settings_survive_a_page_change_and_a_reload(page):
     settle(page)
     navigate(page, "Queries")
     before = finding(page)
-    settings = {"conversations": ["All article-style"], "budget": ["48"]}
+    settings = {"conversations": ["All article-style"], "budget": ["48"], "rest": ["default"]}
     assert parse_qs(urlsplit(page.url).query) == settings
     visit(page, page.url)
     assert (budget.input_value(), finding(page)) == ("48", before)
@@ -153,8 +153,7 @@ def test_the_articles_protocol_shows_the_published_table(page):
 
 def test_a_link_may_name_memories_as_the_command_line_does(page):
     visit(page, "/queries?memories=graph,window+bm25&memories=Vector+RAG&memories=nonesuch")
-    labels = ["Context graph", "Window + BM25", "Vector RAG"]
-    assert parse_qs(urlsplit(page.url).query)["memories"] == labels
+    assert parse_qs(urlsplit(page.url).query)["memories"] == ["graph", "window+bm25", "rag"]
     assert page.get_by_text("nonesuch").is_visible()
 
 

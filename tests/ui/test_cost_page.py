@@ -8,6 +8,7 @@ from memdash import Pricing, compare
 from memdash.cost import requests
 from memdash.report.cost.text import dollars
 from tests.browser import navigate, settle, visit
+from tests.ui.visitor import widget
 
 LINK = "/cost?conversations=data_pipeline&memories=Full+history&memories=Sliding+window"
 
@@ -44,27 +45,24 @@ def test_choosing_agents_and_a_longer_conversation_replays_it(cost_page):
 def test_a_bad_setting_leaves_the_controls_and_the_calculator(cost_page):
     cost_page.text_input(key="tier_input_price").set_value("4").run()
     assert "length at which it starts" in cost_page.error[0].value
-    assert cost_page.number_input(key="chat_turns").value == 20
+    assert widget(cost_page, "chat_turns").value == 20
     cost_page.number_input(key="tier_above").set_value(1000).run()
     assert not cost_page.error
 
 
-@pytest.mark.parametrize(
-    ("kind", "key", "value", "message"),
-    [("text_input", "input_price", "2,5", "no commas"), ("number_input", "volume", 0, "from 1 to")],
-)
-def test_a_slip_gets_a_message_and_no_bill(cost_page, kind, key, value, message):
-    getattr(cost_page, kind)(key=key).set_value(value).run()
-    assert message in cost_page.error[0].value
+def test_a_slip_gets_one_message_and_no_bill(cost_page):
+    cost_page.text_input(key="input_price").set_value("2,5").run()
+    (error,) = cost_page.error
+    assert "no commas" in error.value
     assert not cost_page.dataframe
 
 
 def test_a_conversation_fills_the_calculator_and_the_example_comes_back(cost_page):
     cost_page.selectbox(key="chat_source").set_value("freelancer_assistant").run()
     requests = cost_page.dataframe[1].value["Requests"][0]
-    assert cost_page.number_input(key="chat_turns").value == int(requests) != 20
+    assert widget(cost_page, "chat_turns").value == int(requests) != 20
     cost_page.selectbox(key="chat_source").set_value(None).run()
-    assert cost_page.number_input(key="chat_turns").value == 20
+    assert widget(cost_page, "chat_turns").value == 20
 
 
 def test_the_page_the_memo_the_library_and_the_command_agree_on_an_upload(page, memdash, tmp_path):

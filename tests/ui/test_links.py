@@ -3,6 +3,7 @@
 from urllib.parse import parse_qs, urlsplit
 
 from tests.browser import finding, navigate, settle, upload, visit
+from tests.ui.visitor import widget
 
 
 def talk(name, turns):
@@ -36,7 +37,10 @@ def test_a_link_hides_own_names_and_still_restores_its_tab(page):
     page.get_by_test_id("stMultiSelect").first.get_by_role("button", name="Clear").click()
     settle(page)
     pick(page, "Conversations", "db_outage")
-    assert parse_qs(urlsplit(page.url).query) == {"conversations": ["db_outage"]}
+    assert parse_qs(urlsplit(page.url).query) == {
+        "conversations": ["db_outage"],
+        "rest": ["default"],
+    }
 
     visit(page, "/scenarios?conversations=Quince+merger")  # as older links had it
     assert "3 turns" in finding(page)
@@ -46,5 +50,5 @@ def test_a_link_hides_own_names_and_still_restores_its_tab(page):
 def test_a_newcomer_reaches_the_sample_agent_logs_in_one_click(app):
     app.switch_page("pages/scenarios.py").run()
     next(each for each in app.button if "sample agent logs" in each.label).click().run()
-    assert app.multiselect("conversations").value == ["All agent logs"]
+    assert widget(app, "conversations").value == ["All agent logs"]
     assert any("of hindsight tests" in each.proto.body for each in app.get("html"))

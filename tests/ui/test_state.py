@@ -15,7 +15,7 @@ from memdash.store import runs
 from memdash.store.workspace_file import workspaces_path
 from memdash.ui import cookies, state
 from tests.store.test_workspace import noise
-from tests.ui.visitor import own
+from tests.ui.visitor import own, widget
 
 MINE = parse_scenario({"name": "mine", "turns": [{"speaker": "A", "text": "Hello."}]})
 OTHER = replace(MINE, name="other")
@@ -26,7 +26,7 @@ def frame_and_action():
 
     from memdash.ui import rerun, sidebar, state
 
-    with rerun.of_page():
+    with rerun.of_page("overview"):
         sidebar.draw()
         st.session_state.pop("action", lambda: None)()
         st.session_state["spec"] = state.current_spec()
@@ -61,7 +61,7 @@ def test_collections_and_single_conversations_combine_without_repeats(visitor):
 
 def test_an_upload_becomes_the_selection_and_stays_private(visitor):
     assert act(visitor, lambda: state.add_scenarios([MINE, OTHER])) == (MINE, OTHER)
-    assert visitor.multiselect("conversations").value == ["mine + 1 more"]
+    assert widget(visitor, "conversations").value == ["mine + 1 more"]
     stranger = AppTest.from_function(frame_and_action).run()
     assert "mine" not in stranger.multiselect("conversations").options
 
@@ -179,7 +179,7 @@ def test_a_saved_runs_conversation_replaces_no_other_of_its_name(visitor):
 
 
 def test_a_run_is_saved_once_and_brings_its_own_prices(visitor):
-    price, seen = state.Kept("price", float, 1.0, with_run=True), []
+    price, seen = state.Kept("price", float, 1.0, "terms"), []
     run = run_benchmark([MINE], Spec(("window",)))
     act(visitor, lambda: (price.set(2.5), state.save_run(run, ""), state.save_run(run, "")))
     (saved,) = runs.list_runs()
@@ -231,7 +231,7 @@ def test_the_budget_follows_the_conversations_until_it_is_set(visitor):
     assert budget_for(["All agent logs"]) == suited > 256
     assert any("suit the size" in each.value for each in visitor.sidebar.caption)
     assert budget_for([]) == 256
-    visitor.number_input("budget").set_value(64).run()
+    widget(visitor, "budget").set_value(64).run()
     assert budget_for(["All agent logs"]) == 64
     assert visitor.button("suit-budget").click().run().session_state["spec"].budget == suited
 

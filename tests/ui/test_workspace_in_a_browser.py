@@ -130,13 +130,17 @@ def test_the_second_click_of_a_double_click_presses_nothing(page):
         assert finding(page).startswith("Comparing on 1 conversation") == is_kept
 
 
-def test_one_button_deletes_the_work_from_the_file(page, server):
+def test_deleting_asks_first_and_then_takes_the_work_from_the_file(page, server):
     upload(page, TALK | {"name": "Medlar depot"})
     file = server.home / "workspaces.sqlite"
     page.get_by_role("button", name="Your workspace").click()
     page.get_by_text(str(file)).wait_for()
     assert b"Medlar" in file.read_bytes()
-    page.get_by_role("button", name="Delete my workspace for good").click()
+    page.get_by_role("button", name="Delete my workspace for good").dblclick()
+    page.get_by_text("Delete your 1 conversation, with all tests").wait_for()
+    settle(page)
+    assert b"Medlar" in file.read_bytes()
+    button(page, "Yes, delete it").click()
     page.get_by_text("Your workspace is deleted.").wait_for()
     settle(page)
     assert "Medlar" not in page.url + page.locator("body").inner_text()

@@ -30,10 +30,10 @@ _MOST_SENTENCES = 300
 
 def make_test(scenario: Scenario, text: str, after: int) -> None:
     """Asks for the answer and the evidence. They stay when the question is reworded."""
-    answer = state.Kept(f"answer-{scenario.name}", str, "")
-    unanswerable = state.Kept(f"unanswerable-{scenario.name}", bool, False)
+    answer = state.Kept("answer", str, "").of(scenario)
+    unanswerable = state.Kept("unanswerable", bool, False).of(scenario)
     # Each ticked turn's quote, by the turn's place among turns, which a new test does not move.
-    ticks = state.Kept[dict[int, str]](f"evidence-{scenario.name}", dict[int, str], {})
+    ticks = state.Kept[dict[int, str]]("evidence", dict[int, str], {}).of(scenario)
     left, right = st.columns(2)
     left.text_input(
         "Right answer", help=ANSWER_HELP, disabled=unanswerable.get(), live=True, **answer.widget()

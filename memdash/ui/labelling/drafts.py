@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from memdash.ui import state
+from memdash.ui import state, widgets
 
 Row = dict[str, Any]
 Edits = dict[str, dict[str, tuple[Any, Any]]]  # by row and column: the cell before, and after
@@ -36,7 +36,7 @@ class DraftTable:
         """Shows the edited rows. `options` are those of `st.data_editor`."""
         # The widget remembers its edits, so it must be a new one whenever they no longer apply.
         version = st.session_state.get(f"version-{self.name}", 0)
-        key = f"table-{self.name}-{version}-{hash(repr(self.rows))}"
+        key = f"table-{self.name}-{version}-{widgets.fingerprint(self.rows)}"
         # While it is on screen it keeps the rows that it started with, or it would lose its place.
         start = f"start-{self.name}"
         if key not in st.session_state:

@@ -40,7 +40,8 @@ def review(scenario: Scenario) -> None:
         )
         return
     table = DraftTable(
-        f"hindsight-{scenario.name}", {n: _row(t, scenario) for n, t in tests.items()}
+        f"hindsight@{state.conversation_id(scenario)}",
+        {n: _row(t, scenario) for n, t in tests.items()},
     )
     dropped = {tests[name].number for name, row in table.edited().items() if not row["Keep"]}
     before = {test.number for test in tests.values()}.intersection(scenario.dropped_tests)

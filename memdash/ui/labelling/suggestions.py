@@ -58,7 +58,8 @@ def review(scenario: Scenario, selected: Sequence[Scenario]) -> None:
         return
     several = len(scenarios) > 1
     table = DraftTable(
-        f"suggestions-{scenario.name}", {n: _row(*each, several) for n, each in offered.items()}
+        f"suggestions@{state.conversation_id(scenario)}",
+        {n: _row(*each, several) for n, each in offered.items()},
     )
     accepted: defaultdict[str, list[Question]] = defaultdict(list)
     for name, row in table.edited().items():
