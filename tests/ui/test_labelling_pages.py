@@ -75,16 +75,19 @@ def test_rewording_keeps_the_labels_and_saving_keeps_the_hindsight_tests(app):
     app.session_state["ask-tab"] = "Ask"
     app.switch_page("pages/ask.py").run()
 
+    def box(label):
+        return next(each for each in app.text_input if each.label == label)
+
     def step(change):
         change()
         app.session_state["ask-tab"] = "Ask"
         app.run()
         assert not app.exception
 
-    step(lambda: app.text_input("question-desk").set_value("Which order was packed?"))
-    step(lambda: app.text_input("answer-desk").set_value("ORD-7000"))
+    step(lambda: box("Question").set_value("Which order was packed?"))
+    step(lambda: box("Right answer").set_value("ORD-7000"))
     step(next(box for box in app.checkbox if box.label.startswith("**3**")).check)
-    step(lambda: app.text_input("question-desk").set_value("What was the number?"))
+    step(lambda: box("Question").set_value("What was the number?"))
     step(next(button for button in app.button if button.label == "Save as a test").click)
     desk = own(app)["desk"]
     (query,) = desk.queries
