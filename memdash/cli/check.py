@@ -20,7 +20,7 @@ def command(
         Path | None,
         typer.Argument(metavar="FILE", help="Check on its first conversation, not a bundled one."),
     ] = None,
-    encoding: options.Encoding = None,
+    reading: options.ReadingFlags,
     spec: Annotated[Spec, settings.only("budget", "embeddings")],
     as_json: options.Json = False,
 ) -> None:
@@ -31,7 +31,7 @@ def command(
         memories = load_plugins([name])
         embeddings = spec.embeddings or memory_kind(name).needs_embeddings
         spec = replace(spec, memories=memories, embeddings=embeddings)
-        scenarios = options.load_scenarios([file] if file else None, encoding)
+        scenarios = options.load_scenarios([file] if file else None, reading)
         scenario = next(each for each in scenarios if file or each.collection == "chat")
         checks = check_memory(scenario, spec)
 

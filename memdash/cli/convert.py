@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 
 def command(
+    *,
     file: options.File,
     destination: Annotated[
         Path | None, typer.Option("--output", metavar="FILE", help="Write a scenario file.")
@@ -31,19 +32,19 @@ def command(
     suggest: Annotated[
         int, typer.Option(metavar="N", min=0, help="Add up to N suggested questions to each.")
     ] = 0,
-    encoding: options.Encoding = None,
+    reading: options.ReadingFlags,
     as_json: options.Json = False,
 ) -> None:
     """Turn an export, a log or a transcript into a scenario file."""
     from memdash.conversation.edit import edited
     from memdash.conversation.join import joined, picked
-    from memdash.conversation.write import to_document, to_json
+    from memdash.conversation.write import json_pieces, to_document
     from memdash.importers.load import load_path
     from memdash.questions.suggest import suggested_questions
 
     check_destination(destination, [file])
     with output.progress(f"Reading {file}") as report:
-        imported = load_path(file, report, encoding=encoding)
+        imported = load_path(file, report, **vars(reading))
     scenarios = picked(imported.scenarios, pick) if pick else imported.scenarios
     if join:
         scenarios = (joined(scenarios, f"{file.stem} (joined)".strip()),)
@@ -53,7 +54,7 @@ def command(
     for warning in imported.receipt.warnings:
         output.note(f"Warning: {warning}")
     if destination:
-        write_file(destination, to_json(scenarios))
+        write_file(destination, json_pieces(scenarios))
     if as_json:
         documents = [to_document(scenario) for scenario in scenarios]
         receipt = imported.receipt.to_document()

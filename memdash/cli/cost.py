@@ -29,7 +29,7 @@ def command(
         list[Path] | None,
         typer.Argument(metavar="FILE", help="Conversations. With none, the calculator."),
     ] = None,
-    encoding: options.Encoding = None,
+    reading: options.ReadingFlags,
     turns: Annotated[int | None, _flag("Calculator: exchanges. [default: 20]")] = None,
     user: Annotated[int | None, _flag("Calculator: tokens a message. [default: 50]")] = None,
     assistant: Annotated[int | None, _flag("Calculator: tokens a reply. [default: 150]")] = None,
@@ -61,7 +61,7 @@ def command(
     if score and repeat > 1:
         raise MemdashError("A repeated conversation has no score. Drop --score or --repeat.")
     shape = ModelShape.parse(kv_shape) if kv_shape else ModelShape()
-    scenarios = [repeated(scenario, repeat) for scenario in options.load_scenarios(files, encoding)]
+    scenarios = [repeated(scenario, repeat) for scenario in options.load_scenarios(files, reading)]
     pricing = prices.pricing(scenarios, spec)
     cost_output.print_replay(scenarios, spec, pricing, shape, score, jobs, as_json)
 

@@ -26,17 +26,18 @@ def check_destination(path: Path | None, inputs: Iterable[Path]) -> None:
             raise MemdashError(f"{path} would overwrite an input{where}. Choose another --output.")
 
 
-def write_file(path: Path, content: str) -> None:
-    """Write the file whole, or leave it as it was."""
-    data = content.encode("utf-8", "replace")
+def write_file(path: Path, content: str | Iterable[str]) -> None:
+    """Write the file whole, from its text or the pieces of it, or leave it as it was."""
+    pieces = [content] if isinstance(content, str) else content
+    data = (piece.encode("utf-8", "replace") for piece in pieces)
     try:
         if _is_stdout(path):
-            output.print_file(content)
+            output.print_file("".join(pieces))
             sys.stdout.flush()
             sys.stdout = sys.stderr  # whatever the command goes on to say is no part of the file
         elif path.exists() and (not path.is_file() or _names_a_stream(path)):
             with path.open("ab") as stream:
-                stream.write(data)
+                stream.writelines(data)
         else:
             _replace(path.resolve(), data)  # resolved, so that a symbolic link stays one
     except OSError as error:
@@ -57,7 +58,7 @@ def _names_a_stream(path: Path) -> bool:
     return os.path.abspath(path).startswith(("/dev/std", "/dev/fd/", "/proc/"))
 
 
-def _replace(path: Path, data: bytes) -> None:
+def _replace(path: Path, data: Iterable[bytes]) -> None:
     if path.exists() and not os.access(path, os.W_OK):
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
     mode = stat.S_IMODE(path.stat().st_mode) if path.exists() else None
@@ -70,7 +71,7 @@ def _replace(path: Path, data: bytes) -> None:
         descriptor, is_named = os.open(draft, flags, 0o666 if mode is None else mode), True
     try:
         with open(descriptor, "wb") as file:
-            file.write(data)
+            file.writelines(data)
             file.flush()
             os.fsync(descriptor)
             if not is_named:

@@ -21,7 +21,7 @@ class Target(StrEnum):
 def command(
     *,
     file: options.File,
-    encoding: options.Encoding = None,
+    reading: options.ReadingFlags,
     to: Annotated[Target, typer.Option("--to", case_sensitive=False, help="What to write.")],
     path: Annotated[
         Path | None, typer.Option("--output", metavar="PATH", help="A file, in place of stdout.")
@@ -45,7 +45,7 @@ def command(
     server = Server.from_environment() if to is Target.neo4j else None
     graphs = [
         property_graph(history.scenario, history.facts)
-        for history in load_graphs(file, encoding, only, spec, at)
+        for history in load_graphs(file, reading, only, spec, at)
     ]
     if server:
         with output.progress("Writing to Neo4j") as report:

@@ -11,13 +11,13 @@ from memdash.cli import launch, options, output
 Paths = Annotated[list[Path], typer.Argument(metavar="FILE", help="Files or folders.")]
 
 
-def command(*, files: Paths, encoding: options.Encoding = None, server: launch.Server) -> None:
+def command(*, files: Paths, reading: options.ReadingFlags, server: launch.Server) -> None:
     """Open the dashboard with these conversations loaded and selected."""
     from memdash.conversation.receipt import Imported
     from memdash.store.handover import INVITATION_PARAMETER, Handover, hand_over
 
-    loaded = (options.load_with_receipts([file], encoding) for file in files)
-    imports = tuple(Imported(scenarios, receipt) for scenarios, (receipt,) in loaded)
+    scenarios, (receipt,) = options.load_with_receipts(files, reading)
+    imports = (Imported(scenarios, receipt),)
     invitation = secrets.token_urlsafe()  # also on loopback, which every local user can reach
     hand_over(Handover(imports, invitation))
     output.note("Only those who follow the link below, whole, see these conversations.")

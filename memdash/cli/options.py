@@ -8,8 +8,10 @@ from typing import Annotated
 import typer
 
 from memdash.cli import output
+from memdash.cli.flags import Flags, flag
 from memdash.conversation.model import Scenario
 from memdash.conversation.receipt import Receipt
+from memdash.conversation.selection import EVERYTHING, Reading, selection_of
 from memdash.core import MemdashError
 from memdash.replay.spec import split_list
 
@@ -20,44 +22,70 @@ Files = Annotated[
     list[Path] | None,
     typer.Argument(metavar="FILE", help="Files or folders. With none, the bundled scenarios."),
 ]
-Encoding = Annotated[
-    str | None,
-    typer.Option(metavar="NAME", help="The text's encoding, such as cp1251. [default: detected]"),
+_READING_FLAGS = (
+    flag(
+        "encoding",
+        str | None,
+        None,
+        metavar="NAME",
+        help="The text's encoding, such as cp1251. [default: detected]",
+    ),
+    flag(
+        "since",
+        str | None,
+        None,
+        metavar="DAY",
+        help="Only sessions begun on or after this day, as in 2026-05-01.",
+    ),
+    flag(
+        "until", str | None, None, metavar="DAY", help="Only sessions begun on or before this day."
+    ),
+    flag(
+        "successful_only",
+        bool,
+        False,
+        "--successful-only",
+        help="Only runs that their log records as a success.",
+    ),
+)
+ReadingFlags = Annotated[
+    Reading,
+    Flags(_READING_FLAGS, lambda encoding, **which: Reading(encoding, selection_of(**which))),
 ]
+Encoding = ReadingFlags
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
 
 
 def load_scenarios(
-    files: Sequence[Path] | None, encoding: str | None = None, *, whole: bool = False
+    files: Sequence[Path] | None, reading: Reading, *, whole: bool = False
 ) -> tuple[Scenario, ...]:
     """The conversations in the files, or the bundled ones. Each receipt goes to stderr.
 
     Their secrets are masked from here on. `whole` is as for `output.guard`.
     """
-    return load_with_receipts(files, encoding, whole=whole)[0]
+    return load_with_receipts(files, reading, whole=whole)[0]
 
 
 def load_with_receipts(
-    files: Sequence[Path] | None, encoding: str | None, *, whole: bool = False
+    files: Sequence[Path] | None, reading: Reading, *, whole: bool = False
 ) -> tuple[tuple[Scenario, ...], tuple[Receipt, ...]]:
     from memdash.conversation.bundled import bundled_scenarios
-    from memdash.conversation.names import with_distinct_names
-    from memdash.importers.load import load_path
+    from memdash.importers.load import sessions
 
     if not files:
+        if reading.selection != EVERYTHING:
+            raise MemdashError(
+                "--since, --until and --successful-only choose among logs. Name some."
+            )
         return bundled_scenarios(), ()
-    receipts = []
-    scenarios: list[Scenario] = []
-    for file in files:
-        with output.progress(f"Reading {file}") as report:
-            imported = load_path(file, report, encoding=encoding)
-        output.note(f"{file}: {imported.receipt.summary}")
-        for warning in imported.receipt.warnings:
-            output.note(f"Warning: {warning}")
-        scenarios += imported.scenarios
-        receipts.append(imported.receipt)
-    output.guard(scenarios, whole=whole)
-    return with_distinct_names(scenarios), tuple(receipts)
+    name = " ".join(map(str, files)) if len(files) < 4 else f"{len(files):,} paths"
+    with output.progress(f"Reading {name}") as report:
+        imported = sessions(files, report, **vars(reading)).all()
+    output.note(f"{name}: {imported.receipt.summary}")
+    for warning in imported.receipt.warnings:
+        output.note(f"Warning: {warning}")
+    output.guard(imported.scenarios, whole=whole)
+    return imported.scenarios, (imported.receipt,)
 
 
 def whole_numbers(values: Sequence[str] | None, flag: str, example: str) -> tuple[int, ...]:

@@ -25,7 +25,7 @@ FailUnder = Annotated[
 def command(
     *,
     files: options.Files = None,
-    encoding: options.Encoding = None,
+    reading: options.ReadingFlags,
     spec: Annotated[Spec, settings.all_but()],
     model: engine.Model,
     workers: engine.Workers,
@@ -55,7 +55,7 @@ def command(
         raise MemdashError("--no-contexts shortens the JSON. Add --json.")
     if save:
         list_runs()  # a file that cannot take the run is refused before the work, not after
-    scenarios = options.load_scenarios(files, encoding, whole=as_json)
+    scenarios = options.load_scenarios(files, reading, whole=as_json)
     run = engine.execute(scenarios, spec, model, workers)
     with engine.working("Trying the graph's parts one at a time") as report:
         ladder = None if no_ladder else climb(run, report, workers.jobs or 1, workers.dask)

@@ -7,6 +7,7 @@ from datetime import date
 from memdash.conversation.model import Scenario
 from memdash.core import MemdashError
 
+Day = date | str | None
 Session = tuple[Scenario, ...]  # an agent's conversation and those of its sub-agents
 
 
@@ -48,6 +49,14 @@ class Selection:
 EVERYTHING = Selection()
 
 
+@dataclass(frozen=True)
+class Reading:
+    """How a command was told to read its files."""
+
+    encoding: str | None = None
+    selection: Selection = EVERYTHING
+
+
 def by_session(scenarios: Iterable[Scenario]) -> list[Session]:
     """The conversations that share a `session_key`, together. One with none stands alone."""
     sessions: dict[object, list[Scenario]] = {}
@@ -56,9 +65,13 @@ def by_session(scenarios: Iterable[Scenario]) -> list[Session]:
     return [tuple(session) for session in sessions.values()]
 
 
-def day_of(value: str | date | None, name: str) -> date | None:
-    """A day that a user gave, as in "2026-05-01", for the setting called `name`."""
+def selection_of(since: Day = None, until: Day = None, successful_only: bool = False) -> Selection:
+    """The selection that a user asked for, with days as dates or as text such as "2026-05-01"."""
+    return Selection(since=_day(since), until=_day(until), successful_only=successful_only)
+
+
+def _day(value: Day) -> date | None:
     try:
         return None if value is None else date.fromisoformat(str(value).partition(" ")[0])
     except ValueError:
-        raise MemdashError(f'{name} is "{value}". Give a day, year first: 2026-05-01.') from None
+        raise MemdashError(f'"{value}" is no day. Write it year first, like 2026-05-01.') from None

@@ -1,7 +1,7 @@
 """A Scenario as a scenario file that loads again unchanged."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -38,16 +38,21 @@ def to_document(scenario: Scenario) -> dict[str, Any]:
 
 def to_json(scenarios: Sequence[Scenario]) -> str:
     """The text of one file, with a turn a line so that it is easy to edit and compare."""
-    texts = [_scenario_json(scenario) for scenario in scenarios]
-    return (
-        texts[0] if len(texts) == 1 else '{"scenarios": [\n' + ",\n".join(texts) + "\n]}"
-    ) + "\n"
+    return "".join(json_pieces(scenarios))
 
 
-def _scenario_json(scenario: Scenario) -> str:
-    header = to_document(scenario)
-    turns = ",\n".join(f"  {json.dumps(turn, ensure_ascii=False)}" for turn in header.pop("turns"))
-    return f'{json.dumps(header, ensure_ascii=False)[:-1]}, "turns": [\n{turns}\n]}}'
+def json_pieces(scenarios: Sequence[Scenario]) -> Iterator[str]:
+    """The same text in pieces, so that a large file is never whole in memory."""
+    is_one = len(scenarios) == 1
+    yield "" if is_one else '{"scenarios": [\n'
+    for number, scenario in enumerate(scenarios):
+        header = to_document(scenario)
+        turns = header.pop("turns")
+        yield ",\n" * bool(number) + f'{json.dumps(header, ensure_ascii=False)[:-1]}, "turns": ['
+        for place, turn in enumerate(turns):
+            yield "," * bool(place) + f"\n  {json.dumps(turn, ensure_ascii=False)}"
+        yield "\n]}"
+    yield "\n" if is_one else "\n]}\n"
 
 
 def _said(entry: Turn | Query) -> dict[str, Any]:

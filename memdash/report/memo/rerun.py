@@ -7,12 +7,13 @@ import hashlib
 import os
 import shlex
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 
 from memdash.conversation.model import Scenario
 from memdash.conversation.receipt import Receipt
-from memdash.conversation.records import encodable
+from memdash.conversation.selection import Reading
+from memdash.conversation.values import encodable
 from memdash.cost.pricing import DEFAULT_MODEL, Pricing
 from memdash.decision.rule import Decision
 from memdash.importers.syntax.folder import files_read
@@ -36,7 +37,7 @@ class Origin:
 
     files: tuple[InputFile, ...] = ()  # none: the bundled scenarios
     receipts: tuple[Receipt, ...] = ()
-    encoding: str | None = None
+    encoding: Reading = field(default_factory=Reading)
     memories: tuple[str, ...] = ()  # none, here and for the budgets: memdash chose them
     budgets: tuple[int, ...] = ()
 
@@ -69,7 +70,8 @@ def rerun_of(decision: Decision, pricing: Pricing, origin: Origin, text: bool) -
     """The command for this memo. Without `text` it has `--no-text`, and names nothing."""
     constraints, files = decision.constraints, origin.files
     flags: list[Flag] = [
-        ("encoding", origin.encoding),
+        ("encoding", origin.encoding.encoding),
+        *vars(origin.encoding.selection).items(),
         ("memory", ",".join(origin.memories) or None),
         ("budget", ",".join(map(str, origin.budgets)) or None),
         *_spec_flags(portable(decision.sweep.spec)),
@@ -108,9 +110,9 @@ def _pricing_flags(pricing: Pricing, decision: Decision) -> Iterator[Flag]:
         named = any(turn.model for scenario in scenarios for turn in scenario.turns)
         model = pricing.model or (None if named else DEFAULT_MODEL)
         pricing = replace(pricing, model=model, price_date=day)
-    for field in fields(pricing):
-        if field.name not in ("agents", "context_limit"):
-            yield field.name, getattr(pricing, field.name)
+    for setting in fields(pricing):
+        if setting.name not in ("agents", "context_limit"):
+            yield setting.name, getattr(pricing, setting.name)
     yield from (("agents", name) for name in pricing.agents)
 
 
