@@ -15,7 +15,9 @@ from memdash.cost.pricing import Pricing
 from memdash.cost.recorded import reconcile
 from memdash.cost.requests import request_logs, suitable_jobs
 from memdash.cost.rules import duration
+from memdash.cost.spend import Spend, spend_of
 from memdash.replay.spec import Spec
+from memdash.report.cost import spend as spend_text
 from memdash.report.cost import text as cost_text
 from memdash.report.cost.assumptions import assumptions
 from memdash.report.cost.recorded import (
@@ -25,8 +27,9 @@ from memdash.report.cost.recorded import (
     recorded_warnings,
     unlisted_warnings,
 )
-from memdash.report.cost.text import dollars
+from memdash.report.cost.text import amount, dollars
 from memdash.report.style import label
+from memdash.scoring.tasks import with_tests
 
 
 def print_chat(sizes: Mapping[str, Any], pricing: Pricing, as_json: bool) -> None:
@@ -89,6 +92,7 @@ def print_replay(
     bills = price_requests(logs, pricing, spec.memories, run)
     won = winners(logs, pricing)
     checked = reconcile(logs, pricing)
+    spend = checked and spend_of(with_tests(scenarios, spec), logs, pricing)
     warnings = cost_text.bill_warnings(bills, spec) + unlisted_warnings(scenarios, pricing)
     for warning in warnings + (recorded_warnings(checked) if checked else []):
         output.note(f"Warning: {warning}")
@@ -105,10 +109,13 @@ def print_replay(
                 "tariff": asdict(tariff) | {"day": tariff.day and tariff.day.isoformat()},
             }
             | ({"recorded": recorded_figures(checked)} if checked else {})
+            | ({"spend": spend_text.spend_figures(spend)} if spend else {})
         )
         return
+    if spend:
+        _print_spend(spend)
     output.print_text(cost_text.bill_finding(bills, spec))
-    output.print_text(f"{cost_text.bill_detail(scenarios, bills, spec, pricing)}\n")
+    output.print_text(f"{cost_text.bill_detail(scenarios, bills, spec)}\n")
     if checked:
         output.print_text(f"{recorded_finding(checked)} {recorded_detail(checked)}\n")
     if billed := [bill for bill in bills if bill.requests]:
@@ -119,19 +126,32 @@ def print_replay(
         output.print_text(f"{heading}: {text}")
 
 
+def _print_spend(spend: Spend) -> None:
+    output.print_text(f"{spend_text.spend_finding(spend)} {spend_text.need_finding(spend)}\n")
+    output.print_rows(spend_text.source_rows(spend))
+    output.print_rows(spend_text.cause_rows(spend))
+    if len(spend.sessions) > 1:
+        output.print_rows(spend_text.session_rows(spend), "The costliest sessions")
+    output.print_rows(spend_text.result_rows(spend), "The costliest results")
+
+
 def _print_bills(bills: Sequence[Bill], spec: Spec) -> None:
-    title = f"One conversation, and a month of {bills[0].volume:,}"
+    title = f"One session, and {cost_text.month_basis(bills)}"
     output.print_rows(cost_text.bill_rows(bills, spec), title)
     kinds = [kind for kind in KINDS if any(bill.usd_by_kind[kind] for bill in bills)]
     output.print_table(
         ("Memory", *(KINDS[kind] for kind in kinds)),
         [
-            (label(bill.memory, spec), *(dollars(bill.monthly_by_kind[kind]) for kind in kinds))
+            (
+                label(bill.memory, spec),
+                *(amount(bill.monthly_by_kind[kind], bill.priced) for kind in kinds),
+            )
             for bill in bills
         ],
         "A month, by kind of token",
     )
     output.print_rows(cost_text.token_rows(bills, spec), "Tokens, for all the conversations")
+    output.print_text(f"{cost_text.tokens_explained(bills[0])}\n")
 
 
 def _print_winners(won: Sequence[Winner]) -> None:

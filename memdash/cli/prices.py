@@ -33,7 +33,7 @@ _FLAGS = (
     ("upkeep", bool, None, "Bill extraction and summaries as done by a model."),
     ("upkeep_input_price", float, _USD, "The input price, if another model does the upkeep."),
     ("upkeep_output_price", float, _USD, "That model's output price."),
-    ("volume", int, "N", "Conversations a month. [default: 10000]"),
+    ("volume", int, "N", "Sessions a month, each with its sub-agents. [default: 10000]"),
 )
 
 

@@ -110,7 +110,7 @@ def _answered(
     agents = set(cast.agents)
     start = 0
     for place, (before, turn) in enumerate(pairwise(turns), 1):
-        if turn.speaker in agents and turn.role != "tool":
+        if turn.speaker in agents and turn.role != "tool" and not turn.inherited:
             yield turns[start:place], turn
         if not before.role == turn.role == "tool":
             start = place

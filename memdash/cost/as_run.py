@@ -1,54 +1,43 @@
 """A log's requests as its agent sent them: full history, with its compactions and rewinds."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from memdash.core import Usage
 from memdash.cost.cache import Requests
-from memdash.cost.fit import Fit, restarts
-
-ModelUsage = tuple[str | None, Usage]
+from memdash.cost.fit import Fit
+from memdash.cost.logged import Logged
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Recorded:
     """What a log says that it was billed, and the replay to hold against that."""
 
-    usage: tuple[ModelUsage, ...]
+    logged: Logged
     fit: Fit
     as_run: Requests
     measured: np.ndarray  # which of `as_run` have usage
-    compactions: int
-    side_requests: int
     invented: bool  # a bundled example, which no provider ever billed
 
     @classmethod
     def of(
-        cls,
-        history: Requests,
-        usages: Sequence[ModelUsage | None],
-        side: Sequence[ModelUsage],
-        fit: Fit,
-        invented: bool,
+        cls, history: Requests, measured: np.ndarray, logged: Logged, fit: Fit, invented: bool
     ) -> "Recorded":
-        """`usages` go with full history's requests. `side` ones were paid for and left no turn."""
-        measured = np.array([each is not None for each in usages], dtype=bool)
-        prompts = np.array([usage.prompt for _, usage in filter(None, usages)])
-        cut = restarts(prompts)
-        sent = _restarted(history, np.flatnonzero(measured)[cut], prompts[cut])
-        if side:
-            sent, measured = _with_abandoned(sent, measured, side)
-        return cls(
-            usage=(*filter(None, usages), *side),
-            fit=fit,
-            as_run=sent,
-            measured=measured,
-            compactions=int(cut.sum()),
-            side_requests=len(side),
-            invented=invented,
-        )
+        """`measured` says which of full history's requests are the replies in `logged`."""
+        places, replies = np.flatnonzero(measured), logged.reply > 0
+        cut = logged.compacted[replies]
+        sent = _restarted(history, places[cut], logged.prompt[replies][cut])
+        sent.warm[places[0]] = logged.read[0]  # a fork finds its parent's turns in the cache too
+        sent, measured = _with_side_requests(sent, measured, logged)
+        return cls(logged=logged, fit=fit, as_run=sent, measured=measured, invented=invented)
+
+    @property
+    def compactions(self) -> int:
+        return int(self.logged.compacted[self.logged.reply > 0].sum())
+
+    @property
+    def side_requests(self) -> int:
+        return int((self.logged.reply == 0).sum())
 
 
 def last_bodies(agent: np.ndarray, body: np.ndarray) -> np.ndarray:
@@ -67,21 +56,30 @@ def _restarted(history: Requests, places: np.ndarray, prompts: np.ndarray) -> Re
         body[place:] += max(prompt - history.system[place], 0) - body[place]
     shared = last_bodies(history.agent, body)
     shared[places] = 0
-    return replace(history, body=body, stable=body, shared=shared)
+    return replace(history, body=body, stable=body, shared=shared, warm=history.warm.copy())
 
 
-def _with_abandoned(
-    sent: Requests, measured: np.ndarray, side: Sequence[ModelUsage]
+def _with_side_requests(
+    sent: Requests, measured: np.ndarray, logged: Logged
 ) -> tuple[Requests, np.ndarray]:
-    """Each side request becomes a first attempt at the replayed request nearest to it in size."""
-    places = [int(np.abs(sent.prompt - usage.prompt).argmin()) for _, usage in side]
-    columns = {field.name: getattr(sent, field.name) for field in fields(sent)}
-    attempts = {name: column[places] for name, column in columns.items()}
-    attempts["output"] = np.array([usage.output for _, usage in side])
-    attempts["model"] = np.array(
-        [name or own for (name, _), own in zip(side, attempts["model"], strict=True)]
+    """Each request that left no turn branches off the replayed request nearest to it in size."""
+    side = logged.reply == 0
+    prompt, model = logged.prompt[side], logged.model[side]
+    places = np.array([np.abs(sent.prompt - size).argmin() for size in prompt], dtype=int)
+    near = sent.take(places)
+    model = np.where(model == "", near.model, model)
+    system = np.minimum(near.system, prompt)
+    branches = replace(
+        near,
+        agent=sent.agent.max() + 1 + np.arange(len(near)),
+        gap=np.zeros(len(near)),
+        system=system,
+        body=prompt - system,
+        stable=prompt - system,
+        shared=np.zeros_like(prompt),
+        warm=np.where(model == near.model, near.system + near.shared, 0),
+        model=model,
+        output=logged.counts[side, -1],
     )
-    order = np.argsort([*places, *range(len(sent))], kind="stable")
-    merged = {name: np.concatenate([attempts[name], columns[name]])[order] for name in columns}
-    merged["gap"][1:][np.diff(merged["turn"]) == 0] = 0  # the wait came before the first attempt
-    return Requests(**merged), np.concatenate([np.ones(len(side), bool), measured])[order]
+    order = np.argsort([*range(len(sent)), *places], kind="stable")
+    return sent.plus(branches).take(order), np.append(measured, [True] * len(near))[order] > 0

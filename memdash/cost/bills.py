@@ -1,31 +1,60 @@
 """Bills from stored requests. This is arithmetic alone, so a new price reruns no memory."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Protocol
 
 import numpy as np
 
 from memdash.cost.cache import CACHING, Requests
-from memdash.cost.charges import charges, shares
+from memdash.cost.charges import BILLED_TOKENS, Charges, Share, charges, shares, tier_of
 from memdash.cost.pricing import Pricing
 from memdash.cost.senders import BASELINE, RequestLog
 from memdash.cost.tariff import Tariff
 from memdash.memories.registry import memory_kind
-from memdash.scoring.run import Run
 
 GAPS = (10, 60, 600, 3600, 86_400)  # seconds
 _LENGTHS = 6
 _PLACES = 10  # beyond these, sums of the same charges in another order differ
 
 
+class Counts(Protocol):
+    """What a scored run adds to its bills. Each is by the names of conversation and memory."""
+
+    @property
+    def right_answers(self) -> Mapping[tuple[str, str], int]: ...
+
+    @property
+    def upkeep_tokens(self) -> Mapping[tuple[str, str], tuple[int, int]]: ...
+
+
+@dataclass(frozen=True)
+class Item:
+    """One line of a bill: tokens of one kind at one price."""
+
+    model: str | None
+    ttl: float  # its cache's lifetime
+    above: int  # the length at which its price tier starts
+    kind: str  # one of KINDS
+    tokens: int  # token-hours, for storage
+    price: float  # USD a million
+
+    @property
+    def usd(self) -> float:
+        return self.tokens * self.price / 1e6
+
+
 @dataclass(frozen=True, eq=False)
 class Bill:
-    """One memory's bill for all the conversations together."""
+    """One memory's bill for all the conversations together.
+
+    Where it is not `priced`, every amount is in plain input tokens and not in dollars.
+    """
 
     memory: str
     conversations: int
-    volume: int
+    volume: int  # sessions a month
+    sessions: int = 1  # a conversation and its sub-agents are one
     error: str | None = None  # the memory raised, and has no figures
     requests: int = 0
     turns: np.ndarray = field(default_factory=lambda: np.zeros(0, int))  # those answered
@@ -39,6 +68,11 @@ class Bill:
     overflow_turn: int | None = None  # the first prompt that is longer than the context limit
     right_answers: int | None = None  # None: no answer was scored
     tariffs: tuple[Tariff, ...] = ()  # those that apply, the most used first
+    items: tuple[Item, ...] = ()  # they add up to `usd`
+
+    @property
+    def priced(self) -> bool:
+        return not self.tariffs or self.tariffs[0].priced
 
     @property
     def usd(self) -> float:
@@ -54,7 +88,8 @@ class Bill:
 
     @property
     def conversation_usd(self) -> float:
-        return self.usd / self.conversations
+        """The mean cost of a conversation with its sub-agents."""
+        return self.usd / self.sessions
 
     @property
     def monthly_usd(self) -> float:
@@ -62,7 +97,7 @@ class Bill:
 
     @property
     def monthly_by_kind(self) -> dict[str, float]:
-        scale = self.volume / self.conversations
+        scale = self.volume / self.sessions
         return {kind: usd * scale for kind, usd in self.usd_by_kind.items()}
 
     @property
@@ -91,7 +126,7 @@ def price_requests(
     logs: Sequence[RequestLog],
     pricing: Pricing,
     memories: Sequence[str] | None = None,
-    run: Run | None = None,
+    run: Counts | None = None,
 ) -> tuple[Bill, ...]:
     """A bill for each memory. A run adds its right answers, and what its model spent on upkeep."""
     bills = {
@@ -107,7 +142,7 @@ def price_requests(
 def bill_of(
     logs: Sequence[RequestLog],
     pricing: Pricing,
-    run: Run | None = None,
+    run: Counts | None = None,
     *,
     joined: Requests | None = None,
 ) -> Bill:
@@ -118,16 +153,18 @@ def bill_of(
     """
     name = logs[0].memory
     if broken := next((log for log in logs if log.error), None):
-        return Bill(name, len(logs), pricing.volume, f"{broken.scenario}: {broken.error}")
+        return Bill(name, len(logs), pricing.volume, error=f"{broken.scenario}: {broken.error}")
 
     sent = Requests.joined([log.requests for log in logs]) if joined is None else joined
     sent = sent.assuming(pricing.system, pricing.gap, one_model=not pricing.follows_log)
     by_tariff = shares(sent, pricing)
-    copies = (pricing.volume - 1) / len(logs)
+    sessions = len({log.session for log in logs})
+    copies = (pricing.volume - 1) / sessions
     charged = {caching: charges(sent, by_tariff, caching, copies) for caching in CACHING}
 
     upkeep = np.concatenate([_upkeep_tokens(log, run) for log in logs])
-    upkeep_usd = upkeep @ np.array(by_tariff[0].pricing.upkeep_prices) / 1e6
+    upkeep_prices = pricing.upkeep_prices(by_tariff[0].tariff)
+    upkeep_usd = upkeep @ np.array(upkeep_prices) / 1e6
     turns, place = np.unique(sent.turn, return_inverse=True)
     so_far = {
         caching: np.bincount(place, each.total + upkeep_usd).cumsum()
@@ -143,11 +180,17 @@ def bill_of(
     )
     too_long = sent.turn[sent.prompt > limit]
     usd = charged[best].usd | {"upkeep": upkeep_usd}
-    tokens = charged[best].tokens | {"upkeep": upkeep}
+    tokens = {kind: charged[best].tokens[kind] for kind in BILLED_TOKENS} | {"upkeep": upkeep}
+    items = [*_items(sent, by_tariff, charged[best])]
+    for spent, price in zip(upkeep.sum(axis=0), upkeep_prices, strict=True):
+        items.append(Item(None, 0, 0, "upkeep", round(spent), price))
+    right = run.right_answers if run else {}
+    scored = [right[key] for log in logs if (key := (log.scenario, log.memory)) in right]
     return Bill(
         name,
         len(logs),
         pricing.volume,
+        sessions,
         requests=len(sent),
         turns=turns,
         so_far=so_far,
@@ -157,9 +200,9 @@ def bill_of(
         usd_by_kind={kind: float(each.sum()) for kind, each in usd.items()},
         tokens_by_kind={kind: round(each.sum()) for kind, each in tokens.items()},
         overflow_turn=int(too_long.min()) if len(too_long) else None,
-        # The article's protocol answers from other prompts than those billed here.
-        right_answers=_right_answers(logs, run) if run and run.spec.protocol == "fair" else None,
+        right_answers=sum(scored) if scored else None,
         tariffs=tuple(share.tariff for share in by_tariff),
+        items=tuple(item for item in items if item.tokens),
     )
 
 
@@ -170,7 +213,7 @@ def ranking(bills: Sequence[Bill]) -> list[Bill]:
 
 
 def winners(
-    logs: Sequence[RequestLog], pricing: Pricing, run: Run | None = None
+    logs: Sequence[RequestLog], pricing: Pricing, run: Counts | None = None
 ) -> tuple[Winner, ...]:
     """Who is cheapest at several lengths, up to the longest conversation's, and several gaps."""
     found = []
@@ -203,24 +246,26 @@ def _lengths(turns: np.ndarray) -> list[int]:
     return [*(step for step in steps if turns[0] <= step < turns[-1]), int(turns[-1])][-_LENGTHS:]
 
 
-def _upkeep_tokens(log: RequestLog, run: Run | None) -> np.ndarray:
+def _upkeep_tokens(log: RequestLog, run: Counts | None) -> np.ndarray:
     """What a real model spent, spread evenly over the requests; or else the estimate."""
-    for ingest in run.ingests if run and run.spec.model_roles else ():
-        if (ingest.scenario, ingest.memory) == (log.scenario, log.memory):
-            spent = (ingest.write_input_tokens, ingest.write_output_tokens)
-            if any(spent) and len(log.requests):
-                return np.tile(spent, (len(log.requests), 1)) / len(log.requests)
+    spent = run.upkeep_tokens.get((log.scenario, log.memory)) if run else None
+    if spent and len(log.requests):
+        return np.tile(spent, (len(log.requests), 1)) / len(log.requests)
     return log.upkeep
 
 
-def _right_answers(logs: Sequence[RequestLog], run: Run) -> int | None:
-    billed = {(log.scenario, log.memory) for log in logs}
-    marks = Counter(
-        outcome.correct
-        for outcome in run.outcomes
-        if (outcome.scenario, outcome.memory) in billed and not outcome.unanswerable
-    )
-    return marks[True] if marks[True] or marks[False] else None
+def _items(sent: Requests, by_tariff: Sequence[Share], charged: Charges) -> Iterator[Item]:
+    for share in by_tariff:
+        tariff, tier = share.tariff, tier_of(share.tariff, sent.prompt)
+        for place, rates in enumerate(tariff.tiers):
+            rows = share.requests & (tier == place)
+            listed = (rates.input, rates.read, rates.write, rates.output)
+            prices = dict(zip(BILLED_TOKENS, listed, strict=True))
+            if tariff.rules.storage_price:
+                prices["storage"] = tariff.rules.storage_price
+            for kind, price in prices.items():
+                tokens = round(charged.tokens[kind][rows].sum())
+                yield Item(tariff.model, tariff.rules.ttl, rates.above, kind, tokens, price)
 
 
 def _break_even(bill: Bill, history: Bill) -> int | None:

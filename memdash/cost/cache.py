@@ -6,9 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from memdash.cost.rules import CacheRules
+from memdash.cost.breakpoints import Marks
+from memdash.cost.rules import HOUR, CacheRules
 
 ASSUMED_GAP = 30.0  # seconds from one request to the next, where the turns have no times
+LONG_IDLE = HOUR  # a cache that is sold for longer than this is lost far more often past it
 UNKNOWN = -1
 _MONTH = 30 * 86_400
 
@@ -40,6 +42,8 @@ class Requests:
     warm: np.ndarray  # tokens that other conversations had cached, if the log says; else UNKNOWN
     model: np.ndarray  # the name of the model that the log used, or ""
     long_lived: np.ndarray  # the log wrote to the one-hour cache
+    miss_rate: np.ndarray  # the share of a live cache that the log's requests failed to read
+    late_miss_rate: np.ndarray  # the same, after more than LONG_IDLE
 
     @classmethod
     def joined(cls, conversations: Sequence["Requests"]) -> "Requests":
@@ -54,6 +58,20 @@ class Requests:
 
     def __len__(self) -> int:
         return len(self.turn)
+
+    def take(self, rows: np.ndarray | Sequence[int]) -> "Requests":
+        """The requests at these indices, or where this mask is true."""
+        return Requests(**{field.name: getattr(self, field.name)[rows] for field in fields(self)})
+
+    def plus(self, more: "Requests") -> "Requests":
+        """These requests, and then more of the same conversation."""
+        names = (field.name for field in fields(self))
+        return Requests(**{n: np.append(getattr(self, n), getattr(more, n)) for n in names})
+
+    @cached_property
+    def clock(self) -> np.ndarray:
+        """Seconds from the start. An endless gap would spoil the sums, so it counts as a month."""
+        return np.minimum(np.where(np.isnan(self.gap), ASSUMED_GAP, self.gap), _MONTH).cumsum()
 
     @cached_property
     def prompt(self) -> np.ndarray:
@@ -72,17 +90,22 @@ class Requests:
         return previous
 
     @cached_property
-    def repeated(self) -> np.ndarray:
-        """The tokens of each body that the agent's next request starts with."""
-        follows = np.flatnonzero(self.previous >= 0)
-        before = self.previous[follows]
-        repeated = self.stable.copy()
-        repeated[before] = np.minimum(self.shared[follows], self.body[before])
-        # Nobody knows that a request is the last, so it leaves the same tail as the one before.
-        last = np.setdiff1d(follows, before, assume_unique=True)
-        tail = (self.body - repeated)[self.previous[last]]
-        repeated[last] = np.clip(self.body[last] - tail, self.shared[last], self.body[last])
-        return repeated
+    def read_marks(self) -> dict[str, np.ndarray]:
+        """By way of caching, the furthest breakpoint in each body that an earlier request wrote."""
+        previous, shared = self.previous.tolist(), self.shared.tolist()
+        found = {"system": np.zeros_like(self.body)}
+        for caching in ("all", "repeated"):
+            marks = [Marks()] * (len(self) + 1)  # the last stands for no request
+            for row, end in enumerate(self.offered(caching).tolist()):
+                marks[row] = marks[previous[row]].after(shared[row], end)
+            found[caching] = np.array([each.read for each in marks[:-1]], dtype=np.int64)
+        return found
+
+    def offered(self, caching: str) -> np.ndarray:
+        """The tokens of each body that this way of caching asks the provider to keep."""
+        if caching == "repeated":
+            return np.minimum(self.shared, self.stable)
+        return self.stable if caching == "all" else np.zeros_like(self.body)
 
     @cached_property
     def system_group(self) -> np.ndarray:
@@ -99,7 +122,7 @@ class Requests:
             changes["warm"] = np.full(len(self), UNKNOWN)
         if one_model:
             changes["model"] = np.full(len(self), "")
-        return replace(self, **changes)
+        return replace(self, **changes) if changes else self
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,27 +144,21 @@ def simulate(
     `copies` is how often these requests are sent in a month by other conversations, which keep
     the system prompt warm.
     """
-
-    def cacheable(tokens: np.ndarray) -> np.ndarray:
-        extra = tokens - rules.min_cacheable
-        return np.where(extra >= 0, tokens - extra % rules.cache_step, 0)
-
-    prompt, previous = requests.prompt, requests.previous
+    prompt, previous, cacheable = requests.prompt, requests.previous, rules.cacheable
     if caching == "off":
         nothing = np.zeros_like(prompt)
         return Usage(prompt, nothing, nothing, requests.output, nothing)
-    offered = {"system": 0, "all": requests.stable, "repeated": requests.repeated}[caching]
-    cached = cacheable(requests.system + offered)
+    cached = cacheable(requests.system + requests.offered(caching))
 
-    # Any gap past the lifetime is as cold as any other, and an endless one would spoil the sums.
-    gaps = np.minimum(np.where(np.isnan(requests.gap), ASSUMED_GAP, requests.gap), rules.ttl + 1)
-    clock = np.cumsum(gaps)
-    idle = (clock - clock[previous]).round(3)
+    idle = (requests.clock - requests.clock[previous]).round(3)
     warm = (previous >= 0) & (idle <= rules.ttl) & (rules.ttl > 0)
     kept = np.full(len(requests), float(rules.ttl))
     kept[previous[warm]] = idle[warm]
 
-    own = np.minimum(cacheable(requests.system + requests.shared), cached[previous])
+    found = requests.read_marks[caching] if rules.breakpoints else requests.shared
+    hit_rate = 1 - np.where(idle > LONG_IDLE, requests.late_miss_rate, requests.miss_rate)
+    readable = np.minimum(cacheable(requests.system + found), cached[previous])
+    own = (readable * hit_rate).round().astype(np.int64)
     by_others = np.where(
         requests.warm == UNKNOWN,
         (cacheable(requests.system) * _chance_warm(requests, kept, copies)).round(),

@@ -26,17 +26,13 @@ BILLED_TOKENS = ("plain", "read", "written", "output")
 class Share:
     """The requests that one tariff applies to."""
 
-    pricing: Pricing
+    tariff: Tariff
     requests: np.ndarray  # a mask
-
-    @property
-    def tariff(self) -> Tariff:
-        return self.pricing.tariff
 
 
 @dataclass(frozen=True, eq=False)
 class Charges:
-    """For each request, by kind of token."""
+    """For each request, by kind of token. Storage is counted in token-hours."""
 
     tokens: dict[str, np.ndarray]
     usd: dict[str, np.ndarray]
@@ -47,18 +43,22 @@ class Charges:
 
 
 def shares(sent: Requests, pricing: Pricing) -> list[Share]:
-    """The requests by tariff, the most used first. Logs may use several models or lifetimes."""
-    found: dict[Tariff, Share] = {}
+    """The requests by tariff, the most used first. Logs may use several models or lifetimes.
+
+    If the most used model has no price, every tariff counts input tokens in place of dollars.
+    """
+    masks: dict[Tariff, np.ndarray] = {}
     for model, long_lived in sorted(
         {*zip(sent.model.tolist(), sent.long_lived.tolist(), strict=True)}
     ):
-        applied = pricing.for_request(model, long_lived)
+        tariff = pricing.for_request(model, long_lived).tariff
         mask = (sent.model == model) & (sent.long_lived == long_lived)
-        if same := found.get(applied.tariff):
-            mask |= same.requests
-        found[applied.tariff] = Share(applied, mask)
-    most_first = sorted(found.values(), key=lambda share: -share.requests.sum())
-    return most_first or [Share(pricing, np.zeros(0, bool))]
+        masks[tariff] = mask | masks.get(tariff, False)
+    most_first = sorted(masks, key=lambda tariff: -masks[tariff].sum())
+    if not most_first:
+        return [Share(pricing.tariff, np.zeros(0, bool))]
+    priced = most_first[0].priced
+    return [Share(each if priced else each.in_tokens(), masks[each]) for each in most_first]
 
 
 def charges(sent: Requests, by_tariff: Sequence[Share], caching: str, copies: float = 0) -> Charges:
@@ -67,19 +67,27 @@ def charges(sent: Requests, by_tariff: Sequence[Share], caching: str, copies: fl
     usd: dict[str, np.ndarray] = {}
     for share in by_tariff:
         usage = simulate(sent, share.tariff.rules, caching, copies)
-        for kind in BILLED_TOKENS:
-            tokens[kind] = np.where(share.requests, getattr(usage, kind), tokens.get(kind, 0))
+        counts = {kind: getattr(usage, kind) for kind in BILLED_TOKENS}
+        for kind, count in (counts | {"storage": usage.stored_hours}).items():
+            tokens[kind] = np.where(share.requests, count, tokens.get(kind, 0))
         for kind, charged in charge(usage, share.tariff).items():
             usd[kind] = np.where(share.requests, charged, usd.get(kind, 0))
     return Charges(tokens, usd)
 
 
+def tier_of(tariff: Tariff, prompts: np.ndarray) -> np.ndarray:
+    return np.searchsorted([rates.above for rates in tariff.tiers[1:]], prompts, side="left")
+
+
+def rates_at(tariff: Tariff, prompts: np.ndarray) -> np.ndarray:
+    """USD a token for prompts of these sizes: a row each for plain, read, written and output."""
+    table = np.array([(r.input, r.read, r.write, r.output) for r in tariff.tiers]) / 1e6
+    return table[tier_of(tariff, prompts)].T
+
+
 def charge(usage: Usage, tariff: Tariff) -> dict[str, np.ndarray]:
     """USD a request, by kind of token."""
-    prompt = usage.plain + usage.read + usage.written
-    tier = np.searchsorted([rates.above for rates in tariff.tiers[1:]], prompt, side="left")
-    table = np.array([(r.input, r.read, r.write, r.output) for r in tariff.tiers]) / 1e6
-    plain, read, write, output = table[tier].T
+    plain, read, write, output = rates_at(tariff, usage.plain + usage.read + usage.written)
     return {
         "plain": usage.plain * plain,
         "read": usage.read * read,

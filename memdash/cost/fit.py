@@ -24,13 +24,13 @@ def restarts(recorded: np.ndarray) -> np.ndarray:
     return np.concatenate([[False], recorded[1:] < _RESTART * recorded[:-1]])[: len(recorded)]
 
 
-def fit_prompts(estimated: np.ndarray, recorded: np.ndarray) -> Fit:
+def fit_prompts(estimated: np.ndarray, recorded: np.ndarray, cut: np.ndarray) -> Fit:
     """The least-squares line from the transcript's tokens to the prompts that the log reports.
 
-    Each stretch between `restarts` has an intercept of its own, and the first is the
-    prefix. All share the slope.
+    Each stretch between the requests at which the history was `cut` has an intercept of its own,
+    and the first is the prefix. All share the slope.
     """
-    stretch = np.cumsum(restarts(recorded))
+    stretch = np.cumsum(cut)
 
     def means(tokens: np.ndarray) -> np.ndarray:
         return np.bincount(stretch, tokens) / np.bincount(stretch)

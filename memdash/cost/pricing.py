@@ -2,23 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from datetime import UTC, date, datetime
 from functools import cached_property
 
 from memdash.conversation.model import Scenario
 from memdash.core import MemdashError, Usage
 from memdash.cost.checks import require_range
-from memdash.cost.rules import (
-    GENERIC_RULES,
-    HOUR,
-    READ_MULTIPLIER,
-    WRITE_MULTIPLIER,
-    CacheRules,
-    duration,
-    rules_for,
-)
-from memdash.cost.tariff import Rates, Tariff, is_listed, model_tariff
+from memdash.cost.logged import priced_name
+from memdash.cost.rules import GENERIC_RULES, HOUR, CacheRules, duration, rules_for
+from memdash.cost.tariff import TYPED_RATES, Rates, Tariff, is_listed, model_tariff
 
 DEFAULT_MODEL = "anthropic:claude-sonnet-4-6"
 DEFAULT_VOLUME = 10_000
@@ -36,7 +29,11 @@ class Pricing:
     """Plain values, named as the flags of `memdash cost` are. None keeps the model's own.
 
     Prices are USD a million tokens. With no model, each request is billed at the model that its
-    log names, or else at the default one; but an input price without a model bills input alone.
+    log names, or at the default one if it names none. An input price without a model bills input
+    alone.
+
+    >>> Pricing("gpt-4o", input_price=2).tariff.tiers[0].read
+    1.0
     """
 
     model: str | None = None
@@ -59,7 +56,7 @@ class Pricing:
     upkeep: bool = False  # a model does the extraction, summaries and reflection
     upkeep_input_price: float | None = None
     upkeep_output_price: float | None = None
-    volume: int = DEFAULT_VOLUME  # conversations a month
+    volume: int = DEFAULT_VOLUME  # sessions a month, each with its sub-agents
 
     def __post_init__(self) -> None:
         require_range(self, ("tier_above", "cache_step", "context_limit", "volume"), least=1)
@@ -70,22 +67,27 @@ class Pricing:
         listed = self._listed_tariff()
         _require_sold(self.ttl, listed.rules)
         rules = {name: value for name in _RULES if (value := getattr(self, name)) is not None}
-        changed = listed.day and (rules or any(getattr(self, n) is not None for n in _RATES))
+        tiers = self._tiers(listed.tiers)
+        # The provider sells each of its lifetimes, so choosing one changes no rule.
+        sold = {"ttl": listed.rules.ttl} if self.ttl in listed.rules.lifetimes else {}
+        same_rules = replace(listed.rules, **rules | sold) == listed.rules
+        changed = listed.day and not (same_rules and tiers == listed.tiers)
         return replace(
             listed,
-            tiers=self._tiers(listed.tiers),
+            tiers=tiers,
             rules=replace(listed.rules, **rules),
             context_limit=self.context_limit or listed.context_limit,
             source=listed.source + (", with your changes" if changed else ""),
         )
 
-    @property
-    def upkeep_prices(self) -> tuple[float, float]:
-        """For input and output. Upkeep is often given to a smaller model."""
-        base = self.tariff.tiers[0]
+    def upkeep_prices(self, tariff: Tariff) -> tuple[float, float]:
+        """For input and output: the tariff's, unless upkeep is given to a model of its own."""
+        base, given = tariff.tiers[0], (self.upkeep_input_price, self.upkeep_output_price)
+        if not tariff.priced:
+            return base.input, base.output
         return (
-            base.input if self.upkeep_input_price is None else self.upkeep_input_price,
-            base.output if self.upkeep_output_price is None else self.upkeep_output_price,
+            base.input if given[0] is None else given[0],
+            base.output if given[1] is None else given[1],
         )
 
     @property
@@ -100,8 +102,9 @@ class Pricing:
     def for_request(self, model: str | None, long_lived: bool) -> "Pricing":
         """These settings, with the model and the one-hour cache of a log where they name none."""
         pricing = self
-        if self.follows_log and model and is_listed(model, self.day):
-            pricing = replace(self, model=model)
+        if self.follows_log and model:
+            kind = Pricing if is_listed(model, self.day) else _Unpriced
+            pricing = kind(**asdict(self) | {"model": model})
         if long_lived and self.ttl is None and HOUR in pricing.tariff.rules.lifetimes:
             return replace(pricing, ttl=HOUR)
         return pricing
@@ -111,7 +114,7 @@ class Pricing:
         used: Counter[Pricing] = Counter()
         for scenario in scenarios:
             long_lived = wrote_for_an_hour(turn.usage for turn in scenario.turns if turn.usage)
-            models = Counter(turn.model for turn in scenario.turns if turn.model)
+            models = Counter(priced_name(t.model, t.usage) for t in scenario.turns if t.model)
             for model, replies in models.items() or [("", len(scenario.turns) // 2)]:
                 used[self.for_request(model, long_lived)] += replies
         return [pricing for pricing, _ in used.most_common()] or [self]
@@ -121,12 +124,12 @@ class Pricing:
         return self.as_applied(scenarios)[0]
 
     def _listed_tariff(self) -> Tariff:
-        typed = (Rates(1, 0, READ_MULTIPLIER, WRITE_MULTIPLIER),)
+        typed = (TYPED_RATES,)
         if self.model is None and self.input_price is not None:
             return Tariff(typed, GENERIC_RULES)
         model = DEFAULT_MODEL if self.model is None else self.model
         if None not in (self.input_price, self.output_price) and not is_listed(model, self.day):
-            return Tariff(typed, rules_for(model.lower()), model)
+            return Tariff(typed, rules_for(model), model)
         return model_tariff(model, self.day, self.ttl)
 
     def _tiers(self, listed: tuple[Rates, ...]) -> tuple[Rates, ...]:
@@ -168,6 +171,17 @@ class Pricing:
             cache_price(rates.write, self.write_multiplier),
             rates.above,
         )
+
+
+class _Unpriced(Pricing):
+    """The settings for a log's model that is on no list. Its tokens are counted, and cost $0."""
+
+    @cached_property
+    def tariff(self) -> Tariff:
+        given = {name: value for name in _RULES if (value := getattr(self, name)) is not None}
+        rules = replace(rules_for(self.model or ""), **given)
+        free = (TYPED_RATES.times(0),)
+        return Tariff(free, rules, self.model, self.context_limit, source="no price", priced=False)
 
 
 def wrote_for_an_hour(usages: Iterable[Usage]) -> bool:

@@ -22,6 +22,7 @@ class RequestLog:
     """What one memory sent in one conversation. It holds no price."""
 
     scenario: str
+    session: str  # the same for an agent and its sub-agents
     memory: str
     requests: Requests
     upkeep: np.ndarray  # a row for each request: a model's input and output tokens
@@ -59,6 +60,7 @@ class Recorder:
             so_far[-1:] = upkeep[-1]  # the turns after the last request are written too
         return RequestLog(
             scenario=traffic.scenario.name,
+            session=traffic.session,
             memory=memory,
             requests=requests,
             upkeep=np.diff(so_far, axis=0, prepend=0),
@@ -70,6 +72,7 @@ def history_log(traffic: Traffic) -> RequestLog:
     """Full history's log, from running totals: writing each prompt out takes quadratic time."""
     return RequestLog(
         scenario=traffic.scenario.name,
+        session=traffic.session,
         memory=BASELINE,
         requests=traffic.history,
         upkeep=np.zeros((len(traffic.history), 2), dtype=np.int64),

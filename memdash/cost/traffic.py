@@ -10,9 +10,10 @@ from memdash.conversation.bundled import bundled_agent_logs
 from memdash.conversation.exchanges import Exchange, cast_of, exchanges, in_order
 from memdash.conversation.model import Scenario
 from memdash.core import TokenCounter, Turn, Usage
-from memdash.cost.as_run import ModelUsage, Recorded, last_bodies
+from memdash.cost.as_run import Recorded, last_bodies
 from memdash.cost.cache import UNKNOWN, Requests
-from memdash.cost.fit import Fit, fit_prompts
+from memdash.cost.fit import Fit, fit_prompts, restarts
+from memdash.cost.logged import Logged, ModelUsage, priced_name
 from memdash.cost.pricing import wrote_for_an_hour
 from memdash.replay.transcript import Transcript
 from memdash.text import estimate_tokens
@@ -40,16 +41,19 @@ class Traffic:
         """The traffic of `agents`, or else of the speakers that `cast_of` takes for agents."""
         answered = tuple(exchanges(scenario, cast_of(scenario, agents)))
         counted = _whole([*_transcript_tokens(scenario, answered, count_tokens)])
-        usages = [_model_usage(each) for each in answered]
-        measured = _whole([place for place, each in enumerate(usages) if each])
-        prompts = _whole([usage.prompt for _, usage in filter(None, usages)])
-        fit = fit_prompts(counted[measured], prompts) if len(measured) else None
+        measured = np.array([_usage(each) is not None for each in answered], dtype=bool)
+        replies = [each.reply for each in answered if each.reply and _usage(each)]
+        prompts = _whole([reply.usage.prompt for reply in replies if reply.usage])
+        cut = restarts(prompts) | _after_compaction(scenario, replies)
+        fit = fit_prompts(counted[measured], prompts, cut) if replies else None
         scale = fit.scale if fit else 1.0
         history = _history(scenario, answered, _whole(scale * counted), fit, count_tokens)
         recorded = None
         if fit:
-            side = _side_requests(scenario, answered)
-            recorded = Recorded.of(history, usages, side, fit, _is_bundled(scenario))
+            logged = _logged(scenario, history, measured, replies, cut)
+            usual, late = (np.full(len(history), rate) for rate in logged.miss_rates())
+            history = replace(history, miss_rate=usual, late_miss_rate=late)
+            recorded = Recorded.of(history, measured, logged, fit, _is_bundled(scenario))
         messages = ("\n".join(turn.line for turn in each.messages) for each in answered)
         return cls(
             scenario=scenario,
@@ -60,6 +64,10 @@ class Traffic:
             message_tokens=_whole([scale * count_tokens(text) for text in messages]),
             recorded=recorded,
         )
+
+    @property
+    def session(self) -> str:
+        return self.scenario.session_key or self.scenario.name
 
     def sized(self, counted: Sequence[tuple[int, int, int]]) -> Requests:
         """These requests with another memory's tokens: `body`, `stable` and `shared` of each."""
@@ -112,12 +120,14 @@ def _history(
         warm=warm,
         model=np.array(_models(answered), dtype=str),
         long_lived=for_each(wrote_for_an_hour(usages)),
+        miss_rate=for_each(0.0),
+        late_miss_rate=for_each(0.0),
     )
 
 
 def _models(answered: Sequence[Exchange]) -> list[str]:
     """A reply that names no model is taken to be by the one before, or else by the first."""
-    named = [each.reply.model if each.reply else None for each in answered]
+    named = [each.reply and priced_name(each.reply.model, each.reply.usage) for each in answered]
     model = next(filter(None, named), "")
     return [model := name or model for name in named]
 
@@ -127,17 +137,36 @@ def _usage(exchange: Exchange) -> Usage | None:
     return usage if usage and usage.prompt else None
 
 
-def _model_usage(exchange: Exchange) -> ModelUsage | None:
-    usage = _usage(exchange)
-    return (exchange.reply.model, usage) if exchange.reply and usage else None
+def _after_compaction(scenario: Scenario, replies: Sequence[Turn]) -> np.ndarray:
+    """Which of these replies, but for the first, follow a compaction that the log marks."""
+    marked = [turn.number for turn in scenario.turns if turn.compaction]
+    so_far = np.searchsorted(marked, [reply.number for reply in replies], side="right")
+    return np.diff(so_far, prepend=so_far[:1]) > 0
 
 
-def _side_requests(scenario: Scenario, answered: Sequence[Exchange]) -> tuple[ModelUsage, ...]:
-    """Those that were paid for, and that none of the exchanges stands for."""
-    replayed = {each.reply.number for each in answered if each.reply and _usage(each)}
-    others = (turn for turn in scenario.turns if turn.number not in replayed)
-    usages = ((turn.model, turn.usage) for turn in others if turn.usage and turn.usage.prompt)
-    return (*usages, *scenario.side_requests)
+def _logged(
+    scenario: Scenario,
+    history: Requests,
+    measured: np.ndarray,
+    replies: Sequence[Turn],
+    cut: np.ndarray,
+) -> Logged:
+    sent = replace(history.take(measured), gap=np.diff(history.clock[measured], prepend=0))
+    numbers = [reply.number for reply in replies]
+    own = zip(sent.model.tolist(), replies, strict=True)
+    usages = [(model, reply.usage) for model, reply in own if reply.usage]
+    side = _side_requests(scenario, set(numbers), usages[0][0])
+    summaries = {turn.compaction.usage for turn in scenario.turns if turn.compaction}
+    compacted = [*cut, *(usage in summaries for _, usage in side)]
+    return Logged.of(sent, numbers, [*usages, *side], compacted)
+
+
+def _side_requests(scenario: Scenario, replayed: set[int], usual_model: str) -> list[ModelUsage]:
+    """The requests that were paid for, and that none of the exchanges stands for."""
+    others = (t for t in scenario.turns if t.number not in replayed and not t.inherited)
+    usages = [(turn.model, turn.usage) for turn in others if turn.usage and turn.usage.prompt]
+    usages += scenario.side_requests
+    return [(priced_name(model or usual_model, usage), usage) for model, usage in usages]
 
 
 def _is_bundled(scenario: Scenario) -> bool:

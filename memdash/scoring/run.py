@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from memdash.conversation.model import Answer, Scenario
 from memdash.replay.spec import Spec
@@ -79,3 +80,23 @@ class Run:
     scenarios: tuple[Scenario, ...]  # with distinct names
     outcomes: tuple[Outcome, ...]  # by scenario, then memory, then turn
     ingests: tuple[Ingest, ...] = ()
+
+    @cached_property
+    def right_answers(self) -> dict[tuple[str, str], int]:
+        """By conversation and memory, where any answer was graded."""
+        counts: dict[tuple[str, str], int] = {}
+        # The article's protocol answers from other prompts than those that are billed.
+        for each in self.outcomes if self.spec.protocol == "fair" else ():
+            if each.correct is not None and not each.unanswerable:
+                key = each.scenario, each.memory
+                counts[key] = counts.get(key, 0) + each.correct
+        return counts
+
+    @cached_property
+    def upkeep_tokens(self) -> dict[tuple[str, str], tuple[int, int]]:
+        """The input and output that a model spent on writing each memory of each conversation."""
+        return {
+            (each.scenario, each.memory): (each.write_input_tokens, each.write_output_tokens)
+            for each in self.ingests
+            if self.spec.model_roles and (each.write_input_tokens or each.write_output_tokens)
+        }

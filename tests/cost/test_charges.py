@@ -38,6 +38,8 @@ def requests(body, shared, gap=10.0, agent=0, system=0):
         warm=np.full(count, UNKNOWN),
         model=np.full(count, ""),
         long_lived=np.zeros(count, bool),
+        miss_rate=np.zeros(count),
+        late_miss_rate=np.zeros(count),
     )
 
 
@@ -99,6 +101,34 @@ def test_an_hours_lifetime_takes_the_dearer_write():
     assert Pricing("claude-sonnet-4-6", DAY, ttl=3600).tariff.tiers[0].write == 6
 
 
+@pytest.mark.parametrize(
+    ("model", "ttl"), [("openrouter:anthropic/claude-haiku-4.5", 3600), ("gpt-5.6-terra", 43_200)]
+)
+def test_a_long_lifetime_with_no_listed_price_costs_twice_the_input(model, ttl):
+    tariff = Pricing(model, DAY, ttl=ttl).tariff
+    assert tariff.tiers[0].write == 2 * tariff.tiers[0].input
+    assert "your changes" not in tariff.source
+
+
+@pytest.mark.parametrize(
+    ("name", "model"),
+    [
+        ("us.anthropic.claude-haiku-4-5-20251001-v1:0", "aws:regional.anthropic.claude-haiku-4-5"),
+        ("bedrock/converse/global.anthropic.claude-opus-4-6-v1", "aws:global.anthropic.claude-op"),
+        ("vertex_ai/claude-sonnet-4-5@20250929", "google:claude-sonnet-4-5"),
+        ("gemini/gemini-2.5-flash", "google:gemini-2.5-flash"),
+        ("models/gemini-2.5-flash", "google:gemini-2.5-flash"),
+        ("meta-llama/llama-3.3-70b-instruct", "openrouter:meta-llama/llama-3.3-70b-instruct"),
+    ],
+)
+def test_a_hosts_name_for_a_model_finds_its_own_price(name, model):
+    assert Pricing(name, DAY).tariff.model.startswith(model)
+
+
+def test_gemini_pro_has_a_window():
+    assert Pricing("gemini-2.5-pro").tariff.context_limit == 1_048_576
+
+
 def test_a_new_input_price_moves_the_cache_and_tier_prices_with_it():
     tariff = Pricing("gpt-5.6-terra", DAY, input_price=1).tariff
     assert [(tier.input, tier.output) for tier in tariff.tiers] == [(1, 12), (2, 18)]
@@ -111,6 +141,7 @@ def test_a_new_input_price_moves_the_cache_and_tier_prices_with_it():
     [
         ({"model": "gpt-4oo-mini"}, "Did you mean gpt-4o-mini"),
         ({"model": "openai:text-embedding-3-small"}, "Choose a chat model"),
+        ({"model": "ollama/deepseek-r1"}, "no prices"),
         ({"input_price": -1}, "input-price"),
         ({"ttl": float("inf")}, "ttl"),
         ({"cache_step": 0}, "cache-step"),
@@ -139,6 +170,28 @@ def test_conversations_share_no_cache():
 
 def test_a_shared_prefix_below_the_minimum_is_not_read():
     assert simulate(requests([2000, 2000], [0, 1023]), CacheRules("")).read.tolist() == [0, 0]
+
+
+@pytest.mark.parametrize(
+    ("breakpoints", "caching", "read"),
+    [
+        (False, "all", [0, 2000, 1500, 2500, 1800, 1200]),
+        (True, "all", [0, 2000, 0, 2500, 1500, 0]),
+        (True, "repeated", [0, 0, 0, 1500, 1500, 0]),
+    ],
+)
+def test_a_provider_with_breakpoints_reads_only_where_one_was_written(breakpoints, caching, read):
+    sent = requests([2000, 3000, 2500, 3500, 3000, 3000], [0, 2000, 1500, 2500, 1800, 1200])
+    assert simulate(sent, CacheRules("", breakpoints=breakpoints), caching).read.tolist() == read
+
+
+@pytest.mark.parametrize("caching", CACHING)
+def test_no_request_is_billed_by_what_comes_after_it(caching):
+    sent = requests([2000, 3000, 2500, 3500], [0, 2000, 1500, 2500])
+    rules = CacheRules("", breakpoints=True)
+    for count in (1, 2, 3):
+        early, whole = (simulate(each, rules, caching) for each in (sent.take(range(count)), sent))
+        assert early.written.tolist() == whole.written[:count].tolist()
 
 
 def test_a_prefix_is_cached_in_whole_steps():

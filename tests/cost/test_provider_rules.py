@@ -43,6 +43,8 @@ def talk(exchanges):
         ("claude-opus-4-6", 4096, 300),
         ("claude-opus-4-7", 2048, 300),
         ("claude-sonnet-4-6", 1024, 300),
+        ("claude-sonnet-5-5", 512, 300),
+        ("claude-haiku-5-5", 512, 300),
         ("claude-opus-5", 512, 300),
         ("claude-fable-5", 512, 300),
         ("gpt-4o", 1024, 300),

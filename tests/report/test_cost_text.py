@@ -24,17 +24,17 @@ def test_dollars(usd, text):
     [
         (
             [bill("history", 4), bill("rag", 2), bill("graph", 1)],
-            "Context graph is cheapest at $100 a month, 75% less than Full history ($400 with",
+            "Context graph is cheapest at $1.00 on these conversations, 75% less than Full",
         ),
         (
             [bill("history", 1), bill("window", 3), bill("graph-oracle", 0.5)],
-            "Full history is cheapest at $100 a month, 67% less than Sliding window",
+            "Full history is cheapest at $1.00 on these conversations, 67% less than Sliding",
         ),
         (
             [bill("history", 4), bill("rag", 1), bill("graph", 1.01)],
-            "Vector RAG and Context graph are cheapest at about $100 a month",
+            "Vector RAG and Context graph are cheapest at about $1.00",
         ),
-        ([bill("history", 1, overflow_turn=9), bill("rag", 2)], "Vector RAG costs $200 a month"),
+        ([bill("history", 1, overflow_turn=9), bill("rag", 2)], "Vector RAG costs $2.00"),
         ([bill("history", 1, overflow_turn=9)], "No memory can be ranked"),
     ],
 )

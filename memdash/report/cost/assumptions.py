@@ -31,6 +31,8 @@ def assumptions(scenarios: Sequence[Scenario], spec: Spec, pricing: Pricing) -> 
 
 
 def prices_in_words(tariff: Tariff) -> str:
+    if not tariff.priced:
+        return f"{tariff.model} has no price."
     tiers = "; ".join(
         (f"above {tier.above:,} tokens, " if tier.above else "")
         + f"{price(tier.input)} input, {price(tier.read)} read, {price(tier.write)} write, "
@@ -52,10 +54,13 @@ def _cache(tariffs: Sequence[Tariff], pricing: Pricing, recorded: bool) -> str:
         models.setdefault(rule, []).append(tariff)
     usual, *others = models
     exceptions = "".join(f" On {model_list(models[rule])}: {rule}." for rule in others)
-    warm = f"The month's {pricing.volume:,} conversations help to keep a system prompt warm"
+    warm = f"The month's {pricing.volume:,} sessions help to keep a system prompt warm"
     if recorded and pricing.system is None and pricing.gap is None:
         warm += "; a log with usage starts as warm as it recorded"
-    return f"Holds prefixes {usual} after each use.{exceptions} {warm}."
+    marked = any(tariff.rules.breakpoints for tariff in tariffs)
+    reads = " A prefix is read only at a breakpoint that an earlier request set." * marked
+    misses = " Each log's own rate of misses applies to every memory." * recorded
+    return f"Holds prefixes {usual} after each use.{exceptions}{reads} {warm}.{misses}"
 
 
 def _tokens(spec: Spec, pricing: Pricing, recorded: int, conversations: int) -> str:
@@ -78,7 +83,7 @@ def _agents(scenarios: Sequence[Scenario], chosen: Sequence[str]) -> str:
 
 
 def _upkeep(spec: Spec, pricing: Pricing) -> str:
-    prices = "{} input and {} output".format(*map(price, pricing.upkeep_prices))
+    prices = "{} input and {} output".format(*map(price, pricing.upkeep_prices(pricing.tariff)))
     if set(spec.model_roles) - {"reader"}:
         return f"What the model spent on writing memory, at {prices}."
     if pricing.upkeep:

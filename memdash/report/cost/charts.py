@@ -11,7 +11,7 @@ from memdash.cost.formula import Chat
 from memdash.cost.rules import duration
 from memdash.cost.senders import BASELINE
 from memdash.replay.spec import Spec
-from memdash.report.cost.text import dollars
+from memdash.report.cost.text import amount, dollars
 from memdash.report.style import MUTED, colour, label, safe, shorten, styled, symbol, translucent
 
 # Pale, and apart from the default memories' colours, which these must not be taken for.
@@ -35,6 +35,7 @@ def monthly_bills(bills: Sequence[Bill], spec: Spec) -> go.Figure:
     """Each memory's month, split by kind of token."""
     billed = [bill for bill in bills if bill.requests]
     names = [safe(label(bill.memory, spec)) for bill in billed]
+    priced = all(bill.priced for bill in billed)
     figure = go.Figure()
     for kind, title in KINDS.items():
         usd = [bill.monthly_by_kind[kind] for bill in billed]
@@ -45,16 +46,18 @@ def monthly_bills(bills: Sequence[Bill], spec: Spec) -> go.Figure:
                 name=title,
                 orientation="h",
                 marker_color=_KIND_COLOURS[kind],
-                customdata=[dollars(each) for each in usd],
+                customdata=[amount(each, priced) for each in usd],
                 hovertemplate="%{customdata}",
             )
     totals = [bill.monthly_usd for bill in billed]
     for name, total in zip(names, totals, strict=True):
         figure.add_annotation(
-            x=total, y=name, text=dollars(total), showarrow=False, xanchor="left", xshift=4
+            x=total, y=name, text=amount(total, priced), showarrow=False, xanchor="left", xshift=4
         )
     figure.update_layout(barmode="stack", showlegend=True, bargap=0.35)
-    figure.update_xaxes(title="USD a month", range=[0, max(totals, default=0) * 1.25 or 1])
+    figure.update_xaxes(
+        title=f"{_unit(bills)} a month", range=[0, max(totals, default=0) * 1.25 or 1]
+    )
     figure.update_yaxes(autorange="reversed", showgrid=False)
     return styled(figure, _height(bills))
 
@@ -66,10 +69,10 @@ def cost_so_far(bills: Sequence[Bill], spec: Spec) -> go.Figure:
         name = label(bill.memory, spec)
         if bill.memory == BASELINE:
             for caching, title, dash in (("off", "uncached", "dot"), ("all", "cached", "solid")):
-                usd = bill.so_far[caching] / bill.conversations
+                usd = bill.so_far[caching] / bill.sessions
                 _add_line(figure, bill.memory, f"History, {title}", bill.turns, usd, dash)
             continue
-        usd = bill.so_far[bill.caching] / bill.conversations
+        usd = bill.so_far[bill.caching] / bill.sessions
         _add_line(figure, bill.memory, name, bill.turns, usd)
         if turn := bill.break_even_turn:
             figure.add_scatter(
@@ -84,7 +87,9 @@ def cost_so_far(bills: Sequence[Bill], spec: Spec) -> go.Figure:
                 hovertemplate="breaks even at turn %{x:,}",
             )
     figure.update_xaxes(title="Turn", rangemode="tozero")
-    figure.update_yaxes(title="USD a conversation", rangemode="tozero", exponentformat="none")
+    figure.update_yaxes(
+        title=f"{_unit(bills)} a session", rangemode="tozero", exponentformat="none"
+    )
     return styled(figure, _height(bills))
 
 
@@ -212,6 +217,10 @@ def _add_line(
         hovertemplate="turn %{x:,}: %{y:,.4~r}",
         showlegend=True,
     )
+
+
+def _unit(bills: Sequence[Bill]) -> str:
+    return "USD" if all(bill.priced for bill in bills) else "Input tokens"
 
 
 def _height(bills: Sequence[Bill]) -> int:

@@ -1,21 +1,21 @@
 """The recorded bill beside the modelled one, in words, rows and figures."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 
 from memdash.conversation.model import Scenario
-from memdash.cost.pricing import DEFAULT_MODEL, Pricing
+from memdash.cost.logged import COUNTS
+from memdash.cost.pricing import Pricing
 from memdash.cost.recorded import TOLERANCE, Checked, Reconciliation
 from memdash.cost.tariff import is_listed
 from memdash.english.counts import counted
-from memdash.report.cost.text import dollars
+from memdash.report.cost.text import amount
 from memdash.report.style import shorten
 
 
 def recorded_finding(checked: Reconciliation) -> str:
     """A sentence with both bills and how far apart they are."""
-    total = checked.total
-    bills = f"Recorded {dollars(total.usd)}, modelled {dollars(total.modelled_usd)}"
+    total, priced = checked.total, checked.prices.priced
+    bills = f"Recorded {amount(total.usd, priced)}, modelled {amount(total.modelled_usd, priced)}"
     invented = " The bundled logs' usage is invented, so this proves nothing." * total.invented
     return f"{bills}: {_apart(total)}.{invented}"
 
@@ -33,9 +33,10 @@ def recorded_detail(checked: Reconciliation) -> str:
     detail = (
         f"This is for {counted(total.requests, 'request')} in {logs}, at list prices. The "
         f"modelled bill replays full history with {fitted}. It also takes the recorded output, "
-        "the first request's cache read and the cache's lifetime."
+        "the first request's cache read, the cache's lifetime and the rate of misses within that "
+        f"lifetime ({total.miss_rate:.1%} of cached tokens)."
     )
-    events = {"compaction": total.compactions, "abandoned request": total.side_requests}
+    events = {"compaction": total.compactions, "side request": total.side_requests}
     if replayed := " and ".join(counted(n, name) for name, n in events.items() if n):
         detail += f" Unlike the bill for Full history, it replays {replayed}, sized from the log."
     return detail
@@ -44,8 +45,8 @@ def recorded_detail(checked: Reconciliation) -> str:
 def recorded_warnings(checked: Reconciliation) -> list[str]:
     """A warning if the two bills part, in all or for some conversations."""
     why = (
-        "The provider saw something that the log's text does not show, such as images, injected "
-        "files or a cache miss, so every memory's bill may be off by as much."
+        "The provider saw something that the log's text does not show, such as images or "
+        "injected files, so every memory's bill may be off by as much."
     )
     if abs(checked.total.error) > TOLERANCE:
         return [f"The modelled bill is {_apart(checked.total)} than the recorded one. {why}"]
@@ -66,9 +67,14 @@ def unlisted_warnings(scenarios: Sequence[Scenario], pricing: Pricing) -> list[s
     unlisted = sorted(model for model in models if not is_listed(model, pricing.day))
     if not (unlisted and pricing.follows_log):
         return []
+    shown = (
+        "Their requests are left out of the dollars."
+        if pricing.for_conversations(scenarios).tariff.priced
+        else "Bills are shown as the plain input tokens that would cost as much, without output."
+    )
     return [
-        f"There are no prices for {shorten(', '.join(unlisted), 80)}, so those of {DEFAULT_MODEL} "
-        "stand in. Choose a model, or give the input and output prices."
+        f"There are no prices for {shorten(', '.join(unlisted), 80)}. {shown} Give the input and "
+        "output prices, or choose a model."
     ]
 
 
@@ -77,9 +83,10 @@ def recorded_rows(checked: Reconciliation) -> list[dict[str, str]]:
         {
             "Conversation": each.scenario,
             "Requests": f"{each.requests:,}",
-            "Recorded": dollars(each.usd),
-            "Modelled": dollars(each.modelled_usd),
+            "Recorded": amount(each.usd, checked.prices.priced),
+            "Modelled": amount(each.modelled_usd, checked.prices.priced),
             "Apart": _apart(each),
+            "Misses": f"{each.miss_rate:.1%}",
             "Hidden prefix": f"{each.fit.prefix:,}" if each.fit else "–",
             "Token scale": f"{each.fit.scale:.2f}" if each.fit else "–",
         }
@@ -89,17 +96,19 @@ def recorded_rows(checked: Reconciliation) -> list[dict[str, str]]:
 
 def recorded_figures(checked: Reconciliation) -> dict[str, object]:
     """For JSON: the totals, and the same for each conversation."""
-    conversations = [{"scenario": each.scenario} | _figures(each) for each in checked.conversations]
-    return _figures(checked.total) | {"conversations": conversations}
+    priced = checked.prices.priced
+    each = [{"scenario": one.scenario} | _figures(one, priced) for one in checked.conversations]
+    return _figures(checked.total, priced) | {"sessions": checked.sessions, "conversations": each}
 
 
-def _figures(checked: Checked) -> dict[str, object]:
+def _figures(checked: Checked, priced: bool) -> dict[str, object]:
     return {
         "requests": checked.requests,
-        **asdict(checked.usage),
-        "usd": checked.usd,
-        "modelled_usd": checked.modelled_usd,
+        **{name: getattr(checked.usage, name) for name in COUNTS},
+        "usd": checked.usd if priced else None,
+        "modelled_usd": checked.modelled_usd if priced else None,
         "error": checked.error,
+        "miss_rate": checked.miss_rate,
         "side_requests": checked.side_requests,
         "invented": checked.invented,
         "compactions": checked.compactions,

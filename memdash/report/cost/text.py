@@ -5,12 +5,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 
 from memdash.conversation.model import Scenario
-from memdash.cost.bills import Bill, Winner, ranking
+from memdash.cost.bills import Bill, Item, Winner, ranking
 from memdash.cost.cache import CACHING
 from memdash.cost.charges import KINDS
 from memdash.cost.formula import Chat
 from memdash.cost.kv_cache import ModelShape
-from memdash.cost.pricing import Pricing
 from memdash.cost.rules import duration
 from memdash.cost.senders import BASELINE
 from memdash.cost.tariff import Tariff
@@ -19,6 +18,8 @@ from memdash.replay.spec import Spec
 from memdash.report.style import label, shorten
 
 LEVEL = 0.02  # bills this close are called about the same
+_UNITS = ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k"), (1, ""))
+_MOST_MODELS = 3
 
 
 def dollars(usd: float) -> str:
@@ -27,6 +28,24 @@ def dollars(usd: float) -> str:
         return "$0"
     places = 0 if usd >= 100 else 2 if usd >= 1 else min(2 - math.floor(math.log10(usd)), 8)
     return f"${usd:,.{places}f}"
+
+
+def amount(value: float, priced: bool) -> str:
+    """Dollars or, for a model with no price, the plain input tokens that would cost as much."""
+    if priced:
+        return dollars(value)
+    size, letter = next(unit for unit in _UNITS if value >= unit[0] or unit[0] == 1)
+    return f"{value / size:,.{1 if letter else 0}f}{letter} tokens"
+
+
+def month_basis(bills: Sequence[Bill]) -> str:
+    """The volume and the models that a month's figure stands for."""
+    names = [*dict.fromkeys(_short(each) for bill in bills for each in bill.tariffs if each.model)]
+    if len(names) > _MOST_MODELS:
+        names[_MOST_MODELS - 1 :] = [f"{len(names) - _MOST_MODELS + 1} other models as logged"]
+    models = " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
+    sessions = counted(bills[0].volume, "session")
+    return f"{sessions} a month " + (f"on {models}" if models else "at your prices")
 
 
 def byte_size(size: float) -> str:
@@ -51,7 +70,7 @@ def bill_finding(bills: Sequence[Bill], spec: Spec) -> str:
     best = ranked[0]
     level = [label(bill.memory, spec) for bill in ranked if bill.usd <= best.usd * (1 + LEVEL)]
     dearer = ranked[len(level) :]
-    cost = f"{dollars(best.monthly_usd)} a month"
+    cost = f"{amount(best.usd, best.priced)} on these conversations"
     names = " and ".join(level) if len(level) < 3 else f"{level[0]} and {len(level) - 1} others"
     if not dearer:
         same = f"{names} cost about the same: {cost}."
@@ -60,20 +79,20 @@ def bill_finding(bills: Sequence[Bill], spec: Spec) -> str:
     return (
         f"{names} {'is cheapest at' if len(level) == 1 else 'are cheapest at about'} {cost}, "
         f"{1 - best.usd / rival.usd:.0%} less than {label(rival.memory, spec)} "
-        f"({dollars(rival.monthly_usd)}{_cached(rival)})."
+        f"({amount(rival.usd, rival.priced)}{_cached(rival)})."
     )
 
 
 def bill_detail(
-    scenarios: Sequence[Scenario], bills: Sequence[Bill], spec: Spec, pricing: Pricing
+    scenarios: Sequence[Scenario], bills: Sequence[Bill], spec: Spec, _: object = None
 ) -> str:
     count = len(scenarios)
     subject = f'"{shorten(scenarios[0].name, 40)}"' if count == 1 else f"{count:,} conversations"
     requests = max(bill.requests for bill in bills)
-    detail = (
-        f"From {subject}, replayed as {counted(requests, 'request')} a memory, "
-        f"at {_whose_prices(bills)} and {pricing.volume:,} conversations a month."
-    )
+    detail = f"From {subject}, replayed as {counted(requests, 'request')} a memory."
+    if ranked := ranking(bills):
+        month = amount(ranked[0].monthly_usd, ranked[0].priced)
+        detail = f"That is {month} for {month_basis(bills)}. {detail}"
     history = next((bill for bill in bills if bill.memory == BASELINE), None)
     if history and history.requests and history.caching == "off":
         detail += (
@@ -81,9 +100,9 @@ def bill_detail(
             "input would hit, as the requests are short or far apart."
         )
     detail += " The ranking ignores accuracy."
-    if len(scored := [bill for bill in ranking(bills) if bill.right_answers]) > 1:
+    if len(scored := [bill for bill in ranked if bill.right_answers]) > 1:
         best = min(scored, key=lambda bill: bill.right_answer_usd or 0)
-        usd = dollars(best.right_answer_usd or 0)
+        usd = amount(best.right_answer_usd or 0, best.priced)
         detail += f" A right answer costs least with {label(best.memory, spec)}: {usd}."
     return detail
 
@@ -139,15 +158,15 @@ def chat_finding(chat: Chat) -> str:
 
 
 def bill_rows(bills: Sequence[Bill], spec: Spec) -> list[dict[str, str]]:
-    """A row for each memory that has figures. Dollars are for one conversation, on average."""
+    """A row for each memory that has figures. Dollars are for one session, on average."""
     rows = [
         {
             "Memory": label(bill.memory, spec),
-            "Uncached": dollars(bill.uncached_usd / bill.conversations),
-            "Cached": dollars(bill.cached_usd / bill.conversations),
+            "Uncached": amount(bill.uncached_usd / bill.sessions, bill.priced),
+            "Cached": amount(bill.cached_usd / bill.sessions, bill.priced),
             "Cache hits": f"{bill.read_share:.0%}",
             "Cheapest with": CACHING[bill.caching],
-            "A month": dollars(bill.monthly_usd),
+            "A month": amount(bill.monthly_usd, bill.priced),
             "Break-even": _break_even(bill),
             "A right answer": _right_answer_cost(bill),
         }
@@ -161,22 +180,47 @@ def bill_rows(bills: Sequence[Bill], spec: Spec) -> list[dict[str, str]]:
 
 
 def token_rows(bills: Sequence[Bill], spec: Spec) -> list[dict[str, str]]:
-    """The tokens behind each bill and their cost, for all the conversations together."""
-    billed = [bill for bill in bills if bill.requests]
-    kinds = [kind for kind in KINDS if any(bill.tokens_by_kind.get(kind) for bill in billed)]
-    return [
-        {"Memory": label(bill.memory, spec), "Requests": f"{bill.requests:,}"}
-        | {KINDS[kind]: f"{bill.tokens_by_kind[kind]:,}" for kind in kinds}
-        | {"Cost": dollars(bill.usd), "A month": dollars(bill.monthly_usd)}
-        for bill in billed
-    ]
+    """Each bill as tokens × the price of a million, with a row for each model and price tier."""
+    kinds = [kind for kind in KINDS if any(i.kind == kind for bill in bills for i in bill.items)]
+    rows = []
+    for bill in bills:
+        groups: dict[str, list[Item]] = {}
+        for item in bill.items:
+            tier = f" above {item.above:,} tokens" if item.above else ""
+            whose = item.model or ("Upkeep" if item.kind == "upkeep" else "Yours")
+            if len({each.ttl for each in bill.items if each.model == item.model}) > 1 and item.ttl:
+                whose += f", cached for {duration(item.ttl)}"
+            groups.setdefault(whose + tier, []).append(item)
+        totals = {whose: sum(item.usd for item in items) for whose, items in groups.items()}
+        for whose, usd in (totals | ({"All": bill.usd} if len(groups) > 1 else {})).items():
+            items = groups.get(whose, [])
+            rows.append(
+                {"Memory": label(bill.memory, spec), "Prices": whose}
+                | {KINDS[kind]: _products(items, kind, bill.priced) for kind in kinds}
+                | {"Cost": amount(usd, bill.priced)}
+            )
+    return rows
+
+
+def tokens_explained(bill: Bill) -> str:
+    """How to get from `token_rows` to a month."""
+    unit = "the price of a million" if bill.priced else "their weight beside plain input"
+    stored = " Storage is in token-hours." * any(item.kind == "storage" for item in bill.items)
+    month = f"{bill.volume:,} ÷ {counted(bill.sessions, 'session')}"
+    return f"Each cell is tokens × {unit}.{stored} A month is the cost × {month}."
+
+
+def _products(items: Sequence[Item], kind: str, priced: bool) -> str:
+    rate = price if priced else lambda weight: f"{weight / 1e6:g}"
+    products = (f"{item.tokens:,} × {rate(item.price)}" for item in items if item.kind == kind)
+    return " + ".join(products) or "–"
 
 
 def bill_sheet(bills: Sequence[Bill], spec: Spec) -> list[dict[str, object]]:
     """For a CSV file: each bill's figures, and its prices if one tariff covers it."""
     rows = [bill_figures(bill) | {"budget": spec.budget} for bill in bills]
     for row, bill in zip(rows, bills, strict=True):
-        if len(bill.tariffs) == 1:
+        if len(bill.tariffs) == 1 and bill.priced:
             tariff = bill.tariffs[0]
             row |= {"price_date": tariff.day, "ttl": tariff.rules.ttl}
             for tier in tariff.tiers:
@@ -200,12 +244,15 @@ def bill_figures(bill: Bill) -> dict[str, object]:
         "tokens_by_kind": dict(bill.tokens_by_kind),
         "requests": bill.requests,
         "conversations": bill.conversations,
+        "sessions": bill.sessions,
         "volume": bill.volume,
         "model": model_list(bill.tariffs) or None,
         "break_even_turn": bill.break_even_turn,
         "peak_prompt_tokens": bill.peak_prompt,
         "overflow_turn": bill.overflow_turn,
     }
+    if not bill.priced:
+        figures |= {name: None for name in figures if "usd" in name}
     known = dict.fromkeys(figures) if bill.error else figures
     return {"memory": bill.memory, **known, "error": bill.error}
 
@@ -213,7 +260,7 @@ def bill_figures(bill: Bill) -> dict[str, object]:
 def _right_answer_cost(bill: Bill) -> str:
     if bill.right_answer_usd is None:
         return "–" if bill.right_answers is None else "none right"
-    return f"{dollars(bill.right_answer_usd)} ({bill.right_answers:,} right)"
+    return f"{amount(bill.right_answer_usd, bill.priced)} ({bill.right_answers:,} right)"
 
 
 def bill_warnings(bills: Sequence[Bill], spec: Spec) -> list[str]:
@@ -234,9 +281,10 @@ def bill_warnings(bills: Sequence[Bill], spec: Spec) -> list[str]:
     return [*failed, *too_long, *unsold]
 
 
-def _whose_prices(bills: Sequence[Bill]) -> str:
-    models = model_list(tariff for bill in bills for tariff in bill.tariffs)
-    return f"the prices of {models}" if models else "your prices"
+def _short(tariff: Tariff) -> str:
+    """A listed model's name without its provider."""
+    name = tariff.model or ""
+    return shorten(name.partition(":")[2] if tariff.day else name, 50)
 
 
 def _cached(bill: Bill) -> str:
