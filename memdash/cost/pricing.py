@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, date, datetime
 from functools import cached_property
+from typing import Any
 
 from memdash.conversation.model import Scenario
 from memdash.core import MemdashError, Usage
@@ -69,7 +70,9 @@ class Pricing:
         rules = {name: value for name in _RULES if (value := getattr(self, name)) is not None}
         tiers = self._tiers(listed.tiers)
         # The provider sells each of its lifetimes, so choosing one changes no rule.
-        sold = {"ttl": listed.rules.ttl} if self.ttl in listed.rules.lifetimes else {}
+        sold: dict[str, Any] = (
+            {"ttl": listed.rules.ttl} if self.ttl in listed.rules.lifetimes else {}
+        )
         same_rules = replace(listed.rules, **rules | sold) == listed.rules
         changed = listed.day and not (same_rules and tiers == listed.tiers)
         return replace(
@@ -104,7 +107,7 @@ class Pricing:
         pricing = self
         if self.follows_log and model:
             kind = Pricing if is_listed(model, self.day) else _Unpriced
-            pricing = kind(**asdict(self) | {"model": model})
+            pricing = replace(kind(**asdict(self)), model=model)
         if long_lived and self.ttl is None and HOUR in pricing.tariff.rules.lifetimes:
             return replace(pricing, ttl=HOUR)
         return pricing

@@ -99,7 +99,7 @@ class Reconciliation:
         each = self.conversations
         return Checked(
             scenario="",
-            usage=Usage(**{name: sum(getattr(one.usage, name) for one in each) for name in COUNTS}),
+            usage=_usage([sum(getattr(one.usage, name) for one in each) for name in COUNTS]),
             fit=each[0].fit if len(each) == 1 else None,
             invented=any(one.invented for one in each),
             **{name: sum(getattr(one, name) for one in each) for name in _SUMMED},
@@ -126,6 +126,10 @@ def logged_caching(logged: Logged) -> str:
     return "system" if stays_put and rules_for(logged.model[0]).breakpoints else "all"
 
 
+def _usage(counts: Sequence[int]) -> Usage:
+    return Usage(fast=False, **dict(zip(COUNTS, counts, strict=True)))
+
+
 def _check(name: str, recorded: Recorded, prices: LoggedPrices) -> Checked:
     logged, sent = recorded.logged, recorded.as_run
     by_tariff = [
@@ -137,7 +141,7 @@ def _check(name: str, recorded: Recorded, prices: LoggedPrices) -> Checked:
     return Checked(
         scenario=name,
         requests=len(logged),
-        usage=Usage(**dict(zip(COUNTS, logged.counts.sum(axis=0).tolist(), strict=True))),
+        usage=_usage(logged.counts.sum(axis=0).tolist()),
         usd=float(prices.charged(logged).sum()),
         side_requests=recorded.side_requests,
         modelled_usd=float(modelled.sum()),

@@ -1,6 +1,6 @@
 """Where the bill that logs recorded went: by source, by cause, by session and by tool result."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -134,12 +134,12 @@ def _by_cause(recorded: Recorded, charged: np.ndarray) -> dict[str, float]:
 
 def _by_source(
     scenario: Scenario, recorded: Recorded, charged: np.ndarray
-) -> tuple[Counter[str], list[ResultSpend]]:
+) -> tuple[dict[str, float], list[ResultSpend]]:
     logged, prompts = recorded.logged, Prompts.of(scenario, recorded)
     read_usd, other_usd = _input_usd(charged)
     last_needed = _last_needed(scenario, logged)
     usd, usd_after, carried = np.zeros((3, len(scenario.turns)))
-    totals = Counter({OUTPUT: float(charged[:, -1].sum())})
+    totals = defaultdict(float, {OUTPUT: float(charged[:, -1].sum())})
     totals[SIDE] = float((read_usd + other_usd)[logged.reply == 0].sum())
     for row, (turns, tokens) in enumerate(prompts):
         # A cache holds the start of a prompt, so the oldest parts are those that were read.

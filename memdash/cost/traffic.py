@@ -127,7 +127,9 @@ def _history(
 
 def _models(answered: Sequence[Exchange]) -> list[str]:
     """A reply that names no model is taken to be by the one before, or else by the first."""
-    named = [each.reply and priced_name(each.reply.model, each.reply.usage) for each in answered]
+    named = [
+        priced_name(each.reply.model if each.reply else None, _usage(each)) for each in answered
+    ]
     model = next(filter(None, named), "")
     return [model := name or model for name in named]
 

@@ -34,6 +34,7 @@ from memdash.report.graph.tables import growth_finding
 from memdash.report.memo import limits
 from memdash.report.memo.redaction import redacted_case, redacted_graph
 from memdash.report.memo.rerun import Origin, content_hash, rerun_of
+from memdash.report.memo.spend import spend_section
 from memdash.report.overview.charts import ladder_chart
 from memdash.report.overview.ladder_text import EXPLANATION, ladder_finding, ladder_rows
 from memdash.report.style import colour, label, shorten
@@ -70,6 +71,7 @@ def _html(
     decision, spec = case.decision, portable(shown.run.spec)
     names = [shorten(scenario.name, 40) for scenario in shown.run.scenarios]
     points = words.telling_points(decision, _MOST_ROWS)
+    spend, spent = spend_section(case, shown, text)
     page = _templates().get_template("memo.html")
     return page.render(
         text=text,
@@ -79,8 +81,7 @@ def _html(
         subject=names[0] if text and len(names) == 1 else counted(len(names), "conversation"),
         conversations=names[:_MOST_NAMED] if text else [],
         unnamed=len(names[_MOST_NAMED:]),
-        volume=case.pricing.volume,
-        model=case.pricing.for_conversations(case.run.scenarios).tariff.model,
+        month=cost_text.month_basis([point.bill for point in decision.points]),
         decision=decision,
         verdict=words.verdict_of(decision),
         constraints=words.constraints_text(decision),
@@ -95,7 +96,8 @@ def _html(
         ladder=ladder
         and {"finding": ladder_finding(ladder), "rows": ladder_rows(ladder), "how": EXPLANATION},
         cost=_cost(shown),
-        figures=_figures(shown, ladder),
+        spend=spend,
+        figures=_figures(shown, ladder) | {name: _on_paper(each) for name, each in spent.items()},
         graph=_graph(history, case.run, text),
         masked_note=masking_note(case.run.scenarios) if text else "",
         receipts=[limits.receipt_lines(receipt, text) for receipt in origin.receipts],
@@ -143,7 +145,7 @@ def _cost(case: Case) -> dict[str, Any]:
     return {
         "finding": findings.Finding(
             cost_text.bill_finding(bills, spec),
-            cost_text.bill_detail(case.run.scenarios, bills, spec, case.pricing),
+            cost_text.bill_detail(case.run.scenarios, bills, spec),
         ),
         "rows": cost_text.bill_rows([bill for bill in bills if bill.requests], spec),
     }
