@@ -1,4 +1,4 @@
-"""Why re-sent history costs what it does, and then each memory's bill."""
+"""Where a log's money went, each memory's bill, and why re-sent history costs what it does."""
 
 from dataclasses import replace
 from typing import Any
@@ -10,14 +10,15 @@ from memdash.cost.bills import Bill, price_requests, winners
 from memdash.cost.kv_cache import ModelShape
 from memdash.cost.pricing import Pricing
 from memdash.cost.recorded import Reconciliation, reconcile
+from memdash.cost.spend import spend_of
 from memdash.replay.spec import Spec
 from memdash.report.cost import charts as cost_charts
 from memdash.report.cost import recorded
 from memdash.report.cost import text as cost_text
 from memdash.report.cost.assumptions import assumptions, prices_in_words
 from memdash.scoring.run import Run
-from memdash.ui import calculator, frame, state, widgets
-from memdash.ui.pricing import billed_spec, controls, request_logs
+from memdash.ui import calculator, frame, spend, state, widgets
+from memdash.ui.pricing import billed_spec, controls, current_pricing, request_logs
 
 MOST_REPLAYED_TURNS = 50_000
 VALUE_BYTES = (0.25, 0.5, 1, 2, 4)
@@ -41,7 +42,7 @@ def show_bills(bills: tuple[Bill, ...], spec: Spec) -> None:
         )
         widgets.chart(cost_charts.cost_so_far(bills, spec), "cost_so_far")
     widgets.section(
-        "One conversation",
+        "One session",
         "Cache hits are the share of input that is read from the cache when whole prompts are "
         "cached. The cost of a right answer is the whole bill, divided by the right answers.",
     )
@@ -56,8 +57,7 @@ def show_tokens(bills: tuple[Bill, ...], spec: Spec) -> None:
     )
     widgets.table(cost_text.token_rows(bills, spec))
     prices = " ".join(dict.fromkeys(map(prices_in_words, billed.tariffs)))
-    month = f"A month is that cost × {billed.volume:,} ÷ {billed.conversations:,}."
-    st.caption(widgets.escape(f"Cost is tokens × price. {month} {prices}"))
+    st.caption(widgets.escape(f"{cost_text.tokens_explained(billed)} {prices}"))
     widgets.download_csv(pd.json_normalize(cost_text.bill_sheet(bills, spec)), "memdash-cost.csv")
 
 
@@ -136,7 +136,7 @@ def show_replay(run: Run, spec: Spec) -> None:
         bills = price_requests(logs, pricing, spec.memories, run)
         widgets.finding(
             cost_text.bill_finding(bills, spec),
-            cost_text.bill_detail(run.scenarios, bills, spec, pricing),
+            cost_text.bill_detail(run.scenarios, bills, spec),
         )
     if checked := reconcile(logs, pricing):
         show_recorded(checked)
@@ -155,10 +155,27 @@ def show_replay(run: Run, spec: Spec) -> None:
     )
 
 
-st.caption("First an example chat. [Your conversations' bill is below.](#bills)")
+def show_spend(run: Run) -> None:
+    pricing = current_pricing()
+    logs = request_logs(run.scenarios, billed_spec(run), pricing)
+    if spent := spend_of(run.scenarios, logs, pricing):
+        spend.draw(spent, run.scenarios, logs)
+
+
+selected = state.selected_scenarios()
+has_usage = any(turn.usage for scenario in selected for turn in scenario.turns)
 with frame.errors_as_messages():
-    calculator.draw(state.selected_scenarios())
+    if has_usage:
+        st.caption("First the bill as logged. [Each memory's bill is below.](#bills)")
+        show_spend(state.current_run())
+    else:
+        st.caption("First an example chat. [Your conversations' bill is below.](#bills)")
+        calculator.draw(selected)
 st.html('<hr id="bills"><p class="md-part">Each memory on your conversations</p>')
 with frame.errors_as_messages():
     run = state.current_run()
     show_replay(run, billed_spec(run))
+if has_usage:
+    st.html('<hr><p class="md-part">Why it costs that much: an example chat</p>')
+    with frame.errors_as_messages():
+        calculator.draw(selected)

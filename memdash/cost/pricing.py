@@ -16,6 +16,7 @@ from memdash.cost.tariff import TYPED_RATES, Rates, Tariff, is_listed, model_tar
 
 DEFAULT_MODEL = "anthropic:claude-sonnet-4-6"
 DEFAULT_VOLUME = 10_000
+UNLISTED = "an unlisted model"  # its own name is the log's text, which a memo may leave out
 
 _RULES = ("ttl", "min_cacheable", "cache_step", "storage_price")
 _RATES = (
@@ -184,7 +185,7 @@ class _Unpriced(Pricing):
         given = {name: value for name in _RULES if (value := getattr(self, name)) is not None}
         rules = replace(rules_for(self.model or ""), **given)
         free = (TYPED_RATES.times(0),)
-        return Tariff(free, rules, self.model, self.context_limit, source="no price", priced=False)
+        return Tariff(free, rules, UNLISTED, self.context_limit, source="no price", priced=False)
 
 
 def wrote_for_an_hour(usages: Iterable[Usage]) -> bool:

@@ -59,8 +59,9 @@ def test_a_slip_gets_one_message_and_no_bill(cost_page):
 
 def test_a_conversation_fills_the_calculator_and_the_example_comes_back(cost_page):
     cost_page.selectbox(key="chat_source").set_value("freelancer_assistant").run()
-    requests = cost_page.dataframe[1].value["Requests"][0]
-    assert widget(cost_page, "chat_turns").value == int(requests) != 20
+    requests = widget(cost_page, "chat_turns").value
+    assert requests != 20
+    assert any(f"as {requests} requests" in each.proto.body for each in cost_page.get("html"))
     cost_page.selectbox(key="chat_source").set_value(None).run()
     assert widget(cost_page, "chat_turns").value == 20
 
@@ -112,15 +113,15 @@ def test_the_calculator_from_a_deep_link(page):
 
 def test_settings_last_across_pages_and_stay_with_their_visitor(page, new_page):
     visit(page, LINK)
-    usual = page.locator(".md-finding").last.inner_text()
-    page.get_by_label("Conversations a month").fill("20")
+    month = ".md-detail:has-text('sessions a month')"
+    usual = page.locator(month).inner_text()
+    page.get_by_label("Conversations a month").last.fill("20")
     page.keyboard.press("Enter")
-    page.locator(".md-finding", has_text=usual).wait_for(state="detached")
+    page.locator(month, has_text="for 20 sessions").wait_for()
     settle(page)
-    changed = page.locator(".md-finding").last.inner_text()
     navigate(page, "scenarios")
     navigate(page, "Cost")
-    assert page.locator(".md-finding").last.inner_text() == changed != usual
+    assert "for 20 sessions" in page.locator(month).inner_text()
     other = new_page()
     visit(other, LINK)
-    assert other.locator(".md-finding").last.inner_text() == usual
+    assert other.locator(month).inner_text() == usual

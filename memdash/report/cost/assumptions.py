@@ -32,7 +32,7 @@ def assumptions(scenarios: Sequence[Scenario], spec: Spec, pricing: Pricing) -> 
 
 def prices_in_words(tariff: Tariff) -> str:
     if not tariff.priced:
-        return f"{tariff.model} has no price."
+        return f"There is no price for {tariff.model}."
     tiers = "; ".join(
         (f"above {tier.above:,} tokens, " if tier.above else "")
         + f"{price(tier.input)} input, {price(tier.read)} read, {price(tier.write)} write, "

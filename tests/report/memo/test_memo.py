@@ -120,7 +120,7 @@ def test_no_value_of_a_log_and_no_warning_of_its_import_gets_out(report, tmp_pat
 
     def leaked(*flags):
         memo = report(*arguments, *flags).read_text("utf-8")
-        assert "What was read" in memo and "not sufficient" in memo and "Recorded $" in memo
+        assert "What was read" in memo and "not sufficient" in memo and "Recorded " in memo
         return {secret for secret in secrets if secret in memo.lower()}
 
     assert {"zqid-4471", "zqtool", "zqbroken", "zqfolder"} <= leaked()
@@ -156,7 +156,7 @@ def test_without_labels_it_bills_only_what_was_said(report, memdash, tmp_path):
     bill = json.loads(memdash("cost", name, "--memory", "history", "--json")[1])["rows"][0]
     memo = report(name, "--memory", "history").read_text("utf-8")
     assert "No recommendation yet" in memo
-    assert f"${bill['monthly_usd']:,.0f} a month" in memo
+    assert f"${bill['monthly_usd']:,.0f} for 10,000 sessions a month" in memo
 
 
 def test_it_never_overwrites_its_input(memdash, tmp_path):
