@@ -83,9 +83,7 @@ def bill_finding(bills: Sequence[Bill], spec: Spec) -> str:
     )
 
 
-def bill_detail(
-    scenarios: Sequence[Scenario], bills: Sequence[Bill], spec: Spec
-) -> str:
+def bill_detail(scenarios: Sequence[Scenario], bills: Sequence[Bill], spec: Spec) -> str:
     count = len(scenarios)
     subject = f'"{shorten(scenarios[0].name, 40)}"' if count == 1 else f"{count:,} conversations"
     requests = max(bill.requests for bill in bills)
