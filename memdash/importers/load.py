@@ -19,9 +19,8 @@ from memdash.conversation.selection import EVERYTHING, Selection, Session, by_se
 from memdash.conversation.values import encodable
 from memdash.core import MemdashError, Progress, no_progress
 from memdash.english.counts import counted
-from memdash.importers.formats import refused, scenario_file
+from memdash.importers.formats import guard, refused, scenario_file
 from memdash.importers.formats.detect import UnknownFormatError, detect
-from memdash.importers.formats.guard import NotUnderstoodError
 from memdash.importers.formats.interface import WRONG_SHAPE, Format, title_of
 from memdash.importers.outcomes import Grades
 from memdash.importers.related import READ_AT_ONCE, related_groups
@@ -35,6 +34,7 @@ from memdash.importers.syntax.members import NO_CONVERSATION, Member, worth_read
 from memdash.importers.syntax.record import NoConversationError, Record
 from memdash.importers.syntax.workbook import workbook_records
 
+_NO_TEXT = "it holds no message with text. Add some, or export it again."
 _TABLES = ("Excel", "CSV", "TSV")
 # Every export from WhatsApp on iOS, and every task of Cline, has the same name.
 _COMMON_NAMES = ("_chat.txt", "api_conversation_history.json")
@@ -69,7 +69,7 @@ def sessions(
     name = first.resolve().name if os.path.isdir(first) else first.name
     members = members_at(paths, notes)
     if len(paths) > 1:
-        name = counted(len(paths), "path")
+        name = members[0].path.name if len(members) == 1 else counted(len(paths), "path")
     return Import(name, members, progress, encoding, selection, notes)
 
 
@@ -119,6 +119,7 @@ class Import:
         self._pooled: dict[tuple[Format, str], list[Record]] = {}  # of formats that span files
         self._recognised = False
         self._first_failure: str | None = None
+        self._last_problem: str | None = None  # in the file being read
 
     @property
     def receipt(self) -> Receipt:
@@ -156,9 +157,7 @@ class Import:
             return MemdashError(f"it holds only {' and '.join(objections)}. Choose others, or all.")
         if not (self._recognised or self._first_failure):
             return UnknownFormatError()
-        return MemdashError(
-            self._first_failure or "it holds no message with text. Add some, or export it again."
-        )
+        return MemdashError(self._first_failure or _NO_TEXT)
 
     def _batches(self) -> Iterator[list[Scenario]]:
         self._progress(0.0, f"Reading {self._name}")
@@ -240,7 +239,10 @@ class Import:
         kind: Kind = "own" if found.read is parse_scenario else "export"
         if found is scenario_file.LOOSE or syntax not in ("JSON", "YAML"):
             kind = "export" if member.is_named else "loose"
+        before = len(self._found)
         self._read(found, label, placed, file, kind)
+        if file and member.is_named and member.file and len(self._found) == before:
+            raise MemdashError(self._last_problem or _NO_TEXT)
 
     def _read_zip(self, zipped: zipfile.ZipFile, within: PurePosixPath, whole: "_Share") -> None:
         members = (each._replace(path=within / each.path) for each in archive.zip_members(zipped))
@@ -260,6 +262,7 @@ class Import:
         kind: Kind,
     ) -> None:
         path = PurePosixPath(self._name, file)
+        self._last_problem = None
         graded, read = self._grades.of(PurePosixPath(file)), []
         for record in found.gather(self._reporting(records), self.notes):
             try:
@@ -267,9 +270,10 @@ class Import:
             except limits.LimitError:
                 raise
             except MemdashError as error:
-                if isinstance(error, NotUnderstoodError) and (file or not record.file):
-                    place = _place(record._replace(file=""), "")
-                    raise MemdashError(f"{place}: {error}" if place else str(error)) from None
+                place = _place(record._replace(file=""), "")
+                self._last_problem = f"{place}: {error}" if place else str(error)
+                if isinstance(error, guard.NotUnderstoodError) and (file or not record.file):
+                    raise MemdashError(self._last_problem) from None
                 self._fail(_place(record, file), error)
                 continue
             if scenario.turns or (scenario.entries and found.read is parse_scenario):
@@ -278,6 +282,8 @@ class Import:
                     written_by=scenario.written_by or found.writer,
                     succeeded=scenario.succeeded if graded is None else graded,
                 )
+                if kind == "export":
+                    guard.check_pairs(scenario.turns, self.notes)
                 read.append(Found(scenario, record.file or file, kind))
             else:
                 self.notes.leave_out("conversations with no turns")

@@ -13,6 +13,7 @@ from memdash.importers.load import load_bytes
 from memdash.questions.suggest import suggested_questions
 
 FILES = {path.name: path.read_bytes() for path in (Path(__file__).parent / "exports").iterdir()}
+FILES |= {path.name: path.read_bytes() for path in Path(__file__).parent.glob("agents/*.json*")}
 FILES |= {name: content() for name, content in TEMPLATES.values()}
 FILES["chat.txt"] = b"[2026-03-02 10:04] Ana: We ship on Friday.\nBo (query): When?\n"
 del FILES["EXPECTED.json"]

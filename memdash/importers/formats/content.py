@@ -136,10 +136,10 @@ def _visible(block: Any, notes: Notes) -> str:
     kind = kind_of(block)
     if kind in _TEXT_TYPES:
         text = first_of(block, "text", "content", "refusal")
-        return as_text(text.get("value") if isinstance(text, dict) else text)
+        return as_text(text.get("value", text) if isinstance(text, dict) else text)
     if kind in _DOCUMENT_TYPES:
         return _document_text(block, notes)
-    if "thinking" in kind or "reasoning" in kind:
+    if "thinking" in kind or "reasoning" in kind.lower():
         notes.leave_out(REASONING)
     elif kind == "compaction":
         notes.leave_out(SUMMARIES)

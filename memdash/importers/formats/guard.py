@@ -4,13 +4,13 @@ Most such things are counted in the receipt. One that looks like a tool call, a 
 of tokens refuses the file, because scores and bills made without it would be wrong.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 from memdash.conversation.receipt import Notes, quoted
 from memdash.conversation.values import field_name
-from memdash.core import MemdashError
+from memdash.core import MemdashError, Turn
 
 WAY_IN = "Convert the log to ATIF or to OpenAI messages: see docs/agent-logs.md."
 CALL, RESULT, USAGE = "a tool call", "a tool's result", "a count of tokens"
@@ -75,6 +75,16 @@ def unread_fields(
         else:
             continue
         refuse(f"the field {quoted(name)} {shape(value)}".rstrip(), like, notes)
+
+
+def check_pairs(turns: Sequence[Turn], notes: Notes) -> None:
+    """Warn of results with no calls, or the reverse: a log may write either as plain text."""
+    results = sum(turn.role == "tool" for turn in turns)
+    calling = sum(bool(turn.calls) for turn in turns)
+    if results and not calling:
+        notes.warn(f"A conversation has tools' results but no calls, so it gets no tests. {WAY_IN}")
+    elif calling > 2 and not results:
+        notes.warn("A conversation has tool calls but none of their results.")
 
 
 def shape(value: object) -> str:

@@ -99,7 +99,10 @@ def _joined(items: Iterable[Json], notes: Notes) -> Iterator[tuple[int, Json]]:
                 yield reply
             reply = None
             if role == "assistant":
-                reply = (number, item | {"content": [*as_list(_content(item))]})
+                reply = (
+                    number,
+                    item | {"content": [*as_list(_content(item))], "toolInvocations": None},
+                )
             else:
                 yield number, item if "role" in item else {"role": "tool", "content": [item]}
         elif "content" in item and kind != "reasoning":

@@ -26,6 +26,15 @@ from memdash.importers.outcomes import outcome_of
 from memdash.importers.syntax.record import Record
 
 LIST_KEYS = ("messages", "input", "conversation", "conversations", "history")
+_READ_KEYS = {
+    *LIST_KEYS,
+    "tools",
+    "functions",
+    "tool_choice",
+    "toolConfig",
+    "function_call",
+    "data",
+}
 _REQUESTS = "@requests"  # of one conversation, where `gather` found several
 
 
@@ -103,8 +112,20 @@ def read(record: Json, name: str, notes: Notes) -> Scenario:
         add_extra_requests(draft, request.counts, request.model)
         add_messages(draft, request.replies, request.model, request.usage)
         scenario = draft.scenario()
+    _check_beside(first, scenario, notes)
     lacks_start = bool(_previous(first)) or any(turn.role == "tool" for turn in scenario.turns[:1])
     return replace(scenario, succeeded=outcome_of(first), trimmed=scenario.trimmed or lacks_start)
+
+
+def _check_beside(record: Json, scenario: Scenario, notes: Notes) -> None:
+    """Fields beside the messages may hold the run's calls, or only a data set's right answers."""
+    unread = {key: value for key, value in record.items() if key not in _READ_KEYS}
+    has_calls = any(turn.calls for turn in scenario.turns)
+    has_usage = any(turn.usage for turn in scenario.turns) or bool(scenario.side_requests)
+    try:
+        guard.unread_fields(unread, Notes(), has_calls=has_calls, has_usage=has_usage)
+    except guard.NotUnderstoodError as error:
+        notes.warn(f"Left out, beside the messages: {error}")
 
 
 def _thread(record: Json) -> str:

@@ -1,5 +1,6 @@
 """Gemini's, Bedrock's and the Vercel AI SDK's parts of a message, as the blocks of `content`."""
 
+import json
 from typing import Any
 
 from memdash.conversation.values import field_name
@@ -65,5 +66,5 @@ def _by_field(part: Json) -> Any:
 
 def _in_result(part: Any) -> Any:
     if isinstance(part, dict) and "json" in part:
-        return {"type": "text", "text": part["json"]}
+        return {"type": "text", "text": json.dumps(part["json"], ensure_ascii=False)}
     return typed(part)

@@ -2,13 +2,13 @@
 
 import html
 import re
+from collections.abc import Iterator
 
 from memdash.conversation.model import Scenario
 from memdash.conversation.receipt import Notes
 from memdash.conversation.values import json_or_text
-from memdash.core import Call
 from memdash.importers.draft import Draft, role_of
-from memdash.importers.formats.content import call_of, result_text, text_of
+from memdash.importers.formats.content import text_of
 from memdash.importers.formats.interface import (
     Format,
     Json,
@@ -19,6 +19,8 @@ from memdash.importers.formats.interface import (
     objects,
     title_of,
 )
+from memdash.importers.formats.messages import add_messages
+from memdash.importers.outcomes import outcome_of
 
 _LIST_KEYS = ("conversations", "items", "conversation", "messages")
 _WRAPPED = re.compile(r"\s*<(?:div|p)[ >]")
@@ -35,26 +37,24 @@ def _read(record: Json, name: str, notes: Notes) -> Scenario:
     if system := record.get("system"):
         draft.say("system", text_of(system, notes))
     draft.define_tools(record.get("tools"))
-    calls: list[Call] = []
-    for message in objects(first_of(record, *_LIST_KEYS)):
-        if message["from"] in ("function_call", "tool_call"):
-            calls = _calls(draft, message["value"])
-            draft.say("assistant", "", calls=calls)
-        elif role_of(message["from"]) == "tool":
-            tool = message.get("name") or (calls[0].name if len(calls) == 1 else None)
-            draft.tool_result(
-                result_text(message["value"], notes), tool, None, message.get("tool_call_id")
-            )
+    add_messages(draft, _messages(objects(first_of(record, *_LIST_KEYS)), notes))
+    return draft.scenario(succeeded=outcome_of(record))
+
+
+def _messages(messages: list[Json], notes: Notes) -> Iterator[Json]:
+    calls: list[Json] = []
+    for message in messages:
+        role, value = message["from"], message["value"]
+        if role in ("function_call", "tool_call"):  # one call or a list, as JSON in a string
+            listed = as_list(json_or_text(value) if isinstance(value, str) else value)
+            calls = [c if isinstance(c, dict) else {"name": "tool", "input": c} for c in listed]
+            yield {"role": "assistant", "tool_calls": calls}
+        elif role_of(role) == "tool":
+            tool = message.get("name") or (calls[0].get("name") if len(calls) == 1 else None)
+            yield message | {"role": role, "name": tool, "content": value, "value": None}
         else:
-            text = _without_html(text_of(message["value"], notes))
-            draft.say(message["from"], text, message.get("name"))
-    return draft.scenario()
-
-
-def _calls(draft: Draft, value: object) -> list[Call]:
-    """One call or a list of them, as JSON in a string. Any other text is kept as it is."""
-    listed = as_list(json_or_text(value) if isinstance(value, str) else value)
-    return [call_of(draft, c) if isinstance(c, dict) else draft.call(None, c) for c in listed]
+            text = _without_html(text_of(value, notes))
+            yield message | {"role": role, "content": text, "text": None, "value": None}
 
 
 def _without_html(text: str) -> str:

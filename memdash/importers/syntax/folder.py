@@ -34,6 +34,8 @@ def members_at(paths: Sequence[str | Path], notes: Notes) -> list[Member]:
     for path in map(Path, paths):
         if os.path.isdir(path):
             found = worth_reading(folder_members(path, notes), notes)
+            if not found and len(paths) > 1:
+                notes.warn(f"{quoted(path, 200)} holds no file that could be a conversation.")
             within = PurePosixPath(path.as_posix() if len(paths) > 1 else "")
             members += (each._replace(path=within / each.path) for each in found)
         else:
