@@ -85,7 +85,7 @@ def gather(records: Iterable[Record], notes: Notes) -> Iterator[Record]:
     keys = {each: ids[-1] for ids in mains for each in ids} | {ids[-1]: ids[-1] for ids in mains}
     for thread in kept:
         *_, session = thread.sessions
-        value = {"title": _title(thread), "lines": thread.lines, "copied": thread.copied}
+        value: Json = {"title": _title(thread), "lines": thread.lines, "copied": thread.copied}
         value |= {"session": keys.get(session, session) or None, "sub_agent": bool(thread.agent)}
         yield Record(value, file=thread.file)
 

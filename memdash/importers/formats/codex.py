@@ -86,7 +86,7 @@ def _gather(records: Iterable[Record], notes: Notes) -> Iterator[Record]:
         if own and copied == own:
             notes.leave_out("sessions that only repeat another")
         else:
-            value = {"title": _title(meta), "lines": lines, "copied": copied}
+            value: Json = {"title": _title(meta), "lines": lines, "copied": copied}
             session = branch(parents, str(meta.get("id") or file))[0]
             value |= {"retracted": retracted, "session": parents[session] or session or None}
             yield Record(value, file=file)
@@ -104,7 +104,7 @@ def _histories(
     histories: dict[str, tuple[list[Json], list[Json]]] = {}
     newest: dict[object, str] = {}  # by the id of the session
     for file, lines in files.items():
-        meta, retracted = _meta(lines), []
+        meta, retracted = _meta(lines), list[Json]()
         if isinstance(base := meta.get("history_base"), dict):
             if not (earlier := whole.get(str(base.get("thread_id")), [])):
                 notes.warn("It goes on from a file that was not read. Load the whole folder.", file)

@@ -97,7 +97,7 @@ def _call(call: Json) -> Json:
 def _output(part: Any) -> Any:
     if isinstance(part, dict) and not is_result(part):
         return part
-    value = part.get("response") if isinstance(part, dict) else part
+    value: Any = part.get("response") if isinstance(part, dict) else part
     is_plain = isinstance(value, dict) and value.keys() == {"output"}
     return {"type": "text", "text": as_text(value["output"] if is_plain else value)}
 

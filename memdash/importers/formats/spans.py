@@ -130,7 +130,7 @@ def _flat(span: Json) -> Json:
     events = [(event.get("name"), _attributes(event)) for event in logged]
     flat = {key: value for _, attributes in events for key, value in attributes.items()}
     ids = (span.get("context") or {}) | span
-    parent = span.get("parent") or next(iter(span.get("references") or []), {})
+    parent: Any = span.get("parent") or next(iter(span.get("references") or []), {})
     parent = first_of(parent, "span_id", "spanID") if isinstance(parent, dict) else parent
     return (
         flat

@@ -1,6 +1,7 @@
 """JSON and JSON Lines. A top-level list is read item by item, so a large export is never whole
 in memory and the items before a break are kept."""
 
+import io
 import json
 import re
 from collections import Counter
@@ -52,9 +53,10 @@ def holds_json_lines(file: Path) -> bool:
 def streamed_records(file: Path, notes: Notes, encoding: str | None) -> Iterator[Record]:
     """The records of a file of JSON Lines, of which only one line is in memory at a time."""
     size = file.stat().st_size
-    with file.open(encoding=encoding or "utf-8", errors="replace") as stream:
+    with file.open("rb") as raw:
+        stream = io.TextIOWrapper(raw, encoding or "utf-8", "replace")
         lines = iter(lambda: stream.readline(limits.MAX_FILE_BYTES), "")
-        yield from _lines(((line, stream.buffer.tell() / size) for line in lines), _decoder(notes))
+        yield from _lines(((line, raw.tell() / size) for line in lines), _decoder(notes))
 
 
 def _decoder(notes: Notes) -> json.JSONDecoder:
