@@ -81,7 +81,7 @@ def computed_query_type(query: Query, evidence_turns: Sequence[int]) -> str:
 def _read_turns(
     records: list[Any], notes: Notes
 ) -> tuple[tuple[Turn | Query, ...], tuple[FactLabel, ...], dict[int, TurnRecord]]:
-    """The entries, their labels, and by its number the record of each that is no question."""
+    """The turns and questions, the facts' labels, and each turn's record by its number."""
     turns: dict[int, TurnRecord] = {}
     entries: list[Turn | Query] = []
     labels: dict[str, FactLabel] = {}
@@ -149,7 +149,7 @@ def _is_question(record: TurnRecord, fields: Mapping[str, Any]) -> bool:
 
 
 def _drop_padding(rows: list[dict[str, Any]]) -> None:
-    """A table saved as JSON has a null in every unused field, and that asks nothing."""
+    """Remove each null "ground_truth" that only pads a table's row, and is no question."""
     nulls = [row for row in rows if _has_null_answer(row)]
     if all("ground_truth" in row for row in rows) or any(row.get("fact_id") for row in nulls):
         for row in nulls:

@@ -55,7 +55,7 @@ class Imported:
 
 @dataclass
 class Notes:
-    """The receipt while it is being written."""
+    """What the readers note during an import, from which its receipt is made."""
 
     kept: Counter[str] = field(default_factory=Counter)  # by the fields of a Receipt
     left_out: Counter[str] = field(default_factory=Counter)

@@ -1,4 +1,4 @@
-"""The times in a table or a log, which other programs write less carefully than we do."""
+"""Puts the rows of a table or a log in time order, and reads their times leniently."""
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
@@ -33,8 +33,11 @@ def oldest_first(rows: list[Any], notes: Notes) -> list[Any]:
 
 
 def settle_times(rows: Sequence[Row], notes: Notes, *, ours: bool) -> None:
-    """Read each row's "at" in place, and drop those that give no day, with a warning. In a column
-    of `ours` that is done only for clocks and unclear dates: a mistake there is still an error."""
+    """Replace each row's "at" with a datetime, or with None and a warning if it gives no day.
+
+    `ours` says that the column was called "at". It is then left for the parser to check strictly,
+    unless it holds times of day alone or ambiguous dates.
+    """
     values = [row.get("at") for row in rows]
     if ours and not any(is_clock(value) or is_ambiguous(value) for value in values):
         return

@@ -131,6 +131,18 @@ def test_smolagents_calls_are_found_in_the_next_request():
     assert recorded([scenario])[0] == 3
 
 
+def test_traces_with_no_id_that_each_start_afresh_are_conversations_of_their_own():
+    trace = (AGENTS / "spans_any_agent.json").read_text()
+    other = trace.replace("6859052231717", "1").replace("tandem", "trike")
+    scenarios = load([*json.loads(trace)["spans"], *json.loads(other)["spans"]]).scenarios
+    assert [len(each.turns) for each in scenarios] == [8, 8]
+
+
+def test_a_tools_own_data_is_not_taken_for_a_file():
+    data = {"type": "file", "content": "x = 1"}
+    assert lines([{"role": "tool", "name": "cat", "content": data}]) == [f"cat: {json.dumps(data)}"]
+
+
 def test_strands_writes_an_event_for_each_message():
     call = [{"toolUse": {"toolUseId": "t1", "name": "tides", "input": {"port": "Oban"}}}]
     result = [{"toolResult": {"toolUseId": "t1", "content": [{"json": {"high": 6}}]}}]

@@ -1,15 +1,15 @@
 """AutoGen: a TaskResult, a saved team or agent, or version 0.2's ChatResult."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator
 
 from memdash.conversation.model import Scenario
 from memdash.conversation.receipt import Notes
-from memdash.core import Call, MemdashError, Usage
+from memdash.core import MemdashError
 from memdash.importers.draft import Draft
-from memdash.importers.formats.content import REASONING, add_message, call_of, text_of
+from memdash.importers.formats.content import REASONING, text_of
 from memdash.importers.formats.interface import Format, Json, gather_messages, holds, objects
-from memdash.importers.formats.usage import usage_of
+from memdash.importers.formats.messages import add_messages
 
 _TERMINATE = re.compile(r"(?<!\S)TERMINATE\.?\Z")
 _USER_NAMES = ("user", "user_proxy", "userproxy", "user_proxy_agent")
@@ -27,12 +27,9 @@ def _recognises(record: Json) -> bool:
 
 def _read(record: Json, name: str, notes: Notes) -> Scenario:
     draft = Draft(name, notes)
-    if "chat_history" in record:
-        for message in objects(record["chat_history"]):
-            _add_legacy(draft, message)
-    else:
-        for message in objects(_thread(record)):
-            _add(draft, message)
+    mapped = _legacy if "chat_history" in record else _messages
+    thread = objects(record["chat_history"] if "chat_history" in record else _thread(record))
+    add_messages(draft, (each for message in thread for each in mapped(message, notes)))
     return draft.scenario()
 
 
@@ -46,51 +43,38 @@ def _thread(record: Json) -> object:
     raise MemdashError('the team\'s state has no "message_thread". Save its TaskResult instead.')
 
 
-def _add(draft: Draft, message: Json) -> None:
-    kind, content, at = message["type"], message.get("content"), message.get("created_at")
-    usage = usage_of(message.get("models_usage"))
+def _messages(message: Json, notes: Notes) -> Iterator[Json]:
+    kind, content = message["type"], message.get("content")
+    about = {"at": message.get("created_at"), "usage": message.get("models_usage")}
     if kind in ("ToolCallExecutionEvent", "FunctionExecutionResultMessage"):
-        for result in message["content"]:
-            tool, call_id = result.get("name"), result.get("call_id")
-            add_message(draft, "tool", result["content"], tool, at, call_id=call_id)
+        yield from (about | result | {"role": "tool"} for result in message["content"])
     elif kind in ("ToolCallRequestEvent", "AssistantMessage") and isinstance(content, list):
-        calls = [call_of(draft, call) for call in objects(content, "tool call")]
-        _say(draft, message.get("source") or "assistant", "", at, calls, usage)
+        yield about | _said(message.get("source") or "assistant", "", notes, content)
     elif kind == "ToolCallSummaryMessage":
-        draft.notes.leave_out("repeats of tool results")
+        notes.leave_out("repeats of tool results")
     elif kind.endswith("Event") or kind == "StopMessage":
-        draft.notes.leave_out(REASONING if kind == "ThoughtEvent" else "control events")
+        notes.leave_out(REASONING if kind == "ThoughtEvent" else "control events")
     elif kind == "SystemMessage":
-        draft.say("system", text_of(content, draft.notes))
+        yield {"role": "system", "content": content}
     else:
         structured = kind.startswith("StructuredMessage")
-        _say(draft, message["source"], [[content]] if structured else content, at, usage=usage)
+        yield about | _said(message["source"], [[content]] if structured else content, notes)
 
 
-def _add_legacy(draft: Draft, message: Json) -> None:
-    made = (*(message.get("tool_calls") or []), message.get("function_call"))
-    calls = [call_of(draft, call) for call in made if call]
-    if message["role"] in ("tool", "function"):
-        for result in message.get("tool_responses") or [message]:
-            add_message(draft, "tool", result.get("content"), call_id=result.get("tool_call_id"))
-    elif message["role"] == "system":
-        draft.say("system", text_of(message.get("content"), draft.notes))
+def _legacy(message: Json, notes: Notes) -> Iterator[Json]:
+    if message["role"] in ("tool", "function", "system"):
+        results = message.get("tool_responses") or [message]
+        yield from ({"role": "tool"} | each | {"name": None} for each in results)
     else:
         # Roles here are as one agent sees them, so the human is often "assistant".
-        _say(draft, message.get("name") or message["role"], message.get("content"), None, calls)
+        calls = [*filter(None, (*(message.get("tool_calls") or []), message.get("function_call")))]
+        yield _said(message.get("name") or message["role"], message.get("content"), notes, calls)
 
 
-def _say(
-    draft: Draft,
-    speaker: str,
-    content: object,
-    at: object,
-    calls: Sequence[Call] = (),
-    usage: Usage | None = None,
-) -> None:
-    text = _TERMINATE.sub("", text_of(content, draft.notes).strip())
+def _said(speaker: str, content: object, notes: Notes, calls: list[Json] | None = None) -> Json:
     role = "user" if speaker.lower() in _USER_NAMES and not calls else "assistant"
-    draft.say(role, text, speaker, at, calls=calls, usage=usage)
+    text = _TERMINATE.sub("", text_of(content, notes).strip())
+    return {"role": role, "name": speaker, "content": text, "tool_calls": calls}
 
 
 FORMAT = Format(

@@ -1,4 +1,4 @@
-"""Chat exports keep every edit and regeneration, as a tree. One branch is the conversation."""
+"""Paths in a tree given by parent links, such as that of a chat's edits and regenerations."""
 
 from collections.abc import Mapping
 

@@ -39,7 +39,7 @@ def _readable(block: Any) -> Any:
 
 
 def _by_request(blocks: Iterable[Any]) -> list[list[Any]]:
-    """One message holds a whole run of calls and results. The model was asked again after each."""
+    """A message's blocks, split after each run of results, where the model was asked again."""
     requests: list[list[Any]] = [[]]
     for block in blocks:
         if kind_of(block) == "token_budget":

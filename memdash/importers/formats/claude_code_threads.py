@@ -133,7 +133,7 @@ def _last_reply(thread: _Thread) -> str | None:
 
 
 def _continue(earlier: _Thread, later: _Thread, notes: Notes) -> None:
-    """From the last reply that they share, the later copy tells how the session went on."""
+    """Replace what follows the last reply that two threads share with the later one's lines."""
     last = _last_reply(earlier)
     end, start = (
         max(n for n, line in enumerate(each.lines, 1) if reply_id(line) == last)
@@ -154,7 +154,8 @@ def _title(thread: _Thread) -> str:
 
 
 def rewound(lines: list[Json]) -> set[str]:
-    """The uuids of the lines under a prompt that the last message does not descend from.
+    """The uuids of the lines that a rewind took back: each prompt that is not on the path of
+    parents from the last message, and all that follows from it.
 
     Other lines off that path stay: the results of parallel calls hang off it, and the links of
     real logs are often broken.

@@ -5,19 +5,14 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from memdash.conversation.model import Scenario
 from memdash.conversation.receipt import Notes
 from memdash.importers.formats.content import is_call, is_result, kind_of, result_text
 from memdash.importers.formats.interface import (
-    Format,
     Json,
     as_list,
     first_of,
-    gather_messages,
-    holds,
-    objects,
 )
-from memdash.importers.formats.messages import read_messages
+from memdash.importers.formats.messages import message_format
 from memdash.importers.formats.usage import count, with_cache_inside
 
 _CALL = re.compile(r"^<([a-z]+(?:_[a-z]+)+)>\s*(<.*?)</\1>", re.DOTALL | re.MULTILINE)
@@ -35,10 +30,6 @@ def _is_clines(message: Json) -> bool:
     return "role" in message and any(
         str(block.get("text")).startswith("<environment_details>") for block in blocks
     )
-
-
-def _read(record: Json, name: str, notes: Notes) -> Scenario:
-    return read_messages(name, _messages(objects(record["messages"]), notes), notes)
 
 
 def _messages(messages: list[Json], notes: Notes) -> Iterator[Json]:
@@ -102,10 +93,4 @@ def _with_results(blocks: list[Json], calls: list[Json], notes: Notes) -> list[A
     return results + typed
 
 
-FORMAT = Format(
-    "Cline task",
-    lambda record: holds(record, _is_clines, "messages"),
-    _read,
-    gather_messages("messages"),
-    writer="cline",
-)
+FORMAT = message_format("Cline task", "cline", _is_clines, _messages)

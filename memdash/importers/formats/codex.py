@@ -63,7 +63,7 @@ def _prepared(record: Json) -> Json:
 
 
 def _gather(records: Iterable[Record], notes: Notes) -> Iterator[Record]:
-    """A fork or a sub-agent starts with a copy of its parent's lines, token counts included."""
+    """One record a session, with the token counts that it only copied from its parent."""
     files: dict[str, list[Json]] = {}
     for record in records:
         if isinstance(record.value, dict):
@@ -129,7 +129,7 @@ def _parent(meta: Json) -> str | None:
 
 
 def _meta(lines: list[Json]) -> Json:
-    """The first: any later one is the parent's."""
+    """The session's own description. Any after the first was copied from its parent."""
     return next((line["payload"] for line in lines if line["type"] == "session_meta"), {})
 
 
@@ -149,7 +149,7 @@ def _token_info(line: Json) -> Json | None:
 
 
 def _count_key(info: Json) -> str:
-    """The running totals: a count that is sent again leaves them unchanged."""
+    """What tells one request from another: the running totals, which a repeated event keeps."""
     totals = first_of(info, "total_token_usage", "last_token_usage")
     return str([count(totals, f"{name}_tokens") for name in ("input", "cached_input", "output")])
 
@@ -285,7 +285,7 @@ class _Session:
             self._early.append(usage)
 
     def _compacted(self, summary: str, hidden_tokens: int) -> None:
-        """Where the model wrote the summary, that is logged as a reply first."""
+        """Note a compaction. If the last reply was the summary being written, it is no turn."""
         self.end_turn()
         written = _Message("summary", [summary], None, hidden_tokens=hidden_tokens)
         if self.messages and (last := self.messages[-1]).role == "assistant":

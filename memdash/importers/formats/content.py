@@ -175,7 +175,7 @@ def _is_block(value: Any) -> bool:
     kind = kind_of(value)
     if kind in _TEXT_TYPES:
         return "text" in value or "content" in value
-    if kind in _DOCUMENT_TYPES or "image" in kind or kind in ("input_file", "file", "audio"):
+    if kind in _DOCUMENT_TYPES or "image" in kind or kind in ("input_file", "audio"):
         return bool(value.keys() & _BLOCK_FIELDS) and "id" not in value
     return False
 

@@ -1,18 +1,10 @@
 """LangChain's messages, from `messages_to_dict`, `dumpd` or `model_dump`."""
 
-from memdash.conversation.model import Scenario
-from memdash.conversation.receipt import Notes
-from memdash.importers.draft import Draft
 from memdash.importers.formats.interface import (
-    Format,
     Json,
     first_of,
-    gather_messages,
-    holds,
-    objects,
-    title_of,
 )
-from memdash.importers.formats.messages import add_messages
+from memdash.importers.formats.messages import message_format
 
 _TYPES = ("human", "ai", "system", "tool", "function", "chat")
 
@@ -51,17 +43,6 @@ def as_message(message: Json) -> Json:
     }
 
 
-def read(record: Json, name: str, notes: Notes) -> Scenario:
-    draft = Draft(title_of(record) or name, notes)
-    draft.define_tools(record.get("tools"))
-    add_messages(draft, map(as_message, objects(record["messages"])))
-    return draft.scenario()
-
-
-FORMAT = Format(
-    "LangChain messages",
-    lambda record: holds(record, is_message, "messages"),
-    read,
-    gather_messages("messages"),
-    writer="langchain",
+FORMAT = message_format(
+    "LangChain messages", "langchain", is_message, lambda messages, _: map(as_message, messages)
 )

@@ -135,7 +135,7 @@ def _reply(response: Json) -> Any:
 
 
 def _messages(value: Any, role: str) -> list[Json]:
-    """A payload holds whatever the traced code passed. What is no message is `role`'s text."""
+    """The messages in a step's input or output. Any other value becomes one message of `role`."""
     if value in (None, "", [], {}):
         return []
     messages = [_message(item) for item in as_list(value)]

@@ -58,7 +58,7 @@ def _read(record: Json, name: str, notes: Notes) -> Scenario:
     notes.leave_out("messages repeated in other snapshots or forks", total - len(messages))
     whole = {"title": record["thread"], "messages": [*messages.values()]}
     trimmed = len(messages) > len(_state(snapshots[-1]).get("messages") or [])
-    return replace(langchain.read(whole, name, notes), trimmed=trimmed)
+    return replace(langchain.FORMAT.read(whole, name, notes), trimmed=trimmed)
 
 
 def _age(snapshot: Json) -> tuple[str, int, int]:

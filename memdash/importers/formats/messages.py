@@ -5,7 +5,7 @@ It is OpenAI's chat message, whose content may hold the blocks of any API, with 
 agent put in place of its history. Items of the Responses API may stand among the messages.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from memdash.conversation.model import Scenario
@@ -21,7 +21,16 @@ from memdash.importers.formats.content import (
     kind_of,
     text_of,
 )
-from memdash.importers.formats.interface import Json, as_list, first_of, objects
+from memdash.importers.formats.interface import (
+    Format,
+    Json,
+    as_list,
+    first_of,
+    gather_messages,
+    holds,
+    objects,
+    title_of,
+)
 from memdash.importers.formats.parts import typed
 from memdash.importers.formats.usage import count, extra_requests, usage_of
 
@@ -34,11 +43,24 @@ _READ_KEYS = {
 _LANGCHAIN_SUMMARY = "Here is a summary of the conversation to date:"
 
 
-def read_messages(title: object, items: Iterable[Json], notes: Notes, **about: Any) -> Scenario:
-    """A conversation of these messages. `about` holds further fields of the Scenario."""
-    draft = Draft(title, notes)
-    add_messages(draft, items)
-    return draft.scenario(**about)
+def message_format(
+    name: str,
+    writer: str,
+    is_message: Callable[[Json], bool],
+    mapped: Callable[[list[Json], Notes], Iterable[Json]],
+) -> Format:
+    """The format of lists of messages, where `mapped` turns a list into the form above."""
+
+    def read(record: Json, file_name: str, notes: Notes) -> Scenario:
+        draft = Draft(title_of(record) or file_name, notes)
+        draft.define_tools(record.get("tools"))
+        add_messages(draft, mapped(objects(record["messages"]), notes))
+        return draft.scenario()
+
+    def recognises(record: Json) -> bool:
+        return holds(record, is_message, "messages")
+
+    return Format(name, recognises, read, gather_messages("messages"), writer=writer)
 
 
 def add_messages(

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from memdash.conversation.model import Scenario
 from memdash.conversation.receipt import Notes
 from memdash.core import Usage
+from memdash.importers.draft import Draft
 from memdash.importers.formats.interface import Format, Json, holds, objects
-from memdash.importers.formats.messages import read_messages
+from memdash.importers.formats.messages import add_messages
 from memdash.importers.formats.usage import count, with_cache_inside
 
 _EVENTS = ("step-start", "snapshot", "patch", "agent", "retry", "compaction")
@@ -14,12 +15,10 @@ _EVENTS = ("step-start", "snapshot", "patch", "agent", "retry", "compaction")
 
 def _read(record: Json, name: str, notes: Notes) -> Scenario:
     info = record.get("info") or {}
-    messages = (each for whole in objects(record["messages"]) for each in _steps(whole, notes))
+    draft = Draft(info.get("title") or name, notes)
+    add_messages(draft, (each for m in objects(record["messages"]) for each in _steps(m, notes)))
     session = str(info.get("parentID") or info.get("id") or "") or None
-    title = info.get("title") or name
-    return read_messages(
-        title, messages, notes, session_key=session, sub_agent=bool(info.get("parentID"))
-    )
+    return draft.scenario(session_key=session, sub_agent=bool(info.get("parentID")))
 
 
 def _steps(message: Json, notes: Notes) -> Iterator[Json]:

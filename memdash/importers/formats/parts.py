@@ -61,7 +61,7 @@ def _by_field(part: Json) -> Any:
             return {"type": "document", "content": cited}
         case {"cache_point": _} | {"thought_signature": _}:
             return {"type": "text", "text": ""}
-    return {"type": "file", "data": None} if fields.keys() & _MEDIA else part
+    return {"type": "input_file", "data": None} if fields.keys() & _MEDIA else part
 
 
 def _in_result(part: Any) -> Any:

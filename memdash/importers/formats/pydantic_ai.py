@@ -3,30 +3,20 @@
 from collections.abc import Iterator
 from typing import Any
 
-from memdash.conversation.model import Scenario
 from memdash.conversation.receipt import Notes
 from memdash.importers.formats.content import as_text
 from memdash.importers.formats.interface import (
-    Format,
     Json,
     as_list,
-    gather_messages,
-    holds,
     objects,
-    title_of,
 )
-from memdash.importers.formats.messages import read_messages
+from memdash.importers.formats.messages import message_format
 
 _SETTINGS = ("capability", "instruction", "model-settings", "tool-availability", "retry-feedback")
 
 
 def _is_message(record: Json) -> bool:
     return record.get("kind") in ("request", "response") and isinstance(record.get("parts"), list)
-
-
-def _read(record: Json, name: str, notes: Notes) -> Scenario:
-    messages = (each for whole in objects(record["messages"]) for each in as_messages(whole, notes))
-    return read_messages(title_of(record) or name, messages, notes)
 
 
 def as_messages(message: Json, notes: Notes) -> Iterator[Json]:
@@ -72,10 +62,9 @@ def _attached(item: Json) -> Json:
     return item | {"type": kinds.get(item["kind"], item["kind"])}
 
 
-FORMAT = Format(
+FORMAT = message_format(
     "pydantic-ai messages",
-    lambda record: holds(record, _is_message, "messages"),
-    _read,
-    gather_messages("messages"),
-    writer="pydantic-ai",
+    "pydantic-ai",
+    _is_message,
+    lambda messages, notes: (each for whole in messages for each in as_messages(whole, notes)),
 )

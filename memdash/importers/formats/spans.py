@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from datetime import datetime
 from functools import partial
 from typing import Any
 
@@ -9,6 +11,7 @@ from memdash.conversation import limits
 from memdash.conversation.model import Scenario
 from memdash.conversation.receipt import Notes
 from memdash.core import MemdashError
+from memdash.importers.draft import Draft, role_of
 from memdash.importers.formats import guard
 from memdash.importers.formats.interface import WRONG_SHAPE, Format, Json, first_of, objects
 from memdash.importers.formats.requests import Request, in_order, stitched
@@ -53,12 +56,16 @@ def span_format(
             )
         return scenario
 
-    gather = partial(_gather, has_messages=has_messages, no_content=no_content)
+    gather = partial(_gather, has_messages=has_messages, request=request, no_content=no_content)
     return Format(name, holds_spans, read, gather, pooled="all")
 
 
 def _gather(
-    records: Iterable[Record], notes: Notes, has_messages: Callable[[Json], bool], no_content: str
+    records: Iterable[Record],
+    notes: Notes,
+    has_messages: Callable[[Json], bool],
+    request: Callable[[Json], Request],
+    no_content: str,
 ) -> Iterator[Record]:
     """For each conversation, its spans that are calls of a model, as flat attributes."""
     spans: list[Json] = []
@@ -84,17 +91,37 @@ def _gather(
         notes.warn("Some calls of a model have no messages, so their tokens are not in the bill.")
     if not threads:
         yield Record(MemdashError(no_content))
-    for thread, members in threads.items():
-        if not thread and len({span["trace"] for span in members}) > 1:
-            notes.warn(
-                "Spans with no gen_ai.conversation.id or session.id were read as one conversation."
-            )
+    unnamed = [("", members) for members in _by_start(threads.pop("", []), request, notes)]
+    for thread, members in [*threads.items(), *unnamed]:
         traces = {span["trace"] for span in members}
         yield Record({"title": thread, "spans": members, "tools": bool(traces & with_tools)})
 
 
+def _by_start(
+    calls: list[Json], request: Callable[[Json], Request], notes: Notes
+) -> list[list[Json]]:
+    """Calls that name no conversation. A trace begins one if its first call sends no reply back."""
+    conversations: list[list[Json]] = []
+    by_trace: dict[str, list[Json]] = {}
+    clock = Draft("", Notes())
+    for span in sorted(calls, key=lambda span: clock.time(span["start"]) or datetime.min):
+        if span["trace"] not in by_trace:
+            roles = {"user"}
+            with suppress(MemdashError, *WRONG_SHAPE):  # reported when it is read
+                roles = {role_of(each.get("role")) or "" for each in request(span).sent}
+            if not (conversations and roles & {"assistant", "tool"}):
+                conversations.append([])
+            else:
+                notes.warn(
+                    "Spans with no gen_ai.conversation.id or session.id were joined by time."
+                )
+            by_trace[span["trace"]] = conversations[-1]
+        by_trace[span["trace"]].append(span)
+    return conversations
+
+
 def _innermost(spans: list[Json], with_messages: list[Json]) -> list[Json]:
-    """An agent's span repeats what the spans under it say. They get its name, and it is dropped."""
+    """The spans with messages that enclose no others, each with the name of its agent."""
     by_id = {(span["trace"], span["id"]): span for span in spans if span["id"]}
     outer: dict[tuple[str, str], object] = {}  # each with the name of its agent
     for span in with_messages:

@@ -97,7 +97,12 @@ def _gemini(counts: dict[str, Any]) -> Usage | None:
 def _openai(counts: dict[str, Any]) -> Usage | None:
     """OpenAI and most frameworks: input includes cached tokens, and output includes reasoning."""
     details = counts.copy()
-    for key in ("prompt_tokens_details", "input_tokens_details", "input_token_details"):
+    for key in (
+        "prompt_tokens_details",
+        "input_tokens_details",
+        "input_token_details",
+        "cache_creation",
+    ):
         if isinstance(counts.get(key), dict):
             details |= _named(counts[key])
     long = count(details, "ephemeral_1h_input_tokens")

@@ -1,4 +1,4 @@
-"""What every syntax hands to the formats."""
+"""The records into which a file is split, whatever its syntax, and the errors of splitting it."""
 
 from typing import Any, NamedTuple
 
