@@ -12,10 +12,9 @@ from benchmarks.datasets import bundled
 from memdash.conversation.model import Scenario
 from memdash.cost.bills import price_requests
 from memdash.cost.pricing import Pricing
-from memdash.cost.requests import replay_requests, suitable_jobs
 from memdash.memories.registry import DEFAULT_MEMORIES
-from memdash.replay.parts import Parts
 from memdash.replay.spec import Spec
+from memdash.sweep.compare import request_logs
 
 CASTS = {
     "a user and an assistant": ("user", "assistant"),
@@ -34,15 +33,14 @@ def long_conversation(turns: int, speakers: tuple[str, ...]) -> Scenario:
 
 
 def measure(scenario: Scenario, spec: Spec, jobs: int | None) -> str:
-    jobs = jobs or suitable_jobs([scenario], spec)
     started, cpu = time.perf_counter(), time.process_time()
-    logs = replay_requests([scenario], spec, Parts(), jobs=jobs)
+    logs = request_logs([scenario], spec, jobs=jobs or None)
     replayed, cpu = time.perf_counter(), time.process_time() - cpu
     bills = price_requests(logs, Pricing())
     priced = time.perf_counter()
     if failed := [bill.error for bill in bills if bill.error]:
         raise SystemExit("\n".join(failed))
-    how = f"{cpu:.2f} s of CPU" if jobs == 1 else f"{jobs} processes, with their start-up"
+    how = f"{cpu:.2f} s of CPU" if jobs == 1 else "on workers, with their start-up"
     return (
         f"{len(scenario.turns):>7,} turns, {bills[0].requests:>6,} requests a memory: "
         f"replay {replayed - started:.2f} s ({how}), a new price {priced - replayed:.3f} s"

@@ -14,12 +14,13 @@ from memdash.cost.pricing import Pricing
 from memdash.decision.plan import plan_for
 from memdash.decision.points import points_of
 from memdash.decision.rule import Constraints, Decision
-from memdash.decision.sweep import Sweep, try_all
 from memdash.importers.load import load_path
 from memdash.replay.spec import Spec
 from memdash.report.decision.chart import accuracy_against_cost
 from memdash.report.decision.words import verdict_of
-from memdash.scoring.tasks import with_tests
+from memdash.sweep.plan import with_tests
+from memdash.sweep.results import Sweep
+from memdash.sweep.running import try_all
 
 MINIMUMS = (50, 60, 70, 80, 90)
 SPLITS = 20

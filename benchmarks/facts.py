@@ -12,7 +12,6 @@ from pathlib import Path
 from time import process_time
 
 from benchmarks import datasets
-from memdash.api import run_benchmark
 from memdash.cli.output import print_table
 from memdash.conversation.model import Scenario
 from memdash.core import Fact, Memory, Turn
@@ -22,6 +21,7 @@ from memdash.memories.search.bm25 import bm25_memory
 from memdash.replay.spec import Spec
 from memdash.report.graph.extraction import score_extraction
 from memdash.scoring.statistics import Rate
+from memdash.sweep.compare import run_benchmark
 
 SAMPLE_SIZE = 100
 SAMPLED_KINDS = ("LoCoMo", "BEAM", "Team chats")

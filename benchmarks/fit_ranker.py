@@ -1,7 +1,7 @@
 """Fits the ranker's weights on every kind of tuned data, and writes retrieval/ranker/weights.json.
 
-"words" and "embeddings" rank passages, and "identifiers" predicts what an agent's next step needs.
-Those three are all of `ranked`. The graph's models only add to their scores, so whatever the graph
+"words" and "embeddings" rank passages, and are all of `ranked`.
+The graph's models only add to their scores, so whatever the graph
 gains over `ranked` is owed to its links and facts.
 """
 
@@ -19,13 +19,10 @@ from memdash.conversation.model import Query, Scenario
 from memdash.conversation.needs import holds
 from memdash.core import Embedder, Memory, Turn
 from memdash.memories.graph import GraphMemory
-from memdash.memories.graph.records import RECORD_FEATURES
 from memdash.memories.options import MemoryOptions
 from memdash.memories.ranked import RankedMemory
 from memdash.retrieval.embeddings import load_embedder
-from memdash.retrieval.ranker.identifiers import KINDS
 from memdash.retrieval.ranker.index import PassageIndex
-from memdash.retrieval.ranker.next_step import CROSSED_WITH_KIND, NextStep
 from memdash.retrieval.ranker.search import Search
 from memdash.retrieval.ranker.signals import CROSSES, Signal
 from memdash.retrieval.ranker.weights import WEIGHTS_FILE, load_weights
@@ -91,37 +88,6 @@ def passage_examples(scenario: Scenario, embedder: Embedder | None = None) -> It
             yield passage_example(search, search.signals, np.zeros_like(search.scores), right)
 
 
-def identifier_example(
-    step: NextStep, query: Query, features: dict[str, np.ndarray], offset: np.ndarray
-) -> Iterator[Example]:
-    """Nothing, if no identifier holds a value that was needed."""
-    kinds = step.identifiers.history("kind")
-    for name in features.keys() & CROSSED_WITH_KIND:
-        features |= {
-            f"{name}*{kind}": features[name] * (kinds == at) for at, kind in enumerate(KINDS)
-        }
-    needed = np.array(
-        [any(holds(name, each) for each in query.needs) for name in step.identifiers.numbers]
-    )
-    unseen = np.ones(len(kinds), bool)
-    unseen[step.in_message] = False
-    if len(right := needed[unseen].nonzero()[0]):
-        yield Example(
-            names=tuple(features),
-            features=np.array(list(features.values()), np.float32).T[unseen],
-            offset=offset[unseen],
-            right=right,
-            shares=np.full(len(right), 1 / len(right)),
-        )
-
-
-def identifier_examples(scenario: Scenario) -> Iterator[Example]:
-    for memory, query in asked(scenario, RankedMemory(MemoryOptions())):
-        search = memory.search(query.text)
-        if query.needs and search and (step := search.next_step):
-            yield from identifier_example(step, query, step.features, np.zeros_like(step.scores))
-
-
 def graph_examples(scenario: Scenario, with_facts: bool) -> Iterator[Example]:
     weights = load_weights("facts" if with_facts else "links")
     for memory, query in asked(scenario, GraphMemory(MemoryOptions(), with_facts)):
@@ -132,36 +98,22 @@ def graph_examples(scenario: Scenario, with_facts: bool) -> Iterator[Example]:
             yield replace(example, offset=search.scores - example.scores(weights))
 
 
-def record_examples(scenario: Scenario) -> Iterator[Example]:
-    weights = load_weights("records")
-    for memory, query in asked(scenario, GraphMemory(MemoryOptions())):
-        search = memory.search(query.text)
-        if query.needs and search and (step := search.next_step):
-            own = {
-                name: values for name, values in step.features.items() if name in RECORD_FEATURES
-            }
-            for example in identifier_example(step, query, own, step.scores) if own else ():
-                added = example.scores(weights) - example.offset  # by the weights being replaced
-                yield replace(example, offset=example.offset - added)
-
-
 def gathered(
     kinds: Sequence[datasets.Kind], examples_of: Callable[[Scenario], Iterable[Example]]
 ) -> list[Example]:
     """The examples of each kind's tuned part, weighted by kind."""
-    only_logs = all(kind.is_agent_log for kind in kinds)
     examples = []
     for kind in kinds:
         own = [example for scenario in kind.tuned for example in examples_of(scenario)]
         weight = WEIGHT_OF_A_KIND.get(kind.name, USUAL_WEIGHT)
-        weight = WEIGHT_OF_AGENT_LOGS if kind.is_agent_log and not only_logs else weight
+        weight = WEIGHT_OF_AGENT_LOGS if kind.is_agent_log else weight
         examples += [replace(example, weight=weight / len(own)) for example in own]
     return examples
 
 
-def refit(model: str, examples: Sequence[Example], logistic: bool = False) -> None:
+def refit(model: str, examples: Sequence[Example]) -> None:
     fitted = json.loads(WEIGHTS_FILE.read_text("utf-8"))
-    weights = fit(examples, RIDGE, logistic, start=fitted[model])
+    weights = fit(examples, RIDGE, start=fitted[model])
     fitted[model] = {name: weight for name, weight in weights.items() if weight}
     WEIGHTS_FILE.write_text(json.dumps(fitted, indent=1) + "\n", "utf-8")
     load_weights.cache_clear()
@@ -169,12 +121,11 @@ def refit(model: str, examples: Sequence[Example], logistic: bool = False) -> No
 
 
 def main() -> None:
-    models = ("words", "embeddings", "identifiers", "links", "facts", "records")
+    models = ("words", "embeddings", "links", "facts")
     parser = datasets.outside_parser(__doc__)
     parser.add_argument("--models", nargs="+", choices=models, default=models)
     arguments = parser.parse_args()
     kinds = datasets.kinds(arguments)
-    logs = [kind for kind in kinds if kind.is_agent_log]
     # Some signals follow the best rows, and so depend on the weights: run this twice from scratch.
     for model in arguments.models:
         if model == "words":
@@ -182,10 +133,6 @@ def main() -> None:
         elif model == "embeddings":
             chats = [kind for kind in kinds if not kind.is_agent_log]  # logs are slow to embed
             refit(model, gathered(chats, partial(passage_examples, embedder=load_embedder())))
-        elif model == "identifiers":
-            refit(model, gathered(logs, identifier_examples), logistic=True)
-        elif model == "records":
-            refit(model, gathered(logs, record_examples), logistic=True)
         else:
             refit(model, gathered(kinds, partial(graph_examples, with_facts=model == "facts")))
 

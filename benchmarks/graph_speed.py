@@ -15,7 +15,6 @@ from time import process_time
 import bm25s
 import Stemmer
 
-from memdash.api import run_benchmark
 from memdash.conversation.model import Query, Scenario
 from memdash.core import Memory, Turn
 from memdash.memories.graph.durable import DurableGraphMemory
@@ -24,6 +23,7 @@ from memdash.memories.registry import memory_kind
 from memdash.questions.generator import Settings, generate
 from memdash.replay.context import shortlist
 from memdash.replay.spec import Spec
+from memdash.sweep.compare import run_benchmark
 
 Search = Callable[[str], object]
 

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from time import perf_counter, process_time
 
-from memdash.api import run_benchmark
 from memdash.conversation.edit import renumbered
 from memdash.conversation.model import Query, Scenario
 from memdash.conversation.needs import places
@@ -15,6 +14,7 @@ from memdash.importers.load import load_path
 from memdash.questions.hindsight import hindsight_tests
 from memdash.replay.spec import Spec
 from memdash.scoring.summary import summarise
+from memdash.sweep.compare import run_benchmark
 
 BUDGET = 1000
 SAMPLE_SIZE = 100

@@ -9,11 +9,11 @@ import argparse
 from dataclasses import replace
 
 from benchmarks import datasets
-from memdash.api import run_benchmark
 from memdash.memories.options import DEFAULT_BUDGET
 from memdash.replay.spec import Spec
 from memdash.scoring.run import Run
 from memdash.scoring.statistics import Rate
+from memdash.sweep.compare import run_benchmark
 
 MEMORIES = ("reflective", "rag", "graph")
 

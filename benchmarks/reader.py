@@ -9,7 +9,6 @@ from pathlib import Path
 from time import process_time
 
 from benchmarks.datasets import bundled, folder, locomo
-from memdash.api import run_benchmark
 from memdash.cli.output import print_table
 from memdash.conversation.bundled import bundled_scenarios
 from memdash.conversation.model import Query, Scenario
@@ -20,6 +19,7 @@ from memdash.retrieval.embeddings import load_embedder
 from memdash.scoring.grading import answer_options, is_correct, is_spelled_out
 from memdash.scoring.statistics import Rate
 from memdash.scoring.summary import summarise
+from memdash.sweep.compare import run_benchmark
 
 MEMORIES = ("history", "rag", "graph")
 

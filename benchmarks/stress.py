@@ -8,7 +8,6 @@ python -m benchmarks.stress [--memory a,b] [--embeddings]
 import argparse
 from time import perf_counter
 
-from memdash.api import SWEEP_BY_MEASURE
 from memdash.cli.output import print_table
 from memdash.replay.spec import Spec
 from memdash.report.stress.charts import sweep_chart
@@ -25,7 +24,7 @@ def main() -> None:
     spec = Spec(tuple(arguments.memory.split(",")), embeddings=arguments.embeddings)
     for measure, title in MEASURES.items():
         started = perf_counter()
-        sweeps = stress_sweeps(spec, SWEEP_BY_MEASURE[measure], measure)
+        sweeps = stress_sweeps(spec, measure)
         computed = perf_counter()
         for sweep in sweeps.values():
             sweep_chart(sweep)

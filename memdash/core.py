@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 if TYPE_CHECKING:
     import numpy as np
@@ -15,7 +15,6 @@ TokenCounter = Callable[[str], int]
 Progress = Callable[[float, str], None]
 
 EPISODE_FIELDS = ("thought", "action", "outcome", "feedback")
-SYSTEM_LABEL = "system: "  # leads the system prompt, where a memory sends it
 
 
 class MemdashError(Exception):
@@ -148,6 +147,25 @@ class Snippet:
         return cls(turn.line, (turn.number,))
 
 
+class Size(NamedTuple):
+    """What a line adds to a prompt. `tally.py` turns sums of these into tokens."""
+
+    words: int
+    characters: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Message(Snippet):
+    """A line of a request that is a message of its own. `Dialogue` makes them.
+
+    Any other snippet in a request is recalled text, which is sent in a user's message.
+    """
+
+    turn: Turn  # as it is sent, with its role and its ids
+    size: Size
+    edited: bool = False  # it is not what the conversation said, such as a cleared result
+
+
 class Memory(Protocol):
     def observe(self, turn: Turn) -> None: ...
 
@@ -156,6 +174,18 @@ class Memory(Protocol):
 
     def contents(self) -> Iterable[Snippet]:
         """Everything that it still holds."""
+
+
+class Policy(Memory, Protocol):
+    """A memory that builds an agent's whole request itself. The harness cuts nothing from it."""
+
+    def request(self, question: Message | None) -> list[Snippet]:
+        """What to send after the turns so far, the ones being answered included.
+
+        A written `question` is no turn, and ends the list. A list that was returned may be
+        returned again with more at its end, which saves reading it twice; it never changes
+        otherwise.
+        """
 
 
 class Embedder(Protocol):

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from memdash import api
 from memdash.english.counts import counted
 from memdash.questions.suggest import without_probes
+from memdash.sweep.compare import ask as ask_memories
 from memdash.ui import contexts, state, transcript, widgets
 from memdash.ui.cache import cached
 from memdash.ui.labelling import asking, changes, drafts, editing, hindsight, suggestions
@@ -56,7 +56,7 @@ with ask:
     if question and ask.open:
         outcomes = cached(
             ("ask", spec, scenario.digest, question, turn),
-            lambda _: api.ask(scenario, question, spec, turn),
+            lambda _: ask_memories(scenario, question, spec, turn),
             "Asking each memory",
         )
         fewest, most = min(o.tokens for o in outcomes), max(o.tokens for o in outcomes)

@@ -2,10 +2,9 @@
 
 import streamlit as st
 
-from memdash.api import memory_at
 from memdash.report.inside.charts import fate_strip
 from memdash.report.style import label
-from memdash.studies.inside import look_inside, worth_a_look
+from memdash.studies.inside import look_inside, memory_at, worth_a_look
 from memdash.ui import model_panel, state, widgets
 from memdash.ui.inside import holdings
 

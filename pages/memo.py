@@ -12,7 +12,6 @@ from memdash.decision.case import Case, closer_look
 from memdash.decision.plan import plan_for, require_fair, sensible_memories
 from memdash.decision.points import points_of
 from memdash.decision.rule import Decision
-from memdash.decision.sweep import Sweep
 from memdash.memories.registry import memory_kind
 from memdash.questions.suggest import without_probes
 from memdash.report.decision import words
@@ -21,6 +20,7 @@ from memdash.report.decision.chart import accuracy_against_cost
 from memdash.report.memo.document import drawn_conversation, write_memo
 from memdash.report.memo.rerun import InputFile, Origin, rerun_of
 from memdash.studies.graph_history import graph_history
+from memdash.sweep.results import Sweep
 from memdash.ui import comparison, decision_view, imports, model_panel, pricing, state, widgets
 from memdash.ui.decision import swept_points
 from memdash.ui.fresh_download import fresh_download
@@ -71,8 +71,7 @@ def memo() -> str:
     receipts = tuple(imports.receipts_of(scenarios))
     whole = case
     if whole is None:
-        _, with_answers = comparison.in_steps(scenarios, closer_look(decision))
-        whole = Case.of_sweep(decision, prices, with_answers())
+        whole = Case.of_sweep(decision, prices, comparison.run_of(scenarios, closer_look(decision)))
     source = replace(origin, files=files, receipts=receipts)
     with widgets.progress("Writing the memo"):
         graph_spec = replace(whole.run.spec, memories=("graph",))

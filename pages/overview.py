@@ -21,9 +21,7 @@ from memdash.ui import comparison, model_panel, state, widgets
 from memdash.ui.cache import cached
 from memdash.ui.example import STYLE, worked_example
 
-run, with_answers = state.run_in_steps()
-if not summary.scored_measures(run):  # then it has answers alone, or no scores at all
-    run = with_answers()
+run = state.current_run()
 spec, measures = run.spec, summary.scored_measures(run)
 digests = [each.digest for each in run.scenarios]
 
@@ -178,8 +176,6 @@ if measures:
     else:
         worked_example(run)
     show_result()
-run = with_answers()  # the first screen needed only the evidence
-measures = summary.scored_measures(run)
 if notes := provenance(run):
     st.caption(f":material/info: {widgets.escape(' '.join(notes))}")
 if measures:

@@ -5,7 +5,6 @@ from dataclasses import replace
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from memdash.api import run_benchmark
 from memdash.conversation.edit import edited
 from memdash.conversation.model import Query, Scenario
 from memdash.core import MemdashError, Progress
@@ -16,8 +15,9 @@ from memdash.report.questions import question_title
 from memdash.report.scaling import charts as scaling_charts
 from memdash.report.scaling import text as report
 from memdash.report.style import shorten
-from memdash.scoring.tasks import with_tests
 from memdash.studies import scaling
+from memdash.sweep.compare import run_benchmark
+from memdash.sweep.plan import with_tests
 from memdash.ui import frame, state, widgets
 from memdash.ui.cache import cached
 

@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from memdash.api import SWEEP_BY_MEASURE
 from memdash.report.stress import text as report
 from memdash.report.stress.charts import sweep_chart
 from memdash.scoring.summary import MEASURES
@@ -47,17 +46,17 @@ with st.container(horizontal=True, vertical_alignment="center"):
         turns = st.selectbox("Turns in a conversation", LENGTHS, **TURNS.widget(LENGTHS))
     on_selected = st.toggle("Sweep the budget on the selected conversations", **SELECTED.widget())
 
-spec, sweep = state.current_spec(), SWEEP_BY_MEASURE[measure]
+spec = state.current_spec()
 sweeps = cached(
     ("stress", spec, measure, seed, turns),
-    lambda progress: stress.stress_sweeps(spec, sweep, measure, seed, turns, progress),
+    lambda progress: stress.stress_sweeps(spec, measure, seed, turns, progress),
     "Generating and testing",
 )
 if on_selected:
     scenarios = state.selected_scenarios()
     own = cached(
         ("budget sweep", spec, measure, *(scenario.digest for scenario in scenarios)),
-        lambda progress: stress.budget_sweep(scenarios, spec, sweep, measure, progress),
+        lambda progress: stress.budget_sweep(scenarios, spec, measure, progress),
         "Sweeping the budget",
     )
     sweeps = sweeps | {"budget": own}

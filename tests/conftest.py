@@ -9,6 +9,7 @@ import pytest
 
 from memdash.cli.main import main
 from memdash.core import MemdashError
+from memdash.memories import registry
 from memdash.paths import app_folder
 from tests.browser import Visitor, launch, serve
 
@@ -48,6 +49,11 @@ def memdash_home(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("MEMDASH_HOME", str(home))
     return home
+
+
+@pytest.fixture(autouse=True)
+def _no_plugins_left_behind(monkeypatch):
+    monkeypatch.setattr(registry, "_registered", {})
 
 
 @pytest.fixture

@@ -4,9 +4,8 @@ import pytest
 
 from memdash.conversation.model import Scenario
 from memdash.core import MemdashError, Turn
-from memdash.cost.requests import replay_requests
-from memdash.replay.parts import Parts
 from memdash.replay.spec import Spec
+from memdash.sweep.compare import request_logs
 from memdash.tokenizer import load_counter
 
 pytest.importorskip("tokenizers", reason='needs the "tokenizer" extra')
@@ -33,7 +32,9 @@ def test_an_encoders_padding_and_truncation_are_ignored():
 def test_running_totals_of_history_hold_for_a_real_tokenizer():
     count = fetched("openai-community/gpt2")
     turns = tuple(Turn(n, "user", f"Order {n * 977} is late, again!") for n in range(1, 30))
-    (log,) = replay_requests([Scenario("late", turns)], Spec(("history",)), Parts(count))
+    (log,) = request_logs(
+        [Scenario("late", turns)], Spec(("history",), tokenizer="openai-community/gpt2")
+    )
     assert log.requests.body[-1] == count("\n".join(turn.line for turn in turns))
 
 

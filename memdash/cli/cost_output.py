@@ -13,7 +13,6 @@ from memdash.cost.formula import Chat
 from memdash.cost.kv_cache import ModelShape
 from memdash.cost.pricing import Pricing
 from memdash.cost.recorded import reconcile
-from memdash.cost.requests import request_logs, suitable_jobs
 from memdash.cost.rules import duration
 from memdash.cost.spend import Spend, spend_of
 from memdash.replay.spec import Spec
@@ -29,7 +28,8 @@ from memdash.report.cost.recorded import (
 )
 from memdash.report.cost.text import amount, dollars
 from memdash.report.style import label
-from memdash.scoring.tasks import with_tests
+from memdash.sweep.compare import request_logs
+from memdash.sweep.plan import with_tests
 
 
 def print_chat(sizes: Mapping[str, Any], pricing: Pricing, as_json: bool) -> None:
@@ -81,14 +81,13 @@ def print_replay(
     as_json: bool,
 ) -> None:
     tariff = pricing.for_conversations(scenarios).tariff  # before the slow work, as it may fail
-    jobs = suitable_jobs(scenarios, spec) if jobs is None else jobs
     with output.progress("Replaying the requests") as report:
         logs = request_logs(scenarios, spec, pricing, report, jobs)
         run = None
         if score:
-            from memdash.api import run_benchmark
+            from memdash.sweep.compare import run_benchmark
 
-            run = run_benchmark(scenarios, spec, report, jobs=jobs)
+            run = run_benchmark(scenarios, spec, report, jobs=jobs or 1)
     bills = price_requests(logs, pricing, spec.memories, run)
     won = winners(logs, pricing)
     checked = reconcile(logs, pricing)

@@ -16,7 +16,7 @@ from memdash.replay.spec import Spec
 if TYPE_CHECKING:
     from memdash.cost.pricing import Pricing
     from memdash.decision.rule import Constraints, Decision
-    from memdash.decision.sweep import Sweep
+    from memdash.sweep.results import Sweep
 
 
 @dataclass(frozen=True)
@@ -94,9 +94,9 @@ def swept(
     from memdash.decision.plan import plan_for
     from memdash.decision.points import points_of
     from memdash.decision.rule import Decision
-    from memdash.decision.sweep import try_all
     from memdash.report.decision.words import progress_lines
-    from memdash.scoring.tasks import with_tests
+    from memdash.sweep.plan import with_tests
+    from memdash.sweep.running import try_all
 
     constraints = wanted.constraints
     plan = plan_for(

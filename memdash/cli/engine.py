@@ -16,6 +16,7 @@ from memdash.llm.endpoint import NO_ENDPOINT, Endpoint, configured_endpoint
 from memdash.replay.spec import MODEL_ROLES, Spec, split_list
 from memdash.report import usage
 from memdash.scoring.run import Run
+from memdash.sweep.cache import caching
 
 
 @dataclass(frozen=True)
@@ -65,8 +66,8 @@ Workers = Annotated[WorkerFlags, Flags.of(WorkerFlags)]
 
 @contextmanager
 def working(doing: str) -> Iterator[Progress]:
-    """Shows progress, and keeps what a plug-in prints out of the results."""
-    with redirect_stdout(sys.stderr), output.progress(doing) as report:
+    """Shows progress, caches the results, and keeps what a plug-in prints out of them."""
+    with redirect_stdout(sys.stderr), caching(), output.progress(doing) as report:
         yield report
 
 
@@ -74,8 +75,8 @@ def execute(
     scenarios: Sequence[Scenario], spec: Spec, model: ModelFlags, workers: WorkerFlags
 ) -> Run:
     """Runs the comparison, with the estimate and progress on stderr."""
-    from memdash.api import run_benchmark
     from memdash.replay.workers import check_workers
+    from memdash.sweep.compare import run_benchmark
 
     spec, endpoint = replace(spec, model_roles=split_list(model.llm)), None
     jobs = 1 if workers.jobs is None else workers.jobs
@@ -101,7 +102,7 @@ def print_usage(run: Run) -> None:
 
 
 def _confirm(scenarios: Sequence[Scenario], spec: Spec, endpoint: Endpoint, yes: bool) -> None:
-    from memdash.api import estimate_calls
+    from memdash.sweep.compare import estimate_calls
 
     if idle := usage.idle_roles_note(spec):
         output.note(idle)

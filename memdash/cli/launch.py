@@ -12,7 +12,6 @@ from typing import Annotated
 
 from typer import Option
 
-from memdash import head_start
 from memdash.cli.flags import Flags
 from memdash.core import MemdashError
 from memdash.paths import app_folder
@@ -42,11 +41,9 @@ class ServerFlags:
 Server = Annotated[ServerFlags, Flags.of(ServerFlags)]
 
 
-def serve(server: ServerFlags, path: str = "", *, with_head_start: bool = False) -> None:
+def serve(server: ServerFlags, path: str = "") -> None:
     """Serve until interrupted. `path` ends the URL that is printed and opened."""
     host, port = server.host, _free_port(server.host, server.port)
-    if with_head_start:
-        head_start.begin()
     arguments = ["run", str(app_folder() / "app.py"), f"--server.address={host}"]
     arguments += [f"--server.port={port}", "--server.headless=true"]
     # Streamlit's own greeting asks an outside service for this machine's address.

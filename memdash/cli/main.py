@@ -47,7 +47,7 @@ def dashboard(
         print(f"memdash {memdash_version()}")
         raise typer.Exit
     if context.invoked_subcommand is None:
-        launch.serve(server, with_head_start=True)
+        launch.serve(server)
 
 
 def application(commands: Iterable[str] = COMMANDS) -> typer.Typer:

@@ -85,8 +85,8 @@ def _compared(
     model: engine.ModelFlags,
     workers: engine.WorkerFlags,
 ) -> "Case":
-    from memdash.cost.requests import request_logs
     from memdash.decision.case import Case
+    from memdash.sweep.compare import request_logs
 
     run = engine.execute(scenarios, spec, model, workers)
     with engine.working("Replaying the requests") as report:

@@ -1,7 +1,7 @@
 """Who in a conversation is an agent, and so which of its turns become requests."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from itertools import pairwise
@@ -89,15 +89,6 @@ def exchanges(scenario: Scenario, cast: Cast) -> Iterator[Exchange]:
             gap = math.nan
         last_time, last_session = time or last_time, session or last_session
         yield Exchange(messages, reply, cast.agents.index(reply.speaker) if reply else 0, gap)
-
-
-def in_order(turns: Sequence[Turn], answered: Iterable[Exchange]) -> Iterator[Turn | Exchange]:
-    """Every turn, with each exchange just before its messages: the order that a memory meets."""
-    starting_at = {exchange.messages[0].number: exchange for exchange in answered}
-    for turn in turns:
-        if turn.number in starting_at:
-            yield starting_at[turn.number]
-        yield turn
 
 
 def _answered(

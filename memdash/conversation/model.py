@@ -51,6 +51,9 @@ class Query:
     # A hindsight test is no entry. It borrows the number of the agent's turn that used `needs`.
     messages: tuple[int, ...] = ()  # the turns that the agent was answering
     stood_in: tuple[int, ...] = ()  # for each of `needs`, the last turn before them that has it
+    quotes: tuple[str, ...] = ()  # those of `needs` that are lines which the call quotes
+    # The results that its values came from: each a turn, and the start and end of what is needed.
+    sources: tuple[tuple[int, int, int], ...] = ()
     distance: int | None = None  # estimated tokens from the oldest of those turns to the messages
     aside: bool = False  # reported apart, because there are enough tests of a stronger kind
 

@@ -7,7 +7,7 @@ from zlib import crc32
 import numpy as np
 
 from memdash.conversation.bundled import bundled_agent_logs
-from memdash.conversation.exchanges import Exchange, cast_of, exchanges, in_order
+from memdash.conversation.exchanges import Exchange, cast_of, exchanges
 from memdash.conversation.model import Scenario
 from memdash.core import TokenCounter, Turn, Usage
 from memdash.cost.as_run import Recorded, last_bodies
@@ -15,7 +15,9 @@ from memdash.cost.cache import UNKNOWN, Requests
 from memdash.cost.fit import Fit, fit_prompts, restarts
 from memdash.cost.logged import Logged, ModelUsage, priced_name
 from memdash.cost.pricing import wrote_for_an_hour
-from memdash.replay.transcript import Transcript
+from memdash.replay.parts import Parts
+from memdash.replay.spec import SetUp, Spec
+from memdash.replay.steps import Replay
 from memdash.text import estimate_tokens
 
 
@@ -40,7 +42,7 @@ class Traffic:
     ) -> "Traffic":
         """The traffic of `agents`, or else of the speakers that `cast_of` takes for agents."""
         answered = tuple(exchanges(scenario, cast_of(scenario, agents)))
-        counted = _whole([*_transcript_tokens(scenario, answered, count_tokens)])
+        counted = _whole([*_full_history(scenario, agents, count_tokens)])
         measured = np.array([_usage(each) is not None for each in answered], dtype=bool)
         replies = [each.reply for each in answered if each.reply and _usage(each)]
         prompts = _whole([reply.usage.prompt for reply in replies if reply.usage])
@@ -75,15 +77,13 @@ class Traffic:
         return replace(self.history, body=body, stable=stable, shared=shared)
 
 
-def _transcript_tokens(
-    scenario: Scenario, answered: Sequence[Exchange], count_tokens: TokenCounter
+def _full_history(
+    scenario: Scenario, agents: Sequence[str], count_tokens: TokenCounter
 ) -> Iterator[int]:
-    transcript = Transcript(count_tokens)
-    for step in in_order(scenario.turns, answered):
-        if isinstance(step, Exchange):
-            yield transcript.tokens_with(step.messages)
-        else:
-            transcript.observe(step)
+    """The tokens of each request, if nothing is ever left out."""
+    whole = SetUp("history", None)
+    replay = Replay(scenario, [whole], Spec(), Parts(count_tokens, reader=None), agents)
+    return (step.requests[whole].tokens for step in replay.steps(asked=False) if step.exchange)
 
 
 def _history(

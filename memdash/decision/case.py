@@ -7,11 +7,12 @@ from functools import cached_property
 from memdash.cost.bills import Bill, price_requests
 from memdash.cost.pricing import Pricing
 from memdash.cost.senders import BASELINE, RequestLog
+from memdash.decision.plan import require_fair
 from memdash.decision.points import points_of
 from memdash.decision.rule import Constraints, Decision
-from memdash.decision.sweep import Sweep
 from memdash.replay.spec import Spec
 from memdash.scoring.run import Run
+from memdash.sweep.results import Sweep
 
 _MOST_IN_DETAIL = 3  # besides full history
 
@@ -28,6 +29,7 @@ class Case:
         cls, run: Run, logs: Sequence[RequestLog], pricing: Pricing, constraints: Constraints
     ) -> "Case":
         """Decides among the run's own memories, at its one budget."""
+        require_fair(run.spec)
         sweep = Sweep.of_run(run, logs)
         decision = Decision(sweep, points_of(sweep, pricing, constraints.measure, run), constraints)
         return cls(decision=decision, pricing=pricing, run=run, logs=tuple(logs))

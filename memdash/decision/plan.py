@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,52 +10,20 @@ from memdash.conversation.model import Scenario
 from memdash.core import MemdashError
 from memdash.cost.pricing import Pricing
 from memdash.cost.senders import BASELINE
-from memdash.memories.registry import memory_kind, memory_kinds
+from memdash.memories.registry import memory_kinds
 from memdash.replay.spec import Spec
+from memdash.sweep.plan import Plan
 from memdash.text import estimate_from
 
 # Quickest first, so that points appear early.
 _SENSIBLE = (
-    *("window", "clearing", "compaction", "bm25", "rag", "hybrid"),
+    *("window", "clearing", "working-set", "compaction", "bm25", "rag", "hybrid"),
     *("ranked", "window+ranked", "graph", "window+graph"),
 )
 _STEPS = 8
 _SMALLEST = 64  # tokens: two or three short turns
 _WIDEST_RANGE = 128  # the largest budget over the smallest, so that a step at most doubles it
 _ROUND_NUMBERS = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10)
-
-
-@dataclass(frozen=True)
-class SetUp:
-    memory: str
-    budget: int | None  # None: it is never cut
-
-    def applied(self, spec: Spec) -> Spec:
-        """The settings of a run that tries this set-up alone."""
-        return replace(spec, memories=(self.memory,), budget=self.budget or spec.budget)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Plan:
-    """All that a sweep's result depends on, besides the conversations. It holds no price."""
-
-    spec: Spec
-    budgets: tuple[int, ...]
-    agents: tuple[str, ...] = ()
-    upkeep: bool = False
-    read: bool = False  # the reader answers too, which takes several times as long
-
-    def set_ups(self, memory: str) -> list[SetUp]:
-        budgets = (None,) if memory_kind(memory).uncut else self.budgets
-        return [SetUp(memory, budget) for budget in budgets]
-
-    def families(self) -> list["Plan"]:
-        """This plan in parts that share no work: NAME and window+NAME read a conversation once."""
-        groups: dict[str, list[str]] = {}
-        for name in self.spec.memories:
-            groups.setdefault(memory_kind(name).recalls_with or name, []).append(name)
-        specs = (replace(self.spec, memories=tuple(names)) for names in groups.values())
-        return [replace(self, spec=spec) for spec in specs]
 
 
 def plan_for(
@@ -78,7 +46,7 @@ def plan_for(
     return Plan(
         spec=replace(spec, memories=tuple(dict.fromkeys(names)), budget=Spec.budget),
         budgets=tuple(sorted(set(budgets))) or suitable_budgets(scenarios),
-        agents=pricing.agents,
+        agents=tuple(pricing.agents),
         upkeep=pricing.upkeep,
         read=measure == "answered",
     )
@@ -101,7 +69,7 @@ def sensible_memories(scenarios: Sequence[Scenario], spec: Spec) -> tuple[str, .
         for name in _SENSIBLE
         if name in kinds
         and (spec.embeddings or not kinds[name].needs_embeddings)
-        and (has_results or name != "clearing")
+        and (has_results or not kinds[name].is_policy)
     )
 
 

@@ -10,12 +10,11 @@ import numpy as np
 from memdash.cost.bills import Bill
 from memdash.cost.pricing import Pricing
 from memdash.decision.interval import Tally
-from memdash.decision.plan import SetUp
-from memdash.decision.sweep import Sweep
-from memdash.decision.trials import PASSED, UNSCORED
 from memdash.memories.registry import memory_kind
+from memdash.replay.spec import SetUp
 from memdash.scoring.run import Run
 from memdash.scoring.statistics import Rate
+from memdash.sweep.results import PASSED, UNSCORED, Sweep
 
 _PLACES = 6  # of a dollar: beyond these, the same charges summed in another order differ
 

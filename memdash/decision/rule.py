@@ -12,11 +12,10 @@ from memdash.core import MemdashError
 from memdash.cost.senders import BASELINE
 from memdash.decision.interval import Tally
 from memdash.decision.points import Point, frontier
-from memdash.decision.sweep import Sweep
-from memdash.decision.trials import PASSED, UNSCORED
 from memdash.memories.registry import memory_kind
 from memdash.scoring.statistics import Comparison, compare
 from memdash.scoring.summary import MEASURES
+from memdash.sweep.results import PASSED, UNSCORED, Sweep
 
 DEFAULT_ACCURACY = 80
 TIE = 0.01  # bills this close are the same bill

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from memdash import api
 from memdash.conversation.model import Scenario
 from memdash.core import MemdashError, Progress, no_progress
+from memdash.cost.bills import price_requests
 from memdash.cost.pricing import Pricing
 from memdash.library.choice import Choice, chosen_spec
 from memdash.library.sources import Source, load_sources
@@ -25,6 +25,7 @@ from memdash.report.overview.ladder_text import ladder_finding
 from memdash.scoring.run import Run
 from memdash.scoring.summary import scored_measures, summarise
 from memdash.studies.ladder import climb
+from memdash.sweep.compare import estimate_calls, request_logs, run_benchmark
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -59,9 +60,9 @@ def compare(
     if roles:
         if not (endpoint := endpoint or configured_endpoint()):
             raise MemdashError(NO_ENDPOINT)
-        if not yes and (estimate := api.estimate_calls(scenarios, spec, endpoint, progress)).calls:
+        if not yes and (estimate := estimate_calls(scenarios, spec, endpoint, progress)).calls:
             raise MemdashError(f"This run needs about {estimate}. Pass yes=True to make the calls.")
-    run = api.run_benchmark(scenarios, spec, progress, endpoint=endpoint, jobs=jobs, cluster=dask)
+    run = run_benchmark(scenarios, spec, progress, endpoint=endpoint, jobs=jobs, cluster=dask)
     return Comparison(run, scenarios)
 
 
@@ -127,7 +128,9 @@ class Comparison:
 
     def cost(self, pricing: Pricing | None = None) -> pd.DataFrame:
         """A row for each memory: what the conversations would cost, in US dollars."""
-        bills = api.price_memories(self._scenarios, self._run.spec, pricing, self._run)
+        spec, pricing = self._run.spec, pricing or Pricing()
+        logs = request_logs(self._scenarios, spec, pricing)
+        bills = price_requests(logs, pricing, spec.memories, self._run)
         rows = {bill.memory: {c: getattr(bill, c) for c in _BILL_COLUMNS} for bill in bills}
         frame = _by_memory(rows).astype(dict.fromkeys(_BILL_COLUMNS[:-1], float))
         frame.loc[frame["error"].notna(), list(_BILL_COLUMNS[:-1])] = float("nan")

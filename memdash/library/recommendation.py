@@ -15,14 +15,15 @@ from memdash.cost.pricing import Pricing
 from memdash.decision.plan import plan_for
 from memdash.decision.points import points_of
 from memdash.decision.rule import DEFAULT_ACCURACY, Constraints, Decision
-from memdash.decision.sweep import Sweep, try_all
 from memdash.library.choice import Choice, chosen_spec
 from memdash.library.sources import Source, load_sources
 from memdash.memories.plugins.kinds import Factory
 from memdash.memories.registry import DEFAULT_MEMORIES
 from memdash.report.decision.chart import accuracy_against_cost
 from memdash.report.decision.document import decision_document
-from memdash.scoring.tasks import with_tests
+from memdash.sweep.plan import with_tests
+from memdash.sweep.results import Sweep
+from memdash.sweep.running import try_all
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure

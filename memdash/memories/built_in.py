@@ -16,7 +16,8 @@ def _kind(
     name: str, path: str, label: str, description: str, inside: str = "", **traits: Any
 ) -> MemoryKind:
     view = partial(_call, inside) if inside else None
-    return MemoryKind(name, label, description, partial(_call, path), inside=view, **traits)
+    factory = partial(_call, path)
+    return MemoryKind(name, label, description, factory, inside=view, framed=True, **traits)
 
 
 # The colours follow Okabe and Ito's and Paul Tol's colour-blind-safe sets, in mid tones that show
@@ -32,6 +33,7 @@ BUILT_IN = (
         advice="Keep full history",
         complexity=0,
         uncut=True,
+        takes_budget=False,
     ),
     _kind(
         "rag",
@@ -70,13 +72,27 @@ BUILT_IN = (
         "clearing",
         "clearing:ClearingMemory",
         "Clearing tool results",
-        "Sends everything until the budget fills, then blanks the oldest tool results.",
-        "clearing:inside",
+        "Anthropic's rule: past the budget, blanks every tool result but the last three.",
+        "trimmed:inside",
         suits="Tool results fill the prompt, and can be fetched again.",
         look=("#CC4455", "triangle-right"),
         advice="Clear old tool results above {budget} tokens",
         complexity=2,
         sized_by_budget=True,
+        is_policy=True,
+    ),
+    _kind(
+        "working-set",
+        "working_set:WorkingSetMemory",
+        "Working set",
+        "Keeps every turn, and blanks the tool results that are outdated or long unused.",
+        "trimmed:inside",
+        suits="An agent runs long, and keeps coming back to a few of its results.",
+        look=("#117733", "star-diamond"),
+        advice="Keep a working set of {budget} tokens",
+        complexity=3,
+        sized_by_budget=True,
+        is_policy=True,
     ),
     _kind(
         "compaction",

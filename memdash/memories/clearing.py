@@ -1,78 +1,42 @@
-"""Clearing: full history until the budget fills, then old tool results give way to placeholders."""
+"""Clearing: Anthropic's `clear_tool_uses_20250919`, as its documentation describes it.
 
-from collections import deque
-from collections.abc import Sequence
+The budget is its `trigger`, less the system prompt and tools. Past it, every result but the last
+`keep` is cleared, unless that would free less than `clear_at_least`. The documentation does not say
+how clearing advances between requests. It does say that later requests reuse the new prefix, so
+here a cleared result stays cleared and the trigger is measured on what is left.
+"""
 
-from memdash.core import Snippet, Turn
-from memdash.english.counts import counted
-from memdash.memories.inside import (
-    DISTILLED,
-    GONE,
-    HELD,
-    Inside,
-    fates_of,
-    missing_rows,
-    snippet_rows,
-)
+from memdash.core import Message, Turn
 from memdash.memories.options import MemoryOptions
-from memdash.memories.sizing import Line, Prompt
+from memdash.memories.trimmed import TrimmedHistory
+from memdash.tally import Tally
 
 PLACEHOLDER = "[result cleared]"
-# A batch frees more than it must. Until that room fills, each prompt extends the one before,
-# which is what lets a provider cache it.
-_SHARE_AFTER_A_BATCH = 0.75
+KEEP = 3  # tool uses; the provider's default
 
 
-class ClearingMemory:
+def clear_at_least(budget: int) -> int:
+    """The fewest tokens that a batch must free to be worth breaking the cache for."""
+    return max(budget // 4, 1)
+
+
+class ClearingMemory(TrimmedHistory):
     def __init__(self, options: MemoryOptions) -> None:
+        super().__init__(options)
         self._budget = options.budget
-        self._prompt = Prompt(options.count_tokens)
-        self._results: deque[tuple[int, Snippet]] = deque()  # a line's key, and its placeholder
-        self.batches: list[int] = []  # the turns at which room was made
+        self._kept: list[Message] = []  # the last results
+        self._older: list[int] = []  # those before them that are still whole
+        self._older_size = Tally()
 
     def observe(self, turn: Turn) -> None:
-        key = self._prompt.append(Line.of(turn))
-        if turn.role == "tool" and len(turn.body) > len(PLACEHOLDER):
-            self._results.append((key, Snippet(f"{turn.speaker}: {PLACEHOLDER}", (turn.number,))))
-        if self._prompt.tokens > self._budget:
-            self.batches.append(turn.number)
-            self._make_room()
-
-    def recall(self, question: str) -> list[Snippet]:
-        return self._prompt.snippets()[::-1]
-
-    def contents(self) -> list[Snippet]:
-        return self._prompt.snippets()
-
-    def _make_room(self) -> None:
-        prompt, goal = self._prompt, self._budget * _SHARE_AFTER_A_BATCH
-        # The newest result is the likeliest to be needed, so it goes only if the budget demands.
-        while self._results and prompt.tokens > (goal if len(self._results) > 1 else self._budget):
-            prompt.rewrite(*self._results.popleft())
-        if prompt.tokens > self._budget:
-            while len(prompt) > 1 and prompt.tokens > goal:
-                prompt.drop_oldest()
-
-
-def inside(memory: ClearingMemory, name: str, turns: Sequence[Turn]) -> Inside:
-    held = memory.contents()
-    cleared = fates_of((each for each in held if each.text.endswith(PLACEHOLDER)), DISTILLED)
-    fates = fates_of(held, HELD) | cleared
-    dropped = missing_rows(turns, fates)[::-1]
-    return Inside(
-        f"{name} has cleared {counted(len(cleared), 'tool result')} and dropped "
-        f"{counted(len(dropped), 'turn')}."
-        if memory.batches
-        else f"{name} holds everything: the conversation still fits the budget.",
-        f"It has made room {counted(len(memory.batches), 'time')}. In between, the prompt only "
-        "grows, so a provider can cache it."
-        if memory.batches
-        else "",
-        fates,
-        {HELD: "Whole", DISTILLED: "Result cleared", GONE: "Dropped"},
-        {
-            "In the prompt": snippet_rows(held),
-            "Cleared": missing_rows([turn for turn in turns if turn.number in cleared], {}),
-            "Dropped": dropped,
-        },
-    )
+        message = self.append(turn)
+        if message.turn.role == "tool":
+            self._kept.append(message)
+        if len(self._kept) > KEEP:
+            oldest = self._kept.pop(0)
+            self._older.append(oldest.turn.number)
+            self._older_size.add(oldest.size)
+        is_triggered = self.dialogue.awaits_reply and self.tokens > self._budget
+        if is_triggered and self._older_size.tokens >= clear_at_least(self._budget):
+            self.clear({each: self.dialogue.replaced(each, PLACEHOLDER) for each in self._older})
+            self._older, self._older_size = [], Tally()

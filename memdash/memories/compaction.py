@@ -16,17 +16,21 @@ from memdash.memories.inside import (
 from memdash.memories.options import MemoryOptions
 from memdash.memories.sizing import Line, Prompt
 from memdash.memories.summary import Entry, attribute, condense, entry_of
+from memdash.tally import most_tokens
 
 # Shares of the budget after a compaction. The rest is room to grow: until it fills, each prompt
 # extends the one before, which is what lets a provider cache it.
 _SUMMARY_SHARE = 0.6
 _RECENT_SHARE = 0.15
+_LEAST_ROOM = 0.25  # with less, it would compact at nearly every turn
+_PLACEHOLDER = 8  # tokens, about, for a result that is left out
 _JOIN = 2  # tokens: two texts joined can count for more than their sum
 
 
 class CompactionMemory:
     def __init__(self, options: MemoryOptions) -> None:
         self._options = options
+        self._budget = options.budget
         self._summary: list[Entry] = []
         self._recent: list[Turn] = []
         self._prompt = Prompt(options.count_tokens)
@@ -35,12 +39,13 @@ class CompactionMemory:
     def observe(self, turn: Turn) -> None:
         self._recent.append(turn)
         self._prompt.append(Line.of(turn))
-        if self._prompt.tokens > self._options.budget:
+        if self._prompt.tokens > self._budget:
             self.compacted_at.append(turn.number)
             self._compact()
 
     def recall(self, question: str) -> list[Snippet]:
-        return self.contents()
+        lines = self.contents()
+        return [*lines[len(self._summary) :][::-1], *lines[: len(self._summary)]]
 
     def contents(self) -> list[Snippet]:
         return self._prompt.snippets()
@@ -51,8 +56,18 @@ class CompactionMemory:
     def _size(self, lines: Sequence[Line]) -> int:
         return Prompt(self._options.count_tokens, lines).tokens
 
+    def _room(self) -> int:
+        """The budget, less an agent's task and thread, which are sent beside the summary."""
+        budget, dialogue = self._options.budget, self._options.dialogue
+        if dialogue is None:
+            return budget
+        kept = (dialogue.messages[number] for number in dialogue.task | dialogue.thread)
+        taken = sum(most_tokens(each.size) + _PLACEHOLDER * len(each.turn.calls) for each in kept)
+        return max(budget - taken, int(budget * _LEAST_ROOM))
+
     def _compact(self) -> None:
-        options, budget = self._options, self._options.budget
+        options, budget = self._options, self._room()
+        self._budget = budget
         recent = list(map(Line.of, self._recent))
         cut = self._first_to_stay(recent)
         old, self._recent = self._recent[:cut], self._recent[cut:]
@@ -72,7 +87,7 @@ class CompactionMemory:
 
     def _first_to_stay(self, lines: Sequence[Line]) -> int:
         """The newest turn stays whole unless it would squeeze the summary out."""
-        budget = self._options.budget
+        budget = self._budget
         if self._size(lines[-1:]) > budget * (1 - _SUMMARY_SHARE):
             return len(lines)
         staying = Prompt(self._options.count_tokens, lines)

@@ -5,6 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 from memdash.core import Embedder, Extractor, Memory, Reflector, Summariser, TokenCounter
+from memdash.dialogue import Dialogue
 from memdash.text import estimate_tokens
 
 DEFAULT_BUDGET = 256
@@ -25,6 +26,8 @@ class MemoryOptions:
     graph_cap: int | None = None  # the most turns that the graph keeps
     many_valued: tuple[tuple[str, bool], ...] = ()  # corrections, by predicate
     struck: tuple[tuple[str, str, str], ...] = ()  # false facts: subject, predicate, object
+    dialogue: Dialogue | None = None  # in an agent's loop: the messages so far, paired
+    cache_seconds: float = 300  # how long the provider's cache lasts between two requests
 
 
 @dataclass(frozen=True)
@@ -45,8 +48,12 @@ class MemoryKind:
     retrieves: bool = False  # what it sends depends on the question
     recalls_with: str | None = None  # for window+NAME: NAME
     uncut: bool = False  # the reference row: no budget applies
+    takes_budget: bool = True  # if not, a sweep tries it once
+    framed: bool = False  # in an agent's loop, the task and the thread are sent for it
+    is_policy: bool = False  # in an agent's loop it builds the request itself: see `core.Policy`
+    always_policy: bool = False  # it does so in a plain chat too
     ceiling: bool = False  # handed the labelled triples, so never ranked
     sized_by_budget: bool = False  # what it stores depends on the budget
     needs_embeddings: bool = False
     model_roles: tuple[str, ...] = ()  # which of extractor, summariser, reflector it can use
-    rule_based: bool = False  # teams run it with a model, so without one it is labelled
+    rule_based: bool = False  # teams run it with a model, so it is labelled and billed for one

@@ -36,6 +36,7 @@ def _behind_a_window(kinds: Iterable[MemoryKind]) -> Iterator[MemoryKind]:
                 complexity=kind.complexity + 1,
                 retrieves=False,  # one window is enough
                 recalls_with=kind.name,
+                framed=True,
                 sized_by_budget=True,
             )
 

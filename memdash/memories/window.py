@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from memdash.core import SYSTEM_LABEL, Snippet, Turn
+from memdash.core import Snippet, Turn
 from memdash.english.counts import counted
 from memdash.memories.inside import (
     GONE,
@@ -16,15 +16,12 @@ from memdash.memories.inside import (
 from memdash.memories.options import MemoryOptions
 from memdash.memories.sizing import Line, Prompt
 
-_SHORT_SYSTEM = 64  # tokens
-
 
 class WindowMemory:
     """Holds no more than the budget, so the harness never cuts a hole in the window."""
 
     def __init__(self, options: MemoryOptions) -> None:
-        self._system = _short_system(options)
-        self.room = options.budget - sum(options.count_tokens(s.text + "\n") for s in self._system)
+        self.room = options.budget
         self.turns = Prompt(options.count_tokens)
 
     def observe(self, turn: Turn) -> None:
@@ -33,10 +30,10 @@ class WindowMemory:
             self.turns.drop_oldest()
 
     def recall(self, question: str) -> list[Snippet]:
-        return [*self._system, *reversed(self.turns.snippets())]
+        return self.turns.snippets()[::-1]
 
     def contents(self) -> list[Snippet]:
-        return [*self._system, *self.turns.snippets()]
+        return self.turns.snippets()
 
 
 def inside(memory: WindowMemory, name: str, turns: Sequence[Turn]) -> Inside:
@@ -50,13 +47,3 @@ def inside(memory: WindowMemory, name: str, turns: Sequence[Turn]) -> Inside:
         {HELD: "In the window", REVISED: "Too long: only its start is sent", GONE: "Fell out"},
         {"In the window": snippet_rows(held), "Fell out": fallen},
     )
-
-
-def _short_system(options: MemoryOptions) -> list[Snippet]:
-    """The system prompt as a snippet, if it is so short that it costs next to nothing.
-
-    Every request carries the system prompt, and no rival pays for it out of its budget.
-    """
-    text = SYSTEM_LABEL + (options.system or "")
-    is_short = options.count_tokens(text) <= min(_SHORT_SYSTEM, options.budget // 2)
-    return [Snippet(text, ())] if options.system and is_short else []

@@ -43,14 +43,9 @@ class RecentTurns:
     def snippets(self) -> list[Snippet]:
         return self._prompt.snippets()
 
-    def recall(self, recaller: Memory, question: str) -> Iterator[Snippet]:
-        """The window and what `recaller` adds. One that can is told which turns are in view."""
-        beside = getattr(recaller, "recall_beside", None)
-        return self.around(beside(question, self._numbers) if beside else recaller.recall(question))
-
     def around(self, ranking: Iterable[Snippet]) -> Iterator[Snippet]:
-        """The window, and then whatever the ranking has that the window lacks."""
-        yield from self.snippets()
+        """The window, newest first, and then whatever the ranking has that the window lacks."""
+        yield from reversed(self.snippets())
         for each in ranking:
             if not (each.sources and self._numbers.issuperset(each.sources)):
                 yield Snippet(each.text, each.sources, each.facts, each.span, appended=True)
@@ -66,7 +61,7 @@ class WindowedMemory:
         self.recaller.observe(turn)  # at once: a recent turn may supersede an old one
 
     def recall(self, question: str) -> Iterator[Snippet]:
-        return self.recent.recall(self.recaller, question)
+        return self.recent.around(self.recaller.recall(question))
 
     def contents(self) -> Iterator[Snippet]:
         return self.recent.around(self.recaller.contents())

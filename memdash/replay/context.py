@@ -1,12 +1,15 @@
-"""From ranked snippets to the lines of a prompt, the same way for every memory."""
+"""From ranked snippets to the lines of a chat's prompt, the same way for every memory."""
 
 from bisect import bisect_left, insort
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import partial
 
 from memdash.core import Snippet, TokenCounter, Turn, date_line
-from memdash.text import estimate_from, estimate_tokens
+from memdash.memories.options import MemoryKind
+from memdash.tally import measure, tokens_of
+from memdash.text import estimate_tokens
 
 # The harness looks this far down a ranking for snippets that still fit.
 _SHORTLIST_BUDGETS = 2
@@ -23,6 +26,17 @@ class Context:
     @property
     def lines(self) -> tuple[str, ...]:
         return tuple(snippet.text for snippet in self.snippets)
+
+
+def context_of(
+    ranked: Iterable[Snippet],
+    kind: MemoryKind,
+    turns: Mapping[int, Turn],
+    budget: int,
+    count_tokens: TokenCounter,
+) -> Context:
+    """The lines that a chat's request carries from a memory's ranking."""
+    return arrange(ranked, turns) if kind.uncut else fit(ranked, turns, budget, count_tokens)
 
 
 def shortlist(ranked: Iterable[Snippet], budget: int) -> list[Snippet]:
@@ -103,16 +117,13 @@ def _fill(
 ) -> list[Snippet]:
     """From running totals, since a cost replay makes this cut for every turn."""
     is_estimate = count_tokens is estimate_tokens
-
-    def size(line: str) -> tuple[int, int]:
-        return (len(line.split()), len(line) + 1) if is_estimate else (count_tokens(line + "\n"), 0)
-
+    size = partial(measure, count_tokens=count_tokens)
     kept: dict[object, Snippet] = {}
     dated: list[tuple[_Place, date]] = []  # in prompt order
     passages: dict[tuple[int, ...], list[Snippet]] = {}  # those kept, by turn and in order
     date_words, date_characters = size(date_line(date.max))
-    words, characters = 0, -1  # the last line has no newline
-    most_characters = budget * _CHARACTERS_A_TOKEN + 2 if is_estimate else float("inf")
+    words = characters = 0
+    most_characters = budget * _CHARACTERS_A_TOKEN + 3 if is_estimate else float("inf")
     for snippet in candidates:
         siblings = passages.get(snippet.sources) if snippet.span else None
         if not siblings and characters + len(snippet.text) > most_characters:
@@ -131,7 +142,7 @@ def _fill(
             for gap in _gaps_to_neighbours(snippet, siblings, turn):
                 more_words -= name_words
                 more_characters -= name_characters - len(gap) * is_estimate
-        if estimate_from(more_words, more_characters) <= budget:
+        if tokens_of(more_words, more_characters) <= budget:
             words, characters = more_words, more_characters
             kept[key] = snippet
             if entry:

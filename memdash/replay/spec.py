@@ -142,8 +142,8 @@ class Spec:
         bool | None,
         Single(
             "Hindsight tests",
-            "Test whether the values that the agent went on to use were in its context. By "
-            "default, only in conversations that have tool calls and no questions.",
+            "Test whether each request held what the agent went on to use. By default, in "
+            "conversations that have tool calls.",
         ),
     ] = None
 
@@ -166,6 +166,18 @@ class Spec:
                 raise MemdashError(
                     f'"{role}" is not a role. Choose from: {", ".join(MODEL_ROLES)}.'
                 )
+
+
+@dataclass(frozen=True)
+class SetUp:
+    """One memory at one budget."""
+
+    memory: str
+    budget: int | None  # None: it takes no budget
+
+    def applied(self, spec: Spec) -> Spec:
+        """The settings of a run that tries this set-up alone."""
+        return replace(spec, memories=(self.memory,), budget=self.budget or spec.budget)
 
 
 def portable(spec: Spec) -> Spec:

@@ -1,20 +1,23 @@
 """Tasks on several processes or a Dask cluster, with the results of a serial run."""
 
+import os
 import sys
 import threading
+import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import redirect_stdout
 from functools import lru_cache
 from typing import Any, Protocol, TypeVar
 
-from memdash.core import MemdashError, Progress, missing_extra
+from memdash.core import MemdashError, missing_extra
 from memdash.memories.options import MemoryKind
 from memdash.memories.registry import is_built_in, memory_kind, register
 from memdash.replay.parts import Parts, build_parts
 from memdash.replay.spec import Spec
 
 _CONNECT_SECONDS = 10
+_WATCH_SECONDS = 0.5
 _DIED = "A worker died: it ran out of memory, or a plug-in crashed it. Try a serial run."
 
 Result_co = TypeVar("Result_co", covariant=True)
@@ -38,17 +41,6 @@ def check_workers(spec: Spec, jobs: int, cluster: str | None) -> None:
         raise MemdashError(
             "A run with a model takes no --jobs or --dask. Raise --llm-concurrency instead."
         )
-
-
-def run_on_workers(
-    tasks: Sequence[Job[Result_co]], jobs: int, cluster: str | None, progress: Progress
-) -> list[Result_co]:
-    """Each task's result, in the order of the tasks."""
-    results: dict[int, Result_co] = {}
-    for index, result in as_they_finish(tasks, jobs, cluster):
-        results[index] = result
-        progress(len(results) / len(tasks), tasks[index].title)
-    return [results[index] for index in range(len(tasks))]
 
 
 def as_they_finish(
@@ -80,11 +72,25 @@ def _parts(embeddings: bool, tokenizer: str | None, thread: int) -> Parts:
 def _on_processes(work: Sequence[tuple[Any, ...]], jobs: int) -> Iterator[Any]:
     from joblib import Parallel, delayed
 
-    parallel = Parallel(jobs, return_as="generator_unordered")
+    parallel = Parallel(
+        jobs, return_as="generator_unordered", initializer=_end_with, initargs=(os.getpid(),)
+    )
     try:
         yield from parallel(delayed(_work)(*arguments) for arguments in work)
     except BrokenExecutor:
         raise MemdashError(_DIED) from None
+
+
+def _end_with(parent: int) -> None:
+    """Ends this worker once its parent is gone. One that is killed cannot do that itself."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(_WATCH_SECONDS)
+        os._exit(1)
+
+    if os.getppid() == parent:  # on Windows, a launcher may stand between them
+        threading.Thread(target=watch, daemon=True).start()
 
 
 def _on_dask(work: Sequence[tuple[Any, ...]], address: str) -> Iterator[Any]:

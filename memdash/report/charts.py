@@ -43,6 +43,7 @@ _GLOSSES = {
 # Purples: the evidence never arrived. Greens: it arrived, and the answer was still wrong.
 _CAUSE_COLOURS = {
     "error": "#B2182B",
+    "invalid_request": "#E08214",
     "not_stored": "#5B3A96",
     "not_retrieved": "#8F76CC",
     "over_budget": "#C9BCEB",

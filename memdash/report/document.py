@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from memdash.replay.transcript import FirstLines
+from memdash.replay.request import FirstLines
 from memdash.report import findings
 from memdash.scoring.run import Run
 from memdash.scoring.statistics import Rate
@@ -13,7 +13,7 @@ _OUTCOME_FIELDS = (
     *("scenario", "memory", "turn", "question", "query_type", "context", "tokens", "latency_ms"),
     *("evidence_found", "answer", "correct", "cause", "ground_truth", "unanswerable", "lucky"),
     *("suggested", "generated", "f1", "error", "evidence_share", "needs", "missing", "distance"),
-    *("aside", "context_tokens"),
+    *("aside", "context_tokens", "lost"),
 )
 _RATE_NAMES = {"evidence": "evidence_found"}
 

@@ -24,6 +24,7 @@ Row = dict[str, Any]
 
 CAUSE_LABELS = {
     "error": "Error",
+    "invalid_request": "Invalid request",
     "not_stored": "Not stored",
     "not_retrieved": "Not retrieved",
     "over_budget": "Over budget",
@@ -32,6 +33,7 @@ CAUSE_LABELS = {
 }
 CAUSE_MEANINGS = {
     "error": "the memory or the model failed, or the prompt was too long",
+    "invalid_request": "no provider would accept it, as when a call lacks its result",
     "not_stored": "the memory no longer holds the evidence",
     "not_retrieved": "it holds the evidence and did not return it",
     "over_budget": "it returned the evidence, which was too long or ranked too low to fit",

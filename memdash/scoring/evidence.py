@@ -1,9 +1,10 @@
 """What a question's evidence is, and how much of it is among some snippets."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, zip_longest
 
 from memdash.conversation.model import FactLabel, Query, Scenario
 from memdash.conversation.needs import holds
@@ -52,8 +53,13 @@ class Evidence:
         """The numbers of the turns that it is known to stand in."""
         return (*(each.turn.number for each in self.excerpts), *self.query.stood_in)
 
-    def arrival(self, snippets: Sequence[Snippet]) -> Arrival:
-        """What of the evidence these snippets hold, from whichever turns they claim to be."""
+    def arrival(
+        self, snippets: Sequence[Snippet], place_of: Callable[[int], int | None] = lambda _: None
+    ) -> Arrival:
+        """What of the evidence these snippets hold, from whichever turns they claim to be.
+
+        `place_of` says where a turn may be among them, which saves a search of a long request.
+        """
         if not (self.excerpts or self.needs):
             return Arrival()
         shares: list[tuple[float, int]] = []  # each with the tokens that it is a share of
@@ -63,8 +69,9 @@ class Evidence:
             share, holding = excerpt.arrival(snippets)
             shares.append((share, estimate_tokens(excerpt.text) or 1))
             lines.update(holding)
-        for value in self.needs:
-            latest_first = range(len(snippets) - 1, -1, -1)
+        for value, turn in zip_longest(self.needs, self.query.stood_in):
+            likely = [at] if (at := place_of(turn)) is not None and at < len(snippets) else []
+            latest_first = chain(likely, range(len(snippets) - 1, -1, -1))
             line = next((at for at in latest_first if holds(snippets[at].text, value)), None)
             shares.append((line is not None, estimate_tokens(value) or 1))
             if line is None:

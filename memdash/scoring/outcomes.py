@@ -1,6 +1,6 @@
 """Where labels meet what a memory sent: evidence, then the reader's answer."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from memdash.conversation.model import Answer, Query, Scenario
@@ -30,9 +30,11 @@ def describe(
     latency_ms: float,
     context_tokens: int | None = None,
     lines: Sequence[str] | None = None,
+    place_of: Callable[[int], int | None] = lambda _: None,
 ) -> Outcome:
     """An outcome scored for its evidence, and not yet read. `lines` saves copying the context."""
-    query, scenario, arrival = evidence.query, evidence.scenario, evidence.arrival(context)
+    query, scenario = evidence.query, evidence.scenario
+    arrival = evidence.arrival(context, place_of)
     return Outcome(
         scenario=scenario.name,
         memory=memory,

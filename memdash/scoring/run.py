@@ -7,7 +7,15 @@ from functools import cached_property
 from memdash.conversation.model import Answer, Scenario
 from memdash.replay.spec import Spec
 
-CAUSES = ("error", "not_stored", "not_retrieved", "over_budget", "stale", "reader")
+CAUSES = (
+    "error",
+    "invalid_request",
+    "not_stored",
+    "not_retrieved",
+    "over_budget",
+    "stale",
+    "reader",
+)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -33,6 +41,7 @@ class Outcome:
     evidence_lines: tuple[int, ...] = ()  # indexes into `context` of the lines that hold any
     needs: tuple[str, ...] = ()  # values that had to be in the context
     missing: tuple[str, ...] = ()  # those of them that were not
+    lost: tuple[str, ...] = ()  # for a hindsight test: which of task, thread, values and source
     distance: int | None = None  # for a hindsight test: how many tokens back its values stood
     stale_lines: tuple[int, ...] = ()  # indexes into `context` of the outdated facts
     has_stale: bool = False  # the question has stale values that could have reached the context

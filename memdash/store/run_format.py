@@ -1,8 +1,7 @@
-"""A Run as compressed JSON: formats 1 and 2, which docs/sharing.md describes.
+"""A Run as compressed JSON. docs/sharing.md describes the format.
 
-Records are stored under their field names. The fields of format 1 are always there, so that a new
-default changes no old run. Later fields are stored only where they differ from their defaults,
-which must therefore never change, and a run that uses none of them is written as format 1.
+Records are stored whole under their field names, so that a new default changes no stored run. A
+field that an earlier format lacks, or that format 2 left out, takes its default.
 """
 
 import json
@@ -14,33 +13,16 @@ from typing import Any
 
 from memdash.conversation.model import FactLabel, Query, Scenario
 from memdash.core import Call, Compaction, MemdashError, Turn, Usage
+from memdash.replay.request import FirstLines
 from memdash.replay.spec import Spec
-from memdash.replay.transcript import FirstLines
 from memdash.scoring.run import Ingest, Outcome, Run
 from memdash.text import common_length
 
 Record = dict[str, Any]
 
-FORMAT = 2
+FORMAT = 3
 
 _ENTRY_KINDS: dict[str, type[Turn | Query]] = {"turn": Turn, "query": Query}
-_FORMAT_1_FIELDS = {
-    kind: frozenset(names.split())
-    for kind, names in {
-        Spec: """memories budget protocol embeddings tokenizer context_limit graph_cap aliases
-            many_valued model model_roles""",
-        Scenario: "name entries labels description system aliases collection",
-        Turn: "number speaker text at session role thought action outcome feedback",
-        Query: """number speaker text query_type required_fact_ids stale_fact_ids ground_truth
-            also_accept unanswerable suggested at session""",
-        FactLabel: "fact_id turn subject predicate object",
-        Outcome: """scenario memory turn question query_type context tokens latency_ms
-            evidence_found answer correct cause ground_truth unanswerable lucky evidence_lines
-            stale_lines has_stale suggested generated f1 error""",
-        Ingest: """scenario memory turns ingest_ms failed_turns current_facts wrongly_retired
-            write_input_tokens write_output_tokens read_input_tokens read_output_tokens error""",
-    }.items()
-}
 
 
 class NewerFormatError(MemdashError):
@@ -48,18 +30,16 @@ class NewerFormatError(MemdashError):
 
 
 def encode(run: Run) -> bytes:
-    """The run as bytes, in the oldest format that holds all of it."""
     writer = _Writer()
     outcomes = list(writer.outcomes(run.outcomes))
     document: Record = {
-        "spec": writer.record(run.spec),
-        "scenarios": [writer.scenario(scenario) for scenario in run.scenarios],
+        "format": FORMAT,
+        "spec": _record(run.spec),
+        "scenarios": [_scenario_record(scenario) for scenario in run.scenarios],
         "lines": list(writer.lines),
         "outcomes": outcomes,
-        "ingests": [writer.record(ingest) for ingest in run.ingests],
+        "ingests": [_record(ingest) for ingest in run.ingests],
     }
-    if writer.used_later_fields:
-        document["format"] = FORMAT
     text = json.dumps(document, ensure_ascii=False, separators=(",", ":"), default=_plain)
     return zlib.compress(text.encode("utf-8", "surrogatepass"))
 
@@ -83,29 +63,6 @@ def decode(stored: bytes) -> Run:
 class _Writer:
     def __init__(self) -> None:
         self.lines: dict[str, int] = {}
-        self.used_later_fields = False
-
-    def record(self, item: Any) -> Record:
-        record, first = {}, _FORMAT_1_FIELDS[type(item)]
-        for field in fields(item):
-            value = getattr(item, field.name)
-            if field.name in first or value != field.default:
-                record[field.name] = value
-        self.used_later_fields |= len(record) > len(first)
-        return record
-
-    def scenario(self, scenario: Scenario) -> Record:
-        # Not a scenario file: its parser repairs and infers, and may come to do so differently.
-        record = self.record(scenario) | {
-            "entries": [
-                {"kind": "query" if isinstance(entry, Query) else "turn", **self.record(entry)}
-                for entry in scenario.entries
-            ],
-            "labels": [self.record(label) for label in scenario.labels],
-        }
-        if scenario.hindsight:
-            record["hindsight"] = [self.record(test) for test in scenario.hindsight]
-        return record
 
     def outcomes(self, outcomes: Iterable[Outcome]) -> Iterator[Record]:
         """Full history repeats itself, so a context says only what it adds to the one before."""
@@ -115,8 +72,24 @@ class _Writer:
             added = [
                 self.lines.setdefault(line, len(self.lines)) for line in outcome.context[kept:]
             ]
-            yield self.record(outcome) | {"context": {"kept": kept, "added": added}}
+            yield _record(outcome) | {"context": {"kept": kept, "added": added}}
             before = outcome.context
+
+
+def _record(item: Any) -> Record:
+    return {field.name: getattr(item, field.name) for field in fields(item)}
+
+
+def _scenario_record(scenario: Scenario) -> Record:
+    # Not a scenario file: its parser repairs and infers, and may come to do so differently.
+    return _record(scenario) | {
+        "entries": [
+            {"kind": "query" if isinstance(entry, Query) else "turn", **_record(entry)}
+            for entry in scenario.entries
+        ],
+        "labels": list(map(_record, scenario.labels)),
+        "hindsight": list(map(_record, scenario.hindsight)),
+    }
 
 
 def _plain(value: datetime | Call | Usage | Compaction) -> str | Record:
@@ -160,5 +133,7 @@ def _outcomes(records: Iterable[Record], lines: Sequence[str]) -> Iterator[Outco
             context = context[: change["kept"]]
         context += (lines[index] for index in change["added"])
         # Hindsight tests are many, and under full history each adds to the one before.
-        shares = "distance" in values and change["kept"]
-        yield Outcome(**values, context=FirstLines(context) if shares else tuple(context))
+        shares = values.get("distance") is not None and change["kept"]
+        yield Outcome(
+            **values, context=FirstLines(context, len(context)) if shares else tuple(context)
+        )

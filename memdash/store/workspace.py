@@ -12,6 +12,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import date
+from hashlib import sha256
 from pathlib import Path
 
 from memdash.conversation.model import Scenario
@@ -57,6 +58,11 @@ class Workspace:
         with rows_of(self._database, secret, write=True) as rows:
             self.expired_after: date | None = rows.visit()
         self.refresh()
+
+    @property
+    def owner(self) -> str:
+        """Stands for this workspace in other stores, and does not open it."""
+        return sha256(f"owner {self._secret}".encode()).hexdigest()
 
     def refresh(self) -> bool:
         """Take in what other tabs have written. Returns whether their conversations differ."""

@@ -1,11 +1,25 @@
 """What a memory holds at one turn, in its own view where it has one."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
-from memdash.core import Memory, Turn
+from memdash.conversation.model import Scenario
+from memdash.core import ItemError, Memory, Turn
 from memdash.memories.inside import Inside, by_contents
 from memdash.memories.registry import memory_kind, memory_kinds
+from memdash.replay.parts import build_memory, build_parts
 from memdash.replay.spec import Spec
+
+
+def memory_at(scenario: Scenario, name: str, spec: Spec, turn: int | None = None) -> Memory:
+    """A memory that has seen the conversation up to and including `turn`."""
+    memory = build_memory(name, scenario, spec, build_parts(spec))
+    for each in scenario.turns:
+        if turn is not None and each.number > turn:
+            break
+        with suppress(ItemError):  # the memory has kept the turn by its rules
+            memory.observe(each)
+    return memory
 
 
 def look_inside(memory: Memory, name: str, title: str, turns: Sequence[Turn]) -> Inside:

@@ -7,12 +7,10 @@ from math import sqrt
 
 from memdash.core import Progress, no_progress
 from memdash.memories.registry import WINDOW_PREFIX
-from memdash.replay.parts import build_parts
-from memdash.replay.workers import run_on_workers
 from memdash.scoring.run import Run
 from memdash.scoring.statistics import Z_SCORE, Comparison, Rate, compare
 from memdash.scoring.summary import by_memory, paired, scored_measures, summarise
-from memdash.scoring.tasks import plan, run_here
+from memdash.sweep.compare import run_benchmark
 
 # Each memory is the one before it and one part more: the part's name in JSON, and what it adds.
 STEPS = {
@@ -114,11 +112,6 @@ def _with_memories(
     if not (missing := tuple(name for name in names if name not in run.spec.memories)):
         return run
     spec = replace(run.spec, memories=missing, model=None, model_roles=())
-    tasks = plan(run.scenarios, spec, [spec.budget])
-    if jobs > 1 or cluster:
-        replays = run_on_workers(tasks, jobs, cluster, progress)
-    else:
-        replays = run_here(tasks, replace(build_parts(spec), reader=None), progress)
-    added = (outcome for each in replays for outcome in each[spec.budget].outcomes[spec.budget])
+    added = run_benchmark(run.scenarios, spec, progress, jobs=jobs, cluster=cluster, read=False)
     both = replace(run.spec, memories=run.spec.memories + missing)
-    return replace(run, spec=both, outcomes=(*run.outcomes, *added))
+    return replace(run, spec=both, outcomes=(*run.outcomes, *added.outcomes))

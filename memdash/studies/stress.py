@@ -9,6 +9,7 @@ from memdash.questions.generator import Settings, generate
 from memdash.questions.generator.theme import THEMES
 from memdash.replay.spec import Spec
 from memdash.scoring.run import Run
+from memdash.sweep.compare import sweep_budgets
 
 NOISE_SHARES = (0.0, 0.25, 0.5, 0.75, 1.0)
 BASE_NOISE = 0.5  # held fixed while distance, hops and budget vary
@@ -16,9 +17,6 @@ BUDGETS = (64, 128, 256, 512, 1_024, 2_048)
 DEFAULT_TURNS = 240
 _DISTANCE_LIMITS = (10, 40, 100, 400)
 _FEWEST_QUESTIONS = 5  # a step with fewer says nothing
-
-# One of `api.SWEEP_BY_MEASURE`, which lies in a layer above this one.
-BudgetSweep = Callable[[Sequence[Scenario], Spec, Sequence[int], Progress], Mapping[int, Run]]
 
 
 @dataclass(frozen=True)
@@ -36,7 +34,6 @@ class Sweep:
 
 def stress_sweeps(
     spec: Spec,
-    sweep: BudgetSweep,
     measure: str,
     seed: int = 1,
     turns: int = DEFAULT_TURNS,
@@ -55,7 +52,7 @@ def stress_sweeps(
             for offset in range(len(THEMES))
         ]
         budgets = sorted({spec.budget, *(BUDGETS if noise == BASE_NOISE else ())})
-        runs[noise] = sweep(scenarios, spec, budgets, report)
+        runs[noise] = sweep_budgets(scenarios, spec, budgets, report, read=measure == "answered")
     base = runs[BASE_NOISE][spec.budget]
     by_noise = tuple(Step(f"{noise:.0%}", runs[noise][spec.budget]) for noise in NOISE_SHARES)
     return {
@@ -69,11 +66,10 @@ def stress_sweeps(
 def budget_sweep(
     scenarios: Sequence[Scenario],
     spec: Spec,
-    sweep: BudgetSweep,
     measure: str,
     progress: Progress = no_progress,
 ) -> Sweep:
-    runs = sweep(scenarios, _by_rules(spec), BUDGETS, progress)
+    runs = sweep_budgets(scenarios, _by_rules(spec), BUDGETS, progress, read=measure == "answered")
     return _by_budget(runs, measure)
 
 

@@ -1,6 +1,7 @@
 """Slow results, kept for the next page and the next visitor.
 
 Streamlit's own caches replay whatever was drawn inside them, so they cannot show progress.
+Behind this one, sweeps are kept on disk in the visitor's name.
 """
 
 import threading
@@ -11,7 +12,9 @@ import streamlit as st
 from cachetools import LRUCache
 
 from memdash.core import Progress
+from memdash.sweep.cache import caching
 from memdash.ui import warm_up
+from memdash.ui.tab import current_tab
 from memdash.ui.widgets import progress
 
 Result = TypeVar("Result")
@@ -32,7 +35,7 @@ def cached(key: Hashable, compute: Callable[[Progress], Result], doing: str) -> 
         if key in _results:
             return _results[key]
     try:
-        with slot.container(), progress(doing) as report:
+        with slot.container(), progress(doing) as report, caching(current_tab().workspace.owner):
             warm_up.start_plotly()
             result = compute(report)
     finally:

@@ -10,7 +10,7 @@ from memdash.conversation.model import Scenario
 from memdash.core import MemdashError
 from memdash.cost.formula import Chat
 from memdash.cost.pricing import Pricing
-from memdash.cost.requests import context_sizes
+from memdash.cost.senders import context_sizes
 from memdash.cost.traffic import Traffic
 from memdash.report.cost.charts import chat_requests, chat_so_far
 from memdash.report.cost.text import chat_detail, chat_finding

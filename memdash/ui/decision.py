@@ -14,10 +14,12 @@ from cachetools import LRUCache
 from memdash.conversation.model import Scenario
 from memdash.core import Progress
 from memdash.cost.pricing import Pricing
-from memdash.decision.plan import Plan
 from memdash.decision.points import Point, points_of
-from memdash.decision.sweep import Sweep, jobs_for, try_all
-from memdash.scoring.tasks import with_tests
+from memdash.sweep.cache import caching
+from memdash.sweep.plan import Plan, with_tests
+from memdash.sweep.results import Sweep
+from memdash.sweep.running import suitable_jobs, try_all
+from memdash.ui.tab import current_tab
 from memdash.ui.widgets import progress
 
 Result = TypeVar("Result")
@@ -45,7 +47,9 @@ def swept_points(
         for number, family in enumerate(families):
             with _lock:
                 if (part := _kept.get((family, digests))) is None:
-                    part = _kept[family, digests] = _Part(tested, family, jobs_for(tested, plan))
+                    part = _kept[family, digests] = _Part(
+                        tested, family, suitable_jobs(tested, plan)
+                    )
             if sweep.trials and not part.result.done():
                 arrived(sweep)
             while not wait([part.result], _REDRAW_SECONDS).done:
@@ -64,9 +68,12 @@ class _Part:
         self.result: Future[Sweep] = Future()
         self.done, self.doing = 0.0, ""
 
+        owner = current_tab().workspace.owner
+
         def work(report: Progress) -> None:
             try:
-                self.result.set_result(try_all(tested, family, report, jobs=jobs))
+                with caching(owner):
+                    self.result.set_result(try_all(tested, family, report, jobs=jobs))
             except Exception as error:  # raised again for whoever is waiting
                 self.result.set_exception(error)
 

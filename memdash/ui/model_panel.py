@@ -24,7 +24,7 @@ from memdash.ui.kept import Kept
 from memdash.ui.widgets import escape, finding, progress, section, table
 
 if TYPE_CHECKING:
-    from memdash.scoring.model_run import Estimate
+    from memdash.sweep.model_run import Estimate
 
 _ROLES = {
     "reader": "Answers every question in its own words, which adds token F1.",
@@ -63,7 +63,7 @@ def model_run(scenarios: Sequence[Scenario], spec: Spec) -> Run | None:
     roles = _roles()
     if not roles or spec.protocol == "article" or not (endpoint := configured_endpoint()):
         return None
-    from memdash.api import run_benchmark
+    from memdash.sweep.compare import run_benchmark
 
     spec = replace(spec, model=endpoint.model, model_roles=roles)
     asked = repr((spec, [scenario.digest for scenario in scenarios]))
@@ -112,7 +112,7 @@ def _wait_for_click(
     key: str, scenarios: Sequence[Scenario], spec: Spec, endpoint: Endpoint
 ) -> bool:
     """True after a click, and False if every reply is cached. Otherwise it does not return."""
-    from memdash.api import estimate_calls
+    from memdash.sweep.compare import estimate_calls
 
     estimated, estimate = st.session_state.get("model_estimate", (None, None))
     if estimated != key:

@@ -9,13 +9,13 @@ from memdash.conversation.exchanges import repeated, speakers
 from memdash.conversation.model import Scenario
 from memdash.core import Progress
 from memdash.cost.pricing import DEFAULT_MODEL, Pricing
-from memdash.cost.requests import replay_requests
 from memdash.cost.senders import RequestLog
 from memdash.cost.tariff import model_names
-from memdash.replay.parts import build_parts
 from memdash.replay.spec import Spec
 from memdash.scoring.run import Run
-from memdash.ui import comparison, state
+from memdash.sweep import compare
+from memdash.ui import state
+from memdash.ui.cache import cached
 from memdash.ui.choices import DECIMALS, LARGEST_TERM, LEAST, PRICES
 from memdash.ui.typed_numbers import parse_decimal
 
@@ -46,13 +46,11 @@ def request_logs(
 
     def replay(report: Progress) -> tuple[RequestLog, ...]:
         played = [repeated(scenario, times) for scenario in scenarios]
-        parts = build_parts(spec, report)
-        return replay_requests(played, spec, parts, pricing.agents, pricing.upkeep, report)
+        return compare.request_logs(played, spec, pricing, report)
 
     changes = pricing.agents, pricing.upkeep, times
-    name = "requests" if changes == (Pricing.agents, Pricing.upkeep, 1) else f"requests {changes}"
-    unlimited = replace(spec, context_limit=None)
-    return comparison.step(name, scenarios, unlimited, replay, "Replaying the requests")
+    key = ("requests", replace(spec, context_limit=None), changes, *(s.digest for s in scenarios))
+    return cached(key, replay, "Replaying the requests")
 
 
 def controls(scenarios: Sequence[Scenario]) -> Pricing:

@@ -6,7 +6,7 @@ Anything else that should outlive a reload, such as a draft or a receipt, belong
 
 import json
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import count
@@ -204,16 +204,10 @@ def use_hindsight() -> None:
 
 def current_run() -> Run:
     """The selected conversations under the current settings, or the saved run that is open."""
-    return run_in_steps()[1]()
-
-
-def run_in_steps() -> tuple[Run, Callable[[], Run]]:
-    """`current_run` as soon as it has its evidence, and a function that gives it whole."""
     scenarios, spec = selected_scenarios(), current_spec()
     opened = current_tab().opened
-    if whole := opened.run if opened else model_panel.model_run(scenarios, spec):
-        return whole, lambda: whole
-    return comparison.in_steps(scenarios, spec)
+    whole = opened.run if opened else model_panel.model_run(scenarios, spec)
+    return whole or comparison.run_of(scenarios, spec)
 
 
 def save_run(run: Run, title: str) -> int:

@@ -21,8 +21,6 @@ def load(is_overview: bool) -> None:
             start_plotly()
     with _lock:
         _import_and_freeze()
-        if not is_overview:  # whose first results come from the head start
-            import_module("memdash.memories.graph")
     slot.empty()
 
 
@@ -36,6 +34,6 @@ def start_plotly() -> None:
 
 @cache
 def _import_and_freeze() -> None:
-    for module in ("pandas", "memdash.ui.rerun", "memdash.ui.sidebar"):
+    for module in ("pandas", "memdash.sweep.compare", "memdash.ui.rerun", "memdash.ui.sidebar"):
         import_module(module)
     gc.freeze()  # they live as long as the server, so no collection after a rerun need walk them

@@ -7,6 +7,7 @@ import streamlit as st
 from memdash.core import MemdashError
 from memdash.english.counts import counted
 from memdash.store.workspace_file import MEGABYTE, RETENTION_DAYS, Step, size_limit
+from memdash.sweep.cache import forget
 from memdash.ui import state
 from memdash.ui.tab import Tab, current_tab
 from memdash.ui.widgets import escape
@@ -98,6 +99,7 @@ def _undo(step: Step) -> None:
 def _delete() -> None:
     tab = current_tab()
     try:
+        forget(tab.workspace.owner)
         tab.workspace.delete()
     except MemdashError as error:
         tab.notice = str(error)

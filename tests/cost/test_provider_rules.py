@@ -5,16 +5,19 @@ from pathlib import Path
 
 import pytest
 
-from memdash import api
 from memdash.conversation.model import Scenario
 from memdash.core import MemdashError, Snippet, Turn
 from memdash.cost.bills import bill_of
 from memdash.cost.pricing import Pricing
-from memdash.cost.senders import Recorder
 from memdash.cost.traffic import Traffic
+from memdash.dialogue import Dialogue
 from memdash.importers.load import load_path
+from memdash.replay.request import Layout, Request
 from memdash.replay.spec import Spec
 from memdash.report.cost.text import bill_warnings
+from memdash.sweep.recorder import Recorder
+from memdash.text import estimate_tokens
+from tests.bills import bills_of
 
 HAIKU_CHAT = Path(__file__).parent / "logs" / "haiku_minimum.json"
 TOOL_USE = Path(__file__).parents[1] / "importers" / "exports" / "tools_openai.json"
@@ -22,7 +25,7 @@ HISTORY = Spec(("history",))
 
 
 def history_bill(file, pricing):
-    return api.price_memories(load_path(file).scenarios, HISTORY, pricing)[0]
+    return bills_of(load_path(file).scenarios, HISTORY, pricing)[0]
 
 
 def talk(exchanges):
@@ -72,7 +75,7 @@ def test_nothing_is_cached_below_haikus_minimum():
 def test_tool_definitions_are_input_and_calls_are_output():
     bill = history_bill(TOOL_USE, Pricing("gpt-5"))
     (scenario,) = load_path(TOOL_USE).scenarios
-    (without,) = api.price_memories([replace(scenario, tools=())], HISTORY, Pricing("gpt-5"))
+    (without,) = bills_of([replace(scenario, tools=())], HISTORY, Pricing("gpt-5"))
     assert bill.requests == 3
     assert 3 * (bill.peak_prompt - without.peak_prompt) >= 810
     assert bill.tokens_by_kind["output"] >= 124
@@ -81,7 +84,7 @@ def test_tool_definitions_are_input_and_calls_are_output():
 def test_the_months_traffic_keeps_a_system_prompt_warm():
     def written(volume):
         pricing = Pricing(system=10_000, gap=600, volume=volume)
-        (bill,) = api.price_memories([talk(10)], Spec(("window",)), pricing)
+        (bill,) = bills_of([talk(10)], Spec(("window",)), pricing)
         return bill.caching, bill.tokens_by_kind["written"]
 
     # 864 other conversations, of 10 requests that hold it for 300 s, make one holder on average.
@@ -94,18 +97,18 @@ def test_a_lifetime_that_is_not_sold():
     with pytest.raises(MemdashError, match=r"1 day is sold.*300 \(5 min\) or 3600 \(1 h\)"):
         _ = Pricing("claude-sonnet-4-6", ttl=86_400).tariff
     assert Pricing("gpt-5", ttl=86_400).tariff.rules.ttl == 86_400
-    bills = api.price_memories([talk(2)], HISTORY, Pricing(ttl=600))
+    bills = bills_of([talk(2)], HISTORY, Pricing(ttl=600))
     assert "10 min is not sold" in bill_warnings(bills, HISTORY)[0]
 
 
 def test_gpt_5_takes_less_input_than_its_window():
-    (bill,) = api.price_memories([talk(150)], HISTORY, Pricing("gpt-5"))
+    (bill,) = bills_of([talk(150)], HISTORY, Pricing("gpt-5"))
     assert (bill.tariffs[0].context_limit, bill.overflow_turn) == (272_000, 273)
 
 
 def test_an_unlisted_model_is_billed_at_the_prices_typed_in():
     pricing = Pricing("house-model-7", input_price=2, output_price=10)
-    (bill,) = api.price_memories([talk(1)], HISTORY, pricing)
+    (bill,) = bills_of([talk(1)], HISTORY, pricing)
     assert bill.uncached_usd == pytest.approx(0.012, rel=0.01)
     with pytest.raises(MemdashError, match="give its input and output prices"):
         _ = replace(pricing, output_price=None).tariff
@@ -118,11 +121,13 @@ def test_a_volume_of_nothing_is_refused():
 
 def recorded_bill(context_of):
     traffic = Traffic.of(talk(10))
-    recorder = Recorder(traffic)
+    recorder, request = Recorder(traffic, Dialogue()), None
     for exchange in traffic.exchanges:
-        recorder.add(
-            exchange, context_of(traffic.scenario.turns[: exchange.messages[0].number - 1])
-        )
+        context = context_of(traffic.scenario.turns[: exchange.messages[0].number - 1])
+        lines = [*context, *map(Snippet.of, exchange.messages)]
+        stable = next((at for at, each in enumerate(lines) if each.appended), len(lines))
+        request = Request.of(Layout(lines, len(context), stable), request, estimate_tokens)
+        recorder.add(exchange, request, set())
     return bill_of([recorder.log("window")], Pricing(input_price=1, min_cacheable=0))
 
 

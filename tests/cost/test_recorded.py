@@ -20,10 +20,8 @@ from memdash.cost.fit import fit_prompts, restarts
 from memdash.cost.formula import Chat
 from memdash.cost.pricing import Pricing
 from memdash.cost.recorded import reconcile
-from memdash.cost.requests import replay_requests
 from memdash.cost.senders import history_log
 from memdash.cost.traffic import Traffic
-from memdash.replay.parts import Parts
 from memdash.replay.spec import Spec
 from memdash.report.cost.recorded import (
     recorded_figures,
@@ -32,6 +30,7 @@ from memdash.report.cost.recorded import (
     unlisted_warnings,
 )
 from memdash.report.cost.text import bill_figures, bill_finding, month_basis, token_rows
+from memdash.sweep.compare import request_logs
 
 LOGS = Path(__file__).parents[1] / "importers" / "exports"
 SONNET, HAIKU = "claude-sonnet-4-6", "claude-haiku-4-5"
@@ -66,8 +65,7 @@ def test_the_hidden_prefix_and_the_scale_apply_to_every_memory():
     scenario = agent_log()
     bare = replace(scenario, entries=tuple(replace(turn, usage=None) for turn in scenario.turns))
     fitted, estimated = (
-        replay_requests([each], Spec(("window",), 300), Parts())[1].requests
-        for each in (scenario, bare)
+        request_logs([each], Spec(("window",), 300))[1].requests for each in (scenario, bare)
     )
     assert fitted.system == pytest.approx(10_000, abs=10)
     assert fitted.body == pytest.approx(2 * estimated.body, rel=0.01)
@@ -99,7 +97,7 @@ def test_a_logs_rate_of_misses_applies_to_every_memory():
     assert total.miss_rate == pytest.approx((11_000 + 12_200) / 106_200)
     assert abs(total.error) < 0.01
     usual, worse = (
-        bill_of(replay_requests([each], Spec(("window",), 300), Parts())[1:], Pricing())
+        bill_of(request_logs([each], Spec(("window",), 300))[1:], Pricing())
         for each in (agent_log(), missed)
     )
     assert worse.read_share == pytest.approx(usual.read_share * (1 - total.miss_rate), rel=0.01)

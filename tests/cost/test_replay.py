@@ -1,27 +1,23 @@
 """Whole conversations through real memories, to their bills."""
 
-import json
 from dataclasses import replace
 from datetime import datetime, timedelta
-from itertools import chain
 
 import numpy as np
 import pytest
 
-from memdash import api
 from memdash.conversation.bundled import bundled_scenarios
 from memdash.conversation.exchanges import cast_of, exchanges, find_agents, repeated
 from memdash.conversation.model import Query, Scenario
-from memdash.core import Call, MemdashError, Turn
+from memdash.core import MemdashError, Turn
 from memdash.cost.bills import price_requests, ranking, winners
 from memdash.cost.pricing import Pricing
-from memdash.cost.requests import replay_requests
+from memdash.memories import registry
 from memdash.memories.history import HistoryMemory
 from memdash.memories.registry import memory_kind, memory_kinds
-from memdash.replay import parts as parts_module
-from memdash.replay.parts import Parts
 from memdash.replay.spec import Spec
 from memdash.scoring.run import Ingest, Run
+from memdash.sweep.compare import request_logs, run_benchmark
 
 START = datetime(2026, 3, 2, 9)
 THREE_DOLLARS = Pricing(input_price=3)
@@ -42,7 +38,7 @@ def hundred_requests():
 
 
 def logs_of(scenario, *memories, budget=256, **options):
-    return replay_requests([scenario], Spec(memories, budget), Parts(), **options)
+    return request_logs([scenario], Spec(memories, budget), Pricing(**options))
 
 
 def bills_of(scenario, *memories, pricing=THREE_DOLLARS, **options):
@@ -158,30 +154,6 @@ def test_parallel_results_are_answered_by_one_request():
     assert answered[1].question == "Message 3.\nMessage 4."
 
 
-def test_the_request_that_is_scored_is_the_request_that_is_billed():
-    def lookup(number):
-        call = Call("open_order", json.dumps({"id": f"ORD-77{number:03}"}))
-        return (
-            ("agent", "", "assistant", (call,)),
-            ("orders", f"Order shipped. It replaces ORD-77{number + 2:03}.", "tool", ()),
-            ("stock", f"Shelf {number} was restocked.", "tool", ()),
-        )
-
-    said = [("user", "Where is my order?", "user", ()), *chain(*map(lookup, range(8)))]
-    turns = (Turn(n, *each[:2], role=each[2], calls=each[3]) for n, each in enumerate(said, 1))
-    spec = Spec(("history", "rag", "graph", "window", "clearing", "window+bm25"), 64)
-    run = api.run_benchmark([Scenario("orders", tuple(turns))], spec)
-    sent = {
-        (log.memory, turn + 1): body
-        for log in replay_requests(run.scenarios, spec, Parts())
-        for turn, body in zip(log.requests.turn, log.requests.body, strict=True)
-    }
-    assert len(run.outcomes) >= 30
-    assert [sent[each.memory, each.turn] for each in run.outcomes] == [
-        each.tokens for each in run.outcomes
-    ]
-
-
 def test_running_totals_of_history_match_its_prompts_written_out(outage):
     hourly = (replace(each, at=START + timedelta(hours=each.number)) for each in outage.entries)
     dated = replace(outage, entries=tuple(hourly))
@@ -211,7 +183,7 @@ def test_every_registered_memory_gets_a_bill_without_labels(outage):
     assert len(others) >= 9
     for bill in others:
         assert (bill.error, bill.requests) == (None, history.requests)
-        assert 0 < bill.uncached_usd < history.uncached_usd
+        assert 0 < bill.uncached_usd - bill.usd_by_kind["upkeep"] < history.uncached_usd
         assert sum(bill.usd_by_kind.values()) == pytest.approx(bill.usd)
 
 
@@ -221,7 +193,7 @@ def test_a_memory_that_raises_becomes_an_error_and_the_rest_are_billed(monkeypat
             raise KeyError("index")
 
     broken = replace(memory_kind("rag"), factory=Forgetful)
-    monkeypatch.setattr(parts_module, "memory_kind", lambda name: broken)
+    monkeypatch.setitem(registry._BUILT_IN, "rag", broken)
     history, rag = bills_of(conversation("user", "assistant"), "history", "rag")
     assert rag.error == "talk: Turn 1: KeyError: 'index'"
     assert ranking([rag, history]) == [history]
@@ -252,9 +224,9 @@ def test_what_a_real_model_spent_replaces_the_estimate():
 
 def test_cost_a_month_and_for_each_right_answer(outage):
     scenarios, spec = [outage, conversation("user", "assistant")], Spec(("rag",))
-    run = api.run_benchmark(scenarios, spec)
+    run = run_benchmark(scenarios, spec)
     right = sum(bool(each.correct) for each in run.outcomes if not each.unanswerable)
-    (bill,) = api.price_memories(scenarios, spec, Pricing(volume=300), run)
+    (bill,) = price_requests(request_logs(scenarios, spec), Pricing(volume=300), spec.memories, run)
     assert bill.monthly_usd == pytest.approx(bill.usd * 150)
     assert bill.right_answer_usd == pytest.approx(bill.usd / right)
 

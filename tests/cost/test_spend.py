@@ -18,7 +18,7 @@ from memdash.cost.traffic import Traffic
 from memdash.replay.spec import Spec
 from memdash.report.cost.spend import result_rows, session_rows, source_rows, without_text
 from memdash.report.cost.spend_charts import prompt_over_time
-from memdash.scoring.tasks import with_tests
+from memdash.sweep.plan import with_tests
 
 LOGS = Path(__file__).parents[1] / "importers" / "exports"
 WRITE, READ, OUTPUT = 3.75e-6, 0.3e-6, 15e-6

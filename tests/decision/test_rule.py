@@ -5,13 +5,12 @@ from memdash.conversation.model import Query, Scenario
 from memdash.core import MemdashError
 from memdash.cost.bills import Bill
 from memdash.decision.interval import Tally
-from memdash.decision.plan import SetUp
 from memdash.decision.points import Point
 from memdash.decision.rule import Constraints, Decision
-from memdash.decision.sweep import Sweep
-from memdash.replay.spec import Spec
+from memdash.replay.spec import SetUp, Spec
 from memdash.report.decision.chart import accuracy_against_cost
 from memdash.report.decision.words import figures_of, verdict_of
+from memdash.sweep.results import Sweep
 
 
 def decided(points, conversations=200, suggested=False, **constraints):

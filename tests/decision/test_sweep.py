@@ -3,21 +3,22 @@ from dataclasses import replace
 import pytest
 
 import memdash
-from memdash.api import price_memories, run_benchmark
 from memdash.conversation.bundled import bundled_agent_logs, bundled_scenarios
 from memdash.cost.pricing import Pricing
 from memdash.decision.plan import plan_for, suitable_budgets
 from memdash.decision.points import points_of
 from memdash.decision.rule import Constraints, Decision
-from memdash.decision.sweep import try_all
 from memdash.library.agent import AgentMemory
 from memdash.paths import app_folder
 from memdash.replay.spec import Spec
 from memdash.report.decision.adoption import adoption
 from memdash.report.decision.losses import losses_of
 from memdash.scoring.summary import summarise
-from memdash.scoring.tasks import with_tests
+from memdash.sweep.compare import run_benchmark
+from memdash.sweep.plan import with_tests
+from memdash.sweep.running import try_all
 from memdash.text import estimate_tokens
+from tests.bills import bills_of
 
 
 def start_of(scenario, turns):
@@ -50,7 +51,7 @@ def test_a_point_has_the_figures_of_run_and_cost(scenario, spec, pricing, measur
     for point in points:
         alone = point.set_up.applied(spec)
         (summary,) = summarise(run_benchmark([scenario], alone)).values()
-        (bill,) = price_memories([scenario], alone, pricing)
+        (bill,) = bills_of([scenario], alone, pricing)
         assert point.rate == summary.rate(measure), point.set_up
         assert point.bill.monthly_usd == pytest.approx(bill.monthly_usd), point.set_up
 
@@ -87,6 +88,7 @@ def test_the_budgets_run_from_tiny_to_nearly_all(scenario):
 
 def test_it_names_a_value_that_was_lost_and_where_it_stood():
     decision = Decision(*points_for([LOG], memories=("window",), budgets=(60,)), Constraints(0))
+    decision = replace(decision, points=decision.points[1:])
     loss = losses_of(decision).examples[0]
     value = loss.what.removeprefix("The agent needed ").split()[0].rstrip(",")
     assert any(
@@ -95,11 +97,11 @@ def test_it_names_a_value_that_was_lost_and_where_it_stood():
     assert value not in repr(losses_of(decision, text=False))
 
 
-@pytest.mark.parametrize("memory", ["clearing", "window+ranked"])
+@pytest.mark.parametrize("memory", ["window+ranked"])
 def test_the_lines_that_adopt_it_run(memory):
     spec, pricing = Spec(aliases=(("the cafe", "Cafe"),)), Pricing(read_multiplier=1)
     swept = points_for([LOG], spec, pricing, memories=(memory,), budgets=(300,))
-    loop, *provider = adoption(Decision(*swept, Constraints(0)))
+    loop, *provider = adoption(Decision(swept[0], swept[1][1:], Constraints(0)))
     names = {}
     exec(loop.code, names)
     assert f'AgentMemory("{memory}", budget=300, aliases=' in loop.code

@@ -8,10 +8,10 @@ from contextlib import closing
 import pytest
 
 from memdash import AgentMemory, MemdashError
-from memdash.api import ask
 from memdash.conversation.model import Scenario
 from memdash.core import Turn
 from memdash.replay.spec import Spec
+from memdash.sweep.compare import ask
 
 
 @pytest.fixture(params=["in memory", "on disk"])

@@ -9,12 +9,12 @@ from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
-from memdash import api
 from memdash.core import ItemError, MemdashError, Turn
 from memdash.llm.endpoint import Endpoint
 from memdash.llm.model import LiveModel
 from memdash.llm.roles import Meter, ModelExtractor, ModelReflector, ModelSummariser
 from memdash.replay.spec import Spec
+from memdash.sweep.compare import estimate_calls, run_benchmark
 
 TURN = Turn(1, "Ana", "Billing is owned by Team Sedge.")
 
@@ -54,11 +54,11 @@ def _is_ready(port):
 
 def test_reader(llama, scenario):
     spec = Spec(("history",), model_roles=("reader",))
-    run = api.run_benchmark([scenario], spec, endpoint=llama)
+    run = run_benchmark([scenario], spec, endpoint=llama)
     assert [outcome.error for outcome in run.outcomes] == [None] * 3
     assert all(outcome.f1 is not None for outcome in run.outcomes)
     assert run.ingests[0].read_input_tokens > 300 and run.ingests[0].read_output_tokens > 0
-    assert api.estimate_calls([scenario], spec, llama).calls == 0
+    assert estimate_calls([scenario], spec, llama).calls == 0
 
 
 @pytest.mark.parametrize(

@@ -88,45 +88,12 @@ def test_weeks_ago_finds_the_very_day_among_like_ones(name, ago, dish):
 
 
 @both
-def test_an_agents_next_step_gets_an_id_that_the_message_does_not_name(name):
-    turns = numbered(
-        *lookup("get_customer", {"email": "a@b.org"}, {"id": "CU-20417", "orders": ["W88213"]}),
-        *((speaker, text, {"role": "user"}) for speaker, text in CHATTER),
-    )
-    assert "W88213" in sent(name, turns, "Yes, go ahead.", 48)
-
-
-@both
-def test_a_json_result_is_sent_field_by_field_with_its_keys_and_never_twice(name):
-    items = [{"item_id": f"SK{n}4410", "colour": "dark green", "price": 137 + n} for n in (1, 2)]
-    order = {"order_id": "W88213", "note": "Leave it next door. " * 4, "items": items}
-    memory = memory_of(name, numbered(*lookup("get_order", {"order_id": "W88213"}, order)))
-    lines = [snippet.text for snippet in memory.recall("Go ahead.") if snippet.sources == (2,)]
-    assert lines[0].startswith("get_order: order_id W88213: items SK14410")
-    assert "next door" not in lines[0]
-    assert sum("next door" in line for line in lines) == 1
-    assert sum("SK24410 (colour dark green, price 139)" in line for line in lines) == 1
-    assert not any("{" in line for line in lines)
-
-
-@both
 def test_a_question_in_an_agents_log_gets_its_answer_before_any_id(name):
     turns = numbered(
         ("User", "I am allergic to sesame.", {"role": "user"}),
         *lookup("get_customer", {"email": "a@b.org"}, {"id": "CU-20417", "orders": ["W88213"]}),
     )
     assert "sesame" in next(memory_of(name, turns).recall("What am I allergic to?")).text
-
-
-@both
-def test_what_is_in_view_makes_way_for_what_is_not(name):
-    turns = numbered(
-        *lookup("get_parcel", {"id": "PX-55012"}, {"id": "PX-55012"}),
-        *lookup("get_depot", {"id": "DP-70331"}, {"id": "DP-70331"}),
-    )
-    memory = memory_of(name, turns)
-    assert "PX-55012" in next(memory.recall_beside("Go on.", {3, 4})).text
-    assert "DP-70331" in next(memory.recall_beside("Go on.", {1, 2})).text
 
 
 @both

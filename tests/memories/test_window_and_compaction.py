@@ -42,20 +42,11 @@ def sent(memory, turns, budget):
     return [snippet for snippet in context.snippets if snippet.sources]
 
 
-def test_the_window_keeps_the_system_prompt_and_the_newest_turns():
-    options = MemoryOptions(budget=12, system="Be brief.")
-    window = fed(WindowMemory(options), ["first one", "second one", "third one"])
-    assert fit(window.recall("?"), {}, 12).lines == (
-        "system: Be brief.",
-        "Ann: second one",
-        "Ann: third one",
-    )
-
-
-def test_a_system_prompt_that_is_long_takes_none_of_the_windows_budget():
-    window = fed(WindowMemory(MemoryOptions(budget=40, system="Be brief. " * 99)), CHATTER)
-    lines = fit(window.recall("?"), {}, 40).lines
-    assert lines == tuple(f"Ann: {text}" for text in CHATTER)
+@pytest.mark.parametrize("system", ["Be brief.", "Be brief. " * 99])
+def test_the_system_prompt_takes_none_of_the_windows_budget(system):
+    window = fed(WindowMemory(MemoryOptions(budget=12, system=system)), ["one", "two", "three"] * 3)
+    plain = fed(WindowMemory(MemoryOptions(budget=12)), ["one", "two", "three"] * 3)
+    assert fit(window.recall("?"), {}, 12).lines == fit(plain.recall("?"), {}, 12).lines
 
 
 @settings(derandomize=True, max_examples=80, deadline=None)

@@ -22,6 +22,7 @@ def needs(earlier, reply, message="Go ahead.", **fields):
     ("earlier", "arguments", "expected"),
     [
         ({"order": "ORD-48213"}, {"order_id": "ORD-48213"}, "ORD-48213"),
+        ({"born": "1984-03-02"}, {"dob": "1984-03-02"}, "1984-03-02"),
         ({"booking": "QZKRTW"}, {"booking_code": "QZKRTW"}, "QZKRTW"),
         (
             "Write to ana.ruiz@shop.example.",
@@ -58,7 +59,6 @@ def test_a_distinctive_value_from_an_earlier_turn_is_needed(earlier, arguments, 
         ({"colour": "green"}, {"colour": "green"}),
         ({"amount": 500}, {"amount": 500}),
         ("347 lines", {"offset": 347}),
-        ({"day": "2026-03-02"}, {"day": "2026-03-02"}),
         ("README.md pyproject.toml", {"command": "cat README.md > /dev/null"}),
         ("text = path.read_text('utf-8')", {"code": "other.read_text('utf-8')"}),
         ("width: 120px; sha256", {"code": "height: 120px; sha256"}),
@@ -97,7 +97,7 @@ def test_nor_is_a_total_of_two_other_amounts():
 
 def test_a_long_text_gives_only_a_few_values():
     ids = " ".join(f"INV-{2207 + 11 * number}" for number in range(40))
-    assert len(needs(ids, calls(text=ids))) == 4
+    assert len(needs(ids, calls(text=f"See {ids}"))) == 4
     assert len(needs(ids, calls(ids=ids.split()))) == 40
 
 
@@ -123,7 +123,7 @@ def test_who_gets_the_tests():
         setting: [len(each.hindsight) for each in with_hindsight([desk, asked, chat], setting)]
         for setting in (None, True, False)
     }
-    assert counts == {None: [4, 0, 0], True: [4, 4, 1], False: [0, 0, 0]}
+    assert counts == {None: [4, 4, 0], True: [4, 4, 1], False: [0, 0, 0]}
 
 
 @pytest.mark.parametrize(("orders", "aside"), [(19, set()), (20, {"reply-value"})])
@@ -174,3 +174,51 @@ def test_every_needed_value_stands_where_the_test_says_and_not_in_the_message():
                 assert holds(talk.turn_by_number[turn].line, value)
                 assert not holds(test.text, value)
     assert made > 50
+
+
+FILE = (
+    "    1→def total(items):\n    2→    tax = rate_for(region)\n    3→    return sum(items) + tax"
+)
+OLD = "    tax = rate_for(region)\n    return sum(items) + tax"
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        calls(old_string=OLD, new_string="    return everything_else(items)"),
+        calls(
+            patch="*** Begin\n@@\n" + OLD.replace("    ", "-    ") + "\n+    return others(items)"
+        ),
+    ],
+)
+def test_an_edit_needs_the_lines_that_it_quotes(edit):
+    assert {"tax = rate_for(region)", "return sum(items) + tax"} <= set(needs(FILE, edit))
+
+
+def test_new_text_that_repeats_an_old_line_by_chance_quotes_nothing():
+    fresh = "\n".join(f"print(the {each} line of it)" for each in ("first", "next", "last"))
+    assert not needs(FILE, calls(content=f"{fresh}\nreturn sum(items) + tax"))
+
+
+def test_a_command_that_the_agent_runs_again_quotes_nothing():
+    again = calls(command="run the whole suite quietly")
+    assert not hindsight_tests(
+        log(user("Hi."), again, result("red"), says("Hm."), user("So?"), again)
+    )
+
+
+@pytest.mark.parametrize(
+    ("found", "needed"),
+    [
+        ({"id": "ORD-48213", "note": "short"}, '{"id": "ORD-48213", "note": "short"}'),
+        (
+            [{"id": "ORD-48213", "at": {"x": 1}}, {"pad": "x " * 3000}],
+            '{"id": "ORD-48213", "at": {"x": 1}}',
+        ),
+        ("a " * 3000 + "ORD-48213" + " b" * 3000, "a " * 60 + "ORD-48213" + " b" * 60),
+    ],
+)
+def test_a_source_is_a_short_result_whole_or_else_the_record_or_passage(found, needed):
+    talk = log(user("Hi."), calls(), result(found), says("OK."), user("Go."), calls(id="ORD-48213"))
+    ((turn, start, end),) = hindsight_tests(talk)[0].sources
+    assert talk.turn_by_number[turn].text[start:end] == needed

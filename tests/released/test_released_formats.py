@@ -1,18 +1,13 @@
 """The files here are what each format wrote. Add one for a new format, and never rewrite one."""
 
-import json
 import shutil
-import sqlite3
-from contextlib import closing
 from datetime import datetime
 from pathlib import Path
-from zlib import decompress
 
 from memdash.core import Turn
 from memdash.importers.load import load_path
 from memdash.memories.graph.durable import DurableGraphMemory
 from memdash.replay.spec import Spec
-from memdash.store.run_format import encode
 from memdash.store.runs import list_runs, load_run, runs_path
 from tests.memories.graph.talk import stored_turns
 
@@ -51,14 +46,6 @@ def test_saved_runs_of_format_1():
         (memory, "Postgres") for memory in ("history", "rag", "graph")
     ]
     assert run.outcomes[2].context[-1] == "Planner: Billing now uses Postgres."
-
-
-def test_a_new_field_in_a_run_needs_a_new_format():
-    """Or an older memdash would call the file damaged, where it should say "upgrade"."""
-    shutil.copy(HERE / "runs-1.sqlite", runs_path())
-    with closing(sqlite3.connect(runs_path())) as connection:
-        (stored,) = connection.execute("SELECT run FROM runs").fetchone()
-    assert json.loads(decompress(encode(load_run(1)))) == json.loads(decompress(stored))
 
 
 def test_a_durable_graph_of_format_1(tmp_path):

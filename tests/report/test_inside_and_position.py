@@ -1,6 +1,5 @@
 import json
 
-from memdash.api import memory_at
 from memdash.conversation.bundled import bundled_scenarios
 from memdash.conversation.model import Scenario
 from memdash.core import Turn
@@ -9,7 +8,7 @@ from memdash.replay.spec import Spec
 from memdash.report.position import depths as position
 from memdash.report.style import label
 from memdash.scoring.run import Run
-from memdash.studies.inside import look_inside
+from memdash.studies.inside import look_inside, memory_at
 from tests.browser import navigate, settle, visit
 from tests.runs import outcome as made
 

@@ -10,7 +10,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memdash.api import run_benchmark, sweep_budgets
 from memdash.conversation.bundled import bundled_scenarios
 from memdash.conversation.model import Query
 from memdash.conversation.parse import parse_scenario
@@ -20,6 +19,7 @@ from memdash.memories.registry import is_built_in, memory_kinds
 from memdash.replay.context import fit
 from memdash.replay.spec import Spec
 from memdash.report.caveats import failures
+from memdash.sweep.compare import run_benchmark, sweep_budgets
 from memdash.text import estimate_tokens
 
 CHAT = next(each for each in bundled_scenarios() if each.name == "db_outage")

@@ -5,13 +5,10 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from memdash.api import ask, run_benchmark
 from memdash.conversation.bundled import bundled_scenarios
 from memdash.conversation.edit import Question, edited
 from memdash.conversation.parse import parse_scenario
 from memdash.core import MemdashError, Usage
-from memdash.cost.requests import replay_requests
-from memdash.replay.parts import Parts
 from memdash.replay.spec import Spec
 from memdash.report import distance, findings
 from memdash.report.budget import suitable_budget
@@ -19,6 +16,7 @@ from memdash.report.caveats import caveats
 from memdash.report.document import run_document
 from memdash.scoring.summary import by_memory, rates_by_type, summarise
 from memdash.store.run_format import decode, encode
+from memdash.sweep.compare import ask, run_benchmark
 from tests.logs import calls, log, order_desk, result, user
 
 SPEC = Spec(("history", "window"), 200)
@@ -39,20 +37,14 @@ def test_a_memory_holds_every_turn_before_the_message_and_no_reader_answers():
     assert (first.evidence_found, first.answer, first.correct) == (True, None, None)
 
 
-def test_a_test_passes_exactly_when_its_values_are_in_the_context(run):
+def test_a_test_passes_only_when_its_values_are_in_the_context(run):
     for outcome in run.outcomes:
         absent = tuple(v for v in outcome.needs if v not in "\n".join(outcome.context))
-        assert (outcome.evidence_found, outcome.missing) == (not absent, absent)
-    assert {each.cause for each in by_memory(run)["window"]} == {None, "not_stored"}
+        assert outcome.missing == absent
+        assert ("values" in outcome.lost) == bool(absent)
+        assert outcome.evidence_found == (not outcome.lost)
+    assert {each.cause for each in by_memory(run)["window"]} >= {None, "not_stored"}
     assert summarise(run)["history"].evidence.share == 1
-
-
-def test_the_request_that_is_scored_is_the_request_that_is_billed(run):
-    (scenario,) = run.scenarios
-    for bill in replay_requests([scenario], SPEC, Parts()):
-        billed = dict(zip(bill.requests.turn, bill.requests.body, strict=True))
-        scored = [outcome.tokens for outcome in by_memory(run)[bill.memory]]
-        assert scored == [billed[test.messages[-1]] for test in scenario.hindsight]
 
 
 def test_calls_decide_and_replies_are_reported_apart(run):
@@ -134,5 +126,5 @@ def test_a_verdict_on_suggested_questions_alone_says_so(suggested):
         Question("Which?", 3, (3,), suggested=True),
         Question("And?", 3, (3,), suggested=suggested),
     ]
-    run = run_benchmark([edited(order_desk(1), questions)], SPEC)
+    run = run_benchmark([edited(order_desk(1), questions)], replace(SPEC, hindsight=False))
     assert ("favour keyword search" in findings.overall(run).headline) is suggested

@@ -9,7 +9,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memdash.api import run_benchmark
 from memdash.conversation.bundled import bundled_scenarios
 from memdash.conversation.model import Scenario
 from memdash.core import MemdashError, Turn
@@ -19,6 +18,7 @@ from memdash.report.changes import changes_between
 from memdash.scoring.run import Run
 from memdash.store.run_format import decode, encode
 from memdash.store.runs import delete_runs, list_runs, load_run, runs_path, save_run
+from memdash.sweep.compare import run_benchmark
 from tests.runs import outcome, results, run_of
 
 OUTAGE = app_folder() / "scenarios" / "db_outage.json"

@@ -1,12 +1,12 @@
 import pytest
 
-from memdash.api import run_benchmark
 from memdash.conversation.bundled import bundled_scenarios
 from memdash.replay.spec import Spec
 from memdash.report.overview.ladder_text import ladder_document, ladder_finding, ladder_rows
 from memdash.scoring.statistics import Comparison
 from memdash.scoring.summary import summarise
 from memdash.studies.ladder import STEPS, climb, gain_interval
+from memdash.sweep.compare import run_benchmark
 from tests.runs import outcome, results, run_of
 
 

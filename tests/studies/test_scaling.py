@@ -1,11 +1,11 @@
 import pytest
 
-from memdash.api import run_benchmark
 from memdash.conversation.parse import parse_scenario
 from memdash.replay.spec import Spec
 from memdash.report.scaling.text import curves, growth_finding
 from memdash.studies import scaling
 from memdash.studies.overflow import Overflow, overflows
+from memdash.sweep.compare import run_benchmark
 from memdash.text import estimate_tokens
 
 TURN = {"speaker": "A", "text": "x" * 36}  # with its speaker and line break, 10 tokens

@@ -2,7 +2,6 @@ from collections import Counter
 
 import pytest
 
-from memdash.api import SWEEP_BY_MEASURE, run_benchmark, sweep_for_evidence
 from memdash.conversation.parse import parse_scenario
 from memdash.memories.search.memory import SearchMemory
 from memdash.questions.generator import Settings, generate
@@ -12,6 +11,7 @@ from memdash.report.stress.text import Flip, flip_sentence, flips, rates
 from memdash.scoring.run import Run
 from memdash.scoring.summary import summarise
 from memdash.studies import stress
+from memdash.sweep.compare import run_benchmark
 from tests.browser import navigate, settle, visit
 from tests.runs import outcome
 
@@ -85,9 +85,7 @@ def test_a_budget_sweep_ingests_once_and_agrees_with_a_plain_run(measure, monkey
         "observe",
         lambda self, turn: seen.update([turn.number]) or observe(self, turn),
     )
-    sweep = stress.budget_sweep(
-        scenarios, Spec(("rag",), protocol="article"), SWEEP_BY_MEASURE[measure], measure
-    )
+    sweep = stress.budget_sweep(scenarios, Spec(("rag",), protocol="article"), measure)
     assert set(seen.values()) == {1}
     assert rates(sweep)["rag"][stress.BUDGETS.index(128)] == plain.rate(measure)
 
@@ -101,12 +99,12 @@ def test_in_a_long_turn_a_sweep_needs_only_the_sentence_with_the_answer():
         {"speaker": "Bob", "text": "Where is the spare key kept?", **asked},
     ]
     scenarios = [parse_scenario({"turns": turns})]
-    sweep = stress.budget_sweep(scenarios, Spec(("rag",)), sweep_for_evidence, "evidence")
+    sweep = stress.budget_sweep(scenarios, Spec(("rag",)), "evidence")
     assert rates(sweep)["rag"][stress.BUDGETS.index(256)].share == 1
 
 
 def test_the_sweeps_vary_what_they_say():
-    sweeps = stress.stress_sweeps(Spec(("history", "window")), sweep_for_evidence, "evidence")
+    sweeps = stress.stress_sweeps(Spec(("history", "window")), "evidence")
     shares = {
         axis: {memory: [rate.share for rate in curve] for memory, curve in rates(sweep).items()}
         for axis, sweep in sweeps.items()

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from memdash import Pricing, compare
-from memdash.cost import requests
 from memdash.report.cost.text import dollars
+from memdash.sweep.trial import Pass
 from tests.browser import navigate, settle, visit
 from tests.ui.visitor import widget
 
@@ -27,7 +27,7 @@ def monthly(page):
 
 def test_a_new_price_reruns_no_memory(cost_page, monkeypatch):
     before = monthly(cost_page)
-    monkeypatch.delattr(requests, "_Replay")
+    monkeypatch.delattr(Pass, "run")
     cost_page.text_input(key="input_price").set_value("6")
     cost_page.text_input(key="output_price").set_value("$30.00")
     cost_page.number_input(key="ttl").set_value(300).run()

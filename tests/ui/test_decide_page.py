@@ -1,6 +1,6 @@
 import html
 
-from memdash.decision.trials import Pass
+from memdash.sweep.trial import Pass
 from tests.browser import finding, navigate, settle, visit
 
 SMALL = "/memo?conversations=support_escalation&min_accuracy=0"

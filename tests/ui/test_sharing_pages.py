@@ -1,7 +1,7 @@
-from memdash.api import run_benchmark
 from memdash.conversation.parse import parse_scenario
 from memdash.replay.spec import Spec
 from memdash.store.runs import delete_runs, list_runs, save_run
+from memdash.sweep.compare import run_benchmark
 from tests.browser import finding, navigate, serve, settle, upload, visit
 
 TALK = [

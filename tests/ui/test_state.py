@@ -5,7 +5,6 @@ from dataclasses import replace
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from memdash.api import run_benchmark
 from memdash.conversation.bundled import bundled_agent_logs, bundled_scenarios
 from memdash.conversation.edit import Question, edited
 from memdash.conversation.parse import parse_scenario
@@ -13,6 +12,7 @@ from memdash.replay.spec import Spec
 from memdash.report.budget import suitable_budget
 from memdash.store import runs
 from memdash.store.workspace_file import workspaces_path
+from memdash.sweep.compare import run_benchmark
 from memdash.ui import cookies, state
 from tests.store.test_workspace import noise
 from tests.ui.visitor import own, widget

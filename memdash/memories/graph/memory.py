@@ -1,6 +1,6 @@
 """The context graph as a memory: turns in, linked evidence out."""
 
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import repeat
 from typing import TYPE_CHECKING
@@ -33,10 +33,9 @@ class GraphMemory:
         self._options, self._with_facts = options, with_facts
         self._rules = RuleExtractor()
         self._ledger = Ledger(options.aliases, options.many_valued, options.struck)
-        self._index, self._nodes = PassageIndex(options.embedder), Nodes()
+        self._index, self._nodes = PassageIndex(options.embedder, options.dialogue), Nodes()
         self._turns: dict[int, list[Node]] = {}
         self._speakers: set[str] = set()
-        self._latest: Recall | None = None
 
     def observe(self, turn: Turn) -> None:
         if turn.number in self._turns:
@@ -57,7 +56,7 @@ class GraphMemory:
         It takes one step at a time for all of them, which processors do quicker than every step
         for one turn at a time. A size cap must be checked after each turn, though.
         """
-        self._latest, cap = None, self._options.graph_cap
+        cap = self._options.graph_cap
         for batch in [[each] for each in known] if cap else [known]:
             turns, facts = [turn for turn, _ in batch], [facts for _, facts in batch]
             parts = list(map(passages, turns))
@@ -70,12 +69,8 @@ class GraphMemory:
                 self._prune(cap)
 
     def recall(self, question: str) -> Iterator[Snippet]:
-        return self.recall_beside(question, frozenset())
-
-    def recall_beside(self, question: str, in_view: Set[int]) -> Iterator[Snippet]:
-        """`recall`, for a prompt that holds the turns with these numbers already."""
         search = self.search(question)
-        return search.snippets(in_view) if search else iter(())
+        return search.snippets() if search else iter(())
 
     def contents(self) -> Iterator[Snippet]:
         for node in self._nodes.by_row:
@@ -84,11 +79,9 @@ class GraphMemory:
     def search(self, question: str) -> Recall | None:
         """A recall with its workings (signals, scores and path), or None while it is empty."""
         question = with_aliases(question, self._options.aliases)
-        if self._index and not (self._latest and self._latest.question == question):
-            self._latest = Recall(
-                question, self._index, self._nodes, self._ledger, self._with_facts
-            )
-        return self._latest
+        if not self._index:
+            return None
+        return Recall(question, self._index, self._nodes, self._ledger, self._with_facts)
 
     @property
     def graph(self) -> "nx.MultiDiGraph":

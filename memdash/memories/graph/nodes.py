@@ -14,7 +14,6 @@ from memdash.memories.graph.asked import name_terms
 from memdash.memories.graph.edge import Edge
 from memdash.retrieval.column import Column
 from memdash.retrieval.passages import Span, said
-from memdash.retrieval.ranker.identifiers import sightings
 from memdash.text import terms
 
 _LONGEST_NAME = 3  # terms
@@ -73,8 +72,6 @@ class Nodes:
         self.lines: list[Snippet] = []
         self.row_of: dict[Edge, int] = {}
         self.rows_by_entity: dict[str, list[int]] = defaultdict(list)
-        # Each record's fields with the identifiers in them; the record that changed last is last.
-        self.records: dict[str, dict[Edge, list[str]]] = {}
         self._by_terms: dict[tuple[str, ...], str] = {}
         self._first_terms: set[str] = set()  # of those names
         self._traits = Column(np.float32, len(FactTraits._fields))
@@ -91,8 +88,6 @@ class Nodes:
             self.rows_by_entity[entity].append(row)
         for edge in node.edges:
             self.row_of[edge] = row
-            if edge.is_record:
-                self._add_field(edge)
         self._traits.append(_traits_of(node) if node.edges else None)
 
     def trait(self, name: str) -> np.ndarray:
@@ -117,10 +112,6 @@ class Nodes:
                 if any(entity in self.by_row[earlier].mentions for entity in implied):
                     return earlier
         return None
-
-    def _add_field(self, edge: Edge) -> None:
-        fields = self.records[edge.subject] = self.records.pop(edge.subject, {})
-        fields[edge] = list(sightings(edge.object))
 
 
 def _traits_of(node: Node) -> FactTraits:

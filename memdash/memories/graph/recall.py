@@ -1,7 +1,6 @@
 """The conversation ranker, and then the graph: spread, walk, and stop with the answer in hand."""
 
-from collections.abc import Iterable, Iterator, Set
-from functools import partial
+from collections.abc import Iterable, Iterator
 
 from memdash.core import Snippet
 from memdash.extract.relations import NEWS, REPLACEMENT
@@ -13,10 +12,7 @@ from memdash.memories.graph.ledger import Ledger
 from memdash.memories.graph.lines import lines_of
 from memdash.memories.graph.links import anchor_signals, link_signals
 from memdash.memories.graph.nodes import Node, Nodes
-from memdash.memories.graph.records import is_current, record_features, stating
 from memdash.memories.graph.walk import Path, best_path
-from memdash.retrieval.ranker.covering import covering
-from memdash.retrieval.ranker.fields import Flat
 from memdash.retrieval.ranker.index import PassageIndex
 from memdash.retrieval.ranker.search import Search
 from memdash.retrieval.ranker.signals import Seeds
@@ -57,26 +53,18 @@ class Recall(Search):
             name = "on_join" if len(self._path_rows) > 1 else "on_path"
             covered = [asked.share[self.path.bits]] * len(self._path_rows)
             self.add([(name, self._path_rows, covered)], weights)
-        if nodes.records and (step := self.next_step):
-            step.add(record_features(step.identifiers, nodes), load_weights("records"))
 
-    def snippets(self, in_view: Set[int]) -> Iterator[Snippet]:
+    def snippets(self) -> Iterator[Snippet]:
         """The lines to send, best first."""
-        nodes, ledger, question = self._nodes.by_row, self._ledger, self.match.question
-        if step := self.next_step:
-            may_send = partial(is_current, ledger=ledger, with_outdated=question.about_past)
-            rows: Iterable[int | Flat] = covering(step, in_view, may_send)
-        elif self.path and self._settles_the_question(self.path):
+        nodes, ledger = self._nodes.by_row, self._ledger
+        rows: Iterable[int]
+        if self.path and not self.index.use and self._settles_the_question(self.path):
             rows = [*self._path_rows, *self._possible_updates(self.path)]
         else:
             rows = self.ranked()
         sent: set[int] = set()
         numbers, lines = self._nodes.numbers, self._nodes.lines
         for ranked in rows:
-            if isinstance(ranked, Flat):
-                of_turn = step.identifiers.rows_by_turn[ranked.snippet.sources[0]] if step else ()
-                yield stating(ranked, [nodes[row] for row in of_turn])
-                continue
             for row in self._chain(ranked) if len(sent) < _CHAINED else (ranked,):
                 if row not in sent:
                     sent.add(row)

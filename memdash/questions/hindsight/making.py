@@ -1,17 +1,20 @@
 """From the values that an agent used to tests: those that it can only have had from memory."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, chain
 
 from memdash.conversation.exchanges import Exchange, cast_of, exchanges
 from memdash.conversation.model import Query, Scenario
 from memdash.conversation.needs import holds, places
 from memdash.core import Turn
+from memdash.dialogue import Dialogue
 from memdash.questions.hindsight.guessable import has_conventional_name, sums_among
+from memdash.questions.hindsight.quotes import candidate_quotes
 from memdash.questions.hindsight.sightings import Sightings
+from memdash.questions.hindsight.sources import needed_span
 from memdash.questions.hindsight.values import (
     Kind,
     Value,
@@ -35,13 +38,14 @@ _THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}\b)")
 _MOST_EMBEDDED = 4
 _MOST_SUMMED = 100
 _LONG_SYMBOL_PARTS = 3
+_QUOTING = 0.75  # of an argument's lines; new text repeats a few old ones by chance
 
 
 def gets_hindsight(scenario: Scenario, setting: bool | None = None) -> bool:
-    """Whether a run adds hindsight tests: as set, or else if there are calls and no questions."""
+    """Whether a run adds hindsight tests: as set, or else if there are tool calls."""
     if setting is not None:
         return setting
-    return len(scenario.turns) == len(scenario.entries) and any(t.calls for t in scenario.turns)
+    return any(turn.calls for turn in scenario.turns)
 
 
 def with_hindsight(scenarios: Sequence[Scenario], setting: bool | None = None) -> list[Scenario]:
@@ -72,9 +76,15 @@ def hindsight_tests(scenario: Scenario) -> tuple[Query, ...]:
         for exchange in exchanges(scenario, cast_of(scenario))
         if (reply := exchange.reply)
     ]
-    past = _Past(scenario, {value for *_, called, said in uses for value in (*called, *said)})
+    quotable = {
+        reply.number: [lines for call in reply.calls for lines in candidate_quotes(call)]
+        for _, reply, *_ in uses
+    }
+    values = {value for *_, called, said in uses for value in (*called, *said)}
+    values |= {Value(each, Kind.LINE) for found in quotable.values() for each in chain(*found)}
+    past = _Past(scenario, values)
     tests = (
-        past.test(exchange, reply, called, TOOL_ARGUMENT)
+        past.test(exchange, reply, called, TOOL_ARGUMENT, quotable[reply.number])
         or past.test(exchange, reply, said, REPLY_VALUE)
         for exchange, reply, called, said in uses
     )
@@ -97,7 +107,8 @@ class _Past:
         turns = scenario.turns
         forms = (form for value in values for form in forms_of(value))
         self._seen = Sightings(turns, forms)
-        self._turns = scenario.turn_by_number
+        dialogue = Dialogue(agents=cast_of(scenario).agents)
+        self._turns = {turn.number: dialogue.add(turn).turn for turn in turns}
         # A log may lack its tool definitions, but its calls show their names.
         calls = (call for turn in turns for call in turn.calls)
         names = {name for call in calls for name in (call.name, *argument_names(call))}
@@ -107,12 +118,25 @@ class _Past:
         self._starts = dict(zip(self._turns, accumulate(sizes, initial=0), strict=False))
         self._defined_at = cache(self._definition)
 
-    def test(self, exchange: Exchange, reply: Turn, used: list[Value], kind: str) -> Query | None:
-        if not used:
+    def test(
+        self,
+        exchange: Exchange,
+        reply: Turn,
+        used: list[Value],
+        kind: str,
+        quotable: Sequence[list[str]] = (),
+    ) -> Query | None:
+        if not (used or quotable):
             return None
         asked_at, message = exchange.messages[0].number, _Text(exchange.question)
-        stood_in = _surest(list(self._remembered(used, asked_at, reply, message)))
-        if not stood_in:
+        values = _surest(list(self._remembered(used, asked_at, reply, message)))
+        quoted = [found for lines in quotable if (found := self._quoted(lines, exchange))]
+        quotes = {
+            line: turn
+            for line, turn in chain(*quoted)
+            if turn < asked_at and line not in values and not self._given.shows(line)
+        }
+        if not (stood_in := values | quotes):
             return None
         characters = self._starts[asked_at] - self._starts[min(stood_in.values())]
         return Query(
@@ -125,6 +149,9 @@ class _Past:
             needs=tuple(stood_in),
             messages=tuple(each.number for each in exchange.messages),
             stood_in=tuple(stood_in.values()),
+            quotes=tuple(quotes),
+            # What an edit needs of its file is the lines that it quotes.
+            sources=() if quoted else tuple(sorted(self._sources(values, asked_at))),
             distance=estimate_from(0, characters),
         )
 
@@ -135,12 +162,34 @@ class _Past:
             forms = forms_of(value)
             for form in forms[:1] if value.embedded and value.kind is Kind.FILE else forms:
                 if seen := self._seen.before(form, asked_at):
-                    first, last = seen
+                    first, last = seen[0], seen[-1]
                     # With a file's name at hand, an agent can work out the rest of its path.
                     at_hand = message.shows(forms[-1]) or self._given.shows(forms[-1])
                     if not at_hand and self._is_learnt(value, self._turns[first], reply, asked_at):
                         yield value._replace(text=form), last
                     break
+
+    def _quoted(self, lines: list[str], exchange: Exchange) -> list[tuple[str, int]]:
+        """If most of an argument's lines stood before: each of those, with its last turn.
+
+        A single line that only the agent has written is a command, which it could write again.
+        """
+        seen = {line: self._seen.before(line, exchange.messages[-1].number + 1) for line in lines}
+        found = [(line, turns[-1]) for line, turns in seen.items() if turns]
+        if len(found) < _QUOTING * len(lines):
+            return []
+        first_sightings = (self._turns[seen[line][0]] for line, _ in found)
+        return found if len(found) > 1 or next(first_sightings).role != "assistant" else []
+
+    def _sources(self, values: Iterable[str], asked_at: int) -> set[tuple[int, int, int]]:
+        """The newest result that has each value, unless the agent thought of that value itself."""
+        sources = set()
+        for value in values:
+            turns = [self._turns[number] for number in self._seen.before(value, asked_at)]
+            results = [turn for turn in turns if turn.role == "tool"]
+            if results and turns[0].role != "assistant":
+                sources.add((results[-1].number, *needed_span(results[-1].text, value)))
+        return sources
 
     def _is_learnt(self, value: Value, source: Turn, reply: Turn, asked_at: int) -> bool:
         """What an agent once wrote unprompted it could write again, unless it made that thing."""
@@ -148,7 +197,7 @@ class _Past:
         if value.kind is Kind.FILE:
             return not (own and (value.embedded or has_conventional_name(value.text)))
         if value.kind is not Kind.SYMBOL:
-            return not own or (value.kind in (Kind.ID, Kind.NAME) and not value.embedded)
+            return not own or (value.kind in (Kind.ID, Kind.NAME, Kind.DATE) and not value.embedded)
         if _loose(value.text) in self._folders:  # a package's name is in every path of its project
             return False
         # A library's names are known to any agent. Those of this project are defined in the log.

@@ -28,15 +28,15 @@ class Sightings:
                 self._with_word[word].append(number)
         self.turns_with = cache(self._turns_with)
 
-    def before(self, value: str, number: int) -> tuple[int, int] | None:
-        """The first and the last turn before `number` that hold the value, if any does."""
+    def before(self, value: str, number: int) -> list[int]:
+        """The turns before `number` that hold the value, in order."""
         turns = self.turns_with(value)
-        count = bisect_left(turns, number)
-        return (turns[0], turns[count - 1]) if count else None
+        return turns[: bisect_left(turns, number)]
 
     def _turns_with(self, value: str) -> list[int]:
-        rarest = min((self._with_word[word] for word in _words(value)), key=len, default=[])
-        return [number for number in rarest if holds(self.bodies[number], value)]
+        rarest, *others = sorted(map(self._with_word.__getitem__, _words(value)), key=len) or [[]]
+        likely = sorted(set(rarest).intersection(*others[:2]))
+        return [number for number in likely if holds(self.bodies[number], value)]
 
 
 def _words(text: str) -> set[bytes]:

@@ -24,10 +24,12 @@ class Kind(Enum):
     VERSION = auto()
     ADDRESS = auto()  # of mail, the web, a host or a street
     AMOUNT = auto()
+    DATE = auto()
     FILE = auto()
     FOLDER = auto()
     NAME = auto()  # a whole argument that names something, such as a table or a branch
     SYMBOL = auto()  # a name in code
+    LINE = auto()  # one that a call quotes, as an edit does
 
 
 class Value(NamedTuple):
@@ -80,6 +82,12 @@ _SETTING_KEYS = frozenset(
 
 def values_in_call(call: Call) -> Iterator[Value]:
     """The distinctive values in a call's arguments. Their names are the tool's, and left out."""
+    for key, text in texts_in_call(call):
+        yield from _in_argument("".join(words(key)[-1:]), text.strip())
+
+
+def texts_in_call(call: Call) -> Iterator[tuple[str, str]]:
+    """Each string or number among a call's arguments, at any depth, with its name."""
     try:
         arguments = json.loads(call.arguments, parse_int=str, parse_float=str)
     except (ValueError, RecursionError):
@@ -92,7 +100,7 @@ def values_in_call(call: Call) -> Iterator[Value]:
         elif isinstance(item, list) and not _is_checklist(key, item):
             pending += ((key, each) for each in reversed(item))
         elif isinstance(item, str):
-            yield from _in_argument("".join(words(key)[-1:]), item.strip())
+            yield key, item
 
 
 def values_in_text(text: str) -> Iterator[Value]:
@@ -138,8 +146,8 @@ def _is_checklist(key: str, items: list[object]) -> bool:
 
 def _in_argument(key: str, text: str) -> Iterator[Value]:
     if _DATE.fullmatch(text):
-        return
-    if len(text) <= _LONGEST and _NUMBER.fullmatch(text):
+        yield Value(text, Kind.DATE)
+    elif len(text) <= _LONGEST and _NUMBER.fullmatch(text):
         if key in _ID_KEYS and len(text) >= 3:
             yield Value(text, Kind.ID)
         elif key not in _SETTING_KEYS and not is_round(text):
@@ -175,7 +183,10 @@ def _in_run(run: str) -> Iterator[Value]:
 
 
 def _in_part(part: str, called: bool) -> Iterator[Value]:
-    if is_common_knowledge(part) or _DATE.fullmatch(part):
+    if is_common_knowledge(part):
+        return
+    if _DATE.fullmatch(part):
+        yield Value(part.partition("T")[0], Kind.DATE)
         return
     steps = [step for step in _SEPARATOR.split(part) if step.strip(".~")]
     if not steps:

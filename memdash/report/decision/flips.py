@@ -12,10 +12,10 @@ from memdash.cost.pricing import Pricing
 from memdash.cost.rules import duration
 from memdash.decision.points import Point
 from memdash.decision.rule import TIE, Decision
-from memdash.decision.trials import PASSED, UNSCORED
 from memdash.report.cost.text import dollars
 from memdash.report.decision.words import figures_of, name_of
 from memdash.scoring.statistics import Rate
+from memdash.sweep.results import PASSED, UNSCORED
 
 _FEWEST_TO_HALVE = 4  # conversations
 

@@ -7,11 +7,11 @@ from itertools import chain, islice, zip_longest
 from memdash.conversation.model import Query, Scenario
 from memdash.decision.points import Point
 from memdash.decision.rule import TIE, Decision
-from memdash.decision.trials import FAILED
 from memdash.english.counts import counted
 from memdash.report.decision.words import name_of
 from memdash.report.style import excerpt, shorten
 from memdash.scoring.evidence import Evidence
+from memdash.sweep.results import FAILED
 
 _MOST_EXAMPLES = 3
 _MOST_SOURCES = 2
@@ -61,7 +61,9 @@ def losses_of(decision: Decision, *, text: bool = True) -> Losses | None:
 
 def _loss(point: Point, place: int, query: Query, decision: Decision, text: bool) -> Loss:
     scenario = decision.sweep.scenarios[place]
-    missing = decision.sweep.trials[point.set_up][place].missing.get(query.number, ())
+    missing = (
+        decision.sweep.trials[point.set_up][place].outcomes[scenario.queries.index(query)].missing
+    )
     sources = _sources(query, scenario, missing)
     if not text:
         what = f"{counted(len(missing), 'needed value')} did not arrive." if missing else ""

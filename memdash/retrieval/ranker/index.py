@@ -4,19 +4,18 @@ import math
 from array import array
 from collections import defaultdict
 from datetime import timedelta
-from itertools import pairwise
 
 import numpy as np
 
 from memdash.core import Embedder, Snippet, Turn
+from memdash.dialogue import Dialogue
 from memdash.retrieval.column import Column
 from memdash.retrieval.dense import TurnVectors
 from memdash.retrieval.passages import said
-from memdash.retrieval.ranker.fields import Field, fields_of
-from memdash.retrieval.ranker.identifiers import Identifiers
 from memdash.retrieval.ranker.postings import Postings
 from memdash.retrieval.ranker.traits import TRAITS, Setting, read_passage
 from memdash.retrieval.ranker.weights import load_weights
+from memdash.retrieval.results import ResultUse
 from memdash.text import terms as search_terms
 
 _PAUSE_BETWEEN_SESSIONS = timedelta(hours=3)
@@ -25,7 +24,8 @@ _LONGEST_FRAGMENT = 30  # characters: an answer this short leans on its question
 
 
 class PassageIndex:
-    def __init__(self, embedder: Embedder | None) -> None:
+    def __init__(self, embedder: Embedder | None, dialogue: Dialogue | None = None) -> None:
+        """With an agent's `dialogue`, it also follows which of the tools' results are in use."""
         self.weights = load_weights("embeddings" if embedder else "words")
         self.snippets: list[Snippet] = []
         self.turns: list[Turn] = []  # one for each row
@@ -37,11 +37,9 @@ class PassageIndex:
         self.turn_starts = array("q")  # rows
         self.session_starts = array("q")
         self.days = array("i")  # ordinals; 0 for a turn without a date
-        self.sizes = array("i")  # of each row's line, in characters
         self.places = Column(np.float32)  # each row's own number, as of the last `gains`
         self.last_day = 0
-        self.identifiers: Identifiers | None = None  # from the first call of a tool
-        self._fields: dict[int, list[Field]] = {}  # by turn, once asked for
+        self.use = dialogue and ResultUse(dialogue)
         self._waiting = array("f")  # the traits of the rows that `_traits` lacks
         self._follows_question = False
         self._gain_columns, self._gain_weights = self._crossed_weights()
@@ -91,12 +89,11 @@ class PassageIndex:
             self.turns.append(turn)
             self.terms.append(terms)
             self.days.append(day)
-            self.sizes.append(len(passage.text))
             if self.vectors:
                 self.vectors.add(Turn(turn.number, turn.speaker, text))
         self._follows_question = bool(wording.ends_asking)
-        if self.identifiers is not None or turn.calls:
-            self._index_identifiers()
+        if self.use:
+            self.use.observe(turn)
 
     def trait(self, name: str) -> np.ndarray:
         """One of the TRAITS, for every row."""
@@ -107,25 +104,6 @@ class PassageIndex:
         """For each signal whose weight depends on a row's traits, that weight in every row."""
         self._catch_up()
         return self._gains_by_signal
-
-    def fields(self, turn: Turn) -> list[Field]:
-        """The JSON fields of a tool's result."""
-        if turn.number not in self._fields:
-            self._fields[turn.number] = fields_of(turn)
-        return self._fields[turn.number]
-
-    def fields_in(self, row: int) -> list[Field]:
-        """Those of its turn's fields that stand in a row, wholly or in part."""
-        start, end = self.snippets[row].span or (0, self.sizes[row])
-        return [f for f in self.fields(self.turns[row]) if f.span[0] < end and f.span[1] > start]
-
-    def _index_identifiers(self) -> None:
-        if self.identifiers is None:
-            self.identifiers = Identifiers()
-        starts = self.turn_starts[self.identifiers.turns :]
-        for start, end in pairwise((*starts, len(self))):
-            turn = self.turns[start]
-            self.identifiers.add(turn, [said(each, turn) for each in self.snippets[start:end]])
 
     def _catch_up(self) -> None:
         """Arithmetic is cheaper in batches, so it waits for a question."""

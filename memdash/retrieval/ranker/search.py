@@ -2,14 +2,12 @@
 
 import math
 from collections.abc import Iterable, Iterator, MutableSequence
-from functools import cached_property
 from typing import cast
 
 import numpy as np
 
 from memdash.retrieval.ranker.index import PassageIndex
 from memdash.retrieval.ranker.match import Match
-from memdash.retrieval.ranker.next_step import NextStep
 from memdash.retrieval.ranker.question import read_question
 from memdash.retrieval.ranker.signals import (
     EVERY,
@@ -26,6 +24,10 @@ from memdash.retrieval.ranking import descending
 _SEED_MARGIN = 3.5
 _SEEDS = 5
 _SIZE_PENALTY = 0.7
+# An agent's message is seldom a question about the past, so its words count for less than which
+# results are in use. Set on the tuning logs.
+_STEP_WORDS = 0.3
+_RESULT, _IDLE, _OUTDATED = 6.0, -1.5, -6.0
 
 
 class Search:
@@ -75,17 +77,27 @@ class Search:
         total = sum(odds.values())
         return [(row, each / total) for row, each in odds.items()]
 
-    @cached_property
-    def next_step(self) -> NextStep | None:
-        """What an agent would need next, if the conversation is an agent's log."""
-        identifiers = self.index.identifiers
-        return (
-            NextStep(self.match, self.scores, identifiers, self.question) if identifiers else None
-        )
-
     def worth(self) -> np.ndarray:
         """Under a budget, what counts is the chance of being evidence for each token spent."""
-        return self.scores - _SIZE_PENALTY * self.index.trait("length")
+        worth = self.scores - _SIZE_PENALTY * self.index.trait("length")
+        if not (use := self.index.use) or not use.results:
+            return worth
+        starts = self.index.turn_starts
+        results = (use.results.get(self.index.turns[start].number) for start in starts)
+        by_turn = [
+            _RESULT
+            + _IDLE * math.log1p(use.now - each.used_at)
+            + _OUTDATED * bool(each.outdated_by)
+            if each
+            else 0
+            for each in results
+        ]
+        by_row = np.repeat(by_turn, np.diff(starts, append=len(worth)))
+        return (
+            worth + _STEP_WORDS * by_row
+            if self.match.question.asks
+            else _STEP_WORDS * worth + by_row
+        )
 
     def ranked(self) -> Iterator[int]:
         """Every row, the most worthwhile first."""

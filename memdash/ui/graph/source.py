@@ -4,14 +4,14 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
-from memdash.api import run_benchmark
 from memdash.conversation.model import Query, Scenario
 from memdash.core import Progress
 from memdash.replay.spec import Spec
 from memdash.report.graph.drawing import draw
 from memdash.scoring.run import Outcome
-from memdash.scoring.tasks import with_tests
 from memdash.studies.graph_history import GraphHistory, Sent, graph_history, sent_for, without_cap
+from memdash.sweep.compare import run_benchmark
+from memdash.sweep.plan import with_tests
 from memdash.ui.cache import cached
 
 Result = TypeVar("Result")

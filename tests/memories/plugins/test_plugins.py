@@ -7,11 +7,12 @@ from pathlib import Path
 import pytest
 
 import memdash
-from memdash import MemdashError, Snippet, api
+from memdash import MemdashError, Snippet
 from memdash.conversation.bundled import bundled_scenarios
 from memdash.memories.plugins import kinds as plugins
 from memdash.memories.registry import load_plugins, memory_kind, memory_kinds
 from memdash.replay.spec import Spec
+from memdash.sweep.compare import run_benchmark
 from tests.memories.plugins import samples
 
 TURNS = [
@@ -117,7 +118,7 @@ def test_a_wrong_choice_is_explained(memories, message):
 def test_only_the_operator_can_have_a_path_imported(module, app):
     name = "my_memory:Newest"
     with pytest.raises(MemdashError, match="no memory called"):  # as a saved run would name it
-        api.run_benchmark(bundled_scenarios()[:1], Spec((name,)))
+        run_benchmark(bundled_scenarios()[:1], Spec((name,)))
     with pytest.warns(UserWarning, match="ignored"):
         memdash.compare({"turns": TURNS, "memories": [name]}, memories="history")
     app.query_params["memories"] = name

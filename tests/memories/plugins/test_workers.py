@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import pytest
 
-from memdash import MemdashError, api
+from memdash import MemdashError
 from memdash.conversation.bundled import bundled_scenarios
 from memdash.library.choice import chosen_spec
 from memdash.replay import workers
 from memdash.replay.spec import Spec
+from memdash.sweep.compare import run_benchmark, sweep_budgets
 from tests.memories.plugins import samples
 
 SCENARIOS = bundled_scenarios()[:3]
@@ -22,7 +23,7 @@ def sweep(**where):
         "tests.memories.plugins.samples:Exits",
         {"mine": lambda: samples.Newest()},
     ]
-    runs = api.sweep_budgets(SCENARIOS, chosen_spec(memories, {}), [64, 256], **where)
+    runs = sweep_budgets(SCENARIOS, chosen_spec(memories, {}), [64, 256], **where)
     return [
         (
             run.spec,
@@ -40,7 +41,7 @@ def test_two_jobs_match_one():
 
 
 def test_built_in_memories_give_the_same_on_two_jobs():
-    serial, parallel = (api.run_benchmark(SCENARIOS, Spec(), jobs=jobs) for jobs in (1, 2))
+    serial, parallel = (run_benchmark(SCENARIOS, Spec(), jobs=jobs) for jobs in (1, 2))
     assert [replace(each, latency_ms=0) for each in parallel.outcomes] == [
         replace(each, latency_ms=0) for each in serial.outcomes
     ]
@@ -66,7 +67,7 @@ def test_a_scheduler_that_is_not_running_is_named(monkeypatch):
 
 def test_a_worker_that_dies_is_explained():
     with pytest.raises(MemdashError, match="A worker died"):
-        api.run_benchmark(SCENARIOS, chosen_spec(samples.KillsItsProcess, {}), jobs=2)
+        run_benchmark(SCENARIOS, chosen_spec(samples.KillsItsProcess, {}), jobs=2)
 
 
 @pytest.mark.parametrize(
@@ -74,4 +75,4 @@ def test_a_worker_that_dies_is_explained():
 )
 def test_impossible_jobs_are_refused(spec, jobs):
     with pytest.raises(MemdashError, match="jobs"):
-        api.run_benchmark(SCENARIOS, spec, jobs=jobs)
+        run_benchmark(SCENARIOS, spec, jobs=jobs)

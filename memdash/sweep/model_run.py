@@ -18,8 +18,8 @@ from memdash.llm.messages import Reply, Request
 from memdash.llm.model import Demand, LiveModel, Rehearsal
 from memdash.reader import RuleReader
 from memdash.replay.parts import Parts
-from memdash.replay.spec import MODEL_ROLES
-from memdash.scoring.tasks import Replays, Task, run_here
+from memdash.replay.spec import MODEL_ROLES, SetUp
+from memdash.sweep.trial import Pass, Trial
 
 _PROGRESS_SECONDS = 0.2
 
@@ -42,20 +42,20 @@ class Estimate:
 
 
 def estimate(
-    tasks: Sequence[Task], parts: Parts, endpoint: Endpoint, progress: Progress
+    tasks: Sequence[Pass], parts: Parts, endpoint: Endpoint, progress: Progress
 ) -> Estimate:
     """Rehearses the run with stand-in replies. Contacts nothing."""
     rehearsal = Rehearsal(ReplyCache(endpoint.url, endpoint.model))
-    run_here(tasks, replace(parts, model=rehearsal), progress)
+    _run_here(tasks, replace(parts, model=rehearsal), progress)
     return Estimate(tuple(d for role in MODEL_ROLES if (d := rehearsal.demand(role)).calls))
 
 
 def run_with_model(
-    tasks: Sequence[Task], parts: Parts, endpoint: Endpoint, progress: Progress
-) -> list[Replays]:
+    tasks: Sequence[Pass], parts: Parts, endpoint: Endpoint, progress: Progress
+) -> list[dict[SetUp, Trial]]:
     with closing(LiveModel(endpoint)) as model:
         planned = Rehearsal(model.cache)
-        run_here(tasks, replace(parts, model=planned), lambda _, doing: progress(0, doing))
+        _run_here(tasks, replace(parts, model=planned), lambda _, doing: progress(0, doing))
         fetch = partial(_concurrently, model, len(planned.missing), progress)
         waiting = {request.role for request in planned.missing}
 
@@ -71,17 +71,25 @@ def run_with_model(
             def write_only(request: Request) -> Reply:
                 return to_read(request) if request.role == "reader" else model(request)
 
-            def write(task: Task) -> None:
+            def write(task: Pass) -> None:
                 own_reader = RuleReader(parts.embedder)  # its caches serve one thread
                 task.run(replace(parts, model=write_only, reader=own_reader))
 
             fetch(partial(write, task) for task in tasks)
         fetch(partial(model, request) for request in to_read.missing)
 
-        replays = run_here(tasks, replace(parts, model=model), lambda _, doing: progress(1, doing))
+        replays = _run_here(tasks, replace(parts, model=model), lambda _, doing: progress(1, doing))
         if model.halted:
             raise model.halted
         return replays
+
+
+def _run_here(tasks: Sequence[Pass], parts: Parts, progress: Progress) -> list[dict[SetUp, Trial]]:
+    trials = []
+    for done, task in enumerate(tasks):
+        progress(done / len(tasks), task.title)
+        trials.append(task.run(parts))
+    return trials
 
 
 def _concurrently(

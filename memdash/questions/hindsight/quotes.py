@@ -1,0 +1,27 @@
+"""The lines that a call may be quoting from an earlier turn, as an edit quotes what it replaces."""
+
+import re
+from collections.abc import Iterator
+
+from memdash.core import Call
+from memdash.questions.hindsight.values import texts_in_call
+
+_SHORTEST, _LONGEST = 16, 400  # characters: shorter lines recur by chance, and longer are data
+_MOST_LINES = 24  # of one argument, spread evenly
+_TWO_WORDS = re.compile(r"\w\W*\s\W*\w|\w[(=]\W*\w")
+_HUNK = re.compile(r"^@@", re.MULTILINE)
+
+
+def candidate_quotes(call: Call) -> Iterator[list[str]]:
+    """For each argument, its distinctive lines. Of a patch, those that must already be there."""
+    for _, text in texts_in_call(call):
+        lines = text.splitlines()
+        if hunk := _HUNK.search(text):
+            lines = [each[1:] for each in text[hunk.start() :].splitlines() if each[:1] in " -"]
+        distinct = list(dict.fromkeys(filter(_is_distinctive, map(str.strip, lines))))
+        if distinct:
+            yield distinct[:: -(-len(distinct) // _MOST_LINES)]
+
+
+def _is_distinctive(line: str) -> bool:
+    return _SHORTEST <= len(line) <= _LONGEST and bool(_TWO_WORDS.search(line))

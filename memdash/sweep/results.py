@@ -1,0 +1,105 @@
+"""Every set-up of a plan in every conversation."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from memdash.conversation.model import Query, Scenario
+from memdash.cost.bills import Bill, bill_of
+from memdash.cost.cache import Requests
+from memdash.cost.pricing import Pricing
+from memdash.cost.senders import RequestLog
+from memdash.memories.registry import memory_kind
+from memdash.replay.spec import SetUp, Spec
+from memdash.scoring.run import Run
+from memdash.scoring.step import INVALID, IRREPLACEABLE
+from memdash.scoring.summary import result
+from memdash.sweep.trial import Trial
+
+PASSED, FAILED, UNSCORED = 1, 0, -1
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    """What a run, a bill or a decision is made from. A new price is arithmetic over this."""
+
+    scenarios: tuple[Scenario, ...]  # with their tests
+    spec: Spec
+    trials: Mapping[SetUp, Sequence[Trial]]  # one for each conversation, in order
+
+    @classmethod
+    def of_run(cls, run: Run, logs: Sequence[RequestLog]) -> "Sweep":
+        """A run's own memories at its one budget, with the requests that they would send."""
+        outcomes = defaultdict(list)
+        for outcome in run.outcomes:
+            outcomes[outcome.memory, outcome.scenario].append(outcome)
+        ingests = {(each.memory, each.scenario): each for each in run.ingests}
+        trials = defaultdict(list)
+        for log in logs:
+            if (key := (log.memory, log.scenario)) in ingests:
+                named = Counter(name for each in outcomes[key] for name in (each.cause, *each.lost))
+                faults = {name: named[name] for name in (*IRREPLACEABLE, INVALID) if named[name]}
+                trial = Trial(
+                    outcomes=outcomes[key], ingest=ingests[key], billed=log, faults=faults
+                )
+                trials[_at(log.memory, run.spec.budget)].append(trial)
+        return cls(run.scenarios, run.spec, dict(trials))
+
+    def run(self, budget: int) -> Run:
+        """The comparison at one of its budgets."""
+        trials = self._by_conversation(budget)
+        return Run(
+            replace(self.spec, budget=budget),
+            self.scenarios,
+            tuple(outcome for each in trials for outcome in each.outcomes),
+            tuple(each.ingest for each in trials),
+        )
+
+    def logs(self, budget: int) -> tuple[RequestLog, ...]:
+        return tuple(each.log for each in self._by_conversation(budget))
+
+    @cached_property
+    def conversation_of(self) -> np.ndarray:
+        """For each query, the place of its conversation."""
+        sizes = [len(each.queries) for each in self.scenarios]
+        return np.repeat(np.arange(len(sizes)), sizes)
+
+    @cached_property
+    def queries(self) -> list[Query]:
+        return [query for each in self.scenarios for query in each.queries]
+
+    def bill(self, set_up: SetUp, pricing: Pricing, run: Run | None = None) -> Bill:
+        logs = [trial.log for trial in self.trials[set_up]]
+        if set_up not in self._joined:
+            self._joined[set_up] = Requests.joined([log.requests for log in logs])
+        return bill_of(logs, pricing, run, joined=self._joined[set_up])
+
+    def marks(self, set_up: SetUp, measure: str) -> np.ndarray:
+        """PASSED, FAILED or UNSCORED for each query."""
+        if (set_up, measure) not in self._marks:
+            found = (result(o, measure) for each in self.trials[set_up] for o in each.outcomes)
+            marks = [UNSCORED if each is None else each for each in found]
+            self._marks[set_up, measure] = np.array(marks, dtype=np.int8)
+        return self._marks[set_up, measure]
+
+    def faults(self, set_up: SetUp) -> Counter[str]:
+        return sum((Counter(each.faults) for each in self.trials[set_up]), Counter())
+
+    @cached_property
+    def _joined(self) -> dict[SetUp, Requests]:
+        return {}
+
+    @cached_property
+    def _marks(self) -> dict[tuple[SetUp, str], np.ndarray]:
+        return {}
+
+    def _by_conversation(self, budget: int) -> list[Trial]:
+        columns = [self.trials[_at(name, budget)] for name in self.spec.memories if self.scenarios]
+        return [trial for row in zip(*columns, strict=True) for trial in row]
+
+
+def _at(memory: str, budget: int) -> SetUp:
+    return SetUp(memory, budget if memory_kind(memory).takes_budget else None)
