@@ -8,8 +8,7 @@ from memdash.sweep.compare import ask as ask_memories
 from memdash.ui import contexts, state, transcript, widgets
 from memdash.ui.cache import cached
 from memdash.ui.labelling import asking, changes, drafts, editing, hindsight, suggestions
-
-HINDSIGHT, ASK, SUGGESTED, EDIT = "Hindsight tests", "Ask", "Suggested questions", "Edit tests"
+from memdash.ui.labelling.asking import ASK, EDIT, HINDSIGHT, SUGGESTED
 
 drafts.record_edits()
 headline = st.container()
@@ -32,10 +31,11 @@ if scenario.queries or not parts[-1]:
 sentence = f"This conversation has {', '.join(first)} and {final}."
 # A conversation with no questions opens on the best way to get some, and stays where it is put.
 opening = ASK if scenario.queries else HINDSIGHT if hindsight.tests_of(scenario) else SUGGESTED
-st.session_state.setdefault("ask-tab", opening)
+st.session_state.setdefault("ask-tab", asking.TAB.of(scenario).get() or opening)
 logged, ask, suggested, table = st.tabs(
     [HINDSIGHT, ASK, SUGGESTED, EDIT], key="ask-tab", on_change="rerun"
 )
+asking.TAB.of(scenario).set(st.session_state["ask-tab"])
 
 
 def first_question() -> str:
@@ -48,11 +48,8 @@ with ask:
     example = st.session_state.setdefault(
         f"example-{state.conversation_id(scenario)}", first_question()
     )
-    typed = state.Kept("question", str, example).of(scenario)
-    left, right = st.columns([7, 2])
-    question = left.text_input("Question", example, **typed.widget()).strip()
-    last = len(scenario.entries)
-    turn = right.number_input("Ask after turn", 1, last, last, key=f"after-{scenario.digest}")
+    draft = asking.Draft(scenario)
+    question, turn = asking.ask(draft, example)
     if question and ask.open:
         outcomes = cached(
             ("ask", spec, scenario.digest, question, turn),
@@ -64,7 +61,7 @@ with ask:
         sentence = f"Asked after turn {turn:,}, this question takes {tokens} tokens."
         contexts.side_by_side(outcomes, spec)
         widgets.section("Make it a test", "A test is scored on every page, for every memory.")
-        asking.make_test(scenario, question, turn)
+        asking.make_test(draft, question, turn)
     elif not question:
         st.info("Type a question to see what each memory would send with it.")
 

@@ -33,7 +33,7 @@ class Question:
 
 def as_written(query: Query, scenario: Scenario) -> Question:
     answer = query.ground_truth or ""
-    labels = [scenario.label_by_id[each] for each in query.required_fact_ids]
+    labels = scenario.evidence_of(query)
     return Question(
         text=query.text,
         after=query.number - 1,
@@ -145,8 +145,9 @@ def _query(
         unanswerable=question.unanswerable,
         suggested=question.suggested,
     )
-    if question.quotes != (before.quotes if before else ()):
-        _mark_quotes(question, scenario, labels, is_new=not old)
+    quotes = _quote_by_turn(question, scenario)
+    own = tuple(None if quotes.get(n) == labels[n].quote else quotes.get(n, "") for n in evidence)
+    query = replace(query, own_quotes=own if set(own) - {None} else ())
     if not before or question.answer != before.answer:
         query = replace(query, ground_truth=_answer(question.answer), also_accept=())
     query_type = question.query_type.strip()
@@ -161,10 +162,8 @@ def _identity(text: str, place: int, scenario: Scenario) -> tuple[str, int]:
     return " ".join(text.casefold().split()), turns_before
 
 
-def _mark_quotes(
-    question: Question, scenario: Scenario, labels: dict[int, FactLabel], is_new: bool
-) -> None:
-    """Gives each evidence turn the quote that it says, or none."""
+def _quote_by_turn(question: Question, scenario: Scenario) -> dict[int, str]:
+    """Each of the question's quotes, under the number of the evidence turn that says it."""
     quotes: dict[int, str] = {}
     for quote in question.quotes:
         saying = (n for n in question.evidence if quote in scenario.turn_by_number[n].body)
@@ -174,13 +173,7 @@ def _mark_quotes(
                 "Copy it exactly, and give at most one for each turn."
             )
         quotes[turn] = quote
-    for turn in quotes if is_new else question.evidence:
-        if is_new and turn in cited_turns(scenario) and quotes[turn] != labels[turn].quote:
-            raise MemdashError(
-                f"Turn {turn} is evidence for another test, and a turn has only one quote. "
-                "Leave the quote empty, or change it for both under Edit tests."
-            )
-        labels[turn] = replace(labels[turn], quote=quotes.get(turn))
+    return quotes
 
 
 def _check(question: Question, scenario: Scenario) -> None:

@@ -48,7 +48,8 @@ def joined(scenarios: Sequence[Scenario], name: str) -> Scenario:
     offsets = list(accumulate((len(scenario.entries) for scenario in scenarios), initial=0))
     streams = (_timed(each, f"c{n + 1}:", offsets[n]) for n, each in enumerate(scenarios))
     merged = heapq.merge(*streams, key=lambda timed: timed[0])
-    systems = {scenario.system for scenario in scenarios}
+    systems = {scenario.system for scenario in scenarios} - {None}
+    writers = {scenario.written_by for scenario in scenarios} - {None}
     whole = Scenario(
         name=name,
         entries=(),
@@ -62,6 +63,9 @@ def joined(scenarios: Sequence[Scenario], name: str) -> Scenario:
             offsets[n] + number for n, each in enumerate(scenarios) for number in each.dropped_tests
         ),
         many_valued=tuple({p: m for each in scenarios for p, m in each.many_valued}.items()),
+        written_by=writers.pop() if len(writers) == 1 else None,
+        trimmed=any(scenario.trimmed for scenario in scenarios),
+        wants_hindsight=any(scenario.wants_hindsight for scenario in scenarios),
         struck=tuple(dict.fromkeys(fact for scenario in scenarios for fact in scenario.struck)),
     )
     return renumbered(whole, ((entry, label) for _, entry, label in merged))
@@ -74,11 +78,11 @@ def _timed(scenario: Scenario, prefix: str, offset: int) -> Iterator[_Timed]:
     }
     at, after_result = started(scenario) or datetime.max, False
     for entry in scenario.entries:
-        # Nothing from another conversation may come between a call, its result and the reply.
-        is_result = isinstance(entry, Turn) and entry.role == "tool"
-        if not (is_result or after_result):
+        # Nothing from another conversation may come between an agent and what it answers.
+        role = entry.role if isinstance(entry, Turn) else None
+        if not (role in ("tool", "assistant") or after_result):
             at = max(at, entry.at or at)
-        after_result = is_result
+        after_result = role == "tool"
         session = f"{scenario.name} / {entry.session}" if entry.session else scenario.name
         if isinstance(entry, Query):
             entry = replace(

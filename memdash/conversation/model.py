@@ -47,6 +47,8 @@ class Query:
     suggested: bool = False
     at: datetime | None = None
     session: str | None = None
+    # For each required fact, the quote that replaces the fact's own. None keeps that; "" has none.
+    own_quotes: tuple[str | None, ...] = ()
     needs: tuple[str, ...] = ()  # values that must each be in the context, as whole words
     # A hindsight test is no entry. It borrows the number of the agent's turn that used `needs`.
     messages: tuple[int, ...] = ()  # the turns that the agent was answering
@@ -94,6 +96,7 @@ class Scenario:
     sub_agent: bool = False
     succeeded: bool | None = None  # None where the log records no outcome
     trimmed: bool = False  # its requests left out earlier turns that the log may not hold
+    wants_hindsight: bool = False  # gets hindsight tests by default, though it has no tool calls
 
     def __getstate__(self) -> dict[str, object]:
         """Without the cached properties, which another thread may be filling in."""
@@ -119,6 +122,14 @@ class Scenario:
     @cached_property
     def label_by_id(self) -> dict[str, FactLabel]:
         return {label.fact_id: label for label in self.labels}
+
+    def evidence_of(self, query: Query) -> list[FactLabel]:
+        """The labels of the facts that a question requires, with the question's own quotes."""
+        labels = [self.label_by_id[fact_id] for fact_id in query.required_fact_ids]
+        for at, quote in enumerate(query.own_quotes):
+            if quote is not None:  # without the triple, which may be about another sentence
+                labels[at] = FactLabel(labels[at].fact_id, labels[at].turn, quote=quote or None)
+        return labels
 
     @cached_property
     def turn_by_number(self) -> dict[int, Turn]:

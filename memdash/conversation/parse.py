@@ -60,6 +60,7 @@ def parse_scenario(
         tools=header.tools,
         side_requests=header.side_requests,
         dropped_tests=tuple(number for number, turn in turns.items() if not turn.hindsight),
+        wants_hindsight=header.wants_hindsight,
         **{name: getattr(header, name) for name in LOG_FIELDS},
     )
 
@@ -105,7 +106,7 @@ def _read_turns(
                 labels[label.fact_id] = label
         for number, entry in enumerate(entries, 1):
             if isinstance(entry, Query):
-                entries[number - 1] = _with_evidence_checked(entry, labels)
+                entries[number - 1] = _with_evidence_checked(entry, labels, entries)
     except MemdashError as error:
         record = records[number - 1]
         place = f" ({record[PLACE]})" if isinstance(record, dict) and PLACE in record else ""
@@ -185,20 +186,22 @@ def _label(number: int, record: TurnRecord, earlier: Mapping[str, FactLabel]) ->
         raise MemdashError(
             f'the field "{missing[0]}" is missing. Give subject, predicate and object, or none.'
         )
+    quote = record.quote and _as_spelt(
+        record.quote, _turn(number, record), '"quote" is', "this turn"
+    )
     triple = (record.subject, record.predicate, record.object)
-    return FactLabel(record.fact_id, number, *triple, quote=_quote(number, record))
+    return FactLabel(record.fact_id, number, *triple, quote=quote)
 
 
-def _quote(number: int, record: TurnRecord) -> str | None:
+def _as_spelt(quote: str, turn: Turn | Query, field: str, place: str) -> str:
     """The quote as its turn spells it, so that a copy with other spaces or capitals serves."""
-    body = _turn(number, record).body
-    if not record.quote or record.quote in body:
-        return record.quote
-    words = r"\s+".join(map(re.escape, record.quote.split()))
-    if found := re.search(words, body, re.IGNORECASE):
+    body = turn.body if isinstance(turn, Turn) else turn.text
+    if quote in body:
+        return quote
+    if found := re.search(r"\s+".join(map(re.escape, quote.split())), body, re.IGNORECASE):
         return found[0]
     raise MemdashError(
-        f'the field "quote" is {quoted(record.quote)}, which this turn does not say. '
+        f"the field {field} {quoted(quote)}, which {place} does not say. "
         "Copy it from the turn's text."
     )
 
@@ -212,6 +215,10 @@ def _question(number: int, record: TurnRecord, fields: Mapping[str, Any], notes:
         raise MemdashError(
             f'a question cannot have the field "{"calls" if record.calls else "usage"}". '
             "Move it to the agent's turn."
+        )
+    if stray := record.quotes.keys() - set(record.required_fact_ids):
+        raise MemdashError(
+            f'the field "quotes" names {quoted(min(stray))}. Add it to "required_fact_ids".'
         )
     named_so = (record.query_type or "").lower() == "unanswerable" and not record.ground_truth
     unanswerable = named_so or _has_null_answer(fields)
@@ -234,10 +241,15 @@ def _question(number: int, record: TurnRecord, fields: Mapping[str, Any], notes:
         at=record.at,
         session=record.session,
         needs=record.needs,
+        own_quotes=tuple(map(record.quotes.get, record.required_fact_ids))
+        if record.quotes and not unanswerable
+        else (),
     )
 
 
-def _with_evidence_checked(query: Query, labels: Mapping[str, FactLabel]) -> Query:
+def _with_evidence_checked(
+    query: Query, labels: Mapping[str, FactLabel], entries: Sequence[Turn | Query]
+) -> Query:
     for name in ("required_fact_ids", "stale_fact_ids"):
         for fact_id in getattr(query, name):
             if fact_id not in labels:
@@ -253,7 +265,12 @@ def _with_evidence_checked(query: Query, labels: Mapping[str, FactLabel]) -> Que
             f'the field "required_fact_ids" names {quoted(late)}, which is not said until turn '
             f"{max(evidence)}. Move the question after its evidence."
         )
-    return replace(query, query_type=query.query_type or computed_query_type(query, evidence))
+    quotes = tuple(
+        quote and _as_spelt(quote, entries[turn - 1], '"quotes" has', f"turn {turn}")
+        for quote, turn in zip(query.own_quotes, evidence, strict=False)
+    )
+    query_type = query.query_type or computed_query_type(query, evidence)
+    return replace(query, query_type=query_type, own_quotes=quotes)
 
 
 def _note_unknown(names: Iterable[str], known: Iterable[str], notes: Notes) -> None:

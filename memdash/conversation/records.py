@@ -75,6 +75,12 @@ def _aliases(value: object) -> dict[str, str]:
     return {_text(alias): _text(name) for alias, name in (value or {}).items()}
 
 
+def _quotes(value: object) -> dict[str, str]:
+    if not isinstance(quotes := structure(value) or {}, dict):
+        raise ValueError('is not an object. Write it like {"f1": "the words in that turn"}')
+    return {_text(fact_id): _optional_text(quote) or "" for fact_id, quote in quotes.items()}
+
+
 def _side_requests(value: object) -> tuple[tuple[str | None, Usage], ...]:
     requests = []
     for request in listed(value):
@@ -188,6 +194,7 @@ class TurnRecord(BaseModel):
     query_type: OptionalText = None
     required_fact_ids: Ids = ()
     stale_fact_ids: Ids = ()
+    quotes: Annotated[dict[str, str], BeforeValidator(_quotes)] = {}
     ground_truth: Annotated[str | tuple[str, ...] | None, BeforeValidator(_answer)] = None
     also_accept: Annotated[tuple[str, ...], BeforeValidator(_values)] = ()
     needs: Annotated[tuple[str, ...], BeforeValidator(_needs)] = ()
@@ -212,6 +219,7 @@ class HeaderRecord(BaseModel):
     sub_agent: Flag = False
     succeeded: Annotated[bool | None, BeforeValidator(_keyword)] = None
     trimmed: Flag = False
+    wants_hindsight: Flag = False
 
 
 Record = TypeVar("Record", TurnRecord, HeaderRecord)

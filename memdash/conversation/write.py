@@ -24,6 +24,7 @@ def to_document(scenario: Scenario) -> dict[str, Any]:
         "side_requests": [
             {"model": model, "usage": _usage(usage)} for model, usage in scenario.side_requests
         ],
+        "wants_hindsight": scenario.wants_hindsight,
         **{name: getattr(scenario, name) for name in LOG_FIELDS},
     }
     turns = [
@@ -94,6 +95,7 @@ def _compaction(compaction: Compaction) -> dict[str, Any]:
 
 def _question(query: Query) -> dict[str, Any]:
     answer = query.ground_truth
+    quotes = zip(query.required_fact_ids, query.own_quotes, strict=False)
     labels = {
         "turn_type": "query",
         "query_type": query.query_type,
@@ -101,6 +103,7 @@ def _question(query: Query) -> dict[str, Any]:
         "stale_fact_ids": list(query.stale_fact_ids),
         "ground_truth": list(answer) if isinstance(answer, tuple) else answer,
         "also_accept": list(query.also_accept),
+        "quotes": {fact_id: quote for fact_id, quote in quotes if quote is not None},
         "needs": list(query.needs),
         "suggested": query.suggested,
     }

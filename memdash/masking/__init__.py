@@ -61,6 +61,12 @@ def masked(value: Value) -> Value:
     return _applied(mask.apply if mask else masked_unread, value)
 
 
+def unmasked(value: Value) -> Value:
+    """What a person made of a `masked` text, such as an edited question, with its secrets back."""
+    mask = _mask.get()
+    return _applied(mask.undo, value) if mask else value
+
+
 def masked_unread(text: str) -> str:
     """`masked` for a text that may be in no conversation, such as a line that cannot be read."""
     mask = _mask.get() or Mask()

@@ -49,6 +49,11 @@ class Mask:
             parts[at + 1] = self._without_end(parts[at + 1])
         return "".join(parts)
 
+    def undo(self, text: str) -> str:
+        """The text with each mask replaced by the secret that it stands for."""
+        secrets = {label: secret for secret, label in self._labels.items()}
+        return re.sub(r"\[secret \d+\]", lambda label: secrets.get(label[0], label[0]), text)
+
     def _masked_piece(self, match: re.Match[str]) -> str:
         """Passages, sentences and a graph's names can all hold a part of a long key."""
         piece = match[0].lower()

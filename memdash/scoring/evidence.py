@@ -34,12 +34,10 @@ class Evidence:
     def __init__(self, query: Query, scenario: Scenario) -> None:
         self.query, self.scenario = query, scenario
         self.needs = () if query.unanswerable else query.needs
-        required = () if query.unanswerable else query.required_fact_ids
+        required = () if query.unanswerable else scenario.evidence_of(query)
         answers = (*answer_values(query.ground_truth), *query.also_accept)
         self.excerpts = [
-            excerpt
-            for fact_id in required
-            for excerpt in _excerpts(scenario.label_by_id[fact_id], answers, query, scenario)
+            excerpt for label in required for excerpt in _excerpts(label, answers, query, scenario)
         ]
 
     @property

@@ -3,7 +3,9 @@ import random
 import pytest
 
 from memdash.conversation.edit import Question, as_written, edited
+from memdash.conversation.join import joined
 from memdash.conversation.parse import parse_scenario
+from memdash.conversation.write import to_document
 from memdash.core import MemdashError, Snippet
 from memdash.replay.parts import Parts
 from memdash.retrieval.passages import passages
@@ -108,14 +110,38 @@ def test_labelling_marks_changes_and_clears_a_quote():
     question = as_written(scenario.queries[1], scenario)
     assert question.quotes == ("that helps",)
     plain = edited(scenario, changed={4: Question("Did it help?", 3, (2,))})
-    assert [label.quote for label in plain.labels] == [None, None]
+    assert as_written(plain.queries[1], plain).quotes == ()
+
+
+@pytest.mark.parametrize("fact", [{}, {"quote": ANSWER}])
+def test_a_quote_belongs_to_its_question(fact):
+    added = [
+        Question("What colour is it?", 3, (1,), "blue", quotes=("the blue flowerpot",)),
+        Question("What is a flowerpot for?", 3, (1,), "plants"),
+    ]
+    labelled = edited(talk(**fact), added)
+    reloaded = parse_scenario(to_document(labelled))
+    assert reloaded == labelled
+    for scenario in (labelled, joined([talk("Hello.", None), labelled], "both")):
+        texts = [Evidence(query, scenario).excerpts[0].text for query in scenario.queries[-3:]]
+        assert texts == [ANSWER, "the blue flowerpot", "A flowerpot is for plants."]
+
+
+@pytest.mark.parametrize(
+    ("quotes", "message"),
+    [({"f": "not said"}, "turn 1 does not say"), ({"g": "blue"}, 'names "g"'), (7, "an object")],
+)
+def test_a_file_with_a_wrong_quote_is_refused(quotes, message):
+    document = to_document(talk())
+    document["turns"][2]["quotes"] = quotes
+    with pytest.raises(MemdashError, match=f"turn 3: .*{message}"):
+        parse_scenario(document)
 
 
 @pytest.mark.parametrize(
     ("question", "message"),
     [
         (Question("Did it help?", 3, (2,), quotes=("not said",)), "not in the evidence"),
-        (Question("Which colour?", 3, (1,), quotes=("blue",)), "evidence for another test"),
         (Question("where is the  spare key?", 3, (1,)), "already a test"),
     ],
 )

@@ -2,7 +2,9 @@ import csv
 import io
 from urllib.parse import parse_qs, urlsplit
 
+from memdash.conversation.parse import parse_scenario
 from memdash.conversation.write import to_document
+from memdash.questions.hindsight import with_hindsight
 from tests.browser import finding, navigate, settle, upload, visit
 from tests.logs import order_desk
 from tests.ui.visitor import bring, own
@@ -95,3 +97,47 @@ def test_rewording_keeps_the_labels_and_saving_keeps_the_hindsight_tests(app):
     assert [label.turn for label in desk.labels] == [3]
     app.switch_page("pages/queries.py").run()
     assert set(app.dataframe[0].value["Type"]) == {"tool-argument", "reply-value", "direct"}
+
+
+def test_a_draft_outlasts_a_reload_in_its_own_tab_until_it_is_discarded(page):
+    said = ("The launch is on 12 March.", "Priya owns the Falcon service.", "Rent is 900 euros.")
+    upload(page, {"name": "notes", "turns": [{"speaker": "Ann", "text": each} for each in said]})
+    navigate(page, "ask")
+    offered = page.get_by_role("button", name="Accept").inner_text()
+    page.locator("td", has_text="12 March").first.wait_for(state="attached")
+    page.locator(".dvn-scroller").click(position={"x": 36, "y": 52}, delay=100)  # "Accept"
+    page.get_by_role("button", name="Tick all", exact=True).wait_for()
+    click(page, "Ask", "tab")
+    page.get_by_role("spinbutton", name="Ask after turn").fill("2")
+    page.get_by_role("textbox", name="Right answer").fill("12 March")
+    settle(page)
+    page.locator("[data-testid=stCheckbox]", has_text="launch").click()
+    page.locator("button:enabled", has_text="Save as a test").wait_for()
+
+    def draft(tab):
+        settle(tab)
+        turn = tab.get_by_role("spinbutton", name="Ask after turn").input_value()
+        return turn, tab.get_by_role("button", name="Save as a test").is_enabled()
+
+    page.reload()
+    assert draft(page) == ("2", True)
+    visit(other := page.context.new_page(), page.url)
+    click(other, "Ask", "tab")
+    assert draft(other) == ("3", False)
+    other.close()
+    click(page, "Discard")
+    assert draft(page) == ("3", False)
+    click(page, "Suggested questions", "tab")
+    assert page.get_by_role("button", name="Accept").inner_text() != offered
+
+
+def test_scoring_one_chats_hindsight_tests_changes_no_other(app):
+    said = [("user", "My order is ORD-7000."), ("assistant", "Noted."), ("user", "Which was it?")]
+    said.append(("assistant", "It was ORD-7000."))
+    turns = [{"speaker": role, "role": role, "text": text} for role, text in said]
+    bring(app, parse_scenario({"name": "chat", "turns": turns}))
+    app.switch_page("pages/ask.py").run()
+    next(button for button in app.button if button.label == "Score these tests too").click().run()
+    downloaded = parse_scenario(to_document(own(app)["chat"]))
+    assert [len(each.hindsight) for each in with_hindsight([downloaded])] == [1]
+    assert app.session_state["memdash-tab"].settings.hindsight is None

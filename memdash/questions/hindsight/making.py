@@ -42,10 +42,10 @@ _QUOTING = 0.75  # of an argument's lines; new text repeats a few old ones by ch
 
 
 def gets_hindsight(scenario: Scenario, setting: bool | None = None) -> bool:
-    """Whether a run adds hindsight tests: as set, or else if there are tool calls."""
+    """Whether a run adds hindsight tests: as set, or else if it has calls or asks for them."""
     if setting is not None:
         return setting
-    return any(turn.calls for turn in scenario.turns)
+    return scenario.wants_hindsight or any(turn.calls for turn in scenario.turns)
 
 
 def with_hindsight(scenarios: Sequence[Scenario], setting: bool | None = None) -> list[Scenario]:

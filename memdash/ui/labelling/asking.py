@@ -1,6 +1,8 @@
 """Making a test of a question that was just asked."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
+from typing import Any
 
 import streamlit as st
 
@@ -8,6 +10,7 @@ from memdash.conversation.edit import ANSWER_SEPARATOR, Question, edited
 from memdash.conversation.model import Scenario
 from memdash.conversation.search import TurnIndex
 from memdash.core import Turn
+from memdash.masking import masked, unmasked
 from memdash.report.style import excerpt
 from memdash.scoring.evidence import Evidence
 from memdash.text import sentences
@@ -15,6 +18,8 @@ from memdash.ui import frame, state, widgets
 from memdash.ui.cache import cached
 from memdash.ui.labelling import changes
 
+TAB = state.Kept("ask tab", str, "")  # the one that is open on the page, for each conversation
+HINDSIGHT, ASK, SUGGESTED, EDIT = "Hindsight tests", "Ask", "Suggested questions", "Edit tests"
 ANSWER_HELP = (
     f"In the conversation's own words. Join values that are all needed with {ANSWER_SEPARATOR}. "
     "An answer that its evidence doesn't spell out is scored for evidence only."
@@ -23,32 +28,77 @@ QUOTE_HELP = (
     "The words of the turn that a memory must send. With no quote that is the whole turn or, in a "
     "long turn, the sentence that spells out the answer."
 )
+_DISCARDS = "drafts discarded"  # in the keys of the ticks, so that a discarded one goes
 _CANDIDATES = 6
 _SHORTEST_QUOTED = 80  # characters; a shorter turn is its own quote
 _MOST_SENTENCES = 300
 
 
-def make_test(scenario: Scenario, text: str, after: int) -> None:
+class Draft:
+    """All that is typed and ticked for a test of one conversation, in one browser tab."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self.scenario = scenario
+        self.question = state.Kept[str | None]("question", str | None, None).of(scenario)
+        self.after = state.Kept[int | None]("after", int | None, None).of(scenario)
+        self.answer = state.Kept("answer", str, "").of(scenario)
+        self.search = state.Kept("evidence search", str, "").of(scenario)
+        self.unanswerable = state.Kept("unanswerable", bool, False).of(scenario)
+        # A new test renumbers what follows it, so these two go by a turn's place among turns.
+        self.turns_before = state.Kept("turns before", int, 0).of(scenario)
+        self.ticks = state.Kept[dict[int, str]]("evidence", dict[int, str], {}).of(scenario)
+
+    @property
+    def labels(self) -> tuple[state.Kept[Any], ...]:
+        """The parts that a saved test uses up. The question and its turn stay on screen."""
+        return self.answer, self.search, self.unanswerable, self.ticks
+
+    def discard(self) -> None:
+        for part in (self.question, self.after, self.turns_before, *self.labels):
+            part.clear()
+        st.session_state[_DISCARDS] = st.session_state.get(_DISCARDS, 0) + 1
+
+
+def ask(draft: Draft, example: str) -> tuple[str, int]:
+    """Draws the boxes for a question and for the turn after which it is asked."""
+    turns, last = draft.scenario.turns, len(draft.scenario.entries)
+
+    def turns_before() -> int:
+        return bisect_right(turns, draft.after.get() or 0, key=lambda turn: turn.number)
+
+    if (place := draft.turns_before.get()) and place != turns_before():
+        draft.after.set(turns[place - 1].number)
+    left, right = st.columns([7, 2])
+    question = left.text_input("Question", **draft.question.widget(instead=masked(example)))
+    follow = draft.after.widget(
+        range(1, last + 1), instead=last, then=lambda: draft.turns_before.set(turns_before())
+    )
+    return unmasked(question.strip()), right.number_input("Ask after turn", 1, last, **follow)
+
+
+def make_test(draft: Draft, text: str, after: int) -> None:
     """Asks for the answer and the evidence. They stay when the question is reworded."""
-    answer = state.Kept("answer", str, "").of(scenario)
-    unanswerable = state.Kept("unanswerable", bool, False).of(scenario)
-    # Each ticked turn's quote, by the turn's place among turns, which a new test does not move.
-    ticks = state.Kept[dict[int, str]]("evidence", dict[int, str], {}).of(scenario)
+    scenario, is_unanswerable = draft.scenario, draft.unanswerable.get()
     left, right = st.columns(2)
-    left.text_input(
-        "Right answer", help=ANSWER_HELP, disabled=unanswerable.get(), live=True, **answer.widget()
+    answer = left.text_input(
+        "Right answer",
+        help=ANSWER_HELP,
+        disabled=is_unanswerable,
+        live=True,
+        **draft.answer.widget(),
     )
     search = right.text_input(
         "Find evidence",
-        key=f"search-{scenario.name}",
         placeholder="Other words, or a turn such as #12",
-        disabled=unanswerable.get(),
+        disabled=is_unanswerable,
+        **draft.search.widget(),
     )
     question = Question(text, after, unanswerable=True)
-    if not unanswerable.get():
-        quotes = _tick(scenario, (search,) if search else (answer.get(), text), after, ticks)
+    if not is_unanswerable:
+        answer = unmasked(answer)
+        quotes = _tick(draft, (search,) if search else (answer, text), after)
         marked = tuple(filter(None, quotes.values()))
-        question = Question(text, after, tuple(quotes), answer.get(), quotes=marked)
+        question = Question(text, after, tuple(quotes), answer, quotes=marked)
     ready = None
     if question.evidence or question.unanswerable:
         with frame.errors_as_messages():
@@ -56,11 +106,11 @@ def make_test(scenario: Scenario, text: str, after: int) -> None:
             _warn_if_too_long(ready, after + 1)
     with st.container(horizontal=True, vertical_alignment="center"):
         save = st.button("Save as a test", type="primary", disabled=not ready)
-        st.checkbox("The conversation doesn't answer this", **unanswerable.widget())
+        st.button("Discard", "discard-test", type="tertiary", on_click=draft.discard)
+        st.checkbox("The conversation doesn't answer this", **draft.unanswerable.widget())
     if save and ready and state.once("save-test"):
         with frame.errors_as_messages():
-            done = f"Saved as a test, at turn {after + 1}."
-            changes.keep([(scenario, ready)], done, (answer, unanswerable, ticks))
+            changes.keep([ready], f"Saved as a test, at turn {after + 1}.", draft.labels)
 
 
 def _warn_if_too_long(scenario: Scenario, number: int) -> None:
@@ -73,10 +123,9 @@ def _warn_if_too_long(scenario: Scenario, number: int) -> None:
         )
 
 
-def _tick(
-    scenario: Scenario, sought: Sequence[str], after: int, ticks: state.Kept[dict[int, str]]
-) -> dict[int, str]:
+def _tick(draft: Draft, sought: Sequence[str], after: int) -> dict[int, str]:
     """The number of each ticked turn, with its quote or an empty string."""
+    scenario, ticks = draft.scenario, draft.ticks
     index = cached(("turn index", scenario.digest), lambda _: TurnIndex(scenario), "Indexing")
     found = {turn.number for turn in index.find(" ".join(sought), after, _CANDIDATES)}
     before, ticked = ticks.get(), {}
@@ -93,7 +142,7 @@ def _tick(
     )
     with st.container(gap=None):
         for place, turn in listed.items():
-            key = f"{scenario.digest}-{place}"
+            key = f"{scenario.digest}-{st.session_state.get(_DISCARDS)}-{place}"
             text = f"**{turn.number}** {widgets.escape(excerpt(turn.line, sought, 260))}"
             if st.checkbox(text, place in before, key=f"evidence-{key}"):
                 ticked[place] = _quote(turn, before.get(place, ""), f"quote-{key}")
@@ -109,9 +158,10 @@ def _quote(turn: Turn, kept: str, key: str) -> str:
         f"Quote from turn {turn.number}",
         options,
         options.index(kept) if kept else None,
+        masked,
         key=key,
         help=QUOTE_HELP,
         placeholder="Optional: pick a sentence, or paste the words",
         accept_new_options=True,
     )
-    return (quote or "").strip()
+    return unmasked(quote or "").strip()

@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from memdash.masking import masked, unmasked
 from memdash.ui import state, widgets
 
 Row = dict[str, Any]
@@ -25,7 +26,7 @@ class DraftTable:
 
     def edited(self) -> dict[str, Row]:
         """The rows with their edits, less any edit to a cell that has changed beneath it."""
-        edits = self.draft.get()
+        edits = unmasked(self.draft.get())
         return {
             name: row
             | {c: new for c, (old, new) in edits.get(name, {}).items() if row.get(c) == old}
@@ -42,12 +43,26 @@ class DraftTable:
         if key not in st.session_state:
             st.session_state[start] = list(self.edited().values())
         st.session_state.setdefault(_DRAWN, {})[key] = self, st.session_state[start]
-        st.data_editor(st.session_state[start], key=key, **options)
+        st.data_editor(masked(st.session_state[start]), key=key, **options)
 
     def fill(self, column: str, value: object) -> None:
         """Sets a whole column, and keeps every other edit. For a button's callback."""
         record_edits()
         self.record(row | {column: value} for row in self.edited().values())
+        self._renew()
+
+    def discard_button(self) -> None:
+        """Takes back every unsaved edit."""
+        is_edited = self.edited() != self.rows
+        key = f"discard-{self.name}"
+        st.button("Discard", key, type="tertiary", disabled=not is_edited, on_click=self._discard)
+
+    def _discard(self) -> None:
+        st.session_state.pop(_DRAWN, None)  # or the edits on screen would be recorded again
+        self.draft.clear()
+        self._renew()
+
+    def _renew(self) -> None:
         version = f"version-{self.name}"
         st.session_state[version] = st.session_state.get(version, 0) + 1
 

@@ -29,13 +29,14 @@ def edit_tests(scenario: Scenario) -> None:
     touched = {name: row for name, row in table.edited().items() if row != table.rows[name]}
     with st.container(horizontal=True, vertical_alignment="center"):
         save = st.button("Save changes", type="primary", disabled=not touched)
+        table.discard_button()
         st.caption("Double-click a cell to edit it. A test counts as a turn, so later turns move.")
     if save and state.once("save-tests"):
         with frame.errors_as_messages():
             changed = {queries[n].number: _question(row, written[n]) for n, row in touched.items()}
             deleted = sum(question is None for question in changed.values())
             done = f"Tests changed: {len(changed) - deleted}. Deleted: {deleted}."
-            changes.keep([(scenario, edited(scenario, changed=changed))], done, [table.draft])
+            changes.keep([edited(scenario, changed=changed)], done, [table.draft])
     table.draw(
         disabled=("Suggested",),
         column_config={

@@ -8,6 +8,7 @@ import streamlit as st
 from memdash.conversation.model import Query, Scenario
 from memdash.conversation.needs import places
 from memdash.english.counts import counted
+from memdash.masking import masked
 from memdash.questions.hindsight import REPLY_VALUE, TOOL_ARGUMENT, gets_hindsight, hindsight_tests
 from memdash.questions.suggest import without_probes
 from memdash.report.findings import NECESSARY_NOT_SUFFICIENT
@@ -46,15 +47,14 @@ def review(scenario: Scenario) -> None:
     dropped = {tests[name].number for name, row in table.edited().items() if not row["Keep"]}
     before = {test.number for test in tests.values()}.intersection(scenario.dropped_tests)
     with st.container(horizontal=True, vertical_alignment="center"):
-        in_use = gets_hindsight(scenario, state.current_spec().hindsight)
-        if not in_use and st.button("Score these tests too", type="primary"):
-            state.use_hindsight()
+        _opt_in_button(scenario)
         save = st.button("Save changes", "save-hindsight", disabled=dropped == before)
+        table.discard_button()
         st.caption("Untick any test whose values the agent did not need to remember.")
     if save and state.once("save-hindsight"):
         done = f"Tests dropped: {len(dropped - before)}. Restored: {len(before - dropped)}."
         with frame.errors_as_messages():
-            changes.keep([(scenario, _dropping(scenario, dropped))], done, [table.draft])
+            changes.keep([_dropping(scenario, dropped)], done, [table.draft])
     table.draw(
         disabled=[column for column in table.rows["0"] if column != "Keep"],
         column_config={
@@ -64,6 +64,19 @@ def review(scenario: Scenario) -> None:
         },
     )
     st.caption(NECESSARY_NOT_SUFFICIENT)
+
+
+def _opt_in_button(scenario: Scenario) -> None:
+    """A chat with no tool calls gets its tests on request. No other conversation is affected."""
+    if state.current_spec().hindsight is False:
+        st.caption("Hindsight tests are switched off in the sidebar, under Advanced.")
+    elif state.current_spec().hindsight is None and not any(turn.calls for turn in scenario.turns):
+        wanted = not scenario.wants_hindsight
+        label = "Score these tests too" if wanted else "Stop scoring these tests"
+        if st.button(label, type="primary" if wanted else "secondary") and state.once("opt in"):
+            done = f"Switched its hindsight tests {'on' if wanted else 'off'}."
+            with frame.errors_as_messages():
+                changes.keep([replace(scenario, wants_hindsight=wanted)], done)
 
 
 def drop_button(scenario: Scenario, turn: int) -> None:
@@ -77,7 +90,7 @@ def drop_button(scenario: Scenario, turn: int) -> None:
         loaded = without_probes(scenario)
         with frame.errors_as_messages():
             after = _dropping(loaded, (*loaded.dropped_tests, turn))
-            changes.keep([(loaded, after)], f"Dropped the test at turn {turn:,}.")
+            changes.keep([after], f"Dropped the test at turn {turn:,}.")
 
 
 def summary(scenario: Scenario) -> str:
@@ -108,5 +121,6 @@ def _row(test: Query, scenario: Scenario) -> Row:
 
 def _from(value: str, text: str) -> str:
     """The text from just before the value."""
+    value, text = masked((value, text))
     start = max(next(places(text, value), (0, 0))[0] - _BEFORE_A_VALUE, 0)
     return "…" * bool(start) + shorten(text[start : start + _LONGEST_CELL], _LONGEST_CELL)

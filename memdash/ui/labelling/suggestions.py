@@ -44,7 +44,8 @@ def review(scenario: Scenario, selected: Sequence[Scenario]) -> None:
     others = [each for each in selected if each is not scenario and not each.queries]
     others = others[: _CONVERSATIONS_AT_ONCE - 1]
     label = f"Also for {counted(len(others), 'other conversation')} with no questions"
-    scenarios = [scenario, *others] if others and st.toggle(label, True) else [scenario]
+    also = state.Kept("suggest for others", bool, True).of(scenario)
+    scenarios = [scenario, *others] if others and st.toggle(label, **also.widget()) else [scenario]
     offered = {
         f"{each.name}\n{question.text}\n{question.answer}": (each, question)
         for each in scenarios
@@ -73,10 +74,11 @@ def review(scenario: Scenario, selected: Sequence[Scenario]) -> None:
         accept = st.button(f"Accept {total}", key="accept", type="primary", disabled=not count)
         tick = "Tick all" if some_unticked else "Untick all"
         st.button(tick, on_click=table.fill, args=("Accept", some_unticked))
+        table.discard_button()
         st.caption("Untick any whose answer changes later. Their wording favours keyword search.")
     if accept and state.once("accept"):
         with frame.errors_as_messages():
-            changed = [(s, edited(s, accepted[s.name])) for s in scenarios if s.name in accepted]
+            changed = [edited(s, accepted[s.name]) for s in scenarios if s.name in accepted]
             changes.keep(changed, f"Added {total}, marked as suggested.", [table.draft])
     table.draw(
         disabled=("Turn", "Evidence", "Conversation"),
