@@ -50,6 +50,19 @@ def sentences(text: str) -> list[str]:
     return [part for piece in SENTENCE_END.split(text) if (part := piece.strip())]
 
 
+def clipped(line: str, most: int) -> str:
+    """At most `most` characters of a line. A path keeps its file's name.
+
+    >>> clipped("logs/2026/march/second-week/monday.jsonl", 24)
+    'logs/2026/…/monday.jsonl'
+    """
+    if len(line) <= most:
+        return line
+    name = re.search(r"[/\\][^/\\]{1,200}\.\w{1,8}$", line[-210:])
+    end = name[0][-(most * 2 // 3) :] if name and re.match(r"\S*[/\\]", line) else ""
+    return f"{line[: most - len(end) - 1]}…{end}"
+
+
 def fold(text: str) -> str:
     """Lower case without accents."""
     if text.isascii():

@@ -8,6 +8,7 @@ from typing import Any
 from memdash.conversation.model import Scenario
 from memdash.english.counts import counted
 from memdash.masking import masked_unread
+from memdash.text import clipped
 
 MAX_WARNINGS = 50
 
@@ -115,4 +116,4 @@ def quoted(value: object, width: int = 60) -> str:
     """A user's value for a message: on one line, and short whatever the file holds."""
     text = " ".join(masked_unread(str(value)[: width * 40]).split())
     text = "".join(letter if letter.isprintable() else "\ufffd" for letter in text)
-    return f'"{text}"' if len(text) <= width else f'"{text[: width - 1]}…"'
+    return f'"{clipped(text, width)}"'

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from memdash.masking import masked
 from memdash.memories.registry import memory_kinds
 from memdash.replay.spec import Spec
-from memdash.text import sentences, terms
+from memdash.text import clipped, sentences, terms
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -55,8 +55,7 @@ def safe(text: str) -> str:
 
 def shorten(text: str, most: int = 60) -> str:
     """One line of at most `most` characters. Secrets are masked first, while they are whole."""
-    line = " ".join(masked(text).split())
-    return line if len(line) <= most else f"{line[: most - 1]}…"
+    return clipped(" ".join(masked(text).split()), most)
 
 
 def styled(figure: Figure, height: int = 320) -> Figure:

@@ -1,19 +1,23 @@
 """A pasted conversation, shown as it was read before it is added."""
 
+import json
 from collections import Counter
 from dataclasses import replace
+from typing import Any
 
 import streamlit as st
 
-from memdash.conversation.receipt import Imported, quoted, spoken_turns
+from memdash.conversation.receipt import Imported, Notes, quoted, spoken_turns
 from memdash.conversation.speakers import with_speakers
 from memdash.core import MemdashError
 from memdash.english.counts import counted
 from memdash.importers.load import load_bytes
+from memdash.importers.syntax.transcript.read import transcript_records
 from memdash.ui import receipts, state, transcript, widgets
 
 _EXAMPLE = "Ines: The launch venue is now Mill House.\nKarl: Mill House seats 140 guests."
 _TURNS_SHOWN = 12
+_SAME_PASTE = 80  # characters; a text that still opens with them keeps its corrections
 _SPEAKERS_SHOWN = 30  # the rarest, as those are the likeliest to be mistakes
 
 _TEXT: state.Kept[str] = state.Kept("pasted text", str, "", lasting=True)
@@ -34,43 +38,83 @@ def editor() -> None:
     buttons.button("Preview", type="secondary" if text.strip() else "primary")
     if not text.strip():
         return
-    try:
-        imported = _read(text, name.strip() or _NAME.default)
-    except MemdashError as error:
-        st.error(widgets.escape(str(error)), icon=":material/error:")
-        return
+    add, discard = buttons.empty(), buttons.button("Discard", type="tertiary")
+    draft = _Corrections(widgets.fingerprint(text.strip()[:_SAME_PASTE]))
     left, right = st.columns([2, 3], gap="medium")
-    with left:
-        corrected = _with_corrections(imported)
-    if not corrected:
-        right.info("Tick at least one speaker.", icon=":material/info:")
-        return
-    with right:
-        transcript.transcript(corrected.scenarios[0], 1, _TURNS_SHOWN, is_preview=True)
-    receipts.show(corrected.receipt, added=False)
-    # A click that also sends a changed text must not add it unseen, so the key follows the text.
-    if buttons.button("Add", type="primary", key=f"add-{widgets.fingerprint(text)}") and state.once(
-        "paste"
-    ):
-        with state.undoable(f"Added {quoted(corrected.receipt.file)}"):
-            receipts.add(corrected)
-            _TEXT.clear()
+    speakers = left.container()
+    missed = left.text_input(
+        "A speaker that was missed",
+        placeholder="Their name. For several: Maria; Tom Berg",
+        help="Each line that opens with this name starts a turn.",
+        **draft.missed.widget(),
+    )
+    corrected = None
+    try:
+        imported = _read(text, name.strip() or _NAME.default, missed)
+        with speakers:
+            corrected = _with_corrections(imported, draft)
+    except MemdashError as error:
+        speakers.error(widgets.escape(str(error)), icon=":material/error:")
+    if corrected:
+        with right:
+            transcript.transcript(corrected.scenarios[0], 1, _TURNS_SHOWN, is_preview=True)
+        receipts.show(corrected.receipt, added=False)
+        # A click that also sends a changed text must not add it unseen, so the key follows it.
+        key = f"add-{widgets.fingerprint((text, missed))}"
+        if add.button("Add", type="primary", key=key) and state.once("paste"):
+            with state.undoable(f"Added {quoted(corrected.receipt.file)}"):
+                receipts.add(corrected)
+                draft.clear()
+            st.rerun()
+    if discard:
+        draft.clear()
         st.rerun()
 
 
-def _read(text: str, name: str) -> Imported:
+class _Corrections:
+    """The drafts of what the visitor has corrected in one paste."""
+
+    def __init__(self, paste: str) -> None:
+        self._paste = paste
+        self._drafts: list[state.Kept[Any]] = [_TEXT]
+        self.missed = self.part("missed speakers", str, "")
+
+    def part(self, name: str, kind: Any, default: Any) -> state.Kept[Any]:
+        self._drafts.append(state.Kept(f"{name}@{self._paste}", kind, default))
+        return self._drafts[-1]
+
+    def clear(self) -> None:
+        for each in self._drafts:
+            each.clear()
+
+
+def _read(text: str, name: str, missed: str) -> Imported:
     """Read once for each text, however many ticks follow."""
-    if st.session_state.get("paste read", (None,))[0] != (text, name):
-        data = text.encode("utf-8", "replace")
-        imported = load_bytes(data, f"{name.replace('/', '-')}.txt", encoding="utf-8")
+    if st.session_state.get("paste read", (None,))[0] != (text, name, missed):
+        file = f"{name.replace('/', '-')}.txt"
+        if names := [each.strip() for each in missed.split(";") if each.strip()]:
+            imported = _with_speakers_named(text, file, names)
+        else:
+            imported = load_bytes(text.encode("utf-8", "replace"), file, encoding="utf-8")
         named = replace(imported, receipt=replace(imported.receipt, file=name))
-        st.session_state["paste read"] = (text, name), named
+        st.session_state["paste read"] = (text, name, missed), named
     result: Imported = st.session_state["paste read"][1]
     return result
 
 
-def _with_corrections(imported: Imported) -> Imported | None:
-    """Draws the speakers to untick or merge. None if no turn is left."""
+def _with_speakers_named(text: str, file: str, names: list[str]) -> Imported:
+    notes = Notes()
+    kind, records = transcript_records(text, notes, names)
+    found = {record.value["speaker"].casefold() for record in records}
+    if absent := [name for name in names if name.casefold() not in found]:
+        raise MemdashError(f"No line opens with {quoted(absent[0])}. Spell it as the text does.")
+    turns = json.dumps([record.value for record in records], default=str)
+    scenarios = load_bytes(turns.encode(), file).scenarios
+    return Imported(scenarios, notes.receipt(file, kind, scenarios))
+
+
+def _with_corrections(imported: Imported, draft: _Corrections) -> Imported:
+    """Draws the speakers to untick or merge."""
     counts = Counter(turn.speaker for each in imported.scenarios for turn in each.turns)
     rarest = set(sorted(counts, key=counts.__getitem__)[:_SPEAKERS_SHOWN])
     st.caption("Untick what is no speaker: its lines then join the turn before.")
@@ -79,16 +123,16 @@ def _with_corrections(imported: Imported) -> Imported | None:
         for name in filter(rarest.__contains__, counts):
             tick, merge = st.columns(2, vertical_alignment="center")
             text = f"{widgets.escape(name)} ({counted(counts[name], 'turn')})"
-            if not tick.checkbox(text, True, key=f"speaker-{name}"):
+            if not tick.checkbox(text, **draft.part(f"speaker {name}", bool, True).widget()):
                 unticked.append(name)
             other = merge.selectbox(
                 f"{widgets.escape(name)} is the same person as",
-                [each for each in counts if each != name],
+                others := [each for each in counts if each != name],
                 None,
-                key=f"same-{name}",
                 placeholder="Merge into…",
                 disabled=name in unticked or len(counts) < 2,
                 label_visibility="collapsed",
+                **draft.part(f"same as {name}", str | None, None).widget(others),
             )
             if other and name not in unticked:
                 same_as[name] = other
@@ -96,7 +140,7 @@ def _with_corrections(imported: Imported) -> Imported | None:
         return imported
     changed = (with_speakers(each, same_as, unticked) for each in imported.scenarios)
     if not (scenarios := tuple(each for each in changed if each.turns)):
-        return None
+        raise MemdashError("Tick at least one speaker.")
     done = [f"You merged {quoted(name)} into {quoted(other)}." for name, other in same_as.items()]
     done += [f"You unticked {quoted(name)} as a speaker." for name in unticked]
     corrected = set(map(quoted, [*same_as, *unticked]))

@@ -1,14 +1,16 @@
 """What came of an upload or a paste."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import streamlit as st
 
+from memdash.conversation.edit import edited
 from memdash.conversation.model import Scenario
 from memdash.conversation.receipt import Imported, Receipt, quoted
 from memdash.english.counts import counted
 from memdash.ui import imports, state, widgets
+from memdash.ui.tab import current_tab
 
 _WARNINGS_IN_VIEW = 3
 _NOTICE = "import notice"
@@ -30,11 +32,14 @@ def add(imported: Imported) -> tuple[Scenario, ...]:
     renamed = [k for k, s in zip(kept, imported.scenarios, strict=False) if k.name != s.name]
     sentences = []
     if again:
-        tests = sum(len(each.queries) for each in again)
+        restored = sum(map(_restore_tests, imported.scenarios, kept))
+        tests = sum(len(each.queries) for each in again) + restored
         labelled = f", with {counted(tests, 'question')}" if tests else ""
         sentences.append(
             f"You already had {_named(again)}, so no copy was made. Yours is selected{labelled}."
         )
+        if restored:
+            sentences.append(f"The file brought back {counted(restored, 'question')}.")
     if copies := [each for each in renamed if each.name not in before]:
         sentences.append(
             f"Added as {_named(copies)}: a conversation of that name is already here, and differs. "
@@ -42,6 +47,17 @@ def add(imported: Imported) -> tuple[Scenario, ...]:
         )
     notify(" ".join(sentences))
     return tuple(each for each in kept if each.name not in before)
+
+
+def _restore_tests(brought: Scenario, held: Scenario) -> int:
+    """Gives the visitor's copy the file's questions that it has lost, and says how many."""
+    asked = {query.text for query in held.queries}
+    if not (lost := [query for query in brought.queries if query.text not in asked]):
+        return 0
+    brought = replace(brought, name=held.name)
+    without = edited(brought, changed=dict.fromkeys(query.number for query in lost))
+    current_tab().workspace.edit(without, brought, held)
+    return len(lost)
 
 
 def notify(text: str, *, is_error: bool = False) -> None:

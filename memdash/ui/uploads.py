@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import streamlit as st
 
 from memdash.conversation.model import Scenario
-from memdash.conversation.receipt import quoted
+from memdash.conversation.receipt import Receipt, quoted
 from memdash.conversation.templates import TEMPLATES
 from memdash.core import MemdashError
 from memdash.importers.load import load_files
@@ -43,6 +43,7 @@ class _Inbox:
     # The last upload and what it added, while its encoding may need another try.
     files: Files = ()
     added: tuple[Scenario, ...] = ()
+    receipt: Receipt | None = None
 
 
 def sources() -> None:
@@ -92,8 +93,10 @@ def _uploader() -> None:
 
 def _offer_another_encoding() -> None:
     inbox, records = _inbox(), imports.current()
-    if not (inbox.files and records and (used := records[-1].receipt.encoding)):
+    # The receipt on screen may be that of a paste, or of another tab's upload.
+    if not (inbox.files and records and records[-1].receipt == inbox.receipt):
         return
+    used = records[-1].receipt.encoding or ""
     key = f"other-encoding-{inbox.round}"
     with st.container(width=360):
         encoding = _encoding_picker("Wrong letters? Read it again as", key, _ENCODINGS.get(used))
@@ -119,6 +122,7 @@ def _read(files: Files, encoding: str | None, in_place_of: imports.Import | None
                 imports.remove(each.name for each in inbox.added if each in state.own_scenarios())
             inbox.added = receipts.add(imported)
         inbox.files = files if imported.receipt.encoding else ()
+        inbox.receipt = imported.receipt
     except MemdashError as error:
         receipts.notify(str(error), is_error=True)
     inbox.round += 1
