@@ -33,8 +33,8 @@ with theirs:
     st.caption("Liu et al. 2023, on one task. Not measured here; newer models may differ.")
 
 if placed:
-    st.dataframe(position.summary_rows(placed, run), hide_index=True)
+    widgets.table(position.summary_rows(placed, run))
     with st.expander("Every line of evidence"):
         table = position.placement_rows(placed, run)
-        st.dataframe(table, hide_index=True)
+        widgets.table(table, height=400 if len(table) > 10 else None)
         widgets.download_csv(table, "position.csv")

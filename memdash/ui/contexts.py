@@ -10,6 +10,7 @@ import streamlit as st
 from memdash.conversation.model import Query, Scenario
 from memdash.conversation.needs import places
 from memdash.english.counts import counted
+from memdash.masking import masked
 from memdash.questions.hindsight import TOOL_ARGUMENT
 from memdash.replay.spec import Spec
 from memdash.report.tables import (
@@ -136,6 +137,7 @@ def _lines(outcome: Outcome, whole: bool) -> Iterator[str]:
 
 def _marked(text: str, values: Sequence[str], whole: bool) -> str:
     """HTML for a text with the values marked. A long one is cut, so that they stay in view."""
+    text, values = masked(text), masked(tuple(values))  # while the secrets are whole
     spans = sorted(span for value in values for span in islice(places(text, value), _MOST_MARKS))
     if not spans:
         cut = len(text) > _MOST_CHARACTERS and not whole

@@ -10,6 +10,8 @@ from memdash.conversation.model import Scenario
 from memdash.conversation.receipt import quoted
 from memdash.core import MemdashError
 from memdash.english.counts import counted
+from memdash.masking import masked_unread
+from memdash.report.style import shorten
 from memdash.ui import imports, state, transcript, widgets
 
 
@@ -91,17 +93,16 @@ def _tick(scenarios: Sequence[Scenario], key: str) -> list[Scenario]:
             "Turns": len(scenario.turns),
             "Tool calls": sum(len(turn.calls) for turn in scenario.turns),
             "Questions": len(scenario.queries),
-            "Opens with": scenario.entries[0].text[:120],
+            "Opens with": shorten(masked_unread(scenario.entries[0].text[:2000]), 120),
         }
         for scenario in scenarios
     ]
-    table = st.dataframe(
+    table = widgets.table(
         rows,
         key=key,
         on_select="rerun",
         selection_mode="multi-row",
-        hide_index=True,
-        height="content" if len(rows) < 8 else 280,
+        height=None if len(rows) < 8 else 280,
         placeholder="",
         column_order=[name for name in rows[0] if any(row[name] for row in rows)],
         column_config={

@@ -13,14 +13,14 @@ from memdash.report.overview.example import Example, example, examples
 from memdash.report.style import colour, shorten
 from memdash.scoring.run import Outcome, Run
 from memdash.scoring.summary import TYPE_MEANINGS
-from memdash.ui import widgets
+from memdash.ui import secrets, widgets
 
 STYLE = Path(__file__).with_suffix(".css")
 _MOST_TICKS = 70  # in a longer conversation, one tick stands for several turns
 _SHOWN = "overview_example"
 
 
-@st.fragment
+@secrets.fragment
 def worked_example(run: Run) -> None:
     if not (questions := examples(run)):
         return

@@ -28,3 +28,5 @@ def errors_as_messages() -> Iterator[None]:
         yield
     except MemdashError as error:
         st.error(escape(str(error)), icon=":material/error:")
+    except MemoryError:
+        st.error("The memory ran out. Select fewer conversations.", icon=":material/error:")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from memdash.memories.inside import Card, Inside, Row
-from memdash.ui.widgets import card_grid
+from memdash.ui.widgets import card_grid, plain, table
 
 _EMPTY = "Nothing here at this turn."
 _MOST_FILES = 24
@@ -35,9 +35,8 @@ def _table(title: str, rows: list[Row]) -> None:
     spare = _TABLE_WIDTH - _NARROW * (len(rows[0]) - len(wide))
     widths = {name: spare // len(wide) if name in wide else _NARROW for name in rows[0] if wide}
     config = {name: st.column_config.Column(width=width) for name, width in widths.items()}
-    picked = st.dataframe(
+    picked = table(
         shown,
-        hide_index=True,
         column_config=config,
         placeholder="",
         row_height=_ROW_HEIGHT if wide else None,
@@ -47,7 +46,8 @@ def _table(title: str, rows: list[Row]) -> None:
     )
     for row, column in picked["selection"]["cells"]:
         if row < len(shown):
-            st.container(border=True).text(str(shown[row].get(column) or ""))
+            with st.container(border=True):
+                plain(str(shown[row].get(column) or ""))
     st.caption("Click a cell to read all of it.")
     if len(rows) > _MOST_ROWS:
         st.caption(f"The first {_MOST_ROWS:,} of {len(rows):,} rows.")

@@ -7,6 +7,7 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from memdash.core import MemdashError
+from memdash.masking import masking, watch
 from memdash.ui import arrival, choices, frame, kept, state, workspace_panel
 from memdash.ui.tab import Tab, current_tab
 
@@ -17,8 +18,9 @@ def of_page(name: str) -> Iterator[None]:
     tab = current_tab()
     tab.workspace.wait()
     foot = st.container(key="foot")
-    with frame.errors_as_messages():
+    with masking(), frame.errors_as_messages():
         _begin(tab, name)
+        watch(state.selected_scenarios())
         with foot:
             workspace_panel.foot()
         yield

@@ -9,6 +9,7 @@ from memdash.conversation.edit import as_written
 from memdash.conversation.model import Query, Scenario
 from memdash.conversation.write import to_json
 from memdash.core import Call, Turn
+from memdash.masking import masked, watch
 from memdash.ui import widgets
 from memdash.ui.fresh_download import fresh_download
 
@@ -21,6 +22,7 @@ def transcript(
     scenario: Scenario, first: int, most: int = _PAGE, *, is_preview: bool = False
 ) -> None:
     """Up to `most` entries from turn `first` on, with facts, questions and calls marked."""
+    watch([scenario])  # a preview is not among the selected ones
     facts = {label.turn for label in scenario.labels}
     lines, day, characters, last = [], None, 0, first
     for entry in scenario.entries[first - 1 : first - 1 + most]:
@@ -76,6 +78,7 @@ def _call(call: Call) -> str:
 
 def _folded(text: str, marks: str = "") -> str:
     """HTML for a text and the `marks` after it. The end of a long text opens on a click."""
+    text = masked(text)  # before it is cut in two
     if len(text) <= _IN_VIEW * 1.2:
         return f"{html.escape(text)} {marks}"
     cut = max(text.rfind("\n", 0, _IN_VIEW), text.rfind(" ", 0, _IN_VIEW), _IN_VIEW - 40)

@@ -1,4 +1,4 @@
-"""The pieces that every page is made of. All of them show users' text as text."""
+"""The pieces that every page is made of. All of them show users' text as text, without secrets."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ import streamlit as st
 from memdash.conversation.model import Scenario
 from memdash.conversation.safe_csv import to_csv
 from memdash.core import Progress
+from memdash.masking import masked
 from memdash.replay.spec import Spec
 from memdash.report.caveats import failures, provenance
 from memdash.report.style import colour, label
@@ -36,7 +37,7 @@ _REDRAW_SECONDS = 0.4  # each one costs the browser a pass over the whole page
 
 def escape(text: str) -> str:
     """Users' text for anything that reads Markdown: st.markdown, captions, alerts, labels."""
-    line = _FOUND_AFTER_ESCAPING.sub("\u2060", " ".join(text.split()))
+    line = _FOUND_AFTER_ESCAPING.sub("\u2060", " ".join(masked(text).split()))
     return _PUNCTUATION.sub(r"\\\g<0>", line)
 
 
@@ -47,8 +48,8 @@ def fingerprint(value: object) -> str:
 
 def finding(sentence: str, detail: str = "") -> None:
     """A page's headline: what it found, in one computed sentence. Both arguments are plain text."""
-    below = f'<p class="md-detail">{html.escape(detail)}</p>' if detail else ""
-    st.html(f'<h1 class="md-finding">{html.escape(sentence)}</h1>{below}')
+    below = f'<p class="md-detail">{html.escape(masked(detail))}</p>' if detail else ""
+    st.html(f'<h1 class="md-finding">{html.escape(masked(sentence))}</h1>{below}')
 
 
 def section(title: str, explanation: str | None = None) -> None:
@@ -91,7 +92,7 @@ def memory_heading(memory: str, spec: Spec) -> str:
 def card_grid(cards: Sequence[str]) -> None:
     """Cards side by side, wrapping onto more rows. Each is HTML that is already escaped."""
     inner = "".join(f'<div class="md-card">{card}</div>' for card in cards)
-    st.html(f'<div class="md-cards">{inner}</div>')
+    st.html(f'<div class="md-cards">{masked(inner)}</div>')
 
 
 def caveats(run: Run) -> None:
@@ -102,10 +103,33 @@ def caveats(run: Run) -> None:
         st.warning("  \n".join(map(escape, notes)), icon=":material/warning:")
 
 
-def table(rows: Sequence[Mapping[str, Any]], height: int | None = None) -> None:
-    """Rows that name their columns, whole or scrolling in `height`. No rows draw nothing."""
-    if rows:
-        st.dataframe(rows, height=height or "content", hide_index=True, placeholder="–")
+def table(
+    rows: DataFrame | Sequence[Mapping[str, Any]], height: int | None = None, **options: Any
+) -> Any:
+    """Rows that name their columns, whole or scrolling in `height`. No rows draw nothing.
+
+    `options` are those of `st.dataframe`, whose result is returned.
+    """
+    if not len(rows):
+        return None
+    shown = masked(list(rows)) if isinstance(rows, Sequence) else _masked_frame(rows)
+    options = {"hide_index": True, "placeholder": "–", **options}
+    return st.dataframe(shown, height=height or "content", **options)
+
+
+def _masked_frame(frame: DataFrame) -> DataFrame:
+    texts = frame.select_dtypes(["object", "string"])
+    return frame.assign(**{name: column.map(masked) for name, column in texts.items()})
+
+
+def code(text: str, language: str | None = None, **options: Any) -> None:
+    """A block of code or of a request. `options` are those of `st.code`."""
+    st.code(masked(text), language, **options)
+
+
+def plain(text: str) -> None:
+    """Text that keeps its line breaks."""
+    st.text(masked(text))
 
 
 def download_csv(rows: DataFrame | Sequence[Mapping[str, Any]], file_name: str) -> None:
