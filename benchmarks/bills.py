@@ -1,68 +1,62 @@
-"""The modelled bill of each agent log against the one that its usage records.
+"""The modelled bill of each session against the one that its usage records.
 
-python -m benchmarks.bills FOLDER [--each]
+python -m benchmarks.bills FOLDER… [--each]
 
-FOLDER holds Claude Code's project folders, such as test/test_data/real_projects of
-github.com/iansherr/claude-code-log. The modelled bill replays the agent's compactions and
-abandoned requests; the row for full history in `memdash cost` does not.
+Each FOLDER holds logs with usage, such as Claude Code's or Codex's; docs/figures.md says where to
+get public ones. "No misses" is the same replay with each log's rate of misses switched off.
 """
 
 import argparse
+from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from memdash.cost.bills import bill_of
 from memdash.cost.pricing import Pricing
 from memdash.cost.recorded import reconcile
-from memdash.cost.senders import history_log
+from memdash.cost.senders import RequestLog, history_log
 from memdash.cost.traffic import Traffic
 from memdash.importers.load import load_path
 
-TUNED = ("claude-code-log-sample", "worktrees", "claude_p")
+
+def without_misses(log: RequestLog) -> RequestLog:
+    assert log.recorded
+    sent = log.recorded.as_run
+    none = np.zeros(len(sent))
+    as_run = replace(sent, miss_rate=none, late_miss_rate=none)
+    return replace(log, recorded=replace(log.recorded, as_run=as_run))
 
 
-def measure(folders: list[Path], listed: bool) -> None:
-    scenarios = [each for folder in folders for each in load_path(folder).scenarios]
-    logs = [history_log(Traffic.of(scenario)) for scenario in scenarios]
-    logs = [log for log in logs if log.recorded]
+def measure(title: str, logs: list[RequestLog], listed: bool) -> None:
     if not (checked := reconcile(logs, Pricing())):
         print("  no log has usage")
         return
-    total, each = checked.total, checked.conversations
+    sessions: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(2))
+    for log, one in zip(logs, checked.conversations, strict=True):
+        sessions[log.session] += one.usd, one.modelled_usd
+    errors = {name: modelled / usd - 1 for name, (usd, modelled) in sessions.items() if usd}
+    sizes, total = np.abs([*errors.values()]), checked.total
     print(
-        f"  {len(each)} logs, {total.requests} requests ({total.side_requests} left no "
-        f"turn), {total.compactions} compactions: recorded ${total.usd:.2f}, "
-        f"modelled ${total.modelled_usd:.2f}"
+        f"  {title}: {total.requests:,} requests, recorded ${total.usd:,.2f}, modelled "
+        f"{total.error:+.1%}; {(sizes <= 0.2).sum()} of {len(sizes)} sessions within 20%, "
+        f"median {np.median(sizes):.1%}, worst {sizes.max():.1%}"
     )
-    recorded = np.array([one.usd for one in each])
-    history = np.array([bill_of([log], Pricing()).cached_usd for log in logs])
-    errors = {
-        "modelled": np.array([one.error for one in each]),
-        "full history": history / recorded - 1,
-    }
-    for name, error in errors.items():
-        print(
-            f"  {name}: median error {np.median(abs(error)):.1%}, "
-            f"from {error.min():+.1%} to {error.max():+.1%}"
-        )
-    for one in each if listed else ():
-        print(
-            f"    {one.scenario[:40]:40} {one.requests:4} requests, prefix {one.fit.prefix:6,}, "
-            f"scale {one.fit.scale:.2f}: ${one.usd:.3f}, {one.error:+.1%}"
-        )
+    for name, error in errors.items() if listed else ():
+        print(f"    {name[:40]:40} ${sessions[name][0]:8.2f} {error:+.1%}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--each", action="store_true", help="list the tuned logs one by one")
+    parser.add_argument("folders", type=Path, nargs="+")
+    parser.add_argument("--each", action="store_true", help="list the sessions one by one")
     arguments = parser.parse_args()
-    folders = sorted(path for path in arguments.folder.iterdir() if path.is_dir())
-    for title, tuned in (("Tuned on", True), ("Not tuned on", False)):
-        chosen = [folder for folder in folders if folder.name.endswith(TUNED) == tuned]
-        print(title)
-        measure(chosen, arguments.each and tuned)
+    for folder in arguments.folders:
+        print(folder)
+        logs = [history_log(Traffic.of(scenario)) for scenario in load_path(folder).scenarios]
+        logs = [log for log in logs if log.recorded]
+        measure("replayed", logs, arguments.each)
+        measure("no misses", [*map(without_misses, logs)], listed=False)
 
 
 if __name__ == "__main__":
