@@ -14,7 +14,7 @@ from statistics import median
 from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.dashboard import STEPS, find_chromium, until_drawn
-from memdash.report.graph.scope import MOST_ENTITIES, READABLE_ENTITIES
+from memdash.report.graph.scope import MOST_ENTITIES
 from tests.browser import Visitor, launch, navigate, serve, settle, visit
 
 ENTITIES = 2_000
@@ -39,13 +39,13 @@ def measure(page: Page) -> None:
     page.locator(".md-finding", has_text="1 conversation").wait_for()
     settle(page)
     navigate(page, "Graph")
-    steps = {READABLE_ENTITIES: slider_step(page)}
+    steps = {"a readable number": slider_step(page)}
     page.get_by_role("button", name="View").click()
     most = page.get_by_role("slider", name="Most entities drawn")
     layout = until_drawn(page, lambda: most.press("End"))
     page.keyboard.press("Escape")
     settle(page)
-    steps[MOST_ENTITIES] = slider_step(page)
+    steps[str(MOST_ENTITIES)] = slider_step(page)
     for drawn, seconds in steps.items():
         print(f"Slider step, {drawn} of {ENTITIES:,} drawn: {seconds:.2f} s")
     print(f"Laying out {MOST_ENTITIES}: {layout:.2f} s")

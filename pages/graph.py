@@ -1,16 +1,16 @@
-"""The context graph of one conversation: how it grew, what changed, and where questions went."""
+"""The context graph of one conversation: the chain that answers a question, and what changed."""
 
 from dataclasses import replace
 
 import streamlit as st
 
-from memdash.report.graph.html import view_status
-from memdash.report.graph.scope import neighbourhood
-from memdash.report.graph.tables import ENGLISH_ONLY, MAY_BE_WRONG, growth_finding, path_finding
+from memdash.report.findings import Finding
+from memdash.report.graph.answer import answer_finding
+from memdash.report.graph.tables import ENGLISH_ONLY, MAY_BE_WRONG, growth_finding
 from memdash.report.style import shorten
 from memdash.ui import model_panel, state, widgets
 from memdash.ui.contexts import side_by_side
-from memdash.ui.graph import stage as graph_stage
+from memdash.ui.graph import controls, stage
 from memdash.ui.graph.canvas import graph_library
 from memdash.ui.graph.details import details
 from memdash.ui.graph.source import GraphSource
@@ -19,55 +19,46 @@ FEW_FACTS = "Few turns state a plain fact; code and shell output seldom do. All 
 TURNS_A_FACT = 10  # with more than this, a newcomer wonders where the rest went
 
 spec = state.current_spec()
+stage.take_view()
 # Progress bars stay inside these, so that they never shift the graph and reset its zoom.
-top, controls, stage, context = (st.container() for _ in range(4))
+top, choices, canvas, context = (st.container() for _ in range(4))
 headline = top.empty()
-conversation, question, search, view = controls.columns([3, 5, 3, 1.4], vertical_alignment="bottom")
+conversation, question, search, view = choices.columns([3, 7, 3, 1.5], vertical_alignment="bottom")
 
-with top:
-    ordered = graph_stage.best_first(state.selected_scenarios(), spec)
 with conversation:
-    scenario = widgets.pick_scenario(ordered)
+    scenario = controls.pick_conversation(state.selected_scenarios())
 with view:
-    most, labelled = graph_stage.view_options(scenario, spec.protocol)
+    most, labelled = controls.view_options(scenario, spec.protocol)
 source = GraphSource.of(scenario, model_panel.as_run(scenario, "graph", spec), labelled)
+with top:
+    whole, questions = source.history(), source.questions()
+with question:
+    query = controls.pick_question(questions)
 if source.capped:  # it forgets, so its end state cannot show an earlier turn
-    source = replace(source, until=graph_stage.chosen_turn(scenario))
+    source = replace(source, until=controls.chosen_turn(scenario, query))
 with top:
     history = source.history()
-with question:
-    query = graph_stage.pick_question(source)
 with search:
-    focus = graph_stage.pick_entity(history)
-
+    focus = controls.pick_entity(history)
 with top:
-    sent = source.sent(query) if query else None
-    path = source.path(sent) if sent else None
-    entities = neighbourhood(history, focus, path or (), most)
-    source.drawing(entities, path or ())
-scene = {
-    "path": path,
-    "focus": entities.index(focus) if focus else None,
-    "partial": len(entities) < len(history.entities),
-    "status": view_status(history, entities),
-}
+    answer = source.answer(query) if query else None
+    shown = stage.Stage(source, answer, focus, source.picture(focus, query, most))
 
-with stage:
+note = FEW_FACTS if len(whole.facts) * TURNS_A_FACT < whole.last_turn else MAY_BE_WRONG
+finding = Finding(growth_finding(whole), "" if labelled else note)
+with headline:  # it does not follow the slider, which would jump whenever the line wrapped
+    widgets.finding(*(answer_finding(answer) if answer and whole.facts else finding))
+with canvas:
     if history.facts or source.capped:
-        detail = path_finding(sent) if sent else "" if labelled else MAY_BE_WRONG
-        if not (sent or labelled) and len(history.facts) * TURNS_A_FACT < history.last_turn:
-            detail = FEW_FACTS
-        graph_stage.replay(source, entities, scene, detail, headline)
+        stage.show(shown)
         graph_library()
     else:
-        with headline:
-            widgets.finding(growth_finding(history))
-        st.info(f"There is nothing to draw. {FEW_FACTS}")
+        st.info("There is nothing to draw: no turn gave a fact.")
 with context:
     if query:
         widgets.section("What the graph sent under the fair protocol")
         st.markdown(widgets.escape(shorten(query.text, 400)))
         side_by_side([each for each in source.outcomes() if each.turn == query.number], spec)
 
-details(source, entities, focus, scene)
+details(shown)
 st.caption(ENGLISH_ONLY)

@@ -14,7 +14,7 @@ TURN: state.Kept[int | None] = state.Kept("turn", int | None, None, "page")
 spec = state.current_spec()
 scenarios = sorted(state.selected_scenarios(), key=lambda each: each.collection != "episodes")
 
-headline = st.container()
+headline = st.container(height=86, border=False)  # fixed, or the slider would jump
 left, middle, right = st.columns([3, 3, 4], gap="medium")
 memories = worth_a_look(spec, has_tools=any(turn.calls for turn in scenarios[0].turns))
 name = left.selectbox(

@@ -174,7 +174,7 @@ def show_latency(headline: DeltaGenerator, controls: DeltaGenerator) -> None:
 
 @st.fragment  # so that a step of the slider redraws nothing else
 def show() -> None:
-    headline = st.container()
+    headline = st.container(height=116, border=False)  # fixed, or the slider would jump
     controls = st.container(horizontal=True, vertical_alignment="bottom", gap="medium")
     view = controls.segmented_control(
         "Measure",

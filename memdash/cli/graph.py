@@ -69,6 +69,9 @@ def load_graphs(
         if history.dropped:
             output.note(f"{scenario.name}: the cap dropped {len(history.dropped):,} of its turns.")
         histories.append(history)
+    for name in (name for alias in spec.aliases for name in alias):
+        if not any(history.mentions(name) for history in histories):
+            output.note(f'--alias: nobody says "{name}" in {file}. Check its spelling.')
     return histories
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from memdash.conversation.model import Query, Scenario
 from memdash.core import Fact, ItemError, Progress, Turn, no_progress
 from memdash.llm.roles import Meter
-from memdash.memories.graph import GraphMemory
+from memdash.memories.graph import Chain, Change, GraphMemory
 from memdash.memories.options import MemoryOptions
 from memdash.replay.context import fit
 from memdash.replay.parts import build_parts, memory_options
@@ -19,7 +19,7 @@ from memdash.scoring.evidence import Evidence
 class GraphHistory:
     scenario: Scenario
     facts: tuple[Fact, ...]  # in turn order, superseded ones included
-    supersessions: tuple[tuple[Fact, Fact], ...]  # (old, new)
+    changes: tuple[Change, ...]  # in turn order
     relations: tuple[tuple[str, bool], ...]  # (predicate, whether it may have several values)
     last_turn: int
     dropped: tuple[Turn, ...] = ()  # by the size cap
@@ -29,7 +29,7 @@ class GraphHistory:
     def entities(self) -> dict[str, tuple[int, ...]]:
         """Each entity, in order of appearance, with the indexes of its facts.
 
-        A record's plain field, such as a price, is no entity unless it changed.
+        A record's field is part of the record, unless it leads to something else that is known.
         """
         found: dict[str, list[int]] = {}
         for index in range(len(self.facts)):
@@ -37,14 +37,26 @@ class GraphHistory:
                 found.setdefault(name, []).append(index)
         return {name: tuple(indexes) for name, indexes in found.items()}
 
+    @cached_property
+    def changes_of(self) -> dict[str, list[Change]]:
+        found: dict[str, list[Change]] = {}
+        for change in self.changes:
+            found.setdefault(change.subject, []).append(change)
+        return found
+
     def ends(self, index: int) -> tuple[str, ...]:
         """The entities that a fact touches."""
         fact = self.facts[index]
-        is_field = fact.is_record and not fact.is_link and fact not in self._changes
+        is_field = fact.is_record and not (fact.is_link and fact.object in self._destinations)
         return (fact.subject,) if is_field else (fact.subject, fact.object)
 
+    def mentions(self, name: str) -> bool:
+        """Whether a name is an entity's, or anyone says it."""
+        lines = (entry.line.casefold() for entry in self.scenario.entries)
+        return name in self.entities or any(name.casefold() in line for line in lines)
+
     def index_of(self, fact: Fact) -> int | None:
-        """Where a fact that was seen part of the way through stands in the whole history."""
+        """The index of a fact that was read before the conversation ended, if it is here."""
         # An entity may have gained a fuller name since, so the closest fact of the turn will do.
         scored = [
             (_likeness(fact, self.facts[index]), -index)
@@ -54,8 +66,13 @@ class GraphHistory:
         return -index if likeness else None
 
     @cached_property
-    def _changes(self) -> frozenset[Fact]:
-        return frozenset(fact for pair in self.supersessions for fact in pair)
+    def _destinations(self) -> set[str]:
+        """What a record's link can lead to: whatever has facts, or is named by two subjects."""
+        named_by: dict[str, set[str]] = {}
+        for fact in self.facts:
+            named_by.setdefault(fact.object, set()).add(fact.subject)
+        shared = {name for name, subjects in named_by.items() if len(subjects) > 1}
+        return shared | {fact.subject for fact in self.facts}
 
     @cached_property
     def _by_turn(self) -> dict[int, list[int]]:
@@ -86,7 +103,7 @@ def graph_history(
     return GraphHistory(
         scenario,
         tuple(sorted(memory.facts(), key=lambda fact: fact.turn)),
-        tuple(memory.supersessions()),
+        tuple(memory.changes()),
         tuple(memory.relations().items()),
         last_turn,
         dropped,
@@ -99,9 +116,9 @@ class Sent:
     """What the graph put in one question's context."""
 
     facts: tuple[Fact, ...]  # those that its lines state
-    lines: int
-    lines_with_facts: int
-    by_words_alone: bool  # the evidence arrived, and no fact had been read from it
+    turns: frozenset[int]  # that its lines come from
+    chain: Chain | None  # that the graph walked from the question
+    evidence_found: bool | None
 
 
 def sent_for(scenario: Scenario, query: Query, spec: Spec, *, labelled: bool = False) -> Sent:
@@ -114,24 +131,19 @@ def sent_for(scenario: Scenario, query: Query, spec: Spec, *, labelled: bool = F
                 memory.observe(turn)
     ranked = memory.recall(query.text)
     snippets = fit(ranked, scenario.turn_by_number, spec.budget, options.count_tokens).snippets
-    by_turn: dict[int, list[Fact]] = {}
-    for fact in memory.facts():
-        by_turn.setdefault(fact.turn, []).append(fact)
-    stated = [
-        [
-            fact
-            for number in snippet.sources
-            for fact in by_turn.get(number, ())
-            if fact in snippet.facts or (fact.sentence or fact.object) in snippet.text
-        ]
-        for snippet in snippets
-    ]
-    arrival = Evidence(query, scenario).arrival(snippets)
+    lines = {number: "" for snippet in snippets for number in snippet.sources}
+    for snippet in snippets:
+        lines |= {number: f"{lines[number]}\n{snippet.text}" for number in snippet.sources}
+    stated = (
+        fact
+        for fact in memory.facts()
+        if (fact.sentence or fact.object) in lines.get(fact.turn, "")
+    )
     return Sent(
-        tuple(dict.fromkeys(fact for facts in stated for fact in facts)),
-        sum(bool(snippet.sources) for snippet in snippets),
-        sum(map(bool, stated)),
-        bool(arrival.found) and not any(stated[line] for line in arrival.lines),
+        tuple(dict.fromkeys((*(fact for each in snippets for fact in each.facts), *stated))),
+        frozenset(lines),
+        None if query.hindsight else memory.chain(query.text),  # a tool's result asks nothing
+        Evidence(query, scenario).arrival(snippets).found,
     )
 
 

@@ -100,3 +100,8 @@ def test_bad_input_is_explained(file, arguments, fix):
     result = memdash(*(file if word == "FILE" else word for word in arguments.split()))
     assert (result.returncode, result.stdout) == (2, "")
     assert fix in result.stderr and "Traceback" not in result.stderr
+
+
+def test_an_alias_for_a_name_that_nobody_says_is_pointed_out(file):
+    warnings = memdash("graph", file, "--alias", "Quilfish=Quillfish").stderr
+    assert 'nobody says "Quilfish"' in warnings and 'nobody says "Quillfish"' not in warnings

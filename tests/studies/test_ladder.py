@@ -45,8 +45,8 @@ def test_a_graph_that_finds_no_more_is_credited_for_the_old_values_it_leaves_out
     ladder = climb(run_of(*outcomes))
     assert ladder_finding(ladder) == (
         "Ranked search (keywords, weighed by neighbours, speakers, dates and recency) gets 100% "
-        "with no graph. The graph itself adds no evidence. It sends an outdated value for 4 of 20 "
-        "questions about a change, against 16."
+        "with no graph. The graph itself adds no evidence. Of 20 questions about a change, it "
+        "sends an outdated value for 4, and Ranked search for 16."
     )
     assert [step["outdated_change"] for step in ladder_document(ladder)] == [None, -0.2, 0, -0.6]
     ranked = ladder_rows(ladder)[1]

@@ -8,6 +8,7 @@ It draws no random numbers.
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import networkx as nx
 import numpy as np
@@ -16,9 +17,11 @@ Size = tuple[float, float]  # width and height in pixels
 Link = tuple[int, int]  # indexes of two different boxes, the lower first
 _Area = tuple[np.ndarray, np.ndarray]  # a centre, and half the width and height, in cells
 
+CANVAS = (668, 378)  # pixels, inside its margins, on the Graph page in a 1280x720 window
+_ASPECT = CANVAS[0] / CANVAS[1]
+_SMALLEST_AREA = CANVAS[0] * CANVAS[1]
 _CELL = 6  # pixels
-_ASPECT = 2.25  # of the page's canvas in a 1280x720 window
-_SMALLEST_AREA = 760 * 340
+_CHAIN_STEP, _CHAIN_SWING = 140, 58  # pixels: the least from box to box, and off the middle line
 _DENSITIES = (0.48, 0.36, 0.25)  # the share of the sheet that boxes and labels cover
 _MARGIN = 1.5  # the sheet is this much wider and taller than the area aimed for
 _BOX_GAP, _LABEL_GAP = (10, 9), (4, 2)  # kept clear on each side; leaves room for arrowheads
@@ -38,12 +41,19 @@ class Layout:
     label_shares: dict[Link, float]  # how far along each link its label sits, from 0 to 1
 
 
-def lay_out(boxes: Sequence[Size], labels: Mapping[Link, Size]) -> Layout:
-    """Places boxes and link labels of these sizes. Only in a very tangled graph do any overlap."""
+def lay_out(
+    boxes: Sequence[Size], labels: Mapping[Link, Size], chain: Sequence[int] = ()
+) -> Layout:
+    """Places boxes and link labels of these sizes. Only in a very tangled graph do any overlap.
+
+    The boxes of a `chain` run from left to right, and the rest are fitted around them.
+    """
     for density in _DENSITIES:
-        sheet = _Sheet(boxes, labels, density)
-        order = list(_placing_order(sheet.graph))
-        sheet.spread_hubs()
+        pinned = _chain_places(boxes, labels, chain)
+        sheet = _Sheet(boxes, labels, density, pinned)
+        order = [each for each in _placing_order(sheet.graph, chain) if each[0] not in pinned]
+        if not pinned:
+            sheet.spread_hubs()
         for box, group in order:
             if box not in sheet.centres:
                 sheet.place(box, group)
@@ -59,13 +69,34 @@ def lay_out(boxes: Sequence[Size], labels: Mapping[Link, Size]) -> Layout:
     return Layout(tuple((int(x), int(y)) for x, y in centres), sheet.shares)
 
 
-def _placing_order(graph: nx.Graph) -> Iterator[tuple[int, int]]:
-    """Large groups first, each from its hub outwards. A hub comes with its group's size."""
+def _chain_places(
+    boxes: Sequence[Size], labels: Mapping[Link, Size], chain: Sequence[int]
+) -> dict[int, Size]:
+    """Where a chain's boxes go, from the middle: in a line if it is short, else in a zigzag."""
+    if len(chain) < 2:
+        return {}
+    box = max(boxes[each][0] for each in chain)
+    label = max(labels.get(_link(*pair), (0, 0))[0] for pair in pairwise(chain))
+    if len(chain) == 2:
+        step, swing = box + label + 70, 0
+    else:
+        step = max(box / 2 + 30, label + 16, _CHAIN_STEP, 440 / (len(chain) - 1))
+        swing = _CHAIN_SWING
+    middle = (len(chain) - 1) / 2
+    return {each: ((n - middle) * step, swing * (-1) ** (n + 1)) for n, each in enumerate(chain)}
+
+
+def _placing_order(graph: nx.Graph, chain: Sequence[int]) -> Iterator[tuple[int, int]]:
+    """Each box in the order of placing: the chain's neighbours, then large groups from their hubs
+    outwards. A hub is paired with the size of its group, and any other box with 0."""
 
     def busiest(boxes: Iterator[int]) -> list[int]:
         return sorted(boxes, key=lambda box: (-graph.degree(box), box))
 
-    for group in sorted(nx.connected_components(graph), key=lambda g: (-len(g), min(g))):
+    around = [box for layer in nx.bfs_layers(graph, list(chain)) for box in layer]
+    yield from ((box, 0) for box in around)
+    apart = nx.connected_components(graph.subgraph(set(graph) - set(around)))
+    for group in sorted(apart, key=lambda g: (-len(g), min(g))):
         hub = busiest(iter(group))[0]
         yield hub, len(group)
         # Depth first, so that a branch takes its room before its cousins close in around it.
@@ -103,7 +134,13 @@ class _Layer:
 
 
 class _Sheet:
-    def __init__(self, boxes: Sequence[Size], labels: Mapping[Link, Size], density: float) -> None:
+    def __init__(
+        self,
+        boxes: Sequence[Size],
+        labels: Mapping[Link, Size],
+        density: float,
+        pinned: Mapping[int, Size],
+    ) -> None:
         self.graph = nx.empty_graph(len(boxes))
         self.graph.add_edges_from(labels)
         self.centres: dict[int, np.ndarray] = {}
@@ -112,6 +149,8 @@ class _Sheet:
         self._labels = {link: _half_cells(size, _LABEL_GAP) for link, size in labels.items()}
         covered = sum(4 * half.prod() for half in (*self._boxes, *self._labels.values()))
         area = max(covered / density, _SMALLEST_AREA / _CELL**2)
+        widest = max((2 * abs(x) + boxes[box][0] for box, (x, _) in pinned.items()), default=0)
+        area = max(area, (widest / _CELL) ** 2 / _ASPECT)
         self._area_a_box = covered / density / max(len(boxes), 1)
         self._density = density
         self._reach = np.sqrt(area * np.array([_ASPECT, 1 / _ASPECT])) / 2
@@ -120,6 +159,8 @@ class _Sheet:
         self._solid, self._lines = _Layer(shape), _Layer(shape)
         step = 2 if len(boxes) <= _MOST_POLISHED else 4
         self._spots = np.mgrid[0 : shape[0] : step + 1, 0 : shape[1] : step].reshape(2, -1).T
+        for box, place in pinned.items():
+            self.place(box, at=self._middle + np.rint(np.array(place) / _CELL).astype(int))
 
     def spread_hubs(self) -> None:
         """Sets rival hubs far apart. A short link between two would tangle their spokes."""
@@ -181,7 +222,7 @@ class _Sheet:
         return spots[best], cost[best]
 
     def _crowding(self, spots: np.ndarray, offset: np.ndarray, group: int) -> np.ndarray:
-        """What a group would find in its way if it grew from each spot."""
+        """For each spot, how much would be in the way of a group of boxes centred there."""
         room = np.sqrt(group * self._area_a_box * np.array([_ASPECT, 1 / _ASPECT])) / 2
         across, down = np.maximum(offset + room - self._reach, 0).T
         overhang = 2 * (across * room[1] + down * room[0]) * self._density
@@ -192,7 +233,7 @@ class _Sheet:
     def _label_cost(
         self, link: Link, ends: tuple[np.ndarray, np.ndarray], taken: Sequence[_Area]
     ) -> tuple[np.ndarray, np.ndarray]:
-        """For each candidate, what the best place for a link's label costs, and that place."""
+        """For each spot, the cost of the best place for a link's label, and that place."""
         label, shares = self._labels[link], np.array(_LABEL_SHARES)
         middles = _along(*ends, shares[:, None, None])
         covered = self._solid.under(middles, label) > 0
@@ -204,7 +245,7 @@ class _Sheet:
         return costs.min(0), shares[costs.argmin(0)]
 
     def _line_cost(self, other: int, spots: np.ndarray) -> np.ndarray:
-        """What the line from each candidate to `other` would run over."""
+        """The cost of the boxes and lines that a line from each spot to `other` would cross."""
         anchor, (across, down) = self.centres[other], self._boxes[other]
         points = _along(spots, anchor, _LINE_SAMPLES)
         x, y = points[..., 0], points[..., 1]

@@ -3,11 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, zip_longest
 
-import networkx as nx
-
+from memdash.report.graph.answer import Answer
 from memdash.studies.graph_history import GraphHistory
 
-READABLE_ENTITIES = 35  # with their labels, in a 1280x720 window
 MOST_ENTITIES = 250
 
 
@@ -15,55 +13,50 @@ def best_connected(history: GraphHistory) -> list[str]:
     return sorted(history.entities, key=lambda name: -len(history.entities[name]))
 
 
-def showiness(history: GraphHistory) -> tuple[bool, bool, float]:
-    """A sort key that is highest for a small, connected graph with a change and a join."""
-    graph = nx.Graph(ends for i in range(len(history.facts)) if len(ends := history.ends(i)) == 2)
-    main: set[str] = max(nx.connected_components(graph), key=len, default=set())
-    has_change = any(old.subject in main for old, _ in history.supersessions)
-    has_join = any(all(graph.degree(end) > 1 for end in link) for link in graph.edges(main))
-    is_readable = len(graph) <= READABLE_ENTITIES
-    return has_change and has_join, is_readable, len(main) / max(len(graph), 1)
-
-
 def neighbourhood(
-    history: GraphHistory,
-    focus: str | None = None,
-    path: Sequence[int] = (),
-    most: int = READABLE_ENTITIES,
+    history: GraphHistory, most: int, focus: str | None = None, answer: Answer | None = None
 ) -> tuple[str, ...]:
-    """Every entity if they fit. Otherwise those nearest to `focus` and the path, or an overview.
+    """Every entity if there are at most `most`, and else those that matter most.
 
-    It is chosen from the whole history, so that it stays the same from turn to turn.
+    First come an answer's chain, which is never cut; then the `focus` and its neighbours, the old
+    values of the chain's hops and the rest that was sent. With neither, it is what changed and
+    the hubs. They are chosen from the whole history, so they stay the same from turn to turn.
     """
     if len(history.entities) <= most:
         return tuple(history.entities)
-    around = [*([focus] if focus else []), *_ends(history, path)]
+    marked = (*_ends(history, answer.hops), *answer.ends) if answer else ()
+    needed = [*marked, *filter(None, [focus])]
+    told = _ends(history, (*answer.replaced, *_nearest_first(answer))) if answer else []
+    around = [*needed, *(_neighbours(history, focus) if focus else ()), *told]
     seen: set[str] = set()
     starts = [around] if around else _overview_starts(history, most)
     nearest = chain.from_iterable(_outwards(history, start, seen) for start in starts)
-    whole_path = min(len(set(around)), MOST_ENTITIES)
-    chosen = set(islice(nearest, max(most, whole_path)))
+    chosen = {*needed, *islice(nearest, most)}
+
+    def has_a_fact_drawn(name: str) -> bool:
+        return any(chosen.issuperset(history.ends(index)) for index in history.entities[name])
+
     return tuple(
         name
         for name in history.entities
-        if name in chosen
-        and (name == focus or any(end in chosen for end in _neighbours(history, name)))
+        if name in chosen and (name == focus or has_a_fact_drawn(name))
     )
+
+
+def _nearest_first(answer: Answer) -> list[int]:
+    """The facts that were sent, led by those that touch the chain or the answer."""
+    marked = {*answer.stops, *answer.ends}
+    return sorted(answer.sent, key=lambda index: marked.isdisjoint(answer.history.ends(index)))
 
 
 def _overview_starts(history: GraphHistory, most: int) -> Iterator[list[str]]:
     """What changed, with two hubs so that a dialogue shows both its people; then other hubs."""
     ranked = best_connected(history)
-    changed = list(
-        dict.fromkeys(
-            end
-            for pair in reversed(history.supersessions)
-            for fact in pair
-            for end in (fact.subject, fact.object)
-            if end in history.entities
-        )
+    facts = (fact for each in reversed(history.changes) for fact in (each.new, each.old) if fact)
+    indexes = (
+        index for index in map(history.index_of, islice(facts, 4 * most)) if index is not None
     )
-    yield [*ranked[:2], *changed[: most // 2]]
+    yield [*ranked[:2], *_ends(history, indexes)[: most * 3 // 4]]
     yield from ([name] for name in ranked)
 
 
@@ -83,7 +76,7 @@ def _outwards(history: GraphHistory, start: Sequence[str], seen: set[str]) -> It
 
 
 def _neighbours(history: GraphHistory, name: str) -> list[str]:
-    """Those that lead somewhere come first."""
+    """The entities one fact away, those with the most facts first."""
     ends = _ends(history, history.entities[name])
     return sorted((end for end in ends if end != name), key=lambda e: -len(history.entities[e]))
 

@@ -7,7 +7,7 @@ from memdash.core import Fact
 from memdash.english.counts import counted
 from memdash.scoring.run import Outcome
 from memdash.scoring.summary import rate
-from memdash.studies.graph_history import GraphHistory, Sent
+from memdash.studies.graph_history import GraphHistory
 
 Row = dict[str, str | int | None]
 
@@ -25,7 +25,8 @@ def relation(fact: Fact) -> str:
 
 
 def relation_name(predicate: str) -> str:
-    return predicate.lower().replace("_", " ")
+    """In lower case, but for codes: FLIGHTS_HAT028 is "flights HAT028"."""
+    return " ".join(word.lower() if word.isalpha() else word for word in predicate.split("_"))
 
 
 def statement(fact: Fact) -> str:
@@ -46,22 +47,25 @@ def fact_rows(facts: Iterable[Fact], scenario: Scenario) -> list[Row]:
     ]
 
 
-def supersession_rows(history: GraphHistory) -> list[Row]:
+def change_rows(history: GraphHistory) -> list[Row]:
     return [
         {
-            "Old turn": old.turn,
-            "Old fact": statement(old),
-            "Old source": _source(old, history.scenario),
-            "New turn": new.turn,
-            "New fact": statement(new),
-            "New source": _source(new, history.scenario),
+            "Turn": change.turn,
+            "Speaker": history.scenario.turn_by_number[change.new.turn].speaker,
+            "Subject": change.subject,
+            "Relation": relation_name(change.predicate),
+            "Old value": change.old_value,
+            "New value": change.new_value,
+            "Old turn": change.old and change.old.turn,
+            "Old source": change.old and _source(change.old, history.scenario),
+            "New source": _source(change.new, history.scenario),
         }
-        for old, new in history.supersessions
+        for change in history.changes
     ]
 
 
 def dropped_rows(history: GraphHistory) -> list[Row]:
-    """What the cap dropped. Turns that some question needs come first."""
+    """The turns that the cap dropped. Those that some question needs come first."""
     scenario = history.scenario
     needed: dict[int, list[str]] = {}
     for query in scenario.queries:
@@ -76,30 +80,17 @@ def dropped_rows(history: GraphHistory) -> list[Row]:
     ]
 
 
-def growth_finding(history: GraphHistory, turn: int | None = None) -> str:
-    turn = history.last_turn if turn is None else turn
-    facts = [fact for fact in history.facts if fact.turn <= turn]
-    if not facts:
-        return f"By turn {turn:,}, the graph holds no facts."
-    held = counted(len(facts), "labelled fact" if history.labelled else "fact")
-    entities = sum(history.facts[first].turn <= turn for first, *_ in history.entities.values())
-    closed = sum(fact.superseded_at is not None and fact.superseded_at <= turn for fact in facts)
-    superseded = {0: "none is", 1: "1 is"}.get(closed, f"{closed:,} are")
+def growth_finding(history: GraphHistory) -> str:
+    opening = f"By turn {history.last_turn:,}, the graph holds"
+    if not history.facts:
+        return f"{opening} no facts."
+    held = counted(len(history.facts), "labelled fact" if history.labelled else "fact")
+    entities, changes = len(history.entities), len(history.changes)
+    changed = {0: "nothing has", 1: "1 value has"}.get(changes, f"{changes:,} values have")
     return (
-        f"By turn {turn:,}, the graph holds {held} about "
-        f"{entities:,} {'entity' if entities == 1 else 'entities'}; {superseded} superseded."
+        f"{opening} {held} about "
+        f"{entities:,} {'entity' if entities == 1 else 'entities'}; {changed} changed."
     )
-
-
-def path_finding(sent: Sent) -> str:
-    """What the lit part of the graph is, and what the context holds beside it."""
-    if not sent.facts:
-        return "Nothing is lit: no fact was read from the lines sent. They came by their words."
-    lit = (
-        f"Lit: the {counted(len(sent.facts), 'fact')} in {sent.lines_with_facts:,} of the "
-        f"{counted(sent.lines, 'line')} sent."
-    )
-    return f"{lit} The answer itself came by its words alone." if sent.by_words_alone else lit
 
 
 def cap_finding(

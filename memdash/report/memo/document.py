@@ -28,8 +28,8 @@ from memdash.report.decision.caveats import caveats
 from memdash.report.decision.chart import accuracy_against_cost
 from memdash.report.decision.flips import flips
 from memdash.report.decision.losses import losses_of
+from memdash.report.graph.drawing import picture
 from memdash.report.graph.html import graph_html
-from memdash.report.graph.scope import neighbourhood
 from memdash.report.graph.tables import growth_finding
 from memdash.report.memo import limits
 from memdash.report.memo.redaction import redacted_case, redacted_graph
@@ -44,7 +44,6 @@ from memdash.studies.ladder import Ladder
 from memdash.version import memdash_version
 
 _MOST_NAMED = 12
-_MOST_ENTITIES = 26  # that can be read across a page
 _MOST_ROWS = 6
 
 
@@ -196,5 +195,5 @@ def _graph(history: GraphHistory, run: Run, text: bool) -> dict[str, str] | None
     return {
         "conversation": shorten(history.scenario.name),
         "finding": growth_finding(history),
-        "html": graph_html(history, neighbourhood(history, most=_MOST_ENTITIES), sentences=text),
+        "html": graph_html(picture(history, sentences=text)),
     }

@@ -10,6 +10,7 @@ from typing import Any
 from memdash.conversation.model import FactLabel, Query, Scenario
 from memdash.core import Fact, Turn
 from memdash.decision.case import Case
+from memdash.memories.graph import Change
 from memdash.replay.spec import CORRECTIONS
 from memdash.scoring.run import Outcome, Run
 from memdash.scoring.summary import TYPE_MEANINGS
@@ -58,7 +59,8 @@ def redacted_case(case: Case) -> Case:
 
 def redacted_graph(history: GraphHistory, name: str) -> GraphHistory:
     """Its shape and its changes over time, with a number for each entity and relation."""
-    entities = _numbered("Entity", history.entities)
+    ends = (end for fact in history.facts for end in (fact.subject, fact.object))
+    entities = _numbered("Entity", ends)
     relations = _numbered("RELATION", (fact.predicate for fact in history.facts))
 
     def blank(fact: Fact) -> Fact:
@@ -69,12 +71,22 @@ def redacted_graph(history: GraphHistory, name: str) -> GraphHistory:
             fact.turn,
             fact.negated,
             fact.superseded_at,
+            is_record=fact.is_record,
+            is_link=fact.is_link,
         )
+
+    def blank_change(change: Change) -> Change:
+        old, new = change.old and blank(change.old), blank(change.new)
+        subject = entities.get(change.subject, _WITHHELD)
+        was, now = (
+            each and entities.get(each, "…") for each in (change.old_value, change.new_value)
+        )
+        return Change(subject, (old or new).predicate, was, now, change.turn, old, new)
 
     return GraphHistory(
         _blank(history.scenario, name),
         tuple(map(blank, history.facts)),
-        tuple((blank(old), blank(new)) for old, new in history.supersessions),
+        tuple(map(blank_change, history.changes)),
         (),
         history.last_turn,
     )

@@ -90,8 +90,8 @@ def _outdated_sentence(ladder: Ladder) -> str:
     test = paired_outdated(ladder.whole, graph.memory, ranked.memory)
     doubt = ", which may be chance" if test.too_close and ours != theirs else ""
     return (
-        f" It sends an outdated value for {ours:,} of {counted(graph.outdated.total, 'question')} "
-        f"about a change, against {theirs:,}{doubt}."
+        f" Of {counted(graph.outdated.total, 'question')} about a change, it sends an outdated "
+        f"value for {ours:,}, and {label(ranked.memory)} for {theirs:,}{doubt}."
     )
 
 

@@ -8,6 +8,7 @@ import streamlit as st
 
 from memdash.conversation.model import Scenario
 from memdash.core import Fact
+from memdash.memories.graph import strike_key
 from memdash.report.graph.tables import graph_figures, relation_name, statement
 from memdash.studies.graph_history import GraphHistory
 from memdash.ui import state
@@ -35,7 +36,7 @@ def corrections(source: GraphSource) -> None:
 
 
 def strike(scenario: Scenario, fact: Fact) -> None:
-    struck = dict.fromkeys((*scenario.struck, (fact.subject, fact.predicate, fact.object)))
+    struck = dict.fromkeys((*scenario.struck, strike_key(fact)))
     _correct(scenario, f"Struck out “{statement(fact)}”", struck=tuple(struck))
 
 
@@ -55,7 +56,7 @@ def _strike_fact(history: GraphHistory, scenario: Scenario) -> None:
 
 def _correct_relation(history: GraphHistory, scenario: Scenario) -> None:
     relations = dict(sorted(history.relations))
-    changed = [old.predicate for old, _ in history.supersessions if old.predicate in relations]
+    changed = [each.predicate for each in history.changes if each.predicate in relations]
     predicate = st.selectbox(
         "Relation",
         list(dict.fromkeys((*changed, *relations))),
@@ -90,17 +91,12 @@ def _correct_alias(history: GraphHistory, scenario: Scenario) -> None:
             return
     if not (said and name) or said == name:
         st.warning("Choose two different names.")
-    elif unknown := [each for each in (said, name) if not _is_said(each, history)]:
+    elif unknown := [each for each in (said, name) if not history.mentions(each)]:
         st.warning(escape(f"Nobody says “{unknown[0]}” in this conversation. Check its spelling."))
     else:
         # The opposite correction goes, or each name would mean the other.
         aliases = dict(pair for pair in scenario.aliases if pair != (name, said)) | {said: name}
         _correct(scenario, f"Merged “{said}” into “{name}”", aliases=tuple(aliases.items()))
-
-
-def _is_said(name: str, history: GraphHistory) -> bool:
-    lines = (entry.line.casefold() for entry in history.scenario.entries)
-    return name in history.entities or any(name.casefold() in line for line in lines)
 
 
 def _list_corrections(scenario: Scenario) -> None:

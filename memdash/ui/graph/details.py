@@ -1,9 +1,7 @@
 """The tabs under the graph."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -12,35 +10,31 @@ from memdash.export.cypher import to_cypher
 from memdash.export.graphml import to_graphml
 from memdash.export.property_graph import PropertyGraph, property_graph
 from memdash.report.graph import tables
+from memdash.report.graph.drawing import picture
 from memdash.report.graph.extraction import score_extraction
 from memdash.report.graph.html import graph_html
-from memdash.report.graph.scope import MOST_ENTITIES, neighbourhood
+from memdash.report.graph.scope import MOST_ENTITIES
 from memdash.scoring.statistics import Rate
 from memdash.studies.graph_history import GraphHistory
 from memdash.ui import widgets
 from memdash.ui.fresh_download import fresh_download
 from memdash.ui.graph.corrections import corrections
 from memdash.ui.graph.source import GraphSource
+from memdash.ui.graph.stage import Stage
 
 # In pixels, so that every column fits a 1280 pixel window.
-_WIDTHS = {
-    f"{side} {column}": width
-    for side in ("Old", "New")
-    for column, width in (("turn", 70), ("fact", 155), ("source", 235))
-} | {"Dropped": 480, "Evidence for": 380}
+_WIDTHS = {"Old source": 235, "New source": 235, "Dropped": 480, "Evidence for": 380}
 _WRAPPING_ROW = 72  # Streamlit wraps text only in rows over 4rem
 
 
-def details(
-    source: GraphSource, entities: Sequence[str], focus: str | None, scene: dict[str, Any]
-) -> None:
+def details(stage: Stage) -> None:
+    source, focus = stage.source, stage.focus
     history = source.history()
     changes, facts, extraction, correct, cap, download = st.tabs(
-        ["Supersessions", "Facts", "Extraction", "Corrections", "Size cap", "Download"],
-        key="graph_tab",
+        ["Changes", "Facts", "Extraction", "Corrections", "Size cap", "Download"], key="graph_tab"
     )
     with changes:
-        _supersessions(history)
+        _changes(history)
     with facts:
         _facts(history, focus)
     with extraction:
@@ -50,17 +44,17 @@ def details(
     with cap:
         _cap(replace(source, until=None))
     with download:
-        _downloads(history, entities, scene)
+        _downloads(stage)
 
 
-def _supersessions(history: GraphHistory) -> None:
-    if not history.supersessions:
+def _changes(history: GraphHistory) -> None:
+    if not history.changes:
         kept = " among the turns that the cap kept" if history.dropped else ""
-        st.caption(f"No fact replaced another{kept}.")
+        st.caption(f"No value changed{kept}.")
         return
-    rows = tables.supersession_rows(history)
+    rows = tables.change_rows(history)
     _table(rows, wrapped=True)
-    widgets.download_csv(rows, f"{_file_stem(history)}-supersessions.csv")
+    widgets.download_csv(rows, f"{_file_stem(history)}-changes.csv")
 
 
 def _facts(history: GraphHistory, focus: str | None) -> None:
@@ -114,30 +108,34 @@ def _cap(source: GraphSource) -> None:
             _table(rows)
 
 
-def _downloads(history: GraphHistory, entities: Sequence[str], scene: dict[str, Any]) -> None:
+def _downloads(stage: Stage) -> None:
+    history = stage.source.history()
+    name = history.scenario.name
+
     def graphs() -> list[PropertyGraph]:
         return [property_graph(history.scenario, history.facts)]
 
-    def page(shown: Sequence[str], opening: dict[str, Any] | None) -> bytes:
-        html = graph_html(history, shown, title=history.scenario.name, scene=opening)
-        return html.encode(errors="replace")
+    def view() -> bytes:
+        return graph_html(stage.picture, name, stage.answer, stage.scene).encode(errors="replace")
 
     def whole() -> bytes:
-        return page(neighbourhood(history, most=MOST_ENTITIES), None)
+        return graph_html(picture(history, most=MOST_ENTITIES), name).encode(errors="replace")
 
     with st.container(horizontal=True):
         for text, content, suffix, mime in (
-            ("Interactive HTML", lambda: page(entities, scene), "html", "text/html"),
+            ("Interactive HTML", view, "html", "text/html"),
             ("Whole graph as HTML", whole, "whole.html", "text/html"),
             ("GraphML", lambda: to_graphml(graphs()), "graphml", "application/graphml+xml"),
             ("Cypher", lambda: to_cypher(graphs()), "cypher", "text/plain"),
         ):
-            name = f"{_file_stem(history)}.{suffix}"
-            fresh_download(text, content, name, mime)
+            fresh_download(text, content, f"{_file_stem(history)}.{suffix}", mime)
+    held = "every fact"
+    if stage.source.capped:
+        held = f"the facts that the cap had kept at turn {history.last_turn:,}, where the slider is"
     st.caption(
-        f"Interactive HTML is the view above, at its turn and with its path: {len(entities):,} of "
-        f"{len(history.entities):,} entities. The whole graph has up to {MOST_ENTITIES}. Both work "
-        "offline. GraphML and Cypher hold every fact. "
+        "Interactive HTML is the view above, at its turn and with its question: "
+        f"{len(stage.picture.entities):,} of {len(history.entities):,} entities. The whole graph "
+        f"has up to {MOST_ENTITIES}. Both work offline. GraphML and Cypher hold {held}. "
         "All quote source sentences. For Neo4j: `memdash export FILE --to neo4j`."
     )
 

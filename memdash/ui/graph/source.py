@@ -1,15 +1,16 @@
 """One conversation's graph and all that the Graph page works out from it, each cached."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from memdash.conversation.model import Query, Scenario
 from memdash.core import Progress
 from memdash.replay.spec import Spec
-from memdash.report.graph.drawing import draw
+from memdash.report.graph.answer import Answer, answer_on
+from memdash.report.graph.drawing import Picture, picture
 from memdash.scoring.run import Outcome
-from memdash.studies.graph_history import GraphHistory, Sent, graph_history, sent_for, without_cap
+from memdash.studies.graph_history import GraphHistory, graph_history, sent_for, without_cap
 from memdash.sweep.compare import run_benchmark
 from memdash.sweep.plan import with_tests
 from memdash.ui.cache import cached
@@ -59,17 +60,13 @@ class GraphSource:
             "Finding the questions",
         )
 
-    def sent(self, query: Query) -> Sent:
-        return self._cached(
+    def answer(self, query: Query) -> Answer:
+        sent = self._cached(
             ("sent", query.number),
             lambda _: sent_for(self.scenario, query, self.spec, labelled=self.labelled),
             "Following the question",
         )
-
-    def path(self, sent: Sent) -> list[int]:
-        """The facts that were sent, as indexes into the history."""
-        indexes = map(self.history().index_of, sent.facts)
-        return [index for index in indexes if index is not None]
+        return answer_on(self.history(), query, sent)
 
     def outcomes(self) -> tuple[Outcome, ...]:
         return self._cached(
@@ -78,11 +75,11 @@ class GraphSource:
             "Asking the questions",
         )
 
-    def drawing(self, entities: tuple[str, ...], path: Sequence[int]) -> dict[str, Any]:
-        history = self.history()
+    def picture(self, focus: str | None, query: Query | None, most: int | None) -> Picture:
+        history, answer = self.history(), self.answer(query) if query else None
         return self._cached(
-            (self.until, entities, *path),
-            lambda _: draw(history, entities, path),
+            ("picture", self.until, focus, query and query.number, most),
+            lambda _: picture(history, focus, answer, most),
             "Laying out the graph",
         )
 

@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import networkx as nx
@@ -6,6 +7,7 @@ import pytest
 
 from memdash.conversation.parse import parse_scenario
 from memdash.replay.spec import Spec
+from memdash.report.graph.drawing import picture
 from memdash.report.graph.html import graph_html
 from memdash.studies.graph_history import graph_history
 from tests.browser import PATIENCE_SECONDS, navigate, settle, slow_connection, visit
@@ -66,10 +68,31 @@ def step_back(page, to):
         page.get_by_role("img", name=f"Graph at turn {turn}:").wait_for()
 
 
-def test_a_cold_link_draws_a_graph(page):
+def test_a_cold_link_opens_on_a_chain_that_stands_out_beside_what_changed(page):
     visit(page, "/graph")
     page.locator(".graph canvas").wait_for()
-    assert len(drawn(page)["edges"]) > 3
+    edges = page.locator(".graph").evaluate("({graphView}) => graphView.edges.get()")
+    chain, rest = ([e for e in edges if (e["width"] > 4) is bold] for bold in (True, False))
+    assert len(chain) == 4 and all(e["width"] < 2 and e["color"]["opacity"] < 1 for e in rest)
+    assert page.locator(".graph").evaluate("({graphView}) => graphView.network.getScale()") > 0.8
+    assert page.locator(".graph").bounding_box()["y"] + 460 < 720
+
+    change = page.get_by_role("button", name="Nordlinie → Kestrel Cargo")
+    change.click()
+    expect(page.get_by_role("slider", name="Turn")).to_have_value("65")
+    expect(change).to_have_attribute("aria-current", "true")
+    assert "Dana Okoro" not in drawn(page)["nodes"]
+    step_back(page, to=64)
+    expect(change).to_have_class("graph-change future")
+    assert not drawn(page)["edges"]["Nordlinie"]["dashes"]
+
+    card = click(page, "Saltwater")
+    canvas = page.locator(".graph canvas").bounding_box()
+    assert card.bounding_box()["x"] >= canvas["x"] + canvas["width"]
+    page.wait_for_url(re.compile("card="))
+    page.reload()
+    page.get_by_role("img", name="Graph at turn 64:").wait_for()
+    expect(card).to_contain_text("Harlow Press → Brandt Druck (turn 33)")
 
 
 def test_replaying_clicking_and_asking(page, document):
@@ -80,7 +103,7 @@ def test_replaying_clicking_and_asking(page, document):
     assert len({whole["edges"][end]["color"]["color"] for end in ("MySQL", "IPv6", "Redis")}) == 3
 
     card = click(page, "Quillfish")
-    for text in ("was MySQL (turn 1)", "Quillfish now uses Postgres.", "Turn 4 · Reviewer"):
+    for text in ("MySQL → Postgres (turn 4)", "Quillfish now uses Postgres.", "Turn 4 · Reviewer"):
         expect(card).to_contain_text(text)
 
     page.get_by_text("Hide superseded").click()
@@ -93,9 +116,8 @@ def test_replaying_clicking_and_asking(page, document):
     assert early["nodes"] == kept
     assert not early["edges"]["MySQL"]["dashes"]
     expect(card).not_to_contain_text("Postgres")
-    expect(page.locator(".md-finding")).to_contain_text("By turn 3, the graph holds 2 facts")
 
-    choose(page, "Light up a question's path", "Who owns")
+    choose(page, "Question", "Who owns")
     page.get_by_role("img", name="Graph at turn 5:").wait_for()
     assert drawn(page)["edges"]["Team Sedge"]["width"] > early["edges"]["Team Sedge"]["width"]
 
@@ -114,21 +136,21 @@ def test_a_late_reply_takes_back_no_step_of_the_slider(page):
     slow_connection(page, 600)
     for _ in range(8):
         slider.press("ArrowLeft", delay=150)
-    expect(page.locator(".md-finding")).to_contain_text(f"By turn {last - 8},")
+    page.wait_for_url(re.compile(f"turn={last - 8}"))
     settle(page)
     assert int(slider.input_value()) == last - 8
     turns = page.evaluate("window.turnsDrawn")
     assert turns == sorted(turns, reverse=True) and turns[-1] == last - 8
 
 
-@pytest.mark.parametrize("box", ["Light up a question's path", "Find an entity"])
+@pytest.mark.parametrize("box", ["Question", "Find an entity"])
 def test_a_late_reply_takes_back_no_choice(page, box):
     visit(page, "/graph")
     slow_connection(page, 2000)
     page.get_by_role("spinbutton", name="Budget").fill("300")
     page.keyboard.press("Enter")
     page.get_by_role("combobox", name=box).click()
-    option = page.get_by_role("option").first
+    option = page.get_by_role("option").nth(1)
     chosen = option.inner_text()
     option.click()
     page.wait_for_timeout(2000)  # until both have left
@@ -138,7 +160,7 @@ def test_a_late_reply_takes_back_no_choice(page, box):
 
 def test_dragging_striking_and_downloading_the_view(page, document):
     open_graph(page, document)
-    expect(click(page, "MySQL")).to_contain_text("replaced by Postgres (turn 4)")
+    expect(click(page, "MySQL")).to_contain_text("MySQL → Postgres (turn 4)")
     click(page, "IPv6").get_by_role("button", name="Strike out").click()
     expect(page.locator(".md-finding")).to_contain_text("5 facts")
     settle(page)
@@ -147,14 +169,17 @@ def test_dragging_striking_and_downloading_the_view(page, document):
     settle(page)
     assert "5 facts" in page.locator(".md-finding").inner_text()
 
-    choose(page, "Light up a question's path", "Who owns")
-    thumb = page.get_by_role("slider").bounding_box()
-    page.mouse.move(thumb["x"] + thumb["width"] / 2, thumb["y"] + thumb["height"] / 2)
+    choose(page, "Question", "Who owns")
+    page.reload()
+    expect(page.locator(".md-finding")).to_contain_text("The answer, Team Sedge,")
+    settle(page)
+    track = page.get_by_role("slider").bounding_box()
+    page.mouse.move(track["x"] + track["width"] * 4 / 7, track["y"] + track["height"] / 2)
     page.mouse.down()
-    page.mouse.move(thumb["x"] - 215, thumb["y"], steps=4)
+    page.mouse.move(track["x"] + track["width"] * 2 / 7, track["y"], steps=4)
     page.get_by_role("img", name="Graph at turn 3:").wait_for()  # with the button still down
     page.mouse.up()
-    expect(page.locator(".md-finding")).to_contain_text("By turn 3")
+    page.wait_for_url(re.compile("turn=3"))
     on_screen = drawn(page)["edges"]
 
     page.get_by_role("tab", name="Download").click()
@@ -162,7 +187,8 @@ def test_dragging_striking_and_downloading_the_view(page, document):
         page.get_by_role("button", name="Interactive HTML").click()
     page.set_content(Path(download.value.path()).read_text("utf-8"))
     page.get_by_role("img", name="Graph at turn 3:").wait_for()
-    assert drawn(page)["edges"]["Team Sedge"]["width"] == on_screen["Team Sedge"]["width"] == 3
+    assert drawn(page)["edges"]["Team Sedge"]["width"] == on_screen["Team Sedge"]["width"] > 4
+    expect(page.get_by_text("Asked at turn 5: Who owns Quillfish?")).to_be_visible()
 
 
 def test_searching_and_walking_a_large_graph(page):
@@ -171,12 +197,12 @@ def test_searching_and_walking_a_large_graph(page):
     assert "Service200" not in drawn(page)["nodes"]
     choose(page, "Find an entity", "Service200")
     expect(page.locator(".graph-card")).to_contain_text("Service199 depends on Service200.")
-    assert "Service225" not in drawn(page)["nodes"]
+    assert "Service215" not in drawn(page)["nodes"]
     page.get_by_role("button", name="Close the history").click()
-    click(page, "Service215").get_by_role("button", name="Show its neighbourhood").click()
-    expect(page.get_by_role("combobox", name="Find an entity")).to_have_value("Service215")
+    click(page, "Service208").get_by_role("button", name="Show its neighbourhood").click()
+    expect(page.get_by_role("combobox", name="Find an entity")).to_have_value("Service208")
     settle(page)
-    assert "Service225" in drawn(page)["nodes"]
+    assert "Service215" in drawn(page)["nodes"]
 
 
 def test_hostile_text_stays_text(page, hostile_document):
@@ -185,7 +211,7 @@ def test_hostile_text_stays_text(page, hostile_document):
     page.get_by_role("button", name="View").click()
     page.get_by_text("Build from the labelled facts").click()
     page.keyboard.press("Escape")
-    choose(page, "Light up a question's path", "What does")
+    choose(page, "Question", "What does")
     card = click(page, "Quillfish")
     for text in texts:
         expect(card.locator("b", has_text=text)).to_be_visible()
@@ -206,7 +232,7 @@ def test_hostile_text_stays_text(page, hostile_document):
 def test_stand_alone_html_works_offline(new_page, hostile_document, tmp_path, title):
     history = graph_history(parse_scenario(hostile_document), Spec(), labelled=True)
     file = tmp_path / "graph.html"
-    file.write_text(graph_html(history, title=title), "utf-8")
+    file.write_text(graph_html(picture(history), title), "utf-8")
     page = new_page(offline=True, color_scheme="dark")
     requests = []
     page.on("request", lambda request: requests.append(request.url))

@@ -1,20 +1,42 @@
+import json
 from dataclasses import replace
 from itertools import combinations
 
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from memdash.conversation.bundled import bundled_scenarios
 from memdash.conversation.model import Scenario
 from memdash.conversation.parse import parse_scenario
 from memdash.core import Fact, Turn
+from memdash.memories.graph import Chain, Change
 from memdash.replay.spec import Spec
-from memdash.report.graph.drawing import draw
+from memdash.report.graph.answer import Answer, answer_finding, answer_on
+from memdash.report.graph.drawing import picture
 from memdash.report.graph.html import graph_html
 from memdash.report.graph.layout import lay_out
-from memdash.report.graph.scope import neighbourhood, showiness
-from memdash.report.graph.tables import growth_finding, path_finding, supersession_rows
+from memdash.report.graph.scope import neighbourhood
+from memdash.report.graph.tables import change_rows, growth_finding
 from memdash.studies.graph_history import GraphHistory, graph_history, sent_for
+
+(COOKBOOK,) = (each for each in bundled_scenarios() if each.name == "cookbook_launch")
+FOUR_HOPS = max(COOKBOOK.queries, key=lambda query: len(query.required_fact_ids))
+
+
+def asked(scenario, query, budget=256, **instead):
+    spec = Spec(budget=budget)
+    sent = replace(sent_for(scenario, query, spec), **instead)
+    return answer_on(graph_history(scenario, spec), query, sent)
+
+
+def lookups(*records):
+    turns = []
+    for record in records:
+        call = {"name": "get_booking", "arguments": json.dumps({"booking_id": "QX7K2P"})}
+        result = json.dumps({"booking_id": "QX7K2P", "cabin": "economy", **record})
+        turns.append({"speaker": "Agent", "text": "", "role": "assistant", "calls": [call]})
+        turns.append({"speaker": "get_booking", "text": result, "role": "tool"})
+    return graph_history(parse_scenario({"turns": turns}), Spec())
 
 
 def history_of(*pairs):
@@ -50,95 +72,108 @@ def test_no_box_or_label_covers_another(graph):
 
 def test_a_large_graph_is_cut_to_the_nearest_entities():
     chain = history_of(*((f"n{n}", f"n{n + 1}") for n in range(100)))
-    assert neighbourhood(chain, "n50", most=5) == ("n48", "n49", "n50", "n51", "n52")
-    assert len(neighbourhood(chain, most=101)) == 101
+    assert neighbourhood(chain, 5, "n50") == ("n48", "n49", "n50", "n51", "n52")
+    assert len(neighbourhood(chain, 101)) == 101
 
 
-def test_a_path_is_drawn_whole():
-    chain = history_of(*((f"n{n}", f"n{n + 1}") for n in range(100)))
-    shown = neighbourhood(chain, path=[0, 40, 80], most=4)
-    assert shown == ("n0", "n1", "n40", "n41", "n80", "n81")
+def test_a_chain_is_drawn_whole_and_from_left_to_right():
+    history = history_of(*((f"n{n}", f"n{n + 1}") for n in range(100)))
+    stops = tuple(f"n{n}" for n in range(45, 39, -1))
+    answer = Answer(history, FOUR_HOPS, (0, 80), True, (44, 43, 42, 41, 40), stops)
+    shown = picture(history, answer=answer, most=4)
+    assert set(shown.entities) == set(stops)
+    across = [shown.drawing["nodes"][node]["x"] for node in shown.drawing["answer"]["stops"]]
+    assert across == sorted(set(across)) and len(across) == 6
 
 
 def test_the_overview_shows_both_hubs_and_what_changed():
     stars = [(hub, f"{hub}'s {n}") for hub in ("Ana", "Bo") for n in range(50)]
     history = history_of(*stars, ("lease", "May"), ("lease", "June"))
-    history = replace(history, supersessions=(history.facts[-2:],))
-    assert {"Ana", "Ana's 0", "Bo", "Bo's 0", "May", "June"} < set(neighbourhood(history))
+    change = Change("lease", "KNOWS", "May", "June", 102, *history.facts[-2:])
+    shown = neighbourhood(replace(history, changes=(change,)), 20)
+    assert {"Ana", "Ana's 0", "Bo", "Bo's 0", "May", "June"} < set(shown)
+
+
+def test_fewer_entities_are_drawn_where_their_names_are_long():
+    short, long = (
+        picture(history_of(*(("hub", f"{stem} {n}") for n in range(23)))).entities
+        for stem in ("n", "a name that fills both its lines")
+    )
+    assert len(long) < len(short)
 
 
 def test_parallel_facts_get_lanes_and_a_fact_about_itself_is_listed():
-    history = history_of(("a", "b"), ("b", "a"), ("a", "a"))
-    drawing = draw(history, ("a", "b"))
+    drawing = picture(history_of(("a", "b"), ("b", "a"), ("a", "a"))).drawing
     # The two run in opposite directions, so the same lane is the opposite side.
     assert [edge["lane"] for edge in drawing["edges"]] == [-0.5, -0.5]
     assert drawing["nodes"][0]["facts"] == (0, 1, 2) == tuple(drawing["facts"])
 
 
-def test_a_restatement_is_drawn_only_when_a_path_takes_it():
+def test_of_a_fact_said_many_times_the_one_that_was_sent_is_drawn():
     history = history_of(*[("a", "b")] * 9)
-    assert [edge["id"] for edge in draw(history, ("a", "b"))["edges"]] == [0]
-    assert [edge["id"] for edge in draw(history, ("a", "b"), [3])["edges"]] == [0, 3]
+    for answer, drawn in ((None, 0), (Answer(history, FOUR_HOPS, (3,), True), 3)):
+        assert [edge["id"] for edge in picture(history, None, answer).drawing["edges"]] == [drawn]
 
 
-def test_a_supersession_has_both_sources(scenario):
-    (row,) = supersession_rows(graph_history(scenario, Spec()))
-    assert (row["Old turn"], row["Old source"]) == (1, "Planner: Quillfish uses MySQL.")
-    assert (row["New turn"], row["New source"]) == (4, "Reviewer: Quillfish now uses Postgres.")
-
-
-@pytest.mark.parametrize(
-    ("turn", "ending"),
-    [
-        (0, "no facts."),
-        (1, "1 fact about 2 entities; none is superseded."),
-        (4, "3 facts about 4 entities; 1 is superseded."),
-    ],
-)
-def test_the_finding_follows_the_turn(scenario, turn, ending):
-    assert growth_finding(graph_history(scenario, Spec()), turn).endswith(ending)
-
-
-def test_a_path_holds_only_what_fitted_the_budget(scenario):
-    (fact,) = sent_for(scenario, scenario.queries[0], Spec(budget=12)).facts
-    assert {fact.subject, fact.object} == {"Quillfish", "Team Sedge"}
-    assert sent_for(scenario, scenario.queries[0], Spec(budget=2)).facts == ()
-
-
-def test_an_answer_that_came_by_its_words_is_said_to():
-    turns = [
-        {"speaker": "Ann", "text": "Quillfish uses MySQL."},
-        {"speaker": "Ann", "text": "Quillfish? Saffron, saffron!", "fact_id": "f1"},
-        {"speaker": "Bo", "text": "Quillfish saffron?", "required_fact_ids": ["f1"]},
+def test_a_change_has_its_values_turn_speaker_and_sources(scenario):
+    history = graph_history(scenario, Spec())
+    (row,) = change_rows(history)
+    assert list(row.values()) == [
+        *(4, "Reviewer", "Quillfish", "uses", "MySQL", "Postgres", 1),
+        *("Planner: Quillfish uses MySQL.", "Reviewer: Quillfish now uses Postgres."),
     ]
-    scenario = parse_scenario({"turns": turns})
-    sent = sent_for(scenario, scenario.queries[0], Spec())
-    assert path_finding(sent).endswith("2 lines sent. The answer itself came by its words alone.")
+    assert growth_finding(history).endswith("6 facts about 9 entities; 1 value has changed.")
 
 
-def test_a_records_field_is_an_entity_only_if_it_changed():
-    fields = [("STATUS", "open"), ("WEIGHT", "3 kg"), ("STATUS", "paid")]
-    facts = tuple(Fact("A-1", *field, n, is_record=True) for n, field in enumerate(fields, 1))
-    history = replace(history_of(*fields), facts=facts, supersessions=((facts[0], facts[2]),))
-    assert history.entities == {"A-1": (0, 1, 2), "open": (0,), "paid": (2,)}
-    drawing = draw(history, tuple(history.entities))
-    assert [edge["id"] for edge in drawing["edges"]] == [0, 2]
-    assert drawing["facts"][0]["became"] == "paid"
+def test_four_hops_lead_through_changed_facts_to_the_answer():
+    answer = asked(COOKBOOK, FOUR_HOPS)
+    assert answer.stops[1:] == ("Brandt Druck", "Kestrel Cargo", "Tilbury Depot", "Dana Okoro")
+    old = {answer.history.facts[index].object for index in answer.replaced}
+    assert old == {"Harlow Press", "Nordlinie", "Owen Pryce"}
+    assert answer_finding(answer).headline == (
+        "The answer, Dana Okoro, is 4 hops from Saltwater, through 3 changed facts."
+    )
+    page = graph_html(picture(answer.history, None, answer), "A page", answer)
+    assert f"Asked at turn {FOUR_HOPS.number}: {FOUR_HOPS.text}" in page
 
 
-def test_a_connected_graph_with_a_change_and_a_join_makes_the_best_opening():
-    def changed(history):
-        return replace(history, supersessions=(history.facts[:2],))
+def test_a_chain_that_the_graph_did_not_walk_or_send_is_not_credited_to_it():
+    answer = asked(COOKBOOK, FOUR_HOPS, budget=2, chain=None)
+    detail = answer_finding(answer).detail
+    assert len(answer.hops) == 4 and not answer.sent
+    assert "did not walk this chain" in detail and "sent no hop" in detail
 
-    chain = [("a", "b"), ("a", "c"), ("c", "d")]
-    best, islands = changed(history_of(*chain)), changed(history_of(*chain, ("x", "y")))
-    star = changed(history_of(("a", "b"), ("a", "c")))
-    assert max([history_of(*chain), star, islands, best], key=showiness) is best
+
+def test_a_walk_to_something_else_is_not_called_the_answer(scenario):
+    query = replace(scenario.queries[0], required_fact_ids=())
+    astray = Chain((Fact("Quillfish", "MENTIONED_WITH", "Dock 4", 3),), ("Quillfish", "Dock 4"))
+    answer = asked(scenario, query, chain=astray, evidence_found=False)
+    assert answer_finding(answer).headline.endswith("to Dock 4, but the answer is Team Sedge.")
+    assert picture(answer.history, None, answer).drawing["answer"]["wrong"]
+
+
+def test_each_value_of_a_set_is_marked(scenario):
+    query = replace(scenario.queries[0], number=9, text="What does Inkfish depend on?")
+    answer = asked(scenario, replace(query, ground_truth=("Redis", "Kafka")))
+    assert set(answer.ends) == {"Redis", "Kafka"} and not answer.hops
+
+
+def test_a_record_is_one_box_with_its_changes_as_old_and_new():
+    leg = {"flight_number": "ZZ101", "origin": "OSL", "price": 1859}
+    history = lookups({"legs": [leg]}, {"legs": [leg | {"price": 140}], "status": "cancelled"})
+    (box,) = picture(history).drawing["nodes"]
+    rows = {row["name"]: (row["value"], row["new"], row["changed"]) for row in box["rows"]}
+    assert rows == {
+        "legs ZZ101": ("price 1859", "140", 4),
+        "status": ("", "cancelled", 4),
+        "cabin": ("economy", "", None),
+    }
+    assert growth_finding(history).endswith("1 entity; 2 values have changed.")
 
 
 def test_html_can_leave_the_sentences_out(scenario):
     history = graph_history(scenario, Spec())
-    assert "Quillfish now uses Postgres." in graph_html(history)
-    bare = graph_html(history, sentences=False)
+    assert "Quillfish now uses Postgres." in graph_html(picture(history))
+    bare = graph_html(picture(history, sentences=False))
     assert "Postgres" in bare
     assert not any(turn.text in bare for turn in scenario.turns)

@@ -47,7 +47,7 @@ def test_an_alias_merges_two_entities(open_graph, scenario):
     labelled(app.selectbox, "means the same as").set_value("Quillfish")
     labelled(app.button, "Merge them").click().run()
     assert figures(app, "Entities") == ["9", "8"]
-    assert "Inkfish" not in app.selectbox("graph_entity").options
+    assert "Inkfish" not in labelled(app.selectbox, "Find an entity").options
 
 
 def test_merges_chain(open_graph, scenario):
@@ -56,7 +56,7 @@ def test_merges_chain(open_graph, scenario):
         labelled(app.selectbox, "This name").set_value(said)
         labelled(app.selectbox, "means the same as").set_value(name)
         labelled(app.button, "Merge them").click().run()
-    assert not {"Inkfish", "Quillfish"} & set(app.selectbox("graph_entity").options)
+    assert not {"Inkfish", "Quillfish"} & set(labelled(app.selectbox, "Find an entity").options)
 
 
 def test_a_struck_fact_supersedes_nothing(open_graph, scenario):
@@ -69,9 +69,11 @@ def test_a_struck_fact_supersedes_nothing(open_graph, scenario):
 def test_under_a_cap_the_graph_is_as_it_stood_at_the_turn(open_graph, scenario):
     app = open_graph(scenario)
     labelled(app.number_input, "Graph cap (turns)").set_value(1).run()
-    assert "MySQL" not in app.selectbox("graph_entity").options
-    labelled(app.slider, "Turn").set_value(1).run()
-    assert set(app.selectbox("graph_entity").options) == {"Quillfish", "MySQL"}
+    assert "MySQL" not in labelled(app.selectbox, "Find an entity").options
+    app.session_state["graph_canvas"] = {"view": {"turn": 1, "id": 0.5}}  # as the slider reports
+    app.run()
+    assert "the cap had kept at turn 1," in labelled(app.tabs, "Download").caption[0].value
+    assert set(labelled(app.selectbox, "Find an entity").options) == {"Quillfish", "MySQL"}
 
 
 def test_a_cap_shows_what_it_dropped_and_cost(open_graph, scenario):
@@ -89,5 +91,5 @@ def test_a_cap_shows_what_it_dropped_and_cost(open_graph, scenario):
 @pytest.mark.parametrize(("text", "facts"), [("東京は晴れです。", 0), ("Quillfish uses MySQL.", 1)])
 def test_one_unlabelled_turn_is_enough(open_graph, text, facts):
     app = open_graph(Scenario("short", (Turn(1, "Planner", text),)))
-    assert len(app.selectbox("graph_entity").options) == 2 * facts
+    assert len(labelled(app.selectbox, "Find an entity").options) == 2 * facts
     assert any("for English" in caption.value for caption in app.caption)
