@@ -158,7 +158,7 @@ def _figures(case: Case, ladder: Ladder | None) -> dict[str, Any]:
         if decision.candidates:
             figures["tradeoff"] = accuracy_against_cost(decision).update_layout(height=400)
     if ladder:
-        figures["ladder"] = ladder_chart(ladder)
+        figures["ladder"] = ladder_chart(ladder, gains=False)
     if tables.cause_rows(run):
         height = 100 + 34 * len(spec.memories)
         figures["causes"] = charts.causes(run).update_layout(height=height)

@@ -24,12 +24,13 @@ def measures_chart(run: Run) -> go.Figure:
     )
 
 
-def ladder_chart(ladder: Ladder) -> go.Figure:
+def ladder_chart(ladder: Ladder, gains: bool = True) -> go.Figure:
+    """Each step's rates, with their changes under them unless the page is too narrow for that."""
     steps = ladder.steps
     return _side_by_side(
         dict(zip((step.memory for step in steps), step_names(ladder), strict=True)),
-        [(step.evidence, gain_text(step.gain)) for step in steps],
-        [(step.outdated, gain_text(step.outdated_change)) for step in steps],
+        [(step.evidence, gain_text(step.gain) * gains) for step in steps],
+        [(step.outdated, gain_text(step.outdated_change) * gains) for step in steps],
     )
 
 
@@ -55,7 +56,7 @@ def _side_by_side(names: dict[str, str], evidence: _Bars, outdated: _Bars) -> go
         )
         figure.layout[f"xaxis{axis}"] = {
             "domain": [left, left + 1 / len(panels) - 0.01],
-            "range": [0, 1.8 if has_notes else 1.45],  # room for the text beside a full bar
+            "range": [0, 1.8 if has_notes else 1.6],  # room for the text beside a full bar
             "visible": False,
             "fixedrange": True,
         }

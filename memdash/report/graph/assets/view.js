@@ -206,9 +206,8 @@ class GraphView {
         arrows: { to: { enabled: true, scaleFactor: 0.6 } },
       };
     }));
-    this.nodes.update(this.drawing.nodes.map((node) => this.box(node)));
     this.painted = true;
-    this.network.redraw();
+    this.nodes.update(this.drawing.nodes.map((node) => this.box(node)));
     const count = (items) => items.get({ filter: (item) => !item.hidden }).length;
     this.sheet.setAttribute("aria-label",
       `Graph at turn ${this.scene.turn}: ${count(this.nodes)} entities, ${count(this.edges)} facts`);
@@ -274,7 +273,7 @@ class GraphView {
       const [x, y] = ["x", "y"].map((axis) => start[axis] + (end[axis] - start[axis]) * share);
       shown.forEach((id, row) => this.drawLabel(context, id, x, y + (row - (shown.length - 1) / 2) * height, height));
     }
-    for (const { id, hidden, isEnd, font } of this.nodes.get()) {
+    for (const { id, hidden, isEnd, font } of this.nodes.get({ filter: (box) => box.font })) {
       const node = this.drawing.nodes[id];
       if (!hidden && node.rows) this.drawRecord(context, node, positions[id], font.color);
       if (!hidden && isEnd) this.drawTag(context, node, positions[id]);
