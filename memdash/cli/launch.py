@@ -41,8 +41,8 @@ class ServerFlags:
 Server = Annotated[ServerFlags, Flags.of(ServerFlags)]
 
 
-def serve(server: ServerFlags, path: str = "") -> None:
-    """Serve until interrupted. `path` ends the URL that is printed and opened."""
+def serve(server: ServerFlags, printed: str = "", opened: str = "") -> None:
+    """Serve until interrupted. `printed` and `opened` end the URLs that are so named."""
     host, port = server.host, _free_port(server.host, server.port)
     arguments = ["run", str(app_folder() / "app.py"), f"--server.address={host}"]
     arguments += [f"--server.port={port}", "--server.headless=true"]
@@ -59,7 +59,7 @@ def serve(server: ServerFlags, path: str = "") -> None:
 
     address = (_EVERY_INTERFACE.get(host, host), port)
     threading.Thread(
-        target=_greet, args=(address, path, not server.no_browser), daemon=True
+        target=_greet, args=(address, printed, None if server.no_browser else opened), daemon=True
     ).start()
     # Each piece of a file that is served waits its turn behind any page that is computing.
     sys.setswitchinterval(_THREAD_TURN_SECONDS)
@@ -82,15 +82,14 @@ def _free_port(host: str, wanted: int | None) -> int:
     )
 
 
-def _greet(address: tuple[str, int], path: str, open_browser: bool) -> None:
+def _greet(address: tuple[str, int], printed: str, opened: str | None) -> None:
     while not _is_listening(address):
         time.sleep(0.05)
     host, port = address
     url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-    url += path
-    print(f"memdash is at {url} (Ctrl+C stops it)", flush=True)
-    if open_browser:
-        threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+    print(f"memdash is at {url}{printed} (Ctrl+C stops it)", flush=True)
+    if opened is not None:
+        threading.Thread(target=webbrowser.open, args=(url + opened,), daemon=True).start()
 
 
 def _is_listening(address: tuple[str, int]) -> bool:

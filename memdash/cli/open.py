@@ -14,11 +14,12 @@ Paths = Annotated[list[Path], typer.Argument(metavar="FILE", help="Files or fold
 def command(*, files: Paths, reading: options.ReadingFlags, server: launch.Server) -> None:
     """Open the dashboard with these conversations loaded and selected."""
     from memdash.conversation.receipt import Imported
-    from memdash.store.handover import INVITATION_PARAMETER, Handover, hand_over
+    from memdash.store.handover import INVITATION_PARAMETER, Handover, hand_over, ticket_for
 
     scenarios, (receipt,) = options.load_with_receipts(files, reading)
     imports = (Imported(scenarios, receipt),)
     invitation = secrets.token_urlsafe()  # also on loopback, which every local user can reach
     hand_over(Handover(imports, invitation))
     output.note("Only those who follow the link below, whole, see these conversations.")
-    launch.serve(server, f"/?{INVITATION_PARAMETER}={invitation}")
+    path = f"/?{INVITATION_PARAMETER}="
+    launch.serve(server, path + invitation, path + ticket_for(invitation))

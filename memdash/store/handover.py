@@ -19,11 +19,23 @@ class Handover:
 
 
 _handover: Handover | None = None
+_tickets: dict[str, str] = {}
 
 
 def hand_over(handover: Handover | None) -> None:
     global _handover
     _handover = handover
+
+
+def ticket_for(invitation: str) -> str:
+    """A code that stands for the invitation once. Other users can read a browser's arguments."""
+    _tickets[ticket := secrets.token_urlsafe()] = invitation
+    return ticket
+
+
+def redeemed(code: str) -> str:
+    """The invitation that a link's code stands for, which is itself unless it is a ticket."""
+    return _tickets.pop(code, code)
 
 
 def handed_to(invitation: str | None) -> Handover | None:

@@ -9,7 +9,7 @@ from starlette.requests import HTTPConnection
 from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from memdash.store.handover import INVITATION_PARAMETER
+from memdash.store.handover import INVITATION_PARAMETER, redeemed
 
 WORKSPACE = "memdash_workspace"
 INVITATION = "memdash_invitation"
@@ -34,7 +34,7 @@ class CookieMiddleware:
         if scope.get("method") == "GET" and "text/html" in Headers(scope=scope).get("accept", ""):
             request = HTTPConnection(scope)
             if invitation := _valid(request.query_params.get(INVITATION_PARAMETER)):
-                headers = {"set-cookie": _cookie(INVITATION, invitation, request)}
+                headers = {"set-cookie": _cookie(INVITATION, redeemed(invitation), request)}
                 app = RedirectResponse("./", headers=headers)
             else:
                 own = _valid(request.cookies.get(WORKSPACE)) or secrets.token_urlsafe()
