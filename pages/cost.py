@@ -174,6 +174,11 @@ with frame.errors_as_messages():
 st.html('<hr id="bills"><p class="md-part">Each memory on your conversations</p>')
 with frame.errors_as_messages():
     run = state.current_run()
+    if run.spec.protocol == "article":
+        st.info(
+            "The article's protocol makes no requests to bill. These bills follow the fair one, "
+            f"with a budget of {run.spec.budget:,} tokens."
+        )
     show_replay(run, billed_spec(run))
 if has_usage:
     st.html('<hr><p class="md-part">Why it costs that much: an example chat</p>')

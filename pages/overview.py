@@ -59,20 +59,24 @@ def show_result() -> None:
 
 def show_trade_offs() -> None:
     # Imported here, so that the prices load after the first chart is on the screen.
-    from memdash.cost.bills import price_requests
+    from memdash.cost.bills import Bill, price_requests
     from memdash.report.overview.trade_offs import trade_off_rows
     from memdash.ui.pricing import billed_spec, current_pricing, request_logs
 
     widgets.section("The trade-offs")
-    billed, pricing = billed_spec(run), current_pricing()
-    logs = request_logs(state.selected_scenarios(), billed, pricing)
-    bills = price_requests(logs, pricing, billed.memories, run)
+    bills: tuple[Bill, ...] = ()
+    note = "The article's protocol asks questions and makes no requests to bill."
+    if spec.protocol != "article":
+        billed, pricing = billed_spec(run), current_pricing()
+        logs = request_logs(state.selected_scenarios(), billed, pricing)
+        bills = price_requests(logs, pricing, billed.memories, run)
+        note = (
+            f"The bill is for {pricing.volume:,} such conversations a month, each memory cached "
+            "as suits it best; the Cost page has the prices."
+        )
     rows = trade_off_rows(run, bills)
     st.table([{name: widgets.escape(cell) for name, cell in row.items()} for row in rows])
-    st.caption(
-        f"Tokens and time are for one question. The bill is for {pricing.volume:,} such "
-        "conversations a month, each memory cached as suits it best; the Cost page has the prices."
-    )
+    st.caption(f"Tokens and time are for one question. {note}")
     st.page_link("pages/memo.py", label="Decide the memory and the budget together →")
 
 
@@ -120,7 +124,12 @@ def show_statistics(detail: str) -> None:
         if tables.comparison_rows(run):
             first = rivals[0]
             if len(rivals) > 2:
-                first = st.selectbox("Compare", rivals, 0, lambda m: label(m, spec), width=300)
+                shown = state.Kept("compare", str | None, None, "page").widget(
+                    rivals, instead=first
+                )
+                first = st.selectbox(
+                    "Compare", rivals, 0, lambda m: label(m, spec), width=300, **shown
+                )
             widgets.table(tables.comparison_rows(run, first))
         st.caption(
             "Two memories are compared on the same questions: a win is one that only the first "

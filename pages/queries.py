@@ -20,6 +20,7 @@ FILTERS: dict[str, state.Kept[str | None]] = {
 SEARCH = state.Kept("search", str, "", "page")
 ASKED: state.Kept[str | None] = state.Kept("asked", str | None, None, "page")
 SORT = state.Kept("sort", str, "", "page")
+WHOLE = state.Kept("whole", bool, False, "page")
 LONGEST_CELL = 200
 TABLE_HEIGHT = 178  # four rows, which leave the contexts on a projector's first screen
 
@@ -142,7 +143,9 @@ def show_contexts(shown: list[Outcome], rows: list[tables.Row]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         picked = pick_question(shown)
         outcomes = questions[picked.scenario, picked.turn]
-        whole = any(map(contexts.is_abridged, outcomes)) and st.toggle("Leave nothing out")
+        whole = any(map(contexts.is_abridged, outcomes)) and st.toggle(
+            "Leave nothing out", **WHOLE.widget()
+        )
         scenario = next(each for each in run.scenarios if each.name == picked.scenario)
         if picked.hindsight:
             hindsight.drop_button(scenario, picked.turn)

@@ -2,13 +2,20 @@
 
 import streamlit as st
 
+from memdash.core import MemdashError
 from memdash.english.counts import counted
 from memdash.report import changes, findings
 from memdash.report.questions import expectation
+from memdash.scoring.run import Run
 from memdash.store import runs
-from memdash.ui import contexts, frame, state, widgets, workspace_panel
+from memdash.ui import contexts, frame, saving, state, widgets, workspace_panel
 
-CHOSEN = "chosen-saved-run"
+LAST_CHOSEN = "chosen-saved-run"
+# A run's number, or 0 for the settings on screen.
+CHOSEN, BEFORE, AFTER = (
+    state.Kept[int | None](name, int | None, None, "page") for name in ("saved", "before", "after")
+)
+UNCHANGED = state.Kept("unchanged", bool, False, "page")
 ON_SCREEN = "My current settings (not saved)"
 
 
@@ -31,14 +38,24 @@ def show_save_form() -> None:
         )
         st.caption(f":material/visibility: {audience()}")
         if button.form_submit_button("Save run", type="primary", width="stretch"):
-            st.toast(f"Saved as run {state.save_run(run, title)}.")
+            number = runs.save_run(run, title, saving.terms_of(run), again=False)
+            st.toast(f"Saved as run {number}.")
+            CHOSEN.set(number)
 
 
-def show_list(saved: dict[str, runs.SavedRun]) -> None:
+def show_list(saved: dict[int, runs.SavedRun]) -> None:
     widgets.table([each.row for each in saved.values()], 250 if len(saved) > 6 else None)
     choice, reopen, delete = st.columns([3, 1, 1], vertical_alignment="bottom")
-    chosen = saved[choice.selectbox("Saved run", list(saved), label_visibility="collapsed")]
-    st.session_state[CHOSEN] = chosen.name
+    chosen = saved[
+        choice.selectbox(
+            "Saved run",
+            saved,
+            format_func=lambda number: saved[number].name,
+            label_visibility="collapsed",
+            **CHOSEN.widget(saved, instead=max(saved)),
+        )
+    ]
+    st.session_state[LAST_CHOSEN] = chosen
     # Keyed by the run, so that a click meant for one that is gone falls on no other.
     explanation = "Show it on every page. Nothing is rerun."
     if reopen.button("Reopen", f"reopen_{chosen.id}", explanation, width="stretch"):
@@ -48,35 +65,51 @@ def show_list(saved: dict[str, runs.SavedRun]) -> None:
         st.markdown(f"Delete **{widgets.escape(chosen.name)}** for everyone, for good?")
         if st.button("Delete for good", type="primary", key=f"delete_{chosen.id}"):
             runs.delete_runs([chosen.id])
-            del st.session_state[CHOSEN]
+            del st.session_state[LAST_CHOSEN]
             st.rerun()
+    st.caption("To send a run, reopen it and copy the address of any page.")
 
 
-def show_comparison(saved: dict[str, runs.SavedRun]) -> None:
+def show_comparison(saved: dict[int, runs.SavedRun]) -> None:
     widgets.section(
         "Compare two runs",
         "Questions are matched by their conversation and their wording. A result is better "
         "if it gained its evidence or, failing that, its answer.",
     )
-    names = [*([] if state.opened_run() else [ON_SCREEN]), *saved]
+    names = {} if state.opened_run() else {0: ON_SCREEN}
+    names |= {number: each.name for number, each in saved.items()}
     if len(names) < 2:
         st.caption("Go back to your settings, or save another run, to have two to compare.")
         return
-    newest = min(len(names) - len(saved), len(names) - 2)
+    after, before = list(saved if len(saved) > 1 else names)[:2]
     left, right = st.columns(2)
-    picked = left.selectbox("Before", names, newest + 1), right.selectbox("After", names, newest)
-    before, after = (
-        state.load_run(saved[name]) if name in saved else state.current_run() for name in picked
+    picked = (
+        left.selectbox(
+            "Before", names, 0, names.__getitem__, **BEFORE.widget(names, instead=before)
+        ),
+        right.selectbox("After", names, 0, names.__getitem__, **AFTER.widget(names, instead=after)),
     )
-    found = changes.changes_between(before, after)
+    (old, old_terms), (new, new_terms) = (with_terms(saved.get(number)) for number in picked)
+    try:
+        found = changes.changes_between(old, new, (old_terms, new_terms))
+    except MemdashError as error:  # nothing is wrong: these two just have nothing in common
+        st.caption(widgets.escape(str(error)))
+        return
     headline, detail = changes.finding(found)
     st.markdown(f"**{widgets.escape(headline)}** {widgets.escape(detail)}")
     widgets.table(changes.memory_rows(found))
     show_questions(found)
 
 
+def with_terms(saved: runs.SavedRun | None) -> tuple[Run, changes.Terms]:
+    if saved:
+        return state.load_run(saved), saved.terms
+    run = state.current_run()
+    return run, saving.terms_of(run)
+
+
 def show_questions(found: changes.Changes) -> None:
-    everything = st.toggle("Show unchanged questions too")
+    everything = st.toggle("Show unchanged questions too", **UNCHANGED.widget())
     pairs = [pair for pair in found.pairs if everything or pair.change != changes.SAME]
     if not pairs:
         return
@@ -104,7 +137,7 @@ top = st.container()
 if not state.opened_run():
     with frame.errors_as_messages():  # settings that fail must not hide what is saved
         show_save_form()
-saved = {each.name: each for each in runs.list_runs()}
+saved = {each.id: each for each in runs.list_runs()}
 with top:
     widgets.finding(
         f"This server keeps {counted(len(saved), 'saved run')}."
@@ -113,8 +146,8 @@ with top:
         "A saved run keeps its settings, prices, conversations and results, to reopen on every "
         "page, compare with another or show to a colleague.",
     )
-if (gone := st.session_state.pop(CHOSEN, None)) and gone not in saved:
-    st.warning(f"{widgets.escape(gone)} was deleted meanwhile.", icon=":material/warning:")
+if (gone := st.session_state.pop(LAST_CHOSEN, None)) and gone.id not in saved:
+    st.warning(f"{widgets.escape(gone.name)} was deleted meanwhile.", icon=":material/warning:")
 if saved:
     show_list(saved)
     show_comparison(saved)

@@ -30,6 +30,7 @@ ON: state.Kept[str | None] = state.Kept("scaling_on", str | None, None, "page", 
 QUESTION: state.Kept[int | None] = state.Kept("question", int | None, None, "page")  # its turn
 TURNS = state.Kept("turns", int, LONGEST, "page")
 LOG = state.Kept("log", bool, False, "page")
+TABLE = state.Kept("table", bool, False, "page")
 LONGEST_TIMED = state.Kept("longest", int, 3_000, "page")
 
 spec = state.current_spec()
@@ -50,13 +51,15 @@ def measure_latency(length: int) -> tuple[scaling.Latency, ...]:
 
 def measure_own(scenario: Scenario, query: Query, progress: Progress) -> tuple[scaling.Growth, ...]:
     conversation, fact_turns = scaling.asked_again(scenario, query)
-    fair = replace(spec, protocol="fair", hindsight=False)
-    return scaling.growth(run_benchmark([conversation], fair, progress), fact_turns)
+    asked = scaling.asked_apart(conversation) if spec.protocol == "article" else [conversation]
+    return scaling.growth(
+        run_benchmark(asked, replace(spec, hindsight=False), progress), fact_turns
+    )
 
 
 def with_questions(scenario: Scenario) -> Scenario:
     """With its own tests; or, if it has none, with a few suggested questions."""
-    (tested,) = with_tests([scenario], replace(spec, protocol="fair"))
+    (tested,) = with_tests([scenario], spec)
     return (
         tested
         if scaling.followable(tested)
@@ -138,7 +141,7 @@ def show_tokens(headline: DeltaGenerator, controls: DeltaGenerator) -> None:
         )
         widgets.chart(scaling_charts.tokens_in_all(curves, spec, log), "in_all")
     st.caption(findings.counting(spec))
-    if st.toggle("Show the measurements"):
+    if st.toggle("Show the measurements", **TABLE.widget()):
         rows = report.growth_rows(curves, spec)
         widgets.table(rows, height=280)
         widgets.download_csv(rows, "scaling.csv")

@@ -7,6 +7,8 @@ from memdash.questions.hindsight import with_hindsight
 from memdash.ui import conversations, imports, links, state, transcript, uploads, widgets
 from memdash.ui.cache import cached
 
+FROM = state.Kept("from", int, 1, "page")
+
 own, selected, records = state.own_scenarios(), state.selected_scenarios(), imports.current()
 turns = counted(sum(len(scenario.turns) for scenario in selected), "turn")
 questions = sum(len(scenario.queries) for scenario in selected)
@@ -47,8 +49,9 @@ for record in reversed(records):
 widgets.section("Transcript")
 left, middle, right = st.columns([5, 2, 2], vertical_alignment="bottom")
 with left:
-    shown = widgets.pick_scenario(selected)
-first = middle.number_input("From turn", 1, len(shown.entries), key=f"from-{shown.digest}")
+    shown = widgets.pick_scenario(selected, FROM)
+last = len(shown.entries)
+first = middle.number_input("From turn", 1, last, **FROM.widget(range(1, last + 1)))
 with right:
     transcript.download([shown], "Scenario file", "download-shown")
 if shown.description:

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
-from weakref import WeakSet
+from weakref import WeakKeyDictionary, WeakSet
 
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
@@ -68,6 +68,7 @@ _SEND_LATE = """milliseconds => {
 }"""
 # A page that has asked for a run looks idle until the server starts it, however long that takes.
 _asking_for_a_run = WeakSet()
+_runs_begun = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -154,6 +155,7 @@ def _follow_requests_to_run(page):
         message = ForwardMsg.FromString(frame)
         if message.HasField("new_session"):
             _asking_for_a_run.discard(page)
+            _runs_begun[page] = _runs_begun.get(page, 0) + 1
         elif message.script_finished == ForwardMsg.FINISHED_EARLY_FOR_RERUN:
             _asking_for_a_run.add(page)
 
@@ -198,8 +200,25 @@ def menu_link(page, name):
 def navigate(page, name):
     """Go to a page through the menu, which keeps the session."""
     menu_link(page, name).click()
+    wait_for_page(page, name)
+
+
+def wait_for_page(page, name):
     page.locator(".md-page", has_text=_menu_entry(name)[1]).wait_for()
     settle(page)
+
+
+def restart(running, server, pages):
+    """Kill the server in the ExitStack `running`, start it again, and wait for the open pages."""
+    runs = {page: _runs_begun[page] for page in pages}
+    running.close()
+    running.enter_context(serve(server.home, port=server.port))
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    for page in pages:
+        while _runs_begun[page] == runs[page]:
+            assert time.monotonic() < deadline, "The page did not reconnect"
+            page.wait_for_timeout(50)
+        settle(page)
 
 
 def _menu_entry(name):

@@ -61,11 +61,12 @@ def _show(number: int, as_json: bool) -> None:
 
 def _compare(before: int, after: int, as_json: bool) -> None:
     from memdash.report import changes
-    from memdash.store.runs import load_run
+    from memdash.store.runs import list_runs, load_run
 
     old, new = load_run(before), load_run(after)
     output.guard((*old.scenarios, *new.scenarios))
-    found = changes.changes_between(old, new)
+    terms = {each.id: each.terms for each in list_runs()}
+    found = changes.changes_between(old, new, (terms.get(before), terms.get(after)))
     if as_json:
         output.print_json(changes.changes_document(found))
         return

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, fields, replace
 from datetime import UTC, date, datetime
 from functools import cached_property
 from typing import Any
@@ -11,8 +11,9 @@ from memdash.conversation.model import Scenario
 from memdash.core import MemdashError, Usage
 from memdash.cost.checks import require_range
 from memdash.cost.logged import priced_name
+from memdash.cost.price_list import PriceList
 from memdash.cost.rules import GENERIC_RULES, HOUR, CacheRules, duration, rules_for
-from memdash.cost.tariff import TYPED_RATES, Rates, Tariff, is_listed, model_tariff
+from memdash.cost.tariff import TYPED_RATES, Rates, Tariff
 
 DEFAULT_MODEL = "anthropic:claude-sonnet-4-6"
 DEFAULT_VOLUME = 10_000
@@ -59,6 +60,7 @@ class Pricing:
     upkeep_input_price: float | None = None
     upkeep_output_price: float | None = None
     volume: int = DEFAULT_VOLUME  # sessions a month, each with its sub-agents
+    price_list: PriceList | None = None  # a saved run's; it has no flag
 
     def __post_init__(self) -> None:
         require_range(self, ("tier_above", "cache_step", "context_limit", "volume"), least=1)
@@ -96,7 +98,24 @@ class Pricing:
 
     @property
     def day(self) -> date:
-        return self.price_date or datetime.now(UTC).date()
+        return self.listed.day
+
+    @property
+    def listed(self) -> PriceList:
+        """The list prices that apply: a saved run's, unless another day's are asked for."""
+        if self.price_list and self.price_date in (None, self.price_list.day):
+            return self.price_list
+        return PriceList(self.price_date or datetime.now(UTC).date())
+
+    def listed_for(self, scenarios: Iterable[Scenario]) -> PriceList:
+        """A copy of every list price that a bill for these conversations can use."""
+        models = {self.model or DEFAULT_MODEL}
+        for scenario in scenarios:
+            used = (*((t.model, t.usage) for t in scenario.turns), *scenario.side_requests)
+            models |= {priced_name(model, usage) for model, usage in used if model}
+        # A typed price is applied to the log's model under its name in the list.
+        models |= {self.listed.tariff(m, None).model or m for m in models if self.listed.lists(m)}
+        return PriceList.of(self.day, models, self.ttl)
 
     @property
     def follows_log(self) -> bool:
@@ -107,8 +126,10 @@ class Pricing:
         """These settings, with the model and the one-hour cache of a log where they name none."""
         pricing = self
         if self.follows_log and model:
-            kind = Pricing if is_listed(model, self.day) else _Unpriced
-            pricing = replace(kind(**asdict(self)), model=model)
+            kind = Pricing if self.listed.lists(model) else _Unpriced
+            pricing = kind(
+                **{each.name: getattr(self, each.name) for each in fields(self)} | {"model": model}
+            )
         if long_lived and self.ttl is None and HOUR in pricing.tariff.rules.lifetimes:
             return replace(pricing, ttl=HOUR)
         return pricing
@@ -132,9 +153,9 @@ class Pricing:
         if self.model is None and self.input_price is not None:
             return Tariff(typed, GENERIC_RULES)
         model = DEFAULT_MODEL if self.model is None else self.model
-        if None not in (self.input_price, self.output_price) and not is_listed(model, self.day):
+        if None not in (self.input_price, self.output_price) and not self.listed.lists(model):
             return Tariff(typed, rules_for(model), model)
-        return model_tariff(model, self.day, self.ttl)
+        return self.listed.tariff(model, self.ttl)
 
     def _tiers(self, listed: tuple[Rates, ...]) -> tuple[Rates, ...]:
         # A new base price moves the long-context prices with it.

@@ -14,7 +14,7 @@ from memdash.cost.logged import COUNTS, Logged
 from memdash.cost.pricing import Pricing
 from memdash.cost.rules import rules_for
 from memdash.cost.senders import RequestLog
-from memdash.cost.tariff import Tariff, is_listed
+from memdash.cost.tariff import Tariff
 
 TOLERANCE = 0.15  # a modelled bill that is further than this from the recorded one gets a warning
 _SUMMED = ("requests", "usd", "side_requests", "modelled_usd", "compactions", "readable", "missed")
@@ -81,8 +81,8 @@ class LoggedPrices:
         return rates * logged.counts
 
     def _settings(self, model: str, long_lived: bool) -> Pricing:
-        listed = is_listed(model, self.pricing.day)
-        own = Pricing(price_date=self.pricing.price_date) if listed else self.pricing
+        listed = self.pricing.listed
+        own = Pricing(price_list=listed) if listed.lists(model) else self.pricing
         return replace(own, ttl=None).for_request(model, long_lived)
 
 

@@ -1,7 +1,8 @@
 """What changed from one run to another, question by question."""
 
+import json
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from statistics import fmean
@@ -9,15 +10,20 @@ from typing import Any
 
 from memdash.core import MemdashError
 from memdash.english.counts import counted
+from memdash.report.cost.text import dollars
 from memdash.report.findings import Finding, p_value, verdict
 from memdash.report.style import label, shorten
 from memdash.report.tables import Row, answer_text, result_text
 from memdash.scoring.run import Outcome, Run
 from memdash.scoring.statistics import Comparison, compare
 from memdash.scoring.summary import MEASURES, by_memory, rate, result
+from memdash.store.runs import BILLS, PRICE_LIST
+
+Terms = Mapping[str, str] | None  # as `SavedRun.terms`
 
 BETTER, WORSE, DIFFERENT, SAME = "better", "worse", "different", "same"
 _ORDER = (WORSE, BETTER, DIFFERENT, SAME)
+_NOT_CHOSEN = {BILLS, PRICE_LIST, "pricing"}  # the last repeated the others, in format 2
 _VERDICTS = {"ahead": "Better", "behind": "Worse", "too close to call": "Too close to call"}
 
 
@@ -47,6 +53,7 @@ class Changes:
     before: Run
     after: Run
     by_memory: dict[str, list[Pair]]  # under the later run's name for the memory
+    terms: tuple[Terms, Terms] = (None, None)
 
     @cached_property
     def pairs(self) -> list[Pair]:
@@ -55,7 +62,7 @@ class Changes:
         return sorted(every, key=lambda pair: _ORDER.index(pair.change))
 
 
-def changes_between(before: Run, after: Run) -> Changes:
+def changes_between(before: Run, after: Run, terms: tuple[Terms, Terms] = (None, None)) -> Changes:
     """Pairs two runs' outcomes by conversation and wording, whatever their turn numbers."""
     if before.spec.protocol != after.spec.protocol:
         raise MemdashError(
@@ -63,8 +70,9 @@ def changes_between(before: Run, after: Run) -> Changes:
             "cannot be compared. Choose two runs with the same protocol."
         )
     old, new = by_memory(before), by_memory(after)
-    if len(old) == len(new) == 1:  # one memory against another
-        old = dict(zip(new, old.values(), strict=True))
+    gone, come = old.keys() - new.keys(), new.keys() - old.keys()
+    if len(gone) == len(come) == 1:  # one memory has taken another's place
+        old[come.pop()] = old.pop(gone.pop())
     renamed = _renamed(before, after)
     matched = {
         memory: pairs
@@ -76,7 +84,7 @@ def changes_between(before: Run, after: Run) -> Changes:
             "These runs put no question to the same memory. Choose two that share a conversation "
             "(by its name or its text) and a memory."
         )
-    return Changes(before, after, matched)
+    return Changes(before, after, matched, terms)
 
 
 def finding(changes: Changes) -> Finding:
@@ -85,7 +93,12 @@ def finding(changes: Changes) -> Finding:
     headline = f"Of {total}, {counts[BETTER]:,} got better and {counts[WORSE]:,} got worse."
     if not counts[BETTER] and not counts[WORSE]:
         headline = f"Of {total}, none got better or worse."
-    details = ["A result is one question put to one memory.", *_differences(changes)]
+    swapped = (
+        _swap(pairs, changes)
+        for pairs in changes.by_memory.values()
+        if pairs[0].before.memory != pairs[0].after.memory
+    )
+    details = [*swapped, "A result is one question put to one memory.", *_differences(changes)]
     return Finding(headline, " ".join(details))
 
 
@@ -94,6 +107,7 @@ def memory_rows(changes: Changes) -> list[Row]:
     for pairs in changes.by_memory.values():
         before, after = [pair.before for pair in pairs], [pair.after for pair in pairs]
         tokens = " → ".join(f"{fmean(o.tokens for o in each):,.0f}" for each in (before, after))
+        cost = {"Tokens": tokens, **_bills(pairs[0], changes)}
         scored = {measure: both for measure in MEASURES if (both := _scored(pairs, measure))}
         for measure, both in scored.items():
             test = _test(both, measure)
@@ -108,13 +122,13 @@ def memory_rows(changes: Changes) -> list[Row]:
                     "Verdict": f"{_VERDICTS[verdict(test)]} ({p_value(test)})"
                     if test.wins or test.losses
                     else "No change",
-                    "Tokens": tokens,
+                    **cost,
                 }
             )
         if not scored:
             blank = dict.fromkeys(("On", "Before", "After", "Gained", "Lost"), "–")
             name = _name(pairs[0], changes)
-            rows.append({"Memory": name, **blank, "Verdict": "Not scored", "Tokens": tokens})
+            rows.append({"Memory": name, **blank, "Verdict": "Not scored", **cost})
     return rows
 
 
@@ -194,6 +208,41 @@ def _test(pairs: Sequence[Pair], measure: str) -> Comparison:
     )
 
 
+def _swap(pairs: Sequence[Pair], changes: Changes) -> str:
+    figures = [
+        f"{MEASURES[measure].lower()} {rate((pair.before for pair in both), measure)} → "
+        f"{rate((pair.after for pair in both), measure)}"
+        for measure in MEASURES
+        if (both := _scored(pairs, measure))
+    ]
+    figures[1:] = [f"{bills} a month" for bills in _bills(pairs[0], changes).values()]
+    return f"{_name(pairs[0], changes)}: {', '.join(figures) or 'not scored'}."
+
+
+def _bills(pair: Pair, changes: Changes) -> dict[str, str]:
+    """A cell with the bill that each run was saved with, unless neither has any."""
+    bills = [json.loads((terms or {}).get(BILLS, "{}")) for terms in changes.terms]
+    sides = zip(bills, (pair.before.memory, pair.after.memory), strict=True)
+    both = (dollars(usd[memory]) if memory in usd else "not billed" for usd, memory in sides)
+    return {"Bill a month": " → ".join(both)} if any(bills) else {}
+
+
+def _changed_terms(old: Terms, new: Terms) -> list[str]:
+    if old is None or new is None:
+        return []
+
+    def chosen(terms: Mapping[str, str], name: str) -> str:
+        value = json.loads(terms.get(name, '"default"'))
+        value = tuple(value) if isinstance(value, list) else value
+        return _setting(f"{value:,}".removesuffix(".0") if type(value) in (int, float) else value)
+
+    return [
+        f"{name.replace('_', ' ')} {chosen(old, name)} → {chosen(new, name)}"
+        for name in sorted((old.keys() | new.keys()) - _NOT_CHOSEN)
+        if chosen(old, name) != chosen(new, name)
+    ]
+
+
 def _differences(changes: Changes) -> list[str]:
     before, after = changes.before, changes.after
     old, new = asdict(before.spec), asdict(after.spec)
@@ -202,7 +251,11 @@ def _differences(changes: Changes) -> list[str]:
         for name in old
         if old[name] != new[name]
     ]
+    settings += _changed_terms(*changes.terms)
     notes = [f"Settings: {'; '.join(settings)}." if settings else "The settings are the same."]
+    lists = [json.loads(each[PRICE_LIST]) for each in changes.terms if each and PRICE_LIST in each]
+    if len(days := dict.fromkeys(each["day"] for each in lists)) > 1:
+        notes.append(f"They were billed at the list prices of {' and '.join(days)}.")
     digests = {scenario.name: scenario.digest for scenario in before.scenarios}
     if edited := sum(
         digests.get(each.name, each.digest) != each.digest for each in after.scenarios

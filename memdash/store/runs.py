@@ -16,6 +16,8 @@ from memdash.store.run_format import NewerFormatError, decode, encode
 from memdash.version import memdash_version
 
 LONGEST_TITLE = 80
+# Two of a run's terms are no choice of the visitor's: each memory's bill, and the list prices.
+BILLS, PRICE_LIST = "bills", "price_list"
 
 _SCHEMA = Schema(
     "saved runs",

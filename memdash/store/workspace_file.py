@@ -37,6 +37,7 @@ _SCHEMA = Schema(
             "CREATE TABLE steps (id INTEGER PRIMARY KEY AUTOINCREMENT, owner TEXT NOT NULL, "
             "done TEXT NOT NULL, cites TEXT NOT NULL, changes TEXT NOT NULL)",
         ),
+        (),  # the same tables, with fields in turns that an older memdash would drop
     ),
 )
 _CONTENTS = ("items", "turns", "steps")

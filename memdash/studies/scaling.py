@@ -101,6 +101,24 @@ def asked_again(scenario: Scenario, query: Query) -> tuple[Scenario, int]:
     return replace(scenario, entries=tuple(entries), labels=labels, hindsight=()), before
 
 
+def asked_apart(scenario: Scenario) -> tuple[Scenario, ...]:
+    """For each question, the turns before it and then that question alone. The article's protocol
+    stores a question as a turn, which would be found when it is asked again."""
+    place = {turn.number: at for at, turn in enumerate(scenario.turns, 1)}
+    turns = [replace(turn, number=place[turn.number]) for turn in scenario.turns]
+    labels = [replace(each, turn=place[each.turn]) for each in scenario.labels]
+    return tuple(
+        replace(
+            scenario,
+            name=f"{seen} turns",
+            entries=(*turns[:seen], replace(query, number=seen + 1)),
+            labels=tuple(each for each in labels if each.turn <= seen),
+        )
+        for earlier, query in enumerate(scenario.queries)
+        if (seen := query.number - 1 - earlier)
+    )
+
+
 def changed_at(scenario: Scenario, query: Query) -> int | None:
     """The first turn after a question at which the labels say that its evidence is outdated."""
     labels = scenario.label_by_id

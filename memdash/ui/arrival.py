@@ -52,10 +52,12 @@ def read_link(tab: Tab, *, is_back: bool) -> None:
     if is_whole or "run" in texts or "conversations" in texts:
         tab.change({choices.RUN.key: texts.get("run")})
         state.follow_run()
-    # A link to a saved run has that run's prices, which must not pass for the visitor's own.
-    takes_terms = bool(tab.opened or "run" not in texts) and not (
-        is_back and (not tab.opened or run == choices.RUN.get())
-    )
+    unread = {"run"}
+    if tab.opened or "run" in texts:  # the run has its own conversations, memories and agents
+        unread |= {"sidebar", "agents"}
+    is_new_run = tab.opened and run != choices.RUN.get()
+    if (is_back and not is_new_run) or ("run" in texts and not tab.opened):
+        unread.add("terms")  # nor do the prices of a run that is gone pass for the visitor's
     changes = tab.cleared(f"{PAGES}{tab.page}/")
     for kept in choices.ALL:
         text = texts.pop(kept.name, None)
@@ -64,13 +66,10 @@ def read_link(tab: Tab, *, is_back: bool) -> None:
         except ValueError:
             given = quoted(", ".join(linked[kept.name]))
             text, tab.notice = None, f'This link has {given} for "{kept.name}", which is left out.'
-        lasts = kept.lasting or kept.scope == "terms"
-        if (
-            kept is not choices.RUN
-            and (kept.scope != "terms" or takes_terms)
-            and not (tab.opened and (kept.scope == "sidebar" or kept is choices.PRICES["agents"]))
-            and (text or not lasts or (is_whole and kept is not choices.NO_TEXT))
-        ):
+        lasts = kept is choices.NO_TEXT or (
+            not is_whole and (kept.lasting or kept.scope == "terms")
+        )
+        if (text or not lasts) and unread.isdisjoint((kept.name, kept.scope)):
             changes[kept.key] = text
     tab.change(changes | {f"{PAGES}{tab.page}/{name}": text for name, text in texts.items()})
     known = choices.SELECTION.get(state.selection_choices())

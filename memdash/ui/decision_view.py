@@ -16,6 +16,7 @@ from memdash.report.decision.losses import Loss, losses_of
 from memdash.scoring.summary import MEASURES
 from memdash.ui import choices, state, widgets
 
+_ALL = state.Kept("all", bool, False, "page")
 _CLICKS = "set-ups opened"
 
 
@@ -72,12 +73,16 @@ def chart(decision: Decision) -> None:
     key = f"set-ups {st.session_state.get(_CLICKS, 0)}"
     if clicked := widgets.chart(accuracy_against_cost(decision), key, clickable=True):
         memory, budget = clicked[0][0], clicked[0][1]
-        state.use_setup(memory, budget and int(budget))
-        st.session_state[_CLICKS] = st.session_state.get(_CLICKS, 0) + 1
+        _open(memory, budget and int(budget))
     hint = _opened(decision) or "Click a point to open that memory and budget on every page."
     if any(test.hindsight for test in decision.tests):
         hint += " Keeping a needed value is necessary, not sufficient."
-    st.caption(hint)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if choice := decision.choice:
+            name = widgets.escape(words.name_of(choice, decision))
+            if st.button(f"Open {name}", "open-choice"):
+                _open(choice.set_up.memory, choice.set_up.budget)
+        st.caption(hint, width="stretch")
 
 
 def details(decision: Decision, pricing: Pricing) -> None:
@@ -96,7 +101,9 @@ def details(decision: Decision, pricing: Pricing) -> None:
         st.markdown("\n".join(f"- **{name}.** {widgets.escape(found[name])}" for name in found))
     widgets.section(words.scope(decision).capitalize())
     by_cost = sorted(decision.points, key=lambda point: point.usd)
-    only_best = len(by_cost) > 12 and not st.toggle("Show those off the frontier too")
+    only_best = len(by_cost) > 12 and not st.toggle(
+        "Show those off the frontier too", **_ALL.widget()
+    )
     named = (*decision.frontier, decision.leader, decision.history)
     shown = [point for point in by_cost if point in named or not only_best]
     widgets.table(words.point_rows(shown, decision))
@@ -104,11 +111,20 @@ def details(decision: Decision, pricing: Pricing) -> None:
     widgets.download_csv(rows, "set-ups.csv")
 
 
+def _open(memory: str, budget: int | None) -> None:
+    state.use_setup(memory, budget)
+    st.session_state[_CLICKS] = st.session_state.get(_CLICKS, 0) + 1
+    st.rerun()
+
+
 def _opened(decision: Decision) -> str | None:
     """Says so if the sidebar holds one of the points."""
     spec = state.current_spec()
     for point in decision.points if st.session_state.get(_CLICKS) else ():
-        if spec.memories[-1] == point.set_up.memory and point.set_up.budget in (None, spec.budget):
+        if {*spec.memories} == {"history", point.set_up.memory} and point.set_up.budget in (
+            None,
+            spec.budget,
+        ):
             name = widgets.escape(words.figures_of(point, decision))
             return f"Every page now shows **{name}**. Click another point to change that."
     return None

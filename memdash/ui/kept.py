@@ -104,6 +104,8 @@ class Kept(Generic[Value]):
             return
         tab.change({self.key: text}, lasting=self.lasting or self.key.startswith(TERMS))
         tab.changed |= self.scope != "tab" or self.name in tab.widgets
+        if (context := get_script_run_ctx()) and context.fragment_ids_this_run:
+            write_link()  # nothing else will, in a fragment's rerun
 
     def clear(self) -> None:
         self.set(self.default)
@@ -182,8 +184,6 @@ def take_edits() -> None:
             tab.widgets[name] = replace(drawn, shown=entered)
             if drawn.then:
                 drawn.then()
-    if (context := get_script_run_ctx()) and context.fragment_ids_this_run:
-        write_link()  # nothing else will, in a fragment's rerun
 
 
 def write_link() -> None:

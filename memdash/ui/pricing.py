@@ -8,15 +8,19 @@ import streamlit as st
 from memdash.conversation.exchanges import repeated, speakers
 from memdash.conversation.model import Scenario
 from memdash.core import Progress
+from memdash.cost.price_list import PriceList
 from memdash.cost.pricing import DEFAULT_MODEL, Pricing
 from memdash.cost.senders import RequestLog
 from memdash.cost.tariff import model_names
 from memdash.replay.spec import Spec
 from memdash.scoring.run import Run
+from memdash.store.records import from_json
+from memdash.store.runs import PRICE_LIST
 from memdash.sweep import compare
 from memdash.ui import state
 from memdash.ui.cache import cached
 from memdash.ui.choices import DECIMALS, LARGEST_TERM, LEAST, PRICES
+from memdash.ui.tab import current_tab
 from memdash.ui.typed_numbers import parse_decimal
 
 
@@ -26,9 +30,19 @@ def current_pricing() -> Pricing:
     chosen = {name: kept.get() for name, kept in PRICES.items()}
     chosen |= {name: parse_decimal(chosen[name], text) for name, text in DECIMALS.items()}
     chosen["agents"] = tuple(PRICES["agents"].get(_speakers(scenarios)))
+    listed = _saved_prices()
     if chosen["input_price"] is not None:  # alone, it would stand for a model with free output
-        chosen["model"] = chosen["model"] or Pricing().for_conversations(scenarios).tariff.model
-    return Pricing(**chosen, context_limit=state.current_spec().context_limit)
+        usual = Pricing(price_list=listed).for_conversations(scenarios)
+        chosen["model"] = chosen["model"] or usual.tariff.model
+    return Pricing(**chosen, context_limit=state.current_spec().context_limit, price_list=listed)
+
+
+def _saved_prices() -> PriceList | None:
+    """The open run's list prices. One that was saved without them gets those of its day."""
+    if not (opened := current_tab().opened):
+        return None
+    text = (opened.saved.terms or {}).get(PRICE_LIST)
+    return from_json(PriceList, text) if text else PriceList(opened.saved.saved_at.date())
 
 
 def billed_spec(run: Run) -> Spec:
@@ -70,7 +84,12 @@ def controls(scenarios: Sequence[Scenario]) -> Pricing:
         **PRICES["model"].widget(),
     )
     volume.number_input(
-        "Conversations a month", 1, LARGEST_TERM, step=1000, **PRICES["volume"].widget()
+        "Conversations a month",
+        1,
+        LARGEST_TERM,
+        step=1000,
+        help="A conversation and those of its sub-agents count as one.",
+        **PRICES["volume"].widget(),
     )
     with gap:
         explanation = "Seconds from one request to the next, in place of the turns' own times."

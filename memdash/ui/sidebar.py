@@ -13,6 +13,7 @@ from memdash.memories.options import DEFAULT_BUDGET
 from memdash.memories.registry import DEFAULT_MEMORIES, memory_kinds
 from memdash.replay.spec import Spec
 from memdash.report.style import label
+from memdash.store.runs import PRICE_LIST
 from memdash.ui import choices, model_panel, settings, state, workspace_panel
 from memdash.ui.cache import cached
 from memdash.ui.tab import OpenedRun, Tab, current_tab
@@ -133,6 +134,8 @@ def _saved_run(opened: OpenedRun) -> None:
         st.caption(escape(", ".join(label(memory, spec) for memory in spec.memories)))
         if opened.saved.terms is None:
             st.caption("It holds no model, prices, volume or constraints, so the defaults apply.")
-        else:
+        elif PRICE_LIST in opened.saved.terms:
             st.caption("It opens with the model, prices, volume and constraints it was saved with.")
+        else:
+            st.caption("It opens with its model, volume and constraints, at its day's list prices.")
         st.button("Back to my settings", on_click=state.close_run, type="primary", width="stretch")

@@ -20,6 +20,7 @@ from memdash.memories.registry import is_built_in
 from memdash.replay.spec import Spec
 from memdash.scoring.run import Run
 from memdash.store import runs
+from memdash.store.records import to_json
 from memdash.store.workspace_file import Step
 from memdash.ui import choices, comparison, model_panel
 from memdash.ui.cache import cached
@@ -210,11 +211,13 @@ def current_run() -> Run:
     return whole or comparison.run_of(scenarios, spec)
 
 
-def save_run(run: Run, title: str) -> int:
-    """Save a run with this visitor's prices, volume and constraints. Returns its number."""
-    view = current_tab().view
-    terms = {key.removeprefix(TERMS): view[key] for key in view if key.startswith(TERMS)}
-    return runs.save_run(run, title, terms, again=False)
+def own_terms() -> dict[str, str]:
+    """The visitor's prices, volume and constraints, as a saved run holds them."""
+    read = dict(current_tab().read)
+    values = (
+        (kept, kept.get(among)) for key, (kept, among) in read.items() if key.startswith(TERMS)
+    )
+    return {kept.name: to_json(kept.kind, v) for kept, v in values if v != kept.default}
 
 
 def load_run(saved: runs.SavedRun) -> Run:
@@ -248,7 +251,8 @@ def follow_run() -> None:
             RUN.clear()
             raise
         if tab.view.get(_OVERLAID) != str(number):
-            terms = {RUN_TERMS + name: text for name, text in (saved.terms or {}).items()}
+            held, names = saved.terms or {}, (kept.name for kept in choices.ALL)
+            terms = {RUN_TERMS + name: held[name] for name in names if name in held}
             tab.change(tab.cleared(RUN_TERMS) | terms | {_OVERLAID: str(number)})
 
 

@@ -13,4 +13,4 @@ def test_the_command_reference_is_up_to_date():
 
 def test_every_price_has_a_flag():
     flags = {flag.name for flag in typer.main.get_command(application()).commands["cost"].params}
-    assert {field.name for field in fields(Pricing)} <= flags
+    assert {field.name for field in fields(Pricing)} - {"price_list"} <= flags

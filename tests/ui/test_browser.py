@@ -98,22 +98,9 @@ def test_a_conversation_without_labels_still_gets_tokens_and_latency(page):
         assert page.get_by_test_id("stPlotlyChart").count() == 2
 
 
-def test_settings_survive_a_page_change_and_a_reload(page):
-    visit(page, "/?conversations=All+article-style")
-    budget = page.get_by_role("spinbutton", name="Budget")
-    budget.fill("48")
-    budget.press("Enter")
-    settle(page)
-    navigate(page, "Queries")
-    before = finding(page)
-    settings = {"conversations": ["All article-style"], "budget": ["48"], "rest": ["default"]}
-    assert parse_qs(urlsplit(page.url).query) == settings
-    visit(page, page.url)
-    assert (budget.input_value(), finding(page)) == ("48", before)
-
-
 def test_a_bar_of_misses_leads_to_its_questions(page):
-    visit(page, "/?budget=32")
+    visit(page, "/queries?budget=32&type=join&search=the")  # filters that must not come back
+    navigate(page, "Overview")
     bar = page.locator(".st-key-causes .trace.bars").first.locator(".point").nth(1)
     bar.scroll_into_view_if_needed()
     count = bar.text_content()

@@ -109,19 +109,3 @@ def test_the_calculator_from_a_deep_link(page):
     page.get_by_label("System tokens").fill("0")
     page.keyboard.press("Enter")
     finding.filter(has_text="39,000").wait_for()
-
-
-def test_settings_last_across_pages_and_stay_with_their_visitor(page, new_page):
-    visit(page, LINK)
-    month = ".md-detail:has-text('sessions a month')"
-    usual = page.locator(month).inner_text()
-    page.get_by_label("Conversations a month").last.fill("20")
-    page.keyboard.press("Enter")
-    page.locator(month, has_text="for 20 sessions").wait_for()
-    settle(page)
-    navigate(page, "scenarios")
-    navigate(page, "Cost")
-    assert "for 20 sessions" in page.locator(month).inner_text()
-    other = new_page()
-    visit(other, LINK)
-    assert other.locator(month).inner_text() == usual

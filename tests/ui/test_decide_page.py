@@ -27,7 +27,20 @@ def test_a_download_straight_after_a_change_holds_the_change(page):
     assert "--no-text" in page.locator("code", has_text="memdash report").inner_text()
 
 
-def test_a_click_on_a_point_opens_it_on_every_page(page):
+def test_a_click_on_the_ring_or_on_a_point_opens_it_on_every_page(page):
+    visit(page, SMALL)
+    choice = page.get_by_role("button", name="Open ").last.inner_text().removeprefix("Open ")
+    trace = page.evaluate(
+        """() => [...document.querySelectorAll(".js-plotly-plot")].at(-1).data
+          .findIndex((each) => each.name === "Recommended")"""
+    )
+    page.locator(".js-plotly-plot").last.locator(".scatterlayer .trace").nth(trace).locator(
+        ".point"
+    ).click(force=True)
+    assert (
+        page.get_by_text("Every page now shows").locator("strong").inner_text().startswith(choice)
+    )
+
     visit(page, SMALL)
     x, y = page.evaluate(
         """() => {

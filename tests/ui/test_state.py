@@ -143,7 +143,7 @@ def with_test(scenario, text):
 
 
 def save_and_open(visitor, run):
-    act(visitor, lambda: state.save_run(run, ""))
+    runs.save_run(run)
     act(visitor, lambda: state.open_run(runs.list_runs()[0]))
 
 
@@ -176,16 +176,6 @@ def test_a_saved_runs_conversation_replaces_no_other_of_its_name(visitor):
         "mine": namesake,
         "mine (2)": replace(with_test(MINE, "Who?"), name="mine (2)"),
     }
-
-
-def test_a_run_is_saved_once_and_brings_its_own_prices(visitor):
-    price, seen = state.Kept("price", float, 1.0, "terms"), []
-    run = run_benchmark([MINE], Spec(("window",)))
-    act(visitor, lambda: (price.set(2.5), state.save_run(run, ""), state.save_run(run, "")))
-    (saved,) = runs.list_runs()
-    act(visitor, lambda: (price.set(9.0), state.open_run(saved), seen.append(price.get())))
-    act(visitor, lambda: (price.set(4.0), state.close_run(), seen.append(price.get())))
-    assert seen == [2.5, 9.0]
 
 
 def test_a_run_says_if_it_holds_no_prices_and_closes_when_deleted(visitor):

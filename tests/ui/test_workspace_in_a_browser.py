@@ -4,11 +4,11 @@ import json
 import random
 import re
 import time
-from urllib.parse import parse_qs, urlsplit
+from contextlib import ExitStack
 
 from memdash.store.workspace import Workspace
 from memdash.ui import cookies
-from tests.browser import PATIENCE_SECONDS, finding, navigate, serve, settle, upload, visit
+from tests.browser import PATIENCE_SECONDS, finding, navigate, restart, serve, settle, upload, visit
 
 TALK = {
     "name": "Quince depot",
@@ -61,8 +61,11 @@ def draft_test(page, question, evidence):
     settle(page)
 
 
-def test_work_survives_a_reload_a_lost_connection_a_closed_tab_and_a_restart(new_page, tmp_path):
-    with serve(tmp_path, STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL="1") as server:
+def test_work_survives_a_reload_a_lost_connection_and_a_restart(new_page, tmp_path):
+    with ExitStack() as running:
+        server = running.enter_context(
+            serve(tmp_path, STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL="1")
+        )
         page = new_page(server.url)
         page.add_init_script(NOTE_SOCKETS)
         upload(page, TALK)
@@ -73,8 +76,6 @@ def test_work_survives_a_reload_a_lost_connection_a_closed_tab_and_a_restart(new
         settle(page)
         assert page.get_by_role("textbox", name="A transcript").input_value().endswith("thought")
 
-        navigate(page, "cost")
-        enter(page, "Conversations a month", "777")
         navigate(page, "ask")
         draft_test(page, "Where is the ladder?", "in bay 9")
         page.context.set_offline(True)
@@ -85,15 +86,12 @@ def test_work_survives_a_reload_a_lost_connection_a_closed_tab_and_a_restart(new
         settle(page)
         click(page, "Save as a test")
         assert questions(page, server) == ["Where are the bolts?", "Where is the ladder?"]
-        tab = page.context.new_page()
-        page.close()
 
-    with serve(tmp_path, port=server.port):
-        visit(tab, "/cost")
-        assert tab.get_by_label("Conversations a month", exact=True).input_value() == "777"
-        assert parse_qs(urlsplit(tab.url).query)["volume"] == ["777"]
-        navigate(tab, "scenarios")
-        assert "3 turns and 2 questions" in finding(tab)
+        navigate(page, "scenarios")
+        assert "3 turns and 2 questions" in finding(page)
+        restart(running, server, [page])
+        click(page, "Add")
+        assert list(on_disk(page, server).conversations()) == [TALK["name"], "Pasted conversation"]
 
 
 def test_two_tabs_keep_each_others_tests_and_a_stranger_sees_none(page, new_page, server):

@@ -6,7 +6,6 @@ from memdash.conversation.model import Scenario
 from memdash.cost.logged import COUNTS
 from memdash.cost.pricing import Pricing
 from memdash.cost.recorded import TOLERANCE, Checked, Reconciliation
-from memdash.cost.tariff import is_listed
 from memdash.english.counts import counted
 from memdash.report.cost.text import amount
 from memdash.report.style import shorten
@@ -64,7 +63,7 @@ def recorded_warnings(checked: Reconciliation) -> list[str]:
 def unlisted_warnings(scenarios: Sequence[Scenario], pricing: Pricing) -> list[str]:
     """A warning if the logs' own models should set the prices, and some have none."""
     models = {turn.model for scenario in scenarios for turn in scenario.turns if turn.model}
-    unlisted = sorted(model for model in models if not is_listed(model, pricing.day))
+    unlisted = sorted(model for model in models if not pricing.listed.lists(model))
     if not (unlisted and pricing.follows_log):
         return []
     shown = (

@@ -16,6 +16,7 @@ from memdash.report.style import MUTED, colour, label, safe, styled, symbol, tra
 _MET = "#009E73"
 _WARNING = "#D55E00"
 _WIDE_RANGE = 8  # dearest over cheapest: from here on, cost is on a logarithmic axis
+_RING_SIZE, _PLOT_PIXELS = 24, (700, 300)  # the plot is about that large at 1280 by 720
 _MET_DARK = "#00694D"  # under white text
 
 
@@ -35,12 +36,17 @@ def accuracy_against_cost(decision: Decision, *, final: bool = True) -> go.Figur
         shapes.append(_upright(history.usd, MUTED))
         where = _beside(place(history.usd), axis)
         notes.append({"text": _reference(history), "showarrow": False, **where})
+    lowest = min(decision.least, *(each.share for each in decision.candidates))
+    width, height = axis["range"][1] - axis["range"][0], 1.09 - lowest
+
+    def pixels(usd: float, share: float) -> tuple[float, float]:
+        return place(usd) / width * _PLOT_PIXELS[0], share / height * _PLOT_PIXELS[1]
+
     if final and (choice := decision.choice):
-        traces.insert(1, _ring(choice, "Recommended", _MET))
+        _put_ring(traces, _ring(choice, "Recommended", _MET, decision), pixels)
         notes.append(_pointer(name_of(choice, decision), place(choice.usd), choice.share, axis))
     elif final and decision.verdict == "not_enough_tests" and (leader := decision.leader):
-        traces.insert(1, _ring(leader, "Best so far, not proven", _WARNING))
-    lowest = min(decision.least, *(each.share for each in decision.candidates))
+        _put_ring(traces, _ring(leader, "Best so far, not proven", _WARNING, decision), pixels)
     layout = {
         "xaxis": axis,
         "yaxis": {
@@ -84,12 +90,30 @@ def _memory(points: list[Point], decision: Decision) -> dict[str, Any]:
             "line": {"width": 0},
         },
         "hoverinfo": "text",
-        "hovertext": [
-            f"<b>{safe(name_of(point, decision))}</b><br>{safe(str(point.rate))}, 95% interval "
-            f"{interval_of(point)}<br>{dollars(point.usd)} a month"
-            for point in points
-        ],
+        "hovertext": [_hover(point, decision) for point in points],
     }
+
+
+def _hover(point: Point, decision: Decision) -> str:
+    return (
+        f"<b>{safe(name_of(point, decision))}</b><br>{safe(str(point.rate))}, 95% interval "
+        f"{interval_of(point)}<br>{dollars(point.usd)} a month"
+    )
+
+
+def _put_ring(
+    traces: list[dict[str, Any]],
+    ring: dict[str, Any],
+    pixels: Callable[[float, float], tuple[float, float]],
+) -> None:
+    """Plotly gives a click to the smallest marker near it, so those in the ring answer for it."""
+    centre = pixels(ring["x"][0], ring["y"][0])
+    for trace in traces[1:]:
+        for at, position in enumerate(map(pixels, trace["x"], trace["y"])):
+            if math.dist(position, centre) <= _RING_SIZE * 0.7:
+                trace["customdata"][at] = ring["customdata"][0]
+                trace["hovertext"][at] = ring["hovertext"][0]
+    traces.insert(1, ring)
 
 
 def _frontier(decision: Decision) -> dict[str, Any]:
@@ -104,7 +128,7 @@ def _frontier(decision: Decision) -> dict[str, Any]:
     }
 
 
-def _ring(point: Point, name: str, shade: str) -> dict[str, Any]:
+def _ring(point: Point, name: str, shade: str, decision: Decision) -> dict[str, Any]:
     low, high = point.tally.interval
     return {
         "type": "scatter",
@@ -112,13 +136,20 @@ def _ring(point: Point, name: str, shade: str) -> dict[str, Any]:
         "x": [point.usd],
         "y": [point.share],
         "mode": "markers",
-        "marker": {"symbol": "circle-open", "size": 24, "color": shade, "line": {"width": 3}},
+        "marker": {
+            "symbol": "circle-open",
+            "size": _RING_SIZE,
+            "color": shade,
+            "line": {"width": 3},
+        },
         "error_y": {
             "array": [high - point.share],
             "arrayminus": [point.share - low],
             "color": shade,
         },
-        "hoverinfo": "skip",
+        "customdata": [[point.set_up.memory, point.set_up.budget]],
+        "hoverinfo": "text",
+        "hovertext": [_hover(point, decision)],
         "cliponaxis": False,
     }
 

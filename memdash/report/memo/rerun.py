@@ -111,7 +111,7 @@ def _pricing_flags(pricing: Pricing, decision: Decision) -> Iterator[Flag]:
         model = pricing.model or (None if named else DEFAULT_MODEL)
         pricing = replace(pricing, model=model, price_date=day)
     for setting in fields(pricing):
-        if setting.name not in ("agents", "context_limit"):
+        if setting.name not in ("agents", "context_limit", "price_list"):
             yield setting.name, getattr(pricing, setting.name)
     yield from (("agents", name) for name in pricing.agents)
 

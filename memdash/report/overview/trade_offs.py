@@ -22,7 +22,7 @@ def trade_off_rows(run: Run, bills: Sequence[Bill]) -> list[dict[str, str]]:
             **({OUTDATED: str(each.stale_in_context)} if each.stale_in_context.total else {}),
             "Tokens sent": f"{each.tokens:,.0f}",
             "Time to recall": milliseconds(each.latency_median_ms),
-            "Bill a month": monthly.get(memory, "–"),
+            **({"Bill a month": monthly.get(memory, "–")} if bills else {}),
             "Choose it when": kinds[memory].suits if memory in kinds else "",
         }
         for memory, each in summarise(run).items()
