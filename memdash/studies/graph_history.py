@@ -3,15 +3,16 @@
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import takewhile
+from typing import cast
 
 from memdash.conversation.model import Query, Scenario
 from memdash.core import Fact, ItemError, Progress, Turn, no_progress
 from memdash.llm.roles import Meter
 from memdash.memories.graph import Chain, Change, GraphMemory
-from memdash.memories.options import MemoryOptions
-from memdash.replay.context import fit
 from memdash.replay.parts import build_parts, memory_options
-from memdash.replay.spec import Spec
+from memdash.replay.spec import SetUp, Spec
+from memdash.replay.steps import Replay
 from memdash.scoring.evidence import Evidence
 
 
@@ -91,7 +92,8 @@ def graph_history(
     progress: Progress = no_progress,
 ) -> GraphHistory:
     """The graph just after turn `until`, built from the text or else from the labelled triples."""
-    memory = GraphMemory(_options(scenario, spec, labelled, progress))
+    parts = build_parts(spec, progress).with_roles(spec.model_roles, Meter(), Meter())
+    memory = GraphMemory(memory_options(scenario, spec, parts, labelled))
     last_turn = len(scenario.entries[:until])
     turns = [turn for turn in scenario.turns if turn.number <= last_turn]
     for done, turn in enumerate(turns):
@@ -117,43 +119,41 @@ class Sent:
 
     facts: tuple[Fact, ...]  # those that its lines state
     turns: frozenset[int]  # that its lines come from
-    chain: Chain | None  # that the graph walked from the question
-    evidence_found: bool | None
+    chain: Chain | None = None  # that the graph walked from the question
+    evidence_found: bool | None = None
 
 
 def sent_for(scenario: Scenario, query: Query, spec: Spec, *, labelled: bool = False) -> Sent:
-    """Asks the question where it stands, as a run does, and looks at the lines that fitted."""
-    options = _options(scenario, spec, labelled, no_progress)
-    memory = GraphMemory(options)
-    for turn in scenario.turns:
-        if turn.number < query.asked_at:
-            with suppress(ItemError):
-                memory.observe(turn)
-    ranked = memory.recall(query.text)
-    snippets = fit(ranked, scenario.turn_by_number, spec.budget, options.count_tokens).snippets
-    lines = {number: "" for snippet in snippets for number in snippet.sources}
+    """Replays the conversation up to a question, and looks at the lines that the graph sent."""
+    set_up = SetUp("graph-oracle" if labelled else "graph", spec.budget)
+    tested = replace(scenario, hindsight=(query,) * query.hindsight)
+    replay = Replay(tested, [set_up], spec, build_parts(spec))
+    if query.hindsight:
+        request = next(replay.steps(billed=False, asked=False)).requests[set_up]
+    else:  # it may be a probe, which is no entry of the conversation
+        for turn in takewhile(lambda turn: turn.number < query.number, scenario.turns):
+            replay.session.observe(turn)
+        request = replay.session.requests_for(query.number, query.speaker, query.text)[set_up]
+    snippets = request.messages[: request.context_length]
+    memory = cast(GraphMemory, replay.session.contestants[set_up].memory)
+    lines: dict[int, str] = {}
     for snippet in snippets:
-        lines |= {number: f"{lines[number]}\n{snippet.text}" for number in snippet.sources}
+        for number in snippet.sources:
+            lines[number] = f"{lines.get(number, '')}\n{snippet.text}"
     stated = (
         fact
         for fact in memory.facts()
         if (fact.sentence or fact.object) in lines.get(fact.turn, "")
     )
-    return Sent(
-        tuple(dict.fromkeys((*(fact for each in snippets for fact in each.facts), *stated))),
-        frozenset(lines),
-        None if query.hindsight else memory.chain(query.text),  # a tool's result asks nothing
-        Evidence(query, scenario).arrival(snippets).found,
-    )
+    facts = tuple(dict.fromkeys((*(fact for each in snippets for fact in each.facts), *stated)))
+    if query.hindsight:  # it asks nothing, and is judged on more than its facts
+        return Sent(facts, frozenset(lines))
+    found = Evidence(query, scenario).arrival(snippets).found
+    return Sent(facts, frozenset(lines), memory.chain(query.text), found)
 
 
 def without_cap(spec: Spec) -> Spec:
     return replace(spec, graph_cap=None)
-
-
-def _options(scenario: Scenario, spec: Spec, labelled: bool, progress: Progress) -> MemoryOptions:
-    parts = build_parts(spec, progress).with_roles(spec.model_roles, Meter(), Meter())
-    return memory_options(scenario, spec, parts, labelled)
 
 
 def _likeness(one: Fact, other: Fact) -> int:

@@ -76,7 +76,7 @@ def answer_finding(answer: Answer) -> Finding:
         found = {True: ", with all the evidence", False: ", but not all the evidence", None: ""}
         return Finding(
             f"The graph sent {counted(len(answer.sent), 'fact')}{found[answer.evidence_found]}.",
-            "It holds no single chain of facts that leads to the answer. "
+            "It holds no single chain of facts to the answer. " * (not answer.query.hindsight)
             + ("The facts sent are in blue." if answer.sent else "The lines came by their words."),
         )
     start, end = (shorten(answer.stops[place], 30) for place in (0, -1))

@@ -75,7 +75,8 @@ def ladder_finding(ladder: Ladder) -> str:
     if hits < graph.evidence.hits:
         test = paired(ladder.whole, graph.memory, ranked.memory, "evidence")
         added = _points(test.difference) + ", which may be chance" * test.too_close
-        rival = next((each for each in rivals if each.memory != ranked.memory), None)
+        plain = (each for each in rivals if "graph" not in each.memory)
+        rival = next((each for each in plain if each.memory != ranked.memory), None)
         if rival and rival.evidence.hits < hits:
             share = (hits - rival.evidence.hits) / (graph.evidence.hits - rival.evidence.hits)
             opening += f": {share:.0%} of the lead over {label(rival.memory, run.spec)}"

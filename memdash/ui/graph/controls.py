@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from memdash.conversation.model import Query, Scenario
+from memdash.masking import masked
 from memdash.report.graph.scope import MOST_ENTITIES, best_connected
 from memdash.report.questions import question_title
 from memdash.report.style import shorten
@@ -80,7 +81,7 @@ def pick_entity(history: GraphHistory) -> str | None:
     )
     shown = ENTITY.widget(names, then=lambda: CARD.set(ENTITY.get(names)))
     name: str | None = st.selectbox(
-        "Find an entity", names, None, placeholder="Type a name", **shown
+        "Find an entity", names, None, masked, placeholder="Type a name", **shown
     )
     return name
 
@@ -90,7 +91,7 @@ def chosen_turn(scenario: Scenario, query: Query | None) -> int:
     last = len(scenario.entries)
     # A hindsight test has no turn of its own: the memory has seen those before its messages.
     asked = max(query.asked_at - query.hindsight, 1) if query else last
-    return TURN.get(range(1, last + 1)) or asked
+    return TURN.get(range(1, last + 1)) or min(asked, last)
 
 
 def _hops(query: Query) -> int:

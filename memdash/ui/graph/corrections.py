@@ -8,6 +8,7 @@ import streamlit as st
 
 from memdash.conversation.model import Scenario
 from memdash.core import Fact
+from memdash.masking import masked
 from memdash.memories.graph import strike_key
 from memdash.report.graph.tables import graph_figures, relation_name, statement
 from memdash.studies.graph_history import GraphHistory
@@ -48,7 +49,7 @@ def _correct(scenario: Scenario, done: str, **changes: Any) -> None:
 
 def _strike_fact(history: GraphHistory, scenario: Scenario) -> None:
     facts = {statement(fact): fact for fact in history.facts[-_MOST_OFFERED:]}
-    said = st.selectbox("This fact is false", list(facts), None, placeholder="Pick or type")
+    said = st.selectbox("This fact is false", list(facts), None, masked, placeholder="Pick or type")
     st.markdown("It leaves the graph, and replaces nothing. Its turn is still searched.")
     if st.button("Strike it out", disabled=said is None) and said:
         strike(scenario, facts[said])
@@ -60,7 +61,7 @@ def _correct_relation(history: GraphHistory, scenario: Scenario) -> None:
     predicate = st.selectbox(
         "Relation",
         list(dict.fromkeys((*changed, *relations))),
-        format_func=relation_name,
+        format_func=lambda name: masked(relation_name(name)),
         key="graph_relation",
         help="With one value, a new fact supersedes the old. With many, they all stay current.",
     )
@@ -84,7 +85,9 @@ def _correct_alias(history: GraphHistory, scenario: Scenario) -> None:
     names = sorted(history.entities, key=str.casefold)[:_MOST_OFFERED]
     with st.form("graph_alias", clear_on_submit=True, border=False):
         said, name = (
-            st.selectbox(text, names, None, accept_new_options=True, placeholder="Pick or type")
+            st.selectbox(
+                text, names, None, masked, accept_new_options=True, placeholder="Pick or type"
+            )
             for text in ("This name", "means the same as")
         )
         if not st.form_submit_button("Merge them"):

@@ -24,6 +24,7 @@ from memdash.ui.graph.stage import Stage
 
 # In pixels, so that every column fits a 1280 pixel window.
 _WIDTHS = {"Old source": 235, "New source": 235, "Dropped": 480, "Evidence for": 380}
+_TALLEST = 400
 _WRAPPING_ROW = 72  # Streamlit wraps text only in rows over 4rem
 
 
@@ -144,9 +145,9 @@ def _table(rows: list[tables.Row], columns: list[str] | None = None, wrapped: bo
     frame = pd.DataFrame(rows, columns=columns).convert_dtypes()
     widths = {name: st.column_config.Column(width=width) for name, width in _WIDTHS.items()}
     widths["Turn"] = st.column_config.Column(width=60, pinned=True)  # pinned, so it never grows
-    st.dataframe(
+    widgets.table(
         frame,
-        hide_index=True,
+        _TALLEST if len(rows) * (_WRAPPING_ROW if wrapped else 35) > _TALLEST else None,
         column_config=widths,
         row_height=_WRAPPING_ROW if wrapped else None,
         placeholder="",

@@ -8,6 +8,7 @@ import streamlit as st
 from memdash.report.graph.answer import Answer
 from memdash.report.graph.drawing import Picture
 from memdash.studies.graph_history import GraphHistory
+from memdash.ui import secrets
 from memdash.ui.graph.canvas import graph_canvas, new_view
 from memdash.ui.graph.controls import CARD, ENTITY, HIDE_SUPERSEDED, TURN, chosen_turn
 from memdash.ui.graph.corrections import strike
@@ -44,7 +45,7 @@ def take_view() -> None:
             CARD.set(cards.get(view["card"]))
 
 
-@st.fragment
+@secrets.fragment
 def show(stage: Stage) -> None:
     """A fragment, so that a step of the slider redraws nothing else."""
     take_view()

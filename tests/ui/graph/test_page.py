@@ -1,9 +1,12 @@
 """The tabs under the graph, without a browser."""
 
+from pathlib import Path
+
 import pytest
 
 from memdash.conversation.model import Scenario
 from memdash.core import Turn
+from memdash.importers.load import load_bytes
 from tests.ui.visitor import bring
 
 
@@ -93,3 +96,11 @@ def test_one_unlabelled_turn_is_enough(open_graph, text, facts):
     app = open_graph(Scenario("short", (Turn(1, "Planner", text),)))
     assert len(labelled(app.selectbox, "Find an entity").options) == 2 * facts
     assert any("for English" in caption.value for caption in app.caption)
+
+
+def test_a_secret_in_a_record_is_masked_everywhere(open_graph):
+    log = Path(__file__).parents[2] / "masking" / "logs" / "secret_in_record.jsonl"
+    app = open_graph(load_bytes(log.read_bytes(), log.name).scenarios[0])
+    shown = [str(box.options) for box in app.selectbox] + [t.value.to_csv() for t in app.dataframe]
+    shown += [str(each.proto) for each in app.get("bidi_component")]
+    assert sum("[secret" in each for each in shown) >= 3 and "ZQ" not in "".join(shown)
