@@ -112,7 +112,7 @@ if notes:
 decision_view.details(decision, prices)
 
 widgets.section("Write the memo from the command line")
-st.code(rerun_of(decision, prices, origin, text).command, "bash", wrap_lines=True)
+widgets.code(rerun_of(decision, prices, origin, text).command, "bash", wrap_lines=True)
 if not is_bundled:
     fresh_download(
         f"Download {INPUT_NAME}",

@@ -115,13 +115,8 @@ def show_questions(found: changes.Changes) -> None:
         return
     rows = changes.pair_rows(pairs, found)
     st.caption("Choose a row to see what the memory sent in each run.")
-    table = st.dataframe(
-        rows,
-        height=280 if len(rows) > 7 else "content",
-        hide_index=True,
-        on_select="rerun",
-        selection_mode="single-row",
-    )
+    height = 280 if len(rows) > 7 else None
+    table = widgets.table(rows, height, on_select="rerun", selection_mode="single-row")
     pair = pairs[next((row for row in table.selection.rows if row < len(pairs)), 0)]
     question, expected = pair.after.question, expectation(pair.after)
     st.markdown(f"**{widgets.escape(question)}** {widgets.escape(expected)}")

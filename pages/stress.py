@@ -90,5 +90,5 @@ generator_form()
 
 with st.expander("All figures"):
     figures = report.table(list(sweeps.values()))
-    st.dataframe(figures, hide_index=True)
+    widgets.table(figures, 400)
     widgets.download_csv(figures, "memdash-stress.csv")

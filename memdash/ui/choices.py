@@ -30,7 +30,7 @@ def _setting(name: str) -> Kept[Any]:
         kind, default = Literal[tuple(SWITCH.values())], SWITCH[default]
     elif single.step:  # the budget's None follows the size of the conversations
         kind, default = between(1, LARGEST_SETTING) | None, None
-    return Kept(name, kind, default, "sidebar", lasting=name == "hindsight")
+    return Kept(name, kind, default, "sidebar")
 
 
 def _term(name: str, kind: Any, default: Any) -> Kept[Any]:

@@ -95,7 +95,7 @@ def details(decision: Decision, pricing: Pricing) -> None:
         for step in steps:
             st.markdown(widgets.escape(step.explanation))
             if step.code:
-                st.code(step.code, "python")
+                widgets.code(step.code, "python")
     if found := flips(decision, pricing):
         widgets.section("When this would flip", "The same rule, with one thing changed at a time.")
         st.markdown("\n".join(f"- **{name}.** {widgets.escape(found[name])}" for name in found))

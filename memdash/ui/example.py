@@ -13,27 +13,22 @@ from memdash.report.overview.example import Example, example, examples
 from memdash.report.style import colour, shorten
 from memdash.scoring.run import Outcome, Run
 from memdash.scoring.summary import TYPE_MEANINGS
-from memdash.ui import secrets, widgets
+from memdash.ui import secrets, state, widgets
 
 STYLE = Path(__file__).with_suffix(".css")
 _MOST_TICKS = 70  # in a longer conversation, one tick stands for several turns
-_SHOWN = "overview_example"
+_SHOWN = state.Kept("example", int, 0, "page")
 
 
 @secrets.fragment
 def worked_example(run: Run) -> None:
     if not (questions := examples(run)):
         return
-    place = st.session_state.get(_SHOWN, 0)
+    place = _SHOWN.get()
     shown = example(run, questions[place % len(questions)])
     question, another = st.columns([5.6, 1], vertical_alignment="center")
     question.html(_question(shown))
-    another.button(
-        "Next example",
-        width="stretch",
-        on_click=st.session_state.update,
-        args=({_SHOWN: place + 1},),
-    )
+    another.button("Next example", width="stretch", on_click=_SHOWN.set, args=(place + 1,))
     widgets.card_grid([_card(shown, *each, run) for each in shown.prompts])
 
 

@@ -1,6 +1,7 @@
 """Names in a link: bundled ones as they are, and a visitor's own as a code that tells nothing."""
 
 import hmac
+import re
 from collections.abc import Iterable
 from functools import cache
 
@@ -15,16 +16,16 @@ COLLECTIONS = {
 }
 ALL_OWN = "All of mine"  # private too: in another browser it would stand for other conversations
 
-_CODE_LENGTH = 10
+_CODE = re.compile("own-[0-9a-f]{10}")
 
 
 def spelled(name: str) -> str:
     """How a link writes a name. A code means something only to this visitor's browser."""
-    if not is_private([name]):
+    if _CODE.fullmatch(name) or not is_private([name]):
         return name
     secret = cookies.secret(cookies.WORKSPACE) or ""
     signed = hmac.digest(secret.encode(), name.encode("utf-8", "replace"), "sha256")
-    return signed.hex()[:_CODE_LENGTH]
+    return f"own-{signed.hex()[:10]}"
 
 
 def is_private(names: Iterable[str]) -> bool:

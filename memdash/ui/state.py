@@ -1,7 +1,7 @@
 """One visitor's conversations, settings and run. Pages read and change them only through here.
 
-A change is on disk at once, and app.py reruns when the page ends so that everything shows it.
-Anything else that should outlive a reload, such as a draft or a receipt, belongs in a `Kept`.
+A change is on disk at once, and the script reruns when the page ends, so that everything shows it.
+Anything else that should outlive a reload, such as a filter or a draft, belongs in a `Kept`.
 """
 
 import json
@@ -16,6 +16,7 @@ import streamlit as st
 from memdash.conversation.bundled import bundled_agent_logs, bundled_scenarios
 from memdash.conversation.model import Scenario
 from memdash.core import MemdashError
+from memdash.masking import watch
 from memdash.memories.registry import is_built_in
 from memdash.replay.spec import Spec
 from memdash.scoring.run import Run
@@ -198,11 +199,6 @@ def go_to(page: str, values: Mapping[str, object]) -> None:
     st.switch_page(f"pages/{page}.py")
 
 
-def use_hindsight() -> None:
-    """Turn the sidebar's hindsight tests on, also for conversations that have questions."""
-    choices.SETTINGS["hindsight"].set("on")
-
-
 def current_run() -> Run:
     """The selected conversations under the current settings, or the saved run that is open."""
     scenarios, spec = selected_scenarios(), current_spec()
@@ -222,7 +218,9 @@ def own_terms() -> dict[str, str]:
 
 def load_run(saved: runs.SavedRun) -> Run:
     key = ("saved run", runs.runs_path(), saved.id, saved.saved_at)
-    return cached(key, lambda _: runs.load_run(saved.id), "Reading the run")
+    run = cached(key, lambda _: runs.load_run(saved.id), "Reading the run")
+    watch(run.scenarios)
+    return run
 
 
 def open_run(saved: runs.SavedRun) -> None:

@@ -60,6 +60,12 @@ def test_two_selections_that_begin_alike_have_two_links(tab):
     assert selected == [(MINE, OTHER), (MINE, third)]
 
 
+def test_a_code_stays_the_same_through_a_page_that_does_not_read_it(tab):
+    visitor = tab()
+    act(visitor, lambda: (state.add_scenarios([MINE]), choices.CONVERSATION.set("mine")))
+    assert tab(visitor.query_params).query_params == visitor.query_params
+
+
 def test_a_value_out_of_range_in_a_link_is_left_out_and_named(tab):
     visitor = tab({"volume": "0", "budget": "64"})
     assert (value(visitor, VOLUME), visitor.session_state["spec"].budget) == (10_000, 64)
