@@ -39,6 +39,7 @@ from memdash.report.overview.charts import ladder_chart
 from memdash.report.overview.ladder_text import EXPLANATION, ladder_finding, ladder_rows
 from memdash.report.style import colour, label, shorten
 from memdash.scoring.run import Run
+from memdash.scoring.summary import MEASURES, rates_by_type, scored_measures
 from memdash.studies.graph_history import GraphHistory
 from memdash.studies.ladder import Ladder
 from memdash.version import memdash_version
@@ -134,6 +135,8 @@ def _accuracy(case: Case) -> dict[str, Any]:
     return {
         "finding": findings.overall(run),
         "rates": tables.accuracy_rows(run),
+        # A table, as a page is too narrow for the dashboard's groups of bars.
+        "by_type": {MEASURES[each]: rates_by_type(run, each) for each in scored_measures(run)},
         "comparisons": tables.comparison_rows(run, choice.set_up.memory if choice else None),
         "risks": tables.risk_rows(run),
     }
@@ -153,10 +156,8 @@ def _cost(case: Case) -> dict[str, Any]:
 def _figures(case: Case, ladder: Ladder | None) -> dict[str, Any]:
     run, spec, decision = case.run, case.run.spec, case.decision
     figures: dict[str, Figure] = {}
-    if decision.tests:
-        figures["by_type"] = _narrowed(charts.accuracy_by_type(run))
-        if decision.candidates:
-            figures["tradeoff"] = accuracy_against_cost(decision).update_layout(height=400)
+    if decision.tests and decision.candidates:
+        figures["tradeoff"] = accuracy_against_cost(decision).update_layout(height=400)
     if ladder:
         figures["ladder"] = ladder_chart(ladder, gains=False)
     if tables.cause_rows(run):
@@ -169,13 +170,6 @@ def _figures(case: Case, ladder: Ladder | None) -> dict[str, Any]:
         if won := winners(case.logs, case.pricing, run):
             figures["winners"] = cost_charts.winner_map(won, spec).update_layout(height=250)
     return {name: _on_paper(figure) for name, figure in figures.items()}
-
-
-def _narrowed(figure: Figure) -> Figure:
-    """A page is narrower than the dashboard, so the values over the bars lose their signs."""
-    for values in figure.select_traces({"mode": "text"}):
-        values.update(text=[value.rstrip("%") for value in values.text], textfont_size=11)
-    return figure
 
 
 def _on_paper(figure: Figure) -> Any:

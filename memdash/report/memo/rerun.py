@@ -19,6 +19,7 @@ from memdash.decision.rule import Decision
 from memdash.importers.syntax.folder import files_read
 from memdash.replay.spec import CORRECTIONS, SINGLES, Spec, portable
 
+DOWNLOADED_INPUT = "memo-input.json"  # as the dashboard saves it: a name that gives nothing away
 _FLAGS_WITH_NAMES = (*(correction.name for _, correction in CORRECTIONS), "agents")
 
 Flag = tuple[str, object]
@@ -47,6 +48,7 @@ class Rerun:
     files: tuple[InputFile, ...]
     command: str
     withheld: tuple[str, ...]  # flags that the command lacks, as they name things in the text
+    is_numbered: bool  # whether numbers stand in for the files' names
 
 
 def input_files(paths: Sequence[Path]) -> tuple[InputFile, ...]:
@@ -85,12 +87,13 @@ def rerun_of(decision: Decision, pricing: Pricing, origin: Origin, text: bool) -
     if not text:
         withheld = tuple(_spelt(name) for name in _FLAGS_WITH_NAMES if name in dict(flags))
         flags = [flag for flag in flags if flag[0] not in _FLAGS_WITH_NAMES]
+    if is_numbered := not text and any(file.name != DOWNLOADED_INPUT for file in files):
         files = tuple(replace(file, name=f"input-{at}") for at, file in enumerate(files, 1))
     words = ["memdash", "report"]
     words += [f"./{file.name}" if file.name.startswith("-") else file.name for file in files]
     for name, value in (*flags, ("output", "memo.html")):
         words += [_spelt(name)] if value is True else [_spelt(name), _number(value)]
-    return Rerun(files, shlex.join(words), withheld)
+    return Rerun(files, shlex.join(words), withheld, is_numbered)
 
 
 def _spec_flags(spec: Spec) -> Iterator[Flag]:

@@ -73,7 +73,8 @@ def test_it_draws_and_prints_with_the_network_blocked(report, offline):
     assert page.locator("h1").inner_text()
     assert page.get_by_text("When this would flip").is_visible()
     charts = page.locator("[id^=chart-]").all()
-    assert len(charts) >= 5
+    assert len(charts) >= 4
+    assert re.search(r"direct \(\d+\)\s+100%", page.locator(".by-type").first.inner_text())
     assert all(chart.locator(".main-svg").count() for chart in charts)
     assert page.locator("#graph canvas").is_visible()
     whole = page.locator("#graph canvas").screenshot()
@@ -175,3 +176,10 @@ def test_it_says_when_the_budget_decides(report, tmp_path, flags):
     arguments = [saved_as("long.json", turns, tmp_path), "--memory", "bm25", *flags]
     assert "Try a budget of 512" in report(*arguments, "--budget", 256).read_text("utf-8")
     assert "Try a budget" not in report(*arguments, "--budget", 1024).read_text("utf-8")
+
+
+@pytest.mark.parametrize(("name", "shown"), [("acme.json", "input-1"), ("memo-input.json",) * 2])
+def test_without_text_its_command_names_only_the_dashboards_download(report, tmp_path, name, shown):
+    file = saved_as(name, HOSTILE_TALK, tmp_path)
+    html = report(file, "--no-text", "--budget", 8, "--memory", "window").read_text()
+    assert f"<span>report</span> <span>{shown}</span>" in html
