@@ -99,7 +99,7 @@ def show_table(matched: list[Outcome]) -> tuple[list[Outcome], list[tables.Row]]
     # New rows get a new table, or a click on the cell that was selected before would do nothing.
     contents = sort, st.session_state.get("tables drawn"), spec, *map(link_name, shown)
     key = f"outcomes-{widgets.fingerprint(contents)}"
-    st.dataframe(
+    widgets.table(
         [abridged(row, outcome) for row, outcome in zip(rows, shown, strict=True)],
         height=min(TABLE_HEIGHT, 35 * len(rows) + 38),
         key=key,
@@ -109,7 +109,6 @@ def show_table(matched: list[Outcome]) -> tuple[list[Outcome], list[tables.Row]]
             name: st.column_config.Column(titles.get(name), width=widths.get(name))
             for name in rows[0]
         },
-        placeholder="–",
     )
     return shown, rows
 
@@ -154,14 +153,14 @@ def show_contexts(shown: list[Outcome], rows: list[tables.Row]) -> None:
         test = next(each for each in scenario.hindsight if each.number == picked.turn)
         contexts.hindsight_test(test, scenario, whole=whole)
     else:
-        st.text(expectation(picked))
+        widgets.plain(expectation(picked))
     contexts.side_by_side(outcomes, spec, whole=whole)
 
 
 def show_charts(shown: list[Outcome]) -> None:
     if has_hindsight:
         widgets.section("Accuracy against distance")
-        st.text(distance.finding(run))
+        widgets.plain(distance.finding(run))
         widgets.chart(distance.chart(run), "distance")
         st.caption(findings.NECESSARY_NOT_SUFFICIENT)
     widgets.section("Tokens and latency", findings.counting(spec))

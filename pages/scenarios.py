@@ -6,6 +6,8 @@ from memdash.english.counts import counted
 from memdash.questions.hindsight import with_hindsight
 from memdash.ui import conversations, imports, links, state, transcript, uploads, widgets
 from memdash.ui.cache import cached
+from memdash.ui.choices import CONVERSATION
+from memdash.ui.labelling import asking
 
 FROM = state.Kept("from", int, 1, "page")
 
@@ -13,11 +15,12 @@ own, selected, records = state.own_scenarios(), state.selected_scenarios(), impo
 turns = counted(sum(len(scenario.turns) for scenario in selected), "turn")
 questions = sum(len(scenario.queries) for scenario in selected)
 setting = state.current_spec().hindsight
-from_log = cached(
-    ("hindsight count", setting, *(scenario.digest for scenario in selected)),
-    lambda _: sum(len(each.hindsight) for each in with_hindsight(selected, setting)),
+tests_of_each = cached(
+    ("hindsight counts", setting, *(scenario.digest for scenario in selected)),
+    lambda _: [len(each.hindsight) for each in with_hindsight(selected, setting)],
     "Finding tests in the log",
 )
+from_log = sum(tests_of_each)
 tests = f" and {counted(questions, 'question')}" if questions or not from_log else ""
 tests += f", with {counted(from_log, 'test')} made from the log itself" if from_log else ""
 is_untouched = not (own or records or state.opened_run())
@@ -38,8 +41,13 @@ if own:
     with st.container(horizontal=True):
         if st.button("See the comparison", type="primary" if is_scored else "secondary"):
             st.switch_page("pages/overview.py")
-        label = "Review its tests" if from_log else "Add questions to score it"
+        label = "Review its tests" if is_scored else "Add questions to score it"
         if st.button(label, type="secondary" if is_scored else "primary"):
+            if is_scored:
+                counts = tests_of_each if from_log else [len(each.queries) for each in selected]
+                tested = next(each for each, count in zip(selected, counts, strict=True) if count)
+                CONVERSATION.set(tested.name)
+                asking.TAB.of(tested).set(asking.HINDSIGHT if from_log else asking.EDIT)
             st.switch_page("pages/ask.py")
     conversations.own(own)
 for record in reversed(records):

@@ -88,7 +88,13 @@ def asked_again(scenario: Scenario, query: Query) -> tuple[Scenario, int]:
     after = sum(last < turn.number < end for turn in scenario.turns)
     sizes = {round(after * step / _MOST_ASKINGS) for step in range(1, _MOST_ASKINGS + 1)}
     again = Query(
-        0, query.speaker, query.text, "distant", query.required_fact_ids, needs=query.needs
+        0,
+        query.speaker,
+        query.text,
+        "distant",
+        query.required_fact_ids,
+        needs=query.needs,
+        own_quotes=query.own_quotes,
     )
     entries: list[Turn | Query] = []
     number = {}

@@ -14,7 +14,7 @@ from memdash.memories.registry import DEFAULT_MEMORIES, memory_kinds
 from memdash.replay.spec import Spec
 from memdash.report.style import label
 from memdash.store.runs import PRICE_LIST
-from memdash.ui import choices, model_panel, settings, state, workspace_panel
+from memdash.ui import choices, model_panel, secrets, settings, state, workspace_panel
 from memdash.ui.cache import cached
 from memdash.ui.tab import OpenedRun, Tab, current_tab
 from memdash.ui.widgets import escape
@@ -32,8 +32,10 @@ def draw() -> None:
         with st.container():
             if tab.opened:
                 _saved_run(tab.opened)
+                secrets.draw_count()
             else:
                 _conversations(tab)
+                secrets.draw_count()
                 chosen = _basics()
                 with st.expander("Advanced"):
                     chosen |= settings.advanced()

@@ -4,6 +4,7 @@ dialog or exception."""
 import json
 from pathlib import Path
 
+from memdash.conversation.edit import edited
 from memdash.importers.load import load_path
 from tests.browser import settle, visit
 from tests.ui.visitor import own
@@ -92,7 +93,9 @@ def test_hostile_text_stays_text_while_a_test_is_made_and_deleted(page):
 def test_a_paste_is_shown_and_corrected_before_it_is_added(page):
     visit(page, "/scenarios")
     page.get_by_role("tab", name="Paste").click()
-    chat = f"Ines: We met.\nVenue: {HOSTILE}\nKarl: Good.\nInes R: {'Yes. ' * 1000}The end."
+    chat = (
+        f"Ines: We met.\nVenue: {HOSTILE}\nKarl: Good.\nOlu - Hi.\nInes R: {'Yes. ' * 1000}The end."
+    )
     page.get_by_role("textbox", name="A transcript").fill(chat)
     press(page, "Preview", "Venue (1 turn)")
     assert page.get_by_text("These are the bundled ones").is_visible()
@@ -102,10 +105,15 @@ def test_a_paste_is_shown_and_corrected_before_it_is_added(page):
     page.get_by_role("option", name="Ines", exact=True).click()
     page.get_by_text("You merged").wait_for()
     settle(page)
-    page.get_by_role("button", name="Add", exact=True).dblclick()
-    page.get_by_text("Comparing on 1 conversation: 3 turns").wait_for()
+    page.get_by_role("textbox", name="A speaker that was missed").fill("Olu")
+    press(page, "Preview", "Olu (1 turn)")
+    page.reload()
+    page.get_by_text("You merged").wait_for()
     settle(page)
-    first, _, last = download(page).turns
+    page.get_by_role("button", name="Add", exact=True).dblclick()
+    page.get_by_text("Comparing on 1 conversation: 4 turns").wait_for()
+    settle(page)
+    first, *_, last = download(page).turns
     assert (first.text, last.speaker) == (f"We met.\nVenue: {HOSTILE}", "Ines")
     visit(page, "/scenarios")
     assert page.get_by_text("You merged").is_visible()
@@ -161,6 +169,24 @@ def test_a_second_upload_says_what_became_of_it(app):
     assert "already here" in app.info[0].value
     click(app, "Remove 2 conversations")
     assert not app.info
+
+
+def test_an_upload_brings_back_the_questions_that_were_deleted(app):
+    turns = [{"speaker": "Ana", "text": "Hi."}, {"speaker": "Bo", "text": "Who?", "needs": ["Ana"]}]
+    file = ("a.json", json.dumps(turns).encode())
+    drop(app, file)
+    assert "Add questions to score it" not in [button.label for button in app.button]
+    whole, workspace = own(app)["a"], app.session_state["memdash-tab"].workspace
+    workspace.edit(whole, edited(whole, changed={2: None}), whole)
+    drop(app, file)
+    assert own(app) == {"a": whole} and "brought back 1 question" in app.info[0].value
+
+
+def test_another_encoding_is_offered_only_beside_its_own_file(app):
+    for name in ("a.txt", "b.txt"):
+        drop(app, (name, f"Ana: Zażółć gęślą jaźń {name}".encode("cp1250")))
+    app.session_state["memdash-tab"].workspace.remove("b")
+    assert not [box for box in app.run().selectbox if "again" in box.label]
 
 
 def test_many_files_have_one_receipt_that_names_the_bad_one(app):
