@@ -55,7 +55,7 @@ def _messages(messages: list[Json], notes: Notes) -> Iterator[Json]:
 
 
 def _with_calls(block: Json) -> Iterator[Json]:
-    if kind_of(block) != "text":
+    if kind_of(block) != "text" or not block.get("text"):
         # Its results name a call by its "id", though it may have a "call_id" too.
         yield block | {"call_id": block.get("id")} if is_call(block) else block
         return
@@ -69,7 +69,7 @@ def _with_results(blocks: list[Json], calls: list[Json], notes: Notes) -> list[A
     results: list[Json] = []
     typed: list[Any] = []
     for block in blocks:
-        text = block["text"] if kind_of(block) == "text" else ""
+        text = block.get("text") or "" if kind_of(block) == "text" else ""
         if _INJECTED.match(text):
             notes.leave_out("details of the editor, and reminders")
         elif is_result(block):
