@@ -37,4 +37,8 @@ def is_private(names: Iterable[str]) -> bool:
 def _public() -> frozenset[str]:
     bundled = (*bundled_scenarios(), *bundled_agent_logs())
     speakers = (turn.speaker for each in bundled for turn in each.turns)
-    return frozenset((*(each.name for each in bundled), *speakers, *COLLECTIONS.values()))
+    facts = filter(None, (label.triple for each in bundled for label in each.labels))
+    entities = (end for fact in facts for end in (fact.subject, fact.object))
+    return frozenset(
+        (*(each.name for each in bundled), *speakers, *entities, *COLLECTIONS.values())
+    )

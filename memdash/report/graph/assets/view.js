@@ -3,6 +3,7 @@
 
 const LARGEST_FIT = 1.3;
 const FIT_MARGIN = 12;
+const SAMPLE = { text: "payment methods 2024", width: 1130 }; // as drawing.py reckons it, bold at 100px
 const LANE_WIDTH = 11;
 const COLOURS = ["page", "text", "muted", "line", "node", "outline", "old", "negated", "path", "lit", "changed", "answer", "wrong"];
 // By a fact's part in the picture. With no question, every fact is plain.
@@ -191,6 +192,9 @@ class GraphView {
     const style = getComputedStyle(this.root);
     this.colours = Object.fromEntries(COLOURS.map((name) => [name, style.getPropertyValue(`--graph-${name}`).trim()]));
     this.face = style.fontFamily;
+    // The layout guessed how wide text is. A wider font is drawn smaller, to stay in its boxes.
+    const ruler = Object.assign(element("canvas", "").getContext("2d"), { font: `700 100px ${this.face}` });
+    this.shrink = Math.min(1, SAMPLE.width / ruler.measureText(SAMPLE.text).width);
     const now = this.drawing.changes.filter(({ turn }) => turn === this.scene.turn);
     this.changing = new Set(now.flatMap(({ oldFact, newFact }) => [oldFact, newFact]));
 
@@ -243,7 +247,7 @@ class GraphView {
       borderWidth: stands || chosen ? 2.5 : 1,
       shapeProperties: { borderRadius: 6, borderDashes: outdated && !stands ? [4, 3] : false },
       color: { background, border: chosen ? colours.text : border },
-      font: { face: this.face, size: answer?.stops.includes(node.id) ? fonts.stop : fonts.name, color },
+      font: { face: this.face, size: this.shrink * (answer?.stops.includes(node.id) ? fonts.stop : fonts.name), color },
     };
   }
 
@@ -283,7 +287,7 @@ class GraphView {
 
   // Writes text from x, or around it, and returns the x at which it ends.
   write(context, text, x, y, { size, colour, bold, struck, centred }) {
-    context.font = `${bold ? 700 : 400} ${size}px ${this.face}`;
+    context.font = `${bold ? 700 : 400} ${size * this.shrink}px ${this.face}`;
     const { width } = context.measureText(text);
     const left = centred ? x - width / 2 : x;
     Object.assign(context, { textAlign: "left", fillStyle: colour });
