@@ -104,11 +104,12 @@ def count(folder: Path) -> None:
         print(f"| {writer}, {len(scenarios)} | {name} | {' | '.join(f'{n:,}' for n in row)} |")
 
 
-def write_copies(logs: list[str], folder: Path, megabytes: int, joined: bool) -> None:
+def write_copies(logs: list[Path], folder: Path, megabytes: int, joined: bool) -> None:
     size = 0
     for number, log in enumerate(cycle(logs)):
         with (folder / f"{0 if joined else number}.jsonl").open("ab") as file:
-            size += file.write(_ID.sub(rf"\g<1>-{number}", log).encode())
+            text = _ID.sub(rf"\g<1>-{number}", log.read_text(encoding="utf-8").strip())
+            size += file.write(f"{text}\n".encode())
         if size >= megabytes * MEGABYTE:
             return
 
@@ -125,8 +126,7 @@ def measure(how: str, folder: Path) -> str:
 
 
 def speed(source: Path, megabytes: int) -> None:
-    texts = (file.read_text(encoding="utf-8").strip() for file in sorted(source.rglob("*.jsonl")))
-    logs = [f"{text}\n" for text in texts if text]
+    logs = sorted(source.rglob("*.jsonl"))  # not held here, as a child inherits this peak memory
     print("| Logs | Read | Turns | CPU seconds | Peak MB |\n|---|---|--:|--:|--:|")
     for joined in (False, True):
         with tempfile.TemporaryDirectory() as folder:

@@ -29,7 +29,7 @@ _MOST_NAMED = 10
 def command(
     *,
     file: options.File,
-    encoding: options.Encoding = None,
+    reading: options.ReadingFlags,
     at: At = None,
     only: Only = None,
     spec: settings.GraphSettings,
@@ -39,7 +39,7 @@ def command(
 
     Each conversation in the file gets a graph of its own.
     """
-    histories = load_graphs(file, encoding, only, spec, at)
+    histories = load_graphs(file, reading, only, spec, at)
     if as_json:
         facts = [
             {"scenario": history.scenario.name, **{name: getattr(fact, name) for name in _FIELDS}}
@@ -52,11 +52,11 @@ def command(
 
 
 def load_graphs(
-    file: Path, encoding: str | None, only: str | None, spec: Spec, at: int | None
+    file: Path, reading: options.ReadingFlags, only: str | None, spec: Spec, at: int | None
 ) -> list["GraphHistory"]:
     from memdash.studies.graph_history import graph_history
 
-    scenarios = options.load_scenarios([file], encoding)
+    scenarios = options.load_scenarios([file], reading)
     chosen = [scenario for scenario in scenarios if only in (None, scenario.name)]
     if not chosen:
         names = ", ".join(scenario.name for scenario in scenarios[:_MOST_NAMED])

@@ -41,9 +41,9 @@ class Selection:
         return None
 
     def of(self, scenarios: Sequence[Scenario]) -> tuple[Scenario, ...]:
-        """The conversations that it keeps."""
-        kept = (session for session in by_session(scenarios) if not self.objection(session))
-        return tuple(each for session in kept for each in session)
+        """The conversations that it keeps, in their order."""
+        left = {id(each) for one in by_session(scenarios) if self.objection(one) for each in one}
+        return tuple(each for each in scenarios if id(each) not in left)
 
 
 EVERYTHING = Selection()

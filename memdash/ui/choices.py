@@ -40,6 +40,7 @@ def _term(name: str, kind: Any, default: Any) -> Kept[Any]:
 SELECTION: Kept[list[str]] = Kept(
     "conversations", list[str], [], "sidebar", private=True, lasting=True, stored_as="selection"
 )
+SUCCESSFUL_ONLY = Kept("successful_only", bool, False, "sidebar")
 MEMORIES = Kept("memories", list[str], list(DEFAULT_MEMORIES), "sidebar")
 SETTINGS = {name: _setting(name) for name in SINGLES}
 
@@ -76,6 +77,6 @@ MAX_COST = _term("max_cost", between(0.0, LARGEST_COST) | None, None)
 MEASURE = _term("measure", Literal[tuple(MEASURES)], "evidence")
 
 ALL: tuple[Kept[Any], ...] = (
-    *(RUN, SELECTION, MEMORIES, *SETTINGS.values(), CONVERSATION),
+    *(RUN, SELECTION, SUCCESSFUL_ONLY, MEMORIES, *SETTINGS.values(), CONVERSATION),
     *(*PRICES.values(), MIN_ACCURACY, MAX_COST, MEASURE, NO_TEXT),
 )

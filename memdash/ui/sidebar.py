@@ -8,6 +8,7 @@ import streamlit as st
 
 from memdash.conversation.bundled import bundled_scenarios
 from memdash.conversation.model import Scenario
+from memdash.conversation.selection import Selection
 from memdash.core import missing_extra
 from memdash.memories.options import DEFAULT_BUDGET
 from memdash.memories.registry import DEFAULT_MEMORIES, memory_kinds
@@ -56,6 +57,14 @@ def _conversations(tab: Tab) -> None:
         "yours alone.",
         **choices.SELECTION.widget(entries, then=lambda: setattr(tab, "notice", "")),
     )
+    listed = state.listed_scenarios()
+    if 0 < (successes := len(Selection(successful_only=True).of(listed))) < len(listed):
+        st.toggle(
+            f"Successful runs only ({successes:,} of {len(listed):,})",
+            help="A run that failed may have used the wrong values, and they become tests too. "
+            "This keeps only the runs that their logs record as a success.",
+            **choices.SUCCESSFUL_ONLY.widget(),
+        )
 
 
 def _basics() -> dict[str, Any]:

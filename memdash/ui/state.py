@@ -15,6 +15,7 @@ import streamlit as st
 
 from memdash.conversation.bundled import bundled_agent_logs, bundled_scenarios
 from memdash.conversation.model import Scenario
+from memdash.conversation.selection import Selection
 from memdash.core import MemdashError
 from memdash.masking import watch
 from memdash.memories.registry import is_built_in
@@ -47,6 +48,12 @@ def selected_scenarios() -> tuple[Scenario, ...]:
     """The conversations chosen in the sidebar. Never empty."""
     if opened := current_tab().opened:
         return opened.run.scenarios
+    listed = listed_scenarios()
+    return Selection(successful_only=choices.SUCCESSFUL_ONLY.get()).of(listed) or listed
+
+
+def listed_scenarios() -> tuple[Scenario, ...]:
+    """The conversations that the sidebar names, whether or not they succeeded."""
     scenarios = known_scenarios()
     names = _selected_names() or [scenario.name for scenario in bundled_scenarios()]
     return tuple(scenarios[name] for name in names)

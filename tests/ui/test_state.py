@@ -248,3 +248,14 @@ def test_an_upload_over_the_limit_is_refused_and_the_selection_stays(visitor, mo
     act(visitor, lambda: state.add_scenarios([noise("large", 1_100_000)]))
     assert "its limit is 1 MB" in visitor.error[0].value
     assert visitor.run().session_state["selected"] == (MINE,)
+
+
+def test_failed_runs_can_be_left_out_while_some_succeeded(visitor):
+    won, lost = replace(MINE, succeeded=True), replace(OTHER, succeeded=False)
+    visitor.session_state["action"] = lambda: state.add_scenarios([won, lost])
+    visitor.run().run()
+    assert visitor.session_state["selected"] == (won, lost)
+    widget(visitor, "successful_only").set_value(True).run()
+    assert visitor.session_state["selected"] == (won,)
+    visitor.session_state["action"] = lambda: state.add_scenarios([lost])
+    assert visitor.run().session_state["selected"] == (lost,)
