@@ -18,14 +18,12 @@ from memdash.report.decision import words
 from memdash.report.decision.caveats import caveats
 from memdash.report.decision.chart import accuracy_against_cost
 from memdash.report.memo.document import drawn_conversation, write_memo
-from memdash.report.memo.rerun import InputFile, Origin, rerun_of
+from memdash.report.memo.rerun import DOWNLOADED_INPUT, InputFile, Origin, rerun_of
 from memdash.studies.graph_history import graph_history
 from memdash.sweep.results import Sweep
 from memdash.ui import comparison, decision_view, imports, model_panel, pricing, state, widgets
 from memdash.ui.decision import swept_points
 from memdash.ui.fresh_download import fresh_download
-
-INPUT_NAME = "memo-input.json"
 
 spec = state.current_spec()
 require_fair(spec)
@@ -67,7 +65,11 @@ def input_text() -> bytes:
 
 
 def memo() -> str:
-    files = () if is_bundled else (InputFile(INPUT_NAME, hashlib.sha256(input_text()).hexdigest()),)
+    files = (
+        ()
+        if is_bundled
+        else (InputFile(DOWNLOADED_INPUT, hashlib.sha256(input_text()).hexdigest()),)
+    )
     receipts = tuple(imports.receipts_of(scenarios))
     whole = case
     if whole is None:
@@ -80,7 +82,7 @@ def memo() -> str:
 
 
 case: Case | None = None
-origin = Origin(files=() if is_bundled else (InputFile(INPUT_NAME, None),))
+origin = Origin(files=() if is_bundled else (InputFile(DOWNLOADED_INPUT, None),))
 if model_run:
     logs = pricing.request_logs(scenarios, model_run.spec, prices)
     case = Case.of_run(model_run, logs, prices, constraints)
@@ -115,9 +117,9 @@ widgets.section("Write the memo from the command line")
 widgets.code(rerun_of(decision, prices, origin, text).command, "bash", wrap_lines=True)
 if not is_bundled:
     fresh_download(
-        f"Download {INPUT_NAME}",
+        f"Download {DOWNLOADED_INPUT}",
         input_text,
-        INPUT_NAME,
+        DOWNLOADED_INPUT,
         "application/json",
         help="The input that the command and the memo's hash refer to, with its full text.",
     )

@@ -18,7 +18,7 @@ from memdash.report.style import shorten
 from memdash.studies import scaling
 from memdash.sweep.compare import run_benchmark
 from memdash.sweep.plan import with_tests
-from memdash.ui import frame, state, widgets
+from memdash.ui import frame, secrets, state, widgets
 from memdash.ui.cache import cached
 
 STEP, LONGEST = 10, 800
@@ -175,7 +175,7 @@ def show_latency(headline: DeltaGenerator, controls: DeltaGenerator) -> None:
     widgets.download_csv(rows, "latency.csv")
 
 
-@st.fragment  # so that a step of the slider redraws nothing else
+@secrets.fragment  # so that a step of the slider redraws nothing else
 def show() -> None:
     headline = st.container(height=116, border=False)  # fixed, or the slider would jump
     controls = st.container(horizontal=True, vertical_alignment="bottom", gap="medium")
