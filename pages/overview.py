@@ -6,6 +6,7 @@ from memdash.english.counts import counted
 from memdash.replay.parts import build_parts
 from memdash.report import charts, distance, findings, published, tables
 from memdash.report.caveats import failures, provenance
+from memdash.report.overview import lost_parts
 from memdash.report.overview.charts import ladder_chart, measures_chart
 from memdash.report.overview.ladder_text import (
     EXPLANATION,
@@ -51,6 +52,13 @@ def show_result() -> None:
     widgets.chart(charts.accuracy_by_type(run, measures[:1]), "by_type")
     st.caption(widgets.escape(f"{OUTDATED_MEANING * has_changes} {tables.type_legend(run)}"))
     if any(each.hindsight for each in run.scenarios):
+        widgets.section("What each request lost", lost_parts.EXPLANATION)
+        widgets.chart(lost_parts.lost_chart(run), "lost_parts")
+        widgets.table(lost_parts.lost_rows(run))
+        meanings = (
+            f"**{part.capitalize()}**: {text}." for part, text in lost_parts.MEANINGS.items()
+        )
+        st.caption(" ".join(meanings))
         widgets.section("By how far back the values stood")
         st.markdown(widgets.escape(distance.finding(run)))
         widgets.chart(distance.chart(run), "by_distance")

@@ -22,12 +22,13 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class WantedFlags:
     min_accuracy: Annotated[
-        str,
+        str | None,
         Option(
             metavar="[evidence=|answered=]PERCENT",
-            help="What the lower end of a set-up's 95% interval must reach.",
+            help="What the lower end of a set-up's 95% interval must reach. "
+            "[default: 90 with hindsight tests, else 80]",
         ),
-    ] = "80"
+    ] = None
     max_cost: Annotated[
         float | None, Option(metavar="USD", help="The most to spend in a month.")
     ] = None
@@ -40,10 +41,11 @@ class WantedFlags:
         Option(metavar="N,N", help="Try only these budgets. [default: eight that suit the input]"),
     ] = None
 
-    @property
-    def constraints(self) -> "Constraints":
-        from memdash.decision.rule import Constraints
+    def constraints(self, scenarios: Sequence[Scenario], spec: Spec) -> "Constraints":
+        from memdash.decision.rule import Constraints, default_accuracy
 
+        if self.min_accuracy is None:
+            return Constraints(default_accuracy(scenarios, spec), max_cost=self.max_cost)
         measure, least = least_accuracy(self.min_accuracy, "--min-accuracy")
         return Constraints(least, measure or "evidence", self.max_cost)
 
@@ -98,7 +100,7 @@ def swept(
     from memdash.sweep.plan import with_tests
     from memdash.sweep.running import try_all
 
-    constraints = wanted.constraints
+    constraints = wanted.constraints(scenarios, spec)
     plan = plan_for(
         scenarios,
         spec,

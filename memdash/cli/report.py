@@ -47,7 +47,7 @@ def command(
     from memdash.studies.graph_history import graph_history
     from memdash.studies.ladder import climb
 
-    constraints, memories, budgets = wanted.constraints, wanted.memories, wanted.budgets
+    memories, budgets = wanted.memories, wanted.budgets
     check_destination(path, files or [app_folder() / "scenarios"])
     scenarios, receipts = options.load_with_receipts(files, encoding)
     pricing = prices.pricing(scenarios, spec)
@@ -56,6 +56,7 @@ def command(
             raise MemdashError("A memo with a language model takes one --budget. Give one.")
         memories, budgets = memories or spec.memories, budgets or (spec.budget,)
         spec = replace(spec, memories=memories, budget=budgets[0])
+        constraints = wanted.constraints(scenarios, spec)
         case = _compared(scenarios, spec, pricing, constraints, model, workers)
     else:
         decision = decide.swept(scenarios, wanted, spec, pricing, workers)

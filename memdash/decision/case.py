@@ -10,6 +10,7 @@ from memdash.cost.senders import BASELINE, RequestLog
 from memdash.decision.plan import require_fair
 from memdash.decision.points import points_of
 from memdash.decision.rule import Constraints, Decision
+from memdash.decision.specimen import Specimen, specimen_of
 from memdash.replay.spec import Spec
 from memdash.scoring.run import Run
 from memdash.sweep.results import Sweep
@@ -44,6 +45,10 @@ class Case:
             for trial in trials
         )
         return cls(decision=decision, pricing=pricing, run=run, logs=logs)
+
+    @cached_property
+    def specimen(self) -> Specimen | None:
+        return specimen_of(self.decision, self.pricing.agents)
 
     @cached_property
     def bills(self) -> tuple[Bill, ...]:

@@ -12,6 +12,7 @@ from memdash.cost.pricing import Pricing
 from memdash.cost.senders import BASELINE
 from memdash.memories.registry import memory_kinds
 from memdash.replay.spec import Spec
+from memdash.replay.steps import is_agent_loop
 from memdash.sweep.plan import Plan
 from memdash.text import estimate_from
 
@@ -23,6 +24,7 @@ _SENSIBLE = (
 _STEPS = 8
 _SMALLEST = 64  # tokens: two or three short turns
 _WIDEST_RANGE = 128  # the largest budget over the smallest, so that a step at most doubles it
+_RANGE_IN_A_LOOP = 8  # the task and the thread alone would fill any smaller budget
 _ROUND_NUMBERS = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10)
 
 
@@ -78,8 +80,12 @@ def suitable_budgets(scenarios: Sequence[Scenario]) -> tuple[int, ...]:
     sizes = [sum(estimate_from(0, len(turn.line)) for turn in each.turns) for each in scenarios]
     # Weighted by size, since the long conversations make most of the bill.
     long = np.quantile(sizes, 0.9, weights=np.add(sizes, 1), method="inverted_cdf")
-    largest = max(0.8 * long, 8)
-    smallest = max(largest / _WIDEST_RANGE, min(_SMALLEST, largest / 8))
+    # An agent that compacts never sends all of a long log, so its largest prompt is the limit.
+    prompts = [turn.usage.prompt for each in scenarios for turn in each.turns if turn.usage]
+    largest = max(0.8 * min(long, max(prompts, default=0) or long), 8)
+    largest = _round(largest)
+    widest = _RANGE_IN_A_LOOP if any(map(is_agent_loop, scenarios)) else _WIDEST_RANGE
+    smallest = max(largest / widest, min(_SMALLEST, largest / 8))
     return tuple(sorted({_round(step) for step in np.geomspace(smallest, largest, _STEPS)}))
 
 

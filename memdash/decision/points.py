@@ -1,21 +1,27 @@
 """Each set-up of a sweep as a point: its accuracy, how sure that is, and its bill."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from statistics import median
 
 import numpy as np
 
 from memdash.cost.bills import Bill
 from memdash.cost.pricing import Pricing
+from memdash.cost.recorded import logged_caching, reconcile
 from memdash.decision.interval import Tally
+from memdash.memories.built_in import AS_LOGGED
+from memdash.memories.options import MemoryKind
 from memdash.memories.registry import memory_kind
 from memdash.replay.spec import SetUp
 from memdash.scoring.run import Run
 from memdash.scoring.statistics import Rate
-from memdash.sweep.results import PASSED, UNSCORED, Sweep
+from memdash.scoring.step import INVALID
+from memdash.sweep.results import HISTORY, LOGGED, PASSED, UNSCORED, Sweep
 
+# What rules a set-up out, however rarely it happens: no agent could recover from it.
+FAULTS = {"task": "Loses the task", "thread": "Loses the thread", INVALID: "Invalid requests"}
 _PLACES = 6  # of a dollar: beyond these, the same charges summed in another order differ
 
 
@@ -25,6 +31,17 @@ class Point:
     marks: np.ndarray  # one for each of the sweep's queries
     tally: Tally
     bill: Bill
+    faults: Mapping[str, int] = field(default_factory=dict)  # requests, by one of FAULTS
+    bill_error: float = 0  # for "as logged": how far its modelled bill is from the recorded one
+
+    @property
+    def kind(self) -> MemoryKind:
+        return AS_LOGGED if self.set_up == LOGGED else memory_kind(self.set_up.memory)
+
+    @property
+    def unharmed(self) -> Rate:
+        """Of the conversations that have tests, those that passed them all."""
+        return Rate.of((self.tally.hits == self.tally.totals).tolist())
 
     @property
     def rate(self) -> Rate:
@@ -42,11 +59,13 @@ class Point:
     @property
     def excluded(self) -> str | None:
         """Why it cannot be chosen, whatever the constraints."""
-        if memory_kind(self.set_up.memory).ceiling:
+        if self.kind.ceiling:
             return "Never ranked"
         if not self.bill.requests:
             return "Failed" if self.bill.error else "Has no bill"
-        turn = self.bill.overflow_turn
+        if fault := next(filter(self.faults.get, FAULTS), None):
+            return FAULTS[fault]
+        turn = self.set_up != LOGGED and self.bill.overflow_turn
         return f"Too long from turn {turn:,}" if turn else None
 
 
@@ -54,19 +73,35 @@ def points_of(
     sweep: Sweep, pricing: Pricing, measure: str = "evidence", run: Run | None = None
 ) -> tuple[Point, ...]:
     """A point for each set-up. A `run` with a model adds what that model spent on upkeep."""
-    marks = {each: sweep.marks(each, measure) for each in sweep.trials}
+    marks = {each: sweep.marks(each, measure) for each in sweep.set_ups}
     tallies = {each: _tally(marks[each], sweep.conversation_of) for each in marks}
     # A set-up that passes every test cannot show how alike a conversation's tests are. Others can.
     shown = [each.correlation for each in tallies.values() if each.correlation is not None]
     usual = median(shown) if shown else 0
-    return tuple(
+    points = (
         Point(
             set_up=each,
             marks=marks[each],
             tally=replace(tallies[each], least_correlation=usual),
             bill=sweep.bill(each, pricing, run),
+            faults=sweep.faults(each),
         )
-        for each in sweep.trials
+        for each in sweep.set_ups
+    )
+    return tuple(
+        _checked(each, sweep, pricing) if each.set_up == LOGGED else each for each in points
+    )
+
+
+def _checked(logged: Point, sweep: Sweep, pricing: Pricing) -> Point:
+    """The log's own point, cached as its agent cached and held against what it really paid."""
+    logs = [trial.log for trial in sweep.trials[HISTORY]]
+    largest = max(filter(None, (log.recorded for log in logs)), key=lambda each: len(each.logged))
+    checked = reconcile(logs, pricing)
+    return replace(
+        logged,
+        bill=replace(logged.bill, caching=logged_caching(largest.logged)),
+        bill_error=abs(checked.total.error) if checked else 0,
     )
 
 

@@ -1,25 +1,33 @@
-"""The rule: the cheapest set-up whose accuracy is surely enough, and the simpler one on a tie."""
+"""The rule: the cheapest set-up whose accuracy is surely enough, if it is worth a change."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from memdash.conversation.model import Query
+from memdash.conversation.model import Query, Scenario
 from memdash.core import MemdashError
 from memdash.cost.senders import BASELINE
 from memdash.decision.interval import Tally
 from memdash.decision.points import Point, frontier
-from memdash.memories.registry import memory_kind
+from memdash.questions.hindsight import gets_hindsight
+from memdash.replay.spec import Spec
 from memdash.scoring.statistics import Comparison, compare
 from memdash.scoring.summary import MEASURES
-from memdash.sweep.results import PASSED, UNSCORED, Sweep
+from memdash.sweep.results import LOGGED, PASSED, UNSCORED, Sweep
 
 DEFAULT_ACCURACY = 80
+DEFAULT_ON_LOGS = 90  # an agent takes many steps, and each one that is lost costs a request
 TIE = 0.01  # bills this close are the same bill
-WORTH_A_CHANGE = 0.05  # a rival that saves less than this leaves nothing to settle
+WORTH_A_CHANGE = 0.05  # a smaller saving is no reason to change
+
+
+def default_accuracy(scenarios: Sequence[Scenario], spec: Spec) -> float:
+    is_log = any(gets_hindsight(each, spec.hindsight) for each in scenarios)
+    return float(DEFAULT_ON_LOGS if is_log else DEFAULT_ACCURACY)
 
 
 @dataclass(frozen=True)
@@ -76,7 +84,22 @@ class Decision:
 
     @cached_property
     def choice(self) -> Point | None:
-        return _cheapest([each for each in self.affordable if self.proven(each)])
+        return self._unless_too_little([each for each in self.affordable if self.proven(each)])
+
+    @cached_property
+    def reference(self) -> Point | None:
+        """What the team runs today: the log's own requests, or else full history."""
+        return next((each for each in self.points if each.set_up == LOGGED), self.history)
+
+    @cached_property
+    def margin(self) -> float:
+        """The least saving that is a reason to change. The bill's own error could explain less."""
+        return max(WORTH_A_CHANGE, self.reference.bill_error if self.reference else 0)
+
+    def saving(self, point: Point) -> float:
+        """As a share of the reference's bill."""
+        usd = self.reference.usd if self.reference else 0
+        return 1 - point.usd / usd if 0 < usd < math.inf else 0.0
 
     @cached_property
     def promising(self) -> list[Point]:
@@ -88,14 +111,14 @@ class Decision:
     def leader(self) -> Point | None:
         """The choice; without one, the point that comes nearest to being it."""
         best = max(self.affordable or self.candidates, key=lambda each: each.share, default=None)
-        return self.choice or _cheapest(self.promising) or best
+        return self.choice or self._unless_too_little(self.promising) or best
 
     @cached_property
     def close_rival(self) -> Point | None:
         """The cheapest point that scored enough, saves money, and trails by no more than chance."""
         if not (choice := self.choice):
             return None
-        cheaper = (each for each in self.promising if each.usd < choice.usd * (1 - WORTH_A_CHANGE))
+        cheaper = (each for each in self.promising if each.usd < choice.usd * (1 - self.margin))
         return next((each for each in cheaper if not self._is_ahead(choice, each)), None)
 
     @cached_property
@@ -165,13 +188,23 @@ class Decision:
             "budget": point.set_up.budget,
             "accuracy": point.rate.share,
             "interval": list(point.tally.interval) if scored else None,
-            "monthly_usd": point.bill.monthly_usd if billed else None,
+            "monthly_usd": point.bill.monthly_usd if billed and point.bill.priced else None,
             "on_frontier": point in self.frontier,
             "passed": point.rate.hits,
             "tests": point.rate.total,
+            "conversations_unharmed": point.unharmed.share,
+            "saving": self.saving(point) if billed else None,
+            "faults": dict(point.faults),
             "caching": point.bill.caching if billed else None,
             "excluded": point.excluded,
         }
+
+    def _unless_too_little(self, good_enough: list[Point]) -> Point | None:
+        """The cheapest of these. If that saves too little over the reference, the reference."""
+        best = _cheapest(good_enough)
+        if best and self.reference in good_enough and self.saving(best) < self.margin:
+            return self.reference
+        return best
 
     def _is_ahead(self, first: Point, second: Point) -> bool:
         return first.share > second.share and not self.compared(first, second).too_close
@@ -182,6 +215,6 @@ def _cheapest(points: list[Point]) -> Point | None:
     tied = (each for each in points if each.usd <= points[0].usd * (1 + TIE))
     return min(
         tied,
-        key=lambda each: (memory_kind(each.set_up.memory).complexity, -each.share),
+        key=lambda each: (each.kind.complexity, -each.share),
         default=None,
     )

@@ -14,7 +14,7 @@ from memdash.core import MemdashError, Progress, no_progress
 from memdash.cost.pricing import Pricing
 from memdash.decision.plan import plan_for
 from memdash.decision.points import points_of
-from memdash.decision.rule import DEFAULT_ACCURACY, Constraints, Decision
+from memdash.decision.rule import Constraints, Decision, default_accuracy
 from memdash.library.choice import Choice, chosen_spec
 from memdash.library.sources import Source, load_sources
 from memdash.memories.plugins.kinds import Factory
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 def decide(
     *sources: Source,
-    min_accuracy: float = DEFAULT_ACCURACY,
+    min_accuracy: float | None = None,
     max_cost: float | None = None,
     measure: str = "evidence",
     model: str | None = None,
@@ -50,12 +50,13 @@ def decide(
     US dollars a month. `model` is short for `pricing=Pricing(model=…)`. Without `memories` and
     `budgets`, it tries the sensible memories at budgets that suit the conversations.
     """
-    constraints = _constraints(min_accuracy, measure, max_cost)
     spec = chosen_spec(memories or DEFAULT_MEMORIES, settings)
     pricing = pricing or Pricing()
     limit = pricing.context_limit or spec.context_limit
     pricing = replace(pricing, model=model or pricing.model, context_limit=limit)
     scenarios = load_sources(sources, encoding)
+    least = default_accuracy(scenarios, spec) if min_accuracy is None else min_accuracy
+    constraints = _constraints(least, measure, max_cost)
     _ = pricing.for_conversations(scenarios).tariff  # refuses an unknown model before the work
     budgets = tuple(budgets) if isinstance(budgets, Iterable) else (budgets,)
     plan = plan_for(

@@ -20,6 +20,18 @@ def _kind(
     return MemoryKind(name, label, description, factory, inside=view, framed=True, **traits)
 
 
+# What a log's agent really sent, compactions included. It is a point of a decision, and no memory.
+AS_LOGGED = _kind(
+    "as-logged",
+    "history:HistoryMemory",
+    "As logged",
+    "The requests that the agent really sent.",
+    look=("#5B6472", "star-square"),
+    complexity=0,
+    uncut=True,
+    takes_budget=False,
+)
+
 # The colours follow Okabe and Ito's and Paul Tol's colour-blind-safe sets, in mid tones that show
 # on a light and a dark page. So many hues cannot all be told apart, so each has a marker too.
 BUILT_IN = (

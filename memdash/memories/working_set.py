@@ -16,10 +16,9 @@ _GET_IT_BACK = "[Cleared. To get it back, call {tool} again, unless that would c
 _OUTDATED = "[Cleared: outdated by a later result of {tool}. Call that again to get it back.]"
 _SMALLEST = 60  # tokens: clearing a shorter result frees next to nothing
 # Shares of the budget and of the room for results, set on the tuning logs.
-_LEAST_ROOM = 0.25  # of the budget, however much the turns themselves take
-_AFTER_A_BATCH = 0.4
-_AFTER_A_PAUSE = 0.3
-_SIZE_POWER = 1.0
+_LEAST_ROOM = 0.4  # of the budget, however much the turns themselves take
+_AFTER_A_BATCH = 0.2  # of the room; shallower batches pay too often for a broken cache
+_LEAST_BATCH = 0.25  # of the room, while the cache is live
 
 
 class WorkingSetMemory(TrimmedHistory):
@@ -45,9 +44,9 @@ class WorkingSetMemory(TrimmedHistory):
         others = self.tokens - self._whole_tokens
         room = max(self._budget - others, self._budget * _LEAST_ROOM)
         if self._has_expired(turn):
-            self._clear_down_to(room * _AFTER_A_PAUSE, 0)
+            self._clear_down_to(room * _AFTER_A_BATCH, 0)
         elif self._whole_tokens > room:
-            self._clear_down_to(room * _AFTER_A_BATCH, room * _LEAST_ROOM)
+            self._clear_down_to(room * _AFTER_A_BATCH, room * _LEAST_BATCH)
 
     def _has_expired(self, turn: Turn) -> bool:
         if not (turn.at and self._replied_at):
@@ -74,7 +73,7 @@ class WorkingSetMemory(TrimmedHistory):
     def _needlessness(self, result: Result) -> tuple[bool, float]:
         """Outdated results go first, and then those that are longest unused for their size."""
         idle = self._use.now - result.used_at + 1
-        return bool(result.outdated_by), idle * self._whole[result.number] ** _SIZE_POWER
+        return bool(result.outdated_by), idle * self._whole[result.number]
 
     def _placeholder(self, result: Result) -> Message:
         tool = self.dialogue.messages[result.outdated_by or result.number].turn.speaker

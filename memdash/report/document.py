@@ -39,6 +39,8 @@ def run_document(run: Run, *, contexts: bool = True) -> dict[str, Any]:
 def _plain(value: object) -> object:
     if isinstance(value, FirstLines):
         return tuple(value)
+    if isinstance(value, dict):
+        return {name: _plain(each) for name, each in value.items()}
     if not isinstance(value, Rate):
         return value
     interval = value.interval if value.total else None

@@ -24,9 +24,9 @@ from memdash.scoring.summary import (
 from memdash.studies.overflow import Overflow
 
 NECESSARY_NOT_SUFFICIENT = (
-    "A hindsight test passes when the context holds the earlier values that the agent used next. "
-    "That is necessary for it to act as it did, not sufficient; it could also have fetched a "
-    "value again."
+    "A step is kept when its request is valid and holds the user's words, the agent's last steps, "
+    "the values that it used next and the results that they came from. That is necessary for it "
+    "to act as it did, not sufficient."
 )
 FAVOURS_KEYWORDS = "On suggested questions alone, which favour keyword search"
 
@@ -222,4 +222,7 @@ def _reference(history: Summary, leader: Summary, run: Run, measure: str) -> str
 def _achieves(summary: Summary, run: Run, measure: str) -> str:
     verb = "finds the evidence for" if measure == "evidence" else "answers"
     percent = summary.rate(measure).percent
-    return f"{label(summary.memory, run.spec)} {verb} {percent} of {counted_as(run)}"
+    sentence = f"{label(summary.memory, run.spec)} {verb} {percent} of {counted_as(run)}"
+    if summary.lost["task"].total and (unharmed := summary.conversations_unharmed).total > 1:
+        sentence += f" (losing nothing in {unharmed.percent} of conversations)"
+    return sentence

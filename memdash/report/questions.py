@@ -10,6 +10,7 @@ from memdash.scoring.run import Outcome, Run
 from memdash.scoring.summary import (
     TYPE_MEANINGS,
     by_question,
+    parts_lost,
 )
 from memdash.text import fold
 
@@ -61,6 +62,7 @@ def outcome_rows(outcomes: Iterable[Outcome], spec: Spec) -> list[Row]:
             "Needs": ", ".join(outcome.needs),
             "Memory": names[outcome.memory],
             "Result": result_text(outcome),
+            "Lost": ", ".join(parts_lost(outcome)),
             "Missing": ", ".join(outcome.missing),
             "Tokens back": outcome.distance,
             "Context tokens": outcome.context_tokens,

@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from memdash.masking import masked
+from memdash.memories.built_in import AS_LOGGED
+from memdash.memories.options import MemoryKind
 from memdash.memories.registry import memory_kinds
 from memdash.replay.spec import Spec
 from memdash.text import clipped, sentences, terms
@@ -23,7 +25,7 @@ FAINT = "rgba(139, 148, 163, 0.18)"  # bands and backgrounds
 
 def label(memory: str, spec: Spec | None = None) -> str:
     """The name on screen. Give the spec, so that a form that used a model loses "rule-based"."""
-    kind = memory_kinds().get(memory)
+    kind = _kind(memory)
     if kind is None:  # a saved run may name a plug-in that is no longer installed
         return memory
     if kind.ceiling:
@@ -82,8 +84,12 @@ def styled(figure: Figure, height: int = 320) -> Figure:
     return figure.update_xaxes(axis).update_yaxes(axis)
 
 
+def _kind(memory: str) -> MemoryKind | None:
+    return AS_LOGGED if memory == AS_LOGGED.name else memory_kinds().get(memory)
+
+
 def _look(memory: str) -> tuple[str, str]:
-    kind = memory_kinds().get(memory)
+    kind = _kind(memory)
     return (kind and kind.look) or _PLUG_IN_LOOKS[zlib.crc32(memory.encode()) % len(_PLUG_IN_LOOKS)]
 
 

@@ -84,10 +84,12 @@ def interval_text(rate: Rate) -> str:
 
 
 def accuracy_rows(run: Run) -> list[Row]:
+    is_log = any(each.hindsight for each in run.scenarios)
     rows = [
         {
             "Memory": label(memory, run.spec),
             "Evidence found": rate_text(summary.evidence),
+            "Conversations with no miss": str(summary.conversations_unharmed) if is_log else "–",
             "Share that arrived": share_text(summary.evidence_share),
             "Values in replies": rate_text(summary.reply_values),
             "Answered": rate_text(summary.answered),

@@ -27,7 +27,6 @@ class Result:
     number: int
     names: frozenset[bytes]  # the words of its text
     used_at: int
-    uses: int = 0
     outdated_by: int | None = None
 
 
@@ -65,7 +64,6 @@ class ResultUse:
             if found := wanted & result.names:
                 wanted -= found
                 result.used_at = self.now
-                result.uses += 1
 
 
 def _subjects(result: Turn, call: Call) -> Iterator[Hashable]:

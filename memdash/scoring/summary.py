@@ -9,6 +9,7 @@ from memdash.memories.registry import memory_kinds
 from memdash.questions.hindsight import REPLY_VALUE, TOOL_ARGUMENT
 from memdash.scoring.run import CAUSES, Ingest, Outcome, Run
 from memdash.scoring.statistics import Comparison, Rate, compare, percentile
+from memdash.scoring.step import PARTS
 
 MEASURES = {"evidence": "Evidence found", "answered": "Answered"}
 # In the order that tables list them.
@@ -35,6 +36,8 @@ class Summary:
     questions: int
     evidence: Rate
     evidence_share: float | None  # the mean share of a question's evidence tokens that arrived
+    lost: dict[str, Rate]  # of the hindsight tests in `evidence`, those that lost each part
+    conversations_unharmed: Rate  # of those with a question in `evidence`, those that missed none
     reply_values: Rate  # hindsight tests that are set aside, and so are not in `evidence`
     answered: Rate
     abstained: Rate  # on unanswerable questions, which are in no other rate
@@ -165,12 +168,17 @@ def _summary(memory: str, outcomes: Sequence[Outcome], ingests: Sequence[Ingest]
     causes = Counter(outcome.cause for outcome in outcomes if is_miss(outcome))
     f1_scores = [outcome.f1 for outcome in outcomes if outcome.f1 is not None]
     shares = [o.evidence_share for o in outcomes if o.evidence_share is not None and not o.aside]
+    scored = [outcome for outcome in outcomes if result(outcome, "evidence") is not None]
+    tests = [outcome for outcome in scored if outcome.hindsight]
+    harmed = {outcome.scenario for outcome in scored if not outcome.evidence_found}
     turns = sum(ingest.turns for ingest in ingests)
     return Summary(
         memory=memory,
         questions=len(outcomes),
         evidence=rate(outcomes, "evidence"),
         evidence_share=fmean(shares) if shares else None,
+        lost={part: Rate.of(part in parts_lost(each) for each in tests) for part in PARTS},
+        conversations_unharmed=Rate.of(name not in harmed for name in {o.scenario for o in scored}),
         reply_values=Rate.of(outcome.evidence_found for outcome in outcomes if outcome.aside),
         answered=rate(outcomes, "answered"),
         abstained=Rate.of(outcome.correct for outcome in outcomes if outcome.unanswerable),
@@ -190,6 +198,11 @@ def _summary(memory: str, outcomes: Sequence[Outcome], ingests: Sequence[Ingest]
         write_tokens=sum(i.write_input_tokens + i.write_output_tokens for i in ingests),
         read_tokens=sum(i.read_input_tokens + i.read_output_tokens for i in ingests),
     )
+
+
+def parts_lost(outcome: Outcome) -> tuple[str, ...]:
+    """A run that an earlier release saved tested only the values."""
+    return outcome.lost or ("values",) * bool(outcome.hindsight and outcome.missing)
 
 
 def is_miss(outcome: Outcome) -> bool:

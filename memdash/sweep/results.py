@@ -11,7 +11,8 @@ from memdash.conversation.model import Query, Scenario
 from memdash.cost.bills import Bill, bill_of
 from memdash.cost.cache import Requests
 from memdash.cost.pricing import Pricing
-from memdash.cost.senders import RequestLog
+from memdash.cost.senders import BASELINE, RequestLog
+from memdash.memories.built_in import AS_LOGGED
 from memdash.memories.registry import memory_kind
 from memdash.replay.spec import SetUp, Spec
 from memdash.scoring.run import Run
@@ -20,6 +21,7 @@ from memdash.scoring.summary import result
 from memdash.sweep.trial import Trial
 
 PASSED, FAILED, UNSCORED = 1, 0, -1
+HISTORY, LOGGED = SetUp(BASELINE, None), SetUp(AS_LOGGED.name, None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +50,15 @@ class Sweep:
                 trials[_at(log.memory, run.spec.budget)].append(trial)
         return cls(run.scenarios, run.spec, dict(trials))
 
+    @cached_property
+    def set_ups(self) -> list[SetUp]:
+        """Those that were tried and, if any log has its usage, what its agent really sent."""
+        is_logged = any(each.billed and each.log.recorded for each in self.trials.get(HISTORY, ()))
+        return [*self.trials, *[LOGGED] * is_logged]
+
+    def trials_of(self, set_up: SetUp) -> Sequence[Trial]:
+        return self._as_logged if set_up == LOGGED else self.trials[set_up]
+
     def run(self, budget: int) -> Run:
         """The comparison at one of its budgets."""
         trials = self._by_conversation(budget)
@@ -72,7 +83,7 @@ class Sweep:
         return [query for each in self.scenarios for query in each.queries]
 
     def bill(self, set_up: SetUp, pricing: Pricing, run: Run | None = None) -> Bill:
-        logs = [trial.log for trial in self.trials[set_up]]
+        logs = [trial.log for trial in self.trials_of(set_up)]
         if set_up not in self._joined:
             self._joined[set_up] = Requests.joined([log.requests for log in logs])
         return bill_of(logs, pricing, run, joined=self._joined[set_up])
@@ -80,13 +91,17 @@ class Sweep:
     def marks(self, set_up: SetUp, measure: str) -> np.ndarray:
         """PASSED, FAILED or UNSCORED for each query."""
         if (set_up, measure) not in self._marks:
-            found = (result(o, measure) for each in self.trials[set_up] for o in each.outcomes)
+            found = (result(o, measure) for each in self.trials_of(set_up) for o in each.outcomes)
             marks = [UNSCORED if each is None else each for each in found]
             self._marks[set_up, measure] = np.array(marks, dtype=np.int8)
         return self._marks[set_up, measure]
 
     def faults(self, set_up: SetUp) -> Counter[str]:
-        return sum((Counter(each.faults) for each in self.trials[set_up]), Counter())
+        return sum((Counter(each.faults) for each in self.trials_of(set_up)), Counter())
+
+    @cached_property
+    def _as_logged(self) -> list[Trial]:
+        return list(map(_as_logged, self.trials[HISTORY]))
 
     @cached_property
     def _joined(self) -> dict[SetUp, Requests]:
@@ -99,6 +114,18 @@ class Sweep:
     def _by_conversation(self, budget: int) -> list[Trial]:
         columns = [self.trials[_at(name, budget)] for name in self.spec.memories if self.scenarios]
         return [trial for row in zip(*columns, strict=True) for trial in row]
+
+
+def _as_logged(history: Trial) -> Trial:
+    """The agent did take each step, so it passes every hindsight test by definition."""
+    log = history.log
+    sent = log.recorded.as_run if log.recorded else log.requests
+    upkeep = np.zeros((len(sent), 2), dtype=np.int64)
+    return replace(
+        history,
+        billed=replace(log, memory=LOGGED.memory, requests=sent, upkeep=upkeep, context=sent.body),
+        outcomes=[replace(o, evidence_found=True) if o.hindsight else o for o in history.outcomes],
+    )
 
 
 def _at(memory: str, budget: int) -> SetUp:

@@ -22,6 +22,7 @@ from memdash.report.tables import (
     values_text,
 )
 from memdash.scoring.run import Outcome
+from memdash.scoring.summary import parts_lost
 from memdash.ui.widgets import card_grid, memory_heading
 
 # A longer context folds away all but its marked lines and its end, to keep the evidence in view.
@@ -99,9 +100,10 @@ def _tags(outcome: Outcome) -> Iterator[str]:
         yield _tag(verdict, "bad" if outcome.cause or outcome.correct is False else "good")
     if outcome.evidence_found and verdict != EVIDENCE_ONLY:
         yield _tag(EVIDENCE_ONLY, "good")
+    yield from (_tag(f"Lost the {part}", "bad") for part in parts_lost(outcome))
     if outcome.lucky:
         yield _tag("Lucky guess")
-    if outcome.evidence_share and not outcome.evidence_found:
+    if outcome.evidence_share and not (outcome.evidence_found or outcome.lost):
         yield _tag(f"{html.escape(share_text(outcome.evidence_share))} arrived")
     if (sent := outcome.context_tokens) is None:
         yield _tag(f"{outcome.tokens:,} tokens with the question")

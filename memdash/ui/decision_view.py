@@ -7,30 +7,36 @@ import streamlit as st
 
 from memdash.conversation.model import Scenario
 from memdash.cost.pricing import Pricing
-from memdash.decision.rule import DEFAULT_ACCURACY, Constraints, Decision
+from memdash.cost.senders import BASELINE
+from memdash.decision.rule import Constraints, Decision, default_accuracy
+from memdash.decision.specimen import specimen_of
 from memdash.report.decision import words
 from memdash.report.decision.adoption import adoption
 from memdash.report.decision.chart import accuracy_against_cost
 from memdash.report.decision.flips import flips
 from memdash.report.decision.losses import Loss, losses_of
+from memdash.report.decision.side_by_side import side_by_side
 from memdash.scoring.summary import MEASURES
+from memdash.sweep.results import LOGGED
 from memdash.ui import choices, state, widgets
+from memdash.ui.cache import cached
 
 _ALL = state.Kept("all", bool, False, "page")
 _CLICKS = "set-ups opened"
 
 
 def ask_constraints(scenarios: Sequence[Scenario]) -> Constraints:
+    usual = default_accuracy(scenarios, state.current_spec())
     least = st.number_input(
         "Minimum accuracy (%)",
         0.0,
         100.0,
-        float(DEFAULT_ACCURACY),
+        usual,
         5.0,
         "%g",
         help="The lower end of a set-up's 95% interval must reach this, since the best of so many "
         "scores is partly luck.",
-        **choices.MIN_ACCURACY.widget(instead=float(DEFAULT_ACCURACY)),
+        **choices.MIN_ACCURACY.widget(instead=usual),
     )
     most = st.number_input(
         "Maximum cost (USD a month)",
@@ -76,7 +82,7 @@ def chart(decision: Decision) -> None:
         _open(memory, budget and int(budget))
     hint = _opened(decision) or "Click a point to open that memory and budget on every page."
     if any(test.hindsight for test in decision.tests):
-        hint += " Keeping a needed value is necessary, not sufficient."
+        hint += " A step is kept if its request held all that it needed."
     with st.container(horizontal=True, vertical_alignment="center"):
         if choice := decision.choice:
             name = widgets.escape(words.name_of(choice, decision))
@@ -86,6 +92,7 @@ def chart(decision: Decision) -> None:
 
 
 def details(decision: Decision, pricing: Pricing) -> None:
+    _show_request(decision, pricing)
     if losses := losses_of(decision):
         widgets.section(losses.title)
         st.markdown(widgets.escape(losses.finding))
@@ -104,15 +111,30 @@ def details(decision: Decision, pricing: Pricing) -> None:
     only_best = len(by_cost) > 12 and not st.toggle(
         "Show those off the frontier too", **_ALL.widget()
     )
-    named = (*decision.frontier, decision.leader, decision.history)
+    named = (*decision.frontier, decision.leader, decision.reference, decision.history)
     shown = [point for point in by_cost if point in named or not only_best]
     widgets.table(words.point_rows(shown, decision))
     rows = [decision.figures(point) for point in by_cost]
     widgets.download_csv(rows, "set-ups.csv")
 
 
+def _show_request(decision: Decision, pricing: Pricing) -> None:
+    sweep, leader = decision.sweep, decision.leader
+    # It follows from the leader or, if that is the reference, from the frontier.
+    ranked = tuple(each.set_up for each in (leader, *decision.frontier) if each)
+    settings = sweep.spec, pricing.agents, decision.constraints.measure
+    key = ("specimen", ranked, settings, *(each.digest for each in sweep.scenarios))
+    if specimen := cached(
+        key, lambda _: specimen_of(decision, pricing.agents), "Replaying one step"
+    ):
+        shown = side_by_side(specimen, decision)
+        widgets.section(shown.title)
+        st.markdown(widgets.escape(shown.finding))
+        st.html(shown.html)
+
+
 def _open(memory: str, budget: int | None) -> None:
-    state.use_setup(memory, budget)
+    state.use_setup(BASELINE if memory == LOGGED.memory else memory, budget)
     st.session_state[_CLICKS] = st.session_state.get(_CLICKS, 0) + 1
     st.rerun()
 

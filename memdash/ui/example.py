@@ -49,6 +49,8 @@ def _question(shown: Example) -> str:
 def _card(shown: Example, outcome: Outcome, sent: Set[int], run: Run) -> str:
     kind = memory_kinds().get(outcome.memory)
     mood, verdict = ("md-good", "✓ found") if outcome.evidence_found else ("md-bad", "✕ missed")
+    if outcome.lost:
+        verdict = f"✕ lost the {outcome.lost[0]}"
     return (
         f'<div class="md-titled">{widgets.memory_heading(outcome.memory, run.spec)}'
         f'<span class="md-tag {mood}">{verdict}</span></div>'

@@ -26,7 +26,7 @@ def order_log(number):
     return {"name": f"log {number}", "turns": turns}
 
 
-LOGS = [order_log(number) for number in range(20)]
+LOGS = [order_log(number) for number in range(40)]
 FLAGS = ("--memory", "window,bm25", "--budget", "40,80")
 
 
@@ -41,7 +41,7 @@ def test_the_command_and_the_library_give_one_decision(memdash, logs):
     document = json.loads(out)
     assert (code, document["verdict"], document["choice"]["memory"]) == (0, "use", "bm25")
     assert document["choice"] in document["points"]
-    assert document["choice"]["interval"][0] >= 0.8
+    assert document["choice"]["interval"][0] >= 0.9
     history = document["points"][0]
     assert (history["memory"], history["budget"], history["accuracy"]) == ("history", None, 1)
     assert "BM25: 100%" in err
@@ -59,8 +59,8 @@ def test_the_library_takes_a_single_budget():
 
 def test_it_prints_the_sentence_the_losses_and_the_caveat(memdash, logs):
     _, out, err = memdash("decide", logs, *FLAGS)
-    assert out.startswith("Use BM25 at 40 tokens: needed values kept in 100% of tests, for $")
-    assert 'AgentMemory("bm25", budget=40)' in out
+    assert out.startswith("Use BM25 at ") and "with 100% of steps kept, in 40 conversations" in out
+    assert 'AgentMemory("bm25", budget=' in out
     assert "not sufficient" in err
 
 

@@ -58,10 +58,11 @@ def test_the_cheapest_whose_lower_end_meets_the_minimum_is_chosen(constraints, v
     assert verdict_of(decision).headline
 
 
-def test_the_recommendation_is_one_sentence():
+def test_the_headline_has_the_saving_the_score_and_the_bill():
     assert verdict_of(decided(POINTS)).headline == (
-        "Clear old tool results above 12,000 tokens: evidence found for 96% of questions, "
-        "for $410 a month in place of $690."
+        "Clear old tool results above 12,000 tokens: it saves 41%, with evidence found for 96% of "
+        "questions, in 200 conversations. That is $410 in place of $690, for 1 session a month at "
+        "your prices."
     )
 
 

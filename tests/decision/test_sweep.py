@@ -48,7 +48,7 @@ def points_for(scenarios, spec=None, pricing=None, measure="evidence", jobs=1, *
 def test_a_point_has_the_figures_of_run_and_cost(scenario, spec, pricing, measure, memories):
     _, points = points_for([scenario], spec, pricing, measure, memories=memories, budgets=(90, 600))
     assert any(0 < point.share < 1 for point in points)
-    for point in points:
+    for point in (each for each in points if each.set_up.memory != "as-logged"):
         alone = point.set_up.applied(spec)
         (summary,) = summarise(run_benchmark([scenario], alone)).values()
         (bill,) = bills_of([scenario], alone, pricing)
@@ -88,7 +88,7 @@ def test_the_budgets_run_from_tiny_to_nearly_all(scenario):
 
 def test_it_names_a_value_that_was_lost_and_where_it_stood():
     decision = Decision(*points_for([LOG], memories=("window",), budgets=(60,)), Constraints(0))
-    decision = replace(decision, points=decision.points[1:])
+    decision = replace(decision, points=decision.points[1:2])
     loss = losses_of(decision).examples[0]
     value = loss.what.removeprefix("The agent needed ").split()[0].rstrip(",")
     assert any(
@@ -101,7 +101,7 @@ def test_it_names_a_value_that_was_lost_and_where_it_stood():
 def test_the_lines_that_adopt_it_run(memory):
     spec, pricing = Spec(aliases=(("the cafe", "Cafe"),)), Pricing(read_multiplier=1)
     swept = points_for([LOG], spec, pricing, memories=(memory,), budgets=(300,))
-    loop, *provider = adoption(Decision(swept[0], swept[1][1:], Constraints(0)))
+    loop, *provider = adoption(Decision(swept[0], swept[1][1:2], Constraints(0)))
     names = {}
     exec(loop.code, names)
     assert f'AgentMemory("{memory}", budget=300, aliases=' in loop.code

@@ -9,6 +9,8 @@ from memdash.memories.registry import memory_kind
 from tests.logs import calls, log, result, says, user
 
 FILLER = "Nothing else is here. " * 20
+START = datetime(2026, 3, 2, 9)
+PAUSE = says("Done.") | {"at": START}, user("More.") | {"at": START + timedelta(hours=1)}
 
 
 def drawers(count, first=0):
@@ -61,15 +63,16 @@ def test_the_working_set_keeps_an_old_result_that_is_in_use():
 def test_the_working_set_clears_an_outdated_result_before_any_other():
     sent = requests("working-set", 2200, *drawers(14), *drawers(1, 13), *drawers(9, 14))
     first = next(each for each in sent if any(message.edited for message in each))
-    assert "outdated" in first[28].text and not first[30].edited
+    assert "outdated" in first[28].text and "outdated" not in first[30].text
+    memory = requests("working-set", 2200, *drawers(2), *drawers(1, 1), *PAUSE)
+    assert whole_drawers(list(memory)[-1]) == [0, 1]
 
 
 @pytest.mark.parametrize(("minutes", "clears"), [(1, False), (30, True)])
 def test_the_working_set_clears_when_the_cache_has_expired_anyway(minutes, clears):
-    start = datetime(2026, 3, 2, 9)
     pause = (
-        says("Done.") | {"at": start},
-        user("More.") | {"at": start + timedelta(minutes=minutes)},
+        says("Done.") | {"at": START},
+        user("More.") | {"at": START + timedelta(minutes=minutes)},
     )
     *_, last = requests("working-set", 3000, *drawers(18), *pause)
     assert any(each.edited for each in last) == clears

@@ -45,10 +45,11 @@ def test_a_click_on_the_ring_or_on_a_point_opens_it_on_every_page(page):
     x, y = page.evaluate(
         """() => {
           const plot = [...document.querySelectorAll(".js-plotly-plot")].at(-1);
-          const trace = plot.data.findIndex((each) => each.name === "Sliding window");
+          const trace = plot.data.findIndex((each) => each.name === "Other set-ups");
+          const at = plot.data[trace].y.indexOf(Math.min(...plot.data[trace].y));
           const line = plot.querySelectorAll(".scatterlayer .trace")[trace];
           const points = line.querySelectorAll(".point");
-          const box = points[points.length - 2].getBoundingClientRect();
+          const box = points[at].getBoundingClientRect();
           return [box.x + box.width / 2, box.y + box.height / 2];
         }"""
     )

@@ -170,16 +170,10 @@ class _Past:
                     break
 
     def _quoted(self, lines: list[str], exchange: Exchange) -> list[tuple[str, int]]:
-        """If most of an argument's lines stood before: each of those, with its last turn.
-
-        A single line that only the agent has written is a command, which it could write again.
-        """
+        """If most of an argument's lines stood before: each of those, with its last turn."""
         seen = {line: self._seen.before(line, exchange.messages[-1].number + 1) for line in lines}
         found = [(line, turns[-1]) for line, turns in seen.items() if turns]
-        if len(found) < _QUOTING * len(lines):
-            return []
-        first_sightings = (self._turns[seen[line][0]] for line, _ in found)
-        return found if len(found) > 1 or next(first_sightings).role != "assistant" else []
+        return found if len(found) >= _QUOTING * len(lines) else []
 
     def _sources(self, values: Iterable[str], asked_at: int) -> set[tuple[int, int, int]]:
         """The newest result that has each value, unless the agent thought of that value itself."""

@@ -5,12 +5,17 @@ from dataclasses import replace
 from memdash.conversation.bundled import bundled_agent_logs, bundled_scenarios
 from memdash.cost.pricing import Pricing
 from memdash.cost.recorded import reconcile
+from memdash.decision.points import Point
 from memdash.decision.rule import Decision
 from memdash.english.counts import counted
-from memdash.memories.registry import memory_kind
 from memdash.report.cost.recorded import recorded_finding, recorded_warnings, unlisted_warnings
+from memdash.report.decision.words import name_of
 from memdash.report.findings import NECESSARY_NOT_SUFFICIENT
 from memdash.report.style import label, shorten
+from memdash.scoring.step import INVALID
+from memdash.sweep.results import HISTORY
+
+_FAULTS = {"task": "lose the task", "thread": "lose the thread", INVALID: "are invalid"}
 
 
 def caveats(decision: Decision, pricing: Pricing, *, text: bool = True) -> list[str]:
@@ -20,6 +25,7 @@ def caveats(decision: Decision, pricing: Pricing, *, text: bool = True) -> list[
     for memory, error in errors.items():
         reason = f" {shorten(error, 200)}" if text else ""
         notes.append(f"{label(memory)} failed, and is left out.{reason}")
+    notes += _ruled_out(decision)
     samples = (*bundled_scenarios(), *bundled_agent_logs())
     if any(replace(scenario, hindsight=()) in samples for scenario in decision.sweep.scenarios):
         notes.append(
@@ -27,6 +33,20 @@ def caveats(decision: Decision, pricing: Pricing, *, text: bool = True) -> list[
             "decide."
         )
     return notes
+
+
+def _ruled_out(decision: Decision) -> list[str]:
+    """The memories that no agent could work with, at some budget or at all."""
+    worst: dict[str, Point] = {}
+    for point in decision.points:
+        if point.faults:
+            worst.setdefault(point.set_up.memory, point)
+    return [
+        f"{name_of(point, decision)} is never recommended. Of its requests, "
+        + ", ".join(f"{count:,} {_FAULTS[fault]}" for fault, count in point.faults.items())
+        + "."
+        for point in worst.values()
+    ]
 
 
 def _tests(decision: Decision) -> list[str]:
@@ -49,12 +69,17 @@ def _bills(decision: Decision, pricing: Pricing, text: bool) -> list[str]:
     notes = unlisted_warnings(sweep.scenarios, pricing)
     if notes and not text:
         notes = ["Some of the logs' models have no listed prices, so the default's stand in."]
-    choice = decision.choice
-    is_by_rules = choice and memory_kind(choice.set_up.memory).rule_based
-    if is_by_rules and not (pricing.upkeep or sweep.spec.model_roles):
+    if any(each.kind.rule_based for each in decision.points) and not sweep.spec.model_roles:
         notes.append(
-            "Rules write this memory here, at no cost. Teams usually have a model do that: switch "
-            "upkeep on (--upkeep) to bill it."
+            "Memories that need a model are scored as rules write them, and billed for it."
+        )
+    if any(
+        trial.log.recorded and trial.log.recorded.compactions
+        for trial in sweep.trials.get(HISTORY, ())
+    ):
+        notes.append(
+            '"As logged" keeps every step by definition: a log cannot show what its own '
+            "compactions lost."
         )
     logs = [trial.log for trial in sweep.trials[history.set_up]] if history else []
     if not text:

@@ -9,50 +9,60 @@ import plotly.graph_objects as go
 
 from memdash.decision.points import Point
 from memdash.decision.rule import Decision
-from memdash.report.cost.text import dollars
-from memdash.report.decision.words import interval_of, measure_name, name_of
+from memdash.report.decision.words import interval_of, measure_name, monthly, name_of
 from memdash.report.style import MUTED, colour, label, safe, styled, symbol, translucent
+from memdash.sweep.results import LOGGED
 
 _MET = "#009E73"
 _WARNING = "#D55E00"
 _WIDE_RANGE = 8  # dearest over cheapest: from here on, cost is on a logarithmic axis
 _RING_SIZE, _PLOT_PIXELS = 24, (700, 300)  # the plot is about that large at 1280 by 720
+_LABEL_ROOM = 0.16  # of the range of accuracy, above it and below it
 _MET_DARK = "#00694D"  # under white text
 
 
 def accuracy_against_cost(decision: Decision, *, final: bool = True) -> go.Figure:
-    """A line for each memory through its budgets. A point's `customdata` is its memory and budget.
+    """The frontier, the reference and the choice, with every other set-up as a faint dot.
 
-    Until the sweep is `final`, no point is marked as the choice.
+    A point's `customdata` is its memory and budget. Until the sweep is `final`, none is chosen.
     """
+    reference = decision.reference
     by_memory: dict[str, list[Point]] = defaultdict(list)
-    for point in decision.points:
-        if not point.excluded:
-            by_memory[point.set_up.memory].append(point)
+    for point in decision.candidates:
+        is_shown = point in decision.frontier or point in (reference, decision.leader)
+        by_memory[point.set_up.memory if is_shown else ""].append(point)
+    others = by_memory.pop("", [])
     traces = [_frontier(decision), *(_memory(each, decision) for each in by_memory.values())]
+    traces[1:1] = [_receding(others, decision)] if others else []
     axis, place = _cost_axis(decision)
+    lowest = min(0.9, decision.least, *(each.share for each in decision.candidates))
+    # No point lies above 100% or below the lowest, so labels there can cover none.
+    top, bottom = 1 + _LABEL_ROOM * (1 - lowest), lowest - _LABEL_ROOM * (1 - lowest)
     shapes, notes = _limits(decision), []
-    if (history := decision.history) and history.bill.requests:
-        shapes.append(_upright(history.usd, MUTED))
-        where = _beside(place(history.usd), axis)
-        notes.append({"text": _reference(history), "showarrow": False, **where})
-    lowest = min(decision.least, *(each.share for each in decision.candidates))
-    width, height = axis["range"][1] - axis["range"][0], 1.09 - lowest
+    if reference and reference.bill.requests:
+        shapes.append(_upright(reference.usd, MUTED))
+        where = _beside(place(reference.usd), axis)
+        notes.append({"text": _reference(reference), "showarrow": False, **where})
+    width, height = axis["range"][1] - axis["range"][0], top - bottom
 
     def pixels(usd: float, share: float) -> tuple[float, float]:
         return place(usd) / width * _PLOT_PIXELS[0], share / height * _PLOT_PIXELS[1]
 
     if final and (choice := decision.choice):
         _put_ring(traces, _ring(choice, "Recommended", _MET, decision), pixels)
-        notes.append(_pointer(name_of(choice, decision), place(choice.usd), choice.share, axis))
+        name = "Keep what you have" if choice is reference else name_of(choice, decision)
+        notes.append(_pointer(name, place(choice.usd), choice.share, top, axis))
     elif final and decision.verdict == "not_enough_tests" and (leader := decision.leader):
         _put_ring(traces, _ring(leader, "Best so far, not proven", _WARNING, decision), pixels)
+    step = next(each for each in (2, 5, 10, 20, 25) if (1 - lowest) * 100 / each <= 5)
     layout = {
         "xaxis": axis,
         "yaxis": {
             "title": {"text": measure_name(decision)},
-            "range": [lowest - 0.05, 1.04],
+            "range": [bottom, top],
+            "tickvals": [percent / 100 for percent in range(100, -1, -step)],
             "tickformat": ".0%",
+            "zeroline": False,
         },
         "shapes": shapes,
         "annotations": notes,
@@ -63,41 +73,44 @@ def accuracy_against_cost(decision: Decision, *, final: bool = True) -> go.Figur
     return styled(go.Figure(traces, layout), 420).update_layout(legend=legend)
 
 
-def _reference(history: Point) -> str:
-    if history.excluded:
-        return f"Full history would cost {dollars(history.usd)}, but is too long"
-    if history.bill.caching == "off":
-        return f"Full history: {dollars(history.usd)} (caching would not lower it)"
-    return f"Full history, cached: {dollars(history.usd)}"
+def _reference(point: Point) -> str:
+    if point.set_up == LOGGED:
+        return f"As logged: {monthly(point)}"
+    if point.excluded:
+        return f"Full history would cost {monthly(point)}, but is too long"
+    if point.bill.caching == "off":
+        return f"Full history: {monthly(point)} (caching would not lower it)"
+    return f"Full history, cached: {monthly(point)}"
 
 
-def _memory(points: list[Point], decision: Decision) -> dict[str, Any]:
-    memory = points[0].set_up.memory
-    best = [point in decision.frontier for point in points]
+def _markers(points: list[Point], name: str, decision: Decision) -> dict[str, Any]:
     return {
         "type": "scatter",
-        "name": safe(label(memory, decision.sweep.spec)),
+        "name": name,
         "x": [point.usd for point in points],
         "y": [point.share for point in points],
-        "customdata": [[memory, point.set_up.budget] for point in points],
-        "mode": "lines+markers",
-        "line": {"color": translucent(colour(memory), 0.55), "width": 1.5},
-        "marker": {
-            "color": colour(memory),
-            "symbol": symbol(memory),
-            "size": [12 if each else 8 for each in best],
-            "opacity": [1 if each else 0.8 for each in best],
-            "line": {"width": 0},
-        },
+        "customdata": [[point.set_up.memory, point.set_up.budget] for point in points],
+        "mode": "markers",
         "hoverinfo": "text",
         "hovertext": [_hover(point, decision) for point in points],
     }
 
 
+def _memory(points: list[Point], decision: Decision) -> dict[str, Any]:
+    memory = points[0].set_up.memory
+    marker = {"color": colour(memory), "symbol": symbol(memory), "size": 13}
+    return _markers(points, safe(label(memory, decision.sweep.spec)), decision) | {"marker": marker}
+
+
+def _receding(points: list[Point], decision: Decision) -> dict[str, Any]:
+    marker = {"color": translucent(MUTED, 0.4), "size": 6}
+    return _markers(points, "Other set-ups", decision) | {"marker": marker}
+
+
 def _hover(point: Point, decision: Decision) -> str:
     return (
         f"<b>{safe(name_of(point, decision))}</b><br>{safe(str(point.rate))}, 95% interval "
-        f"{interval_of(point)}<br>{dollars(point.usd)} a month"
+        f"{interval_of(point)}<br>{monthly(point)} a month"
     )
 
 
@@ -123,7 +136,7 @@ def _frontier(decision: Decision) -> dict[str, Any]:
         "x": [point.usd for point in decision.frontier],
         "y": [point.share for point in decision.frontier],
         "mode": "lines",
-        "line": {"color": translucent(MUTED, 0.3), "width": 9},
+        "line": {"color": translucent(MUTED, 0.6), "width": 3},
         "hoverinfo": "skip",
     }
 
@@ -154,17 +167,19 @@ def _ring(point: Point, name: str, shade: str, decision: Decision) -> dict[str, 
     }
 
 
-def _pointer(name: str, x: float, y: float, axis: dict[str, Any]) -> dict[str, Any]:
-    """Names the choice, whose own marker may lie under others. The frontier is to its left."""
+def _pointer(name: str, x: float, y: float, top: float, axis: dict[str, Any]) -> dict[str, Any]:
+    """Names the choice from above the points, with a line down to its ring."""
     low, high = axis["range"]
-    has_room = x < low + 0.65 * (high - low)
+    across = (x - low) / (high - low)
     return {
         "text": f"<b>{safe(name)}</b>",
         "x": x,
         "y": y,
-        "ax": 30 if has_room else -10,
-        "ay": 64,
-        "xanchor": "left" if has_room else "right",
+        "ax": 0,
+        "ay": top,
+        "ayref": "y",
+        "xanchor": "left" if across < 0.2 else "right" if across > 0.8 else "center",
+        "yanchor": "top",
         "standoff": 13,
         "arrowcolor": _MET,
         "bgcolor": _MET_DARK,
@@ -181,14 +196,14 @@ def _limits(decision: Decision) -> list[dict[str, Any]]:
         "x0": 0,
         "x1": 1,
         "y0": decision.least,
-        "y1": 1.04,
+        "y1": 1,
         "fillcolor": translucent(_MET, 0.09),
         "opacity": 1,
         "line": {"width": 0},
         "layer": "below",
         "label": {
             "text": f"At least {decision.constraints.min_accuracy:g}%",
-            "textposition": "top left",
+            "textposition": "bottom right",
             "font": {"size": 12, "color": _MET},
         },
     }
@@ -198,16 +213,18 @@ def _limits(decision: Decision) -> list[dict[str, Any]]:
 
 def _cost_axis(decision: Decision) -> tuple[dict[str, Any], Callable[[float], float]]:
     """The axis, and the function from dollars to a place on it."""
-    bills = [each.usd for each in decision.points if each.bill.requests]
+    shown = [each for each in (*decision.candidates, decision.reference) if each]
+    bills = [each.usd for each in shown if each.bill.requests]
+    unit = "USD" if shown[0].bill.priced else "Input tokens"
     low, high = min(bills), max(bills)
     is_log = low > 0 and high / low >= _WIDE_RANGE
     place: Callable[[float], float] = math.log10 if is_log else float
     margin = 0.04 * (place(high) - place(low) or place(high) or 1)
     axis: dict[str, Any] = {
-        "title": {"text": "USD a month" + (" (logarithmic)" if is_log else "")},
+        "title": {"text": f"{unit} a month" + (" (logarithmic)" if is_log else "")},
         "type": "log" if is_log else "linear",
         "range": [place(low) - margin, place(high) + margin],
-        "tickprefix": "$",
+        "tickprefix": "$" * (unit == "USD"),
         "tickformat": ",~r",
     }
     if is_log:

@@ -12,7 +12,7 @@ from memdash.cost.pricing import Pricing
 from memdash.cost.rules import duration
 from memdash.decision.points import Point
 from memdash.decision.rule import TIE, Decision
-from memdash.report.cost.text import dollars
+from memdash.report.cost.text import amount
 from memdash.report.decision.words import figures_of, name_of
 from memdash.scoring.statistics import Rate
 from memdash.sweep.results import PASSED, UNSCORED
@@ -54,19 +54,19 @@ def _lower_ends(decision: Decision) -> list[int]:
 def _cost(decision: Decision, pricing: Pricing, choice: Point) -> Iterator[str]:
     if not choice.usd:
         return
-    yield f"A conversation costs {dollars(choice.usd / pricing.volume)}."
+    yield f"A session costs {amount(choice.usd / pricing.volume, choice.bill.priced)}."
     if (most := decision.constraints.max_cost) is not None:
         volume = math.floor(round(most / choice.usd * pricing.volume, 6))
         yield (
-            f"It exceeds the limit at about {volume:,} conversations a month, or if prices rise "
+            f"It exceeds the limit at about {volume:,} sessions a month, or if prices rise "
             f"by more than {most / choice.usd - 1:.0%}."
         )
 
 
 def _length(decision: Decision, pricing: Pricing, choice: Point) -> Iterator[str]:
     """How the choice fares in the shorter and the longer half of the conversations."""
-    sweep, history = decision.sweep, decision.history
-    if len(sweep.scenarios) < _FEWEST_TO_HALVE or choice is history:
+    sweep, today = decision.sweep, decision.reference
+    if len(sweep.scenarios) < _FEWEST_TO_HALVE or choice is today:
         return
     lengths = [len(each.turns) for each in sweep.scenarios]
     halves = np.array_split(np.argsort(lengths, kind="stable"), 2)
@@ -74,10 +74,10 @@ def _length(decision: Decision, pricing: Pricing, choice: Point) -> Iterator[str
         marks = choice.marks[np.isin(sweep.conversation_of, places)]
         rate = Rate(int((marks == PASSED).sum()), int((marks != UNSCORED).sum()))
         facts = [f"scores {rate.percent}"] if rate.total else []
-        if history and (full := _bill(decision, history, pricing, places).usd):
+        if today and (full := _bill(decision, today, pricing, places).usd):
             change = _bill(decision, choice, pricing, places).usd / full - 1
             than = f"{abs(change):.0%} {'more' if change > 0 else 'less'} than"
-            facts.append(f"costs {than if abs(change) > TIE else 'the same as'} full history")
+            facts.append(f"costs {than if abs(change) > TIE else 'the same as'} it does today")
         span = dict.fromkeys(f"{lengths[places[at]]:,}" for at in (0, -1))
         if facts:
             yield f"In the {name} half ({' to '.join(span)} turns) it {' and '.join(facts)}."
@@ -116,7 +116,7 @@ def _cache(decision: Decision, pricing: Pricing, choice: Point) -> Iterator[str]
 
 
 def _bill(decision: Decision, point: Point, pricing: Pricing, places: Iterable[int]) -> Bill:
-    trials = decision.sweep.trials[point.set_up]
+    trials = decision.sweep.trials_of(point.set_up)
     return bill_of([trials[place].log for place in places], pricing)
 
 

@@ -1,21 +1,36 @@
 """What a set-up would still have lost, with examples."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain, islice, zip_longest
+from typing import NamedTuple
 
 from memdash.conversation.model import Query, Scenario
-from memdash.decision.points import Point
 from memdash.decision.rule import TIE, Decision
 from memdash.english.counts import counted
+from memdash.masking import masked
 from memdash.report.decision.words import name_of
 from memdash.report.style import excerpt, shorten
 from memdash.scoring.evidence import Evidence
-from memdash.sweep.results import FAILED
+from memdash.scoring.run import Outcome
+from memdash.scoring.step import IRREPLACEABLE
+from memdash.scoring.summary import result
+from memdash.text import words
 
 _MOST_EXAMPLES = 3
 _MOST_SOURCES = 2
 _WIDTH = 200
+_PARTS = {
+    "task": "what the user had said",
+    "thread": "its own last steps",
+    "source": "the result that its values came from",
+}
+# A tool with one of these words in its name is taken to change nothing.
+_ONLY_LOOKING = frozenset(
+    """get read search list find look lookup fetch view show query check calculate think grep
+    glob""".split()
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,61 +58,96 @@ def losses_of(decision: Decision, *, text: bool = True) -> Losses | None:
         point, title = cheaper[-1] if cheaper else None, "What a cheaper set-up would have lost"
     if not point or point.rate.hits == point.rate.total:
         return None
-    sweep = decision.sweep
-    failed: dict[int, list[tuple[int, Query]]] = defaultdict(list)
-    for place, query, mark in zip(sweep.conversation_of, sweep.queries, point.marks, strict=True):
-        if mark == FAILED:
-            failed[place].append((place, query))
-    # One from each conversation first, starting with those that lost most.
-    by_turns = zip_longest(*sorted(failed.values(), key=len, reverse=True))
-    shown = islice(filter(None, chain.from_iterable(by_turns)), _MOST_EXAMPLES)
+    failures = [
+        _Failure(place, scenario, query, outcome)
+        for place, (scenario, trial) in enumerate(
+            zip(decision.sweep.scenarios, decision.sweep.trials_of(point.set_up), strict=True)
+        )
+        for query, outcome in zip(scenario.queries, trial.outcomes, strict=True)
+        if result(outcome, decision.constraints.measure) is False
+    ]
+    alike: dict[object, list[_Failure]] = defaultdict(list)
+    for failure in sorted(failures, key=_gravity, reverse=True):
+        alike[failure.tools or failure.place].append(failure)
+    shown = islice(filter(None, chain.from_iterable(zip_longest(*alike.values()))), _MOST_EXAMPLES)
+    harmed = point.unharmed.total - point.unharmed.hits
     return Losses(
         title,
-        f"{name_of(point, decision)} fails {point.rate.total - point.rate.hits:,} of "
-        f"{counted(point.rate.total, 'test')}, in {counted(len(failed), 'conversation')}.",
-        tuple(_loss(point, place, query, decision, text) for place, query in shown),
+        f"{name_of(point, decision)} fails {len(failures):,} of "
+        f"{counted(point.rate.total, 'test')}, in {counted(harmed, 'conversation')}."
+        + " The agent would have to look each of these up again."
+        * _are_fetched(failures),
+        tuple(_loss(each, text) for each in shown),
     )
 
 
-def _loss(point: Point, place: int, query: Query, decision: Decision, text: bool) -> Loss:
-    scenario = decision.sweep.scenarios[place]
-    missing = (
-        decision.sweep.trials[point.set_up][place].outcomes[scenario.queries.index(query)].missing
-    )
-    sources = _sources(query, scenario, missing)
+class _Failure(NamedTuple):
+    place: int  # of its conversation
+    scenario: Scenario
+    query: Query
+    outcome: Outcome
+
+    @property
+    def tools(self) -> tuple[str, ...]:
+        calls = (
+            self.scenario.turn_by_number[self.query.number].calls if self.query.hindsight else ()
+        )
+        return tuple(dict.fromkeys(call.name for call in calls))
+
+
+def _gravity(failure: _Failure) -> tuple[bool, bool, int]:
+    """Worst is what cannot be got back, then a call that may change something, then most lost."""
+    outcome = failure.outcome
+    may_change = any(_ONLY_LOOKING.isdisjoint(words(tool)) for tool in failure.tools)
+    is_for_good = bool(outcome.error) or any(part in IRREPLACEABLE for part in outcome.lost)
+    return is_for_good, may_change, len(outcome.missing)
+
+
+def _are_fetched(failures: Sequence[_Failure]) -> bool:
+    return all(each.outcome.lost and not _gravity(each)[0] for each in failures)
+
+
+def _loss(failure: _Failure, text: bool) -> Loss:
+    place, scenario, query, outcome = failure
+    sources = _sources(query, scenario, outcome)
+    lost = " and ".join(_PARTS[part] for part in outcome.lost if part != "values")
     if not text:
-        what = f"{counted(len(missing), 'needed value')} did not arrive." if missing else ""
+        values = counted(len(outcome.missing), "needed value") if outcome.missing else ""
+        what = " and ".join(filter(None, (values, lost)))
         return Loss(
             place=f"Conversation {place + 1}, turn {query.number:,}",
-            what=what or "The question was missed.",
+            what=f"The request lacked {what}." if what else "The question was missed.",
             sources=tuple((turn, "") for turn, _ in sources),
         )
     what = f'Asked "{shorten(query.text, _WIDTH)}"'
-    if missing:
-        values = shorten(", ".join(missing), _WIDTH // 2)
+    values = shorten(", ".join(outcome.missing), _WIDTH // 2)
+    if query.hindsight:
+        where = f"its call to {shorten(', '.join(failure.tools))}" if failure.tools else "its reply"
+        what = f"The agent needed {values or lost or 'a valid request'} for {where}."
+    elif values:
         what = f"{what}, with no {values} in the context."
-        if query.hindsight:
-            used = ", ".join(
-                dict.fromkeys(c.name for c in scenario.turn_by_number[query.number].calls)
-            )
-            where = f"its call to {shorten(used)}" if used else "its reply"
-            what = f"The agent needed {values} for {where}."
     return Loss(
         place=f"{shorten(scenario.name, 40)}, turn {query.number:,}", what=what, sources=sources
     )
 
 
-def _sources(
-    query: Query, scenario: Scenario, missing: tuple[str, ...]
-) -> tuple[tuple[int, str], ...]:
+def _sources(query: Query, scenario: Scenario, outcome: Outcome) -> tuple[tuple[int, str], ...]:
     """Where the lost evidence stood."""
     found = {}
-    for value, number in zip(query.needs, query.stood_in, strict=False):
-        if value in missing:
-            turn = scenario.turn_by_number[number]
-            start = max(turn.body.rfind(value) - _WIDTH // 3, 0)
-            body = ("… " if start else "") + turn.body[start:]
-            found[number] = shorten(f"{shorten(turn.speaker, 40)}: {body}", _WIDTH)
+    wanted = [
+        each
+        for each in zip(query.needs, query.stood_in, strict=False)
+        if each[0] in outcome.missing
+    ]
+    if not wanted and "source" in outcome.lost:
+        wanted = [(value, number) for number, *_ in query.sources for value in query.needs]
+    for value, number in wanted:
+        turn = scenario.turn_by_number[number]
+        body = masked(turn.body)  # while its secrets are whole
+        if (at := body.rfind(masked(value))) >= 0 or number not in found:
+            start = max(at - _WIDTH // 3, 0)
+            shown = ("… " if start else "") + body[start : start + 2 * _WIDTH]
+            found[number] = shorten(f"{shorten(turn.speaker, 40)}: {shown}", _WIDTH)
     for each in Evidence(query, scenario).excerpts:
         found[each.turn.number] = excerpt(each.turn.line, (each.text, query.text), _WIDTH)
     return tuple(sorted(found.items()))[:_MOST_SOURCES]

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from memdash.decision.points import Point
-from memdash.decision.rule import TIE, Decision, Shortfall
+from memdash.decision.rule import TIE, WORTH_A_CHANGE, Decision, Shortfall
 from memdash.english.counts import counted
-from memdash.memories.registry import memory_kind
-from memdash.report.cost.text import dollars
+from memdash.report.cost.text import amount, month_basis
 from memdash.report.findings import FAVOURS_KEYWORDS, p_value
 from memdash.report.style import label
 from memdash.scoring.statistics import Rate
 from memdash.scoring.summary import MEASURES
+from memdash.sweep.results import LOGGED
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ def verdict_of(decision: Decision) -> Verdict:
     if not decision.candidates:
         return Verdict(
             "No set-up can be chosen.",
-            "Each one is a ceiling, has no bill, or outgrows the model's window.",
+            "Each one is a ceiling, has no bill, loses the task or outgrows the model's window.",
             ("Add a memory that keeps to a budget, or choose a model with a larger window.",),
         )
     if not decision.tests:
@@ -45,20 +45,23 @@ def verdict_of(decision: Decision) -> Verdict:
 
 def measure_name(decision: Decision) -> str:
     """What the accuracy is, as an axis or a column would say it."""
-    return (
-        "Needed values kept" if _by_hindsight(decision) else MEASURES[decision.constraints.measure]
-    )
+    return "Steps kept" if _by_hindsight(decision) else MEASURES[decision.constraints.measure]
 
 
 def scope(decision: Decision) -> str:
     tests = counted(len(decision.tests), _noun(decision))
-    conversations = counted(len(decision.sweep.scenarios), "conversation")
-    return f"{counted(len(decision.points), 'set-up')}, on {tests} in {conversations}"
+    return f"{counted(len(decision.points), 'set-up')}, on {tests} in {_tested(decision)}"
+
+
+def monthly(point: Point) -> str:
+    return amount(point.usd, point.bill.priced)
 
 
 def constraints_text(decision: Decision) -> str:
     most = decision.constraints.max_cost
     cost = "any cost" if most is None else f"no more than ${most:,.10g} a month"
+    if _by_hindsight(decision):
+        return f"At least {_least(decision)} of steps kept, at {cost}"
     return (
         f"{measure_name(decision)} for at least {_least(decision)} of {_noun(decision)}s, at {cost}"
     )
@@ -71,7 +74,7 @@ def name_of(point: Point, decision: Decision) -> str:
 
 def figures_of(point: Point, decision: Decision) -> str:
     """Its name, with its accuracy and its bill."""
-    return f"{name_of(point, decision)} ({point.rate.percent}, {dollars(point.usd)} a month)"
+    return f"{name_of(point, decision)} ({point.rate.percent}, {monthly(point)} a month)"
 
 
 def interval_of(point: Point) -> str:
@@ -84,10 +87,13 @@ def telling_points(decision: Decision, most: int = 10) -> list[Point]:
     """The few points worth a row, cheapest first: the frontier near the minimum, and history."""
     if len(decision.points) <= most:
         return sorted(decision.points, key=lambda each: each.usd)
-    named = (decision.leader, decision.close_rival, decision.history)
+    named = (decision.leader, decision.close_rival, decision.reference, decision.history)
     aim = decision.leader.share if decision.leader else 1
     near = sorted(decision.frontier, key=lambda each: abs(each.share - aim))
-    chosen = list(dict.fromkeys(each for each in (*named, *near) if each))[:most]
+    # A short frontier leaves room for each memory's cheapest set-up that scored enough.
+    cheapest = {each.set_up.memory: each for each in decision.promising[::-1]}
+    rivals = sorted(cheapest.values(), key=lambda each: each.usd)
+    chosen = list(dict.fromkeys(each for each in (*named, *near, *rivals) if each))[:most]
     return sorted(chosen, key=lambda each: each.usd)
 
 
@@ -98,7 +104,8 @@ def point_rows(points: Sequence[Point], decision: Decision) -> list[dict[str, st
             "Budget": f"{point.set_up.budget:,}" if point.set_up.budget else "–",
             measure_name(decision): str(point.rate),
             "95% interval": interval_of(point),
-            "A month": dollars(point.usd) if point.bill.requests else "–",
+            "Lost nothing in": f"{point.unharmed.hits:,} of {point.unharmed.total:,}",
+            "A month": monthly(point) if point.bill.requests else "–",
             "Verdict": _status(point, decision),
         }
         for point in points
@@ -109,8 +116,7 @@ def progress_lines(points: Sequence[Point]) -> Iterator[str]:
     """A line for each memory, with its accuracy and its monthly bill at each budget."""
     for memory, own in groupby(points, key=lambda point: point.set_up.memory):
         figures = (
-            f"{each.rate.percent} {dollars(each.usd)}" if each.bill.requests else "–"
-            for each in own
+            f"{each.rate.percent} {monthly(each)}" if each.bill.requests else "–" for each in own
         )
         yield f"{label(memory)}: {', '.join(figures)}"
 
@@ -119,38 +125,90 @@ def _status(point: Point, decision: Decision) -> str:
     if point.excluded:
         return point.excluded
     if point is decision.choice:
-        return "Recommended"
+        return "Keep it" if point is decision.reference else "Recommended"
     if point not in decision.affordable:
         return "Over the cost limit"
     if not point.rate.total:
         return "Not scored"
     if decision.choice and decision.proven(point):
+        if point.usd * (1 + TIE) < decision.choice.usd:
+            return "Saves too little"
         return "Costs more" if point.usd > decision.choice.usd * (1 + TIE) else "Same cost"
     return "Not proven" if point in decision.promising else "Too many misses"
 
 
 def _chosen(choice: Point, decision: Decision) -> Verdict:
-    set_up, least = choice.set_up, _least(decision)
-    advice = memory_kind(set_up.memory).advice
-    advice = advice.format(
-        label=label(set_up.memory, decision.sweep.spec), budget=f"{set_up.budget or 0:,}"
-    )
-    cost = f"for {dollars(choice.usd)} a month"
-    history = decision.history
-    if history and history is not choice and not history.excluded:
-        cost += f" in place of {dollars(history.usd)}"
+    least, is_kept = _least(decision), choice is decision.reference
     reason = (
         f"It is the cheapest of {counted(len(decision.points), 'set-up')} to be surely at "
         f"{least} or more: its 95% interval is {interval_of(choice)}."
     )
+    if is_kept:
+        reason = _too_little(decision)
     if rival := decision.close_rival:
         reason = (
             f"Too close to call against {figures_of(rival, decision)}, which is cheaper but not "
             f"yet proven. This is the safe choice: its 95% interval, {interval_of(choice)}, "
             f"clears {least}."
         )
-    notes = (*_cheaper(choice, decision), *_tied(choice, decision), *_dearer(choice, decision))
-    return Verdict(f"{advice}: {_achieves(choice.rate, decision)}, {cost}.", reason, notes)
+    if not is_kept and len(choice.tally.totals) > 1:
+        unharmed = choice.unharmed
+        reason += f" In {unharmed.percent} of conversations ({unharmed.hits:,}) it loses nothing."
+    tied = () if is_kept else _tied(choice, decision)
+    notes = (*_cheaper(choice, decision), *tied, *_dearer(choice, decision))
+    return Verdict(_headline(choice, decision), reason, notes)
+
+
+def _headline(choice: Point, decision: Decision) -> str:
+    """The advice, what it rests on, and the bill with its volume and its models."""
+    reference, basis = decision.reference, month_basis([choice.bill])
+    if choice is reference:
+        has = "" if choice.set_up == LOGGED else ", full history"
+        return (
+            f"Keep what you have{has}: nothing good enough is worth a change, in "
+            f"{_tested(decision)}. The bill is {monthly(choice)} for {basis}."
+        )
+    advice = choice.kind.advice.format(
+        label=label(choice.set_up.memory, decision.sweep.spec),
+        budget=f"{choice.set_up.budget or 0:,}",
+    )
+    achieves = f"{_achieves(choice.rate, decision)}, in {_tested(decision)}"
+    if not reference or reference.excluded:
+        return f"{advice}: {achieves}. The bill is {monthly(choice)} for {basis}."
+    saving = decision.saving(choice)
+    saves = f"saves {saving:.0%}" if saving >= 0 else f"costs {-saving:.0%} more"
+    if reference.set_up == LOGGED and saving >= 0:
+        saves += f" of the {amount(reference.bill.usd, reference.bill.priced)} that these logs cost"
+    return (
+        f"{advice}: it {saves}, with {achieves}. That is {monthly(choice)} in place of "
+        f"{monthly(reference)}, for {basis}."
+    )
+
+
+def _too_little(decision: Decision) -> str:
+    """Why the reference stays."""
+    good = (each for each in decision.affordable if decision.proven(each) and not each.kind.uncut)
+    best, least = next(good, None), _least(decision)
+    if not best or decision.saving(best) <= 0:
+        return f"No set-up that is surely at {least} or more costs less."
+    why = f"under {WORTH_A_CHANGE:.0%} is no reason to change"
+    if decision.saving(best) >= WORTH_A_CHANGE:
+        why = f"the modelled bill is itself {decision.margin:.0%} off the recorded one"
+    return (
+        f"The best that is surely at {least} or more, {name_of(best, decision)}, would save "
+        f"{decision.saving(best):.1%}, and {why}."
+    )
+
+
+def _tested(decision: Decision) -> str:
+    """The conversations that have a test, and not all that were read."""
+    tested, read = (
+        max(len(each.tally.totals) for each in decision.points),
+        len(decision.sweep.scenarios),
+    )
+    if not tested or tested == read:
+        return counted(read, "conversation")
+    return f"{counted(tested, 'conversation')} with tests (of {read:,})"
 
 
 def _cheaper(choice: Point, decision: Decision) -> Iterator[str]:
@@ -165,7 +223,8 @@ def _cheaper(choice: Point, decision: Decision) -> Iterator[str]:
         )
         return
     cheaper = (each for each in decision.frontier if each.usd * (1 + TIE) < choice.usd)
-    if not (best := max(cheaper, key=lambda each: each.share, default=None)):
+    unproven = (each for each in cheaper if not decision.proven(each))
+    if not (best := max(unproven, key=lambda each: each.share, default=None)):
         return
     why = f"is short of {least}"
     if best in decision.promising:
@@ -182,15 +241,15 @@ def _tied(choice: Point, decision: Decision) -> Iterator[str]:
 def _dearer(choice: Point, decision: Decision) -> Iterator[str]:
     """What more money would buy."""
     history = decision.history
-    if history and history.bill.overflow_turn:
+    if history and history.bill.overflow_turn and history is decision.reference:
         turn = history.bill.overflow_turn
         yield f"Full history is no option: it outgrows the model's window at turn {turn:,}."
     best = decision.frontier[-1]
     if best.share > choice.share and best.usd > choice.usd:
-        test = decision.compared(best, choice)
+        test, more = decision.compared(best, choice), best.usd - choice.usd
         yield (
-            f"For {dollars(best.usd - choice.usd)} a month more, {name_of(best, decision)} reaches "
-            f"{best.rate.percent}: {'within chance' if test.too_close else 'a real lead'} "
+            f"For {amount(more, best.bill.priced)} a month more, {name_of(best, decision)} "
+            f"reaches {best.rate.percent}: {'within chance' if test.too_close else 'a real lead'} "
             f"({p_value(test)})."
         )
 
@@ -206,6 +265,8 @@ def _unproven(decision: Decision) -> Verdict:
         notes = []
     else:
         best = f"The best buy so far is {figures_of(leader, decision)}."
+        if leader is decision.reference:
+            best = "Keep what you have: nothing good enough so far is worth a change."
         notes = [
             f"The 95% interval for {name_of(leader, decision)} is {interval_of(leader)}. "
             f"{_to_prove(decision.shortfall(leader), decision)}"
@@ -253,11 +314,11 @@ def _untested(decision: Decision) -> Verdict:
     cheapest, more = decision.candidates[0], decision.more_tests
     reason = "Nothing says whether a memory sends the right lines."
     if (history := decision.history) and not history.excluded:
-        reason += f" Full history costs {dollars(history.usd)} a month."
+        reason += f" Full history costs {monthly(history)} a month."
     if cheapest is not history:
         reason += (
             f" On cost alone, {name_of(cheapest, decision)} is the cheapest, at "
-            f"{dollars(cheapest.usd)} a month; sending nothing would be cheaper still."
+            f"{monthly(cheapest)} a month; sending nothing would be cheaper still."
         )
     advice = "Label questions on the dashboard's Ask and label page"
     if not decision.sweep.spec.hindsight:
@@ -281,7 +342,7 @@ def _more(more: Shortfall, decision: Decision) -> str:
 
 def _achieves(rate: Rate, decision: Decision) -> str:
     if _by_hindsight(decision):
-        return f"needed values kept in {rate.percent} of tests"
+        return f"{rate.percent} of steps kept"
     if decision.constraints.measure == "answered":
         return f"{rate.percent} of {_noun(decision)}s answered"
     return f"evidence found for {rate.percent} of {_noun(decision)}s"

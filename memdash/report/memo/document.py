@@ -28,6 +28,7 @@ from memdash.report.decision.caveats import caveats
 from memdash.report.decision.chart import accuracy_against_cost
 from memdash.report.decision.flips import flips
 from memdash.report.decision.losses import losses_of
+from memdash.report.decision.side_by_side import side_by_side
 from memdash.report.graph.drawing import picture
 from memdash.report.graph.html import graph_html
 from memdash.report.graph.tables import growth_finding
@@ -88,6 +89,7 @@ def _html(
         options=list(zip(points, words.point_rows(points, decision), strict=True)),
         caveats=caveats(decision, case.pricing, text=text),
         flips=flips(decision, case.pricing),
+        request=case.specimen and side_by_side(case.specimen, decision, text=text),
         losses=losses_of(decision, text=text),
         adoption=adoption(decision, text=text),
         budget=spec.budget,
@@ -132,12 +134,13 @@ def _warnings(case: Case, shown: Case) -> list[str]:
 
 def _accuracy(case: Case) -> dict[str, Any]:
     run, choice = case.run, case.decision.choice
+    first = choice and choice.set_up.memory
     return {
         "finding": findings.overall(run),
         "rates": tables.accuracy_rows(run),
         # A table, as a page is too narrow for the dashboard's groups of bars.
         "by_type": {MEASURES[each]: rates_by_type(run, each) for each in scored_measures(run)},
-        "comparisons": tables.comparison_rows(run, choice.set_up.memory if choice else None),
+        "comparisons": tables.comparison_rows(run, first if first in run.spec.memories else None),
         "risks": tables.risk_rows(run),
     }
 

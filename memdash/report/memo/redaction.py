@@ -22,7 +22,7 @@ _KNOWN_TYPES = frozenset((*TYPE_MEANINGS, "single-hop", "multi-hop", "temporal",
 _SAFE_OUTCOME_FIELDS = (
     "memory turn tokens latency_ms evidence_found correct cause unanswerable lucky evidence_lines "
     "stale_lines has_stale suggested generated f1 aside distance evidence_share "
-    "context_tokens"
+    "context_tokens lost"
 ).split()
 
 

@@ -53,13 +53,27 @@ def example(run: Run, outcomes: Sequence[Outcome]) -> Example:
         shorten(question, 110),
         tuple(turn.number for turn in seen),
         _needed(query, scenario),
-        tuple((each, _turns_behind(each.context, seen)) for each in outcomes),
+        tuple((each, _drawn_as_sent(each, query, seen)) for each in outcomes),
     )
+
+
+def _drawn_as_sent(outcome: Outcome, query: Query, seen: Sequence[Turn]) -> frozenset[int]:
+    """For a hindsight test, a needed turn counts as sent exactly if what it stands for arrived."""
+    if not query.hindsight:
+        return _turns_behind(outcome.context, seen)
+    lines = set(outcome.context)
+    whole = {turn.number for turn in seen if turn.line in lines}
+    sources = {number for number, *_ in query.sources}
+    stood = zip(query.needs, query.stood_in, strict=True)
+    lost = {number for value, number in stood if value in outcome.missing}
+    lost |= sources - whole if "source" in outcome.lost else set()
+    return frozenset((whole | sources | {*query.stood_in}) - lost)
 
 
 def _needed(query: Query, scenario: Scenario) -> tuple[tuple[int, str], ...]:
     labelled = (scenario.label_by_id[fact_id].turn for fact_id in query.required_fact_ids)
-    numbers = sorted({*labelled, *query.stood_in})[:_MOST_NEEDED]
+    wanted = (*labelled, *(number for number, *_ in query.sources), *query.stood_in)
+    numbers = sorted(list(dict.fromkeys(wanted))[:_MOST_NEEDED])
     sought = [" ".join(query.needs), query.text]
     return tuple(
         (number, _quote(scenario.turn_by_number[number], query, sought, _QUOTE // len(numbers)))
