@@ -45,7 +45,7 @@ class Server:
 def write_graphs(
     graphs: Sequence[PropertyGraph], server: Server, progress: Progress = no_progress
 ) -> None:
-    """One transaction for each conversation, so that nobody reads half of an update."""
+    """Writes each graph in one transaction, so that nobody reads half of an update."""
     try:
         from neo4j import GraphDatabase, exceptions
     except ImportError as error:

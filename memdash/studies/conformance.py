@@ -110,7 +110,7 @@ def _overlaps(snippet: Snippet, turn: Turn) -> bool:
 
 
 def _hash_seed_problem(scenario: Scenario, spec: Spec) -> str | None:
-    """The order of a set is fixed within one process, so only two processes can show it."""
+    """Compares the replies of two processes, since a set's order is fixed within one."""
     digests = set()
     for seed in _HASH_SEEDS:
         child = subprocess.run(

@@ -74,7 +74,7 @@ def budget_sweep(
 
 
 def _by_rules(spec: Spec) -> Spec:
-    """The article protocol has no budget, and a sweep must not run up a model's bill."""
+    """The spec under the fair protocol, which has a budget, and with no model to run up a bill."""
     return replace(spec, protocol="fair", model=None, model_roles=())
 
 
@@ -103,7 +103,7 @@ def _sliced(
 
 
 def _distance(query: Query, scenario: Scenario) -> tuple[int, str] | None:
-    """Only questions that need one fact, so that distance is not confused with hops."""
+    """A question's step by distance. A join has none, so that distance is not mixed with hops."""
     if len(query.required_fact_ids) != 1:
         return None
     distance = query.number - scenario.label_by_id[query.required_fact_ids[0]].turn

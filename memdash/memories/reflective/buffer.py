@@ -176,7 +176,7 @@ class EpisodicBuffer:
         return [episode.passages[each] for each in (best, *close)]
 
     def weigh(self, matches: np.ndarray, crowd: float, advice: bool) -> np.ndarray:
-        """Matches with replies turned up, and setbacks and asides judged among their own kind.
+        """Each episode's score: its match, raised for replies, setbacks and one-off remarks.
 
         A routine episode counts in full only as far as it matches better than the `crowd`.
         """

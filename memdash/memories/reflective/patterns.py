@@ -64,7 +64,7 @@ class Tally:
         self._reported = 0
 
     def add(self, attempt: Attempt) -> None:
-        """An attempt that starts with the last one's turn is the same deed, with its result."""
+        """Counts an attempt. One that starts with the last one's turn replaces that one."""
         last = self._ring.get((self._count - 1) % _RING)
         if last and last.turns[0] is attempt.turns[0]:
             self._count -= 1
@@ -141,7 +141,7 @@ class Tally:
 
 
 def _is_credible(pattern: Pattern, usual: float, conditions: int) -> bool:
-    """Some condition always fits by chance, so one must beat chance or share its symptoms."""
+    """Whether a pattern beats chance, or its failures read alike. Some condition always fits."""
     support = pattern.support
     if pattern.setback:
         failures = sum(attempt.result is Result.FAILURE for attempt in support)

@@ -87,7 +87,7 @@ def _weights(question: str) -> dict[str, float]:
 def _with_associations(
     question: str, best: list[Episode], buffer: EpisodicBuffer
 ) -> dict[str, float]:
-    """A question may only name a client; what was said of that client finds the lesson."""
+    """The question's terms, and those said of a rare name in it, which may find its lesson."""
     asked = _weights(question)
     rare = {term for term in asked if buffer.frequency(term) <= _RARE}
     for episode in best:

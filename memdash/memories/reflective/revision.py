@@ -23,7 +23,7 @@ def repeats(text: str, speaker: str, old: Belief) -> bool:
 
 
 def revises(text: str, turn: Turn, old: Belief) -> bool:
-    """The same subject, and either the opposite sense or a word that announces a change."""
+    """Whether a statement has a lesson's subject, and the opposite sense or a word of change."""
     if old.origin != "stated" or (old.kind == "preference" and old.speaker != turn.speaker):
         return False
     new_subject, old_subject = _subject(text), _subject(old.text.replace(old.reason, ""))
@@ -44,7 +44,7 @@ def revises(text: str, turn: Turn, old: Belief) -> bool:
 
 
 def restates(text: str, old: Belief) -> bool:
-    """Most of the lesson's words, and a new figure or name: "the limit is now 10 a day"."""
+    """Whether a statement has most of a lesson's words, with a new figure or name in them."""
     subject = _subject(old.text.replace(old.reason, ""))
     new_value = any(name not in old.text for name in names(text))
     return new_value and len(_subject(text) & subject) >= 0.6 * len(subject)
@@ -59,7 +59,7 @@ def _forbids(text: str) -> bool:
 
 
 def _about_others(text: str, old: str) -> bool:
-    """Names that differ only in their digits are different things."""
+    """Whether two texts name different things, by names that differ only in their digits."""
     new_names, old_names = (set(_NUMBERED.findall(plain(each))) for each in (text, old))
     kinds = {kind for kind, _ in old_names - new_names}
     return any(kind in kinds for kind, _ in new_names - old_names)

@@ -100,8 +100,10 @@ def _walked(bare: Answer, chain: Chain, sent_turns: frozenset[int]) -> Answer:
     stops: list[str] = []
     for hop, start in zip(chain.hops, chain.entities, strict=False):
         index = history.index_of(hop)
-        if index is None or not {hop.subject, hop.object} & set(history.ends(index)):
-            index, history = len(history.facts), replace(history, facts=(*history.facts, hop))
+        ends = history.ends(index) if index is not None else ()
+        if index is None or len(ends) < 2 or {hop.subject, hop.object}.isdisjoint(ends):
+            edge = replace(hop, is_record=False)  # a record's field gets a box when it is a hop
+            index, history = len(history.facts), replace(history, facts=(*history.facts, edge))
         fact = history.facts[index]
         ends = (fact.subject, fact.object) if start == hop.subject else (fact.object, fact.subject)
         stops += ends[bool(stops) :]
@@ -145,7 +147,7 @@ def _what_was_sent(answer: Answer) -> str:
         sentence += f", with {counted(others, 'other fact')} (fainter)"
     if answer.replaced:
         old = len(answer.replaced.keys() & set(answer.sent))
-        sentence += f" and {counted(old, 'old value') if old else 'no old value'}"
-    if answer.evidence_found is None and not answer.query.unanswerable:
+        sentence += f" and {old} of {counted(len(answer.replaced), 'replaced value')}"
+    if answer.query.ground_truth is None and not answer.query.unanswerable:
         return f"{sentence}. No label confirms the answer."
     return sentence + (". Some evidence did not arrive." if answer.evidence_found is False else ".")

@@ -100,6 +100,7 @@ def _draw(
             lane = place - (len(indexes) - 1) / 2
             network.add_edge(source, target, id=index, lane=lane if source == link[0] else -lane)
     listed = {index for node in network.nodes for index in node["facts"]}.union(*links.values())
+    known = len(history.entities)
     return {
         "fonts": _FONTS | {"lineHeight": _LINE_HEIGHT, "rowHeight": _ROW_HEIGHT},
         "nodes": network.nodes,
@@ -111,9 +112,7 @@ def _draw(
         "facts": {index: _fact(history, index, sentences) for index in sorted(listed)},
         "changes": [_change(history, each, ids) for each in history.changes[-_MOST_HISTORY:]],
         "unlistedChanges": len(history.changes[:-_MOST_HISTORY]),
-        "part": f"{len(ids)} of {known:,} entities"
-        if len(ids) < (known := len(history.entities))
-        else "",
+        "part": f"{len(ids)} of {known:,} entities" if len(ids) < known else "",
         "lastTurn": max(len(history.scenario.entries), 1),
         "answer": answer
         and {
@@ -230,7 +229,7 @@ def _wrapped(name: str) -> list[str]:
 
 
 def _size(lines: Sequence[str], font: int, padding: Size = (0, 0)) -> Size:
-    """An estimate, since only the browser knows its fonts."""
+    """The pixels that some lines take: an estimate, since only the browser knows its fonts."""
     width = max(sum(map(_ems, line)) for line in lines) * font
     return round(width + padding[0]), round(len(lines) * font * _LINE_HEIGHT + padding[1])
 

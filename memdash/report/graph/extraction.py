@@ -47,7 +47,7 @@ def _same_ends(fact: Fact, label: Fact) -> bool:
 
 
 def _same_name(extracted: str, labelled: str) -> bool:
-    """One is the other with at most two more words: "Atrium" and "Atrium plan"."""
+    """Whether one name is the other with at most two more words, as in "Atrium plan"."""
     shorter, longer = sorted((_parts(extracted), _parts(labelled)), key=len)
     return bool(shorter) and shorter <= longer and len(longer - shorter) <= 2
 

@@ -56,7 +56,7 @@ def _overview_starts(history: GraphHistory, most: int) -> Iterator[list[str]]:
     indexes = (
         index for index in map(history.index_of, islice(facts, 4 * most)) if index is not None
     )
-    yield [*ranked[:2], *_ends(history, indexes)[: most * 3 // 4]]
+    yield [*ranked[:2], *_ends(history, indexes)]
     yield from ([name] for name in ranked)
 
 
@@ -76,8 +76,8 @@ def _outwards(history: GraphHistory, start: Sequence[str], seen: set[str]) -> It
 
 
 def _neighbours(history: GraphHistory, name: str) -> list[str]:
-    """The entities one fact away, those with the most facts first."""
-    ends = _ends(history, history.entities[name])
+    """The entities one fact away: those with the most facts first, and then the newest."""
+    ends = _ends(history, reversed(history.entities[name]))
     return sorted((end for end in ends if end != name), key=lambda e: -len(history.entities[e]))
 
 

@@ -235,6 +235,8 @@ class GraphView {
       : outdated ? [colours.page, colours.old, colours.muted]
       : rows.some((row) => row.changed) ? [colours.changed, colours.old, colours.text]
       : [colours.node, colours.outline, part === "sent" ? colours.muted : colours.text];
+    const edges = this.drawing.edges.filter(({ from, to }) => from === node.id || to === node.id);
+    const isStray = !node.rows && edges.length > 0 && edges.every(({ id }) => this.look(id).hidden);
     const chosen = node.id === this.scene.card;
     return {
       id: node.id,
@@ -243,7 +245,7 @@ class GraphView {
         widthConstraint: { minimum: node.extent[0] - 16 },
         heightConstraint: { minimum: this.height(rows) - 12 },
       }),
-      hidden: node.since > this.scene.turn || !(looks.length || node.unlisted),
+      hidden: node.since > this.scene.turn || !(looks.length || node.unlisted) || (isStray && !chosen),
       borderWidth: stands || chosen ? 2.5 : 1,
       shapeProperties: { borderRadius: 6, borderDashes: outdated && !stands ? [4, 3] : false },
       color: { background, border: chosen ? colours.text : border },
