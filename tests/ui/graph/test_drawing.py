@@ -91,7 +91,7 @@ def test_the_overview_shows_both_hubs_and_what_changed():
     history = history_of(*stars, ("lease", "May"), ("lease", "June"))
     change = Change("lease", "KNOWS", "May", "June", 102, *history.facts[-2:])
     shown = neighbourhood(replace(history, changes=(change,)), 20)
-    assert {"Ana", "Ana's 0", "Bo", "Bo's 0", "May", "June"} < set(shown)
+    assert {"Ana", "Ana's 49", "Bo", "Bo's 49", "May", "June"} < set(shown)
 
 
 def test_fewer_entities_are_drawn_where_their_names_are_long():
