@@ -22,7 +22,7 @@ _ASPECT = CANVAS[0] / CANVAS[1]
 _SMALLEST_AREA = CANVAS[0] * CANVAS[1]
 _CELL = 6  # pixels
 _CHAIN_STEP, _CHAIN_SWING = 140, 58  # pixels: the least from box to box, and off the middle line
-_DENSITIES = (0.48, 0.36, 0.25)  # the share of the sheet that boxes and labels cover
+_DENSITIES = (0.58, 0.48, 0.36, 0.25)  # the share of the sheet that boxes and labels cover
 _MARGIN = 1.5  # the sheet is this much wider and taller than the area aimed for
 _BOX_GAP, _LABEL_GAP = (10, 9), (4, 2)  # kept clear on each side; leaves room for arrowheads
 _CANDIDATES = 900
@@ -32,7 +32,7 @@ _BUSIEST_MOVED = 8  # links; a hub stays where its branches grew from
 _MOST_POLISHED = 100  # boxes; beyond this a second pass costs more time than it is worth
 
 # Costs, in cells of link length.
-_OVERLAP, _OUTSIDE, _LINE_UNDER_BOX, _CROSSING, _OFF_CENTRE = 20_000, 15, 30, 1.5, 12
+_OVERLAP, _OUTSIDE, _LINE_UNDER_BOX, _CROSSING, _OFF_CENTRE = 20_000, 80, 30, 1.5, 12
 
 
 @dataclass(frozen=True)
