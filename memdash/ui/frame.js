@@ -30,12 +30,15 @@
   };
 
   // One entry in the history for each page visited, so that Back never undoes a single edit.
-  // Streamlit empties the query before it leaves a page, which would spoil that page's entry.
-  const push = history.pushState.bind(history);
-  history.pushState = (state, title, address) => {
+  // Streamlit changes the path and the query apart, in either order, and empties the query as it
+  // leaves. So a query names the page that it is for, and goes into no other page's entry.
+  const [push, replace] = [history.pushState, history.replaceState].map((f) => f.bind(history));
+  history.pushState = history.replaceState = (state, title, address = location) => {
     const url = new URL(address, location);
-    if (url.pathname !== location.pathname) push(state, title, url);
-    else if (url.search) history.replaceState(state, title, url);
+    const isMeant = url.searchParams.get("page") === (url.pathname.split("/").pop() || "overview");
+    url.searchParams.delete("page");
+    if (url.pathname !== location.pathname) push(state, title, isMeant ? url : url.pathname);
+    else if (isMeant) replace(state, title, url);
   };
 
   // The second click of a double click would act on whatever the first has just drawn.

@@ -195,7 +195,7 @@ def write_link() -> None:
         for key, (kept, among) in list(tab.read.items())
         if kept.scope in scopes and key == kept.key and (words := kept.in_link(among))
     }
-    st.query_params.from_dict(link | {WHOLE[0]: [WHOLE[1]]})
+    st.query_params.from_dict(link | {WHOLE[0]: [WHOLE[1]], "page": [tab.page]})  # see frame.js
 
 
 @cached(LRUCache(256), key=lambda scenario: scenario.digest, lock=threading.Lock())
