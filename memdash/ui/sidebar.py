@@ -60,9 +60,9 @@ def _conversations(tab: Tab) -> None:
     listed = state.listed_scenarios()
     if 0 < (successes := len(Selection(successful_only=True).of(listed))) < len(listed):
         st.toggle(
-            f"Successful runs only ({successes:,} of {len(listed):,})",
+            "Successful runs only",
             help="A run that failed may have used the wrong values, and they become tests too. "
-            "This keeps only the runs that their logs record as a success.",
+            f"This keeps the {successes:,} of {len(listed):,} that their logs record as a success.",
             **choices.SUCCESSFUL_ONLY.widget(),
         )
 
