@@ -22,10 +22,10 @@ from memdash.importers.load import load_path
 
 def without_misses(log: RequestLog) -> RequestLog:
     assert log.recorded
-    sent = log.recorded.as_run
+    sent = log.recorded.sent
     none = np.zeros(len(sent))
-    as_run = replace(sent, miss_rate=none, late_miss_rate=none)
-    return replace(log, recorded=replace(log.recorded, as_run=as_run))
+    sent = replace(sent, miss_rate=none, late_miss_rate=none)
+    return replace(log, recorded=replace(log.recorded, sent=sent))
 
 
 def measure(title: str, logs: list[RequestLog], listed: bool) -> None:

@@ -12,7 +12,7 @@ from memdash.decision.case import Case, closer_look
 from memdash.decision.plan import plan_for, require_fair, sensible_memories
 from memdash.decision.points import points_of
 from memdash.decision.rule import Decision
-from memdash.memories.registry import memory_kind
+from memdash.memories.registry import DEFAULT_MEMORIES, memory_kind
 from memdash.questions.suggest import without_probes
 from memdash.report.decision import words
 from memdash.report.decision.caveats import caveats
@@ -21,6 +21,7 @@ from memdash.report.memo.document import drawn_conversation, write_memo
 from memdash.report.memo.rerun import DOWNLOADED_INPUT, InputFile, Origin, rerun_of
 from memdash.studies.graph_history import graph_history
 from memdash.sweep.results import Sweep
+from memdash.sweep.settings import has_settings
 from memdash.ui import comparison, decision_view, imports, model_panel, pricing, state, widgets
 from memdash.ui.decision import swept_points
 from memdash.ui.fresh_download import fresh_download
@@ -49,14 +50,11 @@ def draw_so_far(sweep: Sweep) -> None:
     points = points_of(sweep, prices, constraints.measure)
     so_far = Decision(sweep, points, constraints)
     with headline():
-        widgets.finding(
-            "Trying every memory at every budget…",
-            f"So far: {words.scope(so_far)}. This is done once; prices and constraints then "
-            "need no new run.",
-        )
+        widgets.finding("Trying every set-up…", f"So far: {words.scope(so_far)}.")
     if so_far.tests and so_far.candidates:
         with chart():
-            widgets.chart(accuracy_against_cost(so_far, final=False), f"so far {len(points)}")
+            key = f"so far {len(points)} {len(sweep.scenarios)}"
+            widgets.chart(accuracy_against_cost(so_far, final=False), key)
 
 
 def input_text() -> bytes:
@@ -73,11 +71,14 @@ def memo() -> str:
     receipts = tuple(imports.receipts_of(scenarios))
     whole = case
     if whole is None:
-        whole = Case.of_sweep(decision, prices, comparison.run_of(scenarios, closer_look(decision)))
+        closer = closer_look(decision)
+        tried = decision.sweep.scenarios if decision.sweep.sample_size else scenarios
+        whole = Case.of_sweep(decision, prices, closer and comparison.run_of(tried, closer))
     source = replace(origin, files=files, receipts=receipts)
     with widgets.progress("Writing the memo"):
         graph_spec = replace(whole.run.spec, memories=("graph",))
-        history = graph_history(drawn_conversation(whole.run), graph_spec)
+        drawn = drawn_conversation(whole)
+        history = drawn and graph_history(drawn, graph_spec)
         return write_memo(whole, source, comparison.ladder_of(whole.run), history, text=text)
 
 
@@ -90,12 +91,14 @@ if model_run:
     origin = replace(origin, memories=spec.memories, budgets=(spec.budget,))
 else:
     usual = sensible_memories(scenarios, spec)
-    kinds = [memory_kind(name) for name in spec.memories if name not in usual]
+    # An agent that takes no memory gets those of the sidebar only if the visitor has chosen them.
+    chosen = () if has_settings(scenarios) and spec.memories == DEFAULT_MEMORIES else spec.memories
+    kinds = [memory_kind(name) for name in chosen if name not in usual]
     if added := [kind.name for kind in kinds if not (kind.ceiling or kind.uncut)]:
         origin = replace(origin, memories=(*usual, *added))
     plan = plan_for(scenarios, spec, prices, memories=origin.memories, measure=constraints.measure)
     with picture:
-        swept = swept_points(scenarios, plan, prices, constraints.measure, draw_so_far)
+        swept = swept_points(scenarios, plan, prices, constraints, draw_so_far)
     decision = Decision(*swept, constraints)
 
 verdict = words.verdict_of(decision)

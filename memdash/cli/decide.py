@@ -1,7 +1,7 @@
 """`memdash decide`: the cheapest memory and budget that keep what the agent needs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
@@ -40,6 +40,9 @@ class WantedFlags:
         list[str] | None,
         Option(metavar="N,N", help="Try only these budgets. [default: eight that suit the input]"),
     ] = None
+    everything: Annotated[
+        bool, Option("--all", help="On large input, take no sample and drop no set-up early.")
+    ] = False
 
     def constraints(self, scenarios: Sequence[Scenario], spec: Spec) -> "Constraints":
         from memdash.decision.rule import Constraints, default_accuracy
@@ -96,9 +99,8 @@ def swept(
     from memdash.decision.plan import plan_for
     from memdash.decision.points import points_of
     from memdash.decision.rule import Decision
+    from memdash.decision.search import search
     from memdash.report.decision.words import progress_lines
-    from memdash.sweep.plan import with_tests
-    from memdash.sweep.running import try_all
 
     constraints = wanted.constraints(scenarios, spec)
     plan = plan_for(
@@ -109,16 +111,25 @@ def swept(
         budgets=wanted.budgets,
         measure=constraints.measure,
     )
-    output.note(f"Budgets: {', '.join(f'{budget:,}' for budget in plan.budgets)}")
+    if not plan.configured:
+        output.note(f"Budgets: {', '.join(f'{budget:,}' for budget in plan.budgets)}")
+    told: set[str] = set()
 
-    def arrived(part: "Sweep") -> None:
-        output.note("\n".join(progress_lines(points_of(part, pricing, constraints.measure))))
+    def arrived(so_far: "Sweep") -> None:
+        new = {each: own for each, own in so_far.trials.items() if each.memory not in told}
+        if new and len(so_far.scenarios) == len(scenarios) and not plan.configured:
+            told.update(each.memory for each in new)
+            points = points_of(replace(so_far, trials=new), pricing, constraints.measure)
+            output.note("\n".join(progress_lines(points)))
 
     with engine.working("Trying every set-up") as report:
-        result = try_all(
-            with_tests(scenarios, spec),
+        result = search(
+            scenarios,
             plan,
+            pricing,
+            constraints,
             report,
+            everything=wanted.everything,
             jobs=workers.jobs,
             cluster=workers.dask,
             arrived=arrived,
@@ -144,7 +155,9 @@ def _print_next_steps(decision: "Decision") -> None:
 
     from memdash.report.decision.adoption import adoption
     from memdash.report.decision.losses import losses_of
+    from memdash.report.decision.settings import TITLE, setting_rows
 
+    output.print_rows(setting_rows(decision), TITLE)
     if losses := losses_of(decision):
         output.print_text(f"\n{losses.title}\n{losses.finding}")
         for loss in losses.examples:

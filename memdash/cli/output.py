@@ -9,14 +9,16 @@ from contextlib import contextmanager
 from rich.console import Console
 from rich.text import Text
 
-from memdash.core import Progress, no_progress
+from memdash.core import Progress
 from memdash.english.counts import counted
+from memdash.english.pace import Pace
 from memdash.masking import HasSecrets, count_secrets, masked, masking_note, watch
 
 # Escape sequences must not reach the terminal, nor the marks that make it reorder a line.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _FIGURE = re.compile(r"[-+$×]?\d.*|–|")
 _PIPED_WIDTH = 200
+_PIPED_SECONDS = 5
 
 
 def print_json(document: object, *, whole: bool = False) -> None:
@@ -90,18 +92,25 @@ def note(text: str) -> None:
 
 @contextmanager
 def progress(doing: str) -> Iterator[Progress]:
-    """A `Progress` that draws a passing bar on stderr, if that is a terminal."""
+    """A `Progress` on stderr, with the time left: a passing bar or, if piped, a few lines."""
+    pace = Pace()
     if not sys.stderr.isatty():
-        yield no_progress
+
+        def report(done: float, step: str) -> None:
+            if pace.is_due(_PIPED_SECONDS):
+                note(", ".join(filter(None, (f"{doing}: {done:.0%}", pace.time_left(done)))))
+
+        yield report
         return
     from rich import progress as bars
 
-    columns = (bars.BarColumn(), bars.TextColumn("{task.description}", markup=False))
+    left = bars.TextColumn("{task.fields[left]}")
+    columns = (bars.BarColumn(), left, bars.TextColumn("{task.description}", markup=False))
     console = Console(stderr=True)
     with bars.Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task(doing, total=1)
+        task = bar.add_task(doing, total=1, left="")
         yield lambda done, step: bar.update(
-            task, completed=done, description=_printable(step or doing)
+            task, completed=done, description=_printable(step or doing), left=pace.time_left(done)
         )
 
 

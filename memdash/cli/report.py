@@ -60,7 +60,8 @@ def command(
         case = _compared(scenarios, spec, pricing, constraints, model, workers)
     else:
         decision = decide.swept(scenarios, wanted, spec, pricing, workers)
-        run = engine.execute(scenarios, closer_look(decision), model, workers)
+        closer = closer_look(decision)
+        run = closer and engine.execute(decision.sweep.scenarios, closer, model, workers)
         case = Case.of_sweep(decision, pricing, run)
     origin = Origin(
         files=input_files(files or ()),
@@ -68,11 +69,13 @@ def command(
         encoding=encoding,
         memories=memories,
         budgets=budgets,
+        everything=wanted.everything,
     )
     with engine.working("Writing the memo") as report:
         ladder = climb(case.run, report, workers.jobs or 1, workers.dask)
         graph_spec = replace(case.run.spec, memories=("graph",))
-        history = graph_history(drawn_conversation(case.run), graph_spec, progress=report)
+        drawn = drawn_conversation(case)
+        history = drawn and graph_history(drawn, graph_spec, progress=report)
         memo = write_memo(case, origin, ladder, history, text=not no_text)
     write_file(path, memo)
     decide.print_verdict(case.decision, pricing)

@@ -15,8 +15,9 @@ class Recorded:
 
     logged: Logged
     fit: Fit
-    as_run: Requests
-    measured: np.ndarray  # which of `as_run` have usage
+    sent: Requests  # one for each of full history's
+    measured: np.ndarray  # which of those have usage
+    side: Requests  # those that left no turn
     invented: bool  # a bundled example, which no provider ever billed
 
     @classmethod
@@ -28,16 +29,24 @@ class Recorded:
         cut = logged.compacted[replies]
         sent = _restarted(history, places[cut], logged.prompt[replies][cut])
         sent.warm[places[0]] = logged.read[0]  # a fork finds its parent's turns in the cache too
-        sent, measured = _with_side_requests(sent, measured, logged)
-        return cls(logged=logged, fit=fit, as_run=sent, measured=measured, invented=invented)
+        side = _side_requests(sent, logged)
+        return cls(
+            logged=logged, fit=fit, sent=sent, measured=measured, side=side, invented=invented
+        )
+
+    @property
+    def summarisers(self) -> Requests:
+        """The requests that wrote its summaries, where the log has their usage."""
+        return self.side.take(self.logged.compacted[self.logged.reply == 0])
+
+    @property
+    def as_run(self) -> Requests:
+        """What other set-ups are held against. None of them pays for rewinds or advisors."""
+        return self.sent.plus(self.summarisers)
 
     @property
     def compactions(self) -> int:
         return int(self.logged.compacted[self.logged.reply > 0].sum())
-
-    @property
-    def side_requests(self) -> int:
-        return int((self.logged.reply == 0).sum())
 
 
 def last_bodies(agent: np.ndarray, body: np.ndarray) -> np.ndarray:
@@ -59,9 +68,7 @@ def _restarted(history: Requests, places: np.ndarray, prompts: np.ndarray) -> Re
     return replace(history, body=body, stable=body, shared=shared, warm=history.warm.copy())
 
 
-def _with_side_requests(
-    sent: Requests, measured: np.ndarray, logged: Logged
-) -> tuple[Requests, np.ndarray]:
+def _side_requests(sent: Requests, logged: Logged) -> Requests:
     """Each request that left no turn branches off the replayed request nearest to it in size."""
     side = logged.reply == 0
     prompt, model = logged.prompt[side], logged.model[side]
@@ -69,7 +76,7 @@ def _with_side_requests(
     near = sent.take(places)
     model = np.where(model == "", near.model, model)
     system = np.minimum(near.system, prompt)
-    branches = replace(
+    return replace(
         near,
         agent=sent.agent.max() + 1 + np.arange(len(near)),
         gap=np.zeros(len(near)),
@@ -81,5 +88,3 @@ def _with_side_requests(
         model=model,
         output=logged.counts[side, -1],
     )
-    order = np.argsort([*range(len(sent)), *places], kind="stable")
-    return sent.plus(branches).take(order), np.append(measured, [True] * len(near))[order] > 0

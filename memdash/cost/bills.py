@@ -68,6 +68,7 @@ class Bill:
     overflow_turn: int | None = None  # the first prompt that is longer than the context limit
     right_answers: int | None = None  # None: no answer was scored
     tariffs: tuple[Tariff, ...] = ()  # those that apply, the most used first
+    by_conversation: np.ndarray = field(default_factory=lambda: np.zeros(0))  # USD
     items: tuple[Item, ...] = ()  # they add up to `usd`
 
     @property
@@ -145,11 +146,13 @@ def bill_of(
     run: Counts | None = None,
     *,
     joined: Requests | None = None,
+    caching: str | None = None,
 ) -> Bill:
     """The bill for one memory's logs, a conversation each. Every bill in memdash comes from here.
 
     It has no break-even, as that takes full history's logs too: see `price_requests`. A caller
     that bills the same logs again and again may keep their requests `joined`, to save time.
+    Without `caching`, the cheapest way is taken.
     """
     name = logs[0].memory
     if broken := next((log for log in logs if log.error), None):
@@ -160,17 +163,16 @@ def bill_of(
     by_tariff = shares(sent, pricing)
     sessions = len({log.session for log in logs})
     copies = (pricing.volume - 1) / sessions
-    charged = {caching: charges(sent, by_tariff, caching, copies) for caching in CACHING}
+    charged = {way: charges(sent, by_tariff, way, copies) for way in CACHING}
 
     upkeep = np.concatenate([_upkeep_tokens(log, run) for log in logs])
     upkeep_prices = pricing.upkeep_prices(by_tariff[0].tariff)
     upkeep_usd = upkeep @ np.array(upkeep_prices) / 1e6
     turns, place = np.unique(sent.turn, return_inverse=True)
     so_far = {
-        caching: np.bincount(place, each.total + upkeep_usd).cumsum()
-        for caching, each in charged.items()
+        way: np.bincount(place, each.total + upkeep_usd).cumsum() for way, each in charged.items()
     }
-    best = min(CACHING, key=lambda caching: round(so_far[caching][-1:].sum(), _PLACES))
+    best = caching or min(CACHING, key=lambda way: round(so_far[way][-1:].sum(), _PLACES))
 
     prompts = np.zeros(len(turns), dtype=np.int64)
     np.maximum.at(prompts, place, sent.prompt)
@@ -184,6 +186,7 @@ def bill_of(
     items = [*_items(sent, by_tariff, charged[best])]
     for spent, price in zip(upkeep.sum(axis=0), upkeep_prices, strict=True):
         items.append(Item(None, 0, 0, "upkeep", round(spent), price))
+    conversation = np.repeat(range(len(logs)), [len(log.requests) for log in logs])
     right = run.right_answers if run else {}
     scored = [right[key] for log in logs if (key := (log.scenario, log.memory)) in right]
     return Bill(
@@ -202,6 +205,7 @@ def bill_of(
         overflow_turn=int(too_long.min()) if len(too_long) else None,
         right_answers=sum(scored) if scored else None,
         tariffs=tuple(share.tariff for share in by_tariff),
+        by_conversation=np.bincount(conversation, charged[best].total + upkeep_usd, len(logs)),
         items=tuple(item for item in items if item.tokens),
     )
 

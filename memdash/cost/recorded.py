@@ -131,19 +131,20 @@ def _usage(counts: Sequence[int]) -> Usage:
 
 
 def _check(name: str, recorded: Recorded, prices: LoggedPrices) -> Checked:
-    logged, sent = recorded.logged, recorded.as_run
+    logged, sent = recorded.logged, recorded.sent.plus(recorded.side)
     by_tariff = [
         Share(prices.tariff(model, bool(sent.long_lived[0])), sent.model == model)
         for model in np.unique(sent.model).tolist()
     ]
     live = ~logged.expired & ~logged.switched
-    modelled = charges(sent, by_tariff, logged_caching(logged)).total[recorded.measured]
+    modelled = charges(sent, by_tariff, logged_caching(logged)).total
+    modelled = modelled[np.append(recorded.measured, np.ones(len(recorded.side), bool))]
     return Checked(
         scenario=name,
         requests=len(logged),
         usage=_usage(logged.counts.sum(axis=0).tolist()),
         usd=float(prices.charged(logged).sum()),
-        side_requests=recorded.side_requests,
+        side_requests=len(recorded.side),
         modelled_usd=float(modelled.sum()),
         fit=recorded.fit,
         compactions=recorded.compactions,

@@ -1,7 +1,7 @@
 """The sizes of the requests that a memory sends. No text is kept."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -26,6 +26,11 @@ class RequestLog:
     failures: tuple[str, ...] = ()  # requests that it failed to build, each billed as full history
     error: str | None = None  # it failed to build most, so the figures are not its own
     recorded: Recorded | None = None  # on full history's log, if the conversation has usage
+
+    def sending(self, requests: Requests, memory: str) -> "RequestLog":
+        """The same conversation with other requests, and no upkeep."""
+        upkeep = np.zeros((len(requests), 2), dtype=np.int64)
+        return replace(self, memory=memory, requests=requests, upkeep=upkeep, context=requests.body)
 
 
 def history_log(traffic: Traffic) -> RequestLog:

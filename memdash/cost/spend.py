@@ -179,6 +179,6 @@ def _last_needed(scenario: Scenario, logged: Logged) -> np.ndarray:
     following = np.minimum(np.searchsorted(replies, numbers, side="right"), len(replies) - 1)
     needed = dict(zip(numbers, replies[following].tolist(), strict=True))
     for test in scenario.hindsight:
-        for number in test.stood_in:
+        for number in (*test.stood_in, *(source[0] for source in test.sources)):
             needed[number] = max(needed[number], test.number)
     return np.array([needed[number] for number in numbers])

@@ -36,8 +36,10 @@ class Case:
         return cls(decision=decision, pricing=pricing, run=run, logs=tuple(logs))
 
     @classmethod
-    def of_sweep(cls, decision: Decision, pricing: Pricing, run: Run) -> "Case":
-        """`run` is the result of `closer_look(decision)`."""
+    def of_sweep(cls, decision: Decision, pricing: Pricing, run: Run | None) -> "Case":
+        """`run` is the result of `closer_look(decision)`, if there is one."""
+        spec = replace(decision.sweep.spec, memories=(BASELINE,))
+        run = run or replace(decision.sweep, spec=spec).run(spec.budget)
         logs = tuple(
             trial.log
             for set_up, trials in decision.sweep.trials.items()
@@ -57,9 +59,14 @@ class Case:
         return price_requests(self.logs, self.pricing, billed, self.run)
 
 
-def closer_look(decision: Decision) -> Spec:
-    """Settings for a full run of the leading set-up and its best rivals at the same budget."""
+def closer_look(decision: Decision) -> Spec | None:
+    """Settings for a full run of the leading set-up and its best rivals at the same budget.
+
+    None if the decision was among an agent's own settings, which share no budget.
+    """
     spec = decision.sweep.spec
+    if decision.among_settings:
+        return None
     in_order = (decision.leader, decision.close_rival, *decision.frontier[::-1], *decision.points)
     leader = next((each for each in in_order if each and each.set_up.budget), None)
     if not leader:

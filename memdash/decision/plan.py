@@ -11,9 +11,11 @@ from memdash.core import MemdashError
 from memdash.cost.pricing import Pricing
 from memdash.cost.senders import BASELINE
 from memdash.memories.registry import memory_kinds
+from memdash.memories.setting import Summary
 from memdash.replay.spec import Spec
 from memdash.replay.steps import is_agent_loop
 from memdash.sweep.plan import Plan
+from memdash.sweep.settings import has_settings, settings_to_try, usual_summary
 from memdash.text import estimate_from
 
 # Quickest first, so that points appear early.
@@ -39,18 +41,25 @@ def plan_for(
 ) -> Plan:
     """Full history, and each of `memories` at each of `budgets`. Left empty, those are chosen.
 
+    For logs of Claude Code or Codex, that agent's own settings are chosen in place of memories.
     The other settings come from `spec`.
     """
     require_fair(spec)
     for budget in budgets:
         replace(spec, budget=budget)  # Spec refuses one that makes no sense
     names = (BASELINE, *(memories or sensible_memories(scenarios, spec)))
+    configured = not memories and has_settings(scenarios)
+    usual = suitable_budgets(scenarios)[-5::2] if configured else suitable_budgets(scenarios)
     return Plan(
         spec=replace(spec, memories=tuple(dict.fromkeys(names)), budget=Spec.budget),
-        budgets=tuple(sorted(set(budgets))) or suitable_budgets(scenarios),
+        budgets=tuple(sorted(set(budgets))) or usual,
         agents=tuple(pricing.agents),
         upkeep=pricing.upkeep,
         read=measure == "answered",
+        configured=configured,
+        settings=settings_to_try(scenarios) if configured else (),
+        summary=usual_summary(scenarios) if configured else Summary(),
+        may_drop=not (memories or configured),
     )
 
 
@@ -64,6 +73,10 @@ def require_fair(spec: Spec) -> None:
 
 def sensible_memories(scenarios: Sequence[Scenario], spec: Spec) -> tuple[str, ...]:
     """The memories worth trying when the user names none."""
+    if has_settings(
+        scenarios
+    ):  # their agent takes no memory, so these only show what one would save
+        return ("clearing", "working-set")
     kinds = memory_kinds()
     has_results = any(turn.role == "tool" for each in scenarios for turn in each.turns)
     return tuple(

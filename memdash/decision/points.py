@@ -9,7 +9,7 @@ import numpy as np
 
 from memdash.cost.bills import Bill
 from memdash.cost.pricing import Pricing
-from memdash.cost.recorded import logged_caching, reconcile
+from memdash.cost.recorded import reconcile
 from memdash.decision.interval import Tally
 from memdash.memories.built_in import AS_LOGGED
 from memdash.memories.options import MemoryKind
@@ -32,11 +32,17 @@ class Point:
     tally: Tally
     bill: Bill
     faults: Mapping[str, int] = field(default_factory=dict)  # requests, by one of FAULTS
+    installable: bool = True
     bill_error: float = 0  # for "as logged": how far its modelled bill is from the recorded one
 
     @property
     def kind(self) -> MemoryKind:
         return AS_LOGGED if self.set_up == LOGGED else memory_kind(self.set_up.memory)
+
+    @property
+    def config_line(self) -> str | None:
+        """If it is a coding agent's setting, the line of configuration that makes it."""
+        return self.kind.setting.line.format(self.set_up.budget) if self.kind.setting else None
 
     @property
     def unharmed(self) -> Rate:
@@ -65,6 +71,8 @@ class Point:
             return "Failed" if self.bill.error else "Has no bill"
         if fault := next(filter(self.faults.get, FAULTS), None):
             return FAULTS[fault]
+        if not (self.installable or self.kind.setting or self.kind.uncut):
+            return "Cannot be installed"
         turn = self.set_up != LOGGED and self.bill.overflow_turn
         return f"Too long from turn {turn:,}" if turn else None
 
@@ -85,6 +93,7 @@ def points_of(
             tally=replace(tallies[each], least_correlation=usual),
             bill=sweep.bill(each, pricing, run),
             faults=sweep.faults(each),
+            installable=not (sweep.plan and sweep.plan.configured),
         )
         for each in sweep.set_ups
     )
@@ -94,15 +103,9 @@ def points_of(
 
 
 def _checked(logged: Point, sweep: Sweep, pricing: Pricing) -> Point:
-    """The log's own point, cached as its agent cached and held against what it really paid."""
-    logs = [trial.log for trial in sweep.trials[HISTORY]]
-    largest = max(filter(None, (log.recorded for log in logs)), key=lambda each: len(each.logged))
-    checked = reconcile(logs, pricing)
-    return replace(
-        logged,
-        bill=replace(logged.bill, caching=logged_caching(largest.logged)),
-        bill_error=abs(checked.total.error) if checked else 0,
-    )
+    """The log's own point, held against what it really paid."""
+    checked = reconcile([trial.log for trial in sweep.trials[HISTORY]], pricing)
+    return replace(logged, bill_error=abs(checked.total.error) if checked else 0)
 
 
 def frontier(points: Sequence[Point]) -> list[Point]:

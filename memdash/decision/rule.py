@@ -62,6 +62,11 @@ class Decision:
     constraints: Constraints
 
     def __post_init__(self) -> None:
+        if self.constraints.max_cost is not None and not all(p.bill.priced for p in self.points):
+            raise MemdashError(
+                "A maximum cost needs prices, and the logs' model has none. Give its input and "
+                "output prices, or choose a model."
+            )
         if self.constraints.measure == "answered" and not self.tests:
             marks = (self.sweep.marks(each.set_up, "evidence") for each in self.points)
             if any((each != UNSCORED).any() for each in marks):
@@ -90,6 +95,11 @@ class Decision:
     def reference(self) -> Point | None:
         """What the team runs today: the log's own requests, or else full history."""
         return next((each for each in self.points if each.set_up == LOGGED), self.history)
+
+    @cached_property
+    def among_settings(self) -> bool:
+        """Whether a coding agent's own settings were tried, in place of memories."""
+        return bool(self.sweep.plan and self.sweep.plan.configured)
 
     @cached_property
     def margin(self) -> float:
@@ -186,6 +196,7 @@ class Decision:
         return {
             "memory": point.set_up.memory,
             "budget": point.set_up.budget,
+            "setting": point.config_line,
             "accuracy": point.rate.share,
             "interval": list(point.tally.interval) if scored else None,
             "monthly_usd": point.bill.monthly_usd if billed and point.bill.priced else None,

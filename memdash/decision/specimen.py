@@ -1,16 +1,18 @@
 """One whole request of the leading set-up beside the logged one, for a person to judge."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from memdash.conversation.model import Query
 from memdash.core import Snippet
+from memdash.cost.traffic import Traffic
 from memdash.decision.points import Point
 from memdash.decision.rule import Decision
 from memdash.replay.parts import build_parts
 from memdash.replay.steps import Replay
 from memdash.scoring.run import Outcome
 from memdash.sweep.results import HISTORY, PASSED
+from memdash.sweep.settings import logged_run
 
 _TRIMMED = 0.9  # of full history's tokens: a longer request shows too little of what is left out
 
@@ -56,7 +58,11 @@ def _replayed(
     sweep = decision.sweep
     conversation, query = int(sweep.conversation_of[place]), sweep.queries[place]
     scenario = sweep.scenarios[conversation]
-    replay = Replay(scenario, [point.set_up, HISTORY], sweep.spec, build_parts(sweep.spec), agents)
+    parts = build_parts(sweep.spec)
+    if point.kind.setting and sweep.plan:
+        traffic = Traffic.of(scenario, agents, parts.count_tokens)
+        parts = replace(parts, logged=logged_run(traffic, sweep.plan.summary))
+    replay = Replay(scenario, [point.set_up, HISTORY], sweep.spec, parts, agents)
     requests = next(each for each in replay.steps(billed=False) if each.query is query).requests
     cuts = [t.number for t in scenario.turns if t.compaction and t.number <= query.asked_at]
     start = max(cuts, default=0)

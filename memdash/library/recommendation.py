@@ -15,15 +15,14 @@ from memdash.cost.pricing import Pricing
 from memdash.decision.plan import plan_for
 from memdash.decision.points import points_of
 from memdash.decision.rule import Constraints, Decision, default_accuracy
+from memdash.decision.search import search
 from memdash.library.choice import Choice, chosen_spec
 from memdash.library.sources import Source, load_sources
 from memdash.memories.plugins.kinds import Factory
 from memdash.memories.registry import DEFAULT_MEMORIES
 from memdash.report.decision.chart import accuracy_against_cost
 from memdash.report.decision.document import decision_document
-from memdash.sweep.plan import with_tests
 from memdash.sweep.results import Sweep
-from memdash.sweep.running import try_all
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -38,6 +37,7 @@ def decide(
     pricing: Pricing | None = None,
     memories: Choice | Iterable[Choice] | Mapping[str, Factory] = (),
     budgets: int | Iterable[int] = (),
+    everything: bool = False,
     encoding: str | None = None,
     jobs: int = 1,
     dask: str | None = None,
@@ -48,7 +48,8 @@ def decide(
 
     Sources and `settings` are as for `compare`. `min_accuracy` is a percentage, and `max_cost` is
     US dollars a month. `model` is short for `pricing=Pricing(model=…)`. Without `memories` and
-    `budgets`, it tries the sensible memories at budgets that suit the conversations.
+    `budgets`, it tries the sensible memories at budgets that suit the conversations. With
+    `everything`, large input is not sampled, and no set-up is dropped early.
     """
     spec = chosen_spec(memories or DEFAULT_MEMORIES, settings)
     pricing = pricing or Pricing()
@@ -67,7 +68,16 @@ def decide(
         budgets=(*budgets, spec.budget) if "budget" in settings else budgets,
         measure=measure,
     )
-    swept = try_all(with_tests(scenarios, spec), plan, progress, jobs=jobs, cluster=dask)
+    swept = search(
+        scenarios,
+        plan,
+        pricing,
+        constraints,
+        progress,
+        everything=everything,
+        jobs=jobs,
+        cluster=dask,
+    )
     return Recommendation(swept, pricing, constraints)
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from memdash.core import Embedder, Extractor, Memory, Reflector, Summariser, TokenCounter
 from memdash.dialogue import Dialogue
+from memdash.memories.setting import LoggedRun, Setting
 from memdash.text import estimate_tokens
 
 DEFAULT_BUDGET = 256
@@ -28,6 +29,7 @@ class MemoryOptions:
     struck: tuple[tuple[str, str, str], ...] = ()  # false facts: subject, predicate, object
     dialogue: Dialogue | None = None  # in an agent's loop: the messages so far, paired
     cache_seconds: float = 300  # how long the provider's cache lasts between two requests
+    logged: LoggedRun | None = None  # for a `Setting`: what the log recorded
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,7 @@ class MemoryKind:
     framed: bool = False  # in an agent's loop, the task and the thread are sent for it
     is_policy: bool = False  # in an agent's loop it builds the request itself: see `core.Policy`
     always_policy: bool = False  # it does so in a plain chat too
+    setting: Setting | None = None  # it is no memory, but a line of a coding agent's configuration
     ceiling: bool = False  # handed the labelled triples, so never ranked
     sized_by_budget: bool = False  # what it stores depends on the budget
     needs_embeddings: bool = False

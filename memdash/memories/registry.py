@@ -7,6 +7,7 @@ from functools import partial
 
 from memdash.core import MemdashError, missing_extra
 from memdash.memories import windowed
+from memdash.memories.agent_settings import SETTINGS
 from memdash.memories.built_in import BUILT_IN
 from memdash.memories.options import MemoryKind
 from memdash.memories.plugins.kinds import import_kind, installed_kinds
@@ -46,6 +47,7 @@ def _darker(colour: str) -> str:
 
 
 _BUILT_IN = _with_windows(BUILT_IN)
+_SETTINGS = {kind.name: kind for kind in SETTINGS}  # a decision tries them; nobody chooses them
 _registered: dict[str, MemoryKind] = {}
 
 
@@ -60,7 +62,7 @@ def memory_kinds() -> dict[str, MemoryKind]:
 
 def memory_kind(name: str) -> MemoryKind:
     """Looks a name up and never imports it, so it is safe on names from a URL or a file."""
-    if kind := _BUILT_IN.get(name) or memory_kinds().get(name):
+    if kind := _BUILT_IN.get(name) or _SETTINGS.get(name) or memory_kinds().get(name):
         return kind
     kinds, recaller = memory_kinds(), name.removeprefix(WINDOW_PREFIX)
     if recaller == "mem0":
@@ -90,5 +92,6 @@ def load_plugins(names: Iterable[str]) -> tuple[str, ...]:
     for name in chosen:
         if ":" in name and name not in _registered:
             register(import_kind(name.removeprefix(WINDOW_PREFIX)))
-        memory_kind(name)
+        if memory_kind(name).setting:
+            raise MemdashError(f'"{name}" is a setting. `memdash decide` tries it on its logs.')
     return chosen

@@ -25,6 +25,7 @@ from memdash.llm.model import Model, cached_model
 from memdash.llm.roles import Meter, ModelExtractor, ModelReader, ModelReflector, ModelSummariser
 from memdash.memories.options import MemoryOptions
 from memdash.memories.registry import memory_kind
+from memdash.memories.setting import LoggedRun
 from memdash.reader import RuleReader
 from memdash.replay.spec import CORRECTIONS, SETTINGS, Spec
 from memdash.text import estimate_tokens
@@ -44,6 +45,7 @@ class Parts:
     summariser: Summariser | None = None
     reflector: Reflector | None = None
     model: Model | None = None  # not yet given its roles
+    logged: LoggedRun | None = None  # of the one conversation that these parts serve
 
     def with_roles(self, roles: Sequence[str], writing: Meter, reading: Meter) -> Parts:
         """Parts for one memory in one conversation, with the model in each of `roles`."""
@@ -107,6 +109,7 @@ def memory_options(scenario: Scenario, spec: Spec, parts: Parts, labelled: bool)
         extractor=LabelledExtractor(scenario) if labelled else parts.extractor,
         summariser=parts.summariser,
         reflector=parts.reflector,
+        logged=parts.logged,
     )
 
 

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from memdash.masking import masked
+from memdash.memories.agent_settings import SETTINGS
 from memdash.memories.built_in import AS_LOGGED
 from memdash.memories.options import MemoryKind
 from memdash.memories.registry import memory_kinds
@@ -85,7 +86,8 @@ def styled(figure: Figure, height: int = 320) -> Figure:
 
 
 def _kind(memory: str) -> MemoryKind | None:
-    return AS_LOGGED if memory == AS_LOGGED.name else memory_kinds().get(memory)
+    unlisted = (each for each in (AS_LOGGED, *SETTINGS) if each.name == memory)
+    return next(unlisted, None) or memory_kinds().get(memory)
 
 
 def _look(memory: str) -> tuple[str, str]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import islice
 
 from memdash.core import Message, Snippet
+from memdash.memories.agent_settings import AsConfigured
 from memdash.memories.plugins.guard import explain
 from memdash.replay.request import Request
 from memdash.replay.session import Session
@@ -29,6 +30,8 @@ class Marker:
         self._set_up, self._session = set_up, session
         self._limit, self._explained = limit, explained
         self._was_valid = False
+        policy = session.contestants[set_up].memory
+        self._summarises = policy.summarises if isinstance(policy, AsConfigured) else None
 
     def check(self, request: Request) -> Lost:
         """What a request that is no test has lost. Nothing can be lost from a plain chat's."""
@@ -62,6 +65,8 @@ class Marker:
         if lost.turns:
             outcome = replace(outcome, evidence_found=False, lost=lost.parts)
             outcome = replace(outcome, evidence_share=_share(outcome, lost))
+        elif self._summarises and outcome.hindsight:
+            outcome = replace(outcome, evidence_found=True, evidence_share=1, missing=())
         outcome = within_limit(outcome, self._limit)
         if not self._explained:
             return (replace(outcome, question="") if query.hindsight else outcome), lost
@@ -77,7 +82,9 @@ class Marker:
         if not session.is_loop:
             return Lost(lost_values(test, missing) if test else {})
         dialogue, answering = session.dialogue, session.answering
-        lost = lost_in_loop(request, dialogue, answering, test, missing, self._was_valid)
+        lost = lost_in_loop(
+            request, dialogue, answering, test, missing, self._was_valid, self._summarises
+        )
         self._was_valid = not lost.flaw
         return lost
 

@@ -1,6 +1,6 @@
 """Whether a request of an agent's loop is valid, and holds the four parts that its step needs."""
 
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass
 
 from memdash.conversation.model import Query
@@ -48,22 +48,26 @@ def lost_in_loop(
     test: Query | None,
     missing: Sequence[str],
     was_valid: bool,
+    summarises: Callable[[int], bool] | None = None,
 ) -> Lost:
     """Checks a request as soon as it is built. `missing` are the test's values that it lacks.
 
-    If the one before it `was_valid`, what the two share is not checked again.
+    If the one before it `was_valid`, what the two share is not checked again. A model's summary
+    cannot be scored: it is taken to hold the task, the thread and the turns that it `summarises`.
     """
     turns = lost_values(test, missing) if test else {}
-    sources = (
-        [span[0] for span in test.sources if not _has(request, dialogue, *span)] if test else []
+    spans = (
+        [span for span in test.sources if not (summarises and summarises(span[0]))] if test else []
     )
-    found = {
-        "task": _absent(request, dialogue, dialogue.task),
-        "thread": _absent(request, dialogue, dialogue.thread),
-        "source": [*turns.get("source", ()), *sources, *_never_shown(request, answering)],
-    }
+    sources = [span[0] for span in spans if not _has(request, dialogue, *span)]
+    turns["source"] = [*turns.get("source", ()), *sources, *_never_shown(request, answering)]
+    if summarises:
+        turns = {part: [n for n in each if not summarises(n)] for part, each in turns.items()}
+    else:
+        turns["task"] = _absent(request, dialogue, dialogue.task)
+        turns["thread"] = _absent(request, dialogue, dialogue.thread)
     flaw = flaw_in(request, dialogue, request.shared_length if was_valid else 0)
-    return Lost(turns | {part: each for part, each in found.items() if each}, flaw)
+    return Lost({part: each for part, each in turns.items() if each}, flaw)
 
 
 def flaw_in(request: Request, dialogue: Dialogue, checked: int = 0) -> str | None:

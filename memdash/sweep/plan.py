@@ -1,11 +1,12 @@
 """What a sweep tries, and what it keeps of each set-up."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from memdash.conversation.model import Scenario
 from memdash.core import MemdashError
 from memdash.memories.registry import memory_kind
+from memdash.memories.setting import Summary
 from memdash.questions.hindsight import with_hindsight
 from memdash.questions.suggest import with_probes
 from memdash.replay.spec import SetUp, Spec
@@ -23,22 +24,37 @@ class Plan:
     asked: bool = True  # the written questions are asked
     read: bool = False  # the reader answers them too, which takes several times as long
     explained: bool = False  # outcomes keep their text, and misses get a cause
+    configured: bool = False  # the logs' agent takes no memory, and only its settings can change
+    settings: tuple[SetUp, ...] = ()
+    summary: Summary = field(default_factory=Summary)  # of a compaction that a setting causes
+    may_drop: bool = False  # nobody asked for these memories by name
+    dropped: tuple[SetUp, ...] = ()  # they cannot win, and are tried no further
 
     @property
     def set_ups(self) -> list[SetUp]:
-        return [
+        memories = (
             SetUp(name, budget)
             for name in self.spec.memories
             for budget in (self.budgets if memory_kind(name).takes_budget else (None,))
-        ]
+        )
+        return [each for each in (*memories, *self.settings) if each not in self.dropped]
 
     def families(self) -> list["Plan"]:
         """This plan in parts that share no work: NAME and window+NAME read a conversation once."""
+        if self.configured:
+            return [self]
         groups: dict[str, list[str]] = {}
         for name in self.spec.memories:
             groups.setdefault(memory_kind(name).recalls_with or name, []).append(name)
-        specs = (replace(self.spec, memories=tuple(names)) for names in groups.values())
-        return [replace(self, spec=spec) for spec in specs]
+        parts = (
+            replace(
+                self,
+                spec=replace(self.spec, memories=tuple(names)),
+                dropped=tuple(each for each in self.dropped if each.memory in names),
+            )
+            for names in groups.values()
+        )
+        return [part for part in parts if part.set_ups]
 
 
 def with_tests(scenarios: Sequence[Scenario], spec: Spec) -> list[Scenario]:

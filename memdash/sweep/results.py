@@ -8,9 +8,11 @@ from functools import cached_property
 import numpy as np
 
 from memdash.conversation.model import Query, Scenario
+from memdash.conversation.selection import by_session
 from memdash.cost.bills import Bill, bill_of
 from memdash.cost.cache import Requests
 from memdash.cost.pricing import Pricing
+from memdash.cost.recorded import logged_caching
 from memdash.cost.senders import BASELINE, RequestLog
 from memdash.memories.built_in import AS_LOGGED
 from memdash.memories.registry import memory_kind
@@ -18,6 +20,7 @@ from memdash.replay.spec import SetUp, Spec
 from memdash.scoring.run import Run
 from memdash.scoring.step import INVALID, IRREPLACEABLE
 from memdash.scoring.summary import result
+from memdash.sweep.plan import Plan
 from memdash.sweep.trial import Trial
 
 PASSED, FAILED, UNSCORED = 1, 0, -1
@@ -31,6 +34,8 @@ class Sweep:
     scenarios: tuple[Scenario, ...]  # with their tests
     spec: Spec
     trials: Mapping[SetUp, Sequence[Trial]]  # one for each conversation, in order
+    plan: Plan | None = None  # as a search left it
+    sessions_read: int = 0  # by that search; `scenarios` may be a sample of them
 
     @classmethod
     def of_run(cls, run: Run, logs: Sequence[RequestLog]) -> "Sweep":
@@ -55,6 +60,12 @@ class Sweep:
         """Those that were tried and, if any log has its usage, what its agent really sent."""
         is_logged = any(each.billed and each.log.recorded for each in self.trials.get(HISTORY, ()))
         return [*self.trials, *[LOGGED] * is_logged]
+
+    @cached_property
+    def sample_size(self) -> int | None:
+        """How many sessions it holds, if those are only some of the ones that were read."""
+        sessions = len(by_session(self.scenarios))
+        return sessions if sessions < self.sessions_read else None
 
     def trials_of(self, set_up: SetUp) -> Sequence[Trial]:
         return self._as_logged if set_up == LOGGED else self.trials[set_up]
@@ -86,7 +97,15 @@ class Sweep:
         logs = [trial.log for trial in self.trials_of(set_up)]
         if set_up not in self._joined:
             self._joined[set_up] = Requests.joined([log.requests for log in logs])
-        return bill_of(logs, pricing, run, joined=self._joined[set_up])
+        caching = None
+        if set_up == LOGGED or memory_kind(set_up.memory).setting:  # the agent caches as it did
+            logged = (
+                each.log.recorded.logged for each in self.trials[HISTORY] if each.log.recorded
+            )
+            caching = (
+                logged_caching(largest) if (largest := max(logged, key=len, default=None)) else None
+            )
+        return bill_of(logs, pricing, run, joined=self._joined[set_up], caching=caching)
 
     def marks(self, set_up: SetUp, measure: str) -> np.ndarray:
         """PASSED, FAILED or UNSCORED for each query."""
@@ -101,7 +120,7 @@ class Sweep:
 
     @cached_property
     def _as_logged(self) -> list[Trial]:
-        return list(map(_as_logged, self.trials[HISTORY]))
+        return [each.as_logged(LOGGED.memory) for each in self.trials[HISTORY]]
 
     @cached_property
     def _joined(self) -> dict[SetUp, Requests]:
@@ -114,18 +133,6 @@ class Sweep:
     def _by_conversation(self, budget: int) -> list[Trial]:
         columns = [self.trials[_at(name, budget)] for name in self.spec.memories if self.scenarios]
         return [trial for row in zip(*columns, strict=True) for trial in row]
-
-
-def _as_logged(history: Trial) -> Trial:
-    """The agent did take each step, so it passes every hindsight test by definition."""
-    log = history.log
-    sent = log.recorded.as_run if log.recorded else log.requests
-    upkeep = np.zeros((len(sent), 2), dtype=np.int64)
-    return replace(
-        history,
-        billed=replace(log, memory=LOGGED.memory, requests=sent, upkeep=upkeep, context=sent.body),
-        outcomes=[replace(o, evidence_found=True) if o.hindsight else o for o in history.outcomes],
-    )
 
 
 def _at(memory: str, budget: int) -> SetUp:

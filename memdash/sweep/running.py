@@ -58,14 +58,15 @@ def passes_of(tested: Sequence[Scenario], plan: Plan) -> list[Pass]:
 def suitable_jobs(scenarios: Sequence[Scenario], plan: Plan) -> int:
     """How many processes to use: one, unless there is enough work to repay starting more."""
     names = [name for name in plan.spec.memories if not memory_kind(name).uncut]
-    turns = sum(len(each.entries) for each in scenarios) * min(len(plan.budgets), _RUNS_A_SWEEP)
+    work = len(names) * min(len(plan.budgets), _RUNS_A_SWEEP) + bool(plan.settings)
+    turns = sum(len(each.entries) for each in scenarios)
     # A plug-in may keep its data in files that two copies of it would share.
     is_ours = all(map(is_built_in, names)) and not plan.spec.model_roles
-    if turns * len(names) < _TURNS_WORTH_SHARING or not is_ours:
+    if turns * work < _TURNS_WORTH_SHARING or not is_ours:
         return 1
     from joblib import cpu_count
 
-    return min(int(cpu_count()), len(scenarios) * len(names), _MOST_JOBS)
+    return min(int(cpu_count()), len(scenarios) * work, _MOST_JOBS)
 
 
 def _finished(

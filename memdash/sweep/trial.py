@@ -4,10 +4,13 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+import numpy as np
+
 from memdash.conversation.model import Query, Scenario
-from memdash.cost.senders import RequestLog, history_log
+from memdash.cost.senders import BASELINE, RequestLog, history_log
 from memdash.cost.traffic import Traffic
 from memdash.llm.roles import Meter
+from memdash.memories.agent_settings import AsConfigured
 from memdash.memories.registry import memory_kind
 from memdash.replay.contestant import Contestant
 from memdash.replay.parts import Parts
@@ -20,6 +23,13 @@ from memdash.scoring.run import Ingest, Outcome
 from memdash.scoring.step import INVALID, IRREPLACEABLE, Lost
 from memdash.sweep.plan import Plan
 from memdash.sweep.recorder import Recorder
+from memdash.sweep.settings import (
+    changes_requests,
+    hidden_by_a_cap,
+    lifetime_of,
+    logged_run,
+    with_summarisers,
+)
 from memdash.sweep.upkeep import estimate_upkeep
 
 
@@ -37,6 +47,22 @@ class Trial:
     def log(self) -> RequestLog:
         assert self.billed, "its plan was not billed"
         return self.billed
+
+    def as_logged(self, name: str, long_lived: bool | None = None) -> "Trial":
+        """From full history's trial, that of the logged requests, perhaps with another cache.
+
+        The agent did take each step, so they pass every hindsight test by definition.
+        """
+        sent = self.log.recorded.as_run if self.log.recorded else self.log.requests
+        if long_lived is not None:
+            sent = replace(sent, long_lived=np.full(len(sent), long_lived))
+        passed = (
+            replace(each, evidence_found=True)
+            if each.hindsight and not each.evidence_found
+            else each
+            for each in self.outcomes
+        )
+        return replace(self, billed=self.log.sending(sent, name), outcomes=tuple(passed))
 
 
 @dataclass(frozen=True)
@@ -61,14 +87,23 @@ class Pass:
 
             outcomes, ingest = replay_article(scenario, plan.spec.memories[0], plan.spec, parts)
             return dict.fromkeys(plan.set_ups, Trial(outcomes=outcomes, ingest=ingest))
-        replay = Replay(scenario, plan.set_ups, plan.spec, parts, plan.agents, plan.explained)
         traffic = Traffic.of(scenario, plan.agents, parts.count_tokens) if plan.billed else None
-        tracks = {each: _Track(each, replay, plan, traffic) for each in plan.set_ups}
+        if traffic and plan.settings:
+            parts = replace(parts, logged=logged_run(traffic, plan.summary))
+        # A setting that would change no request of this log needs no replay.
+        unplayed = [each for each in plan.settings if not changes_requests(each, scenario)]
+        played = [each for each in plan.set_ups if each not in unplayed]
+        replay = Replay(scenario, played, plan.spec, parts, plan.agents, plan.explained)
+        tracks = {each: _Track(each, replay, plan, traffic) for each in played}
         for step in replay.steps(billed=plan.billed, asked=plan.asked):
             evidence = Evidence(step.query, scenario) if step.query else None
             for track in tracks.values():
                 track.take(step, evidence)
-        return {each: track.trial(scenario, parts) for each, track in tracks.items()}
+        trials = {each: track.trial(scenario, parts) for each, track in tracks.items()}
+        for each in unplayed:
+            history = trials[SetUp(BASELINE, None)]
+            trials[each] = history.as_logged(each.memory, lifetime_of(each, scenario))
+        return {each: trials[each] for each in plan.set_ups}
 
 
 class _Track:
@@ -77,6 +112,10 @@ class _Track:
     def __init__(self, set_up: SetUp, replay: Replay, plan: Plan, traffic: Traffic | None) -> None:
         self._set_up, self._session, self._plan = set_up, replay.session, plan
         self._marker = Marker(set_up, replay.session, plan.spec.context_limit, plan.explained)
+        policy = replay.session.contestants[set_up].memory
+        self._configured = policy if isinstance(policy, AsConfigured) else None
+        if self._configured and traffic and traffic.recorded:
+            traffic = replace(traffic, history=traffic.recorded.sent)
         self._traffic = traffic
         self._recorder = traffic and Recorder(traffic, replay.session.dialogue)
         self._outcomes: dict[tuple[int, bool], Outcome] = {}
@@ -84,14 +123,17 @@ class _Track:
 
     def take(self, step: Step, evidence: Evidence | None) -> None:
         request = step.requests[self._set_up]
+        hidden = hidden_by_a_cap(request, step.exchange) if self._configured else set()
         if evidence:
             outcome, lost = self._marker.mark(request, evidence)
+            if hidden and outcome.evidence_found:
+                outcome = replace(outcome, evidence_found=False, lost=("source",))
             self._outcomes[outcome.turn, outcome.hindsight] = outcome
         else:
             lost = self._marker.check(request)
         self._faults.update(faults_of(lost))
         if self._recorder and step.exchange:
-            self._recorder.add(step.exchange, request, lost.to_fetch)
+            self._recorder.add(step.exchange, request, lost.to_fetch | hidden)
 
     def trial(self, scenario: Scenario, parts: Parts) -> Trial:
         plan, reading = self._plan, Meter()
@@ -114,6 +156,10 @@ class _Track:
         kind = memory_kind(self._set_up.memory)
         if kind.uncut:
             return replace(history_log(self._traffic), memory=kind.name)
+        if self._configured and parts.logged and (recorded := self._traffic.recorded):
+            log = self._recorder.log(kind.name)
+            sent = with_summarisers(log.requests, self._configured.summaries, parts.logged)
+            return log.sending(sent.plus(recorded.summarisers), kind.name)
         upkeep = None
         if kind.rule_based or (self._plan.upkeep and kind.model_roles):
             upkeep = estimate_upkeep(scenario, self._set_up, self._plan.spec, parts)

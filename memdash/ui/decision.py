@@ -1,32 +1,33 @@
-"""The sweep behind the Decide page.
+"""The search behind the Decide page.
 
-Each memory's part runs on a thread of its own, so a rerun waits for the same work and loses none.
-A visitor who leaves the page leaves only that part to finish.
+It runs on a thread of its own, so a rerun waits for the same work and loses none. It stops soon
+after the last visitor has left it; what it had finished stays in the cache on disk.
 """
 
 import threading
+import time
 from collections.abc import Callable, Hashable, Sequence
-from concurrent.futures import Future, wait
-from typing import Any, TypeVar
+from concurrent.futures import CancelledError, Future, wait
+from functools import partial
+from typing import Any
 
 from cachetools import LRUCache
 
 from memdash.conversation.model import Scenario
-from memdash.core import Progress
 from memdash.cost.pricing import Pricing
 from memdash.decision.points import Point, points_of
+from memdash.decision.rule import Constraints
+from memdash.decision.search import is_large, search
 from memdash.sweep.cache import caching
-from memdash.sweep.plan import Plan, with_tests
+from memdash.sweep.plan import Plan
 from memdash.sweep.results import Sweep
-from memdash.sweep.running import suitable_jobs, try_all
 from memdash.ui.tab import current_tab
 from memdash.ui.widgets import progress
 
-Result = TypeVar("Result")
-
 _REDRAW_SECONDS = 0.2
+_ABANDONED_SECONDS = 15
 # Visitors share this, as they do ui/cache.py, so every key holds the conversations' digests.
-_kept: LRUCache[Hashable, Any] = LRUCache(160)
+_kept: LRUCache[Hashable, Any] = LRUCache(48)
 _lock = threading.Lock()
 
 
@@ -34,60 +35,60 @@ def swept_points(
     scenarios: Sequence[Scenario],
     plan: Plan,
     pricing: Pricing,
-    measure: str,
+    constraints: Constraints,
     arrived: Callable[[Sweep], None],
 ) -> tuple[Sweep, tuple[Point, ...]]:
-    """The whole sweep and its points. `arrived` is given the sweep so far, before each wait."""
+    """The whole sweep and its points. `arrived` is given the sweep so far, each time it grows."""
     digests = tuple(scenario.digest for scenario in scenarios)
-    tested = _remembered(
-        (plan.spec.hindsight, digests), lambda: tuple(with_tests(scenarios, plan.spec))
-    )
-    families, sweep = plan.families(), Sweep(tested, plan.spec, {})
+    # What a large search leaves out depends on the prices and the constraints.
+    key = (plan, digests, is_large(scenarios, plan) and (pricing, constraints))
+    with _lock:
+        if (job := _kept.get(key)) is None or job.has_failed:
+            job = _kept[key] = _Job(partial(search, scenarios, plan, pricing, constraints))
+    shown = None
     with progress("Trying every set-up") as report:
-        for number, family in enumerate(families):
-            with _lock:
-                if (part := _kept.get((family, digests))) is None:
-                    part = _kept[family, digests] = _Part(
-                        tested, family, suitable_jobs(tested, plan)
-                    )
-            if sweep.trials and not part.result.done():
-                arrived(sweep)
-            while not wait([part.result], _REDRAW_SECONDS).done:
-                report((number + part.done) / len(families), part.doing)
-            if part.result.exception():
-                with _lock:
-                    _kept.pop((family, digests), None)  # so that it can be tried again
-            sweep = Sweep(tested, plan.spec, {**sweep.trials, **part.result.result().trials})
-    whole = _remembered((plan, "whole", digests), lambda: sweep)  # it has caches of its own
-    key = (plan, pricing, pricing.day, measure, digests)
-    return whole, _remembered(key, lambda: points_of(whole, pricing, measure))
+        while not wait([job.result], _REDRAW_SECONDS).done:
+            job.wanted_at = time.monotonic()
+            report(job.done, job.doing)
+            if (so_far := job.so_far) and so_far is not shown:
+                arrived(shown := so_far)
+    if isinstance(job.result.exception(), CancelledError):  # just before this visitor came back
+        return swept_points(scenarios, plan, pricing, constraints, arrived)
+    sweep, priced = job.result.result(), (key, pricing, pricing.day, constraints.measure)
+    with _lock:
+        points = _kept.get(priced)
+    if points is None:
+        points = points_of(sweep, pricing, constraints.measure)
+        with _lock:
+            _kept[priced] = points
+    return sweep, points
 
 
-class _Part:
-    def __init__(self, tested: Sequence[Scenario], family: Plan, jobs: int) -> None:
+class _Job:
+    def __init__(self, searching: Callable[..., Sweep]) -> None:
         self.result: Future[Sweep] = Future()
-        self.done, self.doing = 0.0, ""
-
+        self.so_far: Sweep | None = None
+        self.done, self.doing, self.wanted_at = 0.0, "", time.monotonic()
         owner = current_tab().workspace.owner
 
-        def work(report: Progress) -> None:
+        def work() -> None:
             try:
                 with caching(owner):
-                    self.result.set_result(try_all(tested, family, report, jobs=jobs))
+                    self.result.set_result(searching(self._note, arrived=self._grown))
             except Exception as error:  # raised again for whoever is waiting
                 self.result.set_exception(error)
+            self.so_far = None
 
-        threading.Thread(target=work, args=(self._note,), daemon=True).start()
+        threading.Thread(target=work, daemon=True).start()
+
+    @property
+    def has_failed(self) -> bool:
+        return self.result.done() and self.result.exception() is not None
 
     def _note(self, done: float, doing: str) -> None:
+        if time.monotonic() - self.wanted_at > _ABANDONED_SECONDS:
+            raise CancelledError
         self.done, self.doing = done, doing
 
-
-def _remembered(key: Hashable, compute: Callable[[], Result]) -> Result:
-    with _lock:
-        found: Result | None = _kept.get(key)
-    if found is None:
-        found = compute()
-        with _lock:
-            _kept[key] = found
-    return found
+    def _grown(self, so_far: Sweep) -> None:
+        self.so_far = so_far

@@ -10,7 +10,7 @@ from memdash.cost.pricing import Pricing
 from memdash.cost.senders import BASELINE
 from memdash.decision.rule import Constraints, Decision, default_accuracy
 from memdash.decision.specimen import specimen_of
-from memdash.report.decision import words
+from memdash.report.decision import settings, words
 from memdash.report.decision.adoption import adoption
 from memdash.report.decision.chart import accuracy_against_cost
 from memdash.report.decision.flips import flips
@@ -77,14 +77,17 @@ def chart(decision: Decision) -> None:
         return
     # A new key after each click, or the selection would be there to act on at every rerun.
     key = f"set-ups {st.session_state.get(_CLICKS, 0)}"
-    if clicked := widgets.chart(accuracy_against_cost(decision), key, clickable=True):
+    opens = not decision.among_settings  # no other page can show a setting
+    if clicked := widgets.chart(accuracy_against_cost(decision), key, clickable=opens):
         memory, budget = clicked[0][0], clicked[0][1]
         _open(memory, budget and int(budget))
-    hint = _opened(decision) or "Click a point to open that memory and budget on every page."
+    hint = (
+        _opened(decision) or "Click a point to open that memory and budget on every page." * opens
+    )
     if any(test.hindsight for test in decision.tests):
         hint += " A step is kept if its request held all that it needed."
     with st.container(horizontal=True, vertical_alignment="center"):
-        if choice := decision.choice:
+        if (choice := decision.choice) and not decision.among_settings:
             name = widgets.escape(words.name_of(choice, decision))
             if st.button(f"Open {name}", "open-choice"):
                 _open(choice.set_up.memory, choice.set_up.budget)
@@ -92,6 +95,9 @@ def chart(decision: Decision) -> None:
 
 
 def details(decision: Decision, pricing: Pricing) -> None:
+    if rows := settings.setting_rows(decision):
+        widgets.section(settings.TITLE, "Each is priced alone, against the logs as they ran.")
+        widgets.table(rows)
     _show_request(decision, pricing)
     if losses := losses_of(decision):
         widgets.section(losses.title)
@@ -114,16 +120,15 @@ def details(decision: Decision, pricing: Pricing) -> None:
     named = (*decision.frontier, decision.leader, decision.reference, decision.history)
     shown = [point for point in by_cost if point in named or not only_best]
     widgets.table(words.point_rows(shown, decision))
-    rows = [decision.figures(point) for point in by_cost]
-    widgets.download_csv(rows, "set-ups.csv")
+    widgets.download_csv([decision.figures(point) for point in by_cost], "set-ups.csv")
 
 
 def _show_request(decision: Decision, pricing: Pricing) -> None:
     sweep, leader = decision.sweep, decision.leader
     # It follows from the leader or, if that is the reference, from the frontier.
     ranked = tuple(each.set_up for each in (leader, *decision.frontier) if each)
-    settings = sweep.spec, pricing.agents, decision.constraints.measure
-    key = ("specimen", ranked, settings, *(each.digest for each in sweep.scenarios))
+    chosen = sweep.spec, pricing.agents, decision.constraints.measure
+    key = ("specimen", ranked, chosen, *(each.digest for each in sweep.scenarios))
     if specimen := cached(
         key, lambda _: specimen_of(decision, pricing.agents), "Replaying one step"
     ):

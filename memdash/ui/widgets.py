@@ -5,7 +5,6 @@ from __future__ import annotations
 import hashlib
 import html
 import re
-import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
@@ -15,6 +14,7 @@ import streamlit as st
 from memdash.conversation.model import Scenario
 from memdash.conversation.safe_csv import to_csv
 from memdash.core import Progress
+from memdash.english.pace import Pace
 from memdash.masking import masked
 from memdash.replay.spec import Spec
 from memdash.report.caveats import failures, provenance
@@ -149,13 +149,12 @@ def progress(doing: str) -> Iterator[Progress]:
     """A `Progress` that draws a bar, which goes away when the work ends."""
     slot = st.empty()
     slot.progress(0.0, escape(doing))
-    drawn = time.monotonic()
+    pace = Pace()
 
     def report(done: float, step: str) -> None:
-        nonlocal drawn
-        if time.monotonic() - drawn >= _REDRAW_SECONDS:
-            slot.progress(min(max(done, 0.0), 1.0), escape(step or doing))
-            drawn = time.monotonic()
+        if pace.is_due(_REDRAW_SECONDS):
+            text = ", ".join(filter(None, (step or doing, pace.time_left(done))))
+            slot.progress(min(max(done, 0.0), 1.0), escape(text))
 
     try:
         yield report

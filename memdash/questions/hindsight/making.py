@@ -48,14 +48,17 @@ def gets_hindsight(scenario: Scenario, setting: bool | None = None) -> bool:
     return scenario.wants_hindsight or any(turn.calls for turn in scenario.turns)
 
 
-def with_hindsight(scenarios: Sequence[Scenario], setting: bool | None = None) -> list[Scenario]:
+def with_hindsight(
+    scenarios: Sequence[Scenario], setting: bool | None = None, *, enough: bool = False
+) -> list[Scenario]:
     """The conversations with the tests that `setting` gives them, less those that were dropped.
 
     A value in a call is surer evidence of need than one in a reply, so where there are enough
-    tests of the first kind, those of the second are set aside.
+    tests of the first kind, those of the second are set aside. Say `enough` if other
+    conversations have already shown that there are.
     """
     made = [_kept_tests(each) if gets_hindsight(each, setting) else [] for each in scenarios]
-    if (
+    if enough or (
         sum(test.query_type == TOOL_ARGUMENT for tests in made for test in tests)
         >= ENOUGH_TO_DECIDE
     ):

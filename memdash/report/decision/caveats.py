@@ -9,6 +9,7 @@ from memdash.decision.points import Point
 from memdash.decision.rule import Decision
 from memdash.english.counts import counted
 from memdash.report.cost.recorded import recorded_finding, recorded_warnings, unlisted_warnings
+from memdash.report.decision.settings import setting_caveats
 from memdash.report.decision.words import name_of
 from memdash.report.findings import NECESSARY_NOT_SUFFICIENT
 from memdash.report.style import label, shorten
@@ -20,7 +21,8 @@ _FAULTS = {"task": "lose the task", "thread": "lose the thread", INVALID: "are i
 
 def caveats(decision: Decision, pricing: Pricing, *, text: bool = True) -> list[str]:
     """Sentences on the tests, the bills and any failure. Without `text`, none names anything."""
-    notes = [*_tests(decision), *_bills(decision, pricing, text)]
+    notes = [*left_out(decision), *_tests(decision), *setting_caveats(decision)]
+    notes += _bills(decision, pricing, text)
     errors = {each.set_up.memory: each.bill.error for each in decision.points if each.bill.error}
     for memory, error in errors.items():
         reason = f" {shorten(error, 200)}" if text else ""
@@ -33,6 +35,23 @@ def caveats(decision: Decision, pricing: Pricing, *, text: bool = True) -> list[
             "decide."
         )
     return notes
+
+
+def left_out(decision: Decision) -> list[str]:
+    """What a search of large input did not try."""
+    sweep, notes = decision.sweep, []
+    if sweep.sample_size:
+        notes.append(
+            f"These figures are from a seeded sample of {sweep.sample_size:,} of "
+            f"{sweep.sessions_read:,} sessions, which settled the verdict."
+        )
+    if sweep.plan and (dropped := sweep.plan.dropped):
+        names = ", ".join(dict.fromkeys(label(each.memory) for each in dropped))
+        notes.append(
+            f"{counted(len(dropped), 'set-up')} that could not win under these constraints "
+            f"{'was' if len(dropped) == 1 else 'were'} dropped early ({names})."
+        )
+    return [f"{' '.join(notes)} To try everything, add --all."] if notes else []
 
 
 def _ruled_out(decision: Decision) -> list[str]:
@@ -68,7 +87,7 @@ def _bills(decision: Decision, pricing: Pricing, text: bool) -> list[str]:
     sweep, history = decision.sweep, decision.history
     notes = unlisted_warnings(sweep.scenarios, pricing)
     if notes and not text:
-        notes = ["Some of the logs' models have no listed prices, so the default's stand in."]
+        notes = ["Some of the logs' models have no listed prices, so they get no dollars."]
     if any(each.kind.rule_based for each in decision.points) and not sweep.spec.model_roles:
         notes.append(
             "Memories that need a model are scored as rules write them, and billed for it."

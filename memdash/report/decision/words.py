@@ -69,7 +69,8 @@ def constraints_text(decision: Decision) -> str:
 
 def name_of(point: Point, decision: Decision) -> str:
     name, budget = label(point.set_up.memory, decision.sweep.spec), point.set_up.budget
-    return f"{name} at {budget:,} tokens" if budget else name
+    unit = point.kind.setting.unit if point.kind.setting else "tokens"
+    return f"{name} at {budget:,} {unit}" if budget else name
 
 
 def figures_of(point: Point, decision: Decision) -> str:
@@ -172,13 +173,16 @@ def _headline(choice: Point, decision: Decision) -> str:
         label=label(choice.set_up.memory, decision.sweep.spec),
         budget=f"{choice.set_up.budget or 0:,}",
     )
+    if line := choice.config_line:
+        advice = f"Set {line}"
     achieves = f"{_achieves(choice.rate, decision)}, in {_tested(decision)}"
     if not reference or reference.excluded:
         return f"{advice}: {achieves}. The bill is {monthly(choice)} for {basis}."
     saving = decision.saving(choice)
     saves = f"saves {saving:.0%}" if saving >= 0 else f"costs {-saving:.0%} more"
     if reference.set_up == LOGGED and saving >= 0:
-        saves += f" of the {amount(reference.bill.usd, reference.bill.priced)} that these logs cost"
+        logs = "the sampled logs" if decision.sweep.sample_size else "these logs"
+        saves += f" of the {amount(reference.bill.usd, reference.bill.priced)} that {logs} cost"
     return (
         f"{advice}: it {saves}, with {achieves}. That is {monthly(choice)} in place of "
         f"{monthly(reference)}, for {basis}."

@@ -28,6 +28,7 @@ from memdash.report.decision.caveats import caveats
 from memdash.report.decision.chart import accuracy_against_cost
 from memdash.report.decision.flips import flips
 from memdash.report.decision.losses import losses_of
+from memdash.report.decision.settings import setting_rows
 from memdash.report.decision.side_by_side import side_by_side
 from memdash.report.graph.drawing import picture
 from memdash.report.graph.html import graph_html
@@ -49,13 +50,23 @@ _MOST_NAMED = 12
 _MOST_ROWS = 6
 
 
-def drawn_conversation(run: Run) -> Scenario:
-    """The one whose graph a memo shows: it has the most questions, and then the most turns."""
-    return max(run.scenarios, key=lambda each: (len(each.queries), len(each.turns)))
+def drawn_conversation(case: Case) -> Scenario | None:
+    """The one whose graph a memo shows: it has the most questions, and then the most turns.
+
+    A memo on an agent's own settings shows none.
+    """
+    if case.decision.among_settings:
+        return None
+    return max(case.run.scenarios, key=lambda each: (len(each.queries), len(each.turns)))
 
 
 def write_memo(
-    case: Case, origin: Origin, ladder: Ladder | None, history: GraphHistory, *, text: bool = True
+    case: Case,
+    origin: Origin,
+    ladder: Ladder | None,
+    history: GraphHistory | None,
+    *,
+    text: bool = True,
 ) -> str:
     """The memo's HTML, with secrets masked. `history` is the graph of `drawn_conversation`.
 
@@ -66,7 +77,7 @@ def write_memo(
 
 
 def _html(
-    case: Case, origin: Origin, ladder: Ladder | None, history: GraphHistory, text: bool
+    case: Case, origin: Origin, ladder: Ladder | None, history: GraphHistory | None, text: bool
 ) -> str:
     shown = case if text else redacted_case(case)
     decision, spec = case.decision, portable(shown.run.spec)
@@ -88,6 +99,7 @@ def _html(
         constraints=words.constraints_text(decision),
         options=list(zip(points, words.point_rows(points, decision), strict=True)),
         caveats=caveats(decision, case.pricing, text=text),
+        settings=setting_rows(decision),
         flips=flips(decision, case.pricing),
         request=case.specimen and side_by_side(case.specimen, decision, text=text),
         losses=losses_of(decision, text=text),
@@ -100,7 +112,7 @@ def _html(
         cost=_cost(shown),
         spend=spend,
         figures=_figures(shown, ladder) | {name: _on_paper(each) for name, each in spent.items()},
-        graph=_graph(history, case.run, text),
+        graph=history and _graph(history, case.run, text),
         masked_note=masking_note(case.run.scenarios) if text else "",
         receipts=[limits.receipt_lines(receipt, text) for receipt in origin.receipts],
         assumptions=limits.assumptions(case, text),
@@ -161,6 +173,8 @@ def _figures(case: Case, ladder: Ladder | None) -> dict[str, Any]:
     figures: dict[str, Figure] = {}
     if decision.tests and decision.candidates:
         figures["tradeoff"] = accuracy_against_cost(decision).update_layout(height=400)
+    if decision.among_settings:
+        return {name: _on_paper(figure) for name, figure in figures.items()}
     if ladder:
         figures["ladder"] = ladder_chart(ladder, gains=False)
     if tables.cause_rows(run):

@@ -41,6 +41,7 @@ class Origin:
     encoding: Reading = field(default_factory=Reading)
     memories: tuple[str, ...] = ()  # none, here and for the budgets: memdash chose them
     budgets: tuple[int, ...] = ()
+    everything: bool = False
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,7 @@ def rerun_of(decision: Decision, pricing: Pricing, origin: Origin, text: bool) -
         *_pricing_flags(pricing, decision),
         ("min_accuracy", f"{constraints.measure}={_number(constraints.min_accuracy)}%"),
         ("max_cost", constraints.max_cost),
+        ("all", origin.everything),
         ("no_text", not text),
     ]
     flags = [(name, value) for name, value in flags if value is not None and value is not False]

@@ -30,9 +30,10 @@ def spend_section(
         prompts = replace(prompts, sources=[tools.get(each, each) for each in prompts.sources])
         names = dict(zip(scenarios, (each.name for each in shown.run.scenarios), strict=True))
         spend = words.without_text(spend, names)
+    sampled = ["This is for the sampled sessions alone."] if case.decision.sweep.sample_size else []
     section = {
         "finding": words.spend_finding(spend),
-        "need": words.need_finding(spend),
+        "need": " ".join((words.need_finding(spend), *sampled)),
         "costliest": f"{shorten(spend.sessions[0].name)}.",
         "sessions": words.session_rows(spend, _MOST_ROWS),
         "results": words.result_rows(spend)[:_MOST_ROWS],
