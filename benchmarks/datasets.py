@@ -53,6 +53,12 @@ def locomo(path: Path) -> tuple[list[Scenario], list[Scenario]]:
     return _parted(path, lambda name: name in LOCOMO_TUNED_ON)
 
 
+def tau(path: Path) -> tuple[list[Scenario], list[Scenario]]:
+    """The even tasks, which were tuned on, and the odd ones, each with their hindsight tests."""
+    even, odd = _parted(path, lambda name: bool(re.match(r"task \d*[02468] ", name)))
+    return with_hindsight(even), with_hindsight(odd)
+
+
 def locomo_parser(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("locomo", type=Path, help="LoCoMo's JSON file, which is not bundled")
@@ -95,14 +101,13 @@ def kinds(paths: argparse.Namespace) -> list[Kind]:
         tuned, untuned = ([_about_replies(each) for each in part] for part in (tuned, untuned))
         found.append(Kind(name="Replies in BEAM", budget=500, tuned=tuned, untuned=untuned))
     if paths.tau:
-        tuned, untuned = _parted(paths.tau, lambda name: bool(re.match(r"task \d*[02468] ", name)))
-        found.append(_agent_logs("tau-bench", 500, tuned, untuned))
+        found.append(_agent_logs("tau-bench", 2_000, *tau(paths.tau)))
     if paths.coding:
         tuned, untuned = [], []
         for project in sorted(path for path in paths.coding.iterdir() if path.is_dir()):
             part = tuned if project.name.endswith(CODING_TUNED_ON) else untuned
             part += load_path(project).scenarios
-        found.append(_agent_logs("Coding logs", 2_000, tuned, untuned))
+        found.append(_agent_logs("Coding logs", 16_000, tuned, untuned))
     return found
 
 

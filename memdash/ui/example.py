@@ -8,6 +8,7 @@ from pathlib import Path
 import streamlit as st
 
 from memdash.english.counts import counted
+from memdash.masking import masked
 from memdash.memories.registry import memory_kinds
 from memdash.report.overview.example import Example, example, examples
 from memdash.report.style import colour, shorten
@@ -27,7 +28,7 @@ def worked_example(run: Run) -> None:
     place = _SHOWN.get()
     shown = example(run, questions[place % len(questions)])
     question, another = st.columns([5.6, 1], vertical_alignment="center")
-    question.html(_question(shown))
+    question.html(masked(_question(shown)))
     another.button("Next example", width="stretch", on_click=_SHOWN.set, args=(place + 1,))
     widgets.card_grid([_card(shown, *each, run) for each in shown.prompts])
 
