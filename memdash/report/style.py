@@ -97,6 +97,7 @@ def _look(memory: str) -> tuple[str, str]:
 
 def excerpt(line: str, sought: Sequence[str], most: int) -> str:
     """A line cut down to its speaker and the part that best matches. Earlier texts weigh more."""
+    line = masked(line)
     whole = " ".join(line.split())
     if len(whole) <= most:
         return whole
