@@ -54,13 +54,13 @@ def read_times(values: Sequence[object], notes: Notes) -> list[datetime | None]:
             f"Dates such as {quoted(unsettled)} were read with the "
             f"{'day' if day_first else 'month'} first: only then are the messages in order."
         )
-    times = [_or_none(value, day_first) for value in values]
+    times = [time_or_none(value, day_first) for value in values]
     if lost := [v for v, time in zip(values, times, strict=True) if v and time is None]:
         notes.leave_out("times with no full date (their turns are kept)", len(lost))
     return times
 
 
-def _or_none(value: object, day_first: bool | None) -> datetime | None:
+def time_or_none(value: object, day_first: bool | None = None) -> datetime | None:
     if not value or is_clock(value):
         return None
     try:

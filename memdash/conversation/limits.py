@@ -5,7 +5,6 @@ from memdash.core import MemdashError
 MEGABYTE = 1024 * 1024
 MAX_FILE_BYTES = 200 * MEGABYTE  # of a file that is read whole, as all but JSON Lines are
 MAX_UNPACKED_BYTES = 1024 * MEGABYTE
-MAX_HELD_CHARACTERS = 2_000_000_000
 MAX_FOLDER_FILES = 200_000
 MAX_TURNS = 200_000
 MAX_LINES = 2_000_000
@@ -30,14 +29,6 @@ def check_unpacked_size(size: int) -> None:
         raise LimitError(
             "the file unpacks to more than the limit of 1 GB. "
             "Unpack it yourself and load the conversations in parts."
-        )
-
-
-def check_held_text(characters: int) -> None:
-    if characters > MAX_HELD_CHARACTERS:
-        raise LimitError(
-            f"the conversations are over the limit of {MAX_HELD_CHARACTERS:,} characters. "
-            "Choose some with --since and --until, or name a folder inside it."
         )
 
 

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from memdash.conversation import limits
-from memdash.conversation.dates import read_time
+from memdash.conversation.dates import time_or_none
 from memdash.conversation.model import FactLabel, Query, Scenario
 from memdash.conversation.receipt import NO_TEXT, Notes
 from memdash.conversation.values import arguments_text, encodable, tool_definitions
@@ -36,7 +36,9 @@ def role_of(word: object) -> str | None:
 
 class Draft:
     def __init__(self, name: object, notes: Notes) -> None:
-        self.name = (_one_line(name) or "conversation")[:_LONGEST_NAME].rstrip()
+        self.name = "conversation"
+        self.rename(name)
+        self.about: dict[str, Any] = {}  # further fields of the Scenario, such as `session_key`
         self.notes = notes
         self.entries: list[Turn | Query] = []
         self.inheriting = False  # the turns now being added are a copy of a parent's
@@ -46,6 +48,10 @@ class Draft:
         self._tools: dict[str, None] = {}  # an ordered set
         self._side_requests: list[tuple[str | None, Usage]] = []
         self._tool_names: dict[str, str] = {}  # by the id of the call
+
+    def rename(self, name: object) -> None:
+        """Take this name, if it is one."""
+        self.name = (_one_line(name) or self.name)[:_LONGEST_NAME].rstrip()
 
     def say(
         self,
@@ -71,11 +77,9 @@ class Draft:
             self.notes.leave_out(SYSTEM_MESSAGES)
             self.system(text)
             return False
-        number = len(self.entries) + 1
-        limits.check_turns(number)
         name = _one_line(speaker) or (kind or "").title() or _one_line(role) or "Unknown"
         turn = Turn(
-            number,
+            0,
             name,
             text,
             self.time(at),
@@ -85,14 +89,18 @@ class Draft:
             model=_one_line(model) if kind == "assistant" else None,
             usage=usage,
             call_id=_one_line(call_id),
-            compaction=self._compaction,
-            inherited=self.inheriting,
         )
-        self._compaction = None
-        self.entries.append(turn)
+        self.add(turn)
         if fact_id:
-            self._labels.append(FactLabel(fact_id, number))
+            self._labels.append(FactLabel(fact_id, len(self.entries)))
         return True
+
+    def add(self, turn: Turn) -> None:
+        limits.check_turns(number := len(self.entries) + 1)
+        compaction, self._compaction = self._compaction, None
+        self.entries.append(
+            replace(turn, number=number, compaction=compaction, inherited=self.inheriting)
+        )
 
     def system(self, text: str) -> None:
         """Add to the system prompt, unless it has this text already."""
@@ -164,16 +172,11 @@ class Draft:
         self.entries.append(replace(query, number=len(self.entries) + 1))
 
     def time(self, value: object) -> datetime | None:
-        if not value:
-            return None
-        try:
-            return read_time(value)
-        except MemdashError:
+        if not (moment := time_or_none(value)) and value:
             self.notes.leave_out("dates that could not be read (their turns are kept)")
-            return None
+        return moment
 
-    def scenario(self, **about: Any) -> Scenario:
-        """The conversation so far. `about` holds further fields, such as `session_key`."""
+    def scenario(self) -> Scenario:
         return Scenario(
             self.name,
             tuple(self.entries),
@@ -181,7 +184,7 @@ class Draft:
             system="\n\n".join(self._system) or None,
             tools=tuple(self._tools),
             side_requests=tuple(self._side_requests),
-            **about,
+            **self.about,
         )
 
 

@@ -3,22 +3,23 @@
 import os
 import re
 import zipfile
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import partial
+from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from memdash.conversation import limits
 from memdash.conversation.model import Scenario
 from memdash.conversation.names import Names
-from memdash.conversation.parse import parse_scenario
 from memdash.conversation.receipt import Imported, Notes, Receipt, quoted
 from memdash.conversation.selection import EVERYTHING, Selection, Session, by_session
 from memdash.conversation.values import encodable
 from memdash.core import MemdashError, Progress, no_progress
 from memdash.english.counts import counted
+from memdash.importers.draft import Draft
 from memdash.importers.formats import guard, refused, scenario_file
 from memdash.importers.formats.detect import UnknownFormatError, detect
 from memdash.importers.formats.interface import WRONG_SHAPE, Format, title_of
@@ -119,55 +120,46 @@ class Import:
         self._pooled: dict[tuple[Format, str], list[Record]] = {}  # of formats that span files
         self._recognised = False
         self._first_failure: str | None = None
-        self._last_problem: str | None = None  # in the file being read
 
     @property
     def receipt(self) -> Receipt:
         return self.notes.receipt(self._name, " + ".join(self._formats))
 
     def all(self) -> Imported:
-        scenarios, characters = list[Scenario](), 0
-        for session in self:
-            scenarios += session
-            characters += sum(len(turn.text) for each in session for turn in each.turns)
-            with _named(self._name):
-                limits.check_held_text(characters)
-        return Imported(tuple(scenarios), self.receipt)
+        return Imported(tuple(each for session in self for each in session), self.receipt)
 
     def __iter__(self) -> Iterator[Session]:
-        names, objections = Names(), dict[str, None]()
-        with _named(self._name):
+        self._progress(0.0, f"Reading {self._name}")
+        try:
             check_encoding(self._encoding)
-            for batch in self._batches():
-                for session in by_session(batch):
-                    if objection := self._selection.objection(session):
-                        self.notes.leave_out(objection, len(session))
-                        objections[objection] = None
-                    else:
-                        self.notes.keep(session)
-                        yield tuple(map(names.distinct, session))
-            if not self.notes.kept:
-                raise self._nothing(list(objections))
-        for objection in objections:
-            self.notes.warn(f"Left out {objection}: {self.notes.left_out[objection]:,}.")
+            yield from self._sessions()
+        except MemdashError as error:
+            raise MemdashError(f"{self._name}: {error}") from None
         self._progress(1.0, f"Reading {self._name}")
 
-    def _nothing(self, objections: Sequence[str]) -> MemdashError:
-        if objections:
-            return MemdashError(f"it holds only {' and '.join(objections)}. Choose others, or all.")
-        if not (self._recognised or self._first_failure):
-            return UnknownFormatError()
-        return MemdashError(self._first_failure or _NO_TEXT)
-
-    def _batches(self) -> Iterator[list[Scenario]]:
-        self._progress(0.0, f"Reading {self._name}")
-        sieve = Sieve(self.notes)
+    def _sessions(self) -> Iterator[Session]:
+        sieve, names, objections = Sieve(self.notes), Names(), Counter[str]()
         members = self._members if self._is_one_file else self._grades.take(self._members)
         for is_last in self._read_groups(members, _Share(0.0, 1.0), in_zip=False):
             if is_last:
                 self._read_pooled("all")
             batch, self._found = self._found, []
-            yield sieve.sift(batch, is_last)
+            for session in by_session(sieve.sift(batch, is_last)):
+                if objection := self._selection.objection(session):
+                    objections[objection] += len(session)
+                else:
+                    self.notes.keep(session)
+                    yield tuple(map(names.distinct, session))
+        for objection, count in objections.items():
+            self.notes.leave_out(objection, count)
+            self.notes.warn(f"Left out {objection}: {count:,}.")
+        if self.notes.kept:
+            return
+        if objections:
+            raise MemdashError(f"it holds only {' and '.join(objections)}. Choose others, or all.")
+        if self._recognised or self._first_failure:
+            raise MemdashError(self._first_failure or _NO_TEXT)
+        raise UnknownFormatError
 
     def _read_groups(
         self, members: Sequence[Member], whole: "_Share", in_zip: bool
@@ -236,13 +228,12 @@ class Import:
         if found.pooled != "file":
             self._pooled.setdefault((found, label), []).extend(self._reporting(placed))
             return
-        kind: Kind = "own" if found.read is parse_scenario else "export"
+        kind: Kind = "own" if found.read is scenario_file.FORMAT.read else "export"
         if found is scenario_file.LOOSE or syntax not in ("JSON", "YAML"):
             kind = "export" if member.is_named else "loose"
-        before = len(self._found)
-        self._read(found, label, placed, file, kind)
-        if file and member.is_named and member.file and len(self._found) == before:
-            raise MemdashError(self._last_problem or _NO_TEXT)
+        problem = self._read(found, label, placed, file, kind)
+        if problem and file and member.is_named and member.file:
+            raise MemdashError(problem)
 
     def _read_zip(self, zipped: zipfile.ZipFile, within: PurePosixPath, whole: "_Share") -> None:
         members = (each._replace(path=within / each.path) for each in archive.zip_members(zipped))
@@ -254,49 +245,48 @@ class Import:
             self._read(found, label, self._pooled.pop((found, label)), "", "export")
 
     def _read(
-        self,
-        found: Format,
-        label: str,
-        records: Iterable[Record],
-        file: str,
-        kind: Kind,
-    ) -> None:
-        path = PurePosixPath(self._name, file)
-        self._last_problem = None
-        graded, read = self._grades.of(PurePosixPath(file)), []
-        for record in found.gather(self._reporting(records), self.notes):
+        self, found: Format, label: str, records: Iterable[Record], file: str, kind: Kind
+    ) -> str | None:
+        """Keep the conversations among the records. If there are none, return why."""
+        name, graded = (
+            _name_for(PurePosixPath(self._name, file)),
+            self._grades.of(PurePosixPath(file)),
+        )
+        read, problem = [], _NO_TEXT
+        for record in _gathered(found, self._reporting(records), self.notes):
             try:
-                scenario = self._scenario(found, record.value, _name_for(path))
+                scenario = self._scenario(found, record.value, name, graded)
             except limits.LimitError:
                 raise
             except MemdashError as error:
                 place = _place(record._replace(file=""), "")
-                self._last_problem = f"{place}: {error}" if place else str(error)
+                problem = f"{place}: {error}" if place else str(error)
                 if isinstance(error, guard.NotUnderstoodError) and (file or not record.file):
-                    raise MemdashError(self._last_problem) from None
+                    raise MemdashError(problem) from None
                 self._fail(_place(record, file), error)
                 continue
-            if scenario.turns or (scenario.entries and found.read is parse_scenario):
-                scenario = replace(
-                    scenario,
-                    written_by=scenario.written_by or found.writer,
-                    succeeded=scenario.succeeded if graded is None else graded,
-                )
-                if kind == "export":
-                    guard.check_pairs(scenario.turns, self.notes)
+            if scenario.turns or (scenario.entries and found.read is scenario_file.FORMAT.read):
                 read.append(Found(scenario, record.file or file, kind))
             else:
                 self.notes.leave_out("conversations with no turns")
+        if not read:
+            return problem
         self._found += read
-        self._formats.update(dict.fromkeys([label] if read else []))
+        self._formats[label] = None
+        return None
 
-    def _scenario(self, found: Format, value: object, name: str) -> Scenario:
+    def _scenario(self, found: Format, value: object, name: str, graded: bool | None) -> Scenario:
         if isinstance(value, MemdashError):
             raise value
         if not isinstance(value, dict):
             raise MemdashError(f"{quoted(value)} is not a conversation. Correct or remove it.")
+        draft = Draft(name, self.notes)
+        if found.read is not scenario_file.FORMAT.read:
+            draft.rename(title_of(value))
+        draft.about["written_by"] = found.writer
         try:
-            return found.read(value, name, self.notes)
+            if written := found.read(value, draft):
+                return written
         except WRONG_SHAPE as error:
             missing = isinstance(error, KeyError)
             problem = f"the field {quoted(error.args[0])} is missing" if missing else None
@@ -304,6 +294,10 @@ class Import:
                 f"{problem or 'a field holds the wrong kind of value'} for this format "
                 f"({found.name}). Export it again, or correct it."
             ) from None
+        if graded is not None:
+            draft.about["succeeded"] = graded
+        guard.check_pairs((scenario := draft.scenario()).turns, self.notes)
+        return scenario
 
     def _fail(self, place: str, error: MemdashError) -> None:
         sentence = f"{place}: {error}" if place else str(error)
@@ -332,12 +326,20 @@ class _Share(NamedTuple):
             start += member.size * per_byte
 
 
-@contextmanager
-def _named(name: str) -> Iterator[None]:
-    try:
-        yield
-    except MemdashError as error:
-        raise MemdashError(f"{name}: {error}") from None
+def _gathered(found: Format, records: Iterable[Record], notes: Notes) -> Iterable[Record]:
+    """A record for each conversation, and then those that are broken or are no objects."""
+    if not found.gather or found.read is scenario_file.FORMAT.read:  # which keeps them in place
+        return found.gather(records, notes) if found.gather else records
+    broken: list[Record] = []
+
+    def sound() -> Iterator[Record]:
+        for record in records:
+            if isinstance(record.value, dict):
+                yield record
+            else:
+                broken.append(record)
+
+    return chain(found.gather(sound(), notes), broken)
 
 
 def _may_be_a_log(member: Member) -> bool:

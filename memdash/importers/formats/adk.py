@@ -1,7 +1,5 @@
 """Google ADK's sessions: Gemini's contents, each in an event that names its author."""
 
-from memdash.conversation.model import Scenario
-from memdash.conversation.receipt import Notes
 from memdash.importers.draft import Draft
 from memdash.importers.formats.interface import (
     Format,
@@ -19,21 +17,19 @@ def _is_event(record: Json) -> bool:
     return "author" in record and bool(record.keys() & {"invocation_id", "invocationId"})
 
 
-def _read(record: Json, name: str, notes: Notes) -> Scenario:
-    draft = Draft(record.get("id") or name, notes)
+def _read(record: Json, draft: Draft) -> None:
     messages: list[Json] = []
     for event in objects(record["events"], "event"):
         actions = event.get("actions") or {}
         if undone := first_of(actions, "rewind_before_invocation_id", "rewindBeforeInvocationId"):
             while any(each["invocation"] == undone for each in messages):
                 draft.side_request(messages[-1]["model"], usage_of(messages.pop()["usage"]))
-                notes.leave_out("messages that a rewind took back")
+                draft.notes.leave_out("messages that a rewind took back")
         elif not event.get("partial") and (message := _message(event, actions)):
             messages.append(message)
         else:
-            notes.leave_out("events with no content, and pieces of streamed replies")
+            draft.notes.leave_out("events with no content, and pieces of streamed replies")
     add_messages(draft, messages)
-    return draft.scenario()
 
 
 def _message(event: Json, actions: Json) -> Json | None:

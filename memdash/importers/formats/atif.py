@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 
-from memdash.conversation.model import Scenario
 from memdash.conversation.receipt import NOTICES, Notes
 from memdash.importers.draft import Draft
 from memdash.importers.formats import guard
@@ -16,21 +15,20 @@ from memdash.importers.syntax.record import Record
 def _gather(records: Iterable[Record], notes: Notes) -> Iterator[Record]:
     for record in records:
         yield record
-        if isinstance(parent := record.value, dict):
-            about = {"session": first_of(parent, "session", "session_id"), "is_inner": True}
-            inner = objects(parent.get("subagent_trajectories"), "sub-agent")
-            yield from _gather((record._replace(value=each | about) for each in inner), notes)
+        about = {"session": first_of(record.value, "session", "session_id"), "is_inner": True}
+        inner = objects(record.value.get("subagent_trajectories"), "sub-agent")
+        yield from _gather((record._replace(value=each | about) for each in inner), notes)
 
 
-def _read(record: Json, name: str, notes: Notes) -> Scenario:
+def _read(record: Json, draft: Draft) -> None:
     agent = record.get("agent") or {}
-    draft = Draft(first_of(record, "trajectory_id", "session_id") or name, notes)
+    draft.rename(first_of(record, "trajectory_id", "session_id"))
     draft.define_tools(agent.get("tool_definitions"))
     for number, step in enumerate(objects(record["steps"], "step"), 1):
         draft.inheriting = bool(step.get("is_copied_context"))
         with guard.placed(f"step {number}"):
             _add(draft, step, step.get("model_name") or agent.get("model_name"))
-    return draft.scenario(
+    draft.about.update(
         written_by=str(agent.get("name") or "") or None,
         session_key=str(first_of(record, "session", "session_id") or "") or None,
         sub_agent="is_inner" in record,

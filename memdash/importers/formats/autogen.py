@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from memdash.conversation.model import Scenario
 from memdash.conversation.receipt import Notes
 from memdash.core import MemdashError
 from memdash.importers.draft import Draft
@@ -25,12 +24,10 @@ def _recognises(record: Json) -> bool:
     return states or chat_result or holds(record, _is_message, "messages")
 
 
-def _read(record: Json, name: str, notes: Notes) -> Scenario:
-    draft = Draft(name, notes)
+def _read(record: Json, draft: Draft) -> None:
     mapped = _legacy if "chat_history" in record else _messages
     thread = objects(record["chat_history"] if "chat_history" in record else _thread(record))
-    add_messages(draft, (each for message in thread for each in mapped(message, notes)))
-    return draft.scenario()
+    add_messages(draft, (each for message in thread for each in mapped(message, draft.notes)))
 
 
 def _thread(record: Json) -> object:

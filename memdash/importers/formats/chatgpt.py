@@ -5,7 +5,6 @@ import re
 from contextlib import suppress
 from itertools import pairwise
 
-from memdash.conversation.model import Scenario
 from memdash.conversation.receipt import Notes
 from memdash.core import MemdashError
 from memdash.importers.draft import Draft
@@ -18,8 +17,8 @@ _WIDGET = re.compile(r"( ?)\ue200([^\ue200\ue201]*)\ue201")
 _STRAY_MARKUP = re.compile(r"[\ue200-\ue206]| ?【[\d:]+†[^【】]*】")
 
 
-def _read(record: Json, name: str, notes: Notes) -> Scenario:
-    draft = Draft(record.get("title") or "Untitled", notes)
+def _read(record: Json, draft: Draft) -> None:
+    draft.rename(record.get("title") or "Untitled")
     nodes = record["mapping"]
     parents = {key: node.get("parent") for key, node in nodes.items()}
     messages = {key: node["message"] for key, node in nodes.items() if node.get("message")}
@@ -28,14 +27,15 @@ def _read(record: Json, name: str, notes: Notes) -> Scenario:
         newest_last = sorted(leaves(parents), key=lambda key: _created(messages.get(key, {})))
         leaf = newest_last[-1] if newest_last else None
         if len(newest_last) > 1:
-            notes.warn(f"{draft.name}: no branch is marked as current, so the newest was read.")
+            draft.notes.warn(
+                f"{draft.name}: no branch is marked as current, so the newest was read."
+            )
     path = branch(parents, leaf)
     if path and parents[path[0]] and len(path) < len(nodes):
-        notes.warn(f"{draft.name}: a message is missing, so those before it were left out.")
+        draft.notes.warn(f"{draft.name}: a message is missing, so those before it were left out.")
     kept = [messages[key] for key in path if key in messages]
-    notes.leave_out("messages on edited or regenerated branches", len(messages) - len(kept))
+    draft.notes.leave_out("messages on edited or regenerated branches", len(messages) - len(kept))
     _add_all(draft, kept, record)
-    return draft.scenario()
 
 
 def _created(message: Json) -> float:

@@ -3,19 +3,18 @@
 from collections.abc import Iterable
 from typing import Any
 
-from memdash.conversation.model import Scenario
-from memdash.conversation.receipt import MEDIA, Notes
+from memdash.conversation.receipt import MEDIA
 from memdash.importers.draft import Draft
 from memdash.importers.formats.branches import branch, leaves
 from memdash.importers.formats.content import add_message, kind_of
 from memdash.importers.formats.interface import Format, Json, as_list, first_of, objects
 
 
-def _read(record: Json, name: str, notes: Notes) -> Scenario:
-    draft = Draft(record.get("name") or "Untitled", notes)
+def _read(record: Json, draft: Draft) -> None:
+    draft.rename(record.get("name") or "Untitled")
     messages = objects(record["chat_messages"])
     kept = _active_branch(messages, record.get("current_leaf_message_uuid"))
-    notes.leave_out("messages on edited or regenerated branches", len(messages) - len(kept))
+    draft.notes.leave_out("messages on edited or regenerated branches", len(messages) - len(kept))
     for message in kept:
         # "text" also holds the reasoning, so it serves only where there are no blocks.
         blocks = message.get("content") or message.get("text") or ""
@@ -24,12 +23,11 @@ def _read(record: Json, name: str, notes: Notes) -> Scenario:
             for each in message.get("attachments") or []
             if each.get("extracted_content")
         ]
-        notes.leave_out(MEDIA, len(message.get("files") or []))
+        draft.notes.leave_out(MEDIA, len(message.get("files") or []))
         content = [*as_list(blocks), *attached]
         at, model = message.get("created_at"), record.get("model")
         for request in _by_request(map(_readable, content)):
             add_message(draft, message["sender"], request, at=at, model=model)
-    return draft.scenario()
 
 
 def _readable(block: Any) -> Any:

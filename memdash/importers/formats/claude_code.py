@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from memdash.conversation.model import Scenario
 from memdash.conversation.receipt import Notes
 from memdash.core import Usage
 from memdash.importers.draft import Draft
@@ -66,11 +65,10 @@ def _prepared(record: Json) -> Json:
     return line
 
 
-def _read(record: Json, name: str, notes: Notes) -> Scenario:
+def _read(record: Json, draft: Draft) -> None:
     lines: list[Json] = record["lines"]
-    draft = Draft(record["title"] or name, notes)
     abandoned, copied = rewound(lines), record["copied"]
-    messages = list(_messages(lines, notes))
+    messages = list(_messages(lines, draft.notes))
     last_copied = max((n for n, m in enumerate(messages) if reply_id(m[0]) in copied), default=-1)
     if lines[0].get(RELAYED) and reply_id(lines[0]):
         draft.say("user", str(lines[0][RELAYED]), at=lines[0].get("timestamp"))
@@ -83,12 +81,12 @@ def _read(record: Json, name: str, notes: Notes) -> Scenario:
         usage = _usage(draft, parts) if is_reply and not is_copy else None
         with guard.placed(line[PLACE]):
             if all(part.get("uuid") in abandoned for part in parts):
-                notes.leave_out("messages that a rewind took back")
+                draft.notes.leave_out("messages that a rewind took back")
                 draft.side_request(model, usage)
             elif is_reply:
                 if command:  # one that the agent answers, as opposed to /model or /clear
-                    draft.say("user", _typed(command, notes), at=command.get("timestamp"))
-                    notes.leave_out(_NOTICES, -1)
+                    draft.say("user", _typed(command, draft.notes), at=command.get("timestamp"))
+                    draft.notes.leave_out(_NOTICES, -1)
                 blocks = [block for part in parts for block in blocks_of(part)]
                 at = line.get("timestamp")
                 add_message(draft, "assistant", blocks, at=at, model=model, usage=usage)
@@ -96,7 +94,7 @@ def _read(record: Json, name: str, notes: Notes) -> Scenario:
             else:
                 command = line if starts_with(line, _COMMAND) else None
                 _add_user_line(draft, line)
-    return draft.scenario(session_key=record["session"], sub_agent=record["sub_agent"])
+    draft.about.update(session_key=record["session"], sub_agent=record["sub_agent"])
 
 
 def _messages(lines: list[Json], notes: Notes) -> Iterator[list[Json]]:

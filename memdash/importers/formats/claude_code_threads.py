@@ -56,9 +56,7 @@ def gather(records: Iterable[Record], notes: Notes) -> Iterator[Record]:
     agents: dict[tuple[str, str], str] = {}  # by file and line
     files = set()
     for record in records:
-        if not isinstance(line := record.value, dict):
-            yield record
-            continue
+        line = record.value
         files.add(record.file)
         uuid = str(line.get("uuid") or "")
         if (record.file, uuid) in agents:

@@ -7,11 +7,7 @@ from typing import Any
 
 from memdash.conversation.receipt import Notes
 from memdash.importers.formats.content import is_call, is_result, kind_of, result_text
-from memdash.importers.formats.interface import (
-    Json,
-    as_list,
-    first_of,
-)
+from memdash.importers.formats.interface import Json, as_list, first_of
 from memdash.importers.formats.messages import message_format
 from memdash.importers.formats.usage import count, with_cache_inside
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from memdash.conversation.model import Scenario
 from memdash.conversation.receipt import Notes
 from memdash.core import Usage
 from memdash.importers.draft import Draft
@@ -66,10 +65,7 @@ def _gather(records: Iterable[Record], notes: Notes) -> Iterator[Record]:
     """One record a session, with the token counts that it only copied from its parent."""
     files: dict[str, list[Json]] = {}
     for record in records:
-        if isinstance(record.value, dict):
-            files.setdefault(record.file, []).append(record.value)
-        else:
-            yield record
+        files.setdefault(record.file, []).append(record.value)
     counts: set[str] = set()
     sessions: set[str] = set()
     files = dict(sorted(files.items(), key=lambda item: str(_meta(item[1]).get("timestamp"))))
@@ -154,10 +150,10 @@ def _count_key(info: Json) -> str:
     return str([count(totals, f"{name}_tokens") for name in ("input", "cached_input", "output")])
 
 
-def _read(record: Json, name: str, notes: Notes) -> Scenario:
-    draft, meta = Draft(record["title"] or name, notes), _meta(record["lines"])
+def _read(record: Json, draft: Draft) -> None:
+    meta = _meta(record["lines"])
     instructions = first_of(meta, "base_instructions", "instructions")
-    draft.system(text_of(instructions, notes))
+    draft.system(text_of(instructions, draft.notes))
     draft.define_tools(meta.get("dynamic_tools"))
     session = _Session(draft, record["copied"], any(map(_token_info, record["lines"])))
     for line in record["lines"]:
@@ -169,7 +165,7 @@ def _read(record: Json, name: str, notes: Notes) -> Scenario:
     for number, message in enumerate(session.messages):
         draft.inheriting = number <= last_copied and not message.usage
         if message.role == "summary":
-            text = text_of(message.blocks, notes)
+            text = text_of(message.blocks, draft.notes)
             draft.summary(text, message.model, message.usage, tokens=message.hidden_tokens)
             continue
         if message.blocks or message.usage:
@@ -179,7 +175,7 @@ def _read(record: Json, name: str, notes: Notes) -> Scenario:
             )
         for result, at in message.results:
             add_message(draft, "tool", [result], at=at)
-    return draft.scenario(session_key=record["session"], sub_agent=_is_sub_agent(meta))
+    draft.about.update(session_key=record["session"], sub_agent=_is_sub_agent(meta))
 
 
 class _Session:

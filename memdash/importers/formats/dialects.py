@@ -16,7 +16,7 @@ def _dialect(name: str, writer: str, field: str, is_own: Callable[[Json], object
 
     def has_own_part(message: Json) -> bool:
         parts = as_list(first_of(message, "parts", "content"))
-        return any(isinstance(part, dict) and is_own(part) for part in parts)
+        return any(isinstance(part, dict) and is_own(part) for part in (message, *parts))
 
     def recognises(record: Json) -> bool:
         record = openai.unwrapped(record)
@@ -26,6 +26,12 @@ def _dialect(name: str, writer: str, field: str, is_own: Callable[[Json], object
     return replace(openai.FORMAT, name=name, recognises=recognises, writer=writer)
 
 
+RESPONSES = _dialect(
+    "OpenAI messages",
+    "openai-responses",
+    "input",
+    lambda part: "call_id" in part or kind_of(part).endswith("put_text"),
+)
 BEDROCK = _dialect(
     "Bedrock messages", "bedrock", "modelId", lambda part: part.keys() & {"toolUse", "toolResult"}
 )

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import Any
 
-from memdash.conversation.model import Scenario
 from memdash.conversation.receipt import MEDIA, NOTICES, Notes
 from memdash.importers.draft import Draft
 from memdash.importers.formats.interface import Format, Json, first_of, objects
@@ -44,24 +43,22 @@ def _gather(records: Iterable[Record], notes: Notes) -> Iterator[Record]:
     yield from map(Record, channels.values())
 
 
-def _read(record: Json, name: str, notes: Notes) -> Scenario:
-    draft = Draft(record.get("name") or name, notes)
+def _read(record: Json, draft: Draft) -> None:
     messages = objects(record["messages"])
     distinct = {message.get("id", id(message)): message for message in messages}
-    notes.leave_out("repeated messages", len(messages) - len(distinct))
+    draft.notes.leave_out("repeated messages", len(messages) - len(distinct))
     for message in sorted(
         distinct.values(), key=lambda m: draft.time(m["timestamp"]) or datetime.max
     ):
         if str(message.get("type", "Default")) not in _SPOKEN:
-            notes.leave_out(NOTICES)
+            draft.notes.leave_out(NOTICES)
             continue
         media = sum(len(message.get(key) or []) for key in ("attachments", "stickers"))
-        notes.leave_out(MEDIA, media)
+        draft.notes.leave_out(MEDIA, media)
         is_bot = bool(first_of(message["author"], "isBot", "bot"))
-        if (text := _text(message, is_bot, notes)) or not media:
+        if (text := _text(message, is_bot, draft.notes)) or not media:
             role = "assistant" if is_bot else "user"
             draft.say(role, text, _name(message["author"]), message["timestamp"])
-    return draft.scenario()
 
 
 def _name(user: Json) -> Any:

@@ -44,27 +44,21 @@ def _gather(records: Iterable[Record], notes: Notes) -> Iterator[Record]:
 
 def _unchunked(record: Record) -> Record:
     """A streamed reply is saved as a content for each chunk."""
-    if not isinstance(record.value, dict):
-        return record
     messages: list[Any] = []
     for message in _messages(record.value["messages"] or []):
-        match messages, message:
-            case [*_, {"role": "model", "content": list(blocks)}], {
-                "role": "model",
-                "content": list(more),
-            }:
-                _extend(blocks, more)
+        is_chunk = messages and all(_is_reply(each) for each in (messages[-1], message))
+        match (messages[-1]["content"], message["content"]) if is_chunk else None:
+            case [[*before, {"text": str(start)}], [{"text": str(end)}, *rest]]:
+                messages[-1]["content"] = [*before, {"type": "text", "text": start + end}, *rest]
+            case [list(blocks), list(more)]:
+                blocks += more
             case _:
                 messages.append(message)
     return record._replace(value=record.value | {"messages": messages})
 
 
-def _extend(blocks: list[Any], more: list[Any]) -> None:
-    match blocks, more:
-        case [*_, {"text": str(start)}], [{"text": str(end)}, *rest]:
-            blocks[-1:] = [{"type": "text", "text": start + end}, *rest]
-        case _:
-            blocks += more
+def _is_reply(message: Any) -> bool:
+    return isinstance(message, dict) and message.get("role") == "model" and "content" in message
 
 
 def as_openai(record: Json) -> Json:

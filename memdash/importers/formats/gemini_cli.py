@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 from typing import Any
 
-from memdash.conversation.model import Scenario
 from memdash.conversation.receipt import NOTICES, Notes
 from memdash.core import Usage
 from memdash.importers.draft import Draft
@@ -20,9 +19,7 @@ from memdash.importers.syntax.record import Record
 def _gather(records: Iterable[Record], notes: Notes) -> Iterator[Record]:
     sessions: list[Json] = []
     for record in records:
-        if not isinstance(line := record.value, dict):
-            yield record
-            continue
+        line = record.value
         if not sessions or line.get("sessionId", sessions[-1].get("sessionId")) != sessions[-1].get(
             "sessionId"
         ):
@@ -32,27 +29,25 @@ def _gather(records: Iterable[Record], notes: Notes) -> Iterator[Record]:
     yield from map(Record, sessions)
 
 
-def _read(record: Json, name: str, notes: Notes) -> Scenario:
-    draft = Draft(
-        session_title("", record.get("startTime"), record.get("sessionId")) or name, notes
-    )
+def _read(record: Json, draft: Draft) -> None:
+    draft.rename(session_title("", record.get("startTime"), record.get("sessionId")))
     by_id: dict[object, Json] = {}
     for line in record["lines"]:
         if (rewind := line.get("$rewindTo")) is not None:
             while rewind in by_id:
                 _, message = by_id.popitem()
                 draft.side_request(message.get("model"), _usage(message))
-                notes.leave_out("messages that a rewind took back")
+                draft.notes.leave_out("messages that a rewind took back")
         elif "type" in line:
             by_id[line.get("id") or len(by_id)] = line
         else:  # a checkpoint, whose messages may since have been shortened
             for message in objects((line.get("$set") or line).get("messages")):
                 by_id.setdefault(message.get("id") or len(by_id), message)
-    add_messages(draft, _messages(by_id.values(), notes))
+    add_messages(draft, _messages(by_id.values(), draft.notes))
     is_inner = record.get("kind") == "subagent"
     has_parent = is_inner and record["folder"] not in ("", "chats")
     session = record["folder"] if has_parent else str(record.get("sessionId") or "")
-    return draft.scenario(session_key=session or None, sub_agent=is_inner)
+    draft.about.update(session_key=session or None, sub_agent=is_inner)
 
 
 def _messages(messages: Iterable[Json], notes: Notes) -> Iterator[Json]:

@@ -10,6 +10,7 @@ from memdash.conversation import limits
 from memdash.conversation.model import Scenario
 from memdash.conversation.receipt import Notes
 from memdash.core import MemdashError
+from memdash.importers.draft import Draft
 from memdash.importers.syntax.record import Record
 
 Json = dict[str, Any]
@@ -20,18 +21,15 @@ THREAD_KEYS = ("conversation_id", "thread_id", "chat_id", "session_id")
 WRONG_SHAPE = (AttributeError, IndexError, KeyError, OverflowError, TypeError, ValueError)
 
 
-def one_each(records: Iterable[Record], notes: Notes) -> Iterable[Record]:
-    return records
-
-
 @dataclass(frozen=True)
 class Format:
     name: str
     recognises: Callable[[Json], bool]  # asked of a file's first records
-    # From a conversation and a name to fall back on. It may trust the shape: where that is
-    # wrong, the loader reports this conversation and goes on to the next.
-    read: Callable[[Json, str, Notes], Scenario]
-    gather: Gather = one_each  # from a file's records to one record a conversation
+    # Fills a draft that is named after the record's title or else its file; only a scenario file
+    # returns a Scenario instead. It may trust the shape: where that is wrong, the loader reports
+    # this conversation and goes on to the next.
+    read: Callable[[Json, Draft], Scenario | None]
+    gather: Gather | None = None  # from a file's objects to one record a conversation
     # Which files are gathered together: each alone, those that share a session's id, or all.
     pooled: Literal["file", "session", "all"] = "file"
     writer: str | None = None  # the `written_by` of its conversations
@@ -75,7 +73,7 @@ def gather_messages(*keys: str) -> Gather:
         spoken: Counter[str] = Counter()
         for record in records:
             value = record.value
-            if isinstance(value, dict) and not any(key in value for key in keys):
+            if not any(key in value for key in keys):
                 thread = str(first_of(value, *THREAD_KEYS) or "")
                 threads.setdefault(thread, []).append(value)
                 # Plain messages are counted as they come, to refuse an overlong log early.

@@ -1,9 +1,6 @@
 """LangChain's messages, from `messages_to_dict`, `dumpd` or `model_dump`."""
 
-from memdash.importers.formats.interface import (
-    Json,
-    first_of,
-)
+from memdash.importers.formats.interface import Json, first_of
 from memdash.importers.formats.messages import message_format
 
 _TYPES = ("human", "ai", "system", "tool", "function", "chat")

@@ -6,15 +6,14 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from memdash.conversation import limits
-from memdash.conversation.model import Scenario
 from memdash.conversation.receipt import Notes
 from memdash.conversation.values import field_name
 from memdash.core import MemdashError, Usage
-from memdash.importers.draft import role_of
+from memdash.importers.draft import Draft, role_of
 from memdash.importers.formats import gemini, langchain, openai
 from memdash.importers.formats.content import as_text, kind_of
 from memdash.importers.formats.interface import Format, Json, as_list, first_of
-from memdash.importers.formats.requests import Request, in_order, is_summariser, stitched
+from memdash.importers.formats.requests import Request, in_order, is_summariser, stitch
 from memdash.importers.formats.usage import count, usage_of, with_cache_inside
 from memdash.importers.syntax.record import Record
 
@@ -41,9 +40,6 @@ def _gather(records: Iterable[Record], notes: Notes) -> Iterator[Record]:
     traces: dict[str, Json] = {}
     observations: dict[object, Json] = {}
     for record in records:
-        if not isinstance(record.value, dict):
-            yield record
-            continue
         value = _named(record.value)
         found = [value]
         if "trace_id" not in value:
@@ -86,8 +82,8 @@ def _steps(traces: dict[str, Json], observations: list[Json], notes: Notes) -> l
     ]
 
 
-def _read(record: Json, name: str, notes: Notes) -> Scenario:
-    return stitched(record["title"], in_order(map(_request, record["steps"])), notes)
+def _read(record: Json, draft: Draft) -> None:
+    stitch(draft, in_order(map(_request, record["steps"])))
 
 
 def _request(step: Json) -> Request:

@@ -1,10 +1,9 @@
 """LangGraph's state history: snapshots of a thread, each holding all its messages so far."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
-from memdash.conversation.model import Scenario
 from memdash.conversation.receipt import Notes
+from memdash.importers.draft import Draft
 from memdash.importers.formats import langchain
 from memdash.importers.formats.interface import Format, Json, first_of, objects
 from memdash.importers.syntax.record import Record
@@ -33,15 +32,13 @@ def _gather(records: Iterable[Record], notes: Notes) -> Iterator[Record]:
                 threads.setdefault(str(thread), []).append(record.value)
             case {"checkpoint": {"thread_id": thread}}:
                 threads.setdefault(str(thread), []).append(record.value)
-            case dict():
-                threads.setdefault("", []).append(record.value)
             case _:
-                yield record
+                threads.setdefault("", []).append(record.value)
     for thread, snapshots in threads.items():
-        yield Record({"thread": thread, "snapshots": snapshots})
+        yield Record({"title": thread, "snapshots": snapshots})
 
 
-def _read(record: Json, name: str, notes: Notes) -> Scenario:
+def _read(record: Json, draft: Draft) -> None:
     snapshots = sorted(record["snapshots"], key=_age)
     by_checkpoint = {_checkpoint(each, ""): each for each in snapshots}
     # After time travel the history holds abandoned forks too: follow the newest one's parents.
@@ -55,10 +52,9 @@ def _read(record: Json, name: str, notes: Notes) -> Scenario:
             fields = first_of(message, "kwargs", "data") or message
             messages[fields.get("id") or position] = message
     total = sum(len(_state(snapshot).get("messages") or []) for snapshot in snapshots)
-    notes.leave_out("messages repeated in other snapshots or forks", total - len(messages))
-    whole = {"title": record["thread"], "messages": [*messages.values()]}
-    trimmed = len(messages) > len(_state(snapshots[-1]).get("messages") or [])
-    return replace(langchain.FORMAT.read(whole, name, notes), trimmed=trimmed)
+    draft.notes.leave_out("messages repeated in other snapshots or forks", total - len(messages))
+    langchain.FORMAT.read({"messages": [*messages.values()]}, draft)
+    draft.about["trimmed"] = len(messages) > len(_state(snapshots[-1]).get("messages") or [])
 
 
 def _age(snapshot: Json) -> tuple[str, int, int]:

@@ -3,8 +3,7 @@
 import re
 from dataclasses import replace
 
-from memdash.conversation.model import Query, Scenario
-from memdash.conversation.receipt import Notes
+from memdash.conversation.model import Query
 from memdash.conversation.records import TurnRecord, validated
 from memdash.english.counts import counted
 from memdash.importers.draft import Draft
@@ -26,8 +25,8 @@ def _recognises(record: Json) -> bool:
     return isinstance(conversation, dict) and any(map(_SESSION.fullmatch, conversation))
 
 
-def _read(record: Json, name: str, notes: Notes) -> Scenario:
-    draft = Draft(record.get("sample_id") or name, notes)
+def _read(record: Json, draft: Draft) -> None:
+    draft.rename(record.get("sample_id"))
     conversation, items = record["conversation"], record.get("qa") or []
     cited = {turn_id for item in items for turn_id in _turn_ids(item.get("evidence"))}
     said: set[str] = set()
@@ -44,8 +43,7 @@ def _read(record: Json, name: str, notes: Notes) -> Scenario:
                 said.add(fact_id)
     _ask(draft, items, said)
     summaries = ("event_summary", "observation", "session_summary")
-    notes.leave_out("sets of summaries and observations", sum(k in record for k in summaries))
-    return draft.scenario()
+    draft.notes.leave_out("sets of summaries and observations", sum(k in record for k in summaries))
 
 
 def _ask(draft: Draft, items: list[Json], said: set[str]) -> None:

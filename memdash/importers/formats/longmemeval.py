@@ -2,15 +2,14 @@
 
 from datetime import datetime
 
-from memdash.conversation.model import Query, Scenario
-from memdash.conversation.receipt import Notes
+from memdash.conversation.model import Query
 from memdash.conversation.records import TurnRecord, validated
 from memdash.importers.draft import Draft
 from memdash.importers.formats.interface import Format, Json, objects
 
 
-def _read(record: Json, name: str, notes: Notes) -> Scenario:
-    draft = Draft(record.get("question_id") or name, notes)
+def _read(record: Json, draft: Draft) -> None:
+    draft.rename(record.get("question_id"))
     unanswerable = draft.name.endswith("_abs")
     sessions = record["haystack_sessions"]
     dates = [draft.time(date) for date in record.get("haystack_dates") or [None] * len(sessions)]
@@ -24,7 +23,7 @@ def _read(record: Json, name: str, notes: Notes) -> Scenario:
             if kept and fact_id:
                 evidence.append(fact_id)
     if not (evidence or unanswerable):
-        notes.warn(f"{draft.name}: no turn is marked as evidence, so evidence is not scored.")
+        draft.notes.warn(f"{draft.name}: no turn is marked as evidence, so evidence is not scored.")
     given = {"query_type": record.get("question_type"), "ground_truth": record.get("answer")}
     labels = validated(TurnRecord, {"text": record["question"], **given})
     draft.ask(
@@ -39,7 +38,6 @@ def _read(record: Json, name: str, notes: Notes) -> Scenario:
             at=draft.time(record.get("question_date")),
         )
     )
-    return draft.scenario()
 
 
 FORMAT = Format("LongMemEval", lambda record: "haystack_sessions" in record, _read)

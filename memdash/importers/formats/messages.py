@@ -8,7 +8,6 @@ agent put in place of its history. Items of the Responses API may stand among th
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from memdash.conversation.model import Scenario
 from memdash.conversation.receipt import Notes, quoted
 from memdash.core import MemdashError, Usage
 from memdash.importers.draft import Draft, role_of
@@ -29,7 +28,6 @@ from memdash.importers.formats.interface import (
     gather_messages,
     holds,
     objects,
-    title_of,
 )
 from memdash.importers.formats.parts import typed
 from memdash.importers.formats.usage import count, extra_requests, usage_of
@@ -51,11 +49,9 @@ def message_format(
 ) -> Format:
     """The format of lists of messages, where `mapped` turns a list into the form above."""
 
-    def read(record: Json, file_name: str, notes: Notes) -> Scenario:
-        draft = Draft(title_of(record) or file_name, notes)
+    def read(record: Json, draft: Draft) -> None:
         draft.define_tools(record.get("tools"))
-        add_messages(draft, mapped(objects(record["messages"]), notes))
-        return draft.scenario()
+        add_messages(draft, mapped(objects(record["messages"]), draft.notes))
 
     def recognises(record: Json) -> bool:
         return holds(record, is_message, "messages")

@@ -4,8 +4,7 @@ and the user message after it is the result."""
 import re
 from collections.abc import Iterator
 
-from memdash.conversation.model import Scenario
-from memdash.conversation.receipt import NOTICES, Notes
+from memdash.conversation.receipt import NOTICES
 from memdash.importers.draft import Draft
 from memdash.importers.formats.content import text_of
 from memdash.importers.formats.interface import (
@@ -32,14 +31,14 @@ def _recognises(record: Json) -> bool:
     )
 
 
-def _read(record: Json, name: str, notes: Notes) -> Scenario:
-    draft = Draft(record.get("instance_id") or name.removesuffix(".traj"), notes)
+def _read(record: Json, draft: Draft) -> None:
+    draft.rename(record.get("instance_id") or draft.name.removesuffix(".traj"))
     info = record.get("info") or {}
     model = ((info.get("config") or {}).get("model") or {}).get("model_name")
     add_messages(draft, _messages(objects(record["messages"]), draft, model), model)
     # To have submitted is not to have succeeded: only a grader can say that.
     gave_up = info.get("exit_status") not in (None, "", "Submitted")
-    return draft.scenario(succeeded=False if gave_up else outcome_of(info | record))
+    draft.about.update(succeeded=False if gave_up else outcome_of(info | record))
 
 
 def _messages(messages: list[Json], draft: Draft, model: object) -> Iterator[Json]:

@@ -1,10 +1,8 @@
 """OpenAI's messages: requests and logs of them, fine-tuning and batch files, Responses items."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from itertools import accumulate
 
-from memdash.conversation.model import Scenario
 from memdash.conversation.receipt import Notes
 from memdash.core import MemdashError
 from memdash.importers.draft import Draft, role_of
@@ -21,20 +19,12 @@ from memdash.importers.formats.interface import (
     objects,
 )
 from memdash.importers.formats.messages import add_extra_requests, add_messages, checked_usage
-from memdash.importers.formats.requests import Request, add_sent, said, stitched
+from memdash.importers.formats.requests import Request, add_sent, said, stitch
 from memdash.importers.outcomes import outcome_of
 from memdash.importers.syntax.record import Record
 
 LIST_KEYS = ("messages", "input", "conversation", "conversations", "history")
-_READ_KEYS = {
-    *LIST_KEYS,
-    "tools",
-    "functions",
-    "tool_choice",
-    "toolConfig",
-    "function_call",
-    "data",
-}
+_DEFINITIONS = ("tools", "functions", "tool_choice", "toolConfig", "function_call")
 _REQUESTS = "@requests"  # of one conversation, where `gather` found several
 
 
@@ -49,9 +39,6 @@ def unwrapped(record: Json) -> Json:
     for key in ("body", "params", "request"):
         if isinstance(inner := record.get(key), dict):
             return {"title": record.get("custom_id"), **record, key: None} | unwrapped(inner)
-    match record:  # Bedrock's log of invocations
-        case {"input": {"inputBodyJson": dict(body)}, "output": dict(output)}:
-            return record | {"input": None, "response": output.get("outputBodyJson")} | body
     if isinstance(text := record.get("input"), str) and record.keys() & {"model", "instructions"}:
         return record | {"input": [{"role": "user", "content": text}]}
     if record.get("object") == "list" and holds(record, _is_message, "data"):
@@ -76,8 +63,6 @@ def request_of(record: Json) -> Request:
     sent, replies = objects(first_of(record, *LIST_KEYS)), replies_of(response)
     counts = response.get("usage") or record.get("usage")
     usage = checked_usage(counts, Notes())
-    if response is not record and response.keys() & {"id", "object"} and not replies:
-        guard.unread_fields(response, Notes(), has_usage=bool(usage))
     if usage and not replies and _is_answered(record):
         sent, replies = sent[:-1], sent[-1:]
     return Request(
@@ -89,54 +74,44 @@ def request_of(record: Json) -> Request:
         model=response.get("model") or first_of(record, "model", "modelId"),
         usage=usage,
         counts=counts,
-        is_increment=bool(_previous(record)) or _has_stored_history(record),
+        is_increment=bool(_previous(record)),
         at=first_of(record, "timestamp", "created_at")
         or first_of(response, "created", "created_at"),
     )
 
 
-def read(record: Json, name: str, notes: Notes) -> Scenario:
+def _read(record: Json, draft: Draft) -> None:
     first, *later = record.get(_REQUESTS) or [record]
-    title = first_of(first, "title", "name") or _thread(first) or first.get("id") or name
-    if _previous(first):
-        notes.warn(
-            'The response that "previous_response_id" names is missing, and so are its turns.'
-        )
+    draft.rename(first_of(first, "title", "name") or _thread(first) or first.get("id"))
+    if first.get("object") == "list":
+        first = first | {"messages": _oldest_first(first, draft.notes)}
     if later:
-        scenario = stitched(title, [request_of(each) for each in (first, *later)], notes)
+        stitch(draft, [request_of(each) for each in (first, *later)])
     else:
-        if first.get("object") == "list":
-            first = first | {"messages": _oldest_first(first, notes)}
-        draft, request = Draft(title, notes), request_of(first)
-        add_sent(draft, request)
+        add_sent(draft, request := request_of(first))
         add_extra_requests(draft, request.counts, request.model)
         add_messages(draft, request.replies, request.model, request.usage)
-        scenario = draft.scenario()
-    _check_beside(first, scenario, notes)
-    lacks_start = bool(_previous(first)) or any(turn.role == "tool" for turn in scenario.turns[:1])
-    return replace(scenario, succeeded=outcome_of(first), trimmed=scenario.trimmed or lacks_start)
-
-
-def _check_beside(record: Json, scenario: Scenario, notes: Notes) -> None:
-    """Fields beside the messages may hold the run's calls, or only a data set's right answers."""
-    unread = {key: value for key, value in record.items() if key not in _READ_KEYS}
-    has_calls = any(turn.calls for turn in scenario.turns)
-    has_usage = any(turn.usage for turn in scenario.turns) or bool(scenario.side_requests)
+    read = draft.scenario()
+    if _previous(first) or any(turn.role == "tool" for turn in read.turns[:1]):
+        draft.about["trimmed"] = True
+    if _previous(first):
+        draft.notes.warn('The turns before a "previous_response_id" are missing from the log.')
+    draft.about["succeeded"] = outcome_of(first)
+    # Fields beside the messages may hold the run's calls, or only a data set's right answers.
+    unread = {k: v for k, v in first.items() if k not in (*LIST_KEYS, *_DEFINITIONS, "data")}
+    has_calls, has_usage = any(t.calls for t in read.turns), any(t.usage for t in read.turns)
     try:
-        guard.unread_fields(unread, Notes(), has_calls=has_calls, has_usage=has_usage)
+        guard.unread_fields(
+            unread, Notes(), has_calls=has_calls, has_usage=has_usage or bool(read.side_requests)
+        )
     except guard.NotUnderstoodError as error:
-        notes.warn(f"Left out, beside the messages: {error}")
+        draft.notes.warn(f"Left out, beside the messages: {error}")
 
 
 def _thread(record: Json) -> str:
     """The id of the conversation that a request belongs to, if it names one."""
     metadata = record["metadata"] if isinstance(record.get("metadata"), dict) else {}
-    stored = record["conversation"] if _has_stored_history(record) else ""
-    return str(first_of(metadata | record, *THREAD_KEYS) or stored)
-
-
-def _has_stored_history(record: Json) -> bool:
-    return "input" in record and str(record.get("conversation")).startswith("conv_")
+    return str(first_of(metadata | record, *THREAD_KEYS) or "")
 
 
 def _previous(record: Json) -> str:
@@ -179,8 +154,7 @@ def gather(records: Iterable[Record], notes: Notes) -> Iterator[Record]:
     waiting: dict[int, list[list[Record]]] = {}  # by the hash of all that they hold so far
     by_id: dict[str, list[Record]] = {}  # by their own ids, and those of their responses
     for record in gather_messages(*LIST_KEYS)(records, notes):
-        value = record.value if isinstance(record.value, dict) else {}
-        is_request = bool(value) and not _is_answered(value)
+        is_request = not _is_answered(value := record.value)
         if not (is_request or conversations):
             yield record  # a data set of whole conversations need not be held in memory
             continue
@@ -196,12 +170,9 @@ def gather(records: Iterable[Record], notes: Notes) -> Iterator[Record]:
             waiting.setdefault(whole, []).append(conversation)
             response = value["response"] if isinstance(value.get("response"), dict) else value
             by_id |= {str(key): conversation for key in (thread, response.get("id")) if key}
-    for first, *later in conversations:
-        yield (
-            first._replace(value={_REQUESTS: [r.value for r in (first, *later)]})
-            if later
-            else first
-        )
+    for conversation in conversations:
+        requests = [record.value for record in conversation]
+        yield conversation[0]._replace(value=requests[0] | {_REQUESTS: requests})
 
 
 def _hashes(record: Json) -> tuple[list[int], int]:
@@ -224,21 +195,8 @@ def _hashes(record: Json) -> tuple[list[int], int]:
 FORMAT = Format(
     "OpenAI messages",
     lambda record: holds(unwrapped(record), _is_message, *LIST_KEYS),
-    read,
+    _read,
     gather,
     writer="openai-chat",
     prepare=unwrapped,
 )
-
-
-def _is_responses(record: Json) -> bool:
-    record = unwrapped(record)
-    has_input = isinstance(record.get("input"), list) and "messages" not in record
-    if has_input or holds(
-        record, lambda item: "call_id" in item and "role" not in item, *LIST_KEYS
-    ):
-        return FORMAT.recognises(record) or holds(record, is_result, *LIST_KEYS)
-    return False
-
-
-RESPONSES = replace(FORMAT, recognises=_is_responses, writer="openai-responses")

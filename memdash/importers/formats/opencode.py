@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from memdash.conversation.model import Scenario
 from memdash.conversation.receipt import Notes
 from memdash.core import Usage
 from memdash.importers.draft import Draft
@@ -13,12 +12,14 @@ from memdash.importers.formats.usage import count, with_cache_inside
 _EVENTS = ("step-start", "snapshot", "patch", "agent", "retry", "compaction")
 
 
-def _read(record: Json, name: str, notes: Notes) -> Scenario:
+def _read(record: Json, draft: Draft) -> None:
     info = record.get("info") or {}
-    draft = Draft(info.get("title") or name, notes)
-    add_messages(draft, (each for m in objects(record["messages"]) for each in _steps(m, notes)))
+    draft.rename(info.get("title"))
+    add_messages(
+        draft, (each for m in objects(record["messages"]) for each in _steps(m, draft.notes))
+    )
     session = str(info.get("parentID") or info.get("id") or "") or None
-    return draft.scenario(session_key=session, sub_agent=bool(info.get("parentID")))
+    draft.about.update(session_key=session, sub_agent=bool(info.get("parentID")))
 
 
 def _steps(message: Json, notes: Notes) -> Iterator[Json]:

@@ -1,45 +1,20 @@
 """Spans in the OpenInference conventions, which Arize Phoenix and its instrumentations write."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
-from memdash.importers.formats.interface import WRONG_SHAPE, Json, as_list
+from memdash.importers.formats.interface import Json, as_list
 from memdash.importers.formats.requests import Request, is_summariser
-from memdash.importers.formats.spans import flat_spans, holds_spans, indexed, span_format
+from memdash.importers.formats.span_fields import indexed
 from memdash.importers.formats.usage import count, with_cache_inside
 
 _MESSAGE_KEYS = ("llm.input_messages", "llm.output_messages")
 _COUNTS = ("prompt", "prompt_details.cache_read", "prompt_details.cache_write", "completion")
 _TOOL_NAME = "tool_call.function.name"
-_NO_CONTENT = (
+NO_CONTENT = (
     "no span holds a model's messages. Export the LLM spans too, and check that "
     "OPENINFERENCE_HIDE_INPUTS and OPENINFERENCE_HIDE_OUTPUTS are off."
 )
-
-
-def _prepared(record: Json) -> Json:
-    """A row of Phoenix's table of spans has a column for each attribute."""
-    if "context.span_id" not in record:
-        return record
-    parts: dict[str, Json] = {"attributes": {}, "context": {}}
-    for key, value in record.items():
-        part, _, name = key.partition(".")
-        if part in parts and value is not None:
-            parts[part][name] = value
-    return record | parts
-
-
-def _recognises(record: Json) -> bool:
-    record = _prepared(record)
-    try:
-        spans = flat_spans(record) if holds_spans(record) else []
-    except WRONG_SHAPE:
-        return False
-    # Some instrumentations write both conventions, and name only the kind of span in this one.
-    is_other = any("gen_ai.input.messages" in span for span in spans)
-    has_kind = any("openinference.span.kind" in span for span in spans)
-    return any(map(_has_messages, spans)) or (has_kind and not is_other)
 
 
 def _dotted(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:
@@ -51,11 +26,11 @@ def _dotted(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:
         yield from _dotted(item, f"{name}.{key}" if name else str(key))
 
 
-def _has_messages(span: Json) -> bool:
+def has_messages(span: Json) -> bool:
     return any(key.startswith(_MESSAGE_KEYS) for key, _ in _dotted(span))
 
 
-def _request(nested: Json) -> Request:
+def request(nested: Json) -> Request:
     span = dict(_dotted(nested))
     sent, replies = (indexed(span, key) for key in _MESSAGE_KEYS)
     return Request(
@@ -103,7 +78,3 @@ def _one_reply(messages: list[Json]) -> list[Json]:
     blocks = [block for message in messages for block in as_list(message["content"])]
     calls = [call for message in messages for call in message["tool_calls"]]
     return [{"role": "assistant", "content": blocks, "tool_calls": calls}]
-
-
-_SPANS = span_format("OpenInference spans", _has_messages, _request, _NO_CONTENT)
-FORMAT = replace(_SPANS, recognises=_recognises, prepare=_prepared)

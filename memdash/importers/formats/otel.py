@@ -2,36 +2,29 @@
 attributes, an event for each message (Strands), and only the output of each step (any-agent)."""
 
 import re
-from dataclasses import replace
 from typing import Any
 
 from memdash.conversation.values import json_or_text
 from memdash.importers.formats.interface import Json, first_of, objects
 from memdash.importers.formats.requests import Request
-from memdash.importers.formats.spans import (
-    AGENT,
-    EVENTS,
-    decoded,
-    indexed,
-    is_tool_span,
-    span_format,
-)
-from memdash.importers.formats.usage import count, with_cache_inside
+from memdash.importers.formats.span_fields import AGENT, EVENTS, decoded, indexed, is_tool_span
+from memdash.importers.formats.usage import usage_of
 
 _MESSAGE_KEYS = (
     *("gen_ai.input.messages", "gen_ai.output.messages"),
     *("gen_ai.prompt.0.", "gen_ai.completion.0."),
 )
 _MESSAGE_EVENT = re.compile(r"gen_ai\.(\w+)\.message")
+_JSON_PARTS = re.compile(r'\[\s*[{\]]|\{"(?:role|content|tool_calls)"')
 _STEP_OUTPUT = "gen_ai.output"
-_NO_CONTENT = (
+NO_CONTENT = (
     "the spans hold usage only: message content was not captured. Set "
     "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=span_only and "
     "OTEL_SEMCONV_STABILITY_OPT_IN=gen_ai_latest_experimental, and record them again."
 )
 
 
-def _has_messages(span: Json) -> bool:
+def has_messages(span: Json) -> bool:
     if is_tool_span(span) or span.get("gen_ai.operation.name") == "execute_event_loop_cycle":
         return _STEP_OUTPUT in span  # otherwise the model's next request holds the result
     has_events = "gen_ai.request.model" in span and _event_messages(span, "input")
@@ -40,42 +33,26 @@ def _has_messages(span: Json) -> bool:
     )
 
 
-def _request(span: Json) -> Request:
+def request(span: Json) -> Request:
     if is_tool_span(span):
-        result = {
-            "role": "tool",
-            "name": span.get("gen_ai.tool.name"),
-            "content": span[_STEP_OUTPUT],
-        }
-        return Request(sent=[result], at=span["start"], is_increment=True)
-    system = span.get("gen_ai.system_instructions")
-    counts = {key.removeprefix("gen_ai.usage."): value for key, value in span.items()}
-    request = Request(
-        sent=_messages(span, "input", "prompt"),
-        replies=_messages(span, "output", "completion"),
+        result = {"name": span.get("gen_ai.tool.name"), "content": span[_STEP_OUTPUT]}
+        return Request(sent=[result | {"role": "tool"}], at=span["start"], is_increment=True)
+    system, sent = span.get("gen_ai.system_instructions"), _messages(span, "input", "prompt")
+    counts = {k.removeprefix("gen_ai.usage.").replace(".", "_"): v for k, v in span.items()}
+    is_step = _STEP_OUTPUT in span
+    return Request(
+        sent=sent,
+        replies=[_step_reply(span[_STEP_OUTPUT])]
+        if is_step
+        else _messages(span, "output", "completion"),
         system=decoded(system) if str(system).startswith("[{") else system,
         tools=span.get("gen_ai.tool.definitions") or indexed(span, "llm.request.functions"),
         model=first_of(span, "gen_ai.response.model", "gen_ai.request.model"),
-        usage=with_cache_inside(
-            count(counts, "input_tokens", "prompt_tokens"),
-            count(counts, "cache_read.input_tokens", "cache_read_input_tokens"),
-            count(
-                counts,
-                "cache_creation.input_tokens",
-                "cache_creation_input_tokens",
-                "cache_write.input_tokens",
-                "cache_write_input_tokens",
-            ),
-            count(counts, "output_tokens", "completion_tokens"),
-        ),
+        usage=usage_of({"prompt_tokens": 0} | counts),  # which counts cached tokens within
         at=span["start"],
         agent=span.get(AGENT),
+        is_increment=is_step and not sent,
     )
-    if _STEP_OUTPUT in span:
-        return replace(
-            request, replies=[_step_reply(span[_STEP_OUTPUT])], is_increment=not request.sent
-        )
-    return request
 
 
 def _step_reply(output: object) -> Json:
@@ -104,11 +81,7 @@ def _event_messages(span: Json, side: str) -> list[Json]:
 
 def _parts(content: Any) -> Any:
     """An event's content: plain text, or parts as JSON."""
-    return (
-        decoded(content)
-        if re.match(r'\[\s*[{\]]|\{"(?:role|content|tool_calls)"', str(content))
-        else content
-    )
+    return decoded(content) if _JSON_PARTS.match(str(content)) else content
 
 
 def _messages(span: Json, side: str, old_name: str) -> list[Json]:
@@ -118,6 +91,3 @@ def _messages(span: Json, side: str, old_name: str) -> list[Json]:
         {"role": "assistant", **message, "tool_calls": indexed(message, "tool_calls")}
         for message in indexed(span, f"gen_ai.{old_name}")
     ]
-
-
-FORMAT = span_format("OpenTelemetry spans", _has_messages, _request, _NO_CONTENT)

@@ -5,11 +5,7 @@ from typing import Any
 
 from memdash.conversation.receipt import Notes
 from memdash.importers.formats.content import as_text
-from memdash.importers.formats.interface import (
-    Json,
-    as_list,
-    objects,
-)
+from memdash.importers.formats.interface import Json, as_list, objects
 from memdash.importers.formats.messages import message_format
 
 _SETTINGS = ("capability", "instruction", "model-settings", "tool-availability", "retry-feedback")

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import NamedTuple
 
+from memdash.conversation.dates import time_or_none
 from memdash.conversation.model import Scenario
 from memdash.conversation.receipt import Notes
-from memdash.conversation.values import json_or_text
+from memdash.conversation.values import encodable, json_or_text
 from memdash.core import Turn, Usage
 from memdash.importers.draft import Draft
 from memdash.importers.formats import guard
@@ -63,17 +64,16 @@ def is_summariser(metadata: object) -> bool:
 
 
 def in_order(requests: Iterable[Request]) -> list[Request]:
-    read_time = Draft("", Notes()).time
-    return sorted(requests, key=lambda request: read_time(request.at) or datetime.min)
+    return sorted(requests, key=lambda request: time_or_none(request.at) or datetime.min)
 
 
-def stitched(title: object, requests: Sequence[Request], notes: Notes) -> Scenario:
-    """One conversation from its requests, which must be in order of time."""
-    stitcher = _Stitcher(Draft(title, notes))
+def stitch(draft: Draft, requests: Sequence[Request]) -> None:
+    """Add the turns of a conversation's requests, which must be in order of time."""
+    stitcher = _Stitcher(draft)
     for number, request in enumerate(requests, 1):
         with guard.placed(f"request {number}"):
             stitcher.add(request)
-    return stitcher.finished()
+    stitcher.finish()
 
 
 class _Stitcher:
@@ -84,7 +84,6 @@ class _Stitcher:
         self._systems: dict[object, str] = {}
         self._summary = ""
         self._summariser: tuple[object, Usage | None] = (None, None)  # its model and usage
-        self._trimmed = False
         self._in_replies = Notes()
         self._in_histories = Notes()
 
@@ -104,7 +103,8 @@ class _Stitcher:
             repeated = max(
                 _repeated(each, history, len(sent.turns)) for each in (self._known, last)
             )
-            self._trimmed |= common_length(last, history) < min(len(last) - 1, len(sent.turns))
+            if common_length(last, history) < min(len(last) - 1, len(sent.turns)):
+                draft.about["trimmed"] = True
         draft.notes.leave_out("messages repeated in later requests", repeated)
         for model, usage in replies.side_requests:
             draft.side_request(model, usage)
@@ -116,26 +116,19 @@ class _Stitcher:
             if number == len(sent.turns):
                 self._note_summary(request)
                 add_extra_requests(draft, request.counts, request.model)
-            speaker = request.agent if request.agent and turn.speaker == "Assistant" else None
-            draft.say(
-                turn.role,
-                turn.text,
-                speaker or turn.speaker,
-                turn.at or request.at,
-                calls=turn.calls,
-                model=turn.model,
-                usage=turn.usage,
-                call_id=turn.call_id,
-            )
+            if request.agent and turn.speaker == "Assistant":
+                turn = replace(
+                    turn, speaker=encodable(" ".join(str(request.agent).split())) or turn.speaker
+                )
+            draft.add(replace(turn, at=turn.at or draft.time(request.at)))
         self._known += history[repeated:]
         self._by_agent[agent] = history
 
-    def finished(self) -> Scenario:
+    def finish(self) -> None:
         self._draft.side_request(*self._summariser)
         self._draft.notes.left_out += self._in_replies.left_out | self._in_histories.left_out
         for system in self._systems.values():
             self._draft.system(system)
-        return self._draft.scenario(trimmed=self._trimmed)
 
     def _read(self, request: Request) -> tuple[Scenario, Scenario]:
         """What the request sent, and its reply, each as a conversation of its own."""

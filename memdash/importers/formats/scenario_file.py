@@ -7,12 +7,13 @@ from dataclasses import replace
 from itertools import chain, groupby
 
 from memdash.conversation import limits
+from memdash.conversation.model import Scenario
 from memdash.conversation.parse import PLACE, parse_scenario
 from memdash.conversation.receipt import NO_TEXT, Notes, quoted
 from memdash.conversation.records import HeaderRecord, TurnRecord, with_field_names
 from memdash.conversation.values import field_name
 from memdash.core import MemdashError
-from memdash.importers.draft import SYSTEM_MESSAGES, role_of
+from memdash.importers.draft import SYSTEM_MESSAGES, Draft, role_of
 from memdash.importers.formats import guard
 from memdash.importers.formats.interface import Format, Json
 from memdash.importers.syntax.columns import SYNONYMS, names_a_turn, stand_ins
@@ -164,7 +165,9 @@ def _renamed(record: Record, renames: dict[str, str]) -> Json:
     return turn
 
 
-FORMAT = Format(
-    "Scenario file", lambda record: bool(_OWN_FIELDS & _names(record)), parse_scenario, _gather
-)
+def _read(record: Json, draft: Draft) -> Scenario:
+    return parse_scenario(record, draft.name, draft.notes)
+
+
+FORMAT = Format("Scenario file", lambda record: bool(_OWN_FIELDS & _names(record)), _read, _gather)
 LOOSE = replace(FORMAT, recognises=recognises_loosely)

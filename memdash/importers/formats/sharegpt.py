@@ -4,7 +4,6 @@ import html
 import re
 from collections.abc import Iterator
 
-from memdash.conversation.model import Scenario
 from memdash.conversation.receipt import Notes
 from memdash.conversation.values import json_or_text
 from memdash.importers.draft import Draft, role_of
@@ -17,7 +16,6 @@ from memdash.importers.formats.interface import (
     gather_messages,
     holds,
     objects,
-    title_of,
 )
 from memdash.importers.formats.messages import add_messages
 from memdash.importers.outcomes import outcome_of
@@ -32,13 +30,12 @@ _TAG = re.compile(
 )
 
 
-def _read(record: Json, name: str, notes: Notes) -> Scenario:
-    draft = Draft(title_of(record) or name, notes)
+def _read(record: Json, draft: Draft) -> None:
     if system := record.get("system"):
-        draft.say("system", text_of(system, notes))
+        draft.say("system", text_of(system, draft.notes))
     draft.define_tools(record.get("tools"))
-    add_messages(draft, _messages(objects(first_of(record, *_LIST_KEYS)), notes))
-    return draft.scenario(succeeded=outcome_of(record))
+    add_messages(draft, _messages(objects(first_of(record, *_LIST_KEYS)), draft.notes))
+    draft.about.update(succeeded=outcome_of(record))
 
 
 def _messages(messages: list[Json], notes: Notes) -> Iterator[Json]:

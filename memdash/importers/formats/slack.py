@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
-from memdash.conversation.model import Scenario
 from memdash.conversation.receipt import MEDIA, Notes
 from memdash.importers.draft import Draft
 from memdash.importers.formats.interface import Format, Json, first_of
@@ -26,9 +25,7 @@ def _gather(records: Iterable[Record], notes: Notes) -> Iterator[Record]:
     users: dict[str, object] = {}
     channels: dict[PurePosixPath, list[Json]] = {}
     for record in records:
-        if not isinstance(value := record.value, dict):
-            yield record
-        elif _is_user(value):
+        if _is_user(value := record.value):
             users[value["id"]] = _name(value["profile"]) or value.get("name")
         else:
             channels.setdefault(PurePosixPath(record.file).parent, []).append(value)
@@ -36,23 +33,21 @@ def _gather(records: Iterable[Record], notes: Notes) -> Iterator[Record]:
         yield Record({"title": channel.name, "messages": messages, "users": users})
 
 
-def _read(record: Json, name: str, notes: Notes) -> Scenario:
-    draft = Draft(record["title"] or name, notes)
+def _read(record: Json, draft: Draft) -> None:
     users = record["users"]
     for message in record["messages"]:
         if profile := message.get("user_profile"):
             users.setdefault(message.get("user"), _name(profile))
     for message in sorted(record["messages"], key=lambda message: float(message["ts"])):
         if message.get("subtype") not in _SPOKEN or message.get("hidden"):
-            notes.leave_out("channel notices and deleted messages")
+            draft.notes.leave_out("channel notices and deleted messages")
             continue
-        notes.leave_out(MEDIA, len(message.get("files") or []))
+        draft.notes.leave_out(MEDIA, len(message.get("files") or []))
         bot = message.get("username") or (message.get("bot_profile") or {}).get("name")
         user = message.get("user") or (message.get("comment") or {}).get("user")
         speaker = users.get(user) or bot or user or message.get("bot_id")
         role = "assistant" if message.get("bot_id") else "user"
-        draft.say(role, _plain(_text(message, notes), users), speaker, message["ts"])
-    return draft.scenario()
+        draft.say(role, _plain(_text(message, draft.notes), users), speaker, message["ts"])
 
 
 def _name(profile: Json) -> object:

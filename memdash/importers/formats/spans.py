@@ -1,123 +1,91 @@
-"""Spans as OTLP JSON, Tempo, Jaeger and the Python SDK's console exporter write them."""
+"""Traces of spans, in the OpenInference or the OpenTelemetry GenAI conventions."""
 
-import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
-from functools import partial
-from typing import Any
 
-from memdash.conversation import limits
-from memdash.conversation.model import Scenario
+from memdash.conversation.dates import time_or_none
 from memdash.conversation.receipt import Notes
-from memdash.core import MemdashError
+from memdash.core import MemdashError, Turn
 from memdash.importers.draft import Draft, role_of
-from memdash.importers.formats import guard
-from memdash.importers.formats.interface import WRONG_SHAPE, Format, Json, first_of, objects
-from memdash.importers.formats.requests import Request, in_order, stitched
+from memdash.importers.formats import guard, openinference, otel
+from memdash.importers.formats.interface import WRONG_SHAPE, Format, Json, first_of
+from memdash.importers.formats.requests import Request, stitch
+from memdash.importers.formats.span_fields import AGENT, flat_spans, is_tool_span
 from memdash.importers.formats.usage import count
 from memdash.importers.syntax.record import Record
 
-AGENT = "gen_ai.agent.name"
-EVENTS = "@events"  # of a flat span: the name and the attributes of each
-
 _OUTPUT_COUNTS = ("gen_ai.usage.output_tokens", "llm.token_count.completion")
-_SPAN_IDS = ("context", "spanId", "span_id", "spanID")
-_RESOURCES = ("resourceSpans", "resource_spans", "batches")
-_SCOPES = ("scopeSpans", "scope_spans", "instrumentationLibrarySpans")
 
 
-def holds_spans(record: Json) -> bool:
+def _spans(record: Json) -> list[Json]:
     try:
-        return bool(record.keys() & _RESOURCES[:2] or _spans_in(record))
+        return flat_spans(record)
     except (MemdashError, *WRONG_SHAPE):
-        return False
+        return []
 
 
-def is_tool_span(span: Json) -> bool:
-    kind = first_of(span, "gen_ai.operation.name", "openinference.span.kind")
-    return kind in ("execute_tool", "TOOL")
+def _has_messages(span: Json) -> bool:
+    return openinference.has_messages(span) or otel.has_messages(span)
 
 
-def span_format(
-    name: str,
-    has_messages: Callable[[Json], bool],
-    request: Callable[[Json], Request],
-    no_content: str,
-) -> Format:
-    """The format of one convention: which spans are a model's calls, and how to read one."""
-
-    def read(record: Json, file_name: str, notes: Notes) -> Scenario:
-        requests = in_order(map(request, record["spans"]))
-        scenario = stitched(record["title"] or file_name, requests, notes)
-        if record["tools"] and len(requests) > 1 and not any(t.calls for t in scenario.turns):
-            guard.refuse(
-                "a tool's span, which no message of the model mentions,", guard.CALL, notes
-            )
-        return scenario
-
-    gather = partial(_gather, has_messages=has_messages, request=request, no_content=no_content)
-    return Format(name, holds_spans, read, gather, pooled="all")
+def _is_openinference(span: Json) -> bool:
+    # Some instrumentations write both conventions, and name only the kind of span in this one.
+    has_kind = "openinference.span.kind" in span and not otel.has_messages(span)
+    return has_kind or openinference.has_messages(span)
 
 
-def _gather(
-    records: Iterable[Record],
-    notes: Notes,
-    has_messages: Callable[[Json], bool],
-    request: Callable[[Json], Request],
-    no_content: str,
-) -> Iterator[Record]:
-    """For each conversation, its spans that are calls of a model, as flat attributes."""
+def _request(span: Json) -> Request:
+    return (openinference if openinference.has_messages(span) else otel).request(span)
+
+
+def _read(record: Json, draft: Draft) -> None:
+    stitch(draft, [_request(span) for span in record["spans"]])
+    has_calls = any(isinstance(turn, Turn) and turn.calls for turn in draft.entries)
+    if record["has_tools"] and len(record["spans"]) > 1 and not has_calls:
+        guard.refuse("a tool's span, which no message mentions,", guard.CALL, draft.notes)
+
+
+def _gather(records: Iterable[Record], notes: Notes) -> Iterator[Record]:
+    """For each conversation, its spans that are calls of a model, flat and in order of time."""
     spans: list[Json] = []
     for record in records:
-        if not isinstance(record.value, dict):
-            yield record
-            continue
-        try:
-            spans += flat_spans(record.value)
-        except WRONG_SHAPE:
-            yield record._replace(value=MemdashError("this is not an OTLP span. Export it again."))
-    calls = _innermost(spans, [span for span in spans if has_messages(span)])
+        spans += (found := _spans(record.value))
+        if not found:
+            yield record._replace(value=MemdashError("this is not a span. Export it again."))
+    calls = _innermost(spans, list(filter(_has_messages, spans)))
     notes.leave_out("spans that are no call of a model", len(spans) - len(calls))
-    # Often only the root span of a trace names the conversation.
-    named = {span["trace"]: thread for span in spans if (thread := _thread(span))}
-    threads: dict[str, list[Json]] = {}
-    for span in calls:
-        threads.setdefault(_thread(span) or named.get(span["trace"], ""), []).append(span)
-    with_tools = {span["trace"] for span in spans if is_tool_span(span)}
     parents = {span["parent"] for span in spans}
-    silent = (span for span in spans if span["id"] not in parents and not has_messages(span))
-    if threads and any(count(span, *_OUTPUT_COUNTS) for span in silent):
+    silent = (span for span in spans if span["id"] not in parents and not _has_messages(span))
+    if not calls:
+        convention = openinference if any(map(_is_openinference, spans)) else otel
+        yield Record(MemdashError(convention.NO_CONTENT))
+    elif any(count(span, *_OUTPUT_COUNTS) for span in silent):
         notes.warn("Some calls of a model have no messages, so their tokens are not in the bill.")
-    if not threads:
-        yield Record(MemdashError(no_content))
-    unnamed = [("", members) for members in _by_start(threads.pop("", []), request, notes)]
-    for thread, members in [*threads.items(), *unnamed]:
-        traces = {span["trace"] for span in members}
-        yield Record({"title": thread, "spans": members, "tools": bool(traces & with_tools)})
-
-
-def _by_start(
-    calls: list[Json], request: Callable[[Json], Request], notes: Notes
-) -> list[list[Json]]:
-    """Calls that name no conversation. A trace begins one if its first call sends no reply back."""
-    conversations: list[list[Json]] = []
-    by_trace: dict[str, list[Json]] = {}
-    clock = Draft("", Notes())
-    for span in sorted(calls, key=lambda span: clock.time(span["start"]) or datetime.min):
+    # Often only the root span of a trace names the conversation.
+    by_trace = {span["trace"]: (name, "") for span in spans if (name := _thread(span))}
+    threads: dict[tuple[str, str], list[Json]] = {}  # by name, or else by their first trace
+    unnamed = None
+    for span in sorted(calls, key=lambda span: time_or_none(span["start"]) or datetime.min):
         if span["trace"] not in by_trace:
-            roles = {"user"}
-            with suppress(MemdashError, *WRONG_SHAPE):  # reported when it is read
-                roles = {role_of(each.get("role")) or "" for each in request(span).sent}
-            if not (conversations and roles & {"assistant", "tool"}):
-                conversations.append([])
+            if unnamed and _continues(span):
+                notes.warn("Spans with no conversation id or session.id were joined by time.")
             else:
-                notes.warn(
-                    "Spans with no gen_ai.conversation.id or session.id were joined by time."
-                )
-            by_trace[span["trace"]] = conversations[-1]
-        by_trace[span["trace"]].append(span)
-    return conversations
+                unnamed = ("", span["trace"])
+            by_trace[span["trace"]] = unnamed
+        key = (name, "") if (name := _thread(span)) else by_trace[span["trace"]]
+        threads.setdefault(key, []).append(span)
+    with_tools = {span["trace"] for span in spans if is_tool_span(span)}
+    for (name, _), members in threads.items():
+        has_tools = any(span["trace"] in with_tools for span in members)
+        yield Record({"title": name, "spans": members, "has_tools": has_tools})
+
+
+def _continues(span: Json) -> bool:
+    """Whether a call sends an earlier reply back, and so is not the first of its conversation."""
+    with suppress(MemdashError, *WRONG_SHAPE):  # reported when it is read
+        return any(role_of(each.get("role")) == "assistant" for each in _request(span).sent)
+    return False
 
 
 def _innermost(spans: list[Json], with_messages: list[Json]) -> list[Json]:
@@ -137,62 +105,6 @@ def _innermost(spans: list[Json], with_messages: list[Json]) -> list[Json]:
     return [s for s in with_messages if (s["trace"], s["id"]) not in outer or is_tool_span(s)]
 
 
-def flat_spans(record: Json) -> list[Json]:
-    return list(map(_flat, _spans_in(record)))
-
-
-def _spans_in(record: Json) -> list[Json]:
-    if record.keys() & {"attributes", "tags"} and record.keys() & _SPAN_IDS:
-        return [record]
-    if "traceID" in record:  # Jaeger's
-        return objects(record.get("spans"), "span")
-    resources = first_of(first_of(record, "trace", "result") or record, *_RESOURCES) or []
-    scopes = (scope for resource in resources for scope in first_of(resource, *_SCOPES) or [])
-    return [span for scope in scopes for span in scope.get("spans") or []]
-
-
-def _flat(span: Json) -> Json:
-    """A span's attributes, and those of its events, with its place in the trace and its start."""
-    logged = first_of(span, "events", "span_events", "logs") or []
-    events = [(event.get("name"), _attributes(event)) for event in logged]
-    flat = {key: value for _, attributes in events for key, value in attributes.items()}
-    ids = (span.get("context") or {}) | span
-    parent: Any = span.get("parent") or next(iter(span.get("references") or []), {})
-    parent = first_of(parent, "span_id", "spanID") if isinstance(parent, dict) else parent
-    return (
-        flat
-        | _attributes(span)
-        | {
-            "trace": str(first_of(ids, "traceId", "trace_id", "traceID")),
-            "id": str(first_of(ids, *_SPAN_IDS[1:]) or ""),
-            "parent": str(first_of(ids, "parentSpanId", "parent_span_id", "parent_id") or parent),
-            "start": first_of(
-                span, "startTimeUnixNano", "start_time_unix_nano", "start_time", "startTime"
-            ),
-            EVENTS: [(str(name or fields.get("event")), fields) for name, fields in events],
-        }
-    )
-
-
-def _attributes(holder: Json) -> Json:
-    attributes = first_of(holder, "attributes", "tags", "fields") or {}
-    return _pairs(attributes) if isinstance(attributes, list) else attributes
-
-
-def _pairs(pairs: list[Json]) -> Json:
-    return {str(pair["key"]): _plain(pair.get("value")) for pair in pairs}
-
-
-def _plain(value: Any) -> Any:
-    if not isinstance(value, dict):
-        return value
-    if "arrayValue" in value:
-        return [_plain(item) for item in value["arrayValue"].get("values", [])]
-    if "kvlistValue" in value:
-        return _pairs(value["kvlistValue"].get("values", []))
-    return next(iter(value.values()), None)
-
-
 def _thread(span: Json) -> str:
     match span:
         case {"session": {"id": thread}}:  # Phoenix nests its attributes
@@ -200,26 +112,11 @@ def _thread(span: Json) -> str:
     return str(first_of(span, "gen_ai.conversation.id", "session.id") or "")
 
 
-def indexed(attributes: Json, name: str) -> list[Json]:
-    """The list that was flattened into `name.0.key`, `name.1.key` and so on."""
-    items: dict[int, Json] = {}
-    for key, value in attributes.items():
-        if key.startswith(f"{name}."):
-            index, _, rest = key[len(name) + 1 :].partition(".")
-            if index.isdecimal():
-                items.setdefault(int(index), {})[rest] = value
-    return [items[index] for index in sorted(items)]
-
-
-def decoded(value: Any) -> Any:
-    """An attribute that may be JSON in a string."""
-    if not isinstance(value, str):
-        return value
-    try:
-        parsed = json.loads(value)
-    except (ValueError, RecursionError):
-        raise MemdashError(
-            "a span's messages are cut off. Raise the attribute length limit and record again."
-        ) from None
-    limits.check_nesting(parsed)
-    return parsed
+OPENINFERENCE = Format(
+    "OpenInference spans",
+    lambda record: any(map(_is_openinference, _spans(record))),
+    _read,
+    _gather,
+    "all",
+)
+OTEL = Format("OpenTelemetry spans", lambda record: bool(_spans(record)), _read, _gather, "all")

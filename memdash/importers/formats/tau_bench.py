@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 
-from memdash.conversation.model import Scenario
 from memdash.conversation.receipt import Notes
 from memdash.importers.draft import Draft
 from memdash.importers.formats.interface import Format, Json, first_of, objects
@@ -21,16 +20,16 @@ def _gather(records: Iterable[Record], notes: Notes) -> Iterator[Record]:
                 yield record
 
 
-def _read(record: Json, name: str, notes: Notes) -> Scenario:
+def _read(record: Json, draft: Draft) -> None:
     # A run's "info" holds the task's right actions, which the agent never saw.
-    draft = Draft(f"task {record['task_id']} trial {record.get('trial') or 0}", notes)
+    draft.rename(f"task {record['task_id']} trial {record.get('trial') or 0}")
     setup = record.get("setup") or {}
     environment = setup.get("environment_info") or {}
     draft.system(record.get("policy") or environment.get("policy") or "")
     draft.define_tools([*(environment.get("tool_defs") or {}).values()])
-    messages = _seen_by_agent(objects(first_of(record, "traj", "messages")), notes)
+    messages = _seen_by_agent(objects(first_of(record, "traj", "messages")), draft.notes)
     add_messages(draft, messages, (setup.get("agent_info") or {}).get("llm"))
-    return draft.scenario(succeeded=outcome_of(record.get("reward_info") or record))
+    draft.about.update(succeeded=outcome_of(record.get("reward_info") or record))
 
 
 def _seen_by_agent(messages: list[Json], notes: Notes) -> Iterator[Json]:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from memdash.conversation.model import Scenario
 from memdash.conversation.receipt import MEDIA, NOTICES, Notes
 from memdash.importers.draft import Draft
 from memdash.importers.formats.interface import Format, Json, first_of, objects
@@ -30,25 +29,24 @@ def _is_chat(record: Any) -> bool:
 
 def _gather(records: Iterable[Record], notes: Notes) -> Iterator[Record]:
     for record in records:
-        chats = _chats_of(record.value) if isinstance(record.value, dict) else []
-        yield from (record._replace(value=chat) for chat in chats or [record.value])
+        yield from (
+            record._replace(value=chat) for chat in _chats_of(record.value) or [record.value]
+        )
 
 
-def _read(record: Json, name: str, notes: Notes) -> Scenario:
-    draft = Draft(record.get("name") or name, notes)
+def _read(record: Json, draft: Draft) -> None:
     bot = f"user{record.get('id')}" if record.get("type") == "bot_chat" else None
     for message in objects(record["messages"]):
         if message.get("type") != "message":
-            notes.leave_out(NOTICES)
+            draft.notes.leave_out(NOTICES)
             continue
         has_media = any(field in message for field in _MEDIA_FIELDS)
-        notes.leave_out(MEDIA, has_media)
+        draft.notes.leave_out(MEDIA, has_media)
         if (text := _text(message)) or not has_media:
             role = "assistant" if bot and message.get("from_id") == bot else "user"
             # "date" is in the zone of the computer that exported it; old exports have no other.
             at = first_of(message, "date_unixtime", "date")
             draft.say(role, text, first_of(message, "from", "from_id"), at)
-    return draft.scenario()
 
 
 def _text(message: Json) -> str:
