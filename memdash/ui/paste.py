@@ -109,8 +109,12 @@ def _with_speakers_named(text: str, file: str, names: list[str]) -> Imported:
     if absent := [name for name in names if name.casefold() not in found]:
         raise MemdashError(f"No line opens with {quoted(absent[0])}. Spell it as the text does.")
     turns = json.dumps([record.value for record in records], default=str)
-    scenarios = load_bytes(turns.encode(), file).scenarios
-    return Imported(scenarios, notes.receipt(file, kind, scenarios))
+    imported = load_bytes(turns.encode(), file)
+    noted = notes.receipt(file, kind)
+    receipt = replace(
+        imported.receipt, format=kind, left_out=noted.left_out, warnings=noted.warnings
+    )
+    return replace(imported, receipt=receipt)
 
 
 def _with_corrections(imported: Imported, draft: _Corrections) -> Imported:
