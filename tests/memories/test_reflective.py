@@ -346,7 +346,7 @@ def test_asking_changes_nothing_and_only_real_turns_are_cited(name, rows, questi
 
 
 def test_a_rule_counts_all_its_support_and_cites_the_latest_when_the_tally_wraps(monkeypatch):
-    monkeypatch.setattr("memdash.memories.reflective.patterns._RING", 16 * 20)
+    monkeypatch.setattr("memdash.memories.reflective.patterns._REMEMBERED", 16 * 20)
     log = Log()
     setbacks = log.spoil("Rejected at the door.", 22)
     [rule] = log.lessons()

@@ -8,6 +8,7 @@ from itertools import islice
 from memdash.core import Reflector, Snippet, Turn
 from memdash.extract.statements import gives_advice
 from memdash.memories.options import MemoryOptions
+from memdash.memories.ranked import RankedMemory
 from memdash.memories.reflective.buffer import Episode, EpisodicBuffer
 from memdash.memories.reflective.experience import Experience
 from memdash.memories.reflective.outcomes import OutcomeReader, Result
@@ -54,9 +55,10 @@ class Review:
 
 class ReflectiveMemory:
     def __init__(self, options: MemoryOptions) -> None:
-        self.buffer = EpisodicBuffer(options.embedder)
+        self.buffer = EpisodicBuffer()
         self.store = SemanticStore(options.embedder)
         self.reviews: list[Review] = []
+        self._search = RankedMemory(options)
         self._reflector = options.reflector
         self._aliases = options.aliases
         self._outcomes = OutcomeReader()
@@ -66,6 +68,7 @@ class ReflectiveMemory:
         self._previous: Turn | None = None
 
     def observe(self, turn: Turn) -> None:
+        self._search.observe(turn)
         said = points(turn)
         episode = self.buffer.add(turn, said, self._outcomes.read(turn))
         statements: Sequence[Statement | None] = stated_lessons(turn)
@@ -80,7 +83,8 @@ class ReflectiveMemory:
             self._reflect(trigger, turn.number)
 
     def recall(self, question: str) -> Iterator[Snippet]:
-        return recall(with_aliases(question, self._aliases), self.buffer, self.store)
+        found = self._search.recall(question)
+        return recall(with_aliases(question, self._aliases), found, self.buffer, self.store)
 
     def contents(self) -> list[Snippet]:
         drawn = [

@@ -1,5 +1,6 @@
 """Finds the condition, of one or two terms, under which attempts keep ending the same way."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations, product
@@ -9,9 +10,7 @@ from memdash.core import Turn
 from memdash.memories.reflective.outcomes import Result
 from memdash.memories.salience import overlap
 
-# The latest attempts are the bits of an integer for each term, so a count is an AND, at a cost
-# that does not grow with the conversation.
-_RING = 4_096
+_REMEMBERED = 4_096  # attempts, so that the cost does not grow with the conversation
 _MOST_TERMS = 14
 _MOST_KEPT = 14
 _LEAST_SHARE = 0.65  # of the attempts under a condition that must have ended the same way
@@ -56,88 +55,66 @@ class Pattern:
 
 class Tally:
     def __init__(self) -> None:
-        self._ring: dict[int, Attempt] = {}
-        self._count = 0
-        self._with_term: dict[str, int] = {}
-        self._setbacks = 0
-        self._successes = 0
-        self._reported = 0
+        self._attempts: dict[int, Attempt] = {}  # by the turn of the deed, oldest first
+        self._with_tag: defaultdict[str | Result, set[int]] = defaultdict(set)
 
     def add(self, attempt: Attempt) -> None:
-        """Counts an attempt. One that starts with the last one's turn replaces that one."""
-        last = self._ring.get((self._count - 1) % _RING)
-        if last and last.turns[0] is attempt.turns[0]:
-            self._count -= 1
-        slot = self._count % _RING
-        if slot in self._ring:
-            self._toggle(self._ring[slot], slot)
-        self._ring[slot] = attempt
-        self._toggle(attempt, slot)
-        self._count += 1
+        """Counts an attempt. One that starts with an earlier one's turn replaces that one."""
+        deed = attempt.turns[0].number
+        if deed in self._attempts or len(self._attempts) >= _REMEMBERED:
+            gone = deed if deed in self._attempts else next(iter(self._attempts))
+            for tag in _tags(self._attempts.pop(gone)):
+                self._with_tag[tag].discard(gone)
+        self._attempts[deed] = attempt
+        for tag in _tags(attempt):
+            self._with_tag[tag].add(deed)
 
     def explain(self, attempt: Attempt) -> Pattern | None:
         """The best-supported condition that this attempt shares with others that ended alike."""
-        same_action = self._with_term.get(f"action:{attempt.action}", 0)
+        tagged = self._with_tag
+        same_action = tagged[f"action:{attempt.action}"]
         if attempt.result.is_setback:
+            alike = tagged[Result.FAILURE] | tagged[Result.UNUSUAL]
             # The added tries keep a few failures in a short log from passing for the norm.
-            alike, usual = self._setbacks, self._setbacks.bit_count() / (len(self._ring) + 20)
+            usual = len(alike) / (len(self._attempts) + 20)
         else:
-            alike, peers = self._successes, self._reported & same_action
-            usual = (alike & peers).bit_count() / max(peers.bit_count(), 1)
+            alike, peers = tagged[Result.SUCCESS], same_action - tagged[Result.NONE]
+            usual = len(alike & peers) / max(len(peers), 1)
         least_share = max(_LEAST_SHARE, usual * _LEAST_LIFT)
         if least_share > 1:
             return None
-        # A rule is first sought among attempts at the same action, then among all.
-        scopes = [(same_action, attempt.action)] if attempt.action else []
         conditions = list(self._conditions(attempt, alike))
         found = []
-        for (condition, anywhere), (scope, action) in product(conditions, [*scopes, (-1, "")]):
-            tried = anywhere & scope
-            support, tries = (tried & alike).bit_count(), tried.bit_count()
-            if support >= 2 and support >= least_share * tries:
-                rank = tries - 2 * support, len(condition), not action
-                found.append((rank, condition, action, tried))
-        for _, condition, action, tried in sorted(found)[:_MOST_TERMS]:
-            backing, times = self._latest(tried & alike), (tried & alike).bit_count()
-            pattern = Pattern(frozenset(condition), action, backing, times, tried.bit_count())
+        # A rule is first sought among attempts at the same action, then among all.
+        for (condition, anywhere), action in product(conditions, {attempt.action, ""}):
+            tried = anywhere & same_action if action else anywhere
+            support = sorted(tried & alike)
+            if len(support) >= max(2, least_share * len(tried)):
+                rank = len(tried) - 2 * len(support), len(condition), not action
+                found.append((rank, condition, action, support, len(tried)))
+        for _, condition, action, support, tries in sorted(found)[:_MOST_TERMS]:
+            backing = tuple(self._attempts[deed] for deed in support[-_MOST_KEPT:])
+            pattern = Pattern(frozenset(condition), action, backing, len(support), tries)
             if _is_credible(pattern, usual, len(conditions)):
                 return pattern
         return None
 
-    def _conditions(self, attempt: Attempt, alike: int) -> Iterator[tuple[tuple[str, ...], int]]:
-        shared = []
-        for term in attempt.situation:
-            tried = self._with_term.get(term, 0)
-            if (support := (tried & alike).bit_count()) >= 2:
-                shared.append((-support / tried.bit_count(), term, tried))
-        best = sorted(shared)[:_MOST_TERMS]
-        for _, term, tried in best:
-            yield (term,), tried
-        for (_, first, with_first), (_, second, with_second) in combinations(best, 2):
-            yield (first, second), with_first & with_second
+    def _conditions(
+        self, attempt: Attempt, alike: set[int]
+    ) -> Iterator[tuple[tuple[str, ...], set[int]]]:
+        """The attempt's likeliest terms and their pairs, each with the attempts that have it."""
+        tagged = self._with_tag
+        support = {term: len(tagged[term] & alike) for term in attempt.situation}
+        shared = sorted((-n / len(tagged[term]), term) for term, n in support.items() if n >= 2)
+        best = [term for _, term in shared[:_MOST_TERMS]]
+        yield from (((term,), tagged[term]) for term in best)
+        yield from (
+            ((one, other), tagged[one] & tagged[other]) for one, other in combinations(best, 2)
+        )
 
-    def _latest(self, slots: int) -> tuple[Attempt, ...]:
-        """The newest few attempts among `slots`, oldest first."""
-        newer = slots & ((1 << self._count % _RING) - 1)  # written since the ring last wrapped
-        found: list[Attempt] = []
-        for part in (newer, slots ^ newer):
-            while part and len(found) < _MOST_KEPT:
-                slot = part.bit_length() - 1
-                found.append(self._ring[slot])
-                part ^= 1 << slot
-        return tuple(reversed(found))
 
-    def _toggle(self, attempt: Attempt, slot: int) -> None:
-        bit = 1 << slot
-        for term in (*attempt.situation, f"action:{attempt.action}"):
-            if slots := self._with_term.pop(term, 0) ^ bit:
-                self._with_term[term] = slots
-        if attempt.result.is_setback:
-            self._setbacks ^= bit
-        elif attempt.result is Result.SUCCESS:
-            self._successes ^= bit
-        if attempt.result is not Result.NONE:
-            self._reported ^= bit
+def _tags(attempt: Attempt) -> tuple[str | Result, ...]:
+    return *attempt.situation, f"action:{attempt.action}", attempt.result
 
 
 def _is_credible(pattern: Pattern, usual: float, conditions: int) -> bool:

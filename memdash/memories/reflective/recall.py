@@ -1,55 +1,49 @@
-"""Ranks lessons and episodes together for a question."""
+"""Orders lessons and episodes together for a question."""
 
-import heapq
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice, zip_longest
 
-import numpy as np
-
-from memdash.core import Snippet, Turn
-from memdash.memories.reflective.buffer import Episode, EpisodicBuffer
+from memdash.core import Snippet
+from memdash.memories.reflective.buffer import EpisodicBuffer
 from memdash.memories.reflective.stated import seeks_advice
 from memdash.memories.reflective.store import Belief, SemanticStore
-from memdash.retrieval.passages import Span
-from memdash.retrieval.ranking import best_first
 from memdash.text import terms
 
-_PEEK = 6  # best episodes looked at to tell whether a question is about routine work
-_RARE = 3  # episodes; a term this rare picks out one client, ticket or place
-_SINGLED_OUT = 0.5
-_ASSOCIATED = 0.35
+_PEEK = 6  # best passages looked at to tell whether a question is about routine work
+_DEPTH = 100  # best passages searched for those that are no routine
+_RARE = 2  # episodes; a term this rare picks out one client, ticket or place
 
 
-def recall(question: str, buffer: EpisodicBuffer, store: SemanticStore) -> Iterator[Snippet]:
-    """Lessons lead when advice is sought or the best matches are routine; else episodes do."""
-    passage_scores = buffer.passage_scores(question)
-    matches = buffer.matches(passage_scores)
-    best = [buffer.at(index) for index in islice(best_first(matches), _PEEK)]
-    advice = seeks_advice(question) or 2 * sum(map(buffer.is_routine, best)) >= len(best)
-    asked = _with_associations(question, best[:2], buffer) if advice else _weights(question)
-    lessons = store.scores(question, asked, 0.4 if advice else 0.05) * (1.6 if advice else 0.6)
-    rank = 2 if advice else _PEEK - 1
-    crowd = float(matches[best[rank].index]) if len(best) > rank else 0.0
-    episodes = buffer.weigh(matches, crowd, advice)
-    if best and buffer.is_routine(best[0]) and crowd < _SINGLED_OUT:
-        episodes[best[0].index] = np.inf  # the question is about this very episode
+def recall(
+    question: str, found: Iterable[Snippet], buffer: EpisodicBuffer, store: SemanticStore
+) -> Iterator[Snippet]:
+    """Lessons lead when advice is sought or the best matches are routine; else episodes do.
 
-    given: set[tuple[int, Span | None]] = set()
-    for _, is_episode, index in heapq.merge(_ranked(lessons, False), _ranked(episodes, True)):
-        lesson = None if is_episode else store.lessons[index]
-        if lesson is None:
-            numbers: tuple[int, ...] = (buffer.at(index).turn.number,)
-        elif lesson.origin == "stated":
-            numbers = lesson.sources[:1]  # any others repeat it
-        else:
-            yield lesson_line(lesson)
-            numbers = lesson.sources[::-1]
-        for episode in filter(None, map(buffer.episodes.get, numbers)):
-            for line in _lines(episode, lesson, buffer, passage_scores):
-                if (episode.turn.number, line.span) not in given:
-                    given.add((episode.turn.number, line.span))
-                    yield line
+    `found` is a search's ranking of every passage seen, forgotten or not.
+    """
+    held = (each for each in found if each.sources[0] in buffer.episodes)
+    best = list(islice(held, _DEPTH))
+    routine = [buffer.is_routine(buffer.episodes[each.sources[0]]) for each in best]
+    if seeks_advice(question) or 2 * sum(routine[:_PEEK]) >= len(routine[:_PEEK]):
+        rare = {term for term in terms(question) if 0 < buffer.frequency[term] <= _RARE}
+        named = [each for each in best[:1] if routine[0] and rare.intersection(terms(each.text))]
+        # Amid routine, whatever was said only once may be a lesson that no cue caught.
+        asides = {each.turn.number: each.passages[0] for each in buffer.asides()}
+        remarks = (
+            [each]
+            for each, is_routine in zip(best, routine, strict=True)
+            if each.sources[0] in asides or not (asides or is_routine)
+        )
+        about = " ".join(each.text for each in best[:2] if rare.intersection(terms(each.text)))
+        lessons = (_lines(each, buffer) for each in store.ranked(question, about))
+        in_turn = chain.from_iterable(zip_longest(lessons, remarks, fillvalue=[]))
+        best = [*named, *chain.from_iterable(in_turn), *asides.values(), *best]
+    given = set()
+    for line in chain(best, held):
+        if (line.sources, line.span) not in given:
+            given.add((line.sources, line.span))
+            yield line
 
 
 def lesson_line(lesson: Belief) -> Snippet:
@@ -57,41 +51,15 @@ def lesson_line(lesson: Belief) -> Snippet:
     return Snippet(f"Lesson: {lesson.text}{reason}", lesson.sources)
 
 
-def _lines(
-    episode: Episode, lesson: Belief | None, buffer: EpisodicBuffer, passage_scores: np.ndarray
-) -> list[Snippet]:
-    """A short episode whole; of a long one, the passage with the lesson or else the best ones."""
-    if len(episode.passages) == 1:
-        return [Snippet.of(_trimmed(episode.turn, lesson))] if lesson else episode.passages
-    stating = [each for each in episode.passages if lesson and lesson.text in each.text]
-    return stating or buffer.best_passages(episode, passage_scores)
-
-
-def _trimmed(turn: Turn, lesson: Belief) -> Turn:
-    """A lesson's episode without the fields that would only crowd out others."""
-    if turn.thought and lesson.text not in turn.thought:
-        turn = replace(turn, thought=None)
-    if turn.action and turn.text and lesson.origin == "stated":
-        turn = replace(turn, action=None)
-    return turn
-
-
-def _ranked(scores: np.ndarray, is_episode: bool) -> Iterator[tuple[float, bool, int]]:
-    return ((-float(scores[index]), is_episode, index) for index in best_first(scores))
-
-
-def _weights(question: str) -> dict[str, float]:
-    return dict.fromkeys(terms(question), 1.0)
-
-
-def _with_associations(
-    question: str, best: list[Episode], buffer: EpisodicBuffer
-) -> dict[str, float]:
-    """The question's terms, and those said of a rare name in it, which may find its lesson."""
-    asked = _weights(question)
-    rare = {term for term in asked if buffer.frequency(term) <= _RARE}
-    for episode in best:
-        found = terms(episode.turn.text)
-        if rare.intersection(found):
-            asked = dict.fromkeys(found, _ASSOCIATED) | asked
-    return asked
+def _lines(lesson: Belief, buffer: EpisodicBuffer) -> list[Snippet]:
+    """The passage that states a lesson; or a drawn lesson, and then its episodes, newest first."""
+    is_stated = lesson.origin == "stated"
+    lines = [] if is_stated else [lesson_line(lesson)]
+    numbers = lesson.sources[:1] if is_stated else lesson.sources[::-1]
+    for episode in filter(None, map(buffer.episodes.get, numbers)):
+        turn, (first, *more) = episode.turn, episode.passages
+        if not more and lesson.text not in (turn.thought or ""):  # they would crowd out others
+            action = None if is_stated and turn.text else turn.action
+            first = Snippet.of(replace(turn, thought=None, action=action))
+        lines.append(next((each for each in more if lesson.text in each.text), first))
+    return lines

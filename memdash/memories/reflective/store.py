@@ -1,7 +1,7 @@
 """The semantic store: facts, preferences and rules, each with its reason and source episodes."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,9 +16,9 @@ from memdash.text import terms
 
 # Cosines between which a lesson goes from unrelated to plainly related.
 _UNRELATED, _RELATED = 0.1, 0.5
-_MEASURE_WEIGHT = 0.7
-_OFF_CONDITION = 0.45
+_ASSOCIATED = 0.35  # the weight of a word that is not the question's own
 _MEASURES = {"<time>": TIME, "<date>": DATE, "<money>": re.compile(r"[£$€¥] ?\d")}
+_FLOOR, _OFF_CONDITION = 0.4, 0.2
 
 
 @dataclass(slots=True, eq=False)
@@ -42,17 +42,13 @@ class SemanticStore:
         self.lessons: list[Belief] = []  # revised ones too
         self._index = Bm25Index(b=0.3)
         self._dense = DenseIndex(embedder) if embedder else None
-        self._conditions = Bm25Index()
         self._strengths = Column(np.float32)
-        self._unconditional = Column(np.float32)
 
     def add(self, lesson: Belief, strength: float, about: Sequence[str], gist: str) -> None:
         """`about` are the terms that should find the lesson, and `gist` is its text to embed."""
         lesson.index = self._index.add([*about, *_measures(gist)])
         self.lessons.append(lesson)
         self._strengths.append(strength)
-        self._unconditional.append(not lesson.condition)
-        self._conditions.add(lesson.condition)
         if self._dense:
             self._dense.add(gist)
 
@@ -65,26 +61,26 @@ class SemanticStore:
         scores = self._index.scores(dict.fromkeys(terms(text), 1.0))
         return (self.lessons[index] for index in best_first(scores * (self._strengths.values > 0)))
 
-    def scores(self, question: str, asked: Mapping[str, float], floor: float) -> np.ndarray:
-        """Strength times relevance.
+    def ranked(self, question: str, about: str) -> Iterator[Belief]:
+        """Current lessons by strength and relevance. `about` has the words to find them by.
 
-        With a `floor`, a lesson counts even with no word in common, unless it names its condition.
+        A lesson counts even with no word in common, unless it holds only under a condition.
         """
         strengths = self._strengths.values
-        asked = {**asked, **dict.fromkeys(_measures(question), _MEASURE_WEIGHT)}
+        own = dict.fromkeys((*terms(question), *_measures(question)), 1.0)
+        asked = dict.fromkeys(terms(about), _ASSOCIATED) | own
         match = scaled(self._index.scores(asked) * (strengths > 0))
         if self._dense and self.lessons:
             near = (self._dense.scores(question) - _UNRELATED) / (_RELATED - _UNRELATED)
             match = scaled((match + np.maximum(near, 0)) * (strengths > 0))
         # A rule from experience brings several episodes, so an incidental word must not call it up.
-        on_point = np.maximum(
-            self._unconditional.values, self._conditions.scores(terms(question)) > 0
-        )
-        match = match * np.maximum(on_point, _OFF_CONDITION)
-        floors = floor * self._unconditional.values
-        return np.asarray(np.sqrt(strengths) * (floors + (1 - floors) * match))
+        floors = np.array([_FLOOR * (not each.condition) for each in self.lessons])
+        is_off = [bool(each.condition) and not own.keys() & each.condition for each in self.lessons]
+        scores = np.sqrt(strengths) * (floors + (1 - floors) * match)
+        scores[is_off] *= _OFF_CONDITION
+        return (self.lessons[index] for index in best_first(scores))
 
 
 def _measures(text: str) -> list[str]:
-    """A question about one hour or sum bears on a lesson about any other."""
+    """A term for each kind of measure in a text, so that one hour or sum finds any other."""
     return [name for name, pattern in _MEASURES.items() if pattern.search(text)]
