@@ -91,6 +91,7 @@ def test_a_log_that_is_not_read_is_refused_by_name(file, name):
         ({"content": [{"type": "tool_result", "id": "a", "body": "High"}]}, '"body"'),
         ({"toolRequests": [{"tool": "tides"}]}, '"toolRequests"'),
         ({"tool_calls": [{"name": "a"}], "tool_outputs": ["High"]}, '"tool_outputs"'),
+        ({"thought": "Check.", "action": "cat tides.txt"}, '"action"'),
         ({"role": "tool_request"}, '"tool_request"'),
         ({"stats": {"tokens": {"in": 900, "out": 4}}}, '"stats"'),
         ({"usage": {"sent": 900, "received": 4}}, '"usage"'),
@@ -116,7 +117,8 @@ def test_any_other_unknown_part_is_named_and_is_no_image():
 @pytest.mark.parametrize(
     ("log", "warning"),
     [
-        ([ASKED, {"role": "tool", "content": "High"}], "results but no calls"),
+        ([ASKED, {"role": "tool", "content": "High"}], "missing or plain text"),
+        ([ASKED, {"role": "assistant", "content": "<tool_call>{}</tool_call>"}], "plain text"),
         ({"messages": [ASKED], "steps": [{"tool": "tides", "args": {}}]}, 'the field "steps"'),
     ],
 )
@@ -288,6 +290,12 @@ def test_trimmed_requests_with_an_id_are_one_conversation_each(trim, trimmed, ha
     expected = [[f"{key}{n}" for n in range(11 + has_responses)] for key in "ab"]
     assert [[turn.text for turn in each.turns] for each in scenarios] == expected
     assert {each.trimmed for each in scenarios} == {trimmed}
+
+
+def test_records_with_one_id_that_each_end_in_their_reply_are_one_conversation():
+    chat = [{"role": ("user", "assistant")[n % 2], "content": str(n)} for n in range(8)]
+    log = [{"conversation_id": "a", "messages": chat[:end][-4:]} for end in (2, 4, 6, 8)]
+    assert [line[-1] for line in lines(log)] == list("01234567")
 
 
 @pytest.mark.parametrize("file", ["langgraph_summarised.json.gz", "spans_summarised.jsonl.gz"])

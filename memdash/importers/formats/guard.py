@@ -4,6 +4,7 @@ Most such things are counted in the receipt. One that looks like a tool call, a 
 of tokens refuses the file, because scores and bills made without it would be wrong.
 """
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -19,6 +20,7 @@ _CALL_WORDS = {"tool", "function", "call", "calls", "invocation", "invocations"}
 _RESULT_WORDS = {"result", "results", "response", "responses", "output", "outputs"}
 _ARGUMENTS = {"arguments", "args", "parameters", "params", "input"}
 _COUNTS = {"input_tokens", "output_tokens", "prompt_tokens", "completion_tokens", "tokens_in"}
+_CALL_AS_TEXT = re.compile(r"^(?:<tool_call>|<function[=_]|Action Input:)", re.MULTILINE)
 _DEPTH = 4
 
 
@@ -66,9 +68,10 @@ def unread_fields(
             continue
         words, nested = _words(name), isinstance(value, dict | list)
         is_tools = nested and words & _CALL_WORDS
+        is_action = name == "action" and "thought" in fields
         if (is_tools and words & _RESULT_WORDS) or words & {"observation", "observations"}:
             like = RESULT
-        elif not has_calls and (is_tools or _holds_call(value)):
+        elif not has_calls and (is_tools or is_action or _holds_call(value)):
             like = CALL
         elif not has_usage and _holds_usage("", {name: value}):
             like = USAGE
@@ -81,8 +84,9 @@ def check_pairs(turns: Sequence[Turn], notes: Notes) -> None:
     """Warn of results with no calls, or the reverse: a log may write either as plain text."""
     results = sum(turn.role == "tool" for turn in turns)
     calling = sum(bool(turn.calls) for turn in turns)
-    if results and not calling:
-        notes.warn(f"A conversation has tools' results but no calls, so it gets no tests. {WAY_IN}")
+    replies = (turn.text for turn in turns if turn.role == "assistant")
+    if not calling and (results or any(map(_CALL_AS_TEXT.search, replies))):
+        notes.warn(f"A conversation's calls are missing or plain text, and make no tests. {WAY_IN}")
     elif calling > 2 and not results:
         notes.warn("A conversation has tool calls but none of their results.")
 

@@ -154,12 +154,14 @@ def gather(records: Iterable[Record], notes: Notes) -> Iterator[Record]:
     waiting: dict[int, list[list[Record]]] = {}  # by the hash of all that they hold so far
     by_id: dict[str, list[Record]] = {}  # by their own ids, and those of their responses
     for record in gather_messages(*LIST_KEYS)(records, notes):
-        is_request = not _is_answered(value := record.value)
+        value = record.value
+        # A logger may have added the reply to the messages that were sent.
+        is_request = not _is_answered(value) or "conversation_id" in value
         if not (is_request or conversations):
             yield record  # a data set of whole conversations need not be held in memory
             continue
-        starts, whole = _hashes(value)
         thread = _thread(value) if is_request else ""
+        starts, whole = ([], 0) if thread else _hashes(value)
         if not (conversation := by_id.get(_previous(value)) or by_id.get(thread)):
             start = next((each for each in reversed(starts) if waiting.get(each)), None)
             conversation = [] if start is None else waiting[start].pop()
