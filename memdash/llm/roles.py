@@ -3,7 +3,6 @@
 import re
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import date
 from typing import Any, cast
 
@@ -11,6 +10,7 @@ from pydantic import Field
 
 from memdash.core import Fact, ItemError, Lesson, Reflection, Turn
 from memdash.llm.messages import Request, Shape
+from memdash.llm.meter import Meter
 from memdash.llm.model import Model
 from memdash.text import estimate_tokens
 
@@ -76,14 +76,6 @@ class _Lesson(Shape):
 class _Review(Shape):
     lessons: list[_Lesson] = _at_most(6)
     gaps: list[str] = _at_most(4)
-
-
-@dataclass
-class Meter:
-    """The tokens of every reply, cached or not: they are what a memory costs to run."""
-
-    input_tokens: int = 0
-    output_tokens: int = 0
 
 
 class _Role:

@@ -9,7 +9,7 @@ from itertools import count, islice
 from time import perf_counter
 
 from memdash.core import Memory, Snippet, Turn
-from memdash.llm.roles import Meter
+from memdash.llm.meter import Meter
 from memdash.memories.plugins.guard import explain
 
 

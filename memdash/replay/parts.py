@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields, replace
-from typing import Protocol
+from dataclasses import dataclass, fields, replace
+from typing import TYPE_CHECKING, Protocol
 
 from memdash.conversation.model import Answer, Scenario
 from memdash.core import (
@@ -21,14 +21,16 @@ from memdash.core import (
     Turn,
     no_progress,
 )
-from memdash.llm.model import Model, cached_model
-from memdash.llm.roles import Meter, ModelExtractor, ModelReader, ModelReflector, ModelSummariser
+from memdash.llm.meter import Meter
 from memdash.memories.options import MemoryOptions
 from memdash.memories.registry import memory_kind
 from memdash.memories.setting import LoggedRun
-from memdash.reader import RuleReader
 from memdash.replay.spec import CORRECTIONS, SETTINGS, Spec
 from memdash.text import estimate_tokens
+
+# A live agent needs neither a model nor the reader, which would double the time of its import.
+if TYPE_CHECKING:
+    from memdash.llm.model import Model
 
 
 class Reader(Protocol):
@@ -40,7 +42,7 @@ class Reader(Protocol):
 class Parts:
     count_tokens: TokenCounter = estimate_tokens
     embedder: Embedder | None = None
-    reader: Reader | None = field(default_factory=RuleReader)  # None: score the evidence alone
+    reader: Reader | None = None  # None: score the evidence alone
     extractor: Extractor | None = None
     summariser: Summariser | None = None
     reflector: Reflector | None = None
@@ -51,6 +53,8 @@ class Parts:
         """Parts for one memory in one conversation, with the model in each of `roles`."""
         if not (model := self.model):
             return self
+        from memdash.llm.roles import ModelExtractor, ModelReader, ModelReflector, ModelSummariser
+
         return replace(
             self,
             model=None,
@@ -61,7 +65,7 @@ class Parts:
         )
 
 
-def build_parts(spec: Spec, progress: Progress = no_progress) -> Parts:
+def build_parts(spec: Spec, progress: Progress = no_progress, *, reads: bool = True) -> Parts:
     """If the spec names a model, these parts replay its cached replies and contact nothing."""
     for kind in map(memory_kind, spec.memories):
         if kind.needs_embeddings and not spec.embeddings:
@@ -80,6 +84,11 @@ def build_parts(spec: Spec, progress: Progress = no_progress) -> Parts:
         from memdash.tokenizer import load_counter
 
         count_tokens = load_counter(spec.tokenizer)
+    if not reads:
+        return Parts(count_tokens, embedder)
+    from memdash.llm.model import cached_model
+    from memdash.reader import RuleReader
+
     model = cached_model(spec.model or "") if spec.model_roles else None
     return Parts(count_tokens, embedder, RuleReader(embedder), model=model)
 

@@ -10,7 +10,7 @@ from typing import cast
 from memdash.conversation.model import Scenario
 from memdash.core import Message, Policy, Snippet, Turn, date_line
 from memdash.dialogue import Dialogue
-from memdash.llm.roles import Meter
+from memdash.llm.meter import Meter
 from memdash.memories.options import MemoryOptions
 from memdash.memories.plugins.guard import explain
 from memdash.memories.registry import memory_kind

@@ -8,7 +8,7 @@ from typing import cast
 
 from memdash.conversation.model import Query, Scenario
 from memdash.core import Fact, ItemError, Progress, Turn, no_progress
-from memdash.llm.roles import Meter
+from memdash.llm.meter import Meter
 from memdash.memories.graph import Chain, Change, GraphMemory
 from memdash.replay.parts import build_parts, memory_options
 from memdash.replay.spec import SetUp, Spec

@@ -9,7 +9,7 @@ import numpy as np
 from memdash.conversation.model import Query, Scenario
 from memdash.cost.senders import BASELINE, RequestLog, history_log
 from memdash.cost.traffic import Traffic
-from memdash.llm.roles import Meter
+from memdash.llm.meter import Meter
 from memdash.memories.agent_settings import AsConfigured
 from memdash.memories.registry import memory_kind
 from memdash.replay.contestant import Contestant

@@ -14,8 +14,9 @@ from hypothesis import strategies as st
 from memdash.core import ItemError, MemdashError
 from memdash.llm import client
 from memdash.llm.endpoint import Endpoint
+from memdash.llm.meter import Meter
 from memdash.llm.model import LiveModel
-from memdash.llm.roles import Meter, ModelReader
+from memdash.llm.roles import ModelReader
 from tests.llm.fake import INPUT_TOKENS, KEY, completion, failure, sensible, serve_fake
 
 

@@ -4,7 +4,8 @@ import pytest
 
 from memdash.core import Fact, ItemError, Lesson, Turn
 from memdash.llm.messages import Reply
-from memdash.llm.roles import Meter, ModelExtractor, ModelReader, ModelReflector
+from memdash.llm.meter import Meter
+from memdash.llm.roles import ModelExtractor, ModelReader, ModelReflector
 
 
 def replying(document, asked=None):
