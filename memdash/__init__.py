@@ -14,11 +14,13 @@ if TYPE_CHECKING:
     from memdash.library.recommendation import Recommendation, decide
     from memdash.llm.endpoint import Endpoint
     from memdash.memories.options import MemoryOptions
+    from memdash.memories.plugins.filter import Filter
 
 __all__ = [
     "AgentMemory",
     "Comparison",
     "Endpoint",
+    "Filter",
     "ItemError",
     "MemdashError",
     "Memory",
@@ -38,6 +40,7 @@ _OUTSIDE_CORE = {
     "decide": "library.recommendation",
     "Recommendation": "library.recommendation",
     "Endpoint": "llm.endpoint",
+    "Filter": "memories.plugins.filter",
     "MemoryOptions": "memories.options",
     "Pricing": "cost.pricing",
 }

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 
-from memdash.core import MemdashError, missing_extra
+from memdash.core import MemdashError
 from memdash.memories import windowed
 from memdash.memories.agent_settings import SETTINGS
 from memdash.memories.built_in import BUILT_IN
 from memdash.memories.options import MemoryKind
-from memdash.memories.plugins.kinds import import_kind, installed_kinds
+from memdash.memories.plugins.kinds import import_kind, installed_kinds, require_extra
 
 DEFAULT_MEMORIES = ("history", "rag", "graph")
 WINDOW_PREFIX = "window+"
@@ -65,8 +65,8 @@ def memory_kind(name: str) -> MemoryKind:
     if kind := _BUILT_IN.get(name) or _SETTINGS.get(name) or memory_kinds().get(name):
         return kind
     kinds, recaller = memory_kinds(), name.removeprefix(WINDOW_PREFIX)
-    if recaller == "mem0":
-        raise missing_extra("The mem0 adapter", "mem0")
+    if recaller not in kinds:
+        require_extra(recaller)
     if recaller != name:
         able = ", ".join(each for each, kind in kinds.items() if kind.retrieves)
         raise MemdashError(f'In "{name}", put a memory that retrieves after the plus: {able}.')

@@ -77,7 +77,7 @@ def serve_fake():
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             fake.bodies.append(body)
             fake.headers.append(str(self.headers))
-            fake.keys.append(self.headers["Authorization"].removeprefix("Bearer "))
+            fake.keys.append(self.headers.get("Authorization", "").removeprefix("Bearer "))
             if (response := fake.respond(body)) is None:
                 return
             status, payload, *extra = response

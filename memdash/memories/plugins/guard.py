@@ -18,6 +18,38 @@ _MOST_SNIPPETS = 1_000_000  # ends an endless generator
 _hangs: dict[object, tuple[float, str]] = {}  # when each plug-in last hung, and in which call
 
 
+class Wall:
+    """Runs one plug-in's code under a time limit. After a hang, its next calls fail at once."""
+
+    def __init__(self, load: object) -> None:
+        self._load, self._deadline = load, Deadline()
+        hung_at, problem = _hangs.get(load, (-math.inf, None))
+        # Or each of a run's conversations would wait for it all over again.
+        self.broken = problem if monotonic() - hung_at < self._deadline.seconds else None
+
+    def call(self, what: str, work: Callable[[], Any]) -> Any:
+        def contained() -> Any:
+            try:
+                return work(), None
+            except (Exception, SystemExit) as error:
+                return None, error
+
+        if self.broken:
+            raise ItemError(self.broken)
+        try:
+            result, error = self._deadline.call(contained)
+        except TimeUp:
+            self.broken = (
+                f"{what}: it did not return within {self._deadline.seconds:g} s. "
+                f"If it is only slow, raise {VARIABLE}."
+            )
+            _hangs[self._load] = monotonic(), self.broken
+            raise ItemError(self.broken) from None
+        if error:
+            raise ItemError(f"{what}: {explain(error)}") from error
+        return result
+
+
 class GuardedMemory:
     """A memory that failed to start or to take in a turn fails every question after that.
 
@@ -25,23 +57,22 @@ class GuardedMemory:
     """
 
     def __init__(self, load: Callable[[], Callable[..., Any]], options: MemoryOptions) -> None:
-        self._load, self._deadline = load, Deadline()
-        hung_at, problem = _hangs.get(load, (-math.inf, None))
-        # Or each of a run's conversations would wait for it all over again.
-        self._broken = problem if monotonic() - hung_at < self._deadline.seconds else None
+        self._wall = Wall(load)
         try:
-            self._memory = self._call("The plug-in could not start", lambda: start(load(), options))
+            self._memory = self._wall.call(
+                "The plug-in could not start", lambda: start(load(), options)
+            )
         except ItemError as error:
-            self._broken = str(error)
+            self._wall.broken = str(error)
 
     def observe(self, turn: Turn) -> None:
         what = f"observe() failed at turn {turn.number}"
         try:
-            self._call(what, lambda: self._memory.observe(turn))
+            self._wall.call(what, lambda: self._memory.observe(turn))
         except ItemError as error:
             if isinstance(error.__cause__, ItemError):
                 raise error.__cause__ from None
-            self._broken = str(error)
+            self._wall.broken = str(error)
             raise
 
     def recall(self, question: str) -> Iterator[Snippet]:
@@ -58,30 +89,8 @@ class GuardedMemory:
             yield from map(_checked, islice(found, _MOST_SNIPPETS))
 
         take_one = partial(next, ranking(), None)
-        while snippet := self._call(f"{method}() failed", take_one):
+        while snippet := self._wall.call(f"{method}() failed", take_one):
             yield snippet
-
-    def _call(self, what: str, work: Callable[[], Any]) -> Any:
-        def contained() -> Any:
-            try:
-                return work(), None
-            except (Exception, SystemExit) as error:
-                return None, error
-
-        if self._broken:
-            raise ItemError(self._broken)
-        try:
-            result, error = self._deadline.call(contained)
-        except TimeUp:
-            self._broken = (
-                f"{what}: it did not return within {self._deadline.seconds:g} s. "
-                f"If it is only slow, raise {VARIABLE}."
-            )
-            _hangs[self._load] = monotonic(), self._broken
-            raise ItemError(self._broken) from None
-        if error:
-            raise ItemError(f"{what}: {explain(error)}") from error
-        return result
 
 
 def start(factory: Callable[..., Any], options: MemoryOptions) -> Any:
