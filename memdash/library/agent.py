@@ -1,4 +1,4 @@
-"""Any memory in an agent's loop, cut to its budget exactly as it was in the comparison."""
+"""Any memory in an agent's loop, sending exactly what it sent in the comparison."""
 
 import os
 import threading
@@ -10,24 +10,48 @@ from typing import TYPE_CHECKING, Any, Self
 
 from memdash.conversation.dates import read_time
 from memdash.conversation.model import Scenario
-from memdash.conversation.records import arguments_text
+from memdash.conversation.values import arguments_text
 from memdash.core import EPISODE_FIELDS, Call, Fact, MemdashError, Memory, Turn
 from memdash.library.choice import Choice, chosen_spec
+from memdash.library.live.conversation import LiveConversation, Sending
+from memdash.library.live.forms import Form
 from memdash.memories.registry import memory_kind
-from memdash.replay.context import arrange, fit
+from memdash.replay.context import context_of
 from memdash.replay.parts import build_parts, memory_options
+from memdash.replay.spec import SetUp
 
 if TYPE_CHECKING:
     from memdash.memories.graph.durable import DurableGraphMemory
 
+_CACHING = ("all", "repeated", "system", "off")
 _DETAILS = ("session", "role", *EPISODE_FIELDS)
 
 
 class AgentMemory:
     """One conversation's memory. Threads and asyncio tasks may share it: their calls take turns.
 
-    With a `path`, the graph lives in that SQLite file, which other processes may share.
-    `settings` are those of `memdash run`, such as budget=512.
+    An agent with tools passes its whole history to `messages` before each request:
+
+    >>> history = [{"role": "user", "content": "Which order is late?"}]
+    >>> for order in "ABCDE":
+    ...     call = {"id": order, "type": "function", "function": {"name": "get", "arguments": "{}"}}
+    ...     history.append({"role": "assistant", "content": None, "tool_calls": [call]})
+    ...     history.append({"role": "tool", "tool_call_id": order, "content": "on time " * 50})
+    >>> sent = AgentMemory("clearing", budget=400).messages(history)
+    >>> [message["content"][:16] for message in sent if message["role"] == "tool"][1:3]
+    ['[result cleared]', 'on time on time ']
+
+    A chat shows it each turn, and asks it for lines to put before a question:
+
+    >>> memory = AgentMemory("graph", budget=16)
+    >>> memory.observe("Ann", "Billing is owned by Team Sedge.")
+    1
+    >>> memory.recall("Who owns billing?")
+    ['Ann: Billing is owned by Team Sedge.']
+
+    `model`, `caching` and `cache_seconds` say which provider's rules `messages` follows, and where
+    it puts cache breakpoints. With a `path`, the turns given to `observe` live in that SQLite file,
+    which other processes may share. `settings` are those of `memdash run`, such as budget=512.
     """
 
     def __init__(
@@ -36,26 +60,22 @@ class AgentMemory:
         *,
         path: str | os.PathLike[str] | None = None,
         system: str | None = None,
+        model: str | None = None,
+        caching: str = "all",
+        cache_seconds: float = 300,
         **settings: Any,
     ) -> None:
         if not isinstance(path, str | os.PathLike | None):
             raise MemdashError(f"The path is {path!r}. Make it a string or a Path.")
-        if system is not None:
-            _check_text("The system prompt", system)
-        spec = chosen_spec(memory, settings)
-        self._kind = memory_kind(spec.memories[0])
-        if len(spec.memories) > 1 or self._kind.ceiling:
-            raise MemdashError(
-                "An agent needs one memory that works without labels, such as graph."
-            )
-        if spec.protocol != "fair" or spec.context_limit:
-            raise MemdashError("protocol and context_limit are for comparisons. Set a budget.")
+        sending = sending_for(memory, system, model, caching, cache_seconds, **settings)
+        self._kind = memory_kind(sending.set_up.memory)
+        self._live = LiveConversation(sending, Form())
         if path is not None and self._kind.name != "graph":
             raise MemdashError(
                 f"Only graph can be kept in a file. Leave the path out for {memory}."
             )
         scenario = Scenario("agent", (), system=system)
-        self._options = memory_options(scenario, spec, build_parts(spec), labelled=False)
+        self._options = memory_options(scenario, sending.spec, sending.parts, labelled=False)
         self._lock, self._is_closed = threading.RLock(), False
         self._turns: dict[int, Turn] = {}
         self._last = 0
@@ -65,6 +85,21 @@ class AgentMemory:
 
             self._file = durable.DurableGraphMemory(os.fsdecode(path), self._options, self._note)
         self._memory: Memory = self._file or self._kind.factory(self._options)
+
+    def messages(self, history: Iterable[Any]) -> list[Any]:
+        """The messages to send, given all of the conversation's so far. Nothing given is changed.
+
+        They may be OpenAI's chat messages or Responses items, or Anthropic's messages, as dicts
+        or as the SDKs' objects. Keep the whole history, and never the list that this returns.
+        """
+        if isinstance(history, str | bytes | Mapping) or not isinstance(history, Iterable):
+            raise MemdashError(
+                f"The history is a {type(history).__name__}. Pass a list of messages."
+            )
+        if self._file:
+            raise MemdashError("messages() keeps no file, since you keep the history. Omit path.")
+        with self._lock:
+            return self._live.messages(list(history))
 
     def observe(
         self,
@@ -105,9 +140,8 @@ class AgentMemory:
             raise MemdashError(f"The budget is {budget!r}. Use 1 or more.")
         with self._lock:  # a ranking is lazy, so the cut reads the memory too
             ranked = self._memory.recall(question)
-            if self._kind.uncut:
-                return list(arrange(ranked, self._turns).lines)
-            return list(fit(ranked, self._turns, budget, self._options.count_tokens).lines)
+            count_tokens = self._options.count_tokens
+            return list(context_of(ranked, self._kind, self._turns, budget, count_tokens).lines)
 
     def facts(self) -> list[Fact]:
         """The graph's whole history. A current fact's `superseded_at` is None."""
@@ -135,6 +169,34 @@ class AgentMemory:
             self._turns[turn.number] = turn  # the cut joins neighbouring passages by their turn
         elif turn.at:  # without its text, so that the memory can forget it
             self._turns[turn.number] = Turn(turn.number, "", "", turn.at)
+
+
+def sending_for(
+    memory: Choice,
+    system: str | None = None,
+    model: str | None = None,
+    caching: str = "all",
+    cache_seconds: float = 300,
+    **settings: Any,
+) -> Sending:
+    """The arguments of `AgentMemory` or of an adapter, checked."""
+    for what, text in (("The system prompt", system), ("The model", model)):
+        _check_text(what, "" if text is None else text)
+    if caching not in _CACHING:
+        raise MemdashError(f"caching is {caching!r}. Choose from: {', '.join(_CACHING)}.")
+    if not (isinstance(cache_seconds, int | float) and cache_seconds >= 0):
+        raise MemdashError(f"cache_seconds is {cache_seconds!r}. Use 0 or more.")
+    spec = chosen_spec(memory, settings)
+    kind = memory_kind(spec.memories[0])
+    if len(spec.memories) > 1 or kind.ceiling:
+        raise MemdashError("An agent needs one memory that works without labels, such as graph.")
+    if kind.always_policy:
+        raise MemdashError(f"{kind.name} needs no memdash in your agent. Call its own code there.")
+    if spec.protocol != "fair" or spec.context_limit:
+        raise MemdashError("protocol and context_limit are for comparisons. Set a budget.")
+    set_up = SetUp(kind.name, spec.budget if kind.takes_budget else None)
+    parts = build_parts(spec, reads=False)
+    return Sending(set_up, spec, parts, system, model, caching, cache_seconds)
 
 
 def _check_text(what: str, value: object) -> None:

@@ -1,0 +1,1 @@
+"""A memory inside an agent framework. Each module needs the extra of its framework's name."""

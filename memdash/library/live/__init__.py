@@ -1,0 +1,1 @@
+"""A running agent's messages in, and the request that was scored out."""
