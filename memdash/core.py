@@ -18,11 +18,34 @@ EPISODE_FIELDS = ("thought", "action", "outcome", "feedback")
 
 
 class MemdashError(Exception):
-    """A problem that the user can fix. The message names the place and the fix."""
+    """A problem that the user can fix. The message names the place and the fix.
+
+    >>> import memdash
+    >>> try:
+    ...     memdash.AgentMemory("window", budget=0)
+    ... except memdash.MemdashError as error:
+    ...     print(error)
+    The budget is 0. Use 1 or more.
+    """
 
 
 class ItemError(MemdashError):
-    """One turn or question failed, and whatever raised this can go on to the next."""
+    """One turn or question failed, and whatever raised this can go on to the next.
+
+    A memory of your own raises it to give up one turn. Any other error costs the conversation.
+
+    >>> import memdash
+    >>> class Choosy(list):
+    ...     def observe(self, turn):
+    ...         if not turn.text.isascii():
+    ...             raise ItemError("it stores ASCII only")
+    ...         self.append(Snippet.of(turn))
+    ...     recall = contents = lambda self, *question: self
+    >>> turns = [{"speaker": "Ann", "text": text} for text in ("Olá.", "Hello.")]
+    >>> asked = {"speaker": "Bo", "text": "What was said?", "turn_type": "query"}
+    >>> list(memdash.compare([*turns, asked], memories=lambda: Choosy()).outcomes["context"][0])
+    ['Ann: Hello.']
+    """
 
 
 def missing_extra(feature: str, extra: str) -> MemdashError:
@@ -82,7 +105,11 @@ class Compaction:
 
 @dataclass(frozen=True, slots=True)
 class Turn:
-    """One message, as a memory sees it: no labels."""
+    """One message, as a memory sees it: no labels.
+
+    >>> Turn(2, "Agent", "One moment.", calls=(Call("find_order", '{"id": "A-17"}'),)).line
+    'Agent: One moment. [call: find_order {"id": "A-17"}]'
+    """
 
     number: int  # from 1 in file order; questions take numbers too
     speaker: str
@@ -134,7 +161,12 @@ class Fact:
 
 @dataclass(frozen=True, slots=True)
 class Snippet:
-    """One line of context and the numbers of the turns that it came from."""
+    """One line of context and the numbers of the turns that it came from.
+
+    >>> whole = Snippet.of(Turn(7, "Ann", "Billing is with Team Sedge."))
+    >>> whole == Snippet("Ann: Billing is with Team Sedge.", sources=(7,))
+    True
+    """
 
     text: str
     sources: tuple[int, ...]
@@ -167,6 +199,25 @@ class Message(Snippet):
 
 
 class Memory(Protocol):
+    """What a memory of your own must do. It ranks, and memdash cuts the ranking to the budget.
+
+    >>> import memdash
+    >>> class NewestFirst:
+    ...     def __init__(self):
+    ...         self.snippets = []
+    ...     def observe(self, turn):
+    ...         self.snippets.append(Snippet.of(turn))
+    ...     def recall(self, question):
+    ...         return reversed(self.snippets)
+    ...     def contents(self):
+    ...         return self.snippets
+    >>> memory = memdash.AgentMemory(NewestFirst, budget=6)
+    >>> memory.observe("Ann", "Lunch is at one."), memory.observe("Ann", "Make that two.")
+    (1, 2)
+    >>> memory.recall("When is lunch?")
+    ['Ann: Make that two.']
+    """
+
     def observe(self, turn: Turn) -> None: ...
 
     def recall(self, question: str) -> Iterable[Snippet]:

@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from memdash.cli import engine, options, output, settings
+from memdash.cli.confirm import Agent, confirmations_document, print_confirmations
 from memdash.cli.flags import Flags
+from memdash.cli.gate import least_accuracy
 from memdash.cli.prices import Prices
-from memdash.cli.run import least_accuracy
 from memdash.conversation.model import Scenario
+from memdash.core import MemdashError
 from memdash.replay.spec import Spec
 
 if TYPE_CHECKING:
@@ -72,6 +74,8 @@ def command(
     wanted: Wanted,
     spec: Settings,
     prices: Prices,
+    model: engine.Model,
+    agent: Agent,
     workers: engine.Workers,
     as_json: options.Json = False,
 ) -> None:
@@ -80,12 +84,20 @@ def command(
 
     scenarios = options.load_scenarios(files, encoding)
     pricing = prices.pricing(scenarios, spec)
+    check, model = agent.split(model, scenarios)
+    if model.llm:
+        raise MemdashError("Only the role agent serves a decision. Give the others to memdash run.")
+    model.refuse_without_job("agent")
     decision = swept(scenarios, wanted, spec, pricing, workers)
+    if not as_json:
+        print_verdict(decision, pricing)
+        _print_next_steps(decision, pricing)
+    chosen = [decision.choice.set_up] if decision.choice else []
+    confirmed = check.run(chosen, decision.sweep.spec) if check else []
     if as_json:
-        output.print_json(decision_document(decision, pricing))
-        return
-    print_verdict(decision, pricing)
-    _print_next_steps(decision)
+        output.print_json(decision_document(decision, pricing) | confirmations_document(confirmed))
+    else:
+        print_confirmations(confirmed)
 
 
 def swept(
@@ -150,7 +162,7 @@ def print_verdict(decision: "Decision", pricing: "Pricing") -> None:
         output.note(caveat)
 
 
-def _print_next_steps(decision: "Decision") -> None:
+def _print_next_steps(decision: "Decision", pricing: "Pricing") -> None:
     from textwrap import indent
 
     from memdash.report.decision.adoption import adoption
@@ -164,7 +176,7 @@ def _print_next_steps(decision: "Decision") -> None:
             output.print_text(f"  {loss.place}. {loss.what}")
             for turn, line in loss.sources:
                 output.print_text(f"    Turn {turn:,}, {line}")
-    if steps := adoption(decision):
+    if steps := adoption(decision, pricing):
         output.print_text("\nHow to adopt it")
         for step in steps:
             output.print_text(f"{step.explanation}\n\n{indent(step.code, '    ')}")

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass, replace
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Abort, Option, confirm
 
@@ -18,12 +18,19 @@ from memdash.report import usage
 from memdash.scoring.run import Run
 from memdash.sweep.cache import caching
 
+if TYPE_CHECKING:
+    from memdash.sweep.model_run import Estimate
+
 
 @dataclass(frozen=True)
 class ModelFlags:
     llm: Annotated[
         list[str] | None,
-        Option(metavar="ROLE,ROLE", help=f"Give a model these jobs: {', '.join(MODEL_ROLES)}."),
+        Option(
+            metavar="ROLE,ROLE",
+            help=f"Give a model these jobs: {', '.join(MODEL_ROLES)}. For run and decide also "
+            "agent, which repeats logged calls from full history and from a memory.",
+        ),
     ] = None
     llm_url: Annotated[
         str | None, Option(metavar="URL", help="An OpenAI-compatible API. [MEMDASH_LLM_URL]")
@@ -41,6 +48,16 @@ class ModelFlags:
     yes: Annotated[bool, Option("--yes", help="Make the model's calls without asking first.")] = (
         False
     )
+
+    def endpoint(self) -> Endpoint:
+        where = self.llm_url, self.llm_model, self.llm_key, self.llm_concurrency
+        if not (endpoint := configured_endpoint(*where)):
+            raise MemdashError(NO_ENDPOINT)
+        return endpoint
+
+    def refuse_without_job(self, example: str) -> None:
+        if any((self.llm_url, self.llm_model, self.llm_key, self.llm_concurrency)):
+            raise MemdashError(f"The model has no job. Give it one, such as --llm {example}.")
 
 
 Jobs = Annotated[
@@ -76,19 +93,20 @@ def execute(
 ) -> Run:
     """Runs the comparison, with the estimate and progress on stderr."""
     from memdash.replay.workers import check_workers
-    from memdash.sweep.compare import run_benchmark
+    from memdash.sweep.compare import estimate_calls, run_benchmark
 
     spec, endpoint = replace(spec, model_roles=split_list(model.llm)), None
     jobs = 1 if workers.jobs is None else workers.jobs
     check_workers(spec, jobs, workers.dask)
-    where = (model.llm_url, model.llm_model, model.llm_key, model.llm_concurrency)
     if spec.model_roles:
-        endpoint = configured_endpoint(*where)
-        if endpoint is None:
-            raise MemdashError(NO_ENDPOINT)
-        _confirm(scenarios, spec, endpoint, model.yes)
-    elif any(where):
-        raise MemdashError("The model has no job. Give it one, such as --llm reader.")
+        endpoint = model.endpoint()
+        if idle := usage.idle_roles_note(spec):
+            output.note(idle)
+        with working("Estimating the model's calls") as report:
+            estimate = estimate_calls(scenarios, spec, endpoint, report)
+        consent(estimate, endpoint, model.yes)
+    else:
+        model.refuse_without_job("reader")
     with working("Comparing memories") as report:
         return run_benchmark(
             scenarios, spec, report, endpoint=endpoint, jobs=jobs, cluster=workers.dask
@@ -101,13 +119,8 @@ def print_usage(run: Run) -> None:
         output.print_rows(usage.usage_rows(run), f"Tokens used by {run.spec.model}")
 
 
-def _confirm(scenarios: Sequence[Scenario], spec: Spec, endpoint: Endpoint, yes: bool) -> None:
-    from memdash.sweep.compare import estimate_calls
-
-    if idle := usage.idle_roles_note(spec):
-        output.note(idle)
-    with working("Estimating the model's calls") as report:
-        estimate = estimate_calls(scenarios, spec, endpoint, report)
+def consent(estimate: "Estimate", endpoint: Endpoint, yes: bool) -> None:
+    """Shows what would be sent, and returns only if the user agrees."""
     if not estimate.calls:
         return
     output.note(f"To send to {endpoint.model} at {endpoint.host}: about {estimate}.")

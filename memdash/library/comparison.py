@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from memdash.conversation.model import Scenario
+from memdash.conversation.selection import Day, selection_of
 from memdash.core import MemdashError, Progress, no_progress
 from memdash.cost.bills import price_requests
 from memdash.cost.pricing import Pricing
@@ -40,6 +41,9 @@ def compare(
     *sources: Source,
     memories: Choice | Iterable[Choice] | Mapping[str, Factory] = DEFAULT_MEMORIES,
     encoding: str | None = None,
+    since: Day = None,
+    until: Day = None,
+    successful_only: bool = False,
     llm: str | Sequence[str] = (),
     endpoint: Endpoint | None = None,
     yes: bool = False,
@@ -53,10 +57,18 @@ def compare(
     A source is a file, a folder, or what a JSON file would hold; with none, the bundled ones run.
     `settings` are the command's, such as `budget=512`. With `llm` roles, calls that are not cached
     are made only if `yes` is true.
+
+    >>> turns = [
+    ...     {"speaker": "Ann", "text": "Billing is with Team Sedge.", "fact_id": "owner"},
+    ...     {"speaker": "Bo", "text": "Thanks, that is good to know."},
+    ...     {"speaker": "Bo", "text": "Who has billing?", "required_fact_ids": ["owner"]},
+    ... ]
+    >>> compare(turns, memories=["window", "bm25"], budget=10).summary["evidence_found"].to_dict()
+    {'window': 0.0, 'bm25': 1.0}
     """
     roles = tuple(llm.replace(",", " ").split() if isinstance(llm, str) else llm)
     spec = replace(chosen_spec(memories, settings), model_roles=roles)
-    scenarios = load_sources(sources, encoding)
+    scenarios = load_sources(sources, encoding, selection_of(since, until, successful_only))
     if roles:
         if not (endpoint := endpoint or configured_endpoint()):
             raise MemdashError(NO_ENDPOINT)
@@ -67,7 +79,14 @@ def compare(
 
 
 class Comparison:
-    """The result of `compare`."""
+    """The result of `compare`.
+
+    >>> chat = [{"role": "user", "content": "Hello."}, {"role": "assistant", "content": "Hi."}]
+    >>> result = compare(chat, memories="history")
+    >>> bill = result.cost(Pricing(input_price=1, volume=1_000_000))  # three tokens each time
+    >>> bill["monthly_usd"].round(2).to_dict()
+    {'history': 3.0}
+    """
 
     def __init__(self, run: Run, scenarios: Sequence[Scenario]) -> None:
         self._run = run

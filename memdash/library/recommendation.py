@@ -10,17 +10,22 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from memdash.conversation.selection import Day, selection_of
+from memdash.conversation.values import tool_definitions
 from memdash.core import MemdashError, Progress, no_progress
 from memdash.cost.pricing import Pricing
+from memdash.decision import confirm as confirming
 from memdash.decision.plan import plan_for
 from memdash.decision.points import points_of
 from memdash.decision.rule import Constraints, Decision, default_accuracy
 from memdash.decision.search import search
 from memdash.library.choice import Choice, chosen_spec
 from memdash.library.sources import Source, load_sources
+from memdash.llm.endpoint import NO_ENDPOINT, Endpoint, configured_endpoint
 from memdash.memories.plugins.kinds import Factory
 from memdash.memories.registry import DEFAULT_MEMORIES
 from memdash.report.decision.chart import accuracy_against_cost
+from memdash.report.decision.confirmation import confirmation_document
 from memdash.report.decision.document import decision_document
 from memdash.sweep.results import Sweep
 
@@ -39,6 +44,9 @@ def decide(
     budgets: int | Iterable[int] = (),
     everything: bool = False,
     encoding: str | None = None,
+    since: Day = None,
+    until: Day = None,
+    successful_only: bool = False,
     jobs: int = 1,
     dask: str | None = None,
     progress: Progress = no_progress,
@@ -50,12 +58,20 @@ def decide(
     US dollars a month. `model` is short for `pricing=Pricing(model=…)`. Without `memories` and
     `budgets`, it tries the sensible memories at budgets that suit the conversations. With
     `everything`, large input is not sampled, and no set-up is dropped early.
+
+    >>> turns = [
+    ...     {"speaker": "Ann", "text": "Billing is with Team Sedge.", "fact_id": "owner"},
+    ...     {"speaker": "Assistant", "text": "Noted."},
+    ...     {"speaker": "Bo", "text": "Who has billing?", "required_fact_ids": ["owner"]},
+    ... ]
+    >>> decide(turns, memories="window", budgets=64, min_accuracy=90).verdict
+    'not_enough_tests'
     """
     spec = chosen_spec(memories or DEFAULT_MEMORIES, settings)
     pricing = pricing or Pricing()
     limit = pricing.context_limit or spec.context_limit
     pricing = replace(pricing, model=model or pricing.model, context_limit=limit)
-    scenarios = load_sources(sources, encoding)
+    scenarios = load_sources(sources, encoding, selection_of(since, until, successful_only))
     least = default_accuracy(scenarios, spec) if min_accuracy is None else min_accuracy
     constraints = _constraints(least, measure, max_cost)
     _ = pricing.for_conversations(scenarios).tariff  # refuses an unknown model before the work
@@ -82,7 +98,15 @@ def decide(
 
 
 class Recommendation:
-    """The result of `decide`."""
+    """The result of `decide`.
+
+    >>> fact = {"speaker": "Ann", "text": "Billing is with Team Sedge.", "fact_id": "owner"}
+    >>> reply = {"speaker": "Assistant", "text": "Noted."}
+    >>> asked = {"speaker": "Bo", "text": "Who has billing?", "required_fact_ids": ["owner"]}
+    >>> found = decide([fact, reply, asked], memories="window", budgets=64)
+    >>> found.choice is None, found.under(min_accuracy=0).choice["memory"]
+    (True, 'history')
+    """
 
     def __init__(self, swept: Sweep, pricing: Pricing, constraints: Constraints) -> None:
         self._pricing = pricing
@@ -142,6 +166,32 @@ class Recommendation:
             constraints = _constraints(min_accuracy, old.measure, constraints.max_cost)
         pricing = replace(pricing, context_limit=pricing.context_limit or before.context_limit)
         return Recommendation(self._decision.sweep, pricing, constraints)
+
+    def confirm(
+        self,
+        endpoint: Endpoint | None = None,
+        *,
+        yes: bool = False,
+        steps: int = confirming.DEFAULT_STEPS,
+        system: str | None = None,
+        tools: Iterable[Mapping[str, Any]] = (),
+    ) -> dict[str, Any]:
+        """How often your model repeats logged calls, from full history and from the choice.
+
+        Calls that are not cached are made only if `yes` is true. `system` and `tools` serve the
+        logs that have none.
+        """
+        sweep, choice = self._decision.sweep, self._decision.choice
+        if not choice or choice in (self._decision.reference, self._decision.history):
+            raise MemdashError(f"There is no memory to confirm. {self._document['headline']}")
+        if not (endpoint := endpoint or configured_endpoint()):
+            raise MemdashError(NO_ENDPOINT)
+        ask = ('pass system="…", or "" if there is none', "pass tools=[…]")
+        logs = confirming.equipped(sweep.scenarios, system, tool_definitions([*tools]), ask)
+        samples = [confirming.sample_of(logs, choice.set_up, sweep.spec, steps)]
+        if not yes and (estimate := confirming.estimate(samples, endpoint)).calls:
+            raise MemdashError(f"This needs about {estimate}. Pass yes=True to make the calls.")
+        return confirmation_document(confirming.confirm(samples, endpoint)[0])
 
     def __repr__(self) -> str:
         best = self.points[self.points["on_frontier"]].sort_values("monthly_usd")

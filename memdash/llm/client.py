@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
 
 from memdash.core import MemdashError, missing_extra
 from memdash.llm.endpoint import Endpoint, ambient_headers, is_openai_tools_url
-from memdash.llm.messages import Reply, Request
+from memdash.llm.messages import AGENT, Action, Reply, Request
 from memdash.llm.refusals import fix_if_hopeless, wants_a_shorter_reply
 from memdash.text import estimate_tokens
 
@@ -22,7 +22,17 @@ _SHORTEST_REPLY = 64  # tokens; a server with no room for this has no room for t
 _SMALLEST_WINDOW = 1000  # tokens
 
 
+class _Function(BaseModel):
+    name: str
+    arguments: str | dict[str, Any] = "{}"
+
+
+class _ToolCall(BaseModel):
+    function: _Function
+
+
 class _Message(BaseModel):
+    tool_calls: list[_ToolCall] | None = None
     content: str | None = None
     refusal: str | None = None
 
@@ -120,17 +130,17 @@ class Client:
         schema = {"name": request.role, "strict": True, "schema": shape}
         # Older servers know only the first name, and reasoning models only the second.
         limit = "max_completion_tokens" if "max_tokens" in self._unsupported else "max_tokens"
-        parameters = {
-            "model": self._endpoint.model,
+        # Exports can hold half of a surrogate pair, which UTF-8 cannot carry.
+        content = request.content.encode(errors="replace").decode()
+        job = {
             "messages": [
                 {"role": "system", "content": request.instructions},
-                # Exports can hold half of a surrogate pair, which UTF-8 cannot carry.
-                {"role": "user", "content": request.content.encode(errors="replace").decode()},
+                {"role": "user", "content": content},
             ],
             "response_format": {"type": "json_schema", "json_schema": schema},
-            "temperature": 0,
-            limit: longest,
         }
+        asked = json.loads(content) if request.role == AGENT else job
+        parameters = {"model": self._endpoint.model, **asked, "temperature": 0, limit: longest}
         return {name: value for name, value in parameters.items() if name not in self._unsupported}
 
     def _read(self, request: Request, body: str) -> Reply:
@@ -140,6 +150,10 @@ class Client:
             return Reply(problem="sent something that is not a chat completion")
         choice, usage = completion.choices[0], completion.usage or _Usage()
         text = choice.message.content or ""
+        if request.role == AGENT:
+            called = (each.function for each in choice.message.tool_calls or ())
+            calls = [(each.name, _as_text(each.arguments)) for each in called]
+            text = Action(text=text, calls=calls).model_dump_json()
         reply = Reply(
             text,
             usage.prompt_tokens or request.input_tokens,
@@ -170,6 +184,10 @@ class Client:
         if self._endpoint.key:
             text = text.replace(self._endpoint.key, "[key]")
         return " ".join(text.split())[:_QUOTED_CHARACTERS]
+
+
+def _as_text(arguments: str | dict[str, Any]) -> str:
+    return arguments if isinstance(arguments, str) else json.dumps(arguments)
 
 
 def _unbounded(schema: dict[str, Any]) -> dict[str, Any]:

@@ -16,7 +16,11 @@ _NUMBERS = {"concurrency": int, "timeout": float, "max_tokens": int}
 
 @dataclass(frozen=True)
 class Endpoint:
-    """An OpenAI-compatible server, and the model to ask for there."""
+    """An OpenAI-compatible server, and the model to ask for there.
+
+    >>> Endpoint("http://127.0.0.1:8080/v1", "smollm2", key="not-shown", concurrency=2).host
+    '127.0.0.1:8080'
+    """
 
     url: str
     model: str

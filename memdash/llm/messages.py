@@ -7,6 +7,8 @@ from pydantic import BaseModel, ConfigDict
 
 from memdash.text import estimate_tokens
 
+AGENT = "agent"  # the role whose content is the JSON of a chat request: its messages and tools
+
 _CODE_FENCE = re.compile(r"\A\s*```(?:json)?(.*)```\s*\Z", re.DOTALL)
 _THINKING = re.compile(
     r"\A(?!\s*\{).*?</think>", re.DOTALL
@@ -22,6 +24,13 @@ class Shape(BaseModel):
         str_strip_whitespace=True,
         coerce_numbers_to_str=True,
     )
+
+
+class Action(Shape):
+    """A reply in the role of the agent."""
+
+    text: str
+    calls: list[tuple[str, str]]  # each tool's name, and its arguments
 
 
 @dataclass(frozen=True)

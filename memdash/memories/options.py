@@ -14,7 +14,18 @@ DEFAULT_BUDGET = 256
 
 @dataclass(frozen=True)
 class MemoryOptions:
-    """Every memory gets the same options and uses those that it can."""
+    """Every memory gets the same options and uses those that it can.
+
+    A factory is given them if its first parameter has no default:
+
+    >>> import memdash
+    >>> class Silent:
+    ...     def __init__(self, options):
+    ...         print(options.budget, options.count_tokens("Two words"))
+    ...     observe = recall = contents = lambda *given: ()
+    >>> memory = memdash.AgentMemory(Silent, budget=500)
+    500 2
+    """
 
     budget: int = DEFAULT_BUDGET
     count_tokens: TokenCounter = estimate_tokens

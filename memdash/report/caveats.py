@@ -1,5 +1,6 @@
 """What a reader must know before trusting a run's figures."""
 
+from memdash.conversation.trimmed import unscored_note
 from memdash.english.counts import counted
 from memdash.memories.options import DEFAULT_BUDGET
 from memdash.report.budget import suitable_budget
@@ -25,7 +26,7 @@ def caveats(run: Run) -> list[str]:
 def provenance(run: Run) -> list[str]:
     """Which questions are not scored in full, and which no person wrote."""
     questions = [outcomes[0] for outcomes in by_question(run).values()]
-    notes = []
+    notes = [*filter(None, [unscored_note(run.scenarios, run.spec.hindsight)])]
     if unlabelled := sum(map(_is_unlabelled, questions)):
         notes.append(
             f"Questions with no labels, so no score: {unlabelled:,} of {len(questions):,}."

@@ -56,7 +56,7 @@ def run_with_model(
     with closing(LiveModel(endpoint)) as model:
         planned = Rehearsal(model.cache)
         _run_here(tasks, replace(parts, model=planned), lambda _, doing: progress(0, doing))
-        fetch = partial(_concurrently, model, len(planned.missing), progress)
+        fetch = partial(concurrently, model, len(planned.missing), progress)
         waiting = {request.role for request in planned.missing}
 
         # An extraction depends on the conversation alone.
@@ -92,7 +92,7 @@ def _run_here(tasks: Sequence[Pass], parts: Parts, progress: Progress) -> list[d
     return trials
 
 
-def _concurrently(
+def concurrently(
     model: LiveModel, expected: int, progress: Progress, jobs: Iterable[Callable[[], object]]
 ) -> None:
     pool = ThreadPoolExecutor(model.concurrency)

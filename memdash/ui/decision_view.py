@@ -103,7 +103,7 @@ def details(decision: Decision, pricing: Pricing) -> None:
         widgets.section(losses.title)
         st.markdown(widgets.escape(losses.finding))
         widgets.card_grid([_card(loss) for loss in losses.examples])
-    if steps := adoption(decision):
+    if steps := adoption(decision, pricing):
         widgets.section("How to adopt it")
         for step in steps:
             st.markdown(widgets.escape(step.explanation))

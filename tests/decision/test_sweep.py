@@ -8,10 +8,8 @@ from memdash.cost.pricing import Pricing
 from memdash.decision.plan import plan_for, suitable_budgets
 from memdash.decision.points import points_of
 from memdash.decision.rule import Constraints, Decision
-from memdash.library.agent import AgentMemory
 from memdash.paths import app_folder
 from memdash.replay.spec import Spec
-from memdash.report.decision.adoption import adoption
 from memdash.report.decision.losses import losses_of
 from memdash.scoring.summary import summarise
 from memdash.sweep.compare import run_benchmark
@@ -95,20 +93,3 @@ def test_it_names_a_value_that_was_lost_and_where_it_stood():
         value in LOG.turn_by_number[turn].body and value in line for turn, line in loss.sources
     )
     assert value not in repr(losses_of(decision, text=False))
-
-
-@pytest.mark.parametrize("memory", ["window+ranked"])
-def test_the_lines_that_adopt_it_run(memory):
-    spec, pricing = Spec(aliases=(("the cafe", "Cafe"),)), Pricing(read_multiplier=1)
-    swept = points_for([LOG], spec, pricing, memories=(memory,), budgets=(300,))
-    loop, *provider = adoption(Decision(swept[0], swept[1][1:2], Constraints(0)))
-    names = {}
-    exec(loop.code, names)
-    assert f'AgentMemory("{memory}", budget=300, aliases=' in loop.code
-    assert isinstance(names["memory"], AgentMemory)
-    assert "find_order: A-1042 ships on Friday." in names["lines"]
-    assert ["clear_tool_uses_20250919" in step.code for step in provider] == [True] * (
-        memory == "clearing"
-    )
-    for step in provider:
-        compile(step.code, "setting", "exec")

@@ -1,3 +1,4 @@
+import doctest
 import re
 import shutil
 import subprocess
@@ -49,6 +50,15 @@ def test_importing_is_lazy(tmp_path):
 def test_every_public_name_resolves():
     assert [getattr(memdash, name).__name__ for name in memdash.__all__] == memdash.__all__
     assert not hasattr(memdash, "Spec")
+
+
+@pytest.mark.parametrize("name", memdash.__all__)
+def test_every_public_name_has_an_example_that_runs(name):
+    public = getattr(memdash, name)
+    names = vars(sys.modules[public.__module__]).copy()
+    example = doctest.DocTestParser().get_doctest(public.__doc__ or "", names, name, None, None)
+    failed, attempted = doctest.DocTestRunner().run(example)
+    assert attempted and not failed
 
 
 def test_the_summary_agrees_with_the_outcomes():

@@ -1,4 +1,4 @@
-"""All four roles against llama.cpp. A 135M model proves the protocol, not the answers."""
+"""All five roles against llama.cpp. A 135M model proves the protocol, not the answers."""
 
 import os
 import socket
@@ -10,10 +10,14 @@ from urllib.request import ProxyHandler, build_opener
 import pytest
 
 from memdash.core import ItemError, MemdashError, Turn
+from memdash.decision import confirm
+from memdash.library.sources import load_sources
+from memdash.llm.cache import ReplyCache
 from memdash.llm.endpoint import Endpoint
+from memdash.llm.meter import Meter
 from memdash.llm.model import LiveModel
-from memdash.llm.roles import Meter, ModelExtractor, ModelReflector, ModelSummariser
-from memdash.replay.spec import Spec
+from memdash.llm.roles import ModelExtractor, ModelReflector, ModelSummariser
+from memdash.replay.spec import SetUp, Spec
 from memdash.sweep.compare import estimate_calls, run_benchmark
 
 TURN = Turn(1, "Ana", "Billing is owned by Team Sedge.")
@@ -76,6 +80,22 @@ def test_writer(llama, job):
     (request,) = model.sent
     assert model.cache.get(request).output_tokens == meter.output_tokens > 0
     assert 0.5 < meter.input_tokens / request.input_tokens < 2
+
+
+def test_agent(llama):
+    log = [{"role": "system", "content": "Be brief."}, {"role": "user", "content": "Check CR-1."}]
+    for number in (1, 2, 3):
+        call = {"id": f"c{number}", "function": {"name": "look_up", "arguments": {"id": number}}}
+        result = {"tool_call_id": f"c{number}", "content": f"Crate {number} is sealed. " * 3}
+        log += [{"role": "assistant", "tool_calls": [call]}, {"role": "tool", **result}]
+    tools = [{"name": "look_up", "input_schema": {"type": "object", "properties": {"id": {}}}}]
+    logs = load_sources([{"messages": log, "tools": tools}], None)
+    samples = [confirm.sample_of(logs, SetUp("window", 8), Spec())]
+    (found,) = confirm.confirm(samples, llama)
+    (step,), cache = samples[0].steps, ReplyCache(llama.url, llama.model)
+    assert len(found.answered) == 1 and confirm.estimate(samples, llama).calls == 0
+    whole, cut = (cache.get(request).input_tokens for request in step.requests)
+    assert whole > cut + 5  # by the server's own count
 
 
 def test_a_real_cut_off_and_a_real_refusal_of_the_key(llama):

@@ -9,6 +9,7 @@ from itertools import accumulate, chain
 from memdash.conversation.exchanges import Exchange, cast_of, exchanges
 from memdash.conversation.model import Query, Scenario
 from memdash.conversation.needs import holds, places
+from memdash.conversation.trimmed import was_trimmed
 from memdash.core import Turn
 from memdash.dialogue import Dialogue
 from memdash.questions.hindsight.guessable import has_conventional_name, sums_among
@@ -45,7 +46,8 @@ def gets_hindsight(scenario: Scenario, setting: bool | None = None) -> bool:
     """Whether a run adds hindsight tests: as set, or else if it has calls or asks for them."""
     if setting is not None:
         return setting
-    return scenario.wants_hindsight or any(turn.calls for turn in scenario.turns)
+    suits = scenario.wants_hindsight or any(turn.calls for turn in scenario.turns)
+    return suits and not was_trimmed(scenario)
 
 
 def with_hindsight(

@@ -1,99 +1,155 @@
-"""How to put a set-up into an agent: with memdash, or with the provider's own setting."""
+"""How to put a set-up into an agent: the lines for the logs' own provider or framework."""
 
+import json
+from collections import Counter
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from statistics import median
+from typing import TypeVar
 
+from memdash.cost.pricing import Pricing
 from memdash.decision.points import Point
-from memdash.decision.rule import TIE, Decision
+from memdash.decision.rule import Decision
+from memdash.memories.clearing import KEEP, clear_at_least
 from memdash.replay.spec import CORRECTIONS, SINGLES, Spec, portable
+from memdash.replay.steps import cache_seconds, is_agent_loop
+from memdash.report.decision import snippets
+from memdash.report.decision.settings import where_it_goes
 from memdash.report.decision.words import figures_of
+from memdash.sweep.results import LOGGED
 
 _FOR_COMPARISONS = ("budget", "protocol", "context_limit", "hindsight")
+_HOUR = 3600
 _CACHING = {
     "off": "Prompt caching would not lower its bill.",
     "system": "To get this bill, cache the system prompt alone.",
     "all": "To get this bill, cache the whole prompt.",
     "repeated": "To get this bill, cache only what the next request will repeat.",
 }
-_LOOP = """\
-from memdash import AgentMemory
+# Agents that run no code of their user's before a request.
+_PRODUCTS = {
+    "claude-code": "Claude Code",
+    "codex": "Codex",
+    "opencode": "OpenCode",
+    "cline": "Cline",
+    "gemini-cli": "Gemini CLI",
+}
+_API_OF = {"claude-code": "anthropic", "codex": "openai-responses"}
 
-memory = AgentMemory({arguments})  # one for each conversation
-
-# Show it every turn, in order, once the turn has been answered.
-memory.observe("user", "Where is order A-1042?", role="user")
-memory.observe("find_order", "A-1042 ships on Friday.", role="tool")
-
-# Send these lines in place of the history, and then the message.
-lines = memory.recall("When does A-1042 ship?")
-"""
-# The fields are those of Anthropic's Python SDK, in BetaClearToolUses20250919EditParam.
-_CLEARING = """\
-client.beta.messages.create(
-    **request,
-    betas=["context-management-2025-06-27"],
-    context_management={{"edits": [{{
-        "type": "clear_tool_uses_20250919",
-        "trigger": {{"type": "input_tokens", "value": {trigger}}},
-        "clear_at_least": {{"type": "input_tokens", "value": {batch}}},
-    }}]}},
-)
-"""
+Value = TypeVar("Value", bound=Hashable)
 
 
 @dataclass(frozen=True)
 class Step:
     explanation: str
-    code: str = ""  # Python
+    code: str = ""
 
 
-def adoption(decision: Decision, *, text: bool = True) -> list[Step]:
+def adoption(
+    decision: Decision, pricing: Pricing | None = None, *, text: bool = True
+) -> list[Step]:
     """The steps that adopt the choice; none if there is no choice.
 
     Without `text` the corrections are left out, since they name things in the conversations.
     """
     if not (choice := decision.choice):
         return []
-    caching = _CACHING[choice.bill.caching]
-    if not choice.set_up.budget:
+    if line := choice.config_line:
+        return [Step(where_it_goes(choice), line)]
+    kind, caching = choice.kind, _CACHING[choice.bill.caching]
+    if choice.set_up == LOGGED:
+        return [Step("There is nothing to change: this is what your agent does today.")]
+    if kind.uncut:
         return [Step(f"Send the whole conversation with every request. {caching}")]
+    scenarios = decision.sweep.scenarios
+    logged = _commonest(turn.model for each in scenarios for turn in each.turns)
+    model = (pricing and pricing.model) or logged
+    writer = _commonest(each.written_by for each in scenarios) or ""
+    is_claude = "claude" in model.lower() if model else _API_OF.get(writer, writer) == "anthropic"
+    if kind.always_policy:
+        steps = [_own_code(choice, caching)]
+    elif any(map(is_agent_loop, scenarios)):
+        arguments = [*_arguments(choice, decision, text), *_cache(choice, decision, is_claude)]
+        steps = _in_a_loop(writer, model, arguments, choice.bill.caching)
+    else:
+        code = snippets.CHAT.format(arguments=", ".join(_arguments(choice, decision, text)))
+        steps = [Step(f"This gives your agent the very contexts that were tested. {caching}", code)]
+    return [*steps, *(_by_anthropic(choice, decision) if is_claude else ())]
+
+
+def _own_code(choice: Point, caching: str) -> Step:
+    name, budget = choice.set_up.memory, choice.set_up.budget
+    if code := snippets.TRIMMERS.get(name):
+        return Step(f"Your framework has this built in. {caching}", code.format(budget=budget))
+    given = f", with budget={budget}" if budget else ""
+    return Step(f"Pass every request through your own filter{given}. {caching}")
+
+
+def _in_a_loop(writer: str, model: str | None, arguments: list[str], caching: str) -> list[Step]:
+    lead = "This sends the very requests that were scored and billed. Keep the whole history."
+    if writer in snippets.FRAMEWORKS:
+        code = snippets.FRAMEWORKS[writer].format(arguments=", ".join(arguments))
+        return [Step(f'{lead} It needs the "{writer}" extra.', code)]
+    api = _API_OF.get(writer, writer)
+    if api not in snippets.APIS:
+        api = "anthropic" if "claude" in (model or "").lower() else "openai-chat"
+        lead += " It takes OpenAI's or Anthropic's messages." if writer else ""
+    if writer in _PRODUCTS:
+        lead = f"{_PRODUCTS[writer]} cannot run a memory, but an agent of your own can. {lead}"
+    named = [*arguments, f"model={json.dumps(model)}"] if model else arguments
+    system = "system" if caching == "off" else snippets.cached_system("cache_seconds" in str(named))
+    steps = [Step(lead, snippets.APIS[api].format(arguments=", ".join(named), system=system))]
+    if writer == "openai-responses":  # which is what the Agents SDK logs
+        code = snippets.FRAMEWORKS["openai-agents"].format(arguments=", ".join(arguments))
+        steps.append(Step('In the OpenAI Agents SDK, with the "openai-agents" extra:', code))
+    return steps
+
+
+def _arguments(choice: Point, decision: Decision, text: bool) -> list[str]:
     spec = portable(decision.sweep.spec)
     names = [name for name in SINGLES if name not in _FOR_COMPARISONS]
     names += dict(CORRECTIONS) if text else ()
-    changed = [name for name in names if getattr(spec, name) != getattr(Spec, name)]
-    arguments = [f'"{choice.set_up.memory}"', f"budget={choice.set_up.budget}"]
-    arguments += [f"{name}={getattr(spec, name)!r}" for name in changed]
-    loop = Step(
-        f"This gives your agent the very contexts that were tested. {caching}",
-        _LOOP.format(arguments=", ".join(arguments)),
-    )
-    return [loop, *_by_the_provider(choice, decision)]
+    changed = (name for name in names if getattr(spec, name) != getattr(Spec, name))
+    settings = (f"{name}={getattr(spec, name)!r}" for name in changed)
+    return [json.dumps(choice.set_up.memory), f"budget={choice.set_up.budget}", *settings]
 
 
-def _by_the_provider(choice: Point, decision: Decision) -> list[Step]:
+def _cache(choice: Point, decision: Decision, is_claude: bool) -> list[str]:
+    """The arguments that give the breakpoints of the bill, and the cache's lifetime."""
+    bill = choice.bill
+    is_billed_long = is_claude and any(each.rules.ttl >= _HOUR for each in bill.tariffs[:1])
+    is_long = is_billed_long or _commonest(map(cache_seconds, decision.sweep.scenarios)) == _HOUR
+    caching = [] if bill.caching == "all" else [f'caching="{bill.caching}"']
+    return [*caching, f"cache_seconds={_HOUR}"] if is_long else caching
+
+
+def _by_anthropic(choice: Point, decision: Decision) -> list[Step]:
     """Anthropic clears tool results itself, which is worth knowing whenever that would do."""
     proven = (each for each in decision.affordable if decision.proven(each))
     point = next((each for each in (choice, *proven) if each.set_up.memory == "clearing"), None)
     history = decision.history
-    if not point or (history and not history.excluded and point.usd * (1 + TIE) > history.usd):
+    if not point or (point is not choice and decision.saving(point) < decision.margin):
         return []
     # The provider counts the whole request, in its own tokens.
     logs = [trial.log for trial in decision.sweep.trials[(history or point).set_up]]
     system = median(int(log.requests.system[0]) for log in logs if len(log.requests))
-    scales = [log.recorded.fit.scale for log in logs if log.recorded and log.recorded.fit]
-    budget = (point.set_up.budget or 0) * median(scales or [1])
-    lead = "Or let Anthropic's API do it."
+    scale = median(
+        [log.recorded.fit.scale for log in logs if log.recorded and log.recorded.fit] or [1]
+    )
+    budget = point.set_up.budget or 0
+    trigger, least = round(system + budget * scale), round(clear_at_least(budget) * scale)
+    lead = "Or let Anthropic's API apply the same rule."
     if point is not choice:
         lead = f"{figures_of(point, decision)} would do too, and Anthropic's API has it built in."
-    code = _CLEARING.format(trigger=_rounded(system + budget), batch=_rounded(budget / 4))
     return [
         Step(
-            f"{lead} Its trigger counts the system prompt and tools as well. It keeps the last "
-            "three results and never drops other turns, so its bill can differ from this one.",
-            code,
+            f"{lead} Its trigger is the budget in the provider's tokens, plus {system:,.0f} for "
+            "your system prompt and tools.",
+            snippets.ANTHROPIC_CLEARING.format(trigger=trigger, keep=KEEP, least=least),
         )
     ]
 
 
-def _rounded(tokens: float) -> int:
-    return max(int(float(f"{tokens:.2g}")), 1)
+def _commonest(values: Iterable[Value | None]) -> Value | None:
+    counts = Counter(filter(None, values))
+    return max(counts, key=counts.__getitem__, default=None)

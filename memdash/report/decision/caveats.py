@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from memdash.conversation.bundled import bundled_agent_logs, bundled_scenarios
+from memdash.conversation.trimmed import unscored_note
 from memdash.cost.pricing import Pricing
 from memdash.cost.recorded import reconcile
 from memdash.decision.points import Point
@@ -71,6 +72,7 @@ def _ruled_out(decision: Decision) -> list[str]:
 def _tests(decision: Decision) -> list[str]:
     tests, queries = decision.tests, decision.sweep.queries
     notes = [NECESSARY_NOT_SUFFICIENT] if any(test.hindsight for test in tests) else []
+    notes += filter(None, [unscored_note(decision.sweep.scenarios, decision.sweep.spec.hindsight)])
     aside = sum(query.aside for query in queries)
     if aside:
         notes.append(f"Values in tool calls decide; {counted(aside, 'test')} of replies do not.")

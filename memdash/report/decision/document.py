@@ -26,6 +26,6 @@ def decision_document(decision: Decision, pricing: Pricing) -> dict[str, Any]:
         "more_tests": more and more.tests,
         "more_conversations": more and more.conversations,
         "lost": losses and asdict(losses),
-        "adoption": [asdict(step) for step in adoption(decision)],
+        "adoption": [asdict(step) for step in adoption(decision, pricing)],
         "caveats": caveats(decision, pricing),
     }

@@ -103,7 +103,7 @@ def _html(
         flips=flips(decision, case.pricing),
         request=case.specimen and side_by_side(case.specimen, decision, text=text),
         losses=losses_of(decision, text=text),
-        adoption=adoption(decision, text=text),
+        adoption=adoption(decision, case.pricing, text=text),
         budget=spec.budget,
         warnings=_warnings(case, shown),
         accuracy=_accuracy(shown),
