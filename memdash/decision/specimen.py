@@ -28,16 +28,17 @@ class Specimen:
     compacted: bool
 
 
-def specimen_of(decision: Decision, agents: Sequence[str] = ()) -> Specimen | None:
-    """A short request that the leader trims and passes with. None if there is no such test.
+def shown_point(decision: Decision) -> Point | None:
+    """The leader or, if that is what the team has already, the best alternative to it."""
+    if not (decision.leader and decision.leader.kind.uncut):
+        return decision.leader
+    by_score = sorted(decision.candidates, key=lambda each: -each.share)
+    return next((each for each in (*decision.promising, *by_score) if not each.kind.uncut), None)
 
-    If the leader is what the team has already, the request is that of the best cheaper set-up.
-    """
-    point, sweep = decision.leader, decision.sweep
-    if point and point.kind.uncut:
-        cheaper = [each for each in decision.frontier if each.usd < point.usd]
-        rivals = [each for each in cheaper or decision.candidates if not each.kind.uncut]
-        point = max(rivals, key=lambda each: (each.share < 1, each.share), default=None)
+
+def specimen_of(decision: Decision, agents: Sequence[str] = ()) -> Specimen | None:
+    """A short request that the `shown_point` trims and passes with, if there is one."""
+    point, sweep = shown_point(decision), decision.sweep
     if not (point and decision.tests and HISTORY in sweep.trials):
         return None
     own, whole = (

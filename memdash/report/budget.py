@@ -5,6 +5,7 @@ from math import ceil, log2
 
 from memdash.conversation.model import Scenario
 from memdash.memories.options import DEFAULT_BUDGET
+from memdash.replay.steps import is_agent_loop
 from memdash.text import estimate_from
 
 _LONG_TURNS_HELD = 2
@@ -18,7 +19,7 @@ def suitable_budget(scenarios: Sequence[Scenario]) -> int:
     """A budget in tokens to start from: a power of two, and never less than the default.
 
     It holds two of the conversations' longer turns, or a sixteenth of a typical conversation if
-    that is more, but no more than half of one.
+    that is more, but no more than half of one. An agent's loop gets that half.
     """
     sizes = [[estimate_from(0, len(turn.line)) for turn in each.turns] for each in scenarios]
     turns = sorted(size for each in sizes for size in each)
@@ -29,4 +30,6 @@ def suitable_budget(scenarios: Sequence[Scenario]) -> int:
     wanted: float = _LONG_TURNS_HELD * turns[int(_LONG_TURN * len(turns))]
     if wanted > DEFAULT_BUDGET:  # short turns suit the default, however many there are
         wanted = min(max(wanted, history * _SHARE_OF_HISTORY), history * _MOST_OF_HISTORY)
+    if any(map(is_agent_loop, scenarios)):  # the task and the thread come off the budget first
+        wanted = history * _MOST_OF_HISTORY
     return int(2 ** ceil(log2(min(max(wanted, DEFAULT_BUDGET), _LARGEST))))

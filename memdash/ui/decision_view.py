@@ -9,7 +9,7 @@ from memdash.conversation.model import Scenario
 from memdash.cost.pricing import Pricing
 from memdash.cost.senders import BASELINE
 from memdash.decision.rule import Constraints, Decision, default_accuracy
-from memdash.decision.specimen import specimen_of
+from memdash.decision.specimen import shown_point, specimen_of
 from memdash.report.decision import settings, words
 from memdash.report.decision.adoption import adoption
 from memdash.report.decision.chart import accuracy_against_cost
@@ -117,18 +117,16 @@ def details(decision: Decision, pricing: Pricing) -> None:
     only_best = len(by_cost) > 12 and not st.toggle(
         "Show those off the frontier too", **_ALL.widget()
     )
-    named = (*decision.frontier, decision.leader, decision.reference, decision.history)
+    named = (*decision.frontier, *words.telling_points(decision))
     shown = [point for point in by_cost if point in named or not only_best]
     widgets.table(words.point_rows(shown, decision))
     widgets.download_csv([decision.figures(point) for point in by_cost], "set-ups.csv")
 
 
 def _show_request(decision: Decision, pricing: Pricing) -> None:
-    sweep, leader = decision.sweep, decision.leader
-    # It follows from the leader or, if that is the reference, from the frontier.
-    ranked = tuple(each.set_up for each in (leader, *decision.frontier) if each)
-    chosen = sweep.spec, pricing.agents, decision.constraints.measure
-    key = ("specimen", ranked, chosen, *(each.digest for each in sweep.scenarios))
+    sweep, point = decision.sweep, shown_point(decision)
+    settings = point and point.set_up, sweep.spec, pricing.agents, decision.constraints.measure
+    key = ("specimen", settings, *(each.digest for each in sweep.scenarios))
     if specimen := cached(
         key, lambda _: specimen_of(decision, pricing.agents), "Replaying one step"
     ):

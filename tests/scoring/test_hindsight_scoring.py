@@ -115,9 +115,9 @@ def test_json_with_and_without_contexts(run):
 
 def test_long_turns_get_a_larger_budget_and_a_warning():
     coding = log(user("Fix it."), *[calls(), result("line of code\n" * 400)] * 20)
-    assert (suitable_budget(bundled_scenarios()), suitable_budget([coding])) == (256, 4096)
-    notes = [caveats(run_benchmark([coding], Spec(("window",), b))) for b in (256, 2000)]
-    assert ["Try a budget of 4,096" in " ".join(each) for each in notes] == [True, False]
+    assert (suitable_budget(bundled_scenarios()), suitable_budget([coding])) == (256, 16384)
+    notes = [caveats(run_benchmark([coding], Spec(("window",), b))) for b in (256, 8000)]
+    assert ["Try a budget of 16,384" in " ".join(each) for each in notes] == [True, False]
 
 
 @pytest.mark.parametrize("suggested", [True, False])

@@ -15,6 +15,7 @@ from memdash.report.style import shorten
 from memdash.report.tables import values_text
 from memdash.text import estimate_tokens
 
+_MOST_VALUES = 4
 _UNFOLDED = 280  # characters of a message that show without a click
 _FIRST_ROWS, _LAST_ROWS = 5, 12  # those between them are folded
 _LEFT_OUT = '<div class="md-message md-absent">left out</div>'
@@ -43,7 +44,8 @@ def side_by_side(specimen: Specimen, decision: Decision, *, text: bool = True) -
     if text and query.hindsight:
         calls = scenario.turn_by_number[query.number].calls
         did = f"called {shorten(calls[0].name)} with" if calls else "replied with"
-        finding += f" The agent then {did} {shorten(values_text(masked(query.needs)), 120)}."
+        more = " and more" * (len(query.needs) > _MOST_VALUES)
+        finding += f" The agent then {did} {values_text(masked(query.needs[:_MOST_VALUES]))}{more}."
     rows = [_row(*each, text) for each in _aligned(specimen.logged, specimen.sent)]
     if middle := rows[_FIRST_ROWS:-_LAST_ROWS]:
         summary = f"<summary>{counted(len(middle), 'more message')}</summary>"
