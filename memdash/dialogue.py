@@ -1,5 +1,6 @@
 """A conversation as the messages of a chat API. Calls are paired with their results here alone."""
 
+from collections import deque
 from collections.abc import Collection
 from dataclasses import replace
 
@@ -29,7 +30,8 @@ class Dialogue:
         self.task: set[int] = set()
         # The agent's own turns, from its last reply to the user onwards.
         self.thread: set[int] = set()
-        self._said: list[tuple[int, int]] = []  # each of the user's turns, with its tokens
+        self._said: deque[tuple[int, int]] = deque()  # the user's newest turns, with their tokens
+        self._said_tokens = self._first = 0
         self._open: list[tuple[int, Call]] = []  # calls with no result yet, oldest first
         self._speaking: Turn | None = None  # the last turn that was no result
 
@@ -117,9 +119,13 @@ class Dialogue:
         last = self._speaking
         if last and last.role == "assistant" and not last.calls:
             self.thread = {last.number}
-        self._said.append((turn.number, estimate_tokens(turn.text)))
-        self.task, room = {self._said[0][0], turn.number}, TASK_TOKENS
-        for number, tokens in reversed(self._said):
-            if (room := room - tokens) < 0:
-                break
-            self.task.add(number)
+        tokens = estimate_tokens(turn.text)
+        self.task.add(turn.number)
+        self._said.append((turn.number, tokens))
+        self._said_tokens += tokens
+        while self._said_tokens > TASK_TOKENS and len(self._said) > 1:
+            number, tokens = self._said.popleft()
+            self._said_tokens -= tokens
+            self.task.discard(number)
+        self._first = self._first or turn.number
+        self.task.add(self._first)

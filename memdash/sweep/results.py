@@ -23,7 +23,7 @@ from memdash.scoring.summary import result
 from memdash.sweep.plan import Plan
 from memdash.sweep.trial import Trial
 
-PASSED, FAILED, UNSCORED = 1, 0, -1
+PASSED, UNSCORED = 1, -1
 HISTORY, LOGGED = SetUp(BASELINE, None), SetUp(AS_LOGGED.name, None)
 
 
@@ -108,7 +108,7 @@ class Sweep:
         return bill_of(logs, pricing, run, joined=self._joined[set_up], caching=caching)
 
     def marks(self, set_up: SetUp, measure: str) -> np.ndarray:
-        """PASSED, FAILED or UNSCORED for each query."""
+        """For each query: PASSED, UNSCORED, or 0 if it failed."""
         if (set_up, measure) not in self._marks:
             found = (result(o, measure) for each in self.trials_of(set_up) for o in each.outcomes)
             marks = [UNSCORED if each is None else each for each in found]
