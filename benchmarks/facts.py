@@ -12,6 +12,7 @@ from pathlib import Path
 from time import process_time
 
 from benchmarks import datasets
+from benchmarks.extraction import score_extraction
 from memdash.cli.output import print_table
 from memdash.conversation.model import Scenario
 from memdash.core import Fact, Memory, Turn
@@ -19,7 +20,6 @@ from memdash.memories.graph import GraphMemory
 from memdash.memories.options import MemoryOptions
 from memdash.memories.search.bm25 import bm25_memory
 from memdash.replay.spec import Spec
-from memdash.report.graph.extraction import score_extraction
 from memdash.scoring.statistics import Rate
 from memdash.sweep.compare import run_benchmark
 

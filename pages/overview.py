@@ -49,7 +49,7 @@ def show_result() -> None:
     has_changes = spec.protocol == "fair" and any(each.has_stale for each in run.outcomes)
     if has_changes:
         widgets.chart(measures_chart(run), "measures")
-    widgets.chart(charts.accuracy_by_type(run, measures[:1]), "by_type")
+    widgets.chart(charts.accuracy_by_type(run), "by_type")
     st.caption(widgets.escape(f"{OUTDATED_MEANING * has_changes} {tables.type_legend(run)}"))
     if any(each.hindsight for each in run.scenarios):
         widgets.section("What each request lost", lost_parts.EXPLANATION)
@@ -121,7 +121,7 @@ def show_second_measure() -> None:
             "**Evidence found**: the prompt held all that the question needs. **Answered**: a "
             "reader then also gave the right answer from it."
         )
-        widgets.chart(charts.accuracy_by_type(run, measures[1:]), "second_measure")
+        widgets.chart(charts.accuracy_by_type(run, measures[1]), "second_measure")
 
 
 def show_statistics(detail: str) -> None:

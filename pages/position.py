@@ -33,7 +33,6 @@ with theirs:
     st.caption("Liu et al. 2023, on one task. Not measured here; newer models may differ.")
 
 if placed:
-    widgets.table(position.summary_rows(placed, run))
     with st.expander("Every line of evidence"):
         table = position.placement_rows(placed, run)
         widgets.table(table, height=400 if len(table) > 10 else None)

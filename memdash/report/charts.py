@@ -1,6 +1,6 @@
 """The charts of one run."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from math import inf, log10
 from typing import Any
 
@@ -8,13 +8,15 @@ import plotly.graph_objects as go
 
 from memdash.questions.hindsight import REPLY_VALUE, TOOL_ARGUMENT
 from memdash.replay.spec import Spec
-from memdash.report.style import colour, label, safe, shorten, styled, symbol
+from memdash.report.style import colour, label, marked, safe, shorten, styled, translucent
 from memdash.report.tables import CAUSE_LABELS, CAUSE_MEANINGS, interval_text, result_text
 from memdash.scoring.run import Outcome, Run
 from memdash.scoring.statistics import Rate
 from memdash.scoring.summary import (
     MEASURES,
     TYPE_MEANINGS,
+    is_ceiling,
+    is_reference,
     rates_by_type,
     scored_measures,
     summarise,
@@ -26,7 +28,6 @@ _MOST_BARS_WITH_SIGNS = 21
 _MOST_SVG_POINTS = 4000
 # The labels within a decade, by the fewest decades that an axis must span to use them.
 _LOG_STEPS = ((3, (1,)), (1.8, (1, 3)), (0.7, (1, 2, 5)), (-inf, (1, 1.5, 2, 3, 5, 7)))
-_ROW_HEIGHT = 170
 _MOST_LEVEL_LABELS = 8
 # Under each type's name, since a projector has no hover.
 _GLOSSES = {
@@ -52,58 +53,84 @@ _CAUSE_COLOURS = {
 }
 
 
-def accuracy_by_type(run: Run, measures: Sequence[str] | None = None) -> go.Figure:
-    """A row for each measure: grouped bars, or a grid when there would be too many."""
-    rows = {measure: rates_by_type(run, measure) for measure in measures or scored_measures(run)}
-    memories = run.spec.memories
-    as_grid = any(len(types) * len(memories) > _MOST_BARS for types in rows.values())
-    row_height = 88 + 30 * len(memories) if as_grid else _ROW_HEIGHT + 20 * (len(rows) == 1)
-    figure, layout = go.Figure(), dict[str, Any]()
-    gap = (82 if as_grid else 60) / (row_height * max(len(rows), 1))
-    for index, (measure, types) in enumerate(rows.items()):
-        suffix = str(index + 1) if index else ""
-        axes = {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}"}
-        if as_grid:
-            figure.add_trace(_grid(types, run.spec).update(axes))
-        else:
-            for memory in memories:
-                bars, values = _bars(types, memory, run.spec)
-                figure.add_traces([bars.update(axes, showlegend=not index), values.update(axes)])
-        top, bottom = 1 - index / len(rows), 1 - (index + 1) / len(rows)
-        layout[f"xaxis{suffix}"] = {
-            "anchor": axes["yaxis"],
-            "tickvals": list(range(len(types))),
-            "ticktext": [
-                f"{safe(shorten(name, 16))} ({rates[memories[0]].total:,})"
-                + (f"<br>{_GLOSSES[name]}" if name in _GLOSSES else "")
-                for name, rates in types.items()
-            ],
-            "tickangle": 0 if len(types) <= _MOST_LEVEL_LABELS else None,
-            "range": [-0.5, len(types) - 0.5],
-            "fixedrange": True,
-            "zeroline": False,
-        }
-        layout[f"yaxis{suffix}"] = {
-            "anchor": axes["xaxis"],
-            "domain": [bottom + (gap if index + 1 < len(rows) else 0) / 2, top - gap / 2 * index],
-            "showgrid": False,
-            "title_text": f"<b>{MEASURES[measure]}</b>",
-            "fixedrange": True,
-            **({"autorange": "reversed"} if as_grid else share_axis(0.5, 1.16)),
-        }
-    figure.update_layout(layout, barmode="overlay")
-    return styled(figure, 40 + row_height * len(rows))
+def accuracy_by_type(run: Run, measure: str | None = None) -> go.Figure:
+    """Grouped bars, or a grid when there would be too many. By default, of the deciding measure."""
+    measure = measure or scored_measures(run)[0]
+    types, memories = rates_by_type(run, measure), run.spec.memories
+    as_grid = len(types) * len(memories) > _MOST_BARS
+    bars = (trace for memory in memories for trace in _bars(types, memory, run.spec))
+    figure = go.Figure([_grid(types, run.spec)] if as_grid else list(bars))
+    figure.update_xaxes(
+        tickvals=list(range(len(types))),
+        ticktext=[
+            f"{safe(shorten(name, 16))} ({rates[memories[0]].total:,})"
+            + (f"<br>{_GLOSSES[name]}" if name in _GLOSSES else "")
+            for name, rates in types.items()
+        ],
+        tickangle=0 if len(types) <= _MOST_LEVEL_LABELS else None,
+        range=[-0.5, len(types) - 0.5],
+        fixedrange=True,
+        zeroline=False,
+    )
+    figure.update_yaxes(
+        {"autorange": "reversed"} if as_grid else share_axis(0.5, 1.16),
+        showgrid=False,
+        title_text=f"<b>{MEASURES[measure]}</b>",
+        fixedrange=True,
+    )
+    figure.update_layout(barmode="overlay")
+    return styled(figure, 128 + 30 * len(memories) if as_grid else 230)
+
+
+def rate_lines(
+    curves: Mapping[str, Sequence[Rate]], steps: Sequence[str], run: Run, titles: tuple[str, str]
+) -> go.Figure:
+    """Each memory's rate at each step, as a line in its 95% band. `titles` are the axes'."""
+    figure, places = go.Figure(), list(range(len(steps)))
+    for memory, curve in curves.items():
+        lows, highs = zip(*(rate.interval for rate in curve), strict=True)
+        if len(curves) <= FEW_MEMORIES:  # more bands would hide one another
+            figure.add_scatter(
+                x=places + places[::-1],
+                y=highs + lows[::-1],
+                mode="none",
+                fill="toself",
+                fillcolor=translucent(colour(memory), 0.14),
+                legendgroup=memory,
+                showlegend=False,
+                hoverinfo="skip",
+            )
+        figure.add_scatter(
+            x=places,
+            y=[rate.share for rate in curve],
+            mode="lines+markers",
+            line_dash="dot" if is_reference(memory, run) or is_ceiling(memory) else None,
+            hovertext=list(map(rate_hover, curve)),
+            hoverinfo="name+text",
+            cliponaxis=False,
+            **marked(memory, run.spec, 9),
+        )
+    totals = (rate.total for rate in next(iter(curves.values())))
+    figure.update_xaxes(
+        title_text=titles[0],
+        tickvals=places,
+        ticktext=[f"{step}<br>({total:,})" for step, total in zip(steps, totals, strict=True)],
+        range=[-0.2, len(places) - 0.8],
+        zeroline=False,
+        fixedrange=True,
+    )
+    figure.update_yaxes(share_axis(0.25, 1.04), title_text=titles[1], fixedrange=True)
+    return styled(figure.update_layout(showlegend=True), 305 + 20 * (len(curves) // 3 - 1))
 
 
 def accuracy_against_tokens(run: Run, measure: str) -> go.Figure:
-    """Up and to the left is better."""
+    """A point for each memory, at its tokens and its rate. Up and to the left is better."""
     figure = go.Figure()
     summaries = [each for each in summarise(run).values() if each.rate(measure).total]
     summaries = [each for each in summaries if each.tokens]
     named = len(run.spec.memories) <= FEW_MEMORIES
     for summary in summaries:
         memory, rate = summary.memory, summary.rate(measure)
-        name = safe(label(memory, run.spec))
         crowded = any(
             1 < other.tokens / summary.tokens < 2
             and abs((other.rate(measure).share or 0) - (rate.share or 0)) < 0.1
@@ -112,15 +139,14 @@ def accuracy_against_tokens(run: Run, measure: str) -> go.Figure:
         figure.add_scatter(
             x=[summary.tokens],
             y=[rate.share],
-            name=name,
             mode="markers+text" if named else "markers",
             text=[f" {safe(rate.percent)} "],
             textposition="middle left" if crowded else "middle right",
-            marker={"color": colour(memory), "symbol": symbol(memory), "size": 15},
             error_y=whiskers([rate], colour(memory)),
-            hovertext=[f"{name}<br>{rate_hover(rate)}<br>{summary.tokens:,.0f} tokens"],
-            hoverinfo="text",
+            hovertext=[f"{rate_hover(rate)}<br>{summary.tokens:,.0f} tokens"],
+            hoverinfo="name+text",
             cliponaxis=False,
+            **marked(memory, run.spec, 15),
         )
     tokens = [summary.tokens for summary in summaries] or [1]
     figure.update_xaxes(
@@ -176,17 +202,12 @@ def per_question(outcomes: Sequence[Outcome], spec: Spec, field: str) -> go.Figu
                 trace(
                     x=[place[each.scenario, each.turn] for each in own],
                     y=[getattr(each, field) for each in own],
-                    name=safe(label(memory, spec)),
                     mode="markers",
-                    marker={
-                        "color": colour(memory),
-                        "symbol": symbol(memory),
-                        "size": 7 if len(place) < 200 else 4,
-                        "opacity": 0.85,
-                    },
+                    opacity=0.85,
                     customdata=[[each.scenario, each.turn] for each in own],
                     hovertext=[f"{safe(shorten(o.question))}<br>{result_text(o)}" for o in own],
                     hovertemplate=f"%{{hovertext}}<br>%{{y:,.4~r}} {unit}",
+                    **marked(memory, spec, 7 if len(place) < 200 else 4),
                 )
             )
     values = [value for each in outcomes if (value := getattr(each, field))] or [1]

@@ -6,15 +6,14 @@ from itertools import pairwise
 
 import plotly.graph_objects as go
 
-from memdash.report.charts import rate_hover, share_axis, whiskers
-from memdash.report.style import colour, label, safe, styled, symbol
+from memdash.report.charts import rate_lines
+from memdash.report.style import label
 from memdash.scoring.run import Outcome, Run
 from memdash.scoring.statistics import Rate
 from memdash.scoring.summary import ranking, rate
 
 _NEAREST = 250  # tokens; the upper edge of the first band
 _MOST_BANDS = 6
-_DODGE = 0.16  # of a band: memories stand side by side, so that their whiskers can be told apart
 
 
 def bands(run: Run) -> dict[str, dict[str, Rate]]:
@@ -55,33 +54,10 @@ def finding(run: Run) -> str:
 
 def chart(run: Run) -> go.Figure:
     """A line for each memory, from the nearest values to the furthest."""
-    by_band, memories = bands(run), run.spec.memories
-    figure = go.Figure()
-    for index, memory in enumerate(memories):
-        rates, name = [each[memory] for each in by_band.values()], safe(label(memory, run.spec))
-        offset = _DODGE * ((index + 0.5) / len(memories) - 0.5)
-        figure.add_scatter(
-            x=[place + offset for place in range(len(rates))],
-            y=[each.share for each in rates],
-            name=name,
-            mode="lines+markers",
-            line_color=colour(memory),
-            marker={"symbol": symbol(memory), "size": 10},
-            error_y=whiskers(rates, colour(memory)),
-            hovertext=[f"{name}<br>{rate_hover(each)}" for each in rates],
-            hoverinfo="text",
-            cliponaxis=False,
-        )
-    figure.update_xaxes(
-        title_text="Tokens back to the oldest value that was needed (number of tests)",
-        tickvals=list(range(len(by_band))),
-        ticktext=[f"{name}<br>({each[memories[0]].total:,})" for name, each in by_band.items()],
-        range=[-0.4, len(by_band) - 0.6],
-        zeroline=False,
-        fixedrange=True,
-    )
-    figure.update_yaxes(share_axis(0.25, 1.05), title_text="Tests passed", fixedrange=True)
-    return styled(figure.update_layout(showlegend=True))
+    by_band = bands(run)
+    curves = {memory: [each[memory] for each in by_band.values()] for memory in run.spec.memories}
+    titles = "Tokens back to the oldest value that was needed (number of tests)", "Tests passed"
+    return rate_lines(curves, list(by_band), run, titles)
 
 
 def _tests(run: Run) -> list[Outcome]:

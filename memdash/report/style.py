@@ -5,7 +5,7 @@ from __future__ import annotations
 import html
 import zlib
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from memdash.masking import masked
 from memdash.memories.agent_settings import SETTINGS
@@ -44,6 +44,16 @@ def colour(memory: str) -> str:
 def symbol(memory: str) -> str:
     """The Plotly marker for the memory's points and lines."""
     return _look(memory)[1]
+
+
+def marked(memory: str, spec: Spec, size: int) -> dict[str, Any]:
+    """The arguments that give a Plotly scatter a memory's name, colour and marker."""
+    return {
+        "name": safe(label(memory, spec)),
+        "legendgroup": memory,
+        "line_color": colour(memory),
+        "marker": {"color": colour(memory), "symbol": symbol(memory), "size": size},
+    }
 
 
 def translucent(hex_colour: str, opacity: float) -> str:

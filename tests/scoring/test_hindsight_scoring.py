@@ -60,7 +60,7 @@ def test_a_window_passes_near_values_and_fails_far_ones(run):
     assert sum(band["window"].total for band in bands) == 20
     assert bands[0]["window"].hits
     assert not bands[-1]["window"].hits
-    assert len(distance.chart(run).data) == 2
+    assert sum(line.mode == "lines+markers" for line in distance.chart(run).data) == 2
 
 
 def test_a_written_query_with_needs_is_scored_the_same_way():

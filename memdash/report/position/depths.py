@@ -66,19 +66,6 @@ def headline(placed: dict[str, list[Placement]], run: Run) -> Finding:
     return Finding(told(by_length[0]), " ".join((*shortest, "Position changes no score here.")))
 
 
-def summary_rows(placed: dict[str, list[Placement]], run: Run) -> list[dict[str, Any]]:
-    return [
-        {
-            "Memory": label(memory, run.spec),
-            "First fifth": str(Rate.of(each.depth <= MIDDLE[0] for each in lines)),
-            "Middle": str(middle_rate(lines)),
-            "Last fifth": str(Rate.of(each.depth >= MIDDLE[1] for each in lines)),
-            "Median prompt (tokens)": _typical_tokens(lines),
-        }
-        for memory, lines in placed.items()
-    ]
-
-
 def placement_rows(placed: dict[str, list[Placement]], run: Run) -> list[dict[str, Any]]:
     return [
         {

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from memdash.replay.spec import Spec
 from memdash.report.charts import log_axis
 from memdash.report.scaling.text import Curve
-from memdash.report.style import MUTED, colour, label, safe, styled, symbol
+from memdash.report.style import MUTED, colour, label, marked, safe, styled
 from memdash.studies.scaling import Latency
 
 _MARKERS_A_LINE = 6
@@ -77,17 +77,11 @@ def _growth(
         figure.add_scatter(
             x=[point.filler_turns for point in curve.points],
             y=heights,
-            name=safe(label(curve.memory, spec)),
             mode="lines+markers",
-            line={"color": colour(curve.memory), "width": 2.5},
-            marker={
-                "symbol": symbol(curve.memory),
-                "size": [9 if place % every == offset else 0 for place in range(len(heights))],
-                "opacity": 1,
-                "line_width": 0,
-            },
+            marker_opacity=[float(place % every == offset) for place in range(len(heights))],
             hovertemplate="%{y:,} tokens",
             cliponaxis=False,
+            **marked(curve.memory, spec, 9),
         )
     figure.update_layout(hovermode="x unified", showlegend=False)
     figure.update_xaxes(title_text="Turns since the fact", rangemode="tozero")
@@ -107,14 +101,11 @@ def _add_timings(
         figure.add_scatter(
             x=[each.turns for each in own],
             y=[getattr(each, field) for each in own],
-            name=safe(label(memory, spec)),
-            legendgroup=memory,
             showlegend=not dotted,
             mode="lines" if dotted else "lines+markers",
-            line={"color": colour(memory), "width": 1.5 if dotted else 2.5},
             line_dash="dot" if dotted else "solid",
-            marker={"symbol": symbol(memory), "size": 9},
             hovertemplate=f"%{{y:,.3~r}} ms{', 95th percentile' if dotted else ''}",
+            **marked(memory, spec, 9),
         )
 
 

@@ -10,11 +10,7 @@ from memdash.export.cypher import to_cypher
 from memdash.export.graphml import to_graphml
 from memdash.export.property_graph import PropertyGraph, property_graph
 from memdash.report.graph import tables
-from memdash.report.graph.drawing import picture
-from memdash.report.graph.extraction import score_extraction
 from memdash.report.graph.html import graph_html
-from memdash.report.graph.scope import MOST_ENTITIES
-from memdash.scoring.statistics import Rate
 from memdash.studies.graph_history import GraphHistory
 from memdash.ui import widgets
 from memdash.ui.fresh_download import fresh_download
@@ -31,15 +27,13 @@ _WRAPPING_ROW = 72  # Streamlit wraps text only in rows over 4rem
 def details(stage: Stage) -> None:
     source, focus = stage.source, stage.focus
     history = source.history()
-    changes, facts, extraction, correct, cap, download = st.tabs(
-        ["Changes", "Facts", "Extraction", "Corrections", "Size cap", "Download"], key="graph_tab"
+    changes, facts, correct, cap, download = st.tabs(
+        ["Changes", "Facts", "Corrections", "Size cap", "Download"], key="graph_tab"
     )
     with changes:
         _changes(history)
     with facts:
         _facts(history, focus)
-    with extraction:
-        _extraction(replace(source, until=None).uncapped().but(memories=("graph",)))
     with correct:
         corrections(source)
     with cap:
@@ -69,32 +63,6 @@ def _facts(history: GraphHistory, focus: str | None) -> None:
         widgets.download_csv(rows, f"{_file_stem(history)}-facts.csv")
 
 
-def _extraction(source: GraphSource) -> None:
-    scenario = source.scenario
-    if not any(label.triple for label in scenario.labels):
-        st.caption("Give facts a subject, predicate and object in the file to score extraction.")
-        return
-    score = score_extraction(scenario, source.history().facts)
-    recall, precision = st.columns(2)
-    recall.metric(
-        "Recall: labelled facts that were found",
-        str(Rate(score.found, score.labelled)),
-        help="A fact counts when it comes from the labelled turn and has both of the label's "
-        "ends. Relations are open, so their names are not compared.",
-    )
-    precision.metric(
-        "Precision: found facts that match a label",
-        str(Rate(score.right, score.extracted)),
-        help="A floor: a true fact that nobody labelled counts against it.",
-    )
-    if score.missed:
-        st.caption("These labelled facts were missed. Their turns are still kept and searched.")
-        _table(
-            tables.fact_rows(score.missed, scenario),
-            columns=["Turn", "Subject", "Relation", "Object", "Source"],
-        )
-
-
 def _cap(source: GraphSource) -> None:
     if not source.capped:
         st.caption(
@@ -119,13 +87,9 @@ def _downloads(stage: Stage) -> None:
     def view() -> bytes:
         return graph_html(stage.picture, name, stage.answer, stage.scene).encode(errors="replace")
 
-    def whole() -> bytes:
-        return graph_html(picture(history, most=MOST_ENTITIES), name).encode(errors="replace")
-
     with st.container(horizontal=True):
         for text, content, suffix, mime in (
             ("Interactive HTML", view, "html", "text/html"),
-            ("Whole graph as HTML", whole, "whole.html", "text/html"),
             ("GraphML", lambda: to_graphml(graphs()), "graphml", "application/graphml+xml"),
             ("Cypher", lambda: to_cypher(graphs()), "cypher", "text/plain"),
         ):
@@ -135,14 +99,14 @@ def _downloads(stage: Stage) -> None:
         held = f"the facts that the cap had kept at turn {history.last_turn:,}, where the slider is"
     st.caption(
         "Interactive HTML is the view above, at its turn and with its question: "
-        f"{len(stage.picture.entities):,} of {len(history.entities):,} entities. The whole graph "
-        f"has up to {MOST_ENTITIES}. Both work offline. GraphML and Cypher hold {held}. "
+        f"{len(stage.picture.entities):,} of {len(history.entities):,} entities; View draws "
+        f"more. It works offline. GraphML and Cypher hold {held}. "
         "All quote source sentences. For Neo4j: `memdash export FILE --to neo4j`."
     )
 
 
-def _table(rows: list[tables.Row], columns: list[str] | None = None, wrapped: bool = False) -> None:
-    frame = pd.DataFrame(rows, columns=columns).convert_dtypes()
+def _table(rows: list[tables.Row], wrapped: bool = False) -> None:
+    frame = pd.DataFrame(rows).convert_dtypes()
     widths = {name: st.column_config.Column(width=width) for name, width in _WIDTHS.items()}
     widths["Turn"] = st.column_config.Column(width=60, pinned=True)  # pinned, so it never grows
     widgets.table(

@@ -29,11 +29,6 @@ def figures(app, row):
     return list(app.table[0].value.loc[row])
 
 
-def test_extraction_is_scored_against_the_labels(open_graph, scenario):
-    recall, precision = open_graph(scenario).metric
-    assert (recall.value, precision.value) == ("100% (5/5)", "83% (5/6)")
-
-
 def test_a_relation_can_be_corrected_and_the_correction_undone(open_graph, scenario):
     app = open_graph(scenario)
     app.selectbox("graph_relation").set_value("DEPENDS_ON").run()
