@@ -5,7 +5,6 @@ from starlette.middleware import Middleware
 
 from memdash.ui import warm_up
 from memdash.ui.cookies import CookieMiddleware
-from memdash.ui.handshake import HandshakeMiddleware
 
 # Each page's file, which is also its URL, and its title. The first group is one click away.
 # No icons: Streamlit would fetch the open page's icon from Google for the browser's tab.
@@ -45,7 +44,7 @@ def main() -> None:
 
 
 # As a plain script, a deep link on a cold server would run its page without this file.
-app = st.App(main, middleware=[Middleware(CookieMiddleware), Middleware(HandshakeMiddleware)])
+app = st.App(main, middleware=[Middleware(CookieMiddleware)])
 
 if __name__ == "__main__":  # Streamlit's AppTest runs the file as a script
     main()

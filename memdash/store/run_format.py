@@ -6,19 +6,20 @@ field that an earlier format lacks, or that format 2 left out, takes its default
 
 import json
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, fields
-from datetime import datetime
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
-from memdash.conversation.model import FactLabel, Query, Scenario
-from memdash.core import Call, Compaction, MemdashError, Turn, Usage
+from memdash.conversation.model import Query, Scenario
+from memdash.core import MemdashError, Turn
 from memdash.replay.request import FirstLines
 from memdash.replay.spec import Spec
 from memdash.scoring.run import Ingest, Outcome, Run
+from memdash.store.records import from_plain, to_json, to_plain
 from memdash.text import common_length
 
 Record = dict[str, Any]
+_Ingests = tuple[Ingest, ...]
 
 FORMAT = 3
 
@@ -30,18 +31,17 @@ class NewerFormatError(MemdashError):
 
 
 def encode(run: Run) -> bytes:
-    writer = _Writer()
-    outcomes = list(writer.outcomes(run.outcomes))
-    document: Record = {
+    lines: dict[str, int] = {}
+    outcomes = list(_outcome_records(run.outcomes, lines))
+    document = {
         "format": FORMAT,
-        "spec": _record(run.spec),
-        "scenarios": [_scenario_record(scenario) for scenario in run.scenarios],
-        "lines": list(writer.lines),
+        "spec": to_plain(Spec, run.spec),
+        "scenarios": list(map(_scenario_record, run.scenarios)),
+        "lines": list(lines),
         "outcomes": outcomes,
-        "ingests": [_record(ingest) for ingest in run.ingests],
+        "ingests": to_plain(_Ingests, run.ingests),
     }
-    text = json.dumps(document, ensure_ascii=False, separators=(",", ":"), default=_plain)
-    return zlib.compress(text.encode("utf-8", "surrogatepass"))
+    return zlib.compress(to_json(Record, document).encode())
 
 
 def decode(stored: bytes) -> Run:
@@ -51,89 +51,49 @@ def decode(stored: bytes) -> Run:
         if document.get("format", 1) > FORMAT:
             raise NewerFormatError("This run was saved by a newer memdash. Upgrade memdash.")
         return Run(
-            Spec(**_values(document["spec"])),
+            from_plain(Spec, document["spec"]),
             tuple(map(_scenario, document["scenarios"])),
             tuple(_outcomes(document["outcomes"], document["lines"])),
-            tuple(Ingest(**_values(record)) for record in document["ingests"]),
+            from_plain(_Ingests, document["ingests"]),
         )
     except (zlib.error, LookupError, TypeError, AttributeError) as error:
         raise ValueError(error) from error
 
 
-class _Writer:
-    def __init__(self) -> None:
-        self.lines: dict[str, int] = {}
-
-    def outcomes(self, outcomes: Iterable[Outcome]) -> Iterator[Record]:
-        """Full history repeats itself, so a context says only what it adds to the one before."""
-        before: Sequence[str] = ()
-        for outcome in outcomes:
-            kept = common_length(before, outcome.context)
-            added = [
-                self.lines.setdefault(line, len(self.lines)) for line in outcome.context[kept:]
-            ]
-            yield _record(outcome) | {"context": {"kept": kept, "added": added}}
-            before = outcome.context
-
-
-def _record(item: Any) -> Record:
-    return {field.name: getattr(item, field.name) for field in fields(item)}
-
-
 def _scenario_record(scenario: Scenario) -> Record:
     # Not a scenario file: its parser repairs and infers, and may come to do so differently.
-    return _record(scenario) | {
-        "entries": [
-            {"kind": "query" if isinstance(entry, Query) else "turn", **_record(entry)}
-            for entry in scenario.entries
-        ],
-        "labels": list(map(_record, scenario.labels)),
-        "hindsight": list(map(_record, scenario.hindsight)),
-    }
-
-
-def _plain(value: datetime | Call | Usage | Compaction) -> str | Record:
-    return value.isoformat() if isinstance(value, datetime) else asdict(value)
-
-
-def _values(record: Mapping[str, Any]) -> Record:
-    values = {name: _frozen(value) for name, value in record.items()}
-    if values.get("at"):
-        values["at"] = datetime.fromisoformat(values["at"])
-    if "calls" in values:
-        values["calls"] = tuple(Call(**call) for call in values["calls"])
-    if values.get("usage"):
-        values["usage"] = Usage(**values["usage"])
-    if values.get("compaction"):
-        values["compaction"] = Compaction(**_values(values["compaction"]))
-    return values
-
-
-def _frozen(value: Any) -> Any:
-    return tuple(map(_frozen, value)) if isinstance(value, list) else value
+    record: Record = to_plain(Scenario, scenario)
+    for entry, stored in zip(scenario.entries, record["entries"], strict=True):
+        stored["kind"] = "query" if isinstance(entry, Query) else "turn"
+    return record
 
 
 def _scenario(record: Record) -> Scenario:
-    entries = [_ENTRY_KINDS[entry.pop("kind")](**_values(entry)) for entry in record.pop("entries")]
-    labels = [FactLabel(**label) for label in record.pop("labels")]
-    tests = [Query(**_values(test)) for test in record.pop("hindsight", ())]
-    if sides := record.get("side_requests"):
-        record["side_requests"] = [(model, Usage(**usage)) for model, usage in sides]
-    return Scenario(
-        **_values(record), entries=tuple(entries), labels=tuple(labels), hindsight=tuple(tests)
-    )
+    entries = [from_plain(_ENTRY_KINDS[entry["kind"]], entry) for entry in record["entries"]]
+    scenario: Scenario = from_plain(Scenario, record | {"entries": entries})
+    return scenario
+
+
+def _outcome_records(outcomes: Iterable[Outcome], lines: dict[str, int]) -> Iterator[Record]:
+    """Full history repeats itself, so a context says only what it adds to the one before.
+    Each new line is put in `lines`."""
+    before: Sequence[str] = ()
+    for outcome in outcomes:
+        kept = common_length(before, outcome.context)
+        added = [lines.setdefault(line, len(lines)) for line in outcome.context[kept:]]
+        context = {"kept": kept, "added": added}
+        yield to_plain(Outcome, outcome, exclude={"context"}) | {"context": context}
+        before = outcome.context
 
 
 def _outcomes(records: Iterable[Record], lines: Sequence[str]) -> Iterator[Outcome]:
     context: list[str] = []
     for record in records:
-        change = record.pop("context")
-        values = _values(record)
+        change, outcome = record["context"], from_plain(Outcome, record | {"context": ()})
         if change["kept"] < len(context):
             context = context[: change["kept"]]
         context += (lines[index] for index in change["added"])
         # Hindsight tests are many, and under full history each adds to the one before.
-        shares = values.get("distance") is not None and change["kept"]
-        yield Outcome(
-            **values, context=FirstLines(context, len(context)) if shares else tuple(context)
-        )
+        shares = outcome.hindsight and change["kept"]
+        sent = FirstLines(context, len(context)) if shares else tuple(context)
+        yield replace(outcome, context=sent)

@@ -10,7 +10,7 @@ from memdash.memories.registry import memory_kinds
 from memdash.store.handover import handed_to
 from memdash.store.workspace import SHARED
 from memdash.store.workspace_file import RETENTION_DAYS
-from memdash.ui import choices, cookies, handshake, imports, state
+from memdash.ui import choices, cookies, imports, state
 from memdash.ui.kept import PAGES, WHOLE, conversation_id
 from memdash.ui.tab import TABS, Tab
 
@@ -31,7 +31,7 @@ def arrive(tab: Tab) -> None:
     tab.change({**(own or _latest(tab)), _ARRIVED: str(time.time())})
     state.follow_run()
     _take_handover(tab)
-    read_link(tab, is_back=bool(own) and handshake.came_by_back())
+    read_link(tab, is_back=bool(own) and cookies.came_by_back())
 
 
 def read_link(tab: Tab, *, is_back: bool) -> None:

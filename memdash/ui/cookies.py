@@ -1,10 +1,15 @@
-"""The cookies that tell one browser from another. No page and no script can read them."""
+"""How the server tells browsers and their tabs apart: Streamlit's session ends with every reload.
+
+A browser has cookies that no script can read. A tab has an id, which frame.js adds to the address
+of its WebSocket. That script must run before Streamlit's own, so it is put into the page here.
+"""
 
 import re
 import secrets
+from pathlib import Path
 
 import streamlit as st
-from starlette.datastructures import Headers, MutableHeaders
+from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
 from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -15,12 +20,24 @@ WORKSPACE = "memdash_workspace"
 INVITATION = "memdash_invitation"
 
 _SECRET = re.compile(r"[\w-]{43}", re.ASCII)  # as `secrets.token_urlsafe()` makes them
+_TAB = re.compile(r"[0-9a-f]{16}(-back)?")
+_TAB_HEADER = "x-memdash-tab"  # a page's script can read the request's headers, but not its address
+_HEAD = b"<head><script>%b</script>" % Path(__file__).with_name("frame.js").read_bytes()
 _LONGEST_LIFE_SECONDS = 400 * 24 * 3600  # that browsers allow
 
 
-def secret(name: str) -> str | None:
-    """The secret in one of this visitor's cookies."""
-    return _valid(st.context.cookies.get(name))
+def secret(name: str) -> str:
+    """The secret in one of this visitor's cookies, or an empty string."""
+    return _valid(st.context.cookies.get(name), _SECRET)
+
+
+def tab_id() -> str:
+    return _valid(st.context.headers.get(_TAB_HEADER), _TAB).removesuffix("-back")
+
+
+def came_by_back() -> bool:
+    """Whether the page was loaded by the browser's Back or Forward, or has reconnected."""
+    return _valid(st.context.headers.get(_TAB_HEADER), _TAB).endswith("-back")
 
 
 class CookieMiddleware:
@@ -31,30 +48,38 @@ class CookieMiddleware:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         app = self._app
-        if scope.get("method") == "GET" and "text/html" in Headers(scope=scope).get("accept", ""):
-            request = HTTPConnection(scope)
-            if invitation := _valid(request.query_params.get(INVITATION_PARAMETER)):
-                headers = {"set-cookie": _cookie(INVITATION, redeemed(invitation), request)}
-                app = RedirectResponse("./", headers=headers)
+        if scope["type"] != "lifespan":
+            request, headers = HTTPConnection(scope), MutableHeaders(scope=scope)
+            is_page = scope.get("method") == "GET" and "text/html" in headers.get("accept", "")
+            if not is_page:
+                headers[_TAB_HEADER] = _valid(request.query_params.get("tab"), _TAB)
+            elif invitation := _valid(request.query_params.get(INVITATION_PARAMETER), _SECRET):
+                cookie = _cookie(INVITATION, redeemed(invitation), request)
+                app = RedirectResponse("./", headers={"set-cookie": cookie})
             else:
-                own = _valid(request.cookies.get(WORKSPACE)) or secrets.token_urlsafe()
-                send = _with_cookie(send, _cookie(WORKSPACE, own, request))
+                for asks_for_less in ("accept-encoding", "if-none-match", "if-modified-since"):
+                    del headers[asks_for_less]
+                own = _valid(request.cookies.get(WORKSPACE), _SECRET) or secrets.token_urlsafe()
+                send = _with_cookie_and_script(send, _cookie(WORKSPACE, own, request))
         await app(scope, receive, send)
 
 
-def _with_cookie(send: Send, cookie: str) -> Send:
-    async def send_with_cookie(message: Message) -> None:
+def _with_cookie_and_script(send: Send, cookie: str) -> Send:
+    async def send_page(message: Message) -> None:
         if message["type"] == "http.response.start":
             headers = MutableHeaders(scope=message)
             headers.append("set-cookie", cookie)
             headers["cache-control"] = "private, no-cache"  # a proxy must not hand it on
+            del headers["content-length"]
+        elif "body" in message:
+            message["body"] = message["body"].replace(b"<head>", _HEAD, 1)
         await send(message)
 
-    return send_with_cookie
+    return send_page
 
 
-def _valid(text: object) -> str | None:
-    return text if isinstance(text, str) and _SECRET.fullmatch(text) else None
+def _valid(text: object, form: re.Pattern[str]) -> str:
+    return text if isinstance(text, str) and form.fullmatch(text) else ""
 
 
 def _cookie(name: str, value: str, request: HTTPConnection) -> str:

@@ -3,14 +3,9 @@
 import streamlit as st
 
 from memdash.conversation.limits import MAX_TURNS
-from memdash.conversation.model import Scenario
-from memdash.conversation.write import to_json
 from memdash.questions.generator import Settings, generate
 from memdash.questions.generator.settings import FEWEST_TURNS, MOST_HOPS
 from memdash.ui import state, widgets
-from memdash.ui.fresh_download import fresh_download
-
-_LAST = "last_generated"
 
 
 def generator_form() -> None:
@@ -29,23 +24,9 @@ def generator_form() -> None:
         if st.form_submit_button("Generate and add", type="primary"):
             with st.spinner("Generating"):
                 scenario = generate(Settings(seed, turns, facts, hops, updates, noise))
-            st.session_state[_LAST] = state.add_scenarios([scenario])[0]
-    if _LAST in st.session_state and st.session_state[_LAST] in state.own_scenarios():
-        _receipt(st.session_state[_LAST])
+            (kept,) = state.add_scenarios([scenario])
+            st.toast(f"Added {widgets.escape(kept.name)}. Every page now uses it.")
 
 
 def _share(text: str, least: int, most: int, usual: float) -> float:
     return st.slider(text, least, most, round(usual * 100), step=5, format="%d%%") / 100
-
-
-def _receipt(scenario: Scenario) -> None:
-    st.success(
-        f"Added {widgets.escape(scenario.name)}: {len(scenario.labels):,} facts and "
-        f"{len(scenario.queries):,} questions. Every page can now use it."
-    )
-    fresh_download(
-        "Download the scenario file",
-        lambda: to_json([scenario]),
-        f"{scenario.name}.json",
-        "application/json",
-    )

@@ -23,7 +23,7 @@ def spelled(name: str) -> str:
     """How a link writes a name. A code means something only to this visitor's browser."""
     if _CODE.fullmatch(name) or not is_private([name]):
         return name
-    secret = cookies.secret(cookies.WORKSPACE) or ""
+    secret = cookies.secret(cookies.WORKSPACE)
     signed = hmac.digest(secret.encode(), name.encode("utf-8", "replace"), "sha256")
     return f"own-{signed.hex()[:10]}"
 

@@ -21,7 +21,7 @@ from memdash.scoring.run import Run
 from memdash.store.runs import SavedRun
 from memdash.store.workspace import Transaction, Workspace
 from memdash.store.workspace_file import Step, workspaces_path
-from memdash.ui import cookies, handshake
+from memdash.ui import cookies
 
 if TYPE_CHECKING:
     from memdash.ui.kept import Drawn, Kept
@@ -106,7 +106,7 @@ def _new_tab() -> Tab:
     reason = "This browser sent no cookie. Allow cookies for this address, and reload."
     if secret := cookies.secret(cookies.WORKSPACE):
         try:
-            return Tab(Workspace(workspaces_path(), secret), handshake.tab_id())
+            return Tab(Workspace(workspaces_path(), secret), cookies.tab_id())
         except MemdashError as error:
             reason = str(error)
     return Tab(Workspace(None, ""), not_kept=reason)

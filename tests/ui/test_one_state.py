@@ -14,7 +14,7 @@ from memdash.cost import tariff
 from memdash.store import runs
 from memdash.store.workspace import Workspace
 from memdash.store.workspace_file import workspaces_path
-from memdash.ui import choices, cookies, handshake, state
+from memdash.ui import choices, cookies, state
 from tests.ui.test_state import MINE, OTHER, act, frame_and_action
 from tests.ui.visitor import widget
 
@@ -27,7 +27,7 @@ def tab(monkeypatch):
 
     def open_link(link=(), name="first", browser="mine"):
         monkeypatch.setattr(cookies, "secret", lambda _: browser)
-        monkeypatch.setattr(handshake, "tab_id", lambda: name)
+        monkeypatch.setattr(cookies, "tab_id", lambda: name)
         visitor = AppTest.from_function(frame_and_action, default_timeout=60)
         visitor.query_params.update(link)
         return visitor.run()
