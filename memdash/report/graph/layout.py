@@ -51,13 +51,10 @@ def lay_out(
     for density in _DENSITIES:
         pinned = _chain_places(boxes, labels, chain)
         sheet = _Sheet(boxes, labels, density, pinned)
-        order = [each for each in _placing_order(sheet.graph, chain) if each[0] not in pinned]
-        if not pinned:
-            sheet.spread_hubs()
-        for box, group in order:
-            if box not in sheet.centres:
-                sheet.place(box, group)
-        movable = [box for box, _ in order if 0 < sheet.graph.degree(box) <= _BUSIEST_MOVED]
+        order = [box for box in _placing_order(sheet.graph, chain) if box not in pinned]
+        for box in order:
+            sheet.place(box)
+        movable = [box for box in order if 0 < sheet.graph.degree(box) <= _BUSIEST_MOVED]
         for box in movable if len(boxes) <= _MOST_POLISHED else ():
             sheet.move(box)
         for box in movable:
@@ -86,22 +83,20 @@ def _chain_places(
     return {each: ((n - middle) * step, swing * (-1) ** (n + 1)) for n, each in enumerate(chain)}
 
 
-def _placing_order(graph: nx.Graph, chain: Sequence[int]) -> Iterator[tuple[int, int]]:
-    """Each box in the order of placing: the chain's neighbours, then large groups from their hubs
-    outwards. A hub is paired with the size of its group, and any other box with 0."""
+def _placing_order(graph: nx.Graph, chain: Sequence[int]) -> Iterator[int]:
+    """The chain and its neighbours, and then the other groups, largest first, from their hubs."""
 
     def busiest(boxes: Iterator[int]) -> list[int]:
         return sorted(boxes, key=lambda box: (-graph.degree(box), box))
 
     around = [box for layer in nx.bfs_layers(graph, list(chain)) for box in layer]
-    yield from ((box, 0) for box in around)
+    yield from around
     apart = nx.connected_components(graph.subgraph(set(graph) - set(around)))
     for group in sorted(apart, key=lambda g: (-len(g), min(g))):
         hub = busiest(iter(group))[0]
-        yield hub, len(group)
+        yield hub
         # Depth first, so that a branch takes its room before its cousins close in around it.
-        for _, box in nx.dfs_edges(graph, hub, sort_neighbors=busiest):
-            yield box, 0
+        yield from (box for _, box in nx.dfs_edges(graph, hub, sort_neighbors=busiest))
 
 
 def _half_cells(size: Size, gap: Size) -> np.ndarray:
@@ -151,8 +146,6 @@ class _Sheet:
         area = max(covered / density, _SMALLEST_AREA / _CELL**2)
         widest = max((2 * abs(x) + boxes[box][0] for box, (x, _) in pinned.items()), default=0)
         area = max(area, (widest / _CELL) ** 2 / _ASPECT)
-        self._area_a_box = covered / density / max(len(boxes), 1)
-        self._density = density
         self._reach = np.sqrt(area * np.array([_ASPECT, 1 / _ASPECT])) / 2
         shape = np.ceil(self._reach * 2 * _MARGIN).astype(int)
         self._middle = shape // 2
@@ -162,21 +155,11 @@ class _Sheet:
         for box, place in pinned.items():
             self.place(box, at=self._middle + np.rint(np.array(place) / _CELL).astype(int))
 
-    def spread_hubs(self) -> None:
-        """Sets rival hubs far apart. A short link between two would tangle their spokes."""
-        busy = [box for box, links in self.graph.degree if links > _BUSIEST_MOVED]
-        hubs = sorted(busy, key=lambda box: -self.graph.degree(box))[:2]
-        if len(hubs) == 2:
-            for hub, side in zip(hubs, (-0.45, 0.45), strict=True):
-                self.place(hub, at=self._middle + np.array([int(side * self._reach[0]), 0]))
-
-    def place(self, box: int, group: int = 0, at: np.ndarray | None = None) -> None:
+    def place(self, box: int, at: np.ndarray | None = None) -> None:
         self._solid.refresh()
         self._lines.refresh()
         anchors = [other for other in self.graph[box] if other in self.centres]
-        spots, cost = (
-            self._candidates(box, anchors, group) if at is None else (at[None], np.zeros(1))
-        )
+        spots, cost = self._candidates(box, anchors) if at is None else (at[None], np.zeros(1))
         taken = [(spots, self._boxes[box])]
         shares = {}
         for other in anchors:
@@ -201,9 +184,7 @@ class _Sheet:
         areas = ((self.centres[box], self._boxes[box]), *labels)
         return any(self._solid.area(centre, half - 1).max(initial=0) > 1 for centre, half in areas)
 
-    def _candidates(
-        self, box: int, anchors: Sequence[int], group: int
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def _candidates(self, box: int, anchors: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
         """The best free spots by the costs that are cheap to work out, with those costs."""
         half = self._boxes[box]
         spots = self._spots[self._solid.cells[self._spots[:, 0], self._spots[:, 1]] == 0]
@@ -214,21 +195,12 @@ class _Sheet:
         outside = np.maximum(offset + half - self._reach, 0)
         cost = _OUTSIDE * (outside[:, 0] + outside[:, 1] * _ASPECT)
         cost += self._lines.under(spots, half) * _LINE_UNDER_BOX
-        if group:
-            cost += self._crowding(spots, offset, group)
+        if not anchors:
+            cost += np.hypot(*offset.T)
         for other in anchors:
             cost += np.hypot(*(spots - self.centres[other]).T)
         best = np.argsort(cost, kind="stable")[:_CANDIDATES]
         return spots[best], cost[best]
-
-    def _crowding(self, spots: np.ndarray, offset: np.ndarray, group: int) -> np.ndarray:
-        """For each spot, how much would be in the way of a group of boxes centred there."""
-        room = np.sqrt(group * self._area_a_box * np.array([_ASPECT, 1 / _ASPECT])) / 2
-        across, down = np.maximum(offset + room - self._reach, 0).T
-        overhang = 2 * (across * room[1] + down * room[0]) * self._density
-        taken = self._solid.under(spots, room.astype(int)) + overhang
-        # Towards one side, or the first group would leave two thin margins for the rest.
-        return np.asarray(taken / room.prod() * 100 + spots[:, 0] / self._reach[0] * 6)
 
     def _label_cost(
         self, link: Link, ends: tuple[np.ndarray, np.ndarray], taken: Sequence[_Area]

@@ -11,7 +11,7 @@ from memdash.studies.stress import Sweep
 
 def sweep_chart(sweep: Sweep) -> go.Figure:
     """A line for each memory in its 95% band, and a mark where the ranking flips."""
-    titles = f"{AXES[sweep.axis]} (questions)", MEASURES[sweep.measure]
+    titles = f"{AXES[sweep.axis]} (number of questions)", MEASURES[sweep.measure]
     steps = [step.label for step in sweep.steps]
     figure = rate_lines(rates(sweep), steps, sweep.steps[0].run, titles)
     for flip in flips(sweep)[:1]:
