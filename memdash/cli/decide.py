@@ -70,7 +70,7 @@ Settings = Annotated[Spec, settings.all_but("memories", "budget", "protocol")]
 def command(
     *,
     files: options.Files = None,
-    encoding: options.Encoding = None,
+    reading: options.ReadingFlags,
     wanted: Wanted,
     spec: Settings,
     prices: Prices,
@@ -82,7 +82,7 @@ def command(
     """Find the cheapest memory and budget that keep what the agent needs."""
     from memdash.report.decision.document import decision_document
 
-    scenarios = options.load_scenarios(files, encoding)
+    scenarios = options.load_scenarios(files, reading)
     pricing = prices.pricing(scenarios, spec)
     check, model = agent.split(model, scenarios)
     if model.llm:

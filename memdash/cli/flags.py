@@ -20,9 +20,9 @@ class Flags:
     build: Callable[..., Any]
 
     @classmethod
-    def of(cls, record: type) -> "Flags":
-        """The flags that a dataclass declares as its fields."""
-        return cls(list(inspect.signature(record).parameters.values()), record)
+    def of(cls, build: Callable[..., Any]) -> "Flags":
+        """The flags that a dataclass declares as its fields, or a function as its parameters."""
+        return cls(list(inspect.signature(build).parameters.values()), build)
 
 
 def flag(name: str, kind: Any, default: Any, *names: str, **option: Any) -> inspect.Parameter:

@@ -83,16 +83,12 @@ def _free_port(host: str, wanted: int | None) -> int:
 
 
 def _greet(address: tuple[str, int], printed: str, opened: str | None) -> None:
-    while not _is_listening(address):
+    while True:
+        with suppress(OSError), socket.create_connection(address, timeout=1):
+            break
         time.sleep(0.05)
     host, port = address
     url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
     print(f"memdash is at {url}{printed} (Ctrl+C stops it)", flush=True)
     if opened is not None:
         threading.Thread(target=webbrowser.open, args=(url + opened,), daemon=True).start()
-
-
-def _is_listening(address: tuple[str, int]) -> bool:
-    with suppress(OSError), socket.create_connection(address, timeout=1):
-        return True
-    return False

@@ -5,55 +5,44 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Argument, Option
 
 from memdash.cli import output
-from memdash.cli.flags import Flags, flag
+from memdash.cli.flags import Flags
 from memdash.conversation.model import Scenario
 from memdash.conversation.receipt import Receipt
 from memdash.conversation.selection import EVERYTHING, Reading, selection_of
 from memdash.core import MemdashError
 from memdash.replay.spec import split_list
 
-File = Annotated[
-    Path, typer.Argument(metavar="FILE", help="A file or a folder, in any known format.")
-]
+File = Annotated[Path, Argument(metavar="FILE", help="A file or a folder, in any known format.")]
 Files = Annotated[
     list[Path] | None,
-    typer.Argument(metavar="FILE", help="Files or folders. With none, the bundled scenarios."),
+    Argument(metavar="FILE", help="Files or folders. With none, the bundled scenarios."),
 ]
-_READING_FLAGS = (
-    flag(
-        "encoding",
+
+
+def _reading(
+    encoding: Annotated[
         str | None,
-        None,
-        metavar="NAME",
-        help="The text's encoding, such as cp1251. [default: detected]",
-    ),
-    flag(
-        "since",
+        Option(metavar="NAME", help="The text's encoding, such as cp1251. [default: detected]"),
+    ] = None,
+    since: Annotated[
         str | None,
-        None,
-        metavar="DAY",
-        help="Only sessions begun on or after this day, as in 2026-05-01.",
-    ),
-    flag(
-        "until", str | None, None, metavar="DAY", help="Only sessions begun on or before this day."
-    ),
-    flag(
-        "successful_only",
-        bool,
-        False,
-        "--successful-only",
-        help="Only runs that their log records as a success.",
-    ),
-)
-ReadingFlags = Annotated[
-    Reading,
-    Flags(_READING_FLAGS, lambda encoding, **which: Reading(encoding, selection_of(**which))),
-]
-Encoding = ReadingFlags
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
+        Option(metavar="DAY", help="Only sessions begun on or after this day, as in 2026-05-01."),
+    ] = None,
+    until: Annotated[
+        str | None, Option(metavar="DAY", help="Only sessions begun on or before this day.")
+    ] = None,
+    successful_only: Annotated[
+        bool, Option("--successful-only", help="Only runs that their log records as a success.")
+    ] = False,
+) -> Reading:
+    return Reading(encoding, selection_of(since, until, successful_only))
+
+
+ReadingFlags = Annotated[Reading, Flags.of(_reading)]
+Json = Annotated[bool, Option("--json", help="Print one JSON document and nothing else.")]
 
 
 def load_scenarios(

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 def command(
     *,
     files: options.Files = None,
-    encoding: options.Encoding = None,
+    reading: options.ReadingFlags,
     path: Annotated[
         Path, typer.Option("--output", "-o", metavar="FILE", help="Where to write it.")
     ] = Path("memo.html"),
@@ -49,7 +49,7 @@ def command(
 
     memories, budgets = wanted.memories, wanted.budgets
     check_destination(path, files or [app_folder() / "scenarios"])
-    scenarios, receipts = options.load_with_receipts(files, encoding)
+    scenarios, receipts = options.load_with_receipts(files, reading)
     pricing = prices.pricing(scenarios, spec)
     if model != engine.ModelFlags() or (memories and len(budgets) == 1):
         if len(budgets) > 1:
@@ -66,7 +66,7 @@ def command(
     origin = Origin(
         files=input_files(files or ()),
         receipts=receipts,
-        encoding=encoding,
+        encoding=reading,
         memories=memories,
         budgets=budgets,
         everything=wanted.everything,

@@ -8,6 +8,7 @@ from memdash.conversation.join import joined
 from memdash.conversation.model import Scenario
 from memdash.conversation.receipt import Imported, Receipt
 from memdash.ui import state
+from memdash.ui.tab import current_tab
 
 # With more in one import, the visitor picks or joins. An agent's sessions are each a test case.
 _MOST_CHATS_AT_ONCE = 20
@@ -23,10 +24,10 @@ class Import:
     @property
     def waiting(self) -> tuple[Scenario, ...]:
         """Its conversations that the visitor has not added yet."""
-        return state.shelved(f"import {self.key}")
+        return current_tab().workspace.shelf(f"import {self.key}")
 
     def leave_waiting(self, scenarios: Iterable[Scenario]) -> None:
-        state.shelve(f"import {self.key}", scenarios)
+        current_tab().workspace.shelve(f"import {self.key}", tuple(scenarios))
 
 
 _IMPORTS: state.Kept[tuple[Import, ...]] = state.Kept(

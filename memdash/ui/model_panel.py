@@ -4,12 +4,8 @@ This is the only page code that hands an endpoint to a run, and only in the reru
 the button caused. The roles are not in the URL, and a visitor can name no endpoint or model.
 """
 
-from __future__ import annotations
-
-import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import streamlit as st
 from cachetools import FIFOCache
@@ -20,11 +16,10 @@ from memdash.llm.endpoint import Endpoint, configured_endpoint
 from memdash.replay.spec import MODEL_ROLES, Spec
 from memdash.report.usage import EXPLANATION, idle_roles_note, usage_rows
 from memdash.scoring.run import Run
+from memdash.sweep.compare import estimate_calls, run_benchmark
+from memdash.sweep.model_run import Estimate
 from memdash.ui.kept import Kept
-from memdash.ui.widgets import escape, finding, progress, section, table
-
-if TYPE_CHECKING:
-    from memdash.sweep.model_run import Estimate
+from memdash.ui.widgets import escape, finding, fingerprint, progress, section, table
 
 _ROLES = {
     "reader": "Answers every question in its own words, which adds token F1.",
@@ -63,11 +58,8 @@ def model_run(scenarios: Sequence[Scenario], spec: Spec) -> Run | None:
     roles = _roles()
     if not roles or spec.protocol == "article" or not (endpoint := configured_endpoint()):
         return None
-    from memdash.sweep.compare import run_benchmark
-
     spec = replace(spec, model=endpoint.model, model_roles=roles)
-    asked = repr((spec, [scenario.digest for scenario in scenarios]))
-    key = hashlib.sha256(asked.encode()).hexdigest()
+    key = fingerprint((spec, [scenario.digest for scenario in scenarios]))
     runs: FIFOCache[str, Run] = st.session_state.setdefault("model_runs", FIFOCache(_RUNS_KEPT))
     if key not in runs:
         clicked = _wait_for_click(key, scenarios, spec, endpoint)
@@ -112,8 +104,6 @@ def _wait_for_click(
     key: str, scenarios: Sequence[Scenario], spec: Spec, endpoint: Endpoint
 ) -> bool:
     """True after a click, and False if every reply is cached. Otherwise it does not return."""
-    from memdash.sweep.compare import estimate_calls
-
     estimated, estimate = st.session_state.get("model_estimate", (None, None))
     if estimated != key:
         with progress("Estimating the model's calls") as report:

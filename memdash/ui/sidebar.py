@@ -13,6 +13,7 @@ from memdash.core import missing_extra
 from memdash.memories.options import DEFAULT_BUDGET
 from memdash.memories.registry import DEFAULT_MEMORIES, memory_kinds
 from memdash.replay.spec import Spec
+from memdash.report.budget import suitable_budget
 from memdash.report.style import label
 from memdash.store.runs import PRICE_LIST
 from memdash.ui import choices, model_panel, secrets, settings, state, workspace_panel
@@ -131,8 +132,6 @@ def _suited_budget(scenarios: Sequence[Scenario]) -> int:
     chats = {each.name for each in bundled_scenarios()}
     if any(each.name in chats for each in scenarios):
         return DEFAULT_BUDGET
-    from memdash.report.budget import suitable_budget
-
     key = ("suitable budget", *(each.digest for each in scenarios))
     return cached(key, lambda _: suitable_budget(scenarios), "Choosing a budget")
 

@@ -137,15 +137,6 @@ def selection_choices() -> dict[str, tuple[str, ...]]:
     return whole | {name: (name,) for name in scenarios}
 
 
-def shelve(name: str, scenarios: Iterable[Scenario]) -> None:
-    """Keep conversations without offering them in the sidebar. With none, empty the shelf."""
-    current_tab().workspace.shelve(name, tuple(scenarios))
-
-
-def shelved(name: str) -> tuple[Scenario, ...]:
-    return current_tab().workspace.shelf(name)
-
-
 @contextmanager
 def undoable(done: str) -> Iterator[None]:
     """Make the changes in the block all or none, and offer Undo beside the sentence `done`."""

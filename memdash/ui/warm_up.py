@@ -34,6 +34,6 @@ def start_plotly() -> None:
 
 @cache
 def _import_and_freeze() -> None:
-    for module in ("pandas", "memdash.sweep.compare", "memdash.ui.rerun", "memdash.ui.sidebar"):
-        import_module(module)
+    import_module("memdash.ui.rerun")
+    import_module("memdash.ui.sidebar")
     gc.freeze()  # they live as long as the server, so no collection after a rerun need walk them

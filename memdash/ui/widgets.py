@@ -1,15 +1,15 @@
 """The pieces that every page is made of. All of them show users' text as text, without secrets."""
 
-from __future__ import annotations
-
 import hashlib
 import html
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import streamlit as st
+from pandas import DataFrame
+from plotly.graph_objects import Figure
 
 from memdash.conversation.model import Scenario
 from memdash.conversation.safe_csv import to_csv
@@ -24,10 +24,6 @@ from memdash.ui.choices import CONVERSATION
 from memdash.ui.fresh_download import fresh_download
 from memdash.ui.kept import PAGES, Kept, conversation_id
 from memdash.ui.tab import current_tab
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
-    from plotly.graph_objects import Figure
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Streamlit finds addresses, :emoji: and :icons: even in escaped text; a word joiner hides them.
@@ -136,8 +132,6 @@ def download_csv(rows: DataFrame | Sequence[Mapping[str, Any]], file_name: str) 
     """A button for a CSV file in which no cell can become a formula."""
 
     def content() -> bytes:
-        from pandas import DataFrame
-
         cells = DataFrame(rows, dtype=object)  # else a gap would turn 20 into 20.0
         return to_csv(cells.columns, cells.where(cells.notna(), None).itertuples(index=False))
 

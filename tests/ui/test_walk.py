@@ -1,6 +1,6 @@
 """A seeded random walk through the dashboard, beside a plain model of the visitor's choices.
 
-For a long one: MEMDASH_WALK_STEPS=300 MEMDASH_WALK_SEED=2 pytest tests/ui/test_walk.py
+For a long one: MEMDASH_WALK_STEPS=300 MEMDASH_WALK_SEED=2 pytest tests/ui/test_walk.py -s
 """
 
 import os
@@ -10,8 +10,10 @@ from copy import deepcopy
 from dataclasses import dataclass, field
 from urllib.parse import parse_qs, urlsplit
 
-from memdash.paths import app_folder
-from memdash.store.runs import load_run, save_run
+from memdash.conversation.bundled import bundled_scenarios
+from memdash.replay.spec import Spec
+from memdash.store.runs import save_run
+from memdash.sweep.compare import run_benchmark
 from tests.browser import navigate, restart, serve, settle, visit, wait_for_page
 
 SEED, STEPS = (int(os.environ.get(f"MEMDASH_WALK_{n}", d)) for n, d in (("SEED", 1), ("STEPS", 0)))
@@ -44,7 +46,7 @@ class View:
         return self.run_terms is not None
 
     def link(self):
-        shared = {"run": "2", **self.run_terms} if self.is_open else self.sidebar | self.terms
+        shared = {"run": "1", **self.run_terms} if self.is_open else self.sidebar | self.terms
         return shared | self.pages[self.page] | ({"no_text": "true"} if self.no_text else {})
 
 
@@ -218,10 +220,9 @@ class Walk:
         wait_for_page(self.page, left.page)
 
 
-def test_the_page_and_its_link_follow_the_visitors_choices(new_page, memdash, memdash_home):
-    talk = app_folder() / "scenarios" / f"{TALKS[1]}.json"
-    memdash("run", talk, "--memory", "history,window", "--save")
-    save_run(load_run(1), "With prices", SAVED_TERMS)
+def test_the_page_and_its_link_follow_the_visitors_choices(new_page, memdash_home):
+    talks = [each for each in bundled_scenarios() if each.name == TALKS[1]]
+    save_run(run_benchmark(talks, Spec(("history", "window"))), "Saved", SAVED_TERMS)
     deck = ["edit", "edit", "edit_and_leave_at_once", "switch", "change_page", "back", "reload"]
     deck += ["reopen_run", "close_run", "second_tab", "other_tab", "restart"]
     if STEPS:
