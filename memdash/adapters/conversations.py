@@ -6,6 +6,7 @@ from typing import Any
 
 from cachetools import LRUCache
 
+from memdash.library.choice import Choice
 from memdash.library.live.conversation import LiveConversation, Sending
 from memdash.library.live.forms import Form
 
@@ -13,8 +14,8 @@ _MOST_CONVERSATIONS = 256  # one that was forgotten is read again from its histo
 
 
 class Conversations:
-    def __init__(self, sending: Sending, form: Form) -> None:
-        self.sending, self._form = sending, form
+    def __init__(self, memory: Choice, settings: dict[str, Any], form: Form) -> None:
+        self.sending, self._form = Sending(memory, **settings), form
         self._live: LRUCache[Hashable, LiveConversation] = LRUCache(_MOST_CONVERSATIONS)
         self._lock = threading.Lock()
 

@@ -6,7 +6,6 @@ from typing import Any
 from memdash.adapters.conversations import Conversations
 from memdash.core import missing_extra
 from memdash.importers.formats.langchain import as_message
-from memdash.library.agent import sending_for
 from memdash.library.choice import Choice
 from memdash.library.live.forms import OPENAI_MARK, Form, Mark
 
@@ -24,7 +23,7 @@ class MemoryMiddleware(AgentMiddleware):
     """
 
     def __init__(self, memory: Choice, **settings: Any) -> None:
-        self._conversations = Conversations(sending_for(memory, **settings), _Messages())
+        self._conversations = Conversations(memory, settings, _Messages())
 
     def wrap_model_call(self, request: ModelRequest, handler: Callable[[ModelRequest], Any]) -> Any:
         return handler(self._trimmed(request))

@@ -4,7 +4,6 @@ from typing import Any
 
 from memdash.adapters.conversations import Conversations
 from memdash.core import missing_extra
-from memdash.library.agent import sending_for
 from memdash.library.choice import Choice
 from memdash.library.live.forms import Form
 
@@ -21,7 +20,7 @@ class MemoryFilter:
     """
 
     def __init__(self, memory: Choice, **settings: Any) -> None:
-        self._conversations = Conversations(sending_for(memory, **settings), Form())
+        self._conversations = Conversations(memory, settings, Form())
 
     def __call__(self, data: CallModelData[Any]) -> ModelInputData:
         items, model = data.model_data.input, data.agent.model

@@ -11,7 +11,6 @@ from memdash.adapters.conversations import Conversations
 from memdash.conversation.receipt import Notes
 from memdash.core import missing_extra
 from memdash.importers.formats.pydantic_ai import as_messages
-from memdash.library.agent import sending_for
 from memdash.library.choice import Choice
 from memdash.library.live.forms import Form, Mark
 
@@ -36,7 +35,7 @@ class MemoryProcessor(AbstractCapability[Any]):
     """
 
     def __init__(self, memory: Choice, **settings: Any) -> None:
-        self._conversations = Conversations(sending_for(memory, **settings), _Parts())
+        self._conversations = Conversations(memory, settings, _Parts())
 
     async def prepare_model_request(
         self, ctx: RunContext[Any], request_context: ModelRequestContext
@@ -86,7 +85,7 @@ class _Parts(Form):
     def marked(self, item: Any, mark: Mark) -> Any:
         if not (item.parts and item.parts[0].part_kind in ("user-prompt", "tool-return")):
             return None
-        point = CachePoint("1h" if mark.value.get("ttl") == "1h" else "5m")
+        point = CachePoint(ttl=mark.value.get("ttl", "5m"))
         if (part := item.parts[0]).part_kind != "user-prompt":
             return replace(item, parts=[part, UserPromptPart([point])])
         pieces = [part.content] if isinstance(part.content, str) else part.content

@@ -48,7 +48,7 @@ class AgentFlags:
             return None, model
         from memdash.decision.confirm import DEFAULT_STEPS, equipped
 
-        system = self.agent_system and _text(self.agent_system)
+        system = _text(self.agent_system) if self.agent_system else None
         logs = equipped(scenarios, system, self._tools(), _ASK)
         check = Check(logs, model.endpoint(), self.agent_steps or DEFAULT_STEPS, model.yes)
         others = [role for role in roles if role != AGENT]

@@ -61,9 +61,6 @@ class Attempt:
         """Whether its first call is a logged one. A model may make parallel calls one by one."""
         return any(_meaning(first) in map(_meaning, logged.calls) for first in self.calls[:1])
 
-    def has_tool_of(self, logged: Turn) -> bool:
-        return any(first.name == each.name for first in self.calls[:1] for each in logged.calls)
-
 
 @dataclass(frozen=True)
 class Confirmation:

@@ -12,18 +12,15 @@ from memdash.conversation.dates import read_time
 from memdash.conversation.model import Scenario
 from memdash.conversation.values import arguments_text
 from memdash.core import EPISODE_FIELDS, Call, Fact, MemdashError, Memory, Turn
-from memdash.library.choice import Choice, chosen_spec
+from memdash.library.choice import Choice
 from memdash.library.live.conversation import LiveConversation, Sending
 from memdash.library.live.forms import Form
-from memdash.memories.registry import memory_kind
 from memdash.replay.context import context_of
-from memdash.replay.parts import build_parts, memory_options
-from memdash.replay.spec import SetUp
+from memdash.replay.parts import memory_options
 
 if TYPE_CHECKING:
     from memdash.memories.graph.durable import DurableGraphMemory
 
-_CACHING = ("all", "repeated", "system", "off")
 _DETAILS = ("session", "role", *EPISODE_FIELDS)
 
 
@@ -67,8 +64,8 @@ class AgentMemory:
     ) -> None:
         if not isinstance(path, str | os.PathLike | None):
             raise MemdashError(f"The path is {path!r}. Make it a string or a Path.")
-        sending = sending_for(memory, system, model, caching, cache_seconds, **settings)
-        self._kind = memory_kind(sending.set_up.memory)
+        sending = Sending(memory, system, model, caching, cache_seconds, **settings)
+        self._kind = sending.kind
         self._live = LiveConversation(sending, Form())
         if path is not None and self._kind.name != "graph":
             raise MemdashError(
@@ -169,34 +166,6 @@ class AgentMemory:
             self._turns[turn.number] = turn  # the cut joins neighbouring passages by their turn
         elif turn.at:  # without its text, so that the memory can forget it
             self._turns[turn.number] = Turn(turn.number, "", "", turn.at)
-
-
-def sending_for(
-    memory: Choice,
-    system: str | None = None,
-    model: str | None = None,
-    caching: str = "all",
-    cache_seconds: float = 300,
-    **settings: Any,
-) -> Sending:
-    """The arguments of `AgentMemory` or of an adapter, checked."""
-    for what, text in (("The system prompt", system), ("The model", model)):
-        _check_text(what, "" if text is None else text)
-    if caching not in _CACHING:
-        raise MemdashError(f"caching is {caching!r}. Choose from: {', '.join(_CACHING)}.")
-    if not (isinstance(cache_seconds, int | float) and cache_seconds >= 0):
-        raise MemdashError(f"cache_seconds is {cache_seconds!r}. Use 0 or more.")
-    spec = chosen_spec(memory, settings)
-    kind = memory_kind(spec.memories[0])
-    if len(spec.memories) > 1 or kind.ceiling:
-        raise MemdashError("An agent needs one memory that works without labels, such as graph.")
-    if kind.always_policy:
-        raise MemdashError(f"{kind.name} needs no memdash in your agent. Call its own code there.")
-    if spec.protocol != "fair" or spec.context_limit:
-        raise MemdashError("protocol and context_limit are for comparisons. Set a budget.")
-    set_up = SetUp(kind.name, spec.budget if kind.takes_budget else None)
-    parts = build_parts(spec, reads=False)
-    return Sending(set_up, spec, parts, system, model, caching, cache_seconds)
 
 
 def _check_text(what: str, value: object) -> None:

@@ -81,8 +81,10 @@ def test_pydantic_ai(server, model, responses, set_up, prompt):
     chat = loops.pydantic_model(server, model, responses)
     from memdash.adapters.pydantic_ai import MemoryProcessor
 
-    processor = MemoryProcessor(set_up[0], budget=set_up[1])
+    processor = MemoryProcessor(set_up[0], budget=set_up[1], cache_seconds=3600)
     agent = needs("pydantic_ai").Agent(
         chat, tools=[look_up], capabilities=[processor], **{prompt: SYSTEM}
     )
     check(server, set_up, model, loops.pydantic_loop(agent))
+    last = str(server.bodies[-1])
+    assert model != CLAUDE or last.count("'ttl': '1h'") == last.count("cache_control") > 1

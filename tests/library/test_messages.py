@@ -179,6 +179,14 @@ def test_after_any_rewind_or_change_it_sends_what_a_new_memory_would(name):
         assert memory.messages(history) == memory.messages(history)
 
 
+def test_a_history_that_was_refused_leaves_nothing_behind():
+    memory, history = AgentMemory("history"), scripted_log()[:4]
+    memory.messages(history)
+    with pytest.raises(MemdashError):
+        memory.messages([*history[:2], "oops"])
+    assert memory.messages(history[:2]) == history[:2]
+
+
 def test_a_working_set_clears_when_the_cache_has_expired(monkeypatch):
     def cleared_after(pause):
         memory, start = AgentMemory("working-set", budget=1500), datetime(2026, 5, 1)

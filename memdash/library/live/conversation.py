@@ -2,23 +2,26 @@
 
 import re
 import warnings
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import takewhile
 from operator import is_
 from typing import Any, NamedTuple
 
 from memdash.conversation.model import Scenario
-from memdash.core import Message, Snippet, Turn
+from memdash.core import MemdashError, Message, Snippet, Turn
 from memdash.cost.breakpoints import Marks
+from memdash.library.choice import Choice, chosen_spec
 from memdash.library.live.forms import ANTHROPIC_MARK, OPENAI_MARK, Form, Mark
 from memdash.library.live.history import Entry, History
-from memdash.replay.parts import Parts
+from memdash.memories.registry import memory_kind
+from memdash.replay.parts import build_parts
 from memdash.replay.request import Request
 from memdash.replay.session import Session
-from memdash.replay.spec import SetUp, Spec
+from memdash.replay.spec import SetUp
 from memdash.text import common_length
 
+_CACHING = ("all", "repeated", "system", "off")  # as a bill names them
 _MOST_MARKS = 3  # among the messages: Anthropic takes four, and the system prompt needs one
 _HOUR = 3600
 # These want the last reply's thinking back after an edit too. Later models refuse it then.
@@ -27,17 +30,36 @@ _UNBOUND_THINKING = re.compile(
 )
 
 
-@dataclass(frozen=True)
 class Sending:
-    """A set-up, and what the provider's rules for it depend on."""
+    """The arguments of `AgentMemory` or of an adapter, checked."""
 
-    set_up: SetUp
-    spec: Spec
-    parts: Parts
-    system: str | None
-    model: str | None
-    caching: str  # as a bill names it
-    cache_seconds: float
+    def __init__(
+        self,
+        memory: Choice,
+        system: str | None = None,
+        model: str | None = None,
+        caching: str = "all",
+        cache_seconds: float = 300,
+        **settings: Any,
+    ) -> None:
+        if not all(isinstance(each, str | None) for each in (system, model)):
+            raise MemdashError("The system prompt and the model's name must be strings.")
+        if caching not in _CACHING:
+            raise MemdashError(f"caching is {caching!r}. Choose from: {', '.join(_CACHING)}.")
+        if not (isinstance(cache_seconds, int | float) and cache_seconds >= 0):
+            raise MemdashError(f"cache_seconds is {cache_seconds!r}. Use 0 or more.")
+        self.system, self.model = system, model
+        self.caching, self.cache_seconds = caching, cache_seconds
+        spec = self.spec = chosen_spec(memory, settings)
+        kind = self.kind = memory_kind(spec.memories[0])
+        if len(spec.memories) > 1 or kind.ceiling:
+            raise MemdashError("An agent needs one memory that uses no labels, such as graph.")
+        if kind.always_policy:
+            raise MemdashError(f"{kind.name} needs no memdash in your agent. Use its own code.")
+        if spec.protocol != "fair" or spec.context_limit:
+            raise MemdashError("protocol and context_limit are for comparisons. Set a budget.")
+        self.set_up = SetUp(kind.name, spec.budget if kind.takes_budget else None)
+        self.parts = build_parts(spec, reads=False)
 
 
 class _Piece(NamedTuple):
@@ -51,14 +73,13 @@ class _Piece(NamedTuple):
 
 class LiveConversation:
     def __init__(self, sending: Sending, form: Form) -> None:
-        self.history = History(form)
+        self._history = History(form)
         self._sending, self._form = sending, form
         self._session: Session | None = None
         self._turns: list[Turn] = []  # that the session has seen
         self._times: list[datetime] = []  # when each of them happened
         self._asked_at: datetime | None = None
         self._asked: dict[int, int] = {}  # by a reply's entry: the chain of the request for it
-        self._request: Request | None = None
         self._lines: list[Snippet] = []
         self._pieces = [_Piece(0, 0, 0, 0)]
         self._items: list[Any] = []
@@ -66,27 +87,26 @@ class LiveConversation:
         self._model = ""
 
     def messages(self, items: list[Any], model: str | None = None) -> list[Any]:
-        model = (self._sending.model or model or "").lower()
-        known = len(self.history.entries)
-        unchanged = self.history.read(items)
-        if not self.history.turns:
+        history, model = self._history, (self._sending.model or model or "").lower()
+        history.read(items)
+        if model != self._model:  # its rules for thinking may differ
+            self._model, history.settled = model, 0
+        if not history.turns:
             return items
-        if model != self._model:
-            self._model, unchanged = model, 0
-        if not (self._request and unchanged == known == len(self.history.entries)):
-            self._request = self._next_request()
-            self._lay_out(self._request, unchanged)
+        if not history.settled == len(history.entries) == self._pieces[-1].entries:
+            self._lay_out(self._next_request(), history.settled)
+            history.settled = len(history.entries)
         self._asked_at = _now()
-        self._asked[len(self.history.entries)] = self._pieces[-1].chain
+        self._asked[len(self._history.entries)] = self._pieces[-1].chain
         return self._marked(self._items.copy())
 
     def _next_request(self) -> Request:
-        sending, turns = self._sending, self.history.turns
+        sending, turns = self._sending, self._history.turns
         if not self._session or turns[: len(self._turns)] != self._turns:
             del self._times[common_length(turns, self._turns) :]
             self._turns, self._marks = [], Marks()
             self._session = Session(
-                Scenario("agent", (), system=sending.system or self.history.system),
+                Scenario("agent", (), system=sending.system or self._history.system),
                 [sending.set_up],
                 sending.spec,
                 sending.parts,
@@ -106,18 +126,16 @@ class LiveConversation:
             warnings.warn(f"The memory failed, so all is sent: {request.error}", stacklevel=4)
         return request
 
-    def _lay_out(self, request: Request, unchanged: int) -> None:
+    def _lay_out(self, request: Request, settled: int) -> None:
         """Brings the pieces up to date, from the first that differs from the last request's."""
         lines, pieces = request.messages, self._pieces
         same = sum(takewhile(bool, map(is_, lines, self._lines)))
         self._lines, reused = lines, len(pieces)
-        while reused > 1 and (
-            pieces[reused - 1].lines >= same or pieces[reused - 1].entries > unchanged
-        ):
+        while reused > 1 and ((last := pieces[reused - 1]).lines >= same or last.entries > settled):
             reused -= 1
         replaced = [piece.chain for piece in pieces[reused:]]
         del pieces[reused:], self._items[pieces[-1].items :]
-        self._add_turnless(self.history.entry_of[0])
+        self._add_turnless(self._history.entry_of[0])
         while (start := pieces[-1].lines) < len(lines):
             index, end = self._entry_at(start), start + 1
             while end < len(lines) and self._entry_at(end) == index:
@@ -128,7 +146,7 @@ class LiveConversation:
             else:
                 self._add_turnless(index)
                 self._add_entry(index, lines[start:end], end, request)
-        self._add_turnless(len(self.history.entries))
+        self._add_turnless(len(self._history.entries))
 
         shared = reused - 1 + common_length((each.chain for each in pieces[reused:]), replaced)
         stable = len(pieces) - 1
@@ -139,16 +157,16 @@ class LiveConversation:
 
     def _entry_at(self, place: int) -> int | None:
         line = self._lines[place]
-        return self.history.entry_of[line.turn.number - 1] if isinstance(line, Message) else None
+        return self._history.entry_of[line.turn.number - 1] if isinstance(line, Message) else None
 
     def _add_turnless(self, before: int) -> None:
         """What is no turn is never left out: a system message, or an image with no text."""
         for index in range(self._pieces[-1].entries, before):
-            if not self.history.entries[index].turns:
+            if not self._history.entries[index].turns:
                 self._add_entry(index, [], self._pieces[-1].lines, None)
 
     def _add_entry(self, index: int, lines: list[Any], end: int, request: Request | None) -> None:
-        entry = self.history.entries[index]
+        entry = self._history.entries[index]
         items, key = entry.items, entry.digest
         if entry.role == "assistant":  # goes whole, even with results of the provider's own tools
             if index < self._pieces[-1].entries:
@@ -180,7 +198,7 @@ class LiveConversation:
         if index in self._asked:
             return self._asked[index] == before.chain
         # Another process sent that request. It is known only if nothing can have been cut from it.
-        if not (self._session and index and before.chain == self.history.entries[index - 1].chain):
+        if not (self._session and index and before.chain == self._history.entries[index - 1].chain):
             return False
         fitted = request and request.tokens_in(before.lines) <= (set_up.budget or 0)
         return bool(fitted or not set_up.budget or self._session.is_policy(set_up))
@@ -188,7 +206,7 @@ class LiveConversation:
     def _marked(self, items: list[Any]) -> list[Any]:
         if self._sending.caching == "off" or not (mark := self._mark()):
             return items
-        entries = self.history.entries
+        entries = self._history.entries
         own = [each for entry in entries if entry.marks for each in entry.marks]
         ends = [self._pieces[each].items for each in dict.fromkeys(reversed(self._marks)) if each]
         if own:  # they count towards the limit, and lifetimes must not be mixed
@@ -205,7 +223,7 @@ class LiveConversation:
 
     def _mark(self) -> Mark | None:
         """None unless the provider is known to need breakpoints: the others refuse them."""
-        model, api = self._model, self.history.api
+        model, api = self._model, self._history.api
         if "claude" in model or (api == "anthropic" and not model):
             lifetime = {"ttl": "1h"} if self._sending.cache_seconds >= _HOUR else {}
             mark = Mark(ANTHROPIC_MARK, {"type": "ephemeral", **lifetime})

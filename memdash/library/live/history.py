@@ -32,6 +32,7 @@ class History:
         self.entries: list[Entry] = []
         self.entry_of: list[int] = []  # for each turn
         self.api = form.api
+        self.settled = 0  # how many entries still stand as they did when its reader set this
         self._form, self._draft = form, Draft("agent", Notes(strict=False))
         self.turns = cast(list[Turn], self._draft.entries)
         self._items: list[Any] = []
@@ -44,18 +45,17 @@ class History:
     def system(self) -> str | None:
         return self._draft.scenario().system
 
-    def read(self, items: list[Any]) -> int:
-        """Takes the whole history. Returns how many entries stand as they did."""
+    def read(self, items: list[Any]) -> None:
+        """Takes the whole history, and reads what is new or changed."""
         goes_on = _equal(items[: len(self._items)], self._items)
         if not (goes_on and _equal(self._containers, self._copies)):
             self._keep(self._unchanged(items))
         if len(items) > len(self._items) and self.entries and self.entries[-1].role == "assistant":
             self._keep(len(self.entries) - 1)  # the new items may belong to that reply
-        kept, known = len(self.entries), len(self._items)
+        known = len(self._items)
         messages = [self._plain(item, at) for at, item in enumerate(items[known:], known + 1)]
         for start, end in _groups(messages):
             self._add(items[known + start : known + end], messages[start:end])
-        return kept
 
     def _plain(self, item: Any, number: int) -> Json:
         message = self._form.plain(item)
@@ -105,6 +105,7 @@ class History:
     def _keep(self, entries: int) -> None:
         if entries < len(self.entries):
             items, turns, containers = self.entries[entries].before
+            self.settled = min(self.settled, entries)
             del self.entries[entries:], self._items[items:]
             del self.turns[turns:], self.entry_of[turns:]
             del self._containers[containers:], self._copies[containers:]

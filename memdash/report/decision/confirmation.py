@@ -55,9 +55,7 @@ def differing_rows(found: Confirmation) -> list[Row]:
 def confirmation_document(found: Confirmation) -> dict[str, Any]:
     def figures(side: int) -> dict[str, Any]:
         tally = found.tally(side)
-        same_tool = sum(both[side].has_tool_of(step.logged) for step, both in found.answered)
-        shares = {"share": tally.rate.share, "interval": list(tally.interval)}
-        return {"repeated": tally.rate.hits, **shares, "same_tool": same_tool}
+        return {"repeated": tally.rate.hits, "share": tally.rate.share, "interval": tally.interval}
 
     return {
         "memory": found.sample.set_up.memory,
