@@ -222,3 +222,11 @@ def test_a_source_is_a_short_result_whole_or_else_the_record_or_passage(found, n
     talk = log(user("Hi."), calls(), result(found), says("OK."), user("Go."), calls(id="ORD-48213"))
     ((turn, start, end),) = hindsight_tests(talk)[0].sources
     assert talk.turn_by_number[turn].text[start:end] == needed
+
+
+def test_an_ids_own_record_is_a_source_even_if_a_later_result_mentions_it():
+    own = calls(id="ORD-48213"), result({"id": "ORD-48213", "paid": "by card"})
+    mention = calls("customer"), result({"orders": ["ORD-48213"]})
+    asked = says("Well?"), user("Refund it."), calls("refund", id="ORD-48213")
+    test = hindsight_tests(log(user("It is ORD-48213."), *own, *mention, *asked))[-1]
+    assert [turn for turn, *_ in test.sources] == [3, 5]

@@ -113,6 +113,7 @@ class _Past:
         forms = (form for value in values for form in forms_of(value))
         self._seen = Sightings(turns, forms)
         dialogue = Dialogue(agents=cast_of(scenario).agents)
+        self._call_of = dialogue.call_of
         self._turns = {turn.number: dialogue.add(turn).turn for turn in turns}
         # A log may lack its tool definitions, but its calls show their names.
         calls = (call for turn in turns for call in turn.calls)
@@ -181,14 +182,23 @@ class _Past:
         return found if len(found) >= _QUOTING * len(lines) else []
 
     def _sources(self, values: Iterable[str], asked_at: int) -> set[tuple[int, int, int]]:
-        """The newest result that has each value, unless the agent thought of that value itself."""
+        """The newest result that has each value, unless the agent thought of that value itself.
+
+        That one may only mention an id, so the newest record that was asked for by it counts too.
+        """
         sources = set()
         for value in values:
             turns = [self._turns[number] for number in self._seen.before(value, asked_at)]
             results = [turn for turn in turns if turn.role == "tool"]
             if results and turns[0].role != "assistant":
-                sources.add((results[-1].number, *needed_span(results[-1].text, value)))
+                own = [each for each in results if self._is_record_of(each, value)]
+                for each in (results[-1], *own[-1:]):
+                    sources.add((each.number, *needed_span(each.text, value)))
         return sources
+
+    def _is_record_of(self, result: Turn, value: str) -> bool:
+        _, call = self._call_of.get(result.number, (None, None))
+        return bool(call and result.text.startswith("{") and holds(call.arguments, value))
 
     def _is_learnt(self, value: Value, source: Turn, reply: Turn, asked_at: int) -> bool:
         """What an agent once wrote unprompted it could write again, unless it made that thing."""
