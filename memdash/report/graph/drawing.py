@@ -194,7 +194,7 @@ def _fact(history: GraphHistory, index: int, sentences: bool) -> dict[str, Any]:
 
 def _change(history: GraphHistory, change: Change, ids: dict[str, int]) -> dict[str, Any]:
     old, new = old_and_new(change)
-    indexes = [fact and history.index_of(fact) for fact in (change.old, change.new)]
+    indexes = [history.index_of(fact) if fact else None for fact in (change.old, change.new)]
     ends = {end for index in indexes if index is not None for end in history.ends(index)}
     return {
         "turn": change.turn,

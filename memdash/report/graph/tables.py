@@ -56,8 +56,8 @@ def change_rows(history: GraphHistory) -> list[Row]:
             "Relation": relation_name(change.predicate),
             "Old value": change.old_value,
             "New value": change.new_value,
-            "Old turn": change.old and change.old.turn,
-            "Old source": change.old and _source(change.old, history.scenario),
+            "Old turn": change.old.turn if change.old else None,
+            "Old source": _source(change.old, history.scenario) if change.old else None,
             "New source": _source(change.new, history.scenario),
         }
         for change in history.changes
