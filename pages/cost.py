@@ -9,8 +9,7 @@ import streamlit as st
 from memdash.cost.bills import Bill, price_requests, winners
 from memdash.cost.kv_cache import ModelShape
 from memdash.cost.pricing import Pricing
-from memdash.cost.recorded import Reconciliation, reconcile
-from memdash.cost.spend import spend_of
+from memdash.cost.recorded import Reconciliation, logged_bill, reconcile
 from memdash.replay.spec import Spec
 from memdash.report.cost import charts as cost_charts
 from memdash.report.cost import recorded
@@ -67,9 +66,6 @@ def show_recorded(checked: Reconciliation) -> None:
         st.caption(widgets.escape(recorded.recorded_detail(checked)))
         for warning in recorded.recorded_warnings(checked):
             st.warning(widgets.escape(warning))
-        if len(checked.conversations) > 1:
-            with st.expander("Log by log"):
-                widgets.table(recorded.recorded_rows(checked))
 
 
 def show_winners(run: Run, spec: Spec, pricing: Pricing) -> None:
@@ -135,7 +131,7 @@ def show_replay(run: Run, spec: Spec) -> None:
         logs = request_logs(run.scenarios, spec, pricing)
         bills = price_requests(logs, pricing, spec.memories, run)
         widgets.finding(
-            cost_text.bill_finding(bills, spec),
+            cost_text.bill_finding(bills, spec, logged_bill(logs, pricing)),
             cost_text.bill_detail(run.scenarios, bills, spec),
         )
     if checked := reconcile(logs, pricing):
@@ -155,19 +151,12 @@ def show_replay(run: Run, spec: Spec) -> None:
     )
 
 
-def show_spend(run: Run) -> None:
-    pricing = current_pricing()
-    logs = request_logs(run.scenarios, billed_spec(run), pricing)
-    if spent := spend_of(run.scenarios, logs, pricing):
-        spend.draw(spent, run.scenarios, logs)
-
-
 selected = state.selected_scenarios()
 has_usage = any(turn.usage for scenario in selected for turn in scenario.turns)
 with frame.errors_as_messages():
     if has_usage:
         st.caption("First the bill as logged. [Each memory's bill is below.](#bills)")
-        show_spend(state.current_run())
+        spend.draw(selected, state.current_spec(), current_pricing())
     else:
         st.caption("First an example chat. [Your conversations' bill is below.](#bills)")
         calculator.draw(selected)

@@ -22,10 +22,20 @@ from memdash.report.memo.rerun import DOWNLOADED_INPUT, InputFile, Origin, rerun
 from memdash.studies.graph_history import graph_history
 from memdash.sweep.results import Sweep
 from memdash.sweep.settings import has_settings
-from memdash.ui import comparison, decision_view, imports, model_panel, pricing, state, widgets
+from memdash.ui import (
+    comparison,
+    decision_view,
+    imports,
+    model_panel,
+    pricing,
+    state,
+    warm_up,
+    widgets,
+)
 from memdash.ui.decision import swept_points
 from memdash.ui.fresh_download import fresh_download
 
+warm_up.start_plotly()
 spec = state.current_spec()
 require_fair(spec)
 scenarios = state.selected_scenarios()

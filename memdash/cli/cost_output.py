@@ -5,14 +5,14 @@ from dataclasses import asdict
 from typing import Any
 
 from memdash.cli import output
+from memdash.cli.engine import working
 from memdash.conversation.exchanges import cast_of
 from memdash.conversation.model import Scenario
 from memdash.cost.bills import Bill, Winner, price_requests, winners
-from memdash.cost.charges import KINDS
 from memdash.cost.formula import Chat
 from memdash.cost.kv_cache import ModelShape
 from memdash.cost.pricing import Pricing
-from memdash.cost.recorded import reconcile
+from memdash.cost.recorded import logged_bill, reconcile
 from memdash.cost.rules import duration
 from memdash.cost.spend import Spend, spend_of
 from memdash.replay.spec import Spec
@@ -26,8 +26,7 @@ from memdash.report.cost.recorded import (
     recorded_warnings,
     unlisted_warnings,
 )
-from memdash.report.cost.text import amount, dollars
-from memdash.report.style import label
+from memdash.report.cost.text import dollars
 from memdash.sweep.compare import request_logs
 from memdash.sweep.plan import with_tests
 
@@ -81,7 +80,11 @@ def print_replay(
     as_json: bool,
 ) -> None:
     tariff = pricing.for_conversations(scenarios).tariff  # before the slow work, as it may fail
-    with output.progress("Replaying the requests") as report:
+    has_usage = any(turn.usage for scenario in scenarios for turn in scenario.turns)
+    spend = spend_of(with_tests(scenarios, spec), pricing) if has_usage else None
+    if spend and not as_json:
+        _print_spend(spend)
+    with working("Replaying the requests") as report:
         logs = request_logs(scenarios, spec, pricing, report, jobs)
         run = None
         if score:
@@ -91,7 +94,6 @@ def print_replay(
     bills = price_requests(logs, pricing, spec.memories, run)
     won = winners(logs, pricing)
     checked = reconcile(logs, pricing)
-    spend = checked and spend_of(with_tests(scenarios, spec), logs, pricing)
     warnings = cost_text.bill_warnings(bills, spec) + unlisted_warnings(scenarios, pricing)
     for warning in warnings + (recorded_warnings(checked) if checked else []):
         output.note(f"Warning: {warning}")
@@ -111,9 +113,7 @@ def print_replay(
             | ({"spend": spend_text.spend_figures(spend)} if spend else {})
         )
         return
-    if spend:
-        _print_spend(spend)
-    output.print_text(cost_text.bill_finding(bills, spec))
+    output.print_text(cost_text.bill_finding(bills, spec, logged_bill(logs, pricing)))
     output.print_text(f"{cost_text.bill_detail(scenarios, bills, spec)}\n")
     if checked:
         output.print_text(f"{recorded_finding(checked)} {recorded_detail(checked)}\n")
@@ -137,18 +137,6 @@ def _print_spend(spend: Spend) -> None:
 def _print_bills(bills: Sequence[Bill], spec: Spec) -> None:
     title = f"One session, and {cost_text.month_basis(bills)}"
     output.print_rows(cost_text.bill_rows(bills, spec), title)
-    kinds = [kind for kind in KINDS if any(bill.usd_by_kind[kind] for bill in bills)]
-    output.print_table(
-        ("Memory", *(KINDS[kind] for kind in kinds)),
-        [
-            (
-                label(bill.memory, spec),
-                *(amount(bill.monthly_by_kind[kind], bill.priced) for kind in kinds),
-            )
-            for bill in bills
-        ],
-        "A month, by kind of token",
-    )
     output.print_rows(cost_text.token_rows(bills, spec), "Tokens, for all the conversations")
     output.print_text(f"{cost_text.tokens_explained(bills[0])}\n")
 

@@ -1,7 +1,7 @@
 """`memdash decide`: the cheapest memory and budget that keep what the agent needs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
@@ -18,7 +18,6 @@ from memdash.replay.spec import Spec
 if TYPE_CHECKING:
     from memdash.cost.pricing import Pricing
     from memdash.decision.rule import Constraints, Decision
-    from memdash.sweep.results import Sweep
 
 
 @dataclass(frozen=True)
@@ -107,12 +106,11 @@ def swept(
     pricing: "Pricing",
     workers: engine.WorkerFlags,
 ) -> "Decision":
-    """Tries every set-up, with each memory's points on stderr as they arrive."""
+    """Tries every set-up, with its progress on stderr."""
     from memdash.decision.plan import plan_for
     from memdash.decision.points import points_of
     from memdash.decision.rule import Decision
     from memdash.decision.search import search
-    from memdash.report.decision.words import progress_lines
 
     constraints = wanted.constraints(scenarios, spec)
     plan = plan_for(
@@ -125,15 +123,6 @@ def swept(
     )
     if not plan.configured:
         output.note(f"Budgets: {', '.join(f'{budget:,}' for budget in plan.budgets)}")
-    told: set[str] = set()
-
-    def arrived(so_far: "Sweep") -> None:
-        new = {each: own for each, own in so_far.trials.items() if each.memory not in told}
-        if new and len(so_far.scenarios) == len(scenarios) and not plan.configured:
-            told.update(each.memory for each in new)
-            points = points_of(replace(so_far, trials=new), pricing, constraints.measure)
-            output.note("\n".join(progress_lines(points)))
-
     with engine.working("Trying every set-up") as report:
         result = search(
             scenarios,
@@ -144,7 +133,6 @@ def swept(
             everything=wanted.everything,
             jobs=workers.jobs,
             cluster=workers.dask,
-            arrived=arrived,
         )
     return Decision(result, points_of(result, pricing, constraints.measure), constraints)
 

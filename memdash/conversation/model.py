@@ -6,6 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from datetime import datetime
 from functools import cached_property
+from threading import Lock
+
+from cachetools import LRUCache, cached
 
 from memdash.core import EPISODE_FIELDS, Fact, Turn, Usage
 from memdash.masking.detect import secrets_in
@@ -149,8 +152,14 @@ class Scenario:
             if isinstance(entry, Turn):
                 texts += [call.arguments for call in entry.calls]
                 texts += [getattr(entry, name) for name in EPISODE_FIELDS]
-        return tuple(dict.fromkeys(found for text in texts if text for found in secrets_in(text)))
+        return _secrets_in_all(tuple(filter(None, texts)))
 
     @property
     def generated(self) -> bool:
         return self.collection == "generated"
+
+
+# The search is slow, and a workspace holds a copy of each conversation that was read.
+@cached(LRUCache(10_000), key=hash, lock=Lock())
+def _secrets_in_all(texts: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(found for text in texts for found in secrets_in(text)))

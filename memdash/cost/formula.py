@@ -73,13 +73,6 @@ class Chat:
         written = np.diff(sent, prepend=0)
         return self.write_multiplier * written + self.read_multiplier * (sent - written)
 
-    def retrieval_by_turn(self, context_tokens: float) -> np.ndarray:
-        """A memory that sends so much context. It too has its system prompt cached."""
-        multiplier = np.full(self.turns, self.read_multiplier)
-        multiplier[0] = self.write_multiplier
-        context = np.minimum(self.history_by_turn(), context_tokens)
-        return multiplier * self.system + context + self.user
-
     def history_by_turn(self) -> np.ndarray:
         return np.arange(self.turns, dtype=float) * self._exchange
 

@@ -8,12 +8,13 @@ import numpy as np
 
 from memdash.core import Usage
 from memdash.cost.as_run import Recorded
+from memdash.cost.bills import Bill, bill_of
 from memdash.cost.charges import Share, charges, rates_at
 from memdash.cost.fit import Fit
 from memdash.cost.logged import COUNTS, Logged
 from memdash.cost.pricing import Pricing
 from memdash.cost.rules import rules_for
-from memdash.cost.senders import RequestLog
+from memdash.cost.senders import BASELINE, RequestLog
 from memdash.cost.tariff import Tariff
 
 TOLERANCE = 0.15  # a modelled bill that is further than this from the recorded one gets a warning
@@ -114,6 +115,14 @@ def reconcile(logs: Sequence[RequestLog], pricing: Pricing) -> Reconciliation | 
     prices = LoggedPrices.of([recorded.logged for _, recorded in found], pricing)
     checked = tuple(_check(log.scenario, recorded, prices) for log, recorded in found)
     return Reconciliation(checked, len({log.session for log, _ in found}), prices)
+
+
+def logged_bill(logs: Sequence[RequestLog], pricing: Pricing) -> Bill | None:
+    """The replayed bill as logged, if compactions set it apart from full history's."""
+    history = [log for log in logs if log.memory == BASELINE]
+    if not any(log.recorded and log.recorded.compactions for log in history):
+        return None
+    return bill_of([log.as_logged(BASELINE) for log in history], pricing)
 
 
 def logged_caching(logged: Logged) -> str:

@@ -1,6 +1,5 @@
 """The sizes of the requests that a memory sends. No text is kept."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -21,16 +20,19 @@ class RequestLog:
     memory: str
     requests: Requests
     upkeep: np.ndarray  # a row for each request: a model's input and output tokens
-    context: np.ndarray  # the tokens of each request that the memory supplied
     fetches: int = 0  # requests that only fetch again what the memory had left out
     failures: tuple[str, ...] = ()  # requests that it failed to build, each billed as full history
     error: str | None = None  # it failed to build most, so the figures are not its own
     recorded: Recorded | None = None  # on full history's log, if the conversation has usage
 
+    def as_logged(self, memory: str) -> "RequestLog":
+        """From full history's log, that of the requests that the agent really sent."""
+        return self.sending(self.recorded.as_run if self.recorded else self.requests, memory)
+
     def sending(self, requests: Requests, memory: str) -> "RequestLog":
         """The same conversation with other requests, and no upkeep."""
         upkeep = np.zeros((len(requests), 2), dtype=np.int64)
-        return replace(self, memory=memory, requests=requests, upkeep=upkeep, context=requests.body)
+        return replace(self, memory=memory, requests=requests, upkeep=upkeep)
 
 
 def history_log(traffic: Traffic) -> RequestLog:
@@ -41,15 +43,5 @@ def history_log(traffic: Traffic) -> RequestLog:
         memory=BASELINE,
         requests=traffic.history,
         upkeep=np.zeros((len(traffic.history), 2), dtype=np.int64),
-        context=traffic.history.body - traffic.message_tokens,
         recorded=traffic.recorded,
     )
-
-
-def context_sizes(logs: Sequence[RequestLog]) -> dict[str, float]:
-    """The mean context of each memory but the baseline, once it has had half of a conversation."""
-    sizes: dict[str, list[np.ndarray]] = {}
-    for log in logs:
-        if log.memory != BASELINE and len(log.requests) and not log.error:
-            sizes.setdefault(log.memory, []).append(log.context[len(log.context) // 2 :])
-    return {name: float(np.concatenate(halves).mean()) for name, halves in sizes.items()}

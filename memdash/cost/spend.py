@@ -7,12 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from memdash.conversation.model import Scenario
-from memdash.cost.as_run import Recorded
 from memdash.cost.logged import Logged
 from memdash.cost.pricing import Pricing
 from memdash.cost.prompts import OUTPUT, SIDE, SUMMARY, SYSTEM, Prompts
 from memdash.cost.recorded import LoggedPrices
-from memdash.cost.senders import RequestLog
+from memdash.cost.traffic import Traffic
 
 NEW, RESENT = "new input", "re-sent input"
 EXPIRED, MISSED = "writes after an expired cache", "other misses"
@@ -52,6 +51,7 @@ class Spend:
     sessions: tuple[SessionSpend, ...]
     results: tuple[ResultSpend, ...]  # the costliest few
     usd_after_need: float  # `usd_after` of all results
+    prompts: dict[str, Prompts]  # by conversation
     priced: bool  # False: amounts are in plain input tokens
 
     @property
@@ -59,15 +59,13 @@ class Spend:
         return sum(self.by_cause.values())
 
 
-def spend_of(
-    scenarios: Sequence[Scenario], logs: Sequence[RequestLog], pricing: Pricing
-) -> Spend | None:
+def spend_of(scenarios: Sequence[Scenario], pricing: Pricing) -> Spend | None:
     """Splits the recorded bill. None if no log has usage.
 
     The hindsight tests of `scenarios` tell when each result was last needed.
     """
-    by_name = {scenario.name: scenario for scenario in scenarios}
-    found = [(log, log.recorded) for log in logs if log.recorded]
+    traffics = (Traffic.of(each, pricing.agents) for each in scenarios)
+    found = [(each, each.recorded) for each in traffics if each.recorded]
     if not found:
         return None
     prices = LoggedPrices.of([recorded.logged for _, recorded in found], pricing)
@@ -75,14 +73,18 @@ def spend_of(
     causes: Counter[str] = Counter()
     sessions: dict[str, list[tuple[Scenario, int, float]]] = {}
     results: list[ResultSpend] = []
+    prompts: dict[str, Prompts] = {}
     after_need = 0.0
-    for log, recorded in found:
-        scenario, charged = by_name[log.scenario], prices.charged(recorded.logged)
+    for traffic, recorded in found:
+        scenario, charged = traffic.scenario, prices.charged(recorded.logged)
         usd = float(charged.sum())
-        by_source, own_results = _by_source(scenario, recorded, charged)
+        prompts[scenario.name] = Prompts.of(scenario, recorded)
+        by_source, own_results = _by_source(scenario, prompts[scenario.name], charged)
         sources.update(by_source)
-        causes.update({SUB_AGENTS: usd} if scenario.sub_agent else _by_cause(recorded, charged))
-        sessions.setdefault(log.session, []).append((scenario, len(charged), usd))
+        causes.update(
+            {SUB_AGENTS: usd} if scenario.sub_agent else _by_cause(recorded.logged, charged)
+        )
+        sessions.setdefault(traffic.session, []).append((scenario, len(charged), usd))
         after_need += sum(result.usd_after for result in own_results)
         results = sorted([*results, *own_results], key=lambda each: -each.usd)[:_MOST_RESULTS]
     return Spend(
@@ -91,6 +93,7 @@ def spend_of(
         sessions=tuple(sorted(map(_session, sessions.values()), key=lambda each: -each.usd)),
         results=tuple(results),
         usd_after_need=after_need,
+        prompts=prompts,
         priced=prices.priced,
     )
 
@@ -111,8 +114,7 @@ def _input_usd(charged: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return read, charged[:, :-1].sum(axis=1) - read
 
 
-def _by_cause(recorded: Recorded, charged: np.ndarray) -> dict[str, float]:
-    logged = recorded.logged
+def _by_cause(logged: Logged, charged: np.ndarray) -> dict[str, float]:
     read_usd, other_usd = _input_usd(charged)
     output_usd = charged[:, -1]
     each_token = other_usd / np.maximum(logged.prompt - logged.read, 1)
@@ -133,9 +135,9 @@ def _by_cause(recorded: Recorded, charged: np.ndarray) -> dict[str, float]:
 
 
 def _by_source(
-    scenario: Scenario, recorded: Recorded, charged: np.ndarray
+    scenario: Scenario, prompts: Prompts, charged: np.ndarray
 ) -> tuple[dict[str, float], list[ResultSpend]]:
-    logged, prompts = recorded.logged, Prompts.of(scenario, recorded)
+    logged = prompts.logged
     read_usd, other_usd = _input_usd(charged)
     last_needed = _last_needed(scenario, logged)
     usd, usd_after, carried = np.zeros((3, len(scenario.turns)))

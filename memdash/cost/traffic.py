@@ -30,7 +30,6 @@ class Traffic:
     count_tokens: TokenCounter
     scale: float  # billed tokens for each counted one
     history: Requests  # as full history sends them
-    message_tokens: np.ndarray
     recorded: Recorded | None
 
     @classmethod
@@ -56,14 +55,12 @@ class Traffic:
             usual, late = (np.full(len(history), rate) for rate in logged.miss_rates())
             history = replace(history, miss_rate=usual, late_miss_rate=late)
             recorded = Recorded.of(history, measured, logged, fit, _is_bundled(scenario))
-        messages = ("\n".join(turn.line for turn in each.messages) for each in answered)
         return cls(
             scenario=scenario,
             exchanges=answered,
             count_tokens=count_tokens,
             scale=scale,
             history=history,
-            message_tokens=_whole([scale * count_tokens(text) for text in messages]),
             recorded=recorded,
         )
 

@@ -6,20 +6,22 @@ are dropped; and past a stated size, the sweep ends once its verdict is settled.
 
 import random
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 
 import numpy as np
 
-from memdash.conversation.model import Scenario
+from memdash.conversation.model import Query, Scenario
 from memdash.conversation.selection import by_session
 from memdash.core import Progress, no_progress
 from memdash.cost.pricing import Pricing
 from memdash.decision.points import Point, points_of
 from memdash.decision.rule import Constraints, Decision
 from memdash.questions.hindsight import with_hindsight
-from memdash.replay.spec import SetUp
+from memdash.replay.parts import Parts
+from memdash.replay.spec import SetUp, Spec
+from memdash.replay.workers import as_they_finish
 from memdash.sweep.plan import Plan, with_tests
 from memdash.sweep.results import Sweep
 from memdash.sweep.running import suitable_jobs, try_all
@@ -51,7 +53,7 @@ def search(
 
     `arrived` is given the sweep so far, whenever it has grown by a memory or by a round.
     """
-    sessions, total = len(by_session(scenarios)), _tokens(scenarios)
+    sessions, total = len(by_session(scenarios)), tokens_in(scenarios)
     may_stop = total > (SAMPLE_MEMORIES_PAST if plan.may_drop else SAMPLE_PAST)
     jobs = suitable_jobs(scenarios, plan) if jobs is None else jobs
     place = {each.name: at for at, each in enumerate(scenarios)}
@@ -63,11 +65,11 @@ def search(
         so_far = replace(so_far, scenarios=part.scenarios, trials={**so_far.trials, **part.trials})
         arrived(so_far)
 
-    for tested in _rounds(scenarios, plan):
-        done, last = _tokens(so_far.scenarios), so_far
-        report = partial(_within, progress, done / total, _tokens(tested) / total)
+    for tested in _rounds(scenarios, plan, jobs):
+        done, last = tokens_in(so_far.scenarios), so_far
+        report = partial(_within, progress, done / total, tokens_in(tested) / total)
         # Starting workers takes longer than the first round does.
-        is_small = total > ROUNDS_PAST and _tokens(tested) < min(ROUNDS_PAST, total)
+        is_small = total > ROUNDS_PAST and tokens_in(tested) < min(ROUNDS_PAST, total)
         run = partial(try_all, tested, plan, report, jobs=1 if is_small else jobs, cluster=cluster)
         so_far = _joined(last, run() if last.scenarios else run(arrived=grow), plan, place)
         if len(so_far.scenarios) == len(scenarios):
@@ -87,12 +89,24 @@ def search(
 
 def is_large(scenarios: Sequence[Scenario], plan: Plan) -> bool:
     """Whether a search may leave out set-ups or sessions."""
-    return _tokens(scenarios) > (ROUNDS_PAST if plan.may_drop else SAMPLE_PAST)
+    return tokens_in(scenarios) > (ROUNDS_PAST if plan.may_drop else SAMPLE_PAST)
 
 
-def _rounds(scenarios: Sequence[Scenario], plan: Plan) -> Iterator[list[Scenario]]:
+@dataclass(frozen=True)
+class _TestMaking:
+    """A job for a worker."""
+
+    scenario: Scenario
+    spec: Spec
+    title = "Making tests"
+
+    def run(self, parts: Parts) -> tuple[Query, ...]:
+        return with_hindsight([self.scenario], self.spec.hindsight, enough=True)[0].hindsight
+
+
+def _rounds(scenarios: Sequence[Scenario], plan: Plan, jobs: int) -> Iterator[list[Scenario]]:
     """Each round's conversations, with their tests. A log's are made only when its turn comes."""
-    if _tokens(scenarios) <= ROUNDS_PAST:
+    if tokens_in(scenarios) <= ROUNDS_PAST:
         yield with_tests(scenarios, plan.spec)
         return
     sessions = list(by_session(scenarios))
@@ -104,7 +118,7 @@ def _rounds(scenarios: Sequence[Scenario], plan: Plan) -> Iterator[list[Scenario
             rounds.append([])
             aim = 2 * taken
         rounds[-1] += session
-        taken += _tokens(session)
+        taken += tokens_in(session)
     # Which kind of test decides depends on all of them, until there are enough of the surer kind.
     for count in range(1, len(rounds) + 1):
         early = [each for taken_in in rounds[:count] for each in taken_in]
@@ -116,10 +130,15 @@ def _rounds(scenarios: Sequence[Scenario], plan: Plan) -> Iterator[list[Scenario
             break
     ready = iter(early)
     yield from (list(islice(ready, len(each))) for each in rounds[:count])
-    yield from (with_hindsight(each, plan.spec.hindsight, enough=True) for each in rounds[count:])
+    for later in rounds[count:]:
+        making = [_TestMaking(each, plan.spec) for each in later]
+        workers = jobs if tokens_in(later) > ROUNDS_PAST else 1
+        tests = dict(as_they_finish(making, workers, None))
+        yield [replace(each, hindsight=tests[at]) for at, each in enumerate(later)]
 
 
-def _tokens(scenarios: Sequence[Scenario]) -> int:
+def tokens_in(scenarios: Sequence[Scenario]) -> int:
+    """A quick estimate of their size, and never 0."""
     turns = [turn for each in scenarios for turn in each.turns]
     calls = sum(len(call.arguments) for turn in turns for call in turn.calls)
     return (sum(len(turn.text) for turn in turns) + calls) // 4 or 1

@@ -40,7 +40,7 @@ class Recorder:
     def log(self, memory: str, upkeep: np.ndarray | None = None) -> RequestLog:
         """The finished log. `upkeep` is what `estimate_upkeep` gives, if a model does that work."""
         traffic = self._traffic
-        requests, rows = self._with_fetches(traffic.sized(self._counted))
+        requests = self._with_fetches(traffic.sized(self._counted))
         so_far = np.zeros((len(requests), 2), dtype=np.int64)
         if upkeep is not None:
             so_far = upkeep[requests.turn]
@@ -52,7 +52,6 @@ class Recorder:
             memory=memory,
             requests=requests,
             upkeep=np.diff(so_far, axis=0, prepend=0),
-            context=requests.body - traffic.message_tokens[rows],
             error=self._errors[0] if is_broken else None,
             failures=tuple(self._errors),
             fetches=len(self._fetches),
@@ -65,12 +64,12 @@ class Recorder:
             return _USUAL_CALL, min(tokens, _LOOK_UP)
         return estimate_tokens(str(self._dialogue.call_of[number][1])), tokens
 
-    def _with_fetches(self, sent: Requests) -> tuple[Requests, np.ndarray]:
+    def _with_fetches(self, sent: Requests) -> Requests:
         """A request that lost a source is sent twice: for a look-up, and then with its result."""
         places = np.array(list(self._fetches), dtype=int)
         rows = np.sort(np.concatenate([np.arange(len(sent)), places]))
         if not len(places):
-            return sent, rows
+            return sent
         twice = sent.take(rows)
         first = places + np.arange(len(places))
         calls, results = (self._traffic.scale * np.array([*self._fetches.values()])).astype(int).T
@@ -78,4 +77,4 @@ class Recorder:
         twice.body[first + 1] += calls + results
         twice.shared[first + 1] = twice.body[first]
         twice.gap[first + 1] = 0
-        return twice, rows
+        return twice

@@ -53,7 +53,7 @@ class Trial:
 
         The agent did take each step, so they pass every hindsight test by definition.
         """
-        sent = self.log.recorded.as_run if self.log.recorded else self.log.requests
+        sent = self.log.as_logged(name).requests
         if long_lived is not None:
             sent = replace(sent, long_lived=np.full(len(sent), long_lived))
         passed = (

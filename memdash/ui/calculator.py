@@ -10,13 +10,12 @@ from memdash.conversation.model import Scenario
 from memdash.core import MemdashError
 from memdash.cost.formula import Chat
 from memdash.cost.pricing import Pricing
-from memdash.cost.senders import context_sizes
 from memdash.cost.traffic import Traffic
 from memdash.report.cost.charts import chat_requests, chat_so_far
 from memdash.report.cost.text import chat_detail, chat_finding
 from memdash.ui import state, widgets
 from memdash.ui.choices import between
-from memdash.ui.pricing import billed_spec, current_pricing, request_logs
+from memdash.ui.pricing import current_pricing
 from memdash.ui.typed_numbers import parse_decimal
 
 # By field of Chat: the label, the least and the most.
@@ -54,15 +53,8 @@ def draw(scenarios: Sequence[Scenario]) -> None:
         )
         widgets.chart(chat_requests(chat), "chat_each_turn")
     with so_far:
-        widgets.section(
-            "What it has cost so far",
-            "Replies included. The other memories have their system prompt cached, and send as "
-            "much context as they did for the selected conversations.",
-        )
-        run = state.current_run()
-        spec = billed_spec(run)
-        contexts = context_sizes(request_logs(run.scenarios, spec, _pricing()))
-        widgets.chart(chat_so_far(chat, contexts, spec, prices), "chat_so_far")
+        widgets.section("What it has cost so far", "Replies included.")
+        widgets.chart(chat_so_far(chat, prices), "chat_so_far")
 
 
 def _fields(scenarios: Sequence[Scenario]) -> tuple[Chat, tuple[float, float]]:
@@ -94,16 +86,12 @@ def _fields(scenarios: Sequence[Scenario]) -> tuple[Chat, tuple[float, float]]:
     return Chat(**sizes, read_multiplier=read, write_multiplier=write), (input_price, output_price)
 
 
-def _pricing() -> Pricing:
-    with suppress(MemdashError):  # the bills below say what is wrong with the prices
-        return current_pricing()
-    return Pricing()
-
-
 def _fill(scenario: Scenario | None) -> None:
     """Sets the fields from a conversation, or back to the example."""
     chat, rates = Chat(), [usual for _, usual in _RATES.values()]
-    pricing = _pricing()
+    pricing = Pricing()
+    with suppress(MemdashError):  # the bills say what is wrong with the prices
+        pricing = current_pricing()
     if scenario and len(sent := Traffic.of(scenario, pricing.agents).history):
         chat = Chat.like(sent.assuming(pricing.system, None, one_model=False))
         with suppress(MemdashError):

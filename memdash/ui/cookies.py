@@ -7,6 +7,7 @@ of its WebSocket. That script must run before Streamlit's own, so it is put into
 import re
 import secrets
 from pathlib import Path
+from urllib.parse import quote
 
 import streamlit as st
 from starlette.datastructures import MutableHeaders
@@ -55,7 +56,9 @@ class CookieMiddleware:
                 headers[_TAB_HEADER] = _valid(request.query_params.get("tab"), _TAB)
             elif invitation := _valid(request.query_params.get(INVITATION_PARAMETER), _SECRET):
                 cookie = _cookie(INVITATION, redeemed(invitation), request)
-                app = RedirectResponse("./", headers={"set-cookie": cookie})
+                app = RedirectResponse(
+                    f"./{quote(scope['path'].rpartition('/')[2])}", headers={"set-cookie": cookie}
+                )
             else:
                 for asks_for_less in ("accept-encoding", "if-none-match", "if-modified-since"):
                     del headers[asks_for_less]

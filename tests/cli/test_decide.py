@@ -44,7 +44,7 @@ def test_the_command_and_the_library_give_one_decision(memdash, logs):
     assert document["choice"]["interval"][0] >= 0.9
     history = document["points"][0]
     assert (history["memory"], history["budget"], history["accuracy"]) == ("history", None, 1)
-    assert "BM25: 100%" in err
+    assert "Budgets: " in err
     found = library.decide(LOGS, memories="window,bm25", budgets=[40, 80])
     assert found.choice == document["choice"]
     assert len(found.points) == 5 and found.figure.data

@@ -24,11 +24,6 @@ def test_caching_a_single_turn_costs_more():
     assert Chat(turns=1).saving == pytest.approx(-0.25)
 
 
-def test_retrieval_sends_no_more_context_than_there_is_history():
-    chat = Chat(turns=4, system=1000, user=50, assistant=150)
-    assert chat.retrieval_by_turn(256).tolist() == [1250 + 50, 100 + 250, 100 + 306, 100 + 306]
-
-
 @settings(derandomize=True, deadline=None)
 @given(st.integers(1, 300), *[st.integers(0, 5000)] * 3, st.floats(0, 1), st.floats(1, 2))
 def test_the_totals_are_the_sums_of_the_turns(turns, system, user, assistant, read, write):

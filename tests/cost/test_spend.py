@@ -10,7 +10,6 @@ import pytest
 from memdash.conversation.model import Scenario
 from memdash.core import Call, Compaction, Turn, Usage
 from memdash.cost.pricing import Pricing
-from memdash.cost.prompts import Prompts
 from memdash.cost.recorded import reconcile
 from memdash.cost.senders import history_log
 from memdash.cost.spend import spend_of
@@ -56,7 +55,7 @@ def usages(*missed):
 def spend(*scenarios):
     tested = with_tests(scenarios, Spec())
     logs = [history_log(Traffic.of(each)) for each in tested]
-    found = spend_of(tested, logs, Pricing())
+    found = spend_of(tested, Pricing())
     bill = reconcile(logs, Pricing()).total.usd
     for parts in (found.by_source.values(), found.by_cause.values()):
         assert sum(parts) == pytest.approx(bill)
@@ -121,8 +120,7 @@ def test_a_sub_agent_is_a_cause_and_belongs_to_its_session():
 
 
 def test_the_chart_stacks_up_to_each_prompt_and_marks_the_compaction():
-    scenario = compacted()
-    figure = prompt_over_time(Prompts.of(scenario, Traffic.of(scenario).recorded), spend(scenario))
+    figure = prompt_over_time(spend(compacted()), "main")
     stacked = [sum(step) for step in zip(*(t.y for t in figure.data if t.stackgroup), strict=True)]
     assert stacked == pytest.approx([2_100, 6_200, 6_700, 7_200, 2_700], abs=3)
     assert [(t.name, t.x) for t in figure.data if not t.stackgroup] == [("Compaction", (5,))]
@@ -130,7 +128,7 @@ def test_the_chart_stacks_up_to_each_prompt_and_marks_the_compaction():
 
 def test_without_text_no_tool_or_conversation_is_named():
     blank = without_text(spend(session(usages())), {"main": "Conversation 1"})
-    shown = str([source_rows(blank), session_rows(blank), result_rows(blank)])
+    shown = str([source_rows(blank), session_rows(blank), result_rows(blank), blank.prompts])
     assert not any(word in shown for word in ("Read", "Bash", "main", "tariff_77"))
 
 

@@ -108,7 +108,7 @@ def test_the_advice_is_a_line_of_configuration_with_its_saving(memdash, tmp_path
     found = json.loads(memdash("decide", file, "--json")[1])
     line = '"ENABLE_PROMPT_CACHING_1H": "1"'
     assert line in found["headline"] and "saves" in found["headline"]
-    assert found["choice"]["setting"] == line
+    assert found["choice"]["setting"] == found["adoption"][0]["code"] == line
     assert any("summary cannot be scored" in note for note in found["caveats"])
     assert memdash("report", file, "-o", tmp_path / "memo.html")[0] == 0
     assert "ENABLE_PROMPT_CACHING_1H" in (tmp_path / "memo.html").read_text("utf-8")

@@ -1,6 +1,6 @@
 """Figures of the bills and of the calculator."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import plotly.graph_objects as go
@@ -170,34 +170,22 @@ def chat_requests(chat: Chat) -> go.Figure:
     return figure.update_layout(barmode="stack", barcornerradius=0, bargap=0.15)
 
 
-def chat_so_far(
-    chat: Chat, contexts: Mapping[str, float], spec: Spec, prices: tuple[float, float]
-) -> go.Figure:
-    """The calculator's running cost, beside memories that send so many tokens of context."""
-    lines = [
-        (BASELINE, "History, uncached", chat.resent_by_turn(), "dot"),
-        (BASELINE, "History, cached", chat.cached_by_turn(), "solid"),
-        *(
-            (memory, label(memory, spec), chat.retrieval_by_turn(tokens), "solid")
-            for memory, tokens in contexts.items()
-        ),
-    ]
+def chat_so_far(chat: Chat, prices: tuple[float, float]) -> go.Figure:
+    """The calculator's running cost, with a cache and without."""
+    lines = (("Uncached", chat.resent_by_turn(), "dot"), ("Cached", chat.cached_by_turn(), "solid"))
     figure = go.Figure()
     turns = np.arange(1, chat.turns + 1)
-    for memory, name, tokens, dash in lines:
+    for name, tokens, dash in lines:
         usd = (tokens.cumsum() * prices[0] + turns * chat.assistant * prices[1]) / 1e6
-        _add_line(figure, memory, name, turns, usd, dash)
-        if memory == BASELINE:
-            figure.add_annotation(
-                x=chat.turns,
-                y=usd[-1],
-                text=dollars(usd[-1]),
-                showarrow=False,
-                xanchor="left",
-                xshift=6,
-            )
-        else:
-            figure.data[-1].update(line_width=1.5, marker_size=5)
+        _add_line(figure, BASELINE, name, turns, usd, dash)
+        figure.add_annotation(
+            x=chat.turns,
+            y=usd[-1],
+            text=dollars(usd[-1]),
+            showarrow=False,
+            xanchor="left",
+            xshift=6,
+        )
     figure.update_xaxes(title="Turn", range=[0, chat.turns * 1.18])
     figure.update_yaxes(title="USD", rangemode="tozero", exponentformat="none")
     return styled(figure, _LESSON_HEIGHT)

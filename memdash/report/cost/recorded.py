@@ -77,22 +77,6 @@ def unlisted_warnings(scenarios: Sequence[Scenario], pricing: Pricing) -> list[s
     ]
 
 
-def recorded_rows(checked: Reconciliation) -> list[dict[str, str]]:
-    return [
-        {
-            "Conversation": each.scenario,
-            "Requests": f"{each.requests:,}",
-            "Recorded": amount(each.usd, checked.prices.priced),
-            "Modelled": amount(each.modelled_usd, checked.prices.priced),
-            "Apart": _apart(each),
-            "Misses": f"{each.miss_rate:.1%}",
-            "Hidden prefix": f"{each.fit.prefix:,}" if each.fit else "–",
-            "Token scale": f"{each.fit.scale:.2f}" if each.fit else "–",
-        }
-        for each in checked.conversations
-    ]
-
-
 def recorded_figures(checked: Reconciliation) -> dict[str, object]:
     """For JSON: the totals, and the same for each conversation."""
     priced = checked.prices.priced

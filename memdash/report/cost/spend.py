@@ -122,18 +122,18 @@ def spend_figures(spend: Spend) -> dict[str, object]:
     }
 
 
-def numbered_tools(spend: Spend) -> dict[str, str]:
-    tools = (source for source in spend.by_source if source not in NOT_TOOLS)
-    return {tool: f"Tool {number}" for number, tool in enumerate(tools, 1)}
-
-
 def without_text(spend: Spend, names: Mapping[str, str]) -> Spend:
     """The same figures with these names for the conversations, and numbers for the tools."""
-    numbered = numbered_tools(spend)
+    tools = (source for source in spend.by_source if source not in NOT_TOOLS)
+    numbered = {tool: f"Tool {number}" for number, tool in enumerate(tools, 1)}
     return replace(
         spend,
         by_source={numbered.get(source, source): usd for source, usd in spend.by_source.items()},
         sessions=tuple(replace(each, name=names[each.name]) for each in spend.sessions),
+        prompts={
+            names[name]: replace(each, sources=[numbered.get(one, one) for one in each.sources])
+            for name, each in spend.prompts.items()
+        },
         results=tuple(
             replace(
                 each,

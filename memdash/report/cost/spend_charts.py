@@ -6,7 +6,7 @@ from itertools import cycle
 import numpy as np
 import plotly.graph_objects as go
 
-from memdash.cost.prompts import AGENT, NOT_TOOLS, OUTPUT, SIDE, SUMMARY, SYSTEM, USER, Prompts
+from memdash.cost.prompts import AGENT, NOT_TOOLS, OUTPUT, SIDE, SUMMARY, SYSTEM, USER
 from memdash.cost.spend import Spend
 from memdash.report.cost.spend import OTHER_TOOLS, main_sources, share, source_name
 from memdash.report.cost.text import amount
@@ -37,8 +37,9 @@ def by_cause(spend: Spend) -> go.Figure:
     return _bars(named, [_COLOURS[AGENT]] * len(named), spend)
 
 
-def prompt_over_time(prompts: Prompts, spend: Spend) -> go.Figure:
+def prompt_over_time(spend: Spend, conversation: str) -> go.Figure:
     """Each request of one conversation, stacked by source, with misses and compactions marked."""
+    prompts = spend.prompts[conversation]
     colours, logged = _colours(spend), prompts.logged
     stacks = {source: np.zeros(len(prompts.ends)) for source in (*NOT_TOOLS, *colours, OTHER_TOOLS)}
     for source, tokens in prompts.by_source().items():

@@ -61,7 +61,8 @@ def model_list(tariffs: Iterable[Tariff]) -> str:
     return ", ".join(dict.fromkeys(tariff.model for tariff in tariffs if tariff.model))
 
 
-def bill_finding(bills: Sequence[Bill], spec: Spec) -> str:
+def bill_finding(bills: Sequence[Bill], spec: Spec, logged: Bill | None = None) -> str:
+    """The cheapest memory, against the bill as `logged` or else against full history's."""
     if not any(bill.requests for bill in bills):
         return "Nothing is billed: no turn is answered by an agent, or every memory failed."
     ranked = ranking(bills)
@@ -72,6 +73,12 @@ def bill_finding(bills: Sequence[Bill], spec: Spec) -> str:
     dearer = ranked[len(level) :]
     cost = f"{amount(best.usd, best.priced)} on these conversations"
     names = " and ".join(level) if len(level) < 3 else f"{level[0]} and {len(level) - 1} others"
+    if logged and logged.usd:
+        saving, today = 1 - best.usd / logged.usd, amount(logged.usd, logged.priced)
+        return (
+            f"{label(best.memory, spec)} is the cheapest memory at {cost}, {abs(saving):.0%} "
+            f"{'less' if saving >= 0 else 'more'} than as logged ({today})."
+        )
     if not dearer:
         same = f"{names} cost about the same: {cost}."
         return same if len(level) > 1 else f"{names} costs {cost}{_cached(best)}."

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
 
 from memdash.decision.points import Point
 from memdash.decision.rule import TIE, WORTH_A_CHANGE, Decision, Shortfall
@@ -111,15 +110,6 @@ def point_rows(points: Sequence[Point], decision: Decision) -> list[dict[str, st
         }
         for point in points
     ]
-
-
-def progress_lines(points: Sequence[Point]) -> Iterator[str]:
-    """A line for each memory, with its accuracy and its monthly bill at each budget."""
-    for memory, own in groupby(points, key=lambda point: point.set_up.memory):
-        figures = (
-            f"{each.rate.percent} {monthly(each)}" if each.bill.requests else "–" for each in own
-        )
-        yield f"{label(memory)}: {', '.join(figures)}"
 
 
 def _status(point: Point, decision: Decision) -> str:
