@@ -292,6 +292,13 @@ def test_trimmed_requests_with_an_id_are_one_conversation_each(trim, trimmed, ha
     assert {each.trimmed for each in scenarios} == {trimmed}
 
 
+def test_a_call_on_the_side_does_not_make_a_log_trimmed():
+    chat = [{"role": ("user", "assistant")[n % 2], "content": str(n)} for n in range(6)]
+    histories = (chat[:3], [ASKED], chat[:5])
+    (scenario,) = load([{"conversation_id": "a", "messages": each} for each in histories]).scenarios
+    assert not scenario.trimmed
+
+
 def test_records_with_one_id_that_each_end_in_their_reply_are_one_conversation():
     chat = [{"role": ("user", "assistant")[n % 2], "content": str(n)} for n in range(8)]
     log = [{"conversation_id": "a", "messages": chat[:end][-4:]} for end in (2, 4, 6, 8)]

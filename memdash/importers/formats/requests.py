@@ -103,7 +103,9 @@ class _Stitcher:
             repeated = max(
                 _repeated(each, history, len(sent.turns)) for each in (self._known, last)
             )
-            if common_length(last, history) < min(len(last) - 1, len(sent.turns)):
+            # What it repeats starts differently, by more than a reply sent back in another form.
+            same = max(common_length(each, history) for each in (self._known, last))
+            if repeated > same + bool(same):
                 draft.about["trimmed"] = True
         draft.notes.leave_out("messages repeated in later requests", repeated)
         for model, usage in replies.side_requests:
