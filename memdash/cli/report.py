@@ -66,7 +66,7 @@ def command(
     origin = Origin(
         files=input_files(files or ()),
         receipts=receipts,
-        encoding=reading,
+        reading=reading,
         memories=memories,
         budgets=budgets,
         everything=wanted.everything,

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import PurePosixPath
 
+from memdash.conversation.values import json_or_text
 from memdash.core import MemdashError
 from memdash.importers.formats.interface import WRONG_SHAPE, Json
 from memdash.importers.syntax.members import Member
@@ -15,7 +16,7 @@ _FULL_REWARD = 1 - 1e-6
 def outcome_of(record: Json) -> bool | None:
     """A record's own verdict: a flag, or a reward from 0 to 1, of which only 1 is a success."""
     for key in ("succeeded", "success", "resolved", "reward"):
-        if isinstance(value := record.get(key), int | float):
+        if isinstance(value := json_or_text(str(record.get(key)).lower()), int | float):
             return value >= _FULL_REWARD
     return None
 

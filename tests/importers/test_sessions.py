@@ -6,6 +6,7 @@ from datetime import date
 
 import pytest
 
+from memdash import compare
 from memdash.conversation.join import joined
 from memdash.conversation.selection import Selection, selection_of
 from memdash.conversation.write import to_json
@@ -131,3 +132,10 @@ def test_a_broken_file_that_was_named_stops_the_import(logs):
     (logs / "bad.json").write_text('{"turns": [{"speaker": "Ana"}]}')
     with pytest.raises(MemdashError, match=r'bad.json: turn 1: the field "text" is missing'):
         sessions([logs / "a.jsonl", logs / "bad.json"]).all()
+
+
+def test_the_library_scores_successful_runs_only():
+    files = (AGENTS / "tau2_results.json", AGENTS / "opencode_export.json")
+    with pytest.warns(UserWarning, match="no recorded outcome: 1"):
+        comparison = compare(*files, memories=["history"], successful_only=True)
+    assert set(comparison.outcomes["scenario"]) == {"task 0 trial 0"}

@@ -38,7 +38,7 @@ class Origin:
 
     files: tuple[InputFile, ...] = ()  # none: the bundled scenarios
     receipts: tuple[Receipt, ...] = ()
-    encoding: Reading = field(default_factory=Reading)
+    reading: Reading = field(default_factory=Reading)
     memories: tuple[str, ...] = ()  # none, here and for the budgets: memdash chose them
     budgets: tuple[int, ...] = ()
     everything: bool = False
@@ -73,8 +73,8 @@ def rerun_of(decision: Decision, pricing: Pricing, origin: Origin, text: bool) -
     """The command for this memo. Without `text` it has `--no-text`, and names nothing."""
     constraints, files = decision.constraints, origin.files
     flags: list[Flag] = [
-        ("encoding", origin.encoding.encoding),
-        *vars(origin.encoding.selection).items(),
+        ("encoding", origin.reading.encoding),
+        *vars(origin.reading.selection).items(),
         ("memory", ",".join(origin.memories) or None),
         ("budget", ",".join(map(str, origin.budgets)) or None),
         *_spec_flags(portable(decision.sweep.spec)),
