@@ -70,6 +70,7 @@ def outside_parser(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--locomo", type=Path, help="LoCoMo's JSON file")
     parser.add_argument("--beam", type=Path, help="BEAM's conversations, as a scenario file")
+    parser.add_argument("--mquake", type=Path, help="MQuAKE's chains, as a scenario file")
     parser.add_argument("--tau", type=Path, help="a file of tau-bench's recorded runs")
     parser.add_argument("--coding", type=Path, help="a folder of Claude Code's project folders")
     return parser
@@ -83,6 +84,12 @@ def kinds(paths: argparse.Namespace) -> list[Kind]:
             budget=256,
             tuned=bundled("chat") + folder("tuning"),
             untuned=folder("held_out"),
+        ),
+        Kind(
+            name="Work chats",
+            budget=128,
+            tuned=folder("work_chats/tuned"),
+            untuned=folder("work_chats/untuned"),
         ),
         Kind(
             name="Article-style",
@@ -100,6 +107,11 @@ def kinds(paths: argparse.Namespace) -> list[Kind]:
         found.append(Kind(name="BEAM", budget=2_000, tuned=tuned, untuned=untuned))
         tuned, untuned = ([_about_replies(each) for each in part] for part in (tuned, untuned))
         found.append(Kind(name="Replies in BEAM", budget=500, tuned=tuned, untuned=untuned))
+    if paths.mquake:
+        (whole,) = load_path(paths.mquake).scenarios
+        half = len(whole.queries) // 2
+        first, second = (_asking(whole, whole.queries[at:][:half]) for at in (0, half))
+        found.append(Kind(name="MQuAKE", budget=256, tuned=[first], untuned=[second]))
     if paths.tau:
         found.append(_agent_logs("tau-bench", 2_000, *tau(paths.tau)))
     if paths.coding:
@@ -115,6 +127,10 @@ def _parted(path: Path, is_tuned: Callable[[str], bool]) -> tuple[list[Scenario]
     scenarios = load_path(path).scenarios
     tuned = [each for each in scenarios if is_tuned(each.name)]
     return tuned, [each for each in scenarios if not is_tuned(each.name)]
+
+
+def _asking(scenario: Scenario, queries: Sequence[Query]) -> Scenario:
+    return replace(scenario, entries=(*scenario.turns, *queries))
 
 
 def _about_replies(scenario: Scenario) -> Scenario:

@@ -12,6 +12,7 @@ from memdash.memories.options import MemoryOptions
 from memdash.memories.registry import memory_kind
 from memdash.questions.hindsight import REPLY_VALUE
 from memdash.replay.context import fit, shortlist
+from memdash.replay.parts import LabelledExtractor
 from memdash.retrieval.embeddings import load_embedder
 from memdash.scoring.evidence import Evidence
 from memdash.scoring.statistics import Rate
@@ -52,6 +53,7 @@ def contexts(
             aliases=scenario.aliases,
             embedder=embedder,
             graph_cap=cap,
+            extractor=LabelledExtractor(scenario) if memory_kind(name).ceiling else None,
         )
         memory = memory_kind(name).factory(options)
         for entry in scenario.in_asking_order():

@@ -34,6 +34,7 @@ RIDGE = 0.7
 # How many questions' worth each kind counts for, whatever number it has. Generated text and
 # hindsight tests are plentiful, but say little of how people ask.
 WEIGHT_OF_A_KIND = {"Article-style": 20, "Generated": 60, "BEAM": 150, "Replies in BEAM": 75}
+WEIGHT_OF_A_KIND |= {"MQuAKE": 60, "Work chats": 200}
 WEIGHT_OF_AGENT_LOGS = 30
 USUAL_WEIGHT = 400
 

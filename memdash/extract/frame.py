@@ -2,23 +2,18 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
-from memdash.extract.chunks import Chunks, chunks_of
-from memdash.extract.clauses import Clause
-from memdash.extract.phrases import CATEGORIES, Referents, Thing
-from memdash.extract.relations import CHANGE
+from memdash.extract.clauses import NOUN_PHRASE, Clause
+from memdash.extract.phrases import Referents, Thing
 from memdash.extract.tokens import Phrase, tags_of
 from memdash.extract.values import kind_of
 from memdash.extract.verbs import FORMS
-from memdash.text import stem
 
-_FURTHER_LINKS = frozenset(
-    ("on", "at", "in", "to", "from", "by", "for", "until", "with", "into", "under")
-)
-_SET_PHRASES = (("for", "on"), ("on", "from"), ("on", "with"))  # "on loan from"
-_NOT_PART_OF_AN_ATTRIBUTE = frozenset(("new", "current", "own"))
+_PARTICLES = frozenset(("up", "down", "out", "off", "over", "back", "forward"))
+_ARGUMENT = re.compile(rf"(c?)(p*)({NOUN_PHRASE.pattern})")
+# What completes an amount ("£120 a year", "48 GB of memory") or a noun ("a club for nurses").
+_COMPLETING = {"amount": ("", "of", "per", "for"), "word": ("of", "for", "about")}
 
 
 class Triple(NamedTuple):
@@ -31,11 +26,6 @@ class Triple(NamedTuple):
     @property
     def parts(self) -> list[str]:
         return self.predicate.lower().split("_")
-
-    def has_verb(self, clause: Clause) -> bool:
-        """Whether the predicate is the clause's verb, and not an attribute such as BUDGET."""
-        verb = {"have": "has", "be": "is"}.get(clause.verb.verb, clause.verb.verb)
-        return any(FORMS.get(part, (part,))[0].startswith(verb) for part in self.parts)
 
 
 class Argument(NamedTuple):
@@ -53,155 +43,86 @@ class Argument(NamedTuple):
 
     @property
     def nouns(self) -> str:
-        return " ".join(token.low for token in self.phrase if token.tag == "w")
+        kept = (t.low for t in self.phrase if t.tag == "w" and t.low not in ("new", "current"))
+        return " ".join(kept)
 
 
-@lru_cache(maxsize=1 << 14)
 def predicate(*parts: str) -> str:
     return "_".join(re.findall(r"\w+", " ".join(parts))).upper()
 
 
 class Frame:
     def __init__(self, clause: Clause, referents: Referents) -> None:
-        self.clause, self.referents = clause, referents
-        self.verb = clause.verb.verb
-        self.about, _ = self._arguments(
-            chunks_of(_without_quantifier(clause.subject)), is_subject=True
-        )
-        self.arguments, self.particle = self._arguments(chunks_of(clause.rest))
-        topic = (
-            self._arguments(chunks_of(clause.topic, joins_titles=False))[0] if clause.topic else []
-        )
-        self.purposes = topic[0].things if topic else ()
-        self.topic = next((t for t in self.purposes if t.named), None)
-
-    def subjects(self) -> tuple[Thing, ...]:
-        subject = self.clause.subject
-        if not self.about or self.about[0].link:
-            return ()
-        if subject[0].low == "they" and not self.about[0].things and self._changes_a_figure():
-            return (Thing("they"),)  # it does not matter who
-        relative = len(subject) > 3 and re.match("dw+(?=q.)", tags_of(subject))
-        if relative and (relative.end() == 2 or subject[relative.end() - 1].low in CATEGORIES):
-            # "the service that is down" stays whole, for the graph to look up.
-            return (Thing(" ".join(token.text for token in subject[1:]), definite=True),)
-        return self.whole(self.about)
-
-    def _changes_a_figure(self) -> bool:
-        """ "They moved the launch to 9 May"."""
-        if stem(self.verb) not in CHANGE or [each.link for each in self.arguments] != ["", "to"]:
-            return False
-        return not self.clause.passive and any(t.is_measure for t in self.arguments[1].things)
+        self.clause, self.referents, self.verb = clause, referents, clause.verb.verb
+        is_partitive = tags_of(clause.subject[:2]) == "dp"  # "all of our…"
+        self.about, unread = self._arguments(clause.subject[2 * is_partitive :])
+        if unread or any(bool(each.link) != bool(at) for at, each in enumerate(self.about)):
+            self.about = []  # anything but a noun phrase means that the verb was mistaken
+        rest = clause.rest
+        is_a_particle = rest and rest[0].low in _PARTICLES and tags_of(rest[1:2]) != "c"
+        self.particle = rest[0].low if is_a_particle and rest[1:2] != () else ""
+        self.arguments, self.unread = self._arguments(rest[bool(self.particle) :])
 
     def whole(self, arguments: Sequence[Argument]) -> tuple[Thing, ...]:
         """The first phrase with what tells it apart: "the proposal for X", "power of attorney"."""
         head, *others = arguments
-        if head.phrase[0].low == "my" and head.tags in ("mw", "mww") and self.verb != "be":
-            speaker = f"{self.referents.speaker}'s "
-            return tuple(
-                each
-                if each.named
-                else each._replace(text=speaker + each.text.removeprefix(speaker))
-                for each in head.things
-            )
-        if not (
-            others
-            and others[0].link in ("of", "for", "to", "at", "on", "in", "from")
-            and others[0].things
-        ) or any(thing.specific and not thing.opens for thing in head.things):
-            return head.things
-        if others[0].things[0].is_speaker or (
-            others[0].things[0].is_measure and others[0].link != "of"
-        ):
+        if not (others and others[0].things) or (head.specific and not head.specific[0].opens):
             return head.things
         qualifier = f"{others[0].link} {others[0].things[0].text}"
         return tuple(Thing(f"{each.text} {qualifier}", definite=True) for each in head.things)
 
-    def possessed(self, argument: Argument) -> tuple[Thing, str] | None:
-        """Reads "X's owner" and "its owner" as (X, "owner")."""
-        phrase, tags = argument.phrase, argument.tags
-        if "s" in tags:
-            split = tags.rindex("s")
-            return _attribute(self.referents.thing(phrase[:split]), phrase[split + 1 :])
-        if tags[0] == "m" and phrase[0].low != "our" and "N" not in tags:
-            return _attribute(self.referents.pronoun(phrase[0].low), phrase)
-        return None
-
-    def owner_of_subject(self) -> tuple[Thing, str] | None:
-        """ "Its logs go to Y" is a fact about whatever "it" is, and "the key to X" about X."""
-        head, *others = self.about
-        owned = self.possessed(head)
-        if owned and not owned[0].is_speaker and any(each.specific for each in self.arguments):
-            return owned
-        if others and others[0].specific and (others[0].link == "of" or not head.specific):
-            owner = others[0].specific[0]
-            if others[0].link == "of" or not (owner.is_measure or owner.is_speaker):
-                return owner, head.nouns
-        return None
-
     def attribute(self, arguments: Sequence[Argument]) -> tuple[Thing, str] | None:
-        """Also "the owner of X", "the X owner" and "At X, the owner"."""
-        head, tags = arguments[0], arguments[0].tags
-        if "N" not in tags and "s" not in tags:
-            if arguments[1:] and arguments[1].link in ("of", "for", "at", "on", "in"):
-                places = [each for each in arguments[1:3] if each.link in ("of", "for", "at")]
-                owners = [t for each in places for t in each.specific if not t.is_measure]
-                return _attribute(next(iter((*owners, *arguments[1].things)), None), head.phrase)
-            if self.topic:
-                return _attribute(self.topic, head.phrase)
-        if match := re.fullmatch(r"d(N+n?|n)w+", tags):
-            split = match.end(1)
-            return _attribute(self.referents.thing(head.phrase[1:split]), head.phrase[split:])
-        return self.possessed(head)
+        """Reads "the owner of X", "the X owner", "X's owner" and "its owner" as (X, "owner")."""
+        head, *others = arguments
+        owner, named = None, head.phrase
+        if split := re.fullmatch(r"(.+)s(w+)|d(N+n?)(w+)", head.tags):
+            owner = self.referents.thing(
+                head.phrase[slice(*split.span((split.lastindex or 2) - 1))]
+            )
+            named = head.phrase[split.start(split.lastindex or 2) :]
+        elif others and others[0].link in ("of", "for", "at") and "N" not in head.tags:
+            owner = next(iter(others[0].things), None)
+        elif re.fullmatch("mw+", head.tags) and head.phrase[0].low != "our":
+            owner = self.referents.pronoun(head.phrase[0].low)
+        nouns = Argument("", named, ()).nouns
+        return (owner, nouns) if owner and nouns and not owner.is_measure else None
 
-    def _arguments(self, chunks: Chunks, is_subject: bool = False) -> tuple[list[Argument], str]:
-        found: list[Argument] = []
-        for link, phrase, is_joined, goes_on in chunks.phrases:
-            thing = self.referents.thing(phrase)
-            if thing and goes_on and not is_subject and not thing.specific:
-                thing = thing._replace(is_cut_short=True)
-            things = (thing,) if thing else ()
-            if is_joined:
-                last = found.pop()
-                found.append(Argument(last.link, last.phrase, last.things + things))
+    def _arguments(self, tokens: Phrase) -> tuple[list[Argument], Phrase]:
+        """The noun phrases with which the tokens start, and the tokens that are left."""
+        found, tags, end = list[Argument](), tags_of(tokens), 0
+        while match := _ARGUMENT.match(tags, end):
+            phrase = tokens[slice(*match.span(3))]
+            link = " ".join(token.low for token in tokens[slice(*match.span(2))])
+            if link.endswith("to") and phrase[0].tag == "w" and phrase[0].verb == phrase[0].low:
+                break  # the "to" of "to fill an order" leads to no place
+            thing, end = self.referents.thing(phrase), match.end()
+            if thing and found and match[1] and not link:
+                found[-1] = found[-1]._replace(things=(*found[-1].things, thing))
+            elif thing and found and _is_completed(found[-1], link, thing):
+                said = " ".join(token.text for token in tokens[match.start() : end])
+                last = found[-1].things[-1]
+                found[-1] = found[-1]._replace(things=(last._replace(text=f"{last.text} {said}"),))
             else:
-                found.append(Argument(link, phrase, things))
-        return found, chunks.particle
+                found.append(Argument(link, phrase, (thing,) if thing else ()))
+        return found, tokens[end:]
 
 
 def linked(subject: Thing, verb: str, arguments: Sequence[Argument]) -> Iterator[Triple]:
-    """A triple for the first phrase, and for each later one that names something."""
-    path = ""
-    for position, argument in enumerate(arguments):
-        following = arguments[position + 1].link if position + 1 < len(arguments) else None
-        is_a_purpose = argument.tags == "w" and (argument.link, following) in _SET_PHRASES
-        if (
-            (following == "of" or is_a_purpose)
-            and not argument.specific
-            and len(argument.phrase) < 4
-        ):
-            # "in charge of X", "up for renewal on 1 May": the noun is part of the relation.
-            path = f"{argument.link} {argument.nouns}"
-            continue
-        if path or not position or argument.link in _FURTHER_LINKS:
-            for thing in argument.things if path or not position else argument.specific:
-                if not (thing.is_speaker and following):  # "comes to us from X" is about X
-                    yield Triple(subject, predicate(verb, path, argument.link), thing)
-        path = ""
-        if argument.link in ("about", "like", "than") or not argument.things:
-            return  # what follows belongs to that phrase, and not to the verb
+    """A triple for the first phrase, and for a day or a place that follows a name."""
+    first, *others = arguments
+    if others and others[0].link == "of" and not first.specific:
+        # In "in charge of X", the noun is part of the relation.
+        yield from linked(subject, f"{verb} {first.link} {first.nouns}", others)
+        return
+    yield from (Triple(subject, predicate(verb, first.link), thing) for thing in first.things)
+    for each in others[:1] if first.specific and verb.split()[-1] not in FORMS else ():
+        if each.link in ("on", "at", "in"):
+            yield from (Triple(subject, predicate(verb, each.link), t) for t in each.specific)
 
 
-def _attribute(owner: Thing | None, phrase: Phrase) -> tuple[Thing, str] | None:
-    words = [t.low for t in phrase if t.tag in "wN" and t.low not in _NOT_PART_OF_AN_ATTRIBUTE]
-    is_a_time = owner and (
-        owner.text.startswith(("next ", "last ")) or kind_of(owner.text) == "date"
-    )
-    return (owner, " ".join(words)) if owner and words and not is_a_time else None
-
-
-def _without_quantifier(subject: Phrase) -> Phrase:
-    if subject[2:] and subject[0].low == "everything" and subject[1].tag == "p":
-        return subject[2:]
-    is_partitive = subject[1:] and subject[1].low == "of" and tags_of(subject[:2]) == "dp"
-    return subject[2:] if is_partitive else subject
+def _is_completed(argument: Argument, link: str, following: Thing) -> bool:
+    if len(argument.things) != 1 or following.specific or following.is_speaker:
+        return False
+    is_vague = argument.phrase[0].low in ("a", "an") and link == "for"
+    kind = kind_of(argument.things[0].text)
+    return link in _COMPLETING.get(kind, ()) and (kind == "amount" or is_vague)

@@ -22,7 +22,7 @@ _NO_LONGER = frozenset("ex former late old future previous".split())
 
 
 def introductions(sentence: str, referents: Referents) -> Iterator[Triple]:
-    """ "Lunch with my sister Ines" says that the speaker has a sister, Ines."""
+    """Reads from "lunch with my sister Ines" that the speaker has a sister, Ines."""
     for found in _INTRODUCED.finditer(sentence) if _CUE.search(sentence) else ():
         person = Thing(found["name"] or found["aside"], named=True)
         is_someone_else = not referents.is_present(person) and kind_of(person.text) == "name"

@@ -2,11 +2,10 @@
 
 import re
 
-from memdash.extract.clauses import is_noun_phrase
+from memdash.extract.clauses import NOUN_PHRASE, main_verb
 from memdash.extract.frame import Triple, predicate
-from memdash.extract.main_verb import main_verb
 from memdash.extract.phrases import Referents, Thing
-from memdash.extract.tokens import tokenise
+from memdash.extract.tokens import tags_of, tokenise
 
 _LABELLED = re.compile(r"\**([^\W\d][\w'’ /-]{1,39}?)\**:\**\s+(\S[^:]{0,59}?)\.?")
 _REMARKS = frozenset(
@@ -18,7 +17,7 @@ _TITLES = frozenset("project service ticket task name client customer order item
 
 
 class LabelReader:
-    """Lines that follow a title, such as "Project: Atlas", are about what it names."""
+    """Reads such lines. Those after a title, such as "Project: Atlas", are about what it names."""
 
     def __init__(self, referents: Referents) -> None:
         self._referents = referents
@@ -30,7 +29,9 @@ class LabelReader:
         label = re.sub(r"^(?:new|current|updated) ", "", labelled[1].lower())
         key, said = tokenise(f"the {label}"), tokenise(f"is {labelled[2]}")[1:]
         is_plain = len(key) <= 5 and all(token.tag in "wNns" for token in key[1:])
-        is_a_value = is_noun_phrase(said) and len(said) <= 4 and main_verb(said) is None
+        is_a_value = (
+            NOUN_PHRASE.fullmatch(tags_of(said)) and len(said) <= 4 and main_verb(said) is None
+        )
         if not (is_plain and is_a_value) or key[-1].low in _REMARKS:
             return None
         thing, value = self._referents.thing(key), self._referents.thing(said)

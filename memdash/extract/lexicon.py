@@ -12,17 +12,13 @@ def _words(listed: str) -> frozenset[str]:
 PERSONAL = _words("own play speak study teach drive prefer hate volunteer_at")
 # What they say of themselves with a name or a figure, by the preposition that completes it.
 OF_ONESELF = _words(
-    """use love dislike attend visit read finish choose file hire book cancel win marry leave quit
-    join adopt buy found declare learn rent order pick select sign_with work_with live_in
-    work_at work_for work_on work_in work_as move_to go_to go_with travel_to fly_to study_at
+    """use love dislike attend visit read finish choose hire book win marry quit
+    join adopt buy found learn rent work_with live_in
+    work_at work_for work_in work_as move_to go_to go_with travel_to fly_to study_at
     graduate_from enrol_in enrol_at volunteer_at sign_with play_for report_to stay_at base_in
-    promote_to switch_to relocate_to migrate_to upgrade_to downgrade_to change_to start_at deploy_on
-    deploy_to run_on depend_on rely_on marry_to be_from be_on bear_in grow_in subscribe_to bank_with
+    promote_to switch_to relocate_to migrate_to upgrade_to downgrade_to  deploy_on
+    deploy_to run_on depend_on rely_on marry_to be_from bear_in subscribe_to bank_with
     take_over meet install download collaborate_with intern_at drive"""
-)
-# "We bought the pump from X" is a fact about the pump.
-SOURCING = _words(
-    "buy get order price fix sign measure hire rent borrow lease complete finish submit pump add"
 )
 # Who has which work, and what depends on what.
 WORKING = _words(
@@ -31,11 +27,33 @@ WORKING = _words(
     inherit operate organise organize teach play sing direct cater pay sell store keep replace cause
     trigger affect require monitor track serve work prescribe assign speak drive book author repair
     inspect test translate edit print collect ship order prepare create certify license qualify
-    install fit paint service calibrate clean tow haul insure coach cook audit provide"""
+    install fit paint service calibrate clean tow haul insure coach cook audit provide include"""
 )
 PLACING = _words(
     """put set place keep store assign send pin lock cap give book schedule load hide park move
     switch transfer relocate hold locate house mount deploy"""
+)
+OWN_WORK = _words(
+    """own maintain manage lead head chair handle oversee coordinate host run cover approve direct
+    take take_over do prepare teach write design"""
+)
+# Nouns that only say what sort of thing a name is.
+CATEGORIES = _words(
+    """service table module job bucket flag script project app application component dataset
+    library repo repository branch server cluster queue topic tool package model database region
+    corpus task volume framework platform team"""
+)
+VAGUE = _words(
+    """thing things something anything everything nothing someone anyone everyone nobody none
+    whatever one ones lot lots plenty bit way time stuff much more most less few other others rest
+    sure fine right able ready back idea point moment minute best better true same later first"""
+)
+GRADES = _words("priority severity status state level tier stage")
+STATES = _words(
+    """down up offline online healthy unhealthy degraded broken failing open closed resolved fixed
+    blocked unblocked done finished complete completed pending paid unpaid overdue cancelled
+    canceled approved rejected deprecated active inactive paused stable live merged
+    affected recovered restored expired lapsed"""
 )
 # Verbs of talk, thought and feeling, whose objects are no lasting part of anyone's world.
 IDLE = _words(
@@ -43,9 +61,8 @@ IDLE = _words(
     try appreciate remind remember forget understand believe agree imagine inspire motivate amaze
     excite admire miss hear notice mention talk discuss explain show help care worry matter happen
     struggle face bet wait check realise realize encourage emphasize emphasise ensure aim focus
-    consider find enjoy share provide offer nudge stick"""
+    consider find enjoy share offer nudge stick"""
 )
-OPINING = _words("sound seem feel thank think see guess mean say tell ask remind inspire amaze")
 # In the simple past these say how things were, and not what happened.
 STATIVE = _words(
     """be have live work own use run lead manage maintain locate base belong head handle depend cost

@@ -23,8 +23,10 @@ _NOT_PROSE = re.compile(
     re.MULTILINE | re.VERBOSE,
 )
 _MARKUP = re.compile(r"[\n`~<[:]")
-# A semicolon parts two statements, of which just one may be outdated.
-_CLAUSE_END = re.compile(rf"(?=[\s。！？])(?:{SENTENCE_END.pattern}|(?<=\w;) )|(?<=[。！？])")
+# A semicolon parts two statements, of which just one may be outdated. "Inc. is" parts none.
+_CLAUSE_END = re.compile(
+    rf"(?=[\s。！？])(?!(?<=[A-Z]\w\w\.) [a-z])(?:{SENTENCE_END.pattern}|(?<=\w;) )|(?<=[。！？])"
+)
 _MAY_END = re.compile(r"[.!?;*]\s|[\n。！？]")  # far quicker to search for
 _CODE_SIGN = re.compile(r"[{}=(</\"]")
 _CODE = re.compile(r"[{}]|[=!]=|=>|\w\(\)|\s=\s|\w\([\w\"']+[,=)]|</|^[\"']\w+[\"']:")

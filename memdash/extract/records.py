@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from memdash.core import Call, Fact, Turn
 from memdash.english.plurals import singular_name
-from memdash.extract.json_tree import Node, read_json
+from memdash.extract.json_tree import JsonValue, read_json
 from memdash.text import words
 
 EMPTY = "none"  # the value of a null or an empty list, which matters only as a change
@@ -36,7 +36,7 @@ class _Field(NamedTuple):
 
 
 class RecordReader:
-    """Feed it every turn in order: a result may have its id only in the call that it answers."""
+    """Reads results with their calls in mind, since a record's id may be only in its call."""
 
     def __init__(self) -> None:
         self._unanswered: list[Call] = []
@@ -76,8 +76,8 @@ class RecordReader:
         return calls.pop(next(by_id, next(by_name, 0))) if calls else Call(turn.speaker)
 
 
-def _about_one_thing(result: Node, call: Call) -> Iterator[_Field]:
-    """Nothing for a search, whose prices and counts hold only for what was searched for."""
+def _about_one_thing(result: JsonValue, call: Call) -> Iterator[_Field]:
+    """The fields of a result about one thing. A search has none: they hold for it alone."""
     tool = _words(call.name)
     asked = read_json(call.arguments)
     arguments = [each for each in (asked.children if asked else ()) if each.text]
@@ -107,7 +107,7 @@ def _about_one_thing(result: Node, call: Call) -> Iterator[_Field]:
         yield from _fields(subject, () if is_about_it else tool[1:], result, own)
 
 
-def _is_an_error(result: Node) -> bool:
+def _is_an_error(result: JsonValue) -> bool:
     return any(
         each.key.lower() in ("error", "errors")
         and (each.children or each.text not in ("", "null", "false"))
@@ -115,7 +115,7 @@ def _is_an_error(result: Node) -> bool:
     )
 
 
-def _unwrapped(result: Node, given: Node | None) -> Node:
+def _unwrapped(result: JsonValue, given: JsonValue | None) -> JsonValue:
     """The record inside an envelope such as {"ok": true, "data": {...}}."""
     inner = [each for each in result.children if not each.is_scalar]
     if len(inner) != 1 or any(map(_is_id, result.children)):
@@ -130,7 +130,7 @@ def _unwrapped(result: Node, given: Node | None) -> Node:
     return result
 
 
-def _own_id(record: Node, tool: tuple[str, ...], given: Node | None) -> Node | None:
+def _own_id(record: JsonValue, tool: tuple[str, ...], given: JsonValue | None) -> JsonValue | None:
     """The field that identifies a result, as against one that points to another record."""
     ids = [each for each in record.children if _is_id(each)] if record.kind == "object" else []
     for fits in (
@@ -145,12 +145,12 @@ def _own_id(record: Node, tool: tuple[str, ...], given: Node | None) -> Node | N
     return None
 
 
-def _id_among(fields: Sequence[Node], tool: tuple[str, ...] = ()) -> Node | None:
+def _id_among(fields: Sequence[JsonValue], tool: tuple[str, ...] = ()) -> JsonValue | None:
     ids = [each for each in fields if _is_id(each)]
     return min(ids, key=lambda each: not _is_named_by(each, tool), default=None)
 
 
-def _is_id(field: Node) -> bool:
+def _is_id(field: JsonValue) -> bool:
     if field.kind not in ("string", "number") or not 0 < len(field.text) <= _LONGEST_VALUE:
         return False
     last = _words(field.key)[-1:]
@@ -159,13 +159,13 @@ def _is_id(field: Node) -> bool:
     return not _ID_LIKE_WORDS.isdisjoint(last) and _CODE.fullmatch(field.text) is not None
 
 
-def _is_named_by(field: Node, tool: tuple[str, ...]) -> bool:
+def _is_named_by(field: JsonValue, tool: tuple[str, ...]) -> bool:
     sort = _words(_sort_of(field.key))
     return bool(sort) and sort[-1] in map(singular_name, tool)
 
 
 def _fields(
-    subject: str, path: tuple[str, ...], record: Node, own: Node | None = None
+    subject: str, path: tuple[str, ...], record: JsonValue, own: JsonValue | None = None
 ) -> Iterator[_Field]:
     for field in record.children:
         here = (*path, _CAMEL_BREAK.sub(" ", field.key))
@@ -182,7 +182,7 @@ def _fields(
             yield _Field(subject, here, value, field.span)
 
 
-def _list(subject: str, path: tuple[str, ...], items: Node) -> Iterator[_Field]:
+def _list(subject: str, path: tuple[str, ...], items: JsonValue) -> Iterator[_Field]:
     if not items.children:
         yield _Field(subject, path, EMPTY, items.span)
     if len(items.children) > _LONGEST_LIST:
@@ -203,7 +203,7 @@ def _list(subject: str, path: tuple[str, ...], items: Node) -> Iterator[_Field]:
 
 
 def _nested(
-    subject: str, path: tuple[str, ...], record: Node, is_listed: bool = False
+    subject: str, path: tuple[str, ...], record: JsonValue, is_listed: bool = False
 ) -> Iterator[_Field]:
     bare = [each for each in record.children if each.key.strip("_").lower() in _ID_WORDS]
     key = _id_among(bare) or _id_among(record.children)
@@ -222,7 +222,7 @@ def _nested(
         yield from _fields(subject, path, record)
 
 
-def _summary(record: Node, apart_from: Node | None = None) -> str:
+def _summary(record: JsonValue, apart_from: JsonValue | None = None) -> str:
     parts = (
         each.text if each.kind == "string" else f"{each.key} {each.text}"
         for each in record.children
@@ -231,7 +231,7 @@ def _summary(record: Node, apart_from: Node | None = None) -> str:
     return ", ".join(part for part in parts if len(part) <= _LONGEST_VALUE)
 
 
-def _is_keyed_by_id(field: Node) -> bool:
+def _is_keyed_by_id(field: JsonValue) -> bool:
     return bool(field.children) and all(
         each.kind == "object"
         and (each.key.isdigit() or any(inner.text == each.key for inner in each.children))
@@ -239,7 +239,7 @@ def _is_keyed_by_id(field: Node) -> bool:
     )
 
 
-def _name(key: Node, sort: str) -> str:
+def _name(key: JsonValue, sort: str) -> str:
     """An id as it is written. A short number needs its sort: order 42 is not customer 42."""
     if not key.text.isdigit() or len(key.text) > 6:
         return key.text

@@ -28,15 +28,16 @@ CHANGE = _stems(
     promote escalate hand pass swap revert roll rename tighten delay pull bring rise fall grow go
     adjust"""
 )
-SUBSTITUTION = "REPLACED_WITH"  # its object takes its subject's place in some other fact
-_WITHDRAWAL = _stems("remove drop cancel leave quit revoke scrap withdraw retire sell")
+_WITHDRAWAL = _stems("remove drop cancel leave quit revoke scrap withdraw retire sell swap replace")
 _ONE = _stems(
     """assign belong locate base live reside sit schedule due set pin cap limit cost price weigh
     last start begin end expire close open launch retain rate rank total marry name default"""
 )
 _PLACING = _stems("be run store keep host deploy put park mount house hold stay work load")
-_LOCATING = _PLACING | _stems("live reside base locate sit meet")
-_HANDING = _stems("hand pass transfer reassign escalate")
+_LOCATING = (_PLACING | _stems("live reside base locate sit meet")) - {"work"}
+_HANDING = _stems("assign hand pass transfer reassign escalate take")
+_MOVING = _stems("move relocate")
+_USING = _stems("use switch migrate swap replace")
 _MANY = _stems(
     """depend rely support include contain like love enjoy hate dislike know need require affect
     impact call import integrate offer provide add join visit attend speak play cover feature have
@@ -50,20 +51,10 @@ _SAME_AS = {"belong to": "own", "be with": "own", "be respons for": "own", "look
             "be in charg of": "own", "take over": "own", "reli on": "depend on"}  # fmt: skip
 _HELD_BY_SUBJECT = ("belong to", "be with")
 
-ADDITION = re.compile(
-    r"\b(?:also|too(?=\W*$|[,;])|as well|in addition|additional\w*|another|second|alongside|both"
-    r"|add(?:s|ed|ing)?|join(?:s|ed|ing)?(?!\W*$)|one of|plus|other)\b",
-    re.IGNORECASE,
-)
 REPLACEMENT = re.compile(
     r"\b(?:instead|replac\w+|switch(?:ed|es|ing)|swapp\w+|migrat(?:ed|ing)|rather than|correction"
     r"|t(?:ake|akes|aking|aken|ook) (?:\S+ ){0,4}over|overt(?:aken|ook)"
     r"|scratch that|change of plan)\b",
-    re.IGNORECASE,
-)
-NEWS = re.compile(
-    r"\b(?:now(?:adays)?|actually|these days|from (?:today|here)|as of|going forward|after all"
-    r"|changed|moved|updated?|revised|raised|lowered|promoted|(?<!\ba )new)\b",
     re.IGNORECASE,
 )
 
@@ -75,6 +66,15 @@ class Relation:
     held_by_object: bool = False  # "A owns X" is a statement about X
     is_change: bool = False  # "moved to": a new value for whichever relation fits it
     is_withdrawal: bool = False  # "left": the end of whichever relation joins the two
+
+    @property
+    def sort(self) -> str:
+        """Roughly what its value is: a "keeper", a "place", a "tool" or some "other" thing."""
+        verb, *rest = self.key.split() or [""]
+        if verb in STEWARDSHIP or verb in _HANDING:
+            return "keeper"
+        is_placed = verb in _LOCATING and rest[-1:] in (["in"], ["at"], ["on"])
+        return "place" if is_placed or verb in _MOVING else "tool" if verb in _USING else "other"
 
 
 @lru_cache(maxsize=1 << 14)
@@ -94,33 +94,20 @@ def relation_of(predicate: str) -> Relation:
     verb, passive = stems[0], len(stems) == 2 and stems[1] == "by"
     if verb in STEWARDSHIP and (passive or (len(stems) == 1 and parts[0].endswith(("s", "ed")))):
         return Relation(verb, Arity.ONE, held_by_object=not passive)
+    if len(stems) == 1 and parts[0].endswith("ed") and verb not in _MANY | _WITHDRAWAL | {"use"}:
+        return Relation(verb, Arity.UNKNOWN, held_by_object=True)  # "Bo designed X" is about X
     if passive:
         by_agent = verb in _MANY or verb == "use"
         return Relation(verb, Arity.MANY if verb in _MANY else Arity.UNKNOWN, by_agent)
     if len(stems) == 2 and verb in CHANGE and stems[1] in ("to", "into"):
         return Relation(key, Arity.UNKNOWN, is_change=True)
     ends_it = stems[1:] in ([], ["from"]) or (stems[2:] in (["for"], ["of"]) and parts[1] in FORMS)
-    if (verb in _WITHDRAWAL and ends_it) or key == "releas from":  # "dropped support for", too
+    if (verb in _WITHDRAWAL and ends_it) or key == "move off":  # "dropped support for", too
         return Relation(key, Arity.MANY, is_withdrawal=True)
     if verb == "have" and len(stems) > 1:
         parts, stems = parts[1:], stems[1:]  # HAS_PRIORITY is PRIORITY
         return Relation(" ".join(stems), _attribute_arity(parts, stems))
     return Relation(key, _arity(parts, stems))
-
-
-def may_restate(change: Relation, old: Relation) -> bool:
-    """Whether a change to some name can be a new value for `old`.
-
-    "Moved to Berlin" may replace a place, but not a spouse, an owner or an employer.
-    """
-    verb, *rest = old.key.split()
-    if old.key in ("be", "assign to"):
-        return True
-    how = change.key.split()[0]
-    if how in _HANDING and (verb in STEWARDSHIP or how in ("hand", "pass")):
-        return verb in STEWARDSHIP
-    is_place = verb in _LOCATING and rest[-1:] in (["in"], ["at"], ["on"]) and old.key != "work at"
-    return is_place or verb == "use"
 
 
 def _arity(parts: list[str], stems: list[str]) -> Arity:
@@ -134,6 +121,8 @@ def _arity(parts: list[str], stems: list[str]) -> Arity:
         return Arity.UNKNOWN if is_verb else _attribute_arity(parts, stems)
     if stems == ["be"] or verb in _ONE or stems[:2] in (["be", "due"], ["report", "to"]):
         return Arity.ONE
+    if verb != "be" and last == "of" and len(stems) > 2 and _MANY_OF.isdisjoint(stems):
+        return Arity.UNKNOWN  # "plays the part of" names one thing, which "plays" does not
     if verb in _MANY or last == "a" or not _MANY_OF.isdisjoint(stems[1:]):
         return Arity.MANY
     return Arity.ONE if verb in _PLACING and last in ("in", "at") else Arity.UNKNOWN

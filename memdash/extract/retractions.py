@@ -54,13 +54,13 @@ _NOT_A_REQUEST = re.compile(
 
 
 def takes_back(sentence: str) -> bool:
-    """Like "Scratch that": the speaker withdraws their own last statement."""
+    """Whether the speaker withdraws their own last statement, as by "Scratch that"."""
     said = sentence.lower()
     return (" that" in said or "i " in said) and _OWN_WORDS.search(said) is not None
 
 
 def rejects(sentence: str) -> bool:
-    """Like "No, that's wrong": the statement just before is false."""
+    """Whether it calls the statement before it false, as "No, that's wrong" does."""
     return _REJECTION.match(sentence) is not None
 
 
@@ -73,6 +73,6 @@ def to_forget(sentence: str) -> str | None:
 
 
 def regrets(sentence: str) -> bool:
-    """Like "Don't keep that": the speaker wants their last statement forgotten."""
+    """Whether the speaker wants their last statement forgotten, as by "Don't keep that"."""
     said = sentence.lower()
     return (" th" in said or " it" in said) and _REGRET.search(said) is not None

@@ -1,46 +1,43 @@
 """The rule-based extractor: sentences to facts, with the conversation so far in mind."""
 
-import re
 from collections import deque
 
 from memdash.core import Fact, Turn
 from memdash.extract import replies
-from memdash.extract.clauses import clauses, is_noun_phrase
 from memdash.extract.frame import Triple
 from memdash.extract.kin import introductions
 from memdash.extract.labels import LabelReader
 from memdash.extract.mood import asserted_part, is_question
 from memdash.extract.names import names_in
 from memdash.extract.phrases import Referents, Thing
+from memdash.extract.plain import read_plainly
 from memdash.extract.prose import Span
 from memdash.extract.records import RecordReader
-from memdash.extract.register import Register
 from memdash.extract.retractions import FORGET, regrets, rejects, takes_back, to_forget
-from memdash.extract.screen import may_be_plain, may_state_a_fact
 from memdash.extract.statements import is_the_assistant, statements
 from memdash.extract.timing import Timing, own_timing, timing_of
-from memdash.extract.tokens import Phrase, tokenise
+from memdash.extract.tokens import tokenise
 from memdash.extract.triples import triples_of
+from memdash.text import words
 
-_LIKEWISE = re.compile(r"\b(?:too|as well)\W*$|^so (?:does|is|do|are)\b", re.IGNORECASE)
-_INTRODUCED_REFERENCE = re.compile(
-    r"(?<=\w )([A-Z]+-\d+|(?:issue|ticket|bug|case|PR) #?\d+)(?:: |, an? )"
-)
 _OVERHEARD, _OVERHEARD_LENGTH = 20, 4_000  # turns, and the characters of each
 _INTERJECTION = 12  # characters
-_SHORT_REMARK = 7  # words
+_RECENT_TURNS, _LOOSE_TURNS = 10, 4  # talk is loose while so many of the last are long or exclaim
+_LONG_TURN = 400  # characters
+_LONG_SENTENCE = 30  # words
 
 
 class RuleExtractor:
-    """Feed it one conversation's turns in order: pronouns and replies look back."""
+    """Reads facts from one conversation's turns. They come in order, since pronouns look back."""
 
     def __init__(self) -> None:
         self._referents = Referents()
-        self._register = Register()
+        self._excited: deque[bool] = deque(maxlen=_RECENT_TURNS)
+        self._is_loose = False  # the talk is excited or rambling, so little of it is believed
         self._records = RecordReader()
         self._labels = LabelReader(self._referents)
         self._question = ""  # the one that the last turn ended with
-        self._latest: list[Triple] = []  # what "scratch that" and "me too" refer to
+        self._latest: list[Triple] = []  # what "scratch that" refers to
         self._is_fresh = False  # whether "that's wrong" would be about those
         self._quiet_turns = 0
         self._heard: deque[str] = deque(maxlen=_OVERHEARD)  # from anyone but the assistant
@@ -53,8 +50,10 @@ class RuleExtractor:
             return self._records.facts(turn)
         if turn.calls:
             self._records.expect(turn.calls)
-        self._referents.begin_turn(turn.speaker, turn.text)
-        self._register.begin_turn(turn.text)
+        self._referents.begin_turn(turn.speaker)
+        is_long = len(turn.text) > _LONG_TURN
+        self._excited.append(is_long or "!" in turn.text)
+        self._is_loose = is_long or sum(self._excited) >= _LOOSE_TURNS
         self._labels.topic = None
         question, self._question = self._question, ""
         self._is_fresh &= not is_assistant  # it cannot reject what its user said
@@ -77,22 +76,12 @@ class RuleExtractor:
             return [Fact(turn.speaker, FORGET, wanted, turn.number, sentence=sentence, span=span)]
         asks = is_question(sentence)
         self._question = sentence if asks else self._question
-        if sentence.endswith("!") and not sentence.lower().startswith(("yes", "no")):
-            question = ""  # an exclamation is no answer
-        is_short = sentence.count(" ") < _SHORT_REMARK
-        is_loose = self._register.is_loose(sentence)
-        if is_loose:
-            is_telling = may_be_plain(sentence, self._referents.listener)
-        else:
-            is_telling = bool(is_short and question and not asks) or may_state_a_fact(sentence)
-        if not (is_telling or self._refers_back(sentence)):
-            if asks or not is_short:
-                self._referents.lose_track()
-            return []
+        is_loose = self._is_loose or sentence.endswith("!") or sentence.count(" ") >= _LONG_SENTENCE
         timing = timing_of(sentence, turn.at and turn.at.date())
         said = sentence.replace(timing.phrase, "").lstrip(", ") if timing.is_a_start else sentence
-        self._referents.begin_sentence()
         found = self._from_sentence(said, question, asks, is_loose)
+        if not (is_loose or asks):
+            found = _with_whole_names(found, said)
         if is_assistant:
             found = [each for each in found if self._concerns_the_user(each)]
         self._latest = [each for each in found if not each.negated] or self._latest
@@ -110,14 +99,8 @@ class RuleExtractor:
             return last.subject.text
         return " ".join(("my", *last.parts))
 
-    def _refers_back(self, sentence: str) -> bool:
-        if not self._latest:
-            return False
-        repeats = not self._quiet_turns and _LIKEWISE.search(sentence)
-        return bool(repeats) or takes_back(sentence) or (self._is_fresh and rejects(sentence))
-
     def _concerns_the_user(self, triple: Triple) -> bool:
-        """What an assistant says of itself, or of the world at large, is not worth keeping."""
+        """Whether an assistant's fact is of the user's world, and not of the world at large."""
         subject, value = triple.subject, triple.object
         if triple.aspect == "to come" and not value.is_measure:
             return False  # what it is about to do
@@ -134,7 +117,6 @@ class RuleExtractor:
         asserted = asserted_part(sentence)
         if not asserted:
             named = [Thing(name, named=True) for name in names_in(sentence)] if asks else []
-            self._referents.lose_track()
             self._referents.remember(*named, doer=next(iter(named), None))
             return []
         if ":" in asserted and (labelled := self._labels.triple(asserted)):
@@ -144,34 +126,12 @@ class RuleExtractor:
         is_denied = self._is_fresh and not question and rejects(asserted)
         if self._latest and (is_denied or takes_back(asserted)):
             found = [each._replace(negated=True) for each in self._latest]
-        elif (
-            self._latest
-            and not is_loose
-            and _LIKEWISE.search(asserted)
-            and (likewise := self._likewise(asserted, tokens))
-        ):
-            return likewise
-        elif question and (statement := _statement(question, asserted, tokens)):
-            found = triples_of(statement, self._referents, is_loose)
-            if found and not (replies.YES.match(asserted) or replies.NO.match(asserted)):
-                return found
-        return found + triples_of(tokens, self._referents, is_loose) + _topic_of_reference(asserted)
-
-    def _likewise(self, sentence: str, tokens: Phrase) -> list[Triple]:
-        """ "Redis too" repeats the last fact with another object; "So does X", another subject."""
-        new_subject = sentence.lower().startswith("so ")
-        phrase = tuple(token for token in tokens if token.tag not in "|,cbo")
-        thing = self._referents.thing(phrase) if is_noun_phrase(phrase) else None
-        if (
-            not (thing and self._latest)
-            or self._quiet_turns
-            or (len(phrase) > 2 and not new_subject)
-        ):
-            return []
-        last = self._latest[0]
-        if new_subject or thing.is_speaker:
-            return [last._replace(subject=thing)]
-        return [last._replace(object=thing)] if not any(clauses(tokens)) else []
+        elif question and (statement := replies.answered(tokenise(question), tokens)):
+            return triples_of(statement, self._referents, is_loose)
+        found += triples_of(tokens, self._referents, is_loose)
+        if not found and (full := [name for name in names_in(asserted) if " " in name]):
+            self._referents.remember(Thing(full[-1], named=True))  # "Found one, Lucy Tran. She…"
+        return found
 
 
 def _fact(triple: Triple, turn: Turn, span: Span, timing: Timing) -> Fact:
@@ -189,19 +149,24 @@ def _fact(triple: Triple, turn: Turn, span: Span, timing: Timing) -> Fact:
     )
 
 
-def _statement(asked: str, sentence: str, tokens: Phrase) -> Phrase:
-    question = tokenise(asked)
-    if replies.YES.match(sentence) or replies.NO.match(sentence):
-        return replies.confirmed(question, yes=bool(replies.YES.match(sentence)))
-    return replies.answered(question, tokens)
+def _with_whole_names(found: list[Triple], sentence: str) -> list[Triple]:
+    """The plain reading of a sentence, where the parser gave nothing or cut a name short."""
+    plain = read_plainly(sentence)
+    if not (plain and plain.is_sure) or asserted_part(sentence) != sentence:
+        return found
+    names = {tuple(words(name)) for name in (plain.subject, plain.object)}
+    ends = {tuple(words(end.text)) for each in found for end in (each.subject, each.object)}
+    lower = {"the", "a", *sentence.removesuffix(".").split()}  # a name is whole without these
+    is_a_list = len(found) > 1 and " and " in sentence
+    if found and (
+        is_a_list or not any(_is_cut(end, name, lower) for end in ends - names for name in names)
+    ):
+        return found
+    subject, value = (Thing(end, not end.islower(), True) for end in (plain.subject, plain.object))
+    return [Triple(subject, plain.predicate, value)]
 
 
-def _topic_of_reference(sentence: str) -> list[Triple]:
-    """In "I filed BUG-12: the Uploader hangs", BUG-12 concerns the Uploader."""
-    introduced = (": " in sentence or ", a" in sentence) and _INTRODUCED_REFERENCE.search(sentence)
-    if not introduced:
-        return []
-    topics = names_in("the " + sentence[introduced.end() :])
-    return [
-        Triple(Thing(introduced[1], True), "CONCERNS", Thing(name, True)) for name in topics[:1]
-    ]
+def _is_cut(end: tuple[str, ...], name: tuple[str, ...], lower: set[str]) -> bool:
+    """Whether a fact's end is a part of a name, or a name within a relative clause."""
+    is_in_a_clause = set(name) < set(end) and not {"that", "where", "who"}.isdisjoint(end)
+    return is_in_a_clause or (set(end) < set(name) and not set(name) - set(end) <= lower)

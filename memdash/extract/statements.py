@@ -30,7 +30,7 @@ _OPENING = re.compile(
 
 
 def is_the_assistant(turn: Turn) -> bool:
-    """Agents that go by names of their own are a team, and are read much as people are."""
+    """Whether the speaker is "the assistant". Agents with their own names are read as people."""
     return turn.speaker.lower() in ("assistant", "ai", "bot", "model", "chatgpt", "claude")
 
 
@@ -49,7 +49,7 @@ def statements(turn: Turn) -> Iterator[Span]:
 
 
 def _reports(text: str) -> Iterator[Span]:
-    """In a long reply, only what the agent says it has done is about the user's world."""
+    """The sentences in which the agent says what it has done. The rest of the reply is advice."""
     if any(cue in text for cue in _REPORT_CUES) and _REPORT.search(text):
         for start, end in _before_any_offer(text):
             if _REPORT.match(text, start, end) and text[end - 1] != ":":

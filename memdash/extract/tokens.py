@@ -12,7 +12,6 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from memdash.english.numbers import NUMBER_WORDS
-from memdash.extract.lexicon import EVALUATIVE
 from memdash.extract.verbs import FORMS, GERUND, PAST, PRESENT, guess_form
 
 _DOUBTFUL = "doubtful"  # the form of a name that may only be the capital of a first word
@@ -48,7 +47,6 @@ _NOUNS_IN_LY = frozenset(
     "nightly hourly quarterly yearly early friendly".split()
 )
 _NUMBER_WORDS = NUMBER_WORDS.keys() - {"one"}  # as often a pronoun
-_AMBIGUOUS = frozenset(("that", "her", "like", "am", "may"))
 _ASIDE = re.compile(
     r"\b(?:last (?:\w+day|mon|tues?|fri|sat|summer|winter|spring|autumn)"
     r"|(?:last|this|every|each) (?:night|morning|afternoon|evening|week|weekend|month"
@@ -57,7 +55,7 @@ _ASIDE = re.compile(
     r"(?: on)?|(?:for|as of|right|by) now|as of today|so far|as well(?! as)|after all|of course"
     r"|at (?:the moment|present|last|least)|for the record|by the way|in fact|going forward"
     r"|last(?= (?:done|\w+ed) (?:by|on|in))|(?:all )?the way"
-    r"|these days|any more"
+    r"|these days|any more|^next (?:week|month|quarter|year)(?= (?-i:[A-Z]|the ))"
     r"|up to(?= [£$€]?\d+ (?!an? |per )[a-z])|heads up"
     r"|^(?:it )?turns out(?: that)?|in the end|kind of|a bit)\b",
     re.IGNORECASE,
@@ -72,16 +70,7 @@ _REWRITES = {
     "in favour of": "for", "in favor of": "for",
 }  # fmt: skip
 _REWRITE = re.compile(rf"(?:{'|'.join(_REWRITES)})\b", re.IGNORECASE)
-# Plain words, one of which any match has, are far quicker to search for than the patterns.
-_REWRITE_CUE = re.compile("'|cannot|longer|well as|gonna|instead|rather|in favo| who| place")
-_ASIDE_CUE = re.compile(
-    "last|this|e(?:very|ach)|the (?:one|person|way|end|record)| ago|now|here|today|so far|as well"
-    "|after all|course|at (?:the moment|present|least)|in fact|forward|days|any more|up"
-    "|turns|kind|a bit"
-)
 _RATE = re.compile(r"(\d(?: [a-z]+)?) (?:every|each) (?=(?:day|week|month|quarter|year)\b)")
-_FRONTED_TIME = re.compile(r"^Next (?:week|month|quarter|year)(?= (?:[A-Z]|the ))")
-_CONTACT = re.compile(r"person to \w+(?: to| with)?")
 _TOKEN = re.compile(
     r"""`[^`\n]{1,80}`|["“][^"“”\n]{1,80}["”]|https?://\S+[\w/]
     |(?:[£$€¥#@/~]|(?<=\s)-(?=\d))?\w+(?:[-./:@+&]\w+|,\d{3}\b|'(?!s\b)\w+)*(?:%|\+\+|\#)?|'s\b|(?<=s)'(?=\s)
@@ -121,24 +110,10 @@ def only_opens(token: Token) -> bool:
 @lru_cache(maxsize=256)
 def tokenise(sentence: str) -> tuple[Token, ...]:
     plain = sentence.replace("’", "'")
-    if _REWRITE_CUE.search(plain.lower()):
-        plain = _REWRITE.sub(lambda found: _REWRITES[found[0].lower()], plain)
-    if _ASIDE_CUE.search(plain.lower()):
-        plain = _ASIDE.sub(" ", _RATE.sub(r"\1 a ", plain))
-    if plain.startswith("Next "):
-        plain = _FRONTED_TIME.sub(r"\g<0>,", plain)
-    if "person to " in plain:
-        plain = _CONTACT.sub("contact", plain)
+    plain = _REWRITE.sub(lambda found: _REWRITES[found[0].lower()], plain)
+    plain = _ASIDE.sub(" ", _RATE.sub(r"\1 a ", plain))
     tokens = list(map(_token, _TOKEN.findall(plain)))
-    for index in range(len(tokens) - 2, 0, -1) if "'" in plain else ():
-        # The 's of "St Anne's seats 90" and "at Gino's" belongs to the name.
-        if (
-            tokens[index].tag == "s"
-            and tokens[index - 1].tag == "N"
-            and _ends_a_name(tokens, index)
-        ):
-            tokens[index - 1 : index + 1] = [_token(tokens[index - 1].text + "'s")]
-    for index, token in enumerate(tokens if ":" in plain else tokens[:1]):
+    for index, token in enumerate(tokens):
         if not index or (tokens[index - 1].text == ":" and token.low in _TAGS):
             tokens[index] = _opening(token, tokens[index + 1] if index + 1 < len(tokens) else None)
     return tuple(_in_context([token for token in tokens if token.tag != _ADVERB]))
@@ -166,7 +141,7 @@ def _token(text: str) -> Token:
 
 @lru_cache(maxsize=1 << 12)
 def _opening(token: Token, following: Token | None) -> Token:
-    """A capital at the start of a sentence does not make a name."""
+    """A sentence's first token, whose capital need not make it a name."""
     if token.tag != "N" or not (token.text.istitle() or token.low == "ok"):
         return token
     lowered = _token(token.low)._replace(text=token.text)
@@ -175,8 +150,6 @@ def _opening(token: Token, following: Token | None) -> Token:
         first_name = token.low in ("will", "may") and leads
         adverb_or_name = token.low not in _TAGS and following and following.tag in "wbhs"
         return token if first_name or adverb_or_name else lowered
-    if token.low in EVALUATIVE:
-        return lowered._replace(tag=_ADVERB) if following and following.tag == "N" else lowered
     if following and following.tag in "Nn" and not token.low.endswith("ed"):
         return token
     if token.low in FORMS or token.low.endswith("ed"):
@@ -188,44 +161,23 @@ def _opening(token: Token, following: Token | None) -> Token:
     return token._replace(form=_DOUBTFUL)
 
 
-def _ends_a_name(tokens: list[Token], index: int) -> bool:
-    after = tokens[index + 1 : index + 3]
-    if after[0].low in ("is", "has", "was") or (_is_finite(after[0]) and tags_of(after) == "wn"):
-        return index > 1 and tokens[index - 2].tag == "N"
-    return after[0].tag in "p," and index > 2 and tokens[index - 2].tag == "N"
-
-
 def _is_finite(token: Token) -> bool:
     return token.low in FORMS and token.form in (PRESENT, PAST)
 
 
 def _in_context(tokens: list[Token]) -> list[Token]:
     for index, token in enumerate(tokens):
-        if token.tag != "s" and token.low not in _AMBIGUOUS:
-            continue
-        if token.tag in "Nwd" and token.low != "may":
-            continue
         before = tokens[index - 1].tag if index else "|"
         after = tokens[index + 1] if index + 1 < len(tokens) else _NO_TOKEN
         if token.tag == "s" and _means_is(before, tokens[index + 1 :]):
             tokens[index] = Token("is", "is", "b")
         elif token.low == "that" and (before in "|,cp" or after.low == "one"):
             tokens[index] = token._replace(tag="d" if after.tag == "w" else "r")
-        elif token.low == "that" and after.tag == "w" and _follows_own_verb(tokens, index):
-            tokens[index] = token._replace(tag="d")
-        elif token.low == "her" and after.tag not in "wNn":
-            tokens[index] = token._replace(tag="r")
-        elif (token.low == "like" and before in "r!") or (token.low == "am" and before == "n"):
-            tokens[index] = token._replace(tag="w")
-        elif token.low == "may" and "n" in (before, after.tag):
+        elif (token.low == "may" and "n" in (before, after.tag)) or (
+            token.low == "of" and before + after.tag == "NN" and tokens[index - 1].text.istitle()
+        ):  # "3 May", and "University of Leeds"
             tokens[index] = token._replace(tag="N")
     return tokens
-
-
-def _follows_own_verb(tokens: list[Token], index: int) -> bool:
-    """The "that" of "we bought that pump" points; the one of "we know that pumps leak" does not."""
-    is_last_clause = not any(t.tag in "bhox" or _is_finite(t) for t in tokens[index + 2 :])
-    return tags_of(tokens[max(index - 2, 0) : index]) in ("rw", "hw") and is_last_clause
 
 
 def _means_is(before: str, rest: list[Token]) -> bool:

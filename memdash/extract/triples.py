@@ -1,112 +1,173 @@
-"""The triples that a sentence's clauses assert, less those that are not worth keeping."""
+"""The triples that a sentence's clauses assert. A predicate is the clause's own words."""
 
 import re
 from collections.abc import Iterator
 
-from memdash.english.plurals import is_plural
-from memdash.extract.actions import action_triples
 from memdash.extract.clauses import clauses
-from memdash.extract.frame import Argument, Frame, Triple, predicate
+from memdash.extract.frame import Argument, Frame, Triple, linked, predicate
+from memdash.extract.lexicon import GRADES, PLACING, STATES, WORKING
 from memdash.extract.phrases import Referents, Thing
-from memdash.extract.register import is_plain
-from memdash.extract.states import state_triples
+from memdash.extract.relations import CHANGE
 from memdash.extract.timing import aspect_of
-from memdash.extract.tokens import Phrase, tags_of
-from memdash.extract.whole import made_whole
+from memdash.extract.tokens import Phrase
+from memdash.extract.verbs import FORMS, PAST, participle, present
 from memdash.extract.worth import worth_keeping
+from memdash.text import stem
 
-_ADDRESS = re.compile(r"(?:^|(?<=N),)N(?=[,|]|$)")
+_CHOOSING = frozenset("use choose pick select adopt go opt settle stick book hire".split())
+_LINKS = frozenset("in on at to by for from until with".split())
+_ARRANGING = (PLACING | WORKING | {"buy", "get", "rent", "register"}) - {"use"}
 
 
 def triples_of(tokens: Phrase, referents: Referents, is_loose: bool) -> list[Triple]:
-    """Also tells `referents` who and what took part, for the pronouns that follow."""
+    """A sentence's triples. It also tells `referents` who took part, for the pronouns to come."""
     found = []
-    for clause in clauses(_without_the_addressee(tokens, referents)):
+    for clause in clauses(tokens):
         frame = Frame(clause, referents)
-        kept: list[Triple] = []
-        for triple in _asserted(frame):
-            if worth_keeping(triple, clause, referents.uses_capitals):
-                whole = made_whole(triple, clause, kept)
-                # "Made props for X" need not also be said as MADE "props for X".
-                if whole and not any(
-                    triple.object.text.split()[-1].upper() in each.predicate for each in kept
-                ):
-                    kept.append(whole)
-        for aside in _in_apposition(frame) if clause.appositions else ():
-            if worth_keeping(aside, clause, referents.uses_capitals):
-                kept.append(aside)
-        if is_loose:
-            kept = [each for each in kept if is_plain(each, clause, referents)]
+        subjects = frame.whole(frame.about) if frame.about else ()
+        if clause.subject[0].low == "they" and stem(frame.verb) in CHANGE:
+            subjects = (Thing("they"),)  # it does not matter who moved the launch
+        kept = [
+            said._replace(negated=clause.negated, aspect=aspect_of(clause))
+            for subject in subjects
+            for said in _said(frame, subject)
+            if worth_keeping(said, frame, is_loose)
+        ]
+        things = [thing for each in (*frame.about, *frame.arguments[:1]) for thing in each.things]
+        doer = things[0] if things and frame.verb != "be" else None
         if kept and kept[0].predicate != "STATUS":
-            _remember_ends(frame, kept[0])
-        else:
-            _remember_participants(frame)
+            things = [kept[0].subject, kept[0].object]
+            if kept[0].parts[-1] == "by" or (frame.verb == "be" and not kept[0].parts[1:]):
+                doer = things[1]  # after "the lead is X", "she" is X
+        referents.remember(*things, doer=doer)
         referents.topics.update([each.subject.text for each in kept])
         found += kept
-    referents.meet_relatives(tokens)
     return found
 
 
-def _without_the_addressee(tokens: Phrase, referents: Referents) -> Phrase:
-    """The "Mel" of "I went to Porto, Mel" is neither a place nor another word for one."""
-    tags = tags_of(tokens)
-    if "," not in tags and tags[:2] not in ("N", "N|"):
-        return tokens
-    for found in reversed(list(_ADDRESS.finditer(tags))):
-        if referents.is_present(Thing(tokens[found.end() - 1].text)):
-            tokens = (*tokens[: found.start()], *tokens[found.end() :])
-    return tokens
-
-
-def _asserted(frame: Frame) -> Iterator[Triple]:
-    read = state_triples if frame.verb in ("be", "become") else action_triples
-    aspect = aspect_of(frame.clause)
-    for subject in frame.subjects():
-        for start, relation, end, negated, _ in read(frame, subject):
-            yield Triple(start, relation, end, negated != frame.clause.negated, aspect)
-
-
-def _in_apposition(frame: Frame) -> Iterator[Triple]:
-    referents = frame.referents
-    for pair in frame.clause.appositions:
-        name, description = sorted(pair, key=lambda phrase: phrase[-1].tag not in "Nn")
-        named, described = referents.thing(name), referents.thing(description)
-        is_a_name = all(token.tag in "dNn" for token in name)
-        if (
-            not (named and named.named and is_a_name)
-            or named.is_measure
-            or referents.is_present(named)
-        ):
-            continue
-        if (
-            not described
-            or description[-1].tag != "w"
-            or (" " in named.text and named.text.count(" ") > 2)
-        ):
-            continue
-        is_a_code = any(map(str.isdigit, named.text))
-        if owned := frame.possessed(Argument("", description, ())):
-            if not is_plural(description[-1].low):
-                yield Triple(owned[0], predicate("has", owned[1]), named)
-        elif description[0].tag == "m" or (described.definite and is_a_code):
-            yield Triple(described, "IS", named)
-        elif described.definite:  # "Quince, the bike shop" is one bike shop of many
-            yield Triple(named, "IS_A", described)
-
-
-def _remember_ends(frame: Frame, triple: Triple) -> None:
-    ends = triple.subject, triple.object
-    # After "the primary is X", "it" is X.
-    introduces = frame.verb == "be" and "_" not in triple.predicate
-    is_agent = triple.predicate.endswith(("_BY", "ASSIGNED_TO"))
-    doer = ends[1] if introduces or is_agent else ends[0]
-    frame.referents.remember(*(reversed(ends) if introduces else ends), doer=doer)
-
-
-def _remember_participants(frame: Frame) -> None:
-    things = [thing for each in (*frame.about, *frame.arguments[:1]) for thing in each.things]
-    owned = frame.about and "s" in frame.about[0].tags and frame.possessed(frame.about[0])
-    if owned:  # "Bo's licence has lapsed, so he..."
-        frame.referents.remember(*things, owned[0], doer=owned[0])
+def _said(frame: Frame, subject: Thing) -> Iterator[Triple]:
+    clause, arguments = frame.clause, frame.arguments
+    said = (*clause.rest, clause.verb) if frame.verb == "be" else (clause.verb, *clause.rest)
+    state, *after = [token for token in said if token.low != "back"] or said
+    # "X is down", and neither "X is down to two" nor "X was approved by Y".
+    if state.low in STATES and not (after and (after[0].tag in "wNndm" or after[0].low in _LINKS)):
+        yield Triple(subject, "STATUS", Thing(state.low))
+    elif not arguments:
+        return
+    elif frame.verb in ("be", "become"):
+        yield from _states(frame, subject)
+    elif target := _target(frame):
+        yield from _changes(frame, subject, target)
     else:
-        frame.referents.remember(*things, doer=next(iter(frame.subjects()), None))
+        yield from _actions(frame, subject)
+
+
+def _states(frame: Frame, subject: Thing) -> Iterator[Triple]:
+    first, *others = frame.arguments
+    if frame.particle or (subject.is_guessed and not (first.link or first.tags.endswith("n"))):
+        return  # "prices are up 10%", and in "for Billing it's Ana" "it" stands for nothing
+    if first.link:
+        yield from linked(subject, "is", frame.arguments)
+    elif first.tags[-1] == "s" and (owner := frame.referents.thing(first.phrase[:-1])):
+        yield Triple(subject, "BELONGS_TO", owner)
+    elif first.phrase[0].low == "due" and (day := frame.referents.thing(first.phrase[1:])):
+        yield Triple(subject, "IS_DUE", day)
+    elif first.tags == "ww" and first.phrase[1].low in GRADES:  # "is high priority"
+        yield Triple(subject, predicate(first.phrase[1].low), Thing(first.phrase[0].low))
+    elif first.tags == "w" and others and others[0].link:  # "is responsible for"
+        yield from linked(subject, f"is {first.nouns}", others)
+    elif not re.fullmatch(r"r|d?w*N+n?", frame.about[0].tags) or (
+        first.specific and first.tags not in ("dN", "dwN")
+    ):
+        holder, relation = frame.attribute(frame.about) or (subject, "is")
+        yield from (Triple(holder, predicate(relation), value) for value in first.things)
+    elif first.phrase[0].low in ("a", "an"):
+        yield from linked(subject, "is a", frame.arguments)
+    elif role := frame.attribute(frame.arguments):
+        # "Ana is the lead of X" is stored as X's lead, so that a new lead replaces her.
+        yield Triple(role[0], predicate(role[1]), subject)
+    else:
+        yield from (Triple(thing, "IS", subject) for thing in first.things if _is_a_post(thing))
+
+
+def _is_a_post(thing: Thing) -> bool:
+    return thing.definite or bool(re.search(r"\w{3}(?:[^i]er|or|ary)$|chair|lead$", thing.text))
+
+
+def _target(frame: Frame) -> Argument | None:
+    """The Y of "moved X to Y"."""
+    is_a_step = frame.particle in ("up", "down") and bool(frame.arguments[0].specific)
+    if stem(frame.verb) in CHANGE or frame.verb in ("set", "put") or is_a_step:
+        targets = (each for each in frame.arguments if re.search(r"\b(?:to|until)$", each.link))
+        return next((each for each in targets if each.things), None)
+    return None
+
+
+def _changes(frame: Frame, subject: Thing, target: Argument) -> Iterator[Triple]:
+    """Triples about the thing that changed. Who changed it does not matter."""
+    objects = [
+        each for each in frame.arguments[: frame.arguments.index(target)] if each.link != "from"
+    ]
+    has_object = bool(objects and not objects[0].link) and not frame.clause.passive
+    changed = objects if has_object else frame.about
+    is_known = any(thing.text in frame.referents.topics for thing in changed[0].things)
+    attribute = None if is_known and len(changed) == 1 else frame.attribute(changed)
+    if has_object and changed[0].phrase[0].low in ("his", "her", "its", "their") and subject.named:
+        attribute = subject, changed[0].nouns  # in "Lucy dropped her price", it is Lucy's
+    verb = _verb_word(frame) if frame.verb == "go" else _done(frame)
+    if frame.particle in ("up", "down") or not (stem(frame.verb) in CHANGE or verb == "set"):
+        verb = "changed"
+    for value in target.things:
+        if target.tags == "wN" and target.nouns in GRADES and not has_object:  # "to priority P1"
+            yield Triple(subject, predicate(target.nouns), Thing(target.phrase[1].text, True))
+        elif attribute and frame.verb != "go" and (value.is_measure or not attribute[0].is_speaker):
+            yield Triple(attribute[0], predicate(attribute[1]), value)
+        else:
+            things = frame.whole(changed) if has_object else (subject,)
+            yield from (Triple(thing, predicate(verb, "to"), value) for thing in things)
+
+
+def _actions(frame: Frame, subject: Thing) -> Iterator[Triple]:
+    verb, (direct, *others) = _verb_word(frame), frame.arguments
+    further = [each for each in others[:1] if each.link and each.specific]
+    if (
+        subject.is_speaker
+        and frame.verb in _CHOOSING
+        and others
+        and others[0].link in ("for", "as")
+    ):
+        # "We chose X for the cache" is a fact about the cache.
+        for thing in (each for each in direct.things if each.named and not each.is_measure):
+            yield from (Triple(purpose, "USES", thing) for purpose in others[0].things)
+    elif direct.link or frame.clause.passive:
+        is_owned = frame.clause.subject[0].low in ("its", "their", "his", "her")
+        if is_owned and (owned := frame.attribute(frame.about[:1])):
+            subject, verb = owned[0], f"{owned[1]} {verb}"  # "its logs go to Y" is about "it"
+        is_given = not direct.link and frame.verb in ("give", "offer", "send", "pay", "award")
+        yield from linked(subject, "was " * is_given + verb, frame.arguments)
+    elif frame.verb == "have" and direct.tags in ("wN", "ww") and direct.phrase[0].low in GRADES:
+        grade = Thing(direct.phrase[1].text, direct.tags == "wN")
+        yield Triple(subject, predicate(verb, direct.phrase[0].low), grade)
+    elif further and subject.is_speaker and frame.verb in _ARRANGING and direct.tags[0] != "w":
+        for thing in direct.things:  # "we put the pans in aisle 6" is about the pans
+            yield from linked(thing, _done(frame), further)
+    elif direct.things and not direct.specific and (further or (others and direct.tags == "w")):
+        # "stores its sessions in X", "has command of X": the noun is part of the relation.
+        yield from linked(subject, f"{verb} {direct.nouns}", others)
+    else:
+        yield from (Triple(subject, predicate(verb), thing) for thing in direct.things)
+
+
+def _verb_word(frame: Frame) -> str:
+    token = frame.clause.verb
+    if frame.verb in ("have", "do") and not frame.clause.passive:
+        word = {"have": "has", "do": "did" if frame.clause.past else "does"}[frame.verb]
+    elif frame.clause.passive or token.form == PAST or frame.verb not in FORMS:
+        word = token.low
+    else:
+        word = present(frame.verb)
+    return f"{word} {frame.particle}"
+
+
+def _done(frame: Frame) -> str:
+    return participle(frame.verb) if frame.verb in FORMS else frame.clause.verb.low

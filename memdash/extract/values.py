@@ -16,7 +16,7 @@ DATE = re.compile(
     re.IGNORECASE,
 )
 TIME = re.compile(r"\b(?:\d\d?:\d\d|\d\d?(?:\.\d\d)? ?[ap]\.?m\b|noon|midnight|o'clock)", re.I)
-_AMOUNT = re.compile(rf"[£$€¥~-]?\d|{NUMBER_WORD}", re.IGNORECASE)
+_AMOUNT = re.compile(rf"(?:every )?(?:[£$€¥~-]?\d|{NUMBER_WORD})", re.IGNORECASE)
 _COMPLEMENT = re.compile(r" (?:of|per|an?|each|every|to|for|on) .*")  # "48 GB of memory"
 _DURATIONS = frozenset("ms millisecond second sec minut min hour day week month year".split())
 MEASURES = ("date", "time", "amount")

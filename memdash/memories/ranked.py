@@ -8,14 +8,18 @@ from memdash.memories.search.memory import aliased_names, with_aliases
 from memdash.retrieval.passages import passages
 from memdash.retrieval.ranker.index import PassageIndex
 from memdash.retrieval.ranker.search import Search
+from memdash.retrieval.updates.lift import lift_updates
+from memdash.retrieval.updates.scorer import Updates
 
 
 class RankedMemory:
     def __init__(self, options: MemoryOptions) -> None:
         self._aliases = options.aliases
         self._index = PassageIndex(options.embedder, options.dialogue)
+        self._updates = Updates()
 
     def observe(self, turn: Turn) -> None:
+        self._updates.observe(turn)
         parts = passages(turn)
         self._index.add(turn, parts, [aliased_names(part.text, self._aliases) for part in parts])
 
@@ -28,4 +32,8 @@ class RankedMemory:
 
     def search(self, question: str) -> Search | None:
         """A recall with its workings, or None while the memory is empty."""
-        return Search(with_aliases(question, self._aliases), self._index) if self._index else None
+        if not self._index:
+            return None
+        search = Search(with_aliases(question, self._aliases), self._index)
+        lift_updates(search, self._updates)
+        return search

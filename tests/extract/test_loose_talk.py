@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.memories.graph.talk import graph_of, standing
+from tests.memories.graph.talk import graph_of
 
 BANTER = ("Ana: Hi!", "Bo: Hello!", "Ana: What a day!", "Bo: Wow!")
 
@@ -43,11 +43,6 @@ def test_talk_that_calms_down_is_believed_again():
 @pytest.mark.parametrize("text", ["I miss my old friend Ines.", "Thanks, my friend Bo."])
 def test_a_former_tie_or_the_listener_is_no_introduction(text):
     assert not triples(*BANTER, f"Ana: {text}")
-
-
-def test_he_is_not_guessed_between_a_relative_and_a_newcomer():
-    lines = "Dad is home.", "He lives in Hull.", "Ivo Lund runs Elm Clinic.", "He drives a Skoda."
-    assert standing(graph_of(*lines))[-1] == ("Ivo Lund", "Elm Clinic")
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,10 @@ from datetime import date, datetime
 
 from memdash.core import Fact
 from memdash.extract.relations import Relation
+from memdash.retrieval.updates.claims import Claim
 
+# The predicates of a sentence with no readable relation: with a name or a value, and with neither.
+MENTIONED_WITH, MENTIONED_IN = "MENTIONED_WITH", "MENTIONED_IN"
 _LONGEST_HISTORY = 64  # bounds the work; beyond it, search finds the newest value directly
 
 
@@ -26,19 +29,27 @@ class Edge:
     is_record: bool = False
     is_link: bool = False
     is_added: bool = False  # a field that its record lacked when it was last seen
+    claim: Claim | None = None  # its sentence, as the scorer of updates knows it
+    is_listed: bool = True  # False for a rough reading, until it takes part in a change
+    is_linked: bool = True  # its ends are entities, so that a walk may cross it
     role: str | None = None  # of whoever said it
     closed_by: "Edge | None" = None
     superseded_at: int | None = None  # the turn of `closed_by`, or that at which its day came
     closed: list["Edge"] = field(default_factory=list)  # those that this one superseded
 
     @property
+    def is_read(self) -> bool:
+        """Whether its predicate says how its ends are related."""
+        return self.predicate not in (MENTIONED_WITH, MENTIONED_IN)
+
+    @property
     def joins_entities(self) -> bool:
-        """False for a record's plain field: two orders have nothing in common by being paid."""
+        """Whether its object is an entity. A record's plain field, such as "paid", is none."""
         return self.is_link or not self.is_record
 
     @property
     def details_predicate(self) -> str:
-        """For a link to an item in a record's list: the predicate of that item's details."""
+        """The predicate under which a record holds the details of the item that this links to."""
         return "_".join(re.findall(r"[^\W_]+", f"{self.predicate} {self.object}")).upper()
 
     @property
@@ -70,7 +81,7 @@ class Edge:
         return self.object if entity == self.subject else self.subject
 
     def predates(self, other: "Edge") -> bool:
-        """By date where both have one, and else by the order of arrival."""
+        """Whether it was said first: by date where both have one, and else by order of arrival."""
         if self.at and other.at and self.at != other.at:
             return self.at < other.at
         return self.turn < other.turn

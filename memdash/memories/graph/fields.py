@@ -14,11 +14,6 @@ class Fields:
         self._standing = standing
         self._by_record: dict[str, dict[str, list[Edge]]] = defaultdict(dict)
 
-    def of(self, record: str) -> list[Edge]:
-        """The current fields of a record, in the order in which they were first seen."""
-        fields = self._by_record.get(record, {}).values()
-        return [edge for values in fields for edge in values if edge in self._standing]
-
     def update(self, result: Sequence[Edge]) -> Iterator[tuple[Edge, Edge]]:
         """Takes one result's edges, and gives each with the edge that stands for it.
 
@@ -61,5 +56,5 @@ class Fields:
 
 
 def _gist(edge: Edge) -> tuple[str, ...]:
-    """The same for a nested value whose parts come in another order."""
+    """A nested value's parts in sorted order, since a tool may list them in any."""
     return tuple(sorted(edge.object.split(", ")))

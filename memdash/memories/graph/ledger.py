@@ -1,30 +1,30 @@
 """A conversation's entities and facts, with every value that a fact has had."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice, takewhile
-from typing import TYPE_CHECKING
 
 from memdash.core import Fact, Turn
+from memdash.extract.names import names_in
+from memdash.extract.plain import read_plainly
 from memdash.extract.prose import Span
 from memdash.extract.relations import Arity, Relation, relation_of
-from memdash.extract.retractions import FORGET, rejects
-from memdash.extract.statements import is_the_assistant
-from memdash.memories.graph.edge import Edge
+from memdash.extract.retractions import FORGET, rejects, takes_back
+from memdash.extract.statements import is_the_assistant, statements
+from memdash.memories.graph.edge import MENTIONED_IN, MENTIONED_WITH, Edge
 from memdash.memories.graph.fields import Fields
 from memdash.memories.graph.linker import Linker
 from memdash.memories.graph.naming import Naming
 from memdash.memories.graph.precedence import Precedence
 from memdash.memories.graph.rivals import Rivals
-from memdash.memories.graph.standing import LOOK_BACK, Standing
+from memdash.memories.graph.standing import Standing
 from memdash.memories.graph.views import strike_key
 from memdash.memories.graph.withheld import Withheld
-
-if TYPE_CHECKING:
-    import networkx as nx
+from memdash.memories.graph.wording import reworded, rough_triple, successor
+from memdash.retrieval.updates.claims import Claim
+from memdash.retrieval.updates.scorer import Updates, is_after
 
 _BARE_REJECTION = 32  # characters; a longer one may say what is right
-_ECHOES = 8  # the most turns searched for repeats of an outdated value
+_MOST_NAMES = 4  # of a sentence with no readable relation
+_UNREAD = relation_of(MENTIONED_IN)
 
 
 class Ledger:
@@ -39,7 +39,10 @@ class Ledger:
         aliases: Iterable[tuple[str, str]] = (),
         many_valued: Iterable[tuple[str, bool]] = (),
         struck: Iterable[tuple[str, str, str]] = (),
+        updates: Updates | None = None,
     ) -> None:
+        self.updates = updates or Updates("facts")
+        self.latest: tuple[Edge, ...] = ()  # the last turn's edges, the unlisted ones too
         self.linker = Linker(aliases)
         self._struck = {self._identity(*triple) for triple in struck}
         self._edges: dict[Edge, None] = {}
@@ -47,12 +50,10 @@ class Ledger:
         self.disturbed: set[int] = set()
         self._standing = Standing(self.disturbed)
         self._naming = Naming(self.linker, self._standing)
-        self._rivals = Rivals(self._standing, self.linker, many_valued)
+        self._rivals = Rivals(self._standing, self.updates, many_valued)
         self._precedence = Precedence(self._standing, self._rivals)
         self._fields = Fields(self._standing)
         self._withheld = Withheld(self.disturbed)
-        self._mentions: dict[str, dict[int, None]] = defaultdict(dict)
-        self._mentioned: dict[int, tuple[str, ...]] = {}
 
     def observe(self, turn: Turn, facts: Sequence[Fact]) -> tuple[Edge, ...]:
         """Adds a turn's facts, closes what they contradict, and gives the new edges.
@@ -62,27 +63,23 @@ class Ledger:
         """
         self._withheld.add_turn(turn)
         self._precedence.advance(turn)
-        if not facts:
-            return ()
-        edges = [edge for fact in facts if not fact.is_record and (edge := self._add(fact, turn))]
+        stated = [fact for fact in facts if not fact.is_record]
+        edges = [edge for each in self._sentences(turn, stated) for edge in self._take(*each)]
         if result := [self._edge(fact, turn) for fact in facts if fact.is_record]:
             for said, edge in self._fields.update([e for e in result if not self._is_struck(e)]):
                 self._withheld.note(turn.number, said.span, edge)
                 if said is edge:
                     edges.append(edge)
         self._edges.update(dict.fromkeys(edges))
-        return tuple(edges)
+        self.latest = tuple(edges)
+        return tuple(edge for edge in edges if edge.is_listed)
 
     def edges(self) -> Iterator[Edge]:
-        return iter(self._edges)
+        return (edge for edge in self._edges if edge.is_listed)
 
-    def current(self, entity: str, most: int = LOOK_BACK) -> list[Edge]:
-        """The newest standing facts that touch an entity."""
-        return self._standing.touching(entity, most)
-
-    def fields(self, record: str) -> list[Edge]:
-        """The current fields of a tool's record, by its id."""
-        return self._fields.of(record)
+    def around(self, entity: str, most: int) -> list[Edge]:
+        """The hops that a walk may take from an entity, newest first."""
+        return self._standing.around(entity, most)
 
     def outdated_spans(self, turn: int) -> list[Span]:
         """The sentences and fields of a turn's text whose facts are all superseded."""
@@ -102,74 +99,120 @@ class Ledger:
         is_alone = len(values) == 1 and edge in self._standing
         return is_alone and self._rivals.arity(edge) is not Arity.MANY
 
-    @property
-    def graph(self) -> "nx.MultiDiGraph":
-        """Built on request. Nodes are entities and turn numbers; a fact's key is its `Edge`."""
-        import networkx as nx
-
-        graph = nx.MultiDiGraph()
-        graph.add_edges_from((edge.subject, edge.object, edge, {}) for edge in self._edges)
-        for turn, entities in self._mentioned.items():
-            graph.add_edges_from((turn, entity, "mentions", {}) for entity in entities)
-        return graph
-
-    def note_mentions(self, turn: int, entities: Iterable[str]) -> None:
-        """Joins a turn, once, to its facts' entities and to whatever else it names."""
-        self._mentioned[turn] = mentioned = tuple(dict.fromkeys(entities))
-        for entity in mentioned:
-            self._mentions[entity][turn] = None
-
-    def mentioning(self, entity: str) -> Iterator[int]:
-        """The turns that mention an entity, newest first."""
-        return reversed(self._mentions.get(entity, {}))
-
     def remove_turn(self, turn: int, edges: Iterable[Edge]) -> None:
         for edge in edges:
             if edge.closed_by:
                 edge.closed_by.closed.remove(edge)
             self._standing.discard(edge)
             self._precedence.remove(edge)
+            if edge.claim:
+                self._rivals.edges.pop(edge.claim, None)
+                self.updates.close(edge.claim)
             del self._edges[edge]
         self._withheld.remove_turn(turn)
+        self.updates.suspected.pop(turn, None)
         self.disturbed.discard(turn)
-        for entity in self._mentioned.pop(turn, ()):
-            del self._mentions[entity][turn]
-            if not self._mentions[entity]:
-                self.linker.forget(entity)
-                del self._mentions[entity]
 
-    def _add(self, fact: Fact, turn: Turn) -> Edge | None:
-        if self._is_struck(fact):
-            return None
-        edge = self._edge(fact, turn)
-        if self._is_struck(edge):
+    def _sentences(self, turn: Turn, facts: list[Fact]) -> list[tuple[Claim, list[Fact]]]:
+        """A turn's sentences that may state something, each with the facts that were read in it."""
+        spans = [] if turn.role == "tool" else list(statements(turn))
+        by_span: dict[Span, list[Fact]] = {span: [] for span in spans}
+        for fact in facts:
+            by_span.setdefault(_span_of(fact, turn.text, spans), []).append(fact)
+        claims = self.updates.read(turn, sorted(by_span))
+        return [
+            (each, by_span[each.span]) for each in claims if each.may_state or by_span[each.span]
+        ]
+
+    def _take(self, claim: Claim, facts: list[Fact]) -> list[Edge]:
+        """Adds one sentence's facts, and closes those that it outdates."""
+        own = [edge for fact in facts if (edge := self._stated(fact, claim))]
+        if not facts:
+            own = self._rough_edges(claim)
+        if not own or own[0].predicate == FORGET:
+            return own
+        self._rivals.edges[claim] = own
+        rivals = {edge: self._rivals.contradicted(edge) for edge in own}
+        is_a_rejection = own[0].negated and (rejects(claim.text) or takes_back(claim.text))
+        for other in () if is_a_rejection else self._rivals.outdated(claim):
+            self._pair_up(other, claim, rivals)
+        if any(edge.is_listed for edge in rivals):
+            rivals = {e: r for e, r in rivals.items() if e.is_listed and not self._is_struck(e)}
+        own = self._rivals.edges[claim] = list(rivals)
+        for edge, olds in rivals.items():
+            if edge.is_listed or edge.is_linked:
+                is_change = edge.relation.is_change or claim.announces_change
+                self._precedence.settle(edge, list(dict.fromkeys(olds)), is_change)
+            if is_a_rejection and len(claim.text) <= _BARE_REJECTION:
+                self._withheld.note_rejection(edge.turn, edge.span)
+            else:
+                self._withheld.note(edge.turn, edge.span, edge)
+        if own:
+            self.updates.add(claim)
+        return own
+
+    def _stated(self, fact: Fact, claim: Claim) -> Edge | None:
+        edge = self._edge(fact, claim.turn, claim)
+        if self._is_struck(fact) or self._is_struck(edge):
             return None
         if fact.predicate == FORGET:
             edge.object = fact.object
             for old in self._withheld.forget(edge):
-                if old in self._edges and not old.closed_by and old.predicate != FORGET:
+                if old.is_listed and not old.closed_by and old.predicate != FORGET:
                     self._standing.close(old, edge)
-            return edge
-        changed = self._rivals.of_a_change(edge, turn.speaker)
-        rivals = self._rivals.of(edge) if changed is None else changed
-        if not rivals and changed is None:
-            changed = self._rivals.in_other_words(edge, turn) or None
-            rivals = changed or []
-        if rivals and changed is None and self._naming.splits_off_a_namesake(fact, edge):
-            return self._add(fact, turn)
-        if self._is_struck(edge):  # as it is now worded
-            return None
-        self._precedence.settle(edge, rivals, is_change=changed is not None)
-        if edge.negated and len(edge.sentence) <= _BARE_REJECTION and rejects(edge.sentence):
-            self._withheld.note_rejection(turn.number, edge.span)
-        else:
-            self._withheld.note(turn.number, edge.span, edge)
-        for old in edge.closed:
-            since = takewhile(old.turn.__le__, islice(self.mentioning(old.value), _ECHOES))
-            self._withheld.note_echoes(old, since)
+                elif old.claim:  # its words must not come back in a change
+                    self._standing.discard(old)
+                    self._rivals.edges.pop(old.claim, None)
+        elif self._naming.may_be_a_namesake(fact, edge) and self._rivals.contradicted(edge):
+            said = fact.object if edge.relation.held_by_object else fact.subject
+            self.linker.link(said, exact=True)
+            return self._edge(fact, claim.turn, claim)
         return edge
 
-    def _edge(self, fact: Fact, turn: Turn) -> Edge:
+    def _rough_edges(self, claim: Claim) -> list[Edge]:
+        """Unlisted edges for a sentence that gave no fact, so that it can be walked and closed."""
+        turn, triples = claim.turn, list[tuple[str, str, str]]()
+        if "supposes" not in claim.cues and turn.role != "assistant":
+            names = [name for name in names_in(claim.text) if name != turn.speaker][:_MOST_NAMES]
+            triples = [(names[0], MENTIONED_WITH, name) for name in names[1:]]
+            if plain := read_plainly(claim.text):
+                triples = [(plain.subject, plain.predicate, plain.object)]
+        edges = [self._edge(Fact(*each, turn.number), turn, claim) for each in triples] or [
+            Edge("", MENTIONED_IN, "", False, _UNREAD, turn.number, turn.at, claim.text, claim.span)
+        ]
+        for edge in edges:
+            edge.claim, edge.is_listed, edge.is_linked = claim, False, bool(triples)
+        return edges
+
+    def _pair_up(self, other: Claim, claim: Claim, rivals: dict[Edge, list[Edge]]) -> None:
+        """Adds to `rivals` the facts of `other` that the new sentence changes."""
+        if is_after(other, claim):  # backfilled, so it is the new sentence that is outdated
+            later = [edge for edge in self._rivals.edges[other] if edge.is_listed]
+            for edge in self._rivals.changed_facts(claim, other) if later else ():
+                rivals[edge] += later[:1] * edge.is_listed
+            return
+        changed = self._rivals.changed_facts(other, claim)
+        if any(old in olds for old in changed for e, olds in rivals.items() if not e.negated):
+            return
+        for old in changed if changed and changed[0].is_read else changed[:1]:
+            shown = old
+            if not (old.is_listed or old.is_read):
+                shown = reworded(old, *rough_triple(other, claim))
+            new = successor(shown, list(rivals), other, claim)
+            if new.is_linked and new not in rivals:
+                new.subject, new.object = map(self.linker.link, (new.subject, new.object))
+            if self._is_struck(shown) or self._is_struck(new):
+                new.is_listed = new in rivals  # so that `_take` drops it
+                continue
+            if shown is not old:
+                for each in changed:
+                    self._standing.discard(each)
+                old.subject, old.object = shown.subject, shown.object
+                old.predicate = shown.predicate
+            old.is_listed = new.is_listed = True
+            rivals.setdefault(new, []).extend((old, *self._standing.twins(old)))
+
+    def _edge(self, fact: Fact, turn: Turn, claim: Claim | None = None) -> Edge:
         subject, value = self._naming.ends(fact, turn)
         return Edge(
             subject,
@@ -179,8 +222,9 @@ class Ledger:
             Relation(fact.predicate, Arity.ONE) if fact.is_record else relation_of(fact.predicate),
             turn.number,
             turn.at,
-            fact.sentence or turn.text,
-            span=fact.span or _span_of(fact.sentence, turn.text),
+            claim.text if claim else fact.sentence,
+            span=claim.span if claim else fact.span,
+            claim=claim,
             tense=fact.tense,
             holds_from=fact.holds_from,
             is_record=fact.is_record,
@@ -198,11 +242,13 @@ class Ledger:
         return (subject, predicate, value) in self._struck
 
     def _identity(self, subject: str, predicate: str, value: str) -> tuple[str, str, str]:
-        """By key, so that a fact stays struck when one of its entities is merged into another."""
+        """A fact by its entities' keys, so that it stays struck when one is merged into another."""
         return self.linker.key(subject), predicate, self.linker.key(value)
 
 
-def _span_of(sentence: str, text: str) -> Span | None:
-    """For an extractor that gives a fact's sentence but not its place."""
-    start = text.find(sentence) if sentence else -1
-    return (start, start + len(sentence)) if start >= 0 else None
+def _span_of(fact: Fact, text: str, sentences: list[Span]) -> Span:
+    """Where a fact is stated, also if its extractor did not say."""
+    if fact.span:
+        return fact.span
+    having = (span for span in sentences if fact.object.lower() in text[slice(*span)].lower())
+    return next(having, sentences[0] if len(sentences) == 1 else (0, len(text)))

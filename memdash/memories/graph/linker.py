@@ -7,18 +7,19 @@ from functools import lru_cache
 from itertools import islice
 
 from memdash.english.plurals import singular_name
-from memdash.extract.phrases import CATEGORIES
+from memdash.extract.lexicon import CATEGORIES
 from memdash.extract.values import MEASURES, kind_of
 from memdash.text import fold, words
 
 _CANDIDATES = 32  # a word shared by more entities than this identifies none of them
+_IN_MIND = 80  # new entities; after so many more, a name is no longer shortened
 _VOWELS = frozenset("aeiou")
 _NUMBER = re.compile(r"\d+(?:\.\d+)*")
 
 
 @lru_cache(maxsize=1 << 16)
 def name_parts(name: str) -> tuple[str, ...]:
-    """The same for `RateLimiter`, "the rate limiter" and "rate-limiters"."""
+    """A name's words, which are the same for `RateLimiter` and "the rate-limiters"."""
     parts = words(name)
     if len(parts) > 1 and parts[0] in ("the", "a", "an", "our"):
         parts = parts[1:]
@@ -38,12 +39,13 @@ def name_key(name: str) -> str:
 
 
 class Linker:
-    """An entity goes by the first spelling that was seen."""
+    """Maps each mention to an entity, which goes by the first spelling that was seen."""
 
     def __init__(self, aliases: Iterable[tuple[str, str]] = ()) -> None:
         self._aliases = _chained(aliases)
         self._by_key: dict[str, str] = {}
         self._by_part: dict[str, dict[str, None]] = defaultdict(dict)
+        self._last_heard: dict[str, int] = {}  # how many entities there were then
         self._by_initials: dict[tuple[str, ...], dict[str, None]] = defaultdict(dict)
 
     def link(self, mention: str, apart_from: str | None = None, exact: bool = False) -> str:
@@ -53,29 +55,20 @@ class Linker:
             mention = self._aliases[key]
             key = name_key(mention)
         if key in self._by_key:
+            self._last_heard[self._by_key[key]] = len(self._by_key)
             return self._by_key[key]
         entity = None if exact else self._by_short_form(mention)
         if entity is not None and entity != apart_from:
             return entity  # not remembered: a later namesake makes a short form ambiguous
-        self._by_key[key] = mention
+        self._by_key[key], self._last_heard[mention] = mention, len(self._by_key)
         if kind_of(mention) not in MEASURES:
             self._by_initials[_initials(name_parts(mention))][mention] = None
             for part in name_parts(mention):
                 self._by_part[part][mention] = None
         return mention
 
-    def find(self, mention: str) -> str | None:
-        """The entity that a mention means, if there is one already."""
-        return self._by_key.get(self.key(mention)) or self._by_short_form(mention)
-
-    def containing(self, mention: str) -> list[str]:
-        """Entities whose names have every word of a mention: "Elm" is in "Elm account"."""
-        parts = name_parts(mention)
-        rarest = min((self._by_part.get(part, {}) for part in parts), key=len, default={})
-        return [name for name in islice(rarest, _CANDIDATES) if set(parts) <= {*name_parts(name)}]
-
     def key(self, mention: str) -> str:
-        """The same for all spellings of a name, and for all names that were merged into it."""
+        """A key that all spellings of a name share, as do the names that were merged into it."""
         return name_key(self._aliases.get(name_key(mention), mention))
 
     def knows(self, mention: str) -> bool:
@@ -102,7 +95,12 @@ class Linker:
         longer = min((self._by_part.get(part, {}) for part in parts), key=len)
         abbreviated = self._by_initials.get(_initials(parts), {}) if len(parts) > 1 else {}
         fitting = [
-            *(name for name in islice(longer, _CANDIDATES) if _is_part_of(mention, name)),
+            *(
+                name
+                for name in islice(longer, _CANDIDATES)
+                if len(self._by_key) - self._last_heard[name] < _IN_MIND
+                and _is_part_of(mention, name)
+            ),
             *(
                 name
                 for name in islice(abbreviated, _CANDIDATES)
@@ -147,7 +145,9 @@ def _is_part_of(mention: str, name: str) -> bool:
         # "Fennel" for "Fennel Press" or "Team Fennel", but not "Redis" for "RedisProxy".
         lowered = [word.lower() for word in whole]
         if lowered[: len(short)] == short:
-            return _is_proper(whole[-1]) or lowered[-1] in CATEGORIES
+            # "Chicago" is no short form of "Chicago Symphony Orchestra": it drops too much.
+            is_a_name = _is_proper(whole[-1]) and len(whole) == len(short) + 1
+            return is_a_name or lowered[-1] in CATEGORIES
         return lowered[-len(short) :] == short and (lowered[0] == "team" or short[0][0].isdigit())
     # "the learning rate" for "the fine-tuning learning rate"; one word is too little to go on.
     is_its_head = known[-len(said) :] == said and {"of", "for"}.isdisjoint(known)
@@ -165,7 +165,7 @@ def _abbreviates(one: str, other: str) -> bool:
 
 
 def _is_full_name(name: str) -> bool:
-    """Paul Weber is not short for Pauline Weber, as Auth Service is for Authentication Service."""
+    """Whether it may be a person's name, in which no word is short for another: Paul, Pauline."""
     return " " in name and name.istitle() and name_parts(name)[-1] not in CATEGORIES
 
 

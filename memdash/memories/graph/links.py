@@ -1,7 +1,7 @@
 """The signals of the links: the entities that a question names, and those that they lead to."""
 
 import math
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterator, Mapping
 
 from memdash.memories.graph.asked import Asked
 from memdash.memories.graph.nodes import Nodes
@@ -18,7 +18,7 @@ _PULL_OF_NEW_WORDS = 4.0
 def anchor_signals(asked: Asked, nodes: Nodes) -> Iterator[Signal]:
     """Rows that name the very entity which the question names, and not just some of its words."""
     anchored: dict[int, float] = {}
-    for entity in nodes.entities_among(asked.terms_in_order):
+    for entity in asked.entities:
         rows = nodes.rows_by_entity[entity]
         if entity not in asked.match.speakers:
             rarity = math.log(len(nodes.by_row) / len(rows)) / math.log(len(nodes.by_row) + 1)
@@ -26,9 +26,7 @@ def anchor_signals(asked: Asked, nodes: Nodes) -> Iterator[Signal]:
     yield from sparse({"names_asked_entity": anchored})
 
 
-def link_signals(
-    asked: Asked, nodes: Nodes, disturbed: Set[int], seeds: Seeds, scores: Cells
-) -> Iterator[Signal]:
+def link_signals(asked: Asked, nodes: Nodes, seeds: Seeds, scores: Cells) -> Iterator[Signal]:
     """Follows the entities that the best rows name and the question does not, as a join goes."""
     linked: dict[int, float] = {}
     completing: dict[int, float] = {}
@@ -36,7 +34,7 @@ def link_signals(
     for seed, belief in seeds:
         if belief < _FAINTEST:
             continue
-        rows, odds, gains = _onward(seed, asked, nodes, disturbed, scores)
+        rows, odds, gains = _onward(seed, asked, nodes, scores)
         total, lacking = sum(odds), 1.1 - asked.share[asked.bits[seed]]
         for row, chance, added in zip(rows, odds, gains, strict=True):
             share = belief * chance / total
@@ -55,17 +53,17 @@ def sparse(values_by_signal: Mapping[str, Mapping[int, float]]) -> Iterator[Narr
 
 
 def _onward(
-    seed: int, asked: Asked, nodes: Nodes, disturbed: Set[int], scores: Cells
+    seed: int, asked: Asked, nodes: Nodes, scores: Cells
 ) -> tuple[list[int], list[float], list[float]]:
     """The rows that could come next, their odds, and the share of the question that each adds."""
-    bits, share, by_row, numbers = asked.bits, asked.share, nodes.by_row, nodes.numbers
+    bits, share, by_row = asked.bits, asked.share, nodes.by_row
     speakers, top, lacking = asked.match.index.rows_by_speaker, scores[seed], ~bits[seed]
     rows, odds, gains = [], [], []
     for entity in by_row[seed].mentions[:_FAN_OUT]:
         if entity in speakers or asked.names(entity):
             continue
         for row in nodes.rows_by_entity[entity][-_LATEST_ROWS:]:
-            if row != seed and not (numbers[row] in disturbed and by_row[row].is_outdated):
+            if row != seed and not by_row[row].is_outdated:
                 added = share[bits[row] & lacking]
                 lag = (scores[row] - top) / _TEMPERATURE
                 rows.append(row)

@@ -17,7 +17,7 @@ _FACT_DEFAULTS = {
 
 
 def check(turn: Turn) -> None:
-    """The log is for ever, so a turn that could not be replayed must not get in."""
+    """Refuses a turn that could not be replayed, since nothing is ever taken out of the log."""
     for name in _TEXT_FIELDS:
         value = getattr(turn, name)
         if not isinstance(value, str) and (value is not None or name in ("speaker", "text")):
@@ -29,7 +29,7 @@ def check(turn: Turn) -> None:
 
 
 def encode_turn(turn: Turn, facts: Sequence[Fact] | None) -> str:
-    """`facts` are those of a custom extractor, if there is one."""
+    """A turn as JSON, with the facts of a custom extractor if there is one."""
     record = {name: value for name in _TEXT_FIELDS if (value := getattr(turn, name)) is not None}
     if turn.at:
         at = turn.at.astimezone(UTC).replace(tzinfo=None) if turn.at.tzinfo else turn.at
@@ -49,14 +49,6 @@ def decode_turn(number: int, text: str) -> tuple[Turn, list[Fact] | None]:
     if "calls" in record:
         record["calls"] = tuple(Call(**call) for call in record["calls"])
     return Turn(number, **record), facts and [_fact(number, each) for each in facts]
-
-
-def encode_facts(facts: Sequence[Fact]) -> str:
-    return json.dumps(list(map(_fact_record, facts)), default=date.isoformat)
-
-
-def decode_facts(number: int, text: str) -> list[Fact]:
-    return [] if text == "[]" else [_fact(number, record) for record in json.loads(text)]
 
 
 def _is_call(call: object) -> bool:

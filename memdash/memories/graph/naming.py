@@ -3,14 +3,11 @@
 import re
 
 from memdash.core import Fact, Turn
-from memdash.extract.relations import NEWS, REPLACEMENT, relation_of
+from memdash.extract.relations import relation_of
 from memdash.extract.values import kind_of, likeness
 from memdash.memories.graph.edge import Edge
 from memdash.memories.graph.linker import Linker
-from memdash.memories.graph.standing import LOOK_BACK, Standing
-from memdash.text import terms
-
-_DESCRIPTION = re.compile(r".+? (?:that|which|who) (.+)")
+from memdash.memories.graph.standing import Standing
 
 
 class Naming:
@@ -25,18 +22,15 @@ class Naming:
         subject = self._entity(fact.subject, turn, subject_of=fact)
         return subject, self._entity(fact.object, turn, apart_from=subject)
 
-    def splits_off_a_namesake(self, fact: Fact, edge: Edge) -> bool:
-        """Makes a short name its own entity if its fact contradicts with no word of a change.
+    def may_be_a_namesake(self, fact: Fact, edge: Edge) -> bool:
+        """Whether a short name was taken for a longer one, with no word of a change.
 
-        So Redis is not taken for Redis Sentinel. Returns whether it did so.
+        If its fact then contradicts, it is another entity: Redis is not Redis Sentinel.
         """
         said = fact.object if edge.relation.held_by_object else fact.subject
         if not edge.holder.startswith(f"{said} ") or self._linker.knows(said):
             return False
-        if edge.negated or NEWS.search(edge.sentence) or REPLACEMENT.search(edge.sentence):
-            return False
-        self._linker.link(said, exact=True)
-        return True
+        return not (edge.negated or (edge.claim and edge.claim.announces_change))
 
     def _entity(
         self,
@@ -45,9 +39,6 @@ class Naming:
         subject_of: Fact | None = None,
         apart_from: str | None = None,
     ) -> str:
-        described = (" th" in mention or " wh" in mention) and _DESCRIPTION.fullmatch(mention)
-        if described and (found := self._fitting(described[1])):
-            return found
         entity = self._linker.link(mention, apart_from, exact=mention == turn.speaker)
         # "The copper pans" is SKU-12 once a turn has said so.
         named = self._standing.slot(entity, "be")
@@ -61,18 +52,8 @@ class Naming:
         return entity if subject_of and self._redefines(subject_of, name) else name
 
     def _redefines(self, fact: Fact, name: str) -> bool:
-        """ "The lead changed to Y" is about the role; "the pans moved to Y" is about the pans."""
+        """Whether a fact gives a role a new holder, as "the lead changed to Y" does."""
         if not relation_of(fact.predicate).is_change:
             return fact.predicate == "IS"
         has_own_facts = any(edge.holder == name for edge in self._standing.touching(name))
         return likeness(name, fact.object) == 2 or not has_own_facts
-
-    def _fitting(self, description: str) -> str | None:
-        """The entity of "the service that is down": the far end of the fact that says so."""
-        wanted = set(terms(description)) or {description.split()[-1]}
-        for edge in self._standing.newest(8 * LOOK_BACK):
-            for end in (edge.subject, edge.object) if not edge.negated else ():
-                other = edge.other_end(end)
-                if wanted <= {other, *terms(f"{other} {edge.predicate}")}:
-                    return end
-        return None

@@ -16,7 +16,8 @@ from memdash.retrieval.column import Column
 from memdash.retrieval.passages import Span, said
 from memdash.text import terms
 
-_LONGEST_NAME = 3  # terms
+_LONGEST_NAME = 6  # terms
+_MOST_NAMESAKES = 3  # names that differ only in stop words or endings
 _PRONOUN_REACH = 4  # rows
 _LONGEST_ASIDE = 30  # characters beside its facts that a passage may have and say no more
 
@@ -29,8 +30,14 @@ class Node:
     mentions: tuple[str, ...]  # entities, whether or not a fact was found about them
     implied: tuple[str, ...] = ()  # those of them that it only refers to, as by "it"
 
+    @property
+    def facts(self) -> list[Edge]:
+        """Its edges without the rough readings."""
+        return [edge for edge in self.edges if edge.is_listed]
+
     def with_facts(self) -> Snippet:
-        facts = tuple([edge.fact for edge in self.edges])
+        if not (facts := tuple([edge.fact for edge in self.facts])):
+            return self.passage
         return Snippet(self.passage.text, self.passage.sources, facts, self.passage.span)
 
     @property
@@ -39,16 +46,13 @@ class Node:
 
     @property
     def is_outdated(self) -> bool:
-        for edge in self.edges:  # a loop, since recall asks this of many rows
-            if edge.closed_by is None:
-                return False
-        return bool(self.edges)
+        return bool(self.edges) and all(edge.closed_by for edge in self.edges)
 
     @property
     def says_more(self) -> bool:
         """Whether it has sentences besides those of its facts."""
         start, end = self.span
-        return end - start - sum(map(len, {e.sentence for e in self.edges})) > _LONGEST_ASIDE
+        return end - start - sum(map(len, {e.sentence for e in self.facts})) > _LONGEST_ASIDE
 
 
 class FactTraits(NamedTuple):
@@ -63,32 +67,27 @@ _TRAIT_COLUMNS = {name: column for column, name in enumerate(FactTraits._fields)
 
 
 class Nodes:
-    """Row for row with the `PassageIndex`."""
+    """The graph's nodes, in the order of the `PassageIndex`'s rows."""
 
     def __init__(self) -> None:
         self.by_row: list[Node] = []
-        # Each row's turn and line again, since recall would spend its time reaching for them.
-        self.numbers: list[int] = []
-        self.lines: list[Snippet] = []
         self.row_of: dict[Edge, int] = {}
         self.rows_by_entity: dict[str, list[int]] = defaultdict(list)
-        self._by_terms: dict[tuple[str, ...], str] = {}
+        self._by_terms: dict[tuple[str, ...], list[str]] = defaultdict(list)
         self._first_terms: set[str] = set()  # of those names
         self._traits = Column(np.float32, len(FactTraits._fields))
 
     def add(self, node: Node) -> None:
         row = len(self.by_row)
         self.by_row.append(node)
-        self.numbers.append(node.turn.number)
-        self.lines.append(node.with_facts() if node.edges else node.passage)
         for entity in node.mentions:
             if entity not in self.rows_by_entity:
-                self._by_terms.setdefault(name := name_terms(entity), entity)
+                self._by_terms[name := name_terms(entity)].append(entity)
                 self._first_terms.update(name[:1])
             self.rows_by_entity[entity].append(row)
         for edge in node.edges:
             self.row_of[edge] = row
-        self._traits.append(_traits_of(node) if node.edges else None)
+        self._traits.append(_traits_of(node, facts) if (facts := node.facts) else None)
 
     def trait(self, name: str) -> np.ndarray:
         """One field of `FactTraits`, for every row."""
@@ -101,7 +100,7 @@ class Nodes:
             if start >= end and term in self._first_terms:
                 for size in range(_LONGEST_NAME, 0, -1):
                     if (name := said[start : start + size]) in self._by_terms:
-                        yield self._by_terms[name]
+                        yield from self._by_terms[name][:_MOST_NAMESAKES]
                         end = start + len(name)
                         break
 
@@ -114,20 +113,20 @@ class Nodes:
         return None
 
 
-def _traits_of(node: Node) -> FactTraits:
-    ends = [end for edge in node.edges for end in (edge.subject, edge.object)]
+def _traits_of(node: Node, facts: list[Edge]) -> FactTraits:
+    ends = [end for edge in facts for end in (edge.subject, edge.object)]
     return FactTraits(
         has_fact=True,
         has_specific_fact=any(end != node.turn.speaker and kind_of(end) != "word" for end in ends),
-        supersedes=any(edge.closed for edge in node.edges),
+        supersedes=any(edge.closed for edge in facts),
         gives_place=any(
             edge.predicate.endswith(("_IN", "_AT", "_ON", "_TO"))
             and kind_of(edge.object) not in MEASURES
-            for edge in node.edges
+            for edge in facts
         ),
         gives_person=any(
             edge.relation.held_by_object or edge.predicate.endswith(("_BY", "_WITH"))
-            for edge in node.edges
+            for edge in facts
         ),
     )
 

@@ -38,10 +38,10 @@ class Precedence:
                 if old in self._waiting and not edge.negated:
                     self._standing.discard(old)  # its day is still to come
                     self._waiting[old].append(edge)
-                else:
+                elif not old.closed_by:
                     self._standing.close(old, edge)
             self._standing.add(edge)
-        if edge.at and not edge.negated:
+        if edge.at and edge.is_listed and not edge.negated:
             insort(self._timelines[edge.holder, edge.relation.key], edge, key=_place_in_time)
 
     def advance(self, turn: Turn) -> None:
@@ -53,7 +53,9 @@ class Precedence:
                 continue
             self._standing.discard(edge)
             edge.at, edge.tense = datetime.combine(day, time.min, turn.at.tzinfo), "present"
-            rivals = dict.fromkeys((*(old.successor for old in foreseen), *self._rivals.of(edge)))
+            rivals = dict.fromkeys(
+                (*(old.successor for old in foreseen), *self._rivals.contradicted(edge))
+            )
             for old in rivals:
                 differs = (old.value, old.negated) != (edge.value, edge.negated)
                 if differs and old in self._standing and old not in self._waiting:

@@ -1,25 +1,27 @@
 """The conversation ranker, and then the graph: spread, walk, and stop with the answer in hand."""
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from memdash.core import Snippet
-from memdash.extract.relations import NEWS, REPLACEMENT
-from memdash.extract.values import likeness
 from memdash.memories.graph.asked import Asked
 from memdash.memories.graph.edge import Edge
-from memdash.memories.graph.fact_signals import history_signals, stated_signals
+from memdash.memories.graph.fact_signals import history_signals, stated_signals, walk_signals
 from memdash.memories.graph.ledger import Ledger
 from memdash.memories.graph.lines import lines_of
 from memdash.memories.graph.links import anchor_signals, link_signals
 from memdash.memories.graph.nodes import Node, Nodes
-from memdash.memories.graph.walk import Path, best_path
+from memdash.memories.graph.walk import Path, paths
 from memdash.retrieval.ranker.index import PassageIndex
 from memdash.retrieval.ranker.search import Search
 from memdash.retrieval.ranker.signals import Seeds
 from memdash.retrieval.ranker.weights import load_weights
+from memdash.retrieval.updates.features import rival_values
+from memdash.retrieval.updates.lift import lift_updates
+from memdash.retrieval.updates.scorer import is_after
 
 _STARTS = 3  # of the best rows, where a path may start
-_SUSPECTS = 8  # of an entity's latest rows, checked for a change
+_SUSPECTS = 48  # of the best rows, checked for a change that the scorer has missed
 _CHAINED = 4  # this many of the best rows bring their chains with them
 _JOIN_SHARE = 0.7  # of the question, that a path must cover to be sent as one
 
@@ -30,7 +32,8 @@ class Recall(Search):
     ) -> None:
         super().__init__(question, index)
         self._nodes, self._ledger = nodes, ledger
-        self._asked = asked = Asked(self.match)
+        self._asked = asked = Asked(self.match, nodes.entities_among)
+        self._suspected = lift_updates(self, ledger.updates)
         self.first_own_signal = len(self.signals)  # those before it are `ranked`'s
         self.path: Path | None = None
         self._path_rows: list[int] = []
@@ -43,12 +46,13 @@ class Recall(Search):
         self._leaders = [row for row, _ in seeds]
         current = self._brought_up_to_date(seeds)
         self._best = current[0][0]
-        self.add(link_signals(asked, nodes, ledger.disturbed, current, self.cells), weights)
+        self.add(link_signals(asked, nodes, current, self.cells), weights)
         if not has_facts:
             return
         self.add(history_signals(asked, nodes, seeds), weights)
-        self.path = best_path(asked, nodes, ledger, self._leaders[:_STARTS], self.cells)
-        if self.path:
+        if found := paths(asked, nodes, ledger, self._leaders[:_STARTS], self.cells):
+            self.path = found[0]
+            self.add(walk_signals(asked, nodes, found), weights)
             self._path_rows = list({nodes.row_of[edge]: None for edge in self.path.edges})
             name = "on_join" if len(self._path_rows) > 1 else "on_path"
             covered = [asked.share[self.path.bits]] * len(self._path_rows)
@@ -63,15 +67,14 @@ class Recall(Search):
         else:
             rows = self.ranked()
         sent: set[int] = set()
-        numbers, lines = self._nodes.numbers, self._nodes.lines
         for ranked in rows:
             for row in self._chain(ranked) if len(sent) < _CHAINED else (ranked,):
                 if row not in sent:
                     sent.add(row)
-                    if numbers[row] in ledger.disturbed:
+                    if nodes[row].turn.number in ledger.disturbed:
                         yield from lines_of(nodes[row], ledger, self._wants_outdated(row))
                     else:
-                        yield lines[row]
+                        yield nodes[row].with_facts()
 
     def _wants_outdated(self, row: int) -> bool:
         if self.match.question.about_past:
@@ -79,8 +82,8 @@ class Recall(Search):
         return self.match.question.several and _may_be_one_of_several(self._nodes.by_row[row])
 
     def _is_too_far_back(self, row: int) -> bool:
-        """Asked what came before the latest change, the values from before that are no answer."""
-        edges, question = self._nodes.by_row[row].edges, self.match.question
+        """Whether the row's values are older than the previous one, which is all that is asked."""
+        edges, question = self._nodes.by_row[row].facts, self.match.question
         if question.several or not (edges and question.about_previous):
             return False
         return all(
@@ -96,7 +99,7 @@ class Recall(Search):
         return 0.0 if row is None else self._asked.share[self._asked.bits[row]]
 
     def _brought_up_to_date(self, seeds: Seeds) -> Seeds:
-        """A join goes on from the value that holds now."""
+        """The seeds with each outdated row replaced by its successor, from which a join goes on."""
         beliefs: dict[int, float] = {}
         for row, belief in seeds:
             node = self._nodes.by_row[row]
@@ -106,14 +109,18 @@ class Recall(Search):
         return list(beliefs.items())
 
     def _chain(self, row: int) -> list[int]:
-        """A row with the rest of its join, and with the rows that their pronouns refer to."""
+        """A row with the rest of its join, its successors, and what their pronouns refer to."""
         path = self.path
         is_join = path and row in self._path_rows and self._asked.share[path.bits] > _JOIN_SHARE
         rows = [row, *self._path_rows] if is_join else [row]
+        closed = (edge for edge in self._nodes.by_row[row].edges if edge.closed_by)
+        rows += (
+            self._nodes.row_of.get(edge.successor, row) for edge in closed if not edge.is_record
+        )
         return rows + [each for each in map(self._nodes.antecedent, rows) if each is not None]
 
     def _settles_the_question(self, path: Path) -> bool:
-        """Every word is accounted for, and the path ends in the one value that there can be."""
+        """Whether the path accounts for every word, and ends in the one value that there can be."""
         match, last, question = self.match, path.edges[-1], self.match.question
         nodes = self._nodes.by_row
         unexplained = [term for bit, term in enumerate(match.tracked) if not path.bits >> bit & 1]
@@ -123,6 +130,7 @@ class Recall(Search):
             and not (question.about_past or question.several or match.speakers)
             and self._best in self._path_rows
             and path.end == last.value
+            and all(edge.is_listed and edge.is_read for edge in path.edges)
             and self._asked.fit(path.end).is_wanted
             and self._ledger.has_one_value(last)
             and not any(nodes[row].says_more for row in self._path_rows)
@@ -130,33 +138,35 @@ class Recall(Search):
         )
 
     def _still_says_something(self, row: int) -> bool:
-        """An outdated row may have matched the question by a sentence that gave no fact."""
+        """Whether an outdated row has more to send, by which it may have matched the question."""
         node = self._nodes.by_row[row]
         return node.is_outdated and bool(lines_of(node, self._ledger, with_outdated=False))
 
     def _possible_updates(self, path: Path) -> Iterator[int]:
-        """Later rows that may have changed the answer in words that no rule understood."""
-        nodes, asks = self._nodes, self.index.trait("asks")
-        suspects = [(row, path.edges[-1]) for row in self._leaders]
-        for edge in path.edges:
-            suspects += ((row, edge) for row in nodes.rows_by_entity[edge.holder][-_SUSPECTS:])
-        for row, edge in suspects:
-            if row > nodes.row_of[edge] and asks[row] < 1:
-                node = nodes.by_row[row]
-                has_rival = any(likeness(edge.value, name) == 2 for name in node.mentions)
-                announces = NEWS.search(node.passage.text) or REPLACEMENT.search(node.passage.text)
-                names_more = len(node.mentions) > 1 and not node.edges
-                if has_rival or ((announces or names_more) and self._asked.bits[row]):
-                    yield row
+        """Every later row that could change a fact of the path, whatever the scorer makes of it.
+
+        Such a row has a word of the question or of change, or a value that could take an old one's
+        place. It may also come earlier, if its date is later.
+        """
+        nodes, stated = self._nodes, [edge.claim for edge in path.edges if edge.claim]
+        first = min(self._path_rows)
+        for row in islice(self.ranked(), _SUSPECTS):
+            claims = [edge.claim for edge in nodes.by_row[row].edges if edge.claim]
+            if row in self._suspected or (
+                (row > first or any(is_after(new, old) for new in claims for old in stated))
+                and (
+                    self._asked.bits[row]
+                    or any(new.announces_change for new in claims)
+                    or any(rival_values(old, new) for new in claims for old in stated)
+                )
+            ):
+                yield row
 
 
 def _may_be_one_of_several(node: Node) -> bool:
-    """A question about several things shows that a plain new value may have joined the old."""
+    """Whether the values that closed its facts had no word of change, and so may add to them."""
     closers = [edge.closed_by for edge in node.edges if edge.closed_by]
-    return bool(closers) and not any(
-        new.negated
-        or new.is_record
-        or NEWS.search(new.sentence)
-        or REPLACEMENT.search(new.sentence)
+    return bool(closers) and all(
+        new.claim and new.is_read and not (new.negated or new.claim.announces_change)
         for new in closers
     )

@@ -1,29 +1,35 @@
-"""Finds the standing facts that a new one is at odds with, and words a change as they are."""
+"""Finds the standing facts that a new sentence outdates.
 
-from collections.abc import Iterable
-from itertools import islice
+Two cases need no judgement: a denial ends the fact that it denies, and a relation that takes one
+value loses it to the next. Every other case is put to the fitted scorer, which is also told how
+the facts of the two sentences stand to each other.
+"""
 
-from memdash.core import Turn
-from memdash.extract.names import names_in
-from memdash.extract.relations import ADDITION, SUBSTITUTION, Arity, relation_of
-from memdash.extract.values import shape_of
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, product
+
+from memdash.extract.relations import Arity, relation_of
+from memdash.extract.values import kind_of, likeness
 from memdash.memories.graph.edge import Edge
-from memdash.memories.graph.linker import Linker
-from memdash.memories.graph.paraphrase import announces_change, ended, replaced
-from memdash.memories.graph.standing import LOOK_BACK, Standing
-from memdash.memories.graph.supersession import changed_by, contradicted, substituted
-from memdash.text import terms
+from memdash.memories.graph.standing import Standing
+from memdash.retrieval.updates.claims import Claim
+from memdash.retrieval.updates.features import Features, rival_values
+from memdash.retrieval.updates.scorer import Updates, is_after
+
+_NEAR = 2  # of the facts about the same entity, how many the scorer is always shown
+_MOST_PAIRED = 4  # facts of one sentence
 
 
 class Rivals:
     def __init__(
-        self, standing: Standing, linker: Linker, many_valued: Iterable[tuple[str, bool]]
+        self, standing: Standing, updates: Updates, many_valued: Iterable[tuple[str, bool]]
     ) -> None:
-        self._standing, self._linker = standing, linker
+        self._standing, self._updates = standing, updates
         self._fixed = {
             relation_of(name).key: Arity.MANY if many else Arity.ONE for name, many in many_valued
         }
         self._seen_adding: set[tuple[str, str]] = set()
+        self.edges: dict[Claim, list[Edge]] = {}
 
     def arity(self, edge: Edge) -> Arity:
         key = edge.relation.key
@@ -31,108 +37,119 @@ class Rivals:
             return self._fixed[key]
         return Arity.UNKNOWN if (edge.holder, key) in self._seen_adding else edge.relation.arity
 
-    def of_a_change(self, edge: Edge, speaker: str) -> list[Edge] | None:
-        """Turns "X moved to Y" into the old fact with Y as its value. None if it changes none."""
-        if edge.negated:
-            return None
-        if edge.predicate == SUBSTITUTION:
-            old = substituted(edge, self._standing.said_of(edge.subject))
-        else:
-            old = self._changed(edge, speaker) if edge.relation.is_change else None
-        if old is None:
-            return None
-        # "We're lowering it to P3", after someone else declared a P1, is this speaker's doing.
-        ends = edge.subject if edge.subject == speaker else old.holder, edge.object
-        edge.subject, edge.object = reversed(ends) if old.relation.held_by_object else ends
-        edge.predicate, edge.relation = old.predicate, old.relation
-        return [] if self._fixed.get(old.relation.key) is Arity.MANY else self._standing.twins(old)
-
-    def of(self, edge: Edge) -> list[Edge]:
-        """The standing facts that this one contradicts, or later ones that outdate it."""
+    def contradicted(self, edge: Edge) -> list[Edge]:
+        """The standing facts that cannot hold together with this one."""
+        if not edge.is_listed:
+            return []
+        ends, key = {edge.subject, edge.object}, edge.relation.key
+        between = [e for e in self._standing.said_of(edge.subject) if {e.subject, e.object} == ends]
         if edge.relation.is_withdrawal and not edge.negated:
-            self._restate_as_retraction(edge)
-        return self._contradicted(edge) or self._outdating(edge)
-
-    def in_other_words(self, edge: Edge, turn: Turn) -> list[Edge]:
-        """The standing facts that this one replaces in other words, if it announces a change."""
-        if edge.negated:
-            named = edge.subject, *self._linker.containing(edge.object)
-            return ended(edge, self._touching(named, edge.turn), turn)
-        if not announces_change(edge):
-            return []
-        near = [old for old in self._near(edge, turn) if self._fixed.get(old.relation.key) is None]
-        old = replaced(edge, near, turn)
-        if old and f"{edge.subject} {edge.predicate}".lower() == old.subject.lower():
-            # "Atlas, LAUNCH, 2 April" is a new day for the entity "Atlas launch".
-            edge.subject, edge.predicate, edge.relation = old.subject, old.predicate, old.relation
-        return self._standing.twins(old) if old else []
-
-    def _near(self, edge: Edge, turn: Turn) -> list[Edge]:
-        named = (edge.subject, edge.object, turn.speaker, *self._mentioned(turn.text))
-        alike = self._standing.shaped(shape_of(edge.object))
-        return self._touching(named, edge.turn, alike)
-
-    def _touching(
-        self, entities: Iterable[str], turn: int, also: Iterable[Edge] = ()
-    ) -> list[Edge]:
-        touching = (old for each in dict.fromkeys(entities) for old in self._standing.said_of(each))
-        found = dict.fromkeys((*also, *touching))
-        return [old for old in found if not old.negated and old.turn != turn]
-
-    def _mentioned(self, text: str) -> list[str]:
-        return [entity for name in names_in(text[:600]) if (entity := self._linker.find(name))]
-
-    def _restate_as_retraction(self, edge: Edge) -> None:
-        for old in self._standing.said_of(edge.subject):
-            if old.other_end(edge.subject) == edge.object and not old.negated:
-                if not old.relation.is_withdrawal:
+            # "Ines has left Acme" denies whichever fact joins the two.
+            for old in between:
+                if not (old.negated or old.relation.is_withdrawal):
                     edge.subject, edge.object, edge.negated = old.subject, old.object, True
-                    edge.predicate, edge.relation = old.predicate, old.relation
-                return
+                    edge.predicate, edge.relation, key = (
+                        old.predicate,
+                        old.relation,
+                        old.relation.key,
+                    )
+                    break
+        found = [old for old in between if old.negated != edge.negated and old.relation.key == key]
+        peers = [] if edge.negated else self._peers(edge)
+        if peers and key not in self._fixed and edge.claim and edge.claim.only_adds:
+            self._seen_adding.add((edge.holder, key))
+        if self.arity(edge) is Arity.ONE:
+            found += (old for old in peers if key in self._fixed or likeness(old.value, edge.value))
+        return found
 
-    def _contradicted(self, edge: Edge) -> list[Edge]:
-        if not (near := self._standing.said_of(edge.holder)):
-            return []
+    def outdated(self, claim: Claim) -> list[Claim]:
+        """The sentences that the scorer takes this one to outdate, or to be outdated by."""
+        near = (
+            old.claim
+            for edge in self.edges[claim][:_MOST_PAIRED]
+            if edge.is_read
+            for old in self._peers(edge)[:_NEAR] or self._standing.said_of(edge.holder)[:_NEAR]
+        )
+        also = [old for old in near if old and old is not claim and self._stands(old)]
+        found = self._updates.outdated(claim, also, self._features, self._stands)
+        return [old for old in found if not self._is_another_link(old, claim)]
+
+    def changed_facts(self, old: Claim, new: Claim) -> list[Edge]:
+        """Those of an outdated sentence's facts that change. It may state others that do not."""
+        standing = [edge for edge in self.edges[old] if not edge.closed_by]
+        news = self.edges[new]
+        gone = [before.text for before, _ in rival_values(old, new)[:1]]
+        for changes in (
+            lambda edge: any(each.negated and each.object == edge.object for each in news),
+            lambda edge: any(_share_a_slot(edge, each) for each in news),
+            lambda edge: any(text in edge.value for text in gone),
+            lambda edge: True,
+        ):
+            if found := list(filter(changes, standing)):
+                return [edge for edge in found if not self._is_kept(edge, news)]
+        return []
+
+    def _is_another_link(self, old: Claim, new: Claim) -> bool:
+        """Whether both state facts, in other relations and with no word or figure that changes.
+
+        Such facts share a name because they make a chain, which a wrong closing would break.
+        """
+        old, new = (new, old) if is_after(old, new) else (old, new)
+        olds, news = ([edge for edge in self.edges[each] if edge.is_listed] for each in (old, new))
+        if not (olds and news) or new.announces_change or "denies" in new.cues:
+            return False
+        keys = {edge.relation.key for edge in olds}
+        is_related = any(edge.relation.key in keys or edge.relation.is_change for edge in news)
+        return not is_related and all(was.kind == "name" for was, _ in rival_values(old, new))
+
+    def _stands(self, claim: Claim) -> bool:
+        return any(not edge.closed_by for edge in self.edges.get(claim, ()))
+
+    def _is_kept(self, old: Edge, news: Sequence[Edge]) -> bool:
+        """Whether the user has let the relation take several values, or the fact is said again."""
+        if self._fixed.get(old.relation.key) is Arity.MANY:
+            return not any(new.negated for new in news)
+        return any(
+            _share_a_slot(old, new) and (old.value, old.negated) == (new.value, new.negated)
+            for new in news
+        )
+
+    def _peers(self, edge: Edge) -> list[Edge]:
+        """The other values that its holder has in its relation, from other sentences."""
         slot = self._standing.slot(edge.holder, edge.relation.key)
-        values = dict.fromkeys((edge.value, *islice(reversed(slot), LOOK_BACK)))
-        peers = (slot[value][-1] for value in values if value in slot)
-        standing = list(dict.fromkeys((*near, *peers)))
-        found = contradicted(edge, standing, self.arity(edge), edge.relation.key in self._fixed)
-        if slot and edge.value not in slot and not found and ADDITION.search(edge.sentence):
-            self._seen_adding.add((edge.holder, edge.relation.key))
-        return list(dict.fromkeys(twin for old in found for twin in self._standing.twins(old)))
+        others = (slot[value] for value in islice(reversed(slot), 8) if value != edge.value)
+        return [e for same in others for e in same if not e.negated and e.claim is not edge.claim]
 
-    def _outdating(self, edge: Edge) -> list[Edge]:
-        fixed = edge.relation.key in self._fixed
-        return [
-            later
-            for later in (self._standing.said_of(edge.holder) if edge.at else ())
-            if edge.predates(later)
-            and later.holder == edge.holder
-            and (
-                changed_by(later, [edge]) and self.arity(edge) is not Arity.MANY
-                if later.relation.is_change
-                else contradicted(later, [edge], self.arity(later), fixed)
-            )
-        ]
+    def _features(self, old: Claim, new: Claim) -> Features:
+        olds, news = (
+            [edge for edge in self.edges[claim][:_MOST_PAIRED] if edge.is_read]
+            for claim in (old, new)
+        )
+        names = [name for pair in product(olds, news) for name in self._compared(*pair)]
+        names += ["old has_fact"] * bool(olds) + ["new has_fact"] * bool(news)
+        names += ("new fact_changes" for edge in news if edge.relation.is_change)
+        names += ("new fact_of_the_past" for edge in news if edge.tense == "past")
+        return dict.fromkeys(names, 1.0)
 
-    def _changed(self, change: Edge, speaker: str) -> Edge | None:
-        own = [old for old in self._standing.said_of(change.holder) if old.holder == change.holder]
-        if found := changed_by(change, own):
-            return found
-        # The thing is named another way, or not at all: "the launch slips", "raising it to P1".
-        shape, named = shape_of(change.value), set(terms(change.holder))
-        unnamed = change.holder == speaker and shape.startswith("numbered")
-        for old in self._standing.shaped(shape):
-            if not old.negated and (unnamed or _is_same_topic(named, old)):
-                return old if old.value != change.value else None
-        return None
+    def _compared(self, old: Edge, new: Edge) -> Iterator[str]:
+        if {old.subject, old.object} == {new.subject, new.object}:
+            yield "fact denied" if old.negated != new.negated else "fact repeated"
+        elif _share_a_slot(old, new):
+            is_bare = " " not in old.relation.key and old.predicate.endswith("S")  # "uses"
+            yield f"fact same_slot {self.arity(old).name}" + " bare" * is_bare
+        elif old.holder == new.holder:
+            how = "changed" if new.relation.is_change else "other_relation"
+            yield f"fact {how} {likeness(old.value, new.value)}"
+            if kind_of(new.value) == "name":
+                # Only the verbs tell a new owner from a new place.
+                yield f"fact {how} {old.relation.sort} to {new.relation.sort}"
+        elif old.relation.key == new.relation.key:
+            yield "fact other_holder" + " same_value" * (old.value == new.value)
+        elif old.value == new.subject:
+            yield "fact of_the_value"
+        else:
+            yield "fact unrelated"
 
 
-def _is_same_topic(named: set[str], old: Edge) -> bool:
-    """Most of the words that name the changed thing, and all of its digits, are in the old fact."""
-    known = set(terms(f"{old.holder} {old.predicate}"))
-    digits = [{term for term in each if term.isdigit()} for each in (named, set(terms(old.holder)))]
-    if digits[0] and digits[0] != digits[1]:
-        return False
-    return 2 * len(named & known) > len(named)
+def _share_a_slot(old: Edge, new: Edge) -> bool:
+    return old.is_read and (old.holder, old.relation.key) == (new.holder, new.relation.key)

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 
-from memdash.extract.values import shape_of
 from memdash.memories.graph.edge import Edge
 
 LOOK_BACK = 24  # bounds the work per fact on an entity with thousands of them
@@ -12,14 +11,14 @@ _DATING = ("be", "be on", "be at")  # "is on 3 May" restates "is 3 May"
 
 
 class Standing:
-    """Every look-up gives the newest first. The fields of records are found by entity alone."""
+    """The current facts. Each look-up gives the newest first."""
 
     def __init__(self, disturbed: set[int]) -> None:
         self._disturbed = disturbed  # gains the turn of each fact that is closed
         self._all: dict[Edge, None] = {}
         self._by_entity: dict[str, dict[Edge, None]] = defaultdict(dict)
         self._by_slot: dict[tuple[str, str], dict[str, list[Edge]]] = defaultdict(dict)
-        self._by_shape: dict[str, dict[Edge, None]] = defaultdict(dict)
+        self._by_holder: dict[str, dict[Edge, None]] = defaultdict(dict)
 
     def __contains__(self, edge: Edge) -> bool:
         return edge in self._all
@@ -31,11 +30,14 @@ class Standing:
         return list(islice(reversed(self._by_entity.get(entity, ())), most))
 
     def said_of(self, entity: str) -> list[Edge]:
-        """Those of `touching` that were read from prose."""
-        return [edge for edge in self.touching(entity) if not edge.is_record]
+        """The facts that touch an entity and were read from prose."""
+        return [edge for edge in self.touching(entity) if edge.is_listed and not edge.is_record]
 
-    def shaped(self, shape: str) -> Iterator[Edge]:
-        return islice(reversed(self._by_shape.get(shape, ())), LOOK_BACK)
+    def around(self, entity: str, most: int) -> list[Edge]:
+        """Facts about an entity, and then those that have it as their value: `most` of each."""
+        own = islice(reversed(self._by_holder.get(entity, ())), most)
+        others = (edge for edge in self.touching(entity, most) if edge.holder != entity)
+        return [edge for edge in (*own, *others) if edge.is_linked]
 
     def slot(self, holder: str, relation: str) -> dict[str, list[Edge]]:
         """Each value that a holder has in a relation, with the facts that state it."""
@@ -49,12 +51,11 @@ class Standing:
 
     def add(self, edge: Edge) -> None:
         self._all[edge] = self._by_entity[edge.subject][edge] = None
+        self._by_holder[edge.holder][edge] = None
         if edge.joins_entities:
             self._by_entity[edge.object][edge] = None
         if not edge.is_record:
             self._by_slot[edge.holder, edge.relation.key].setdefault(edge.value, []).append(edge)
-            if shape := shape_of(edge.value):
-                self._by_shape[shape][edge] = None
 
     def discard(self, edge: Edge) -> None:
         if edge not in self._all:
@@ -64,8 +65,8 @@ class Standing:
             self._by_entity[entity].pop(edge, None)
             if not self._by_entity[entity]:
                 del self._by_entity[entity]
+        del self._by_holder[edge.holder][edge]
         if not edge.is_record:
-            self._by_shape.get(shape_of(edge.value), {}).pop(edge, None)
             key = edge.holder, edge.relation.key
             self._by_slot[key][edge.value].remove(edge)
             if not self._by_slot[key][edge.value]:

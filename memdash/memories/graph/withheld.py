@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 
 from memdash.core import Turn
@@ -31,35 +31,21 @@ class Withheld:
             by_turn.pop(number, None)
 
     def note(self, turn: int, span: Span | None, edge: Edge) -> None:
-        """The text at `span` states this fact, for the first time or again."""
+        """Records that the text at `span` states this fact, for the first time or again."""
         if span:
             self._stated[turn].setdefault(span, []).append(edge)
             if edge.turn != turn:
                 self._disturbed.add(turn)
 
     def note_rejection(self, turn: int, span: Span | None) -> None:
-        """Sent without the claim that it rejects, "That's wrong" would seem to reject another."""
+        """Withholds a bare "That's wrong", which without its claim would seem to reject another."""
         if span:
             self._stated[turn].setdefault(span, [])
             self._disturbed.add(turn)
 
-    def note_echoes(self, old: Edge, turns: Iterable[int]) -> None:
-        """A sentence with no fact of its own that names both ends of one goes when that does."""
-        ends = set(terms(f"{old.holder} {old.value}"))
-        for turn in filter(None, map(self._turns.get, turns)):
-            for span, sentence in _sentences(turn):
-                if span not in self._stated[turn.number] and ends.issubset(terms(sentence)):
-                    self.note(turn.number, span, old)
-
     def outdated(self, turn: int) -> list[Span]:
-        spans = []
-        for span, edges in self._stated.get(turn, {}).items():  # plain loops: recall asks often
-            for edge in edges:
-                if edge.closed_by is None:
-                    break
-            else:
-                spans.append(span)
-        return spans
+        stated = self._stated.get(turn, {})
+        return [span for span, edges in stated.items() if all(edge.closed_by for edge in edges)]
 
     def forgotten(self, turn: int) -> list[Span]:
         return list(self._forgotten.get(turn, ()))
@@ -101,11 +87,7 @@ class Withheld:
             covered = max(covered, end)
 
 
-def _sentences(turn: Turn) -> Iterator[tuple[Span, str]]:
-    return ((span, turn.text[slice(*span)]) for span in prose_spans(turn.text))
-
-
 def _is_private(edge: Edge, request: Edge) -> bool:
-    """A value that the request itself does not name, and that is rare enough to search for."""
+    """Whether the fact's value is rare enough to search for, and the request does not name it."""
     is_new = edge.value != request.subject and edge.value.lower() not in request.object.lower()
     return is_new and len(edge.value) > 2 and kind_of(edge.value) != "word"

@@ -35,6 +35,7 @@ class PassageIndex:
         self.rows_by_speaker: dict[str, array[int]] = {}
         self.speakers_by_word: dict[str, list[str]] = defaultdict(list)
         self.turn_starts = array("q")  # rows
+        self.first_rows: dict[int, int] = {}  # the same, by the turn's number
         self.session_starts = array("q")
         self.days = array("i")  # ordinals; 0 for a turn without a date
         self.places = Column(np.float32)  # each row's own number, as of the last `gains`
@@ -57,6 +58,7 @@ class PassageIndex:
         if last is None or _opens_session(turn, last):
             self.session_starts.append(first_row)
         self.turn_starts.append(first_row)
+        self.first_rows[turn.number] = first_row
         if turn.speaker not in self.rows_by_speaker:
             self.rows_by_speaker[turn.speaker] = array("q")
             for word in dict.fromkeys(turn.speaker.lower().split()):

@@ -6,7 +6,7 @@ import numpy as np
 
 from memdash.retrieval.ranker.everyday import EVERYDAY_TERMS
 from memdash.retrieval.ranker.index import PassageIndex
-from memdash.retrieval.ranker.question import Question
+from memdash.retrieval.ranker.question import Asking
 from memdash.text import terms
 
 REACH = 2  # rows on either side that count as neighbours
@@ -21,7 +21,7 @@ _EVERYDAY_WEIGHT = 0.55
 class Match:
     """The rarest terms are tracked as bits, so that what several rows cover is a bitwise or."""
 
-    def __init__(self, question: Question, index: PassageIndex) -> None:
+    def __init__(self, question: Asking, index: PassageIndex) -> None:
         self.question, self.index = question, index
         words = index.words
         self.speakers = _named_speakers(question, index)
@@ -76,7 +76,7 @@ class Match:
         self.scores *= 1 / self.scores.item(self.scores.argmax())
 
 
-def _named_speakers(question: Question, index: PassageIndex) -> list[str]:
+def _named_speakers(question: Asking, index: PassageIndex) -> list[str]:
     """ "Will" names a speaker and "will" does not, unless that is how either of them is written."""
     named: dict[str, None] = {}
     for word in question.words:

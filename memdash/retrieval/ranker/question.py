@@ -46,7 +46,7 @@ _YEAR = re.compile(r"(?:19|20)\d\d")
 _FILLER = frozenset(terms("currently current today present right kind type remind tell many much"))
 
 
-class Question(NamedTuple):
+class Asking(NamedTuple):
     text: str
     words: tuple[str, ...]  # as written
     terms: tuple[str, ...]
@@ -61,7 +61,7 @@ class Question(NamedTuple):
     about_listener: bool  # it asks what "you" said
 
 
-def read_question(text: str) -> Question:
+def read_question(text: str) -> Asking:
     text = text[:_LONGEST]
     lower, written = text.lower(), tuple(WORD.findall(text))
     said = set(map(str.lower, written))
@@ -72,7 +72,7 @@ def read_question(text: str) -> Question:
     tense = _TENSE.search(asking)
     is_past_tense = tense.lastgroup == "past" if tense else may_name_a_day or "first" in said
     looks_back = is_past_tense and said.isdisjoint(_PRESENT_WORDS)
-    return Question(
+    return Asking(
         text=text,
         words=written,
         terms=tuple([term for term in found if term not in _FILLER] or found),

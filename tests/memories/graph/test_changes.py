@@ -99,7 +99,7 @@ def test_a_struck_fact_supersedes_nothing_and_links_nothing(false):
     shown = graph_of(*lines).facts()[1]
     memory = graph_of(*lines, struck=((shown.subject, shown.predicate, shown.object),))
     assert [(f.object, f.superseded_at) for f in memory.facts()] == [("north-2", None)]
-    assert not memory.graph.has_edge("Marlin", "west-4")
+    assert memory.chain("Where does Marlin run?").answer == "north-2"
 
 
 def test_striking_a_denial_leaves_the_fact_that_it_denied():

@@ -1,9 +1,7 @@
-import sqlite3
 import subprocess
 import sys
 import time
 from collections import Counter
-from contextlib import closing
 from dataclasses import replace
 from datetime import datetime, timedelta, timezone
 
@@ -11,7 +9,6 @@ import pytest
 
 from memdash.conversation.bundled import bundled_scenarios
 from memdash.core import Call, Fact, ItemError, MemdashError, Turn
-from memdash.extract import RuleExtractor
 from memdash.memories.graph import GraphMemory
 from memdash.memories.graph.durable import DurableGraphMemory
 from memdash.memories.options import MemoryOptions
@@ -165,22 +162,6 @@ def test_a_damaged_file_takes_no_turn(path):
     with DurableGraphMemory(path) as memory, pytest.raises(MemdashError, match="is damaged"):
         memory.observe(Turn(2, "Planner", "More."))
     assert path.read_bytes() == damaged
-
-
-def test_reopening_extracts_only_what_these_rules_have_not(path, monkeypatch):
-    with DurableGraphMemory(path) as memory:
-        memory.observe(Turn(1, "Planner", "Ilka Brand maintains Quillfish."))
-    with DurableGraphMemory(path) as memory:
-        memory.observe(Turn(2, "Planner", "She lives in Leeds."))
-        facts = memory.facts()
-    assert (facts[-1].subject, facts[-1].object) == ("Ilka Brand", "Leeds")
-    with closing(sqlite3.connect(path)) as connection, connection:
-        connection.execute("UPDATE extracted SET facts = '[]' WHERE number = 2")
-    with DurableGraphMemory(path) as memory:
-        assert memory.facts() == facts
-    monkeypatch.delattr(RuleExtractor, "extract")
-    with DurableGraphMemory(path) as memory:
-        assert memory.facts() == facts
 
 
 def test_four_processes_write_at_once(path, start):

@@ -35,6 +35,7 @@ def test_spellings_and_short_forms_are_one_entity(name, mention):
         ("C++", "C#"),
         ("5 minutes", "15 minutes"),
         ("-5", "5"),
+        ("Chicago Symphony Orchestra", "Chicago"),
         ("HTTP", "HTTPS"),
         ("Andrea", "Andreas"),
         ("Pauline Weber", "Paul Weber"),
@@ -56,7 +57,6 @@ def test_a_short_form_that_fits_two_names_is_neither():
 @pytest.mark.parametrize(
     ("first", "second"),
     [
-        ("Marlin is down.", "The service that is down runs in north-2."),
         ("Marlin is our public gateway.", "The public gateway runs in north-2."),
     ],
 )

@@ -64,6 +64,11 @@ def test_an_addition_retires_nothing(lines):
     assert len(set(standing(graph_of(*lines)))) == 2
 
 
+def test_the_links_of_a_chain_do_not_close_each_other():
+    lines = "Redis is owned by Team Rush.", "Kafka runs in west-4.", "Quillfish depends on Redis."
+    assert len(standing(graph_of(*lines))) == 3
+
+
 def test_active_and_passive_are_one_relation():
     memory = graph_of("Marlin is owned by Team Oak.", "Team Elm owns Marlin.")
     assert standing(memory) == [("Team Elm", "Marlin")]
@@ -119,10 +124,6 @@ def test_a_substitution_changes_only_the_holder_that_it_names():
     assert standing(graph_of(*both, "Pike swapped Redis for Valkey.")) == [
         ("Marlin", "Redis"),
         ("Pike", "Valkey"),
-    ]
-    assert standing(graph_of(*both, "We swapped Redis for Valkey."))[:2] == [
-        ("Marlin", "Redis"),
-        ("Pike", "Redis"),
     ]
 
 

@@ -22,7 +22,7 @@ def ledger_of(*lines):
 
 
 def holding(ledger):
-    return [edge.value for edge in ledger.current("Marlin") if not edge.negated]
+    return [e.value for e in ledger.around("Marlin", 9) if e.is_listed and not e.negated]
 
 
 @pytest.mark.parametrize(
