@@ -70,6 +70,7 @@ class Ledger:
                 self._withheld.note(turn.number, said.span, edge)
                 if said is edge:
                     edges.append(edge)
+        edges.sort(key=lambda edge: 0 if edge.is_record else (edge.span or (0,))[0])
         self._edges.update(dict.fromkeys(edges))
         self.latest = tuple(edges)
         return tuple(edge for edge in edges if edge.is_listed)
@@ -120,9 +121,9 @@ class Ledger:
         for fact in facts:
             by_span.setdefault(_span_of(fact, turn.text, spans), []).append(fact)
         claims = self.updates.read(turn, sorted(by_span))
-        return [
-            (each, by_span[each.span]) for each in claims if each.may_state or by_span[each.span]
-        ]
+        # Those with facts come first: of "Al has left. Bo runs it now", the second says more.
+        claims.sort(key=lambda each: not by_span[each.span])
+        return [(c, by_span[c.span]) for c in claims if c.may_state or by_span[c.span]]
 
     def _take(self, claim: Claim, facts: list[Fact]) -> list[Edge]:
         """Adds one sentence's facts, and closes those that it outdates."""
@@ -190,6 +191,8 @@ class Ledger:
             later = [edge for edge in self._rivals.edges[other] if edge.is_listed]
             for edge in self._rivals.changed_facts(claim, other) if later else ():
                 rivals[edge] += later[:1] * edge.is_listed
+            return
+        if other.turn is claim.turn and other.span > claim.span:
             return
         changed = self._rivals.changed_facts(other, claim)
         if any(old in olds for old in changed for e, olds in rivals.items() if not e.negated):

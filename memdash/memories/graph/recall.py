@@ -145,8 +145,8 @@ class Recall(Search):
     def _possible_updates(self, path: Path) -> Iterator[int]:
         """Every later row that could change a fact of the path, whatever the scorer makes of it.
 
-        Such a row has a word of the question or of change, or a value that could take an old one's
-        place. It may also come earlier, if its date is later.
+        Such a row has a word of the question, a value with a word of change, or a value that could
+        take an old one's place. It may also come earlier, if its date is later.
         """
         nodes, stated = self._nodes, [edge.claim for edge in path.edges if edge.claim]
         first = min(self._path_rows)
@@ -156,7 +156,7 @@ class Recall(Search):
                 (row > first or any(is_after(new, old) for new in claims for old in stated))
                 and (
                     self._asked.bits[row]
-                    or any(new.announces_change for new in claims)
+                    or any(new.announces_change and new.values for new in claims)
                     or any(rival_values(old, new) for new in claims for old in stated)
                 )
             ):
