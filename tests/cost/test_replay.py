@@ -177,7 +177,7 @@ def test_every_memory_pays_for_the_system_prompt_once():
 
 
 def test_every_registered_memory_gets_a_bill_without_labels(outage):
-    names = [name for name, kind in memory_kinds().items() if not kind.needs_embeddings]
+    names = [n for n, k in memory_kinds().items() if not (k.needs_embeddings or k.always_policy)]
     unlabelled = replace(outage, labels=())
     history, *others = bills_of(unlabelled, *names, pricing=Pricing())
     assert len(others) >= 9
