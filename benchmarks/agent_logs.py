@@ -23,7 +23,7 @@ from pathlib import Path
 from typing import Any
 
 from memdash.conversation.limits import MEGABYTE
-from memdash.importers.load import load_path, sessions
+from memdash.importers.load import load_path
 
 _ID = re.compile(r'("(?:uuid|\w+Uuid|sessionId|agentId|id|tool_use_id)": ?"[^"]*)')
 
@@ -114,12 +114,9 @@ def write_copies(logs: list[Path], folder: Path, megabytes: int, joined: bool) -
             return
 
 
-def measure(how: str, folder: Path) -> str:
+def measure(folder: Path) -> str:
     start = time.process_time()
-    if how == "lazily":
-        turns = sum(len(each.turns) for session in sessions([folder]) for each in session)
-    else:
-        turns = sum(len(each.turns) for each in load_path(folder).scenarios)
+    turns = sum(len(each.turns) for each in load_path(folder).scenarios)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     megabytes = peak / (MEGABYTE if sys.platform == "darwin" else 1024)
     return f"{turns:,} | {time.process_time() - start:.0f} | {megabytes:.0f}"
@@ -127,21 +124,20 @@ def measure(how: str, folder: Path) -> str:
 
 def speed(source: Path, megabytes: int) -> None:
     logs = sorted(source.rglob("*.jsonl"))  # not held here, as a child inherits this peak memory
-    print("| Logs | Read | Turns | CPU seconds | Peak MB |\n|---|---|--:|--:|--:|")
+    print("| Logs | Turns | CPU seconds | Peak MB |\n|---|--:|--:|--:|")
     for joined in (False, True):
         with tempfile.TemporaryDirectory() as folder:
             write_copies(logs, Path(folder), megabytes, joined)
-            for how in ("whole",) if joined else ("lazily", "whole"):
-                command = [sys.executable, "-m", "benchmarks.agent_logs", "--measure", how, folder]
-                figures = subprocess.check_output(command, text=True).strip()
-                name = "One file" if joined else "A folder"
-                print(f"| {name} of {megabytes:,} MB | {how} | {figures} |", flush=True)
+            command = [sys.executable, "-m", "benchmarks.agent_logs", "--measure", folder]
+            figures = subprocess.check_output(command, text=True).strip()
+            name = "One file" if joined else "A folder"
+            print(f"| {name} of {megabytes:,} MB | {figures} |", flush=True)
 
 
 if __name__ == "__main__":
     match sys.argv[1:]:
-        case ["--measure", how, path]:
-            print(measure(how, Path(path)))
+        case ["--measure", path]:
+            print(measure(Path(path)))
         case ["count", *paths]:
             print("| Logs | Count | Calls | Results | Requests | Prompt tokens |")
             print("|---|---|--:|--:|--:|--:|")

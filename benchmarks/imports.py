@@ -76,7 +76,7 @@ EXPORTS = (
 
 def measure(path: Path) -> dict[str, float]:
     ticks = [time.perf_counter()]
-    receipt = load_path(path, lambda done, doing: ticks.append(time.perf_counter())).receipt
+    receipt = load_path(path, progress=lambda *_: ticks.append(time.perf_counter())).receipt
     ticks.append(time.perf_counter())
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return {

@@ -44,7 +44,7 @@ def command(
 
     check_destination(destination, [file])
     with output.progress(f"Reading {file}") as report:
-        imported = load_path(file, report, **vars(reading))
+        imported = load_path(file, progress=report, **vars(reading))
     scenarios = picked(imported.scenarios, pick) if pick else imported.scenarios
     if join:
         scenarios = (joined(scenarios, f"{file.stem} (joined)".strip()),)

@@ -59,7 +59,7 @@ def load_with_receipts(
     files: Sequence[Path] | None, reading: Reading, *, whole: bool = False
 ) -> tuple[tuple[Scenario, ...], tuple[Receipt, ...]]:
     from memdash.conversation.bundled import bundled_scenarios
-    from memdash.importers.load import sessions
+    from memdash.importers.load import load_path
 
     if not files:
         if reading.selection != EVERYTHING:
@@ -69,7 +69,7 @@ def load_with_receipts(
         return bundled_scenarios(), ()
     name = " ".join(map(str, files)) if len(files) < 4 else f"{len(files):,} paths"
     with output.progress(f"Reading {name}") as report:
-        imported = sessions(files, report, **vars(reading)).all()
+        imported = load_path(*files, progress=report, **vars(reading))
     output.note(f"{name}: {imported.receipt.summary}")
     for warning in imported.receipt.warnings:
         output.note(f"Warning: {warning}")

@@ -58,7 +58,6 @@ class Imported:
 class Notes:
     """What the readers note during an import, from which its receipt is made."""
 
-    kept: Counter[str] = field(default_factory=Counter)  # by the fields of a Receipt
     left_out: Counter[str] = field(default_factory=Counter)
     warnings: dict[str, dict[str, None]] = field(default_factory=dict)  # each with its files
     file: str = ""  # the one being read, where an import has many
@@ -72,24 +71,19 @@ class Notes:
     def warn(self, sentence: str, file: str = "") -> None:
         self.warnings.setdefault(sentence, {})[file or self.file] = None
 
-    def keep(self, scenarios: Sequence[Scenario]) -> None:
-        turns = [turn for each in scenarios for turn in each.turns]
-        self.kept.update(
-            conversations=len(scenarios),
-            turns=spoken_turns(scenarios),
-            tool_results=sum(turn.role == "tool" for turn in turns),
-            questions=sum(len(each.queries) for each in scenarios),
-            tool_calls=sum(len(turn.calls) for turn in turns),
-        )
-
-    def receipt(self, file: str, format_name: str) -> Receipt:
+    def receipt(self, file: str, format_name: str, kept: Sequence[Scenario]) -> Receipt:
+        turns = [turn for each in kept for turn in each.turns]
         warnings = [_placed(sentence, [*files]) for sentence, files in self.warnings.items()]
         if len(warnings) > MAX_WARNINGS:
             warnings[MAX_WARNINGS:] = [f"And {len(warnings) - MAX_WARNINGS:,} more."]
         return Receipt(
             file=file,
             format=format_name,
-            **self.kept,
+            conversations=len(kept),
+            turns=spoken_turns(kept),
+            tool_results=sum(turn.role == "tool" for turn in turns),
+            questions=sum(len(each.queries) for each in kept),
+            tool_calls=sum(len(turn.calls) for turn in turns),
             left_out=tuple((+self.left_out).most_common()),
             warnings=tuple(warnings),
             encoding=self.encoding,

@@ -2,20 +2,18 @@
 
 import os
 import re
-import zipfile
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
 
 from memdash.conversation import limits
 from memdash.conversation.model import Scenario
-from memdash.conversation.names import Names
-from memdash.conversation.receipt import Imported, Notes, Receipt, quoted
-from memdash.conversation.selection import EVERYTHING, Selection, Session, by_session
+from memdash.conversation.names import with_distinct_names
+from memdash.conversation.receipt import Imported, Notes, quoted
+from memdash.conversation.selection import EVERYTHING, Selection, by_session
 from memdash.conversation.values import encodable
 from memdash.core import MemdashError, Progress, no_progress
 from memdash.english.counts import counted
@@ -23,9 +21,10 @@ from memdash.importers.draft import Draft
 from memdash.importers.formats import guard, refused, scenario_file
 from memdash.importers.formats.detect import UnknownFormatError, detect
 from memdash.importers.formats.interface import WRONG_SHAPE, Format, title_of
+from memdash.importers.formats.messages import add_messages
 from memdash.importers.outcomes import Grades
 from memdash.importers.related import READ_AT_ONCE, related_groups
-from memdash.importers.sifting import Found, Kind, Sieve
+from memdash.importers.sifting import Found, Kind, sifted
 from memdash.importers.syntax import archive
 from memdash.importers.syntax.detect import text_records
 from memdash.importers.syntax.encoding import check_encoding
@@ -43,35 +42,19 @@ _LIKE_A_LOG = re.compile(rb'(?i)"(?:role|tool_?calls?|tool_use|usage|\w*put_?tok
 
 
 def load_path(
-    path: str | Path,
+    *paths: str | Path,
     progress: Progress = no_progress,
-    *,
     encoding: str | None = None,
     selection: Selection = EVERYTHING,
 ) -> Imported:
-    """The conversations in a file, or in a folder at any depth, with one receipt. `encoding`
+    """The conversations in files, and in folders at any depth, with one receipt. `encoding`
     names the encoding of text files, in place of the one that is detected."""
-    return sessions([path], progress, encoding=encoding, selection=selection).all()
-
-
-def sessions(
-    paths: Sequence[str | Path],
-    progress: Progress = no_progress,
-    *,
-    encoding: str | None = None,
-    selection: Selection = EVERYTHING,
-) -> "Import":
-    """The sessions in files and folders, each read only when its turn comes.
-
-    for session in sessions([Path.home() / ".codex/sessions"]):
-        print(session[0].name, len(session) - 1, "sub-agents")
-    """
     notes, first = Notes(), Path(paths[0])
     name = first.resolve().name if os.path.isdir(first) else first.name
     members = members_at(paths, notes)
     if len(paths) > 1:
         name = members[0].path.name if len(members) == 1 else counted(len(paths), "path")
-    return Import(name, members, progress, encoding, selection, notes)
+    return _Import(encodable(name), progress, encoding, notes).of(members, selection)
 
 
 def load_bytes(
@@ -90,172 +73,116 @@ def load_files(
     """Files given by name and content, read together with one receipt."""
     name = files[0][0] if len(files) == 1 else counted(len(files), "file")
     members = [Member(PurePosixPath(n), len(data), partial(bytes, data), True) for n, data in files]
-    return Import(name, members, progress, encoding, EVERYTHING, Notes()).all()
+    return _Import(encodable(name), progress, encoding, Notes()).of(members, EVERYTHING)
 
 
-class Import:
-    """One reading of some files. Iterate over it once, for their sessions; then its `receipt` is
-    complete. Related files are read together, and nothing of them is kept afterwards."""
+@dataclass
+class _Import:
+    """One reading of some files. Only the records of related files are in memory together."""
 
-    def __init__(
-        self,
-        name: str,
-        members: Sequence[Member],
-        progress: Progress,
-        encoding: str | None,
-        selection: Selection,
-        notes: Notes,
-    ) -> None:
-        self.notes = notes
-        self._name = encodable(name)
-        self._members = members
-        self._is_one_file = len(members) == 1 and members[0].is_named
-        self._progress = progress
-        self._encoding = encoding
-        self._selection = selection
-        self._reported = 0.0
-        self._grades = Grades()
-        self._found: list[Found] = []
-        self._formats: dict[str, None] = {}  # an ordered set
-        self._pooled: dict[tuple[Format, str], list[Record]] = {}  # of formats that span files
-        self._recognised = False
-        self._first_failure: str | None = None
+    name: str
+    progress: Progress
+    encoding: str | None
+    notes: Notes
+    grades: Grades = field(default_factory=Grades)
+    found: list[Found] = field(default_factory=list)
+    # The records of formats that span files, by format and label.
+    pools: dict[tuple[Format, str], list[Record]] = field(default_factory=dict)
+    failure: str | None = None  # the first
+    is_recognised: bool = False  # whether any file was in a known format
+    reported: float = 0.0
 
-    @property
-    def receipt(self) -> Receipt:
-        return self.notes.receipt(self._name, " + ".join(self._formats))
-
-    def all(self) -> Imported:
-        return Imported(tuple(each for session in self for each in session), self.receipt)
-
-    def __iter__(self) -> Iterator[Session]:
-        self._progress(0.0, f"Reading {self._name}")
+    def of(self, members: Sequence[Member], selection: Selection) -> Imported:
+        self.progress(0.0, f"Reading {self.name}")
         try:
-            check_encoding(self._encoding)
-            yield from self._sessions()
+            check_encoding(self.encoding)
+            if len(members) == 1 and members[0].is_named:
+                self._read_file(members[0], "", 0.0, 1.0)
+            else:
+                self._read_files(members, 0.0, 1.0)
+            self._read_pools("session", "all")
+            if not self.found:
+                problem = self.failure or (self.is_recognised and _NO_TEXT)
+                raise MemdashError(problem) if problem else UnknownFormatError()
+            scenarios = _selected(sifted(self.found, self.notes), selection, self.notes)
         except MemdashError as error:
-            raise MemdashError(f"{self._name}: {error}") from None
-        self._progress(1.0, f"Reading {self._name}")
+            raise MemdashError(f"{self.name}: {error}") from None
+        self.progress(1.0, f"Reading {self.name}")
+        formats = " + ".join(dict.fromkeys(each.label for each in self.found))
+        return Imported(scenarios, self.notes.receipt(self.name, formats, scenarios))
 
-    def _sessions(self) -> Iterator[Session]:
-        sieve, names, objections = Sieve(self.notes), Names(), Counter[str]()
-        members = self._members if self._is_one_file else self._grades.take(self._members)
-        for is_last in self._read_groups(members, _Share(0.0, 1.0), in_zip=False):
-            if is_last:
-                self._read_pooled("all")
-            batch, self._found = self._found, []
-            for session in by_session(sieve.sift(batch, is_last)):
-                if objection := self._selection.objection(session):
-                    objections[objection] += len(session)
-                else:
-                    self.notes.keep(session)
-                    yield tuple(map(names.distinct, session))
-        for objection, count in objections.items():
-            self.notes.leave_out(objection, count)
-            self.notes.warn(f"Left out {objection}: {count:,}.")
-        if self.notes.kept:
+    def _read_files(self, members: Sequence[Member], start: float, share: float) -> None:
+        """Read many files, which take this `share` of the progress bar from `start` on."""
+        members = self.grades.take(members)
+        per_byte = share / (sum(member.size for member in members) or 1)
+        for group in related_groups(members):
+            for member in group:
+                file = self.notes.file = encodable(str(member.path))
+                try:
+                    self._read_file(member, file, start, member.size * per_byte)
+                except MemdashError as error:
+                    self._pass_over(member, file, error)
+                start, self.notes.file = start + member.size * per_byte, ""
+            self._read_pools("session")
+
+    def _pass_over(self, member: Member, file: str, error: MemdashError) -> None:
+        """Note what went wrong in one of many files, unless it must stop the import."""
+        if member.is_zipped and isinstance(error, limits.LimitError):
+            raise error
+        if member.is_named and member.file:  # a path that the user typed
+            raise MemdashError(f"{file}: {error}") from None
+        if not isinstance(error, UnknownFormatError | NoConversationError):
+            self._fail(quoted(file, 200), error)
             return
-        if objections:
-            raise MemdashError(f"it holds only {' and '.join(objections)}. Choose others, or all.")
-        if self._recognised or self._first_failure:
-            raise MemdashError(self._first_failure or _NO_TEXT)
-        raise UnknownFormatError
+        self.notes.leave_out(NO_CONVERSATION)
+        if member.is_named or _may_be_a_log(member):
+            self.notes.warn("No conversation was found. Load it alone to see why.")
 
-    def _read_groups(
-        self, members: Sequence[Member], whole: "_Share", in_zip: bool
-    ) -> Iterator[bool]:
-        """Read each group of related files, and tell after each whether it was the last."""
-        groups = related_groups(members)
-        shares = whole.among([member for group in groups for member in group])
-        for group in groups:
-            for member, share in zip(group, shares, strict=False):
-                with self._reading(member, in_zip) as file:
-                    self._read_file(member, file, share, in_zip)
-            self._read_pooled("session")
-            yield group is groups[-1]
-
-    @contextmanager
-    def _reading(self, member: Member, in_zip: bool) -> Iterator[str]:
-        """Note what goes wrong in one of many files, and go on to the next."""
-        if self._is_one_file and not in_zip:
-            yield ""
-            return
-        file = self.notes.file = encodable(str(member.path))
-        try:
-            yield file
-        except MemdashError as error:
-            if in_zip and isinstance(error, limits.LimitError):
-                raise
-            if member.is_named and member.file:  # a path that the user typed
-                raise MemdashError(f"{file}: {error}") from None
-            if not isinstance(error, UnknownFormatError | NoConversationError):
-                self._fail(quoted(file, 200), error)
-                return
-            self.notes.leave_out(NO_CONVERSATION)
-            if member.is_named or _may_be_a_log(member):
-                self.notes.warn("No conversation was found. Load it alone to see why.")
-        finally:
-            self.notes.file = ""
-
-    def _read_file(self, member: Member, file: str, share: "_Share", in_zip: bool) -> None:
+    def _read_file(self, member: Member, file: str, start: float, share: float) -> None:
         records: Iterable[Record]
         if member.file and member.size > READ_AT_ONCE and holds_json_lines(member.file):
-            syntax, records = "JSON", streamed_records(member.file, self.notes, self._encoding)
+            syntax, records = "JSON", streamed_records(member.file, self.notes, self.encoding)
         else:
-            # Unpacking these too would get round the limit on the unpacked size.
-            if in_zip and member.path.suffix.lower() in (".zip", ".gz", ".zst"):
-                raise MemdashError("it is an archive inside a ZIP file. Load it on its own.")
-            data = member.read()
-            if not in_zip:
-                limits.check_file_size(len(data))
-                data = archive.unpacked(data)
+            data = archive.content_of(member)
             refused.check_file(data, member.path.name)
             if not archive.is_zip(data):
-                syntax, records = text_records(data, member.path.name, self.notes, self._encoding)
-            elif (zipped := archive.zip_of_files(data)) is not None and not in_zip:
-                self._read_zip(zipped, PurePosixPath(file), share)
+                syntax, records = text_records(data, member.path.name, self.notes, self.encoding)
+            elif (zipped := archive.files_in(data, file)) is not None and not member.is_zipped:
+                self._read_files(worth_reading(zipped, self.notes), start, share)
                 return
             else:
                 syntax, records = "Excel", workbook_records(data, self.notes)
         found = scenario_file.FORMAT  # rows can be nothing else
         if syntax not in _TABLES:
             found, records = detect(records)
-        self._recognised = True
         label = found.name if syntax == "JSON" else syntax
         if syntax in (*_TABLES, "YAML"):
             label = f"{found.name} ({syntax})"
-        placed = (r._replace(file=file, done=share.start + share.size * r.done) for r in records)
+        records = self._reporting(records, file, start, share)
         if found.pooled != "file":
-            self._pooled.setdefault((found, label), []).extend(self._reporting(placed))
+            self.pools.setdefault((found, label), []).extend(records)
             return
-        kind: Kind = "own" if found.read is scenario_file.FORMAT.read else "export"
+        kind: Kind = "own" if found is scenario_file.FORMAT else "export"
         if found is scenario_file.LOOSE or syntax not in ("JSON", "YAML"):
             kind = "export" if member.is_named else "loose"
-        problem = self._read(found, label, placed, file, kind)
+        problem = self._read(found, label, records, file, kind)
         if problem and file and member.is_named and member.file:
             raise MemdashError(problem)
 
-    def _read_zip(self, zipped: zipfile.ZipFile, within: PurePosixPath, whole: "_Share") -> None:
-        members = (each._replace(path=within / each.path) for each in archive.zip_members(zipped))
-        readable = self._grades.take(worth_reading(members, self.notes))
-        list(self._read_groups(readable, whole, in_zip=True))
-
-    def _read_pooled(self, pooled: str) -> None:
-        for found, label in [key for key in self._pooled if key[0].pooled == pooled]:
-            self._read(found, label, self._pooled.pop((found, label)), "", "export")
+    def _read_pools(self, *pooled: str) -> None:
+        for found, label in [key for key in self.pools if key[0].pooled in pooled]:
+            self._read(found, label, self.pools.pop((found, label)), "", "export")
 
     def _read(
         self, found: Format, label: str, records: Iterable[Record], file: str, kind: Kind
     ) -> str | None:
         """Keep the conversations among the records. If there are none, return why."""
-        name, graded = (
-            _name_for(PurePosixPath(self._name, file)),
-            self._grades.of(PurePosixPath(file)),
-        )
+        name = _name_for(PurePosixPath(self.name, file))
+        graded = self.grades.of(PurePosixPath(file))
         read, problem = [], _NO_TEXT
-        for record in _gathered(found, self._reporting(records), self.notes):
+        for record in _gathered(found, records, self.notes):
             try:
-                scenario = self._scenario(found, record.value, name, graded)
+                scenario = _scenario(found, record.value, Draft(name, self.notes), graded)
             except limits.LimitError:
                 raise
             except MemdashError as error:
@@ -266,64 +193,70 @@ class Import:
                 self._fail(_place(record, file), error)
                 continue
             if scenario.turns or (scenario.entries and found.read is scenario_file.FORMAT.read):
-                read.append(Found(scenario, record.file or file, kind))
+                read.append(Found(scenario, record.file or file, kind, label))
             else:
                 self.notes.leave_out("conversations with no turns")
-        if not read:
-            return problem
-        self._found += read
-        self._formats[label] = None
-        return None
-
-    def _scenario(self, found: Format, value: object, name: str, graded: bool | None) -> Scenario:
-        if isinstance(value, MemdashError):
-            raise value
-        if not isinstance(value, dict):
-            raise MemdashError(f"{quoted(value)} is not a conversation. Correct or remove it.")
-        draft = Draft(name, self.notes)
-        if found.read is not scenario_file.FORMAT.read:
-            draft.rename(title_of(value))
-        draft.about["written_by"] = found.writer
-        try:
-            if written := found.read(value, draft):
-                return written
-        except WRONG_SHAPE as error:
-            missing = isinstance(error, KeyError)
-            problem = f"the field {quoted(error.args[0])} is missing" if missing else None
-            raise MemdashError(
-                f"{problem or 'a field holds the wrong kind of value'} for this format "
-                f"({found.name}). Export it again, or correct it."
-            ) from None
-        if graded is not None:
-            draft.about["succeeded"] = graded
-        guard.check_pairs((scenario := draft.scenario()).turns, self.notes)
-        return scenario
+        self.found += read
+        self.is_recognised = True
+        return None if read else problem
 
     def _fail(self, place: str, error: MemdashError) -> None:
         sentence = f"{place}: {error}" if place else str(error)
-        self._first_failure = self._first_failure or sentence
+        self.failure = self.failure or sentence
         self.notes.leave_out("broken conversations, lines or files")
         self.notes.warn(f"Left out {sentence}" if place else f"Left out a conversation: {error}")
 
-    def _reporting(self, records: Iterable[Record]) -> Iterator[Record]:
+    def _reporting(
+        self, records: Iterable[Record], file: str, start: float, share: float
+    ) -> Iterator[Record]:
         for record in records:
-            if record.done >= self._reported + 0.01:
-                self._reported = record.done
-                self._progress(min(record.done, 1.0), f"Reading {self._name}")
-            yield record
+            if (done := start + share * record.done) >= self.reported + 0.01:
+                self.reported = done
+                self.progress(min(done, 1.0), f"Reading {self.name}")
+            yield record._replace(file=file)
 
 
-class _Share(NamedTuple):
-    """A stretch of the progress bar."""
+def _scenario(found: Format, value: object, draft: Draft, graded: bool | None) -> Scenario:
+    if isinstance(value, MemdashError):
+        raise value
+    if not isinstance(value, dict):
+        raise MemdashError(f"{quoted(value)} is not a conversation. Correct or remove it.")
+    if found.read is not scenario_file.FORMAT.read:
+        draft.rename(title_of(value))
+    draft.about["written_by"] = found.writer
+    try:
+        if isinstance(read := found.read(value, draft), Scenario):
+            return read
+        add_messages(draft, read or ())
+    except WRONG_SHAPE as error:
+        missing = isinstance(error, KeyError)
+        problem = f"the field {quoted(error.args[0])} is missing" if missing else None
+        raise MemdashError(
+            f"{problem or 'a field holds the wrong kind of value'} for this format "
+            f"({found.name}). Export it again, or correct it."
+        ) from None
+    if graded is not None:
+        draft.about["succeeded"] = graded
+    guard.check_pairs((scenario := draft.scenario()).turns, draft.notes)
+    return scenario
 
-    start: float
-    size: float
 
-    def among(self, members: Sequence[Member]) -> Iterator["_Share"]:
-        per_byte, start = self.size / (sum(member.size for member in members) or 1), self.start
-        for member in members:
-            yield _Share(start, member.size * per_byte)
-            start += member.size * per_byte
+def _selected(
+    scenarios: list[Scenario], selection: Selection, notes: Notes
+) -> tuple[Scenario, ...]:
+    """The conversations that were asked for, each agent's beside those of its sub-agents."""
+    kept, objections = list[Scenario](), Counter[str]()
+    for session in by_session(scenarios):
+        if objection := selection.objection(session):
+            objections[objection] += len(session)
+        else:
+            kept += session
+    for objection, count in objections.items():
+        notes.leave_out(objection, count)
+        notes.warn(f"Left out {objection}: {count:,}.")
+    if not kept:
+        raise MemdashError(f"it holds only {' and '.join(objections)}. Choose others, or all.")
+    return with_distinct_names(kept)
 
 
 def _gathered(found: Format, records: Iterable[Record], notes: Notes) -> Iterable[Record]:

@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from memdash.conversation.limits import MEGABYTE
 from memdash.core import MemdashError
-from memdash.importers.syntax.archive import unpacked
+from memdash.importers.syntax.archive import content_of
 from memdash.importers.syntax.members import Member
 
 READ_AT_ONCE = 16 * MEGABYTE
@@ -26,21 +26,14 @@ def related_groups(members: Sequence[Member]) -> list[list[Member]]:
     """The members in groups that share no id, in the order of each group's first."""
     if len(members) < 2 or sum(member.size for member in members) <= READ_AT_ONCE:
         return [list(members)]
-    leaders = list(range(len(members)))  # each member's link towards the first of its group
+    from networkx.utils import UnionFind
 
-    def leader(number: int) -> int:
-        while leaders[number] != number:
-            leaders[number] = number = leaders[leaders[number]]
-        return number
-
-    first_with: dict[bytes, int] = {}
+    linked = UnionFind()  # of the members' numbers and the ids in them
     for number, member in enumerate(members):
-        for other in {first_with.setdefault(link, number) for link in _links(member)}:
-            earlier, later = sorted((leader(other), leader(number)))
-            leaders[later] = earlier
+        linked.union(number, *set(_links(member)))
     groups: dict[int, list[Member]] = {}
     for number, member in enumerate(members):
-        groups.setdefault(leader(number), []).append(member)
+        groups.setdefault(linked[number], []).append(member)
     return list(groups.values())
 
 
@@ -52,4 +45,4 @@ def _links(member: Member) -> Iterator[bytes]:
                 while piece := stream.read(READ_AT_ONCE):
                     yield from _LINK.findall(piece)
         else:
-            yield from _LINK.findall(unpacked(member.read()))
+            yield from _LINK.findall(content_of(member))

@@ -13,7 +13,7 @@ from memdash.conversation.names import with_distinct_names
 from memdash.conversation.receipt import Imported
 from memdash.conversation.selection import EVERYTHING, Selection
 from memdash.core import MemdashError
-from memdash.importers.load import load_bytes, sessions
+from memdash.importers.load import load_bytes, load_path
 
 Source = str | os.PathLike[str] | Mapping[str, Any] | Sequence[Any]
 
@@ -27,7 +27,7 @@ def load_sources(
     # Paths are read together, so that a session which lies in several counts once.
     for are_paths, group in groupby(given, _is_path):
         if are_paths:
-            loaded += _warned(sessions(list(group), encoding=encoding, selection=selection).all())
+            loaded += _warned(load_path(*group, encoding=encoding, selection=selection))
         else:
             loaded += selection.of([each for source in group for each in _from_value(source)])
     scenarios = with_distinct_names(loaded) if sources else selection.of(bundled_scenarios())

@@ -109,8 +109,8 @@ def _with_speakers_named(text: str, file: str, names: list[str]) -> Imported:
     if absent := [name for name in names if name.casefold() not in found]:
         raise MemdashError(f"No line opens with {quoted(absent[0])}. Spell it as the text does.")
     turns = json.dumps([record.value for record in records], default=str)
-    notes.keep(scenarios := load_bytes(turns.encode(), file).scenarios)
-    return Imported(scenarios, notes.receipt(file, kind))
+    scenarios = load_bytes(turns.encode(), file).scenarios
+    return Imported(scenarios, notes.receipt(file, kind, scenarios))
 
 
 def _with_corrections(imported: Imported, draft: _Corrections) -> Imported:

@@ -37,7 +37,9 @@ def test_a_folder_is_read_at_any_depth_in_order_with_one_receipt(tmp_path):
         "broken.json": '{"turns": [{"speaker": "A", ',
     }
     shares = []
-    imported = load_path(folder(tmp_path / "logs", files), lambda done, _: shares.append(done))
+    imported = load_path(
+        folder(tmp_path / "logs", files), progress=lambda done, _: shares.append(done)
+    )
     assert names(imported) == ["one", "b", "c"]
     assert (imported.receipt.file, imported.receipt.turns) == ("logs", 9)
     assert dict(imported.receipt.left_out)["files that hold no conversation"] == 3

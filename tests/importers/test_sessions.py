@@ -8,11 +8,13 @@ import pytest
 
 from memdash import compare
 from memdash.conversation.join import joined
-from memdash.conversation.selection import Selection, selection_of
+from memdash.conversation.receipt import Notes
+from memdash.conversation.selection import Selection, by_session, selection_of
 from memdash.conversation.write import to_json
 from memdash.core import MemdashError
 from memdash.importers import load, related
-from memdash.importers.load import load_path, sessions
+from memdash.importers.load import load_path
+from memdash.importers.syntax.folder import members_at
 from tests.importers.test_agent_formats import AGENTS
 
 
@@ -46,18 +48,18 @@ def logs(request, tmp_path, monkeypatch):
 
 
 def sizes(found):
-    return sorted([len(each.turns) for each in session] for session in found)
+    return sorted([len(each.turns) for each in session] for session in by_session(found.scenarios))
 
 
 def test_a_session_comes_with_its_sub_agents(logs):
-    assert sizes(sessions([logs])) == [[2], [4], [4, 2]]
-    assert sizes(sessions(sorted(logs.iterdir()))) == [[2], [4], [4, 2]]
+    assert sizes(load_path(logs)) == [[2], [4], [4, 2]]
+    assert sizes(load_path(*sorted(logs.iterdir()))) == [[2], [4], [4, 2]]
 
 
-def test_a_large_folder_is_read_only_as_far_as_it_is_asked_for(logs):
-    shares = []
-    next(iter(sessions([logs], lambda done, doing: shares.append(done))))
-    assert (max(shares) < 0.7) == (related.READ_AT_ONCE == 500)
+def test_only_related_files_of_a_large_folder_are_read_together(logs):
+    groups = related.related_groups(members_at([logs], Notes()))
+    stems = ["".join(member.path.stem for member in group) for group in groups]
+    assert stems == (["ace", "b", "d"] if related.READ_AT_ONCE == 500 else ["abcde"])
 
 
 @pytest.mark.parametrize(
@@ -65,7 +67,7 @@ def test_a_large_folder_is_read_only_as_far_as_it_is_asked_for(logs):
     [("2026-05-02", None, [[2], [4]]), (None, date(2026, 5, 2), [[4], [4, 2]])],
 )
 def test_sessions_are_chosen_whole_by_the_day_they_began(logs, since, until, kept):
-    assert sizes(sessions([logs], selection=selection_of(since, until))) == kept
+    assert sizes(load_path(logs, selection=selection_of(since, until))) == kept
 
 
 def test_a_choice_that_leaves_nothing_says_why(logs):
@@ -79,31 +81,31 @@ def test_a_choice_that_leaves_nothing_says_why(logs):
 def test_a_converted_copy_counts_once_even_after_the_log_has_grown(logs, convert):
     (logs / "all.json").write_text(to_json(convert(load_path(logs).scenarios)))
     (logs / "d.jsonl").write_text(log("third", 3, 1, 2))
-    found = sessions([logs])
+    found = load_path(logs)
     assert sizes(found) == [[4], [4], [4, 2]]
     assert found.receipt.warnings[0].startswith('"all.json": Its copies')
 
 
 def test_a_log_without_its_first_bytes_keeps_its_good_lines(logs):
     (logs / "b.jsonl").write_text(log("second", 2, 1, 2)[40:])
-    found = sessions([logs])
+    found = load_path(logs)
     assert sizes(found) == [[2], [3], [4, 2]]
     assert '"b.jsonl", line 1' in found.receipt.warnings[0]
 
 
 def test_a_stray_table_is_left_out_unless_it_is_named(logs):
     (logs / "a.csv").write_text("name,message\nAna,Lunch?\nBo,Yes\nAna,Good\n")
-    found = sessions([logs])
+    found = load_path(logs)
     assert sizes(found) == [[2], [4], [4, 2]]
     assert any(each.startswith('"a.csv": It is no agent') for each in found.receipt.warnings)
-    assert [3] in sizes(sessions([logs / "a.csv", logs / "b.jsonl"]))
+    assert [3] in sizes(load_path(logs / "a.csv", logs / "b.jsonl"))
 
 
 def test_a_log_that_cannot_be_read_is_named_and_the_rest_go_on(logs):
     shutil.copy(AGENTS / "inspect_log.eval", logs)
     (logs / "odd.jsonl").write_text('{"event": 1}\n{"event": 2}\n')
     (logs / "d.jsonl").write_text(log("third", 3, 1).replace('"Day 3"', '[{"type": "run_tool"}]'))
-    found = sessions([logs])
+    found = load_path(logs)
     assert sizes(found) == [[4], [4, 2]]
     for name in ('"inspect_log.eval"', '"odd.jsonl"', '"d.jsonl"'):
         assert any(name in warning for warning in found.receipt.warnings)
@@ -131,7 +133,7 @@ def test_outcomes_come_from_a_log_or_from_its_graders_files(tmp_path):
 def test_a_broken_file_that_was_named_stops_the_import(logs):
     (logs / "bad.json").write_text('{"turns": [{"speaker": "Ana"}]}')
     with pytest.raises(MemdashError, match=r'bad.json: turn 1: the field "text" is missing'):
-        sessions([logs / "a.jsonl", logs / "bad.json"]).all()
+        load_path(logs / "a.jsonl", logs / "bad.json")
 
 
 def test_the_library_scores_successful_runs_only():

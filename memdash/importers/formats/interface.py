@@ -25,10 +25,10 @@ WRONG_SHAPE = (AttributeError, IndexError, KeyError, OverflowError, TypeError, V
 class Format:
     name: str
     recognises: Callable[[Json], bool]  # asked of a file's first records
-    # Fills a draft that is named after the record's title or else its file; only a scenario file
-    # returns a Scenario instead. It may trust the shape: where that is wrong, the loader reports
-    # this conversation and goes on to the next.
-    read: Callable[[Json, Draft], Scenario | None]
+    # Gives a conversation's messages (see messages.py), or else a whole Scenario. It may also fill
+    # the draft, which is named after the record's title or else its file. It may trust the shape:
+    # where that is wrong, the loader reports this conversation and goes on to the next.
+    read: Callable[[Json, Draft], Iterable[Json] | Scenario | None]
     gather: Gather | None = None  # from a file's objects to one record a conversation
     # Which files are gathered together: each alone, those that share a session's id, or all.
     pooled: Literal["file", "session", "all"] = "file"

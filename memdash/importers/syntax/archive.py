@@ -4,7 +4,6 @@ import gzip
 import io
 import zipfile
 import zlib
-from collections.abc import Iterator
 from functools import partial
 from pathlib import PurePosixPath
 from typing import Any
@@ -22,33 +21,26 @@ def is_zip(data: bytes) -> bool:
     return data.startswith((b"PK\x03\x04", b"PK\x05\x06"))
 
 
-def open_zip(data: bytes) -> zipfile.ZipFile:
+def files_in(data: bytes, within: str) -> list[Member] | None:
+    """The files in a ZIP file, with paths below `within`; None for a workbook, which is one too."""
     try:
         archive = zipfile.ZipFile(io.BytesIO(data))
     except _DAMAGED:
         raise MemdashError("the ZIP file is damaged or cut short. Download it again.") from None
-    limits.check_unpacked_size(sum(member.file_size for member in archive.infolist()))
+    limits.check_unpacked_size(sum(entry.file_size for entry in archive.infolist()))
     # Python cannot bound what the other methods unpack to.
-    if any(member.compress_type not in (0, zipfile.ZIP_DEFLATED) for member in archive.infolist()):
+    if any(entry.compress_type not in (0, zipfile.ZIP_DEFLATED) for entry in archive.infolist()):
         raise MemdashError("the ZIP file uses an unusual compression method. Unpack it first.")
-    return archive
-
-
-def zip_of_files(data: bytes) -> zipfile.ZipFile | None:
-    """The archive, if this is a ZIP file and not a workbook, which is one too."""
-    if not is_zip(data):
-        return None
-    names = (archive := open_zip(data)).namelist()
+    names = archive.namelist()
     if "word/document.xml" in names or "META-INF/manifest.xml" in names:
         raise MemdashError("this is a Word or OpenDocument file. Save it as text, CSV or .xlsx.")
-    return None if "xl/workbook.xml" in names else archive
-
-
-def zip_members(archive: zipfile.ZipFile) -> Iterator[Member]:
+    members = []
     for entry in archive.infolist():
-        path = PurePosixPath(entry.filename.replace("\\", "/"))
+        path = within / PurePosixPath(entry.filename.replace("\\", "/"))
         if not (entry.is_dir() or is_hidden(path.name) or "__MACOSX" in path.parts):
-            yield Member(path, entry.file_size, partial(_read_member, archive, entry))
+            read = partial(_read_member, archive, entry)
+            members.append(Member(path, entry.file_size, read, is_zipped=True))
+    return None if "xl/workbook.xml" in names else members
 
 
 def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
@@ -61,8 +53,13 @@ def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
         raise MemdashError("it is damaged. Download the ZIP file again.") from None
 
 
-def unpacked(data: bytes) -> bytes:
-    """The content of a gzip or Zstandard file; any other data as it is."""
+def content_of(member: Member) -> bytes:
+    """A file's bytes, unpacked if it is a gzip or Zstandard file."""
+    if member.is_zipped:  # to unpack it again would get round the limit on the unpacked size
+        if member.path.suffix.lower() in (".zip", ".gz", ".zst"):
+            raise MemdashError("it is an archive inside a ZIP file. Load it on its own.")
+        return member.read()
+    limits.check_file_size(len(data := member.read()))
     content = io.BytesIO()
     if data.startswith(b"\x1f\x8b"):
         stream: Any = gzip.GzipFile(fileobj=io.BytesIO(data))

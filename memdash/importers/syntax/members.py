@@ -29,6 +29,7 @@ class Member(NamedTuple):
     read: Callable[[], bytes]
     is_named: bool = False  # by the user, who so expects a conversation in it
     file: Path | None = None  # where it lies on disk
+    is_zipped: bool = False
 
 
 def is_hidden(name: str) -> bool:
