@@ -73,7 +73,7 @@ class Point:
             return FAULTS[fault]
         if not (self.installable or self.kind.setting or self.kind.uncut):
             return "Cannot be installed"
-        turn = self.set_up != LOGGED and self.bill.overflow_turn
+        turn = not (self.set_up == LOGGED or self.kind.setting) and self.bill.overflow_turn
         return f"Too long from turn {turn:,}" if turn else None
 
 
