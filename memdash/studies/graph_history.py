@@ -10,6 +10,7 @@ from memdash.conversation.model import Query, Scenario
 from memdash.core import Fact, ItemError, Progress, Turn, no_progress
 from memdash.llm.meter import Meter
 from memdash.memories.graph import Chain, Change, GraphMemory
+from memdash.memories.graph.edge import MENTIONED_IN
 from memdash.replay.parts import build_parts, memory_options
 from memdash.replay.spec import SetUp, Spec
 from memdash.replay.steps import Replay
@@ -48,6 +49,8 @@ class GraphHistory:
     def ends(self, index: int) -> tuple[str, ...]:
         """The entities that a fact touches."""
         fact = self.facts[index]
+        if fact.predicate == MENTIONED_IN and fact.subject not in self._read:
+            return ()  # no rule read its sentence, so its subject is a guess
         is_field = fact.is_record and not (fact.is_link and fact.object in self._destinations)
         return (fact.subject,) if is_field else (fact.subject, fact.object)
 
@@ -65,6 +68,12 @@ class GraphHistory:
         ]
         likeness, index = max(scored, default=(0, 0))
         return -index if likeness else None
+
+    @cached_property
+    def _read(self) -> set[str]:
+        """The names in the facts that were read by rules."""
+        facts = (fact for fact in self.facts if fact.predicate != MENTIONED_IN)
+        return {end for fact in facts for end in (fact.subject, fact.object)}
 
     @cached_property
     def _destinations(self) -> set[str]:
@@ -118,7 +127,7 @@ class Sent:
     """What the graph put in one question's context."""
 
     facts: tuple[Fact, ...]  # those that its lines state
-    turns: frozenset[int]  # that its lines come from
+    lines: dict[int, str]  # the text that was sent of each turn
     chain: Chain | None = None  # that the graph walked from the question
     evidence_found: bool | None = None
 
@@ -147,9 +156,9 @@ def sent_for(scenario: Scenario, query: Query, spec: Spec, *, labelled: bool = F
     )
     facts = tuple(dict.fromkeys((*(fact for each in snippets for fact in each.facts), *stated)))
     if query.hindsight:  # it asks nothing, and is judged on more than its facts
-        return Sent(facts, frozenset(lines))
+        return Sent(facts, lines)
     found = Evidence(query, scenario).arrival(snippets).found
-    return Sent(facts, frozenset(lines), memory.chain(query.text), found)
+    return Sent(facts, lines, memory.chain(query.text), found)
 
 
 def without_cap(spec: Spec) -> Spec:

@@ -1,11 +1,11 @@
 """One question on a graph: the chain that leads to its answer, and the rest that was sent."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from memdash.conversation.model import Query
 from memdash.english.counts import counted
 from memdash.memories.graph import Chain
+from memdash.memories.graph.edge import MENTIONED_IN, MENTIONED_WITH
 from memdash.report.findings import Finding
 from memdash.report.questions import question_title
 from memdash.report.style import shorten
@@ -63,11 +63,12 @@ def answer_on(history: GraphHistory, query: Query, sent: Sent) -> Answer:
     bare = Answer(history, query, tuple(dict.fromkeys(indexes)), sent.evidence_found)
     if isinstance(query.ground_truth, tuple) and len(query.ground_truth) > 1:
         return bare  # a set has several ends
-    walked = _walked(bare, sent.chain, sent.turns) if sent.chain else bare
+    walked = _along(bare, sent.chain, sent.lines) if sent.chain else bare
     if walked.hops and not walked.is_wrong:
         return walked
-    labelled = _labelled(bare)
-    return labelled if labelled.hops or sent.evidence_found else walked
+    if (labelled := _labelled(bare)).hops:
+        return _along(replace(bare, by_labels=True), labelled, sent.lines)
+    return bare if sent.evidence_found else walked
 
 
 def answer_finding(answer: Answer) -> Finding:
@@ -94,45 +95,55 @@ def answer_title(answer: Answer) -> str:
     return f"Asked at turn {answer.query.number:,}: {shorten(question_title(answer.query), 200)}"
 
 
-def _walked(bare: Answer, chain: Chain, sent_turns: frozenset[int]) -> Answer:
+def _along(bare: Answer, chain: Chain, lines: dict[int, str]) -> Answer:
+    """The answer with a chain. A hop that the history cannot draw as it stands is added to it."""
     history, sent = bare.history, list(bare.sent)
     hops: list[int] = []
     stops: list[str] = []
     for hop, start in zip(chain.hops, chain.entities, strict=False):
-        index = history.index_of(hop)
-        ends = history.ends(index) if index is not None else ()
-        if index is None or len(ends) < 2 or {hop.subject, hop.object}.isdisjoint(ends):
-            edge = replace(hop, is_record=False)  # a record's field gets a box when it is a hop
+        step = 1 if start == hop.subject else -1
+        own, index = (hop.subject, hop.object)[::step], history.index_of(hop)
+        ends = history.ends(index)[::step] if index is not None else ()
+        # An entity may have gained a fuller name since the question, but the chain must join up.
+        is_renamed = index is not None and history.facts[index].predicate == hop.predicate
+        is_same = len(ends) == 2 and (ends == own or (is_renamed and not set(own).isdisjoint(ends)))
+        if index is None or not is_same or stops[-1:] not in ([], [ends[0]]):
+            ends = (stops[-1] if stops else start, own[1])
+            predicate = MENTIONED_WITH if hop.predicate == MENTIONED_IN else hop.predicate
+            subject, value = ends[::step]
+            edge = replace(hop, subject=subject, predicate=predicate, object=value, is_record=False)
             index, history = len(history.facts), replace(history, facts=(*history.facts, edge))
-        fact = history.facts[index]
-        ends = (fact.subject, fact.object) if start == hop.subject else (fact.object, fact.subject)
         stops += ends[bool(stops) :]
         hops.append(index)
-        if hop.turn in sent_turns and index not in sent:
+        said = hop.sentence or history.scenario.turn_by_number[hop.turn].text
+        if said in lines.get(hop.turn, "") and index not in sent:
             sent.append(index)
     return replace(bare, history=history, sent=tuple(sent), hops=tuple(hops), stops=tuple(stops))
 
 
-def _labelled(bare: Answer) -> Answer:
-    """The longest chain to the labelled answer, with one fact from each turn of the evidence."""
-    history = bare.history
-    turns = {history.scenario.label_by_id[each].turn for each in bare.query.required_fact_ids}
-    evidence = [index for index, fact in enumerate(history.facts) if fact.turn in turns]
+def _labelled(bare: Answer) -> Chain:
+    """The longest chain to the labelled answer, with one fact from each turn of the evidence.
 
-    def longest(hops: Sequence[int], stops: Sequence[str]) -> tuple[Sequence[int], Sequence[str]]:
-        used = {history.facts[hop].turn for hop in hops}
+    The facts are the graph's own where those reach as far, and else the labels' triples.
+    """
+    labels = [bare.history.scenario.label_by_id[each] for each in bare.query.required_fact_ids]
+    turns = {each.turn for each in labels}
+    evidence = [fact for fact in bare.history.facts if fact.turn in turns]
+    evidence += filter(None, (each.triple for each in labels))
+
+    def longest(chain: Chain) -> Chain:
+        used, start = {hop.turn for hop in chain.hops}, chain.entities[0]
         longer = (
-            longest((index, *hops), (other, *stops))
-            for index in (evidence if len(hops) < _MOST_HOPS else ())
-            if history.facts[index].turn not in used and stops[0] in history.ends(index)
-            for other in set(history.ends(index)).difference(stops)
+            longest(Chain((fact, *chain.hops), (other, *chain.entities)))
+            for fact in (evidence if len(used) < _MOST_HOPS else ())
+            if fact.turn not in used and start in (fact.subject, fact.object)
+            for other in {fact.subject, fact.object}.difference(chain.entities)
         )
-        return max(longer, key=lambda chain: len(chain[0]), default=(hops, stops))
+        return max(longer, key=lambda each: len(each.hops), default=chain)
 
-    ends = (end for index in evidence for end in history.ends(index) if bare.fits(end))
-    chains = (longest((), (end,)) for end in ends)
-    hops, stops = max(chains, key=lambda chain: len(chain[0]), default=((), ()))
-    return replace(bare, hops=tuple(hops), stops=tuple(stops), by_labels=True) if hops else bare
+    ends = (end for fact in evidence for end in (fact.object, fact.subject) if bare.fits(end))
+    chains = (longest(Chain((), (end,))) for end in ends)
+    return max(chains, key=lambda each: len(each.hops), default=Chain((), ()))
 
 
 def _what_was_sent(answer: Answer) -> str:
@@ -147,7 +158,7 @@ def _what_was_sent(answer: Answer) -> str:
         sentence += f", with {counted(others, 'other fact')} (fainter)"
     if answer.replaced:
         old = len(answer.replaced.keys() & set(answer.sent))
-        sentence += f" and {old} of {counted(len(answer.replaced), 'replaced value')}"
+        sentence += f" and {old} of the {counted(len(answer.replaced), 'old value')} of its hops"
     if answer.query.ground_truth is None and not answer.query.unanswerable:
         return f"{sentence}. No label confirms the answer."
     return sentence + (". Some evidence did not arrive." if answer.evidence_found is False else ".")

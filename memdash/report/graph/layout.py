@@ -33,6 +33,7 @@ _MOST_POLISHED = 100  # boxes; beyond this a second pass costs more time than it
 
 # Costs, in cells of link length.
 _OVERLAP, _OUTSIDE, _LINE_UNDER_BOX, _CROSSING, _OFF_CENTRE = 20_000, 80, 30, 1.5, 12
+_ON_CHAIN = 25  # times as much, for whatever crosses a hop
 
 
 @dataclass(frozen=True)
@@ -140,6 +141,7 @@ class _Sheet:
         self.graph.add_edges_from(labels)
         self.centres: dict[int, np.ndarray] = {}
         self.shares: dict[Link, float] = {}
+        self._pinned = set(pinned)
         self._boxes = [_half_cells(size, _BOX_GAP) for size in boxes]
         self._labels = {link: _half_cells(size, _LABEL_GAP) for link, size in labels.items()}
         covered = sum(4 * half.prod() for half in (*self._boxes, *self._labels.values()))
@@ -238,7 +240,7 @@ class _Sheet:
                 start, end = self.centres[link[0]], self.centres[link[1]]
                 steps = np.linspace(0, 1, np.abs(end - start).max() + 1)[:, None]
                 x, y = _along(start, end, steps).T
-                self._lines.cells[x, y] += amount
+                self._lines.cells[x, y] += amount * (_ON_CHAIN if {*link} <= self._pinned else 1)
 
 
 def _link(one: int, other: int) -> Link:

@@ -177,3 +177,11 @@ def test_html_can_leave_the_sentences_out(scenario):
     bare = graph_html(picture(history, sentences=False))
     assert "Postgres" in bare
     assert not any(turn.text in bare for turn in scenario.turns)
+
+
+def test_evidence_that_gave_no_fact_is_chained_by_its_labels(document):
+    document["turns"][1]["text"] = "Quillfish? Sedge, Team Sedge, ask them!"
+    scenario = parse_scenario(document)
+    answer = asked(scenario, scenario.queries[0], chain=None)
+    assert (answer.stops, answer.by_labels) == (("Quillfish", "Team Sedge"), True)
+    assert answer.hops[0] in answer.sent
