@@ -15,6 +15,7 @@
   follow();
 
   let wasOpen = false;
+  let askedAt = -Infinity; // the last request that the server has not answered with a link
   const cameBack = performance.getEntriesByType("navigation")[0]?.type === "back_forward";
   window.WebSocket = class extends WebSocket {
     constructor(address, protocols) {
@@ -27,6 +28,10 @@
         wasOpen = true;
       });
     }
+    send(message) {
+      askedAt = performance.now();
+      super.send(message);
+    }
   };
 
   // One entry in the history for each page visited, so that Back never undoes a single edit.
@@ -36,10 +41,24 @@
   history.pushState = history.replaceState = (state, title, address = location) => {
     const url = new URL(address, location);
     const isMeant = url.searchParams.get("page") === (url.pathname.split("/").pop() || "overview");
+    if (isMeant) askedAt = -Infinity;
     url.searchParams.delete("page");
     if (url.pathname !== location.pathname) push(state, title, isMeant ? url : url.pathname);
     else if (isMeant) replace(state, title, url);
   };
+
+  // A click on a link to another page also commits the field that was being typed in. It waits
+  // for that edit to reach this page's link, since leaving would cancel the run that takes it.
+  const pause = () => new Promise((resume) => setTimeout(resume, 30));
+  document.addEventListener("click", async (event) => {
+    const link = event.target.closest('a[data-testid^="stTopNav"], .stPageLink a');
+    if (!link || !event.isTrusted || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    event.stopPropagation();
+    do await pause();
+    while (performance.now() - askedAt < 10_000);
+    link.click();
+  }, true);
 
   // The second click of a double click would act on whatever the first has just drawn.
   document.addEventListener("click", (event) => {
@@ -49,12 +68,12 @@
   }, true);
 
   // A text area tells the server nothing until it is left, so a reload would lose the draft.
-  let pause;
+  let typing;
   document.addEventListener("input", ({ target }) => {
     if (target.matches(".stTextArea textarea") && !target.closest(".stForm")) {
       const apply = { key: "Enter", ctrlKey: true, bubbles: true };
-      clearTimeout(pause);
-      pause = setTimeout(() => target.dispatchEvent(new KeyboardEvent("keydown", apply)), 1000);
+      clearTimeout(typing);
+      typing = setTimeout(() => target.dispatchEvent(new KeyboardEvent("keydown", apply)), 1000);
     }
   });
 })();

@@ -142,7 +142,7 @@ class Kept(Generic[Value]):
         if (text := self._text(self.get(among))) is None:
             return []
         items = plain if isinstance(plain := json.loads(text), list) else [plain]
-        words = [item if isinstance(item, str) else json.dumps(item) for item in items]
+        words = [i if isinstance(i, str) else json.dumps(i).removesuffix(".0") for i in items]
         return [links.spelled(word) if self.private else word for word in words] or [""]
 
     def _text(self, value: Value) -> str | None:

@@ -50,5 +50,8 @@ def _begin(tab: Tab, page: str) -> None:
     for each in choices.ALL:
         each.get()
     choices.SELECTION.get(state.selection_choices())
-    if not is_from_link:  # whose values for this page are not declared yet
-        kept.write_link()  # at once, as the page may take a while
+    # At once, as the page may take a while and frame.js waits for it.
+    if is_from_link:  # this page's values are not declared yet, so the link stays as it came
+        st.query_params["page"] = page
+    else:
+        kept.write_link()

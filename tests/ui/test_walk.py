@@ -74,7 +74,7 @@ class Walk:
         view, address = self.view, urlsplit(self.page.url)
         expected = view.link()
         assert (address.path.strip("/") or "overview") == view.page
-        linked = {name: v.removesuffix(".0") for name, (v,) in parse_qs(address.query).items()}
+        linked = {name: v for name, (v,) in parse_qs(address.query).items()}
         assert linked == expected | {"rest": "default"}
         for name in self._fields():
             label, unset, _, _ = FIELDS[name]
@@ -96,6 +96,8 @@ class Walk:
     def edit_and_leave_at_once(self):
         self._type()
         self.change_page()
+        if self.chance.random() < 0.7:
+            self.back()
 
     def switch(self):
         name = self.chance.choice(list(SWITCHES))
