@@ -4,6 +4,7 @@ import ast
 import json
 import math
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any
@@ -21,6 +22,11 @@ def encodable(text: str) -> str:
 def field_name(key: str) -> str:
     """`Ground Truth`, `groundTruth` and `ground-truth` are all `ground_truth`."""
     return _WORD_BREAK.sub("_", key.strip("\ufeff \t\r\n\xa0")).lower()
+
+
+def snake_cased(record: Mapping[Any, Any]) -> dict[str, Any]:
+    """The record with each key as its `field_name`."""
+    return {field_name(str(key)): value for key, value in record.items()}
 
 
 def literal(text: str) -> object:

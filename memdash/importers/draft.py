@@ -7,10 +7,10 @@ from typing import Any
 
 from memdash.conversation import limits
 from memdash.conversation.dates import time_or_none
-from memdash.conversation.model import FactLabel, Query, Scenario
+from memdash.conversation.model import Scenario
 from memdash.conversation.receipt import NO_TEXT, Notes
 from memdash.conversation.values import arguments_text, encodable, tool_definitions
-from memdash.core import Call, Compaction, MemdashError, Turn, Usage
+from memdash.core import Call, Compaction, Turn, Usage
 from memdash.text import estimate_tokens
 
 SYSTEM_MESSAGES = "system messages (kept as the system prompt)"
@@ -40,10 +40,9 @@ class Draft:
         self.rename(name)
         self.about: dict[str, Any] = {}  # further fields of the Scenario, such as `session_key`
         self.notes = notes
-        self.entries: list[Turn | Query] = []
+        self.entries: list[Turn] = []
         self.inheriting = False  # the turns now being added are a copy of a parent's
         self._compaction: Compaction | None = None  # waits for the next turn
-        self._labels: list[FactLabel] = []
         self._system: dict[str, None] = {}  # an ordered set
         self._tools: dict[str, None] = {}  # an ordered set
         self._side_requests: list[tuple[str | None, Usage]] = []
@@ -59,41 +58,34 @@ class Draft:
         text: str,
         speaker: object = None,
         at: object = None,
-        session: str | None = None,
-        fact_id: str | None = None,
         *,
         calls: Sequence[Call] = (),
         model: object = None,
         usage: Usage | None = None,
         call_id: object = None,
-    ) -> bool:
-        """Add a message, and tell whether it became a turn. Make its `calls` with `call`."""
+    ) -> None:
+        """Add a message. Make its `calls` with `call`."""
         text = encodable(text).strip()
         kind = role_of(role) or ("assistant" if calls or usage else None)
         if not (text or calls or usage):
             self.notes.leave_out(NO_TEXT)
-            return False
-        if kind == "system":
+        elif kind == "system":
             self.notes.leave_out(SYSTEM_MESSAGES)
             self.system(text)
-            return False
-        name = _one_line(speaker) or (kind or "").title() or _one_line(role) or "Unknown"
-        turn = Turn(
-            0,
-            name,
-            text,
-            self.time(at),
-            _one_line(session),
-            kind,
-            calls=tuple(calls),
-            model=_one_line(model) if kind == "assistant" else None,
-            usage=usage,
-            call_id=_one_line(call_id),
-        )
-        self.add(turn)
-        if fact_id:
-            self._labels.append(FactLabel(fact_id, len(self.entries)))
-        return True
+        else:
+            name = _one_line(speaker) or (kind or "").title() or _one_line(role) or "Unknown"
+            turn = Turn(
+                0,
+                name,
+                text,
+                self.time(at),
+                role=kind,
+                calls=tuple(calls),
+                model=_one_line(model) if kind == "assistant" else None,
+                usage=usage,
+                call_id=_one_line(call_id),
+            )
+            self.add(turn)
 
     def add(self, turn: Turn) -> None:
         limits.check_turns(number := len(self.entries) + 1)
@@ -157,7 +149,7 @@ class Draft:
             self.say("system", text)
             return
         self.notes.leave_out(SUMMARIES)
-        usages = (each.usage for each in reversed(self.entries) if isinstance(each, Turn))
+        usages = (each.usage for each in reversed(self.entries))
         last = usage or next(filter(None, usages), Usage())
         self._compaction = Compaction(
             summary_tokens=estimate_tokens(text) or tokens or (usage.output if usage else 0),
@@ -165,11 +157,6 @@ class Draft:
             usage=usage,
             manual=manual,
         )
-
-    def ask(self, query: Query) -> None:
-        if not query.text.strip():
-            raise MemdashError('a "question" is empty. Write it, or remove it.')
-        self.entries.append(replace(query, number=len(self.entries) + 1))
 
     def time(self, value: object) -> datetime | None:
         if not (moment := time_or_none(value)) and value:
@@ -180,7 +167,6 @@ class Draft:
         return Scenario(
             self.name,
             tuple(self.entries),
-            tuple(self._labels),
             system="\n\n".join(self._system) or None,
             tools=tuple(self._tools),
             side_requests=tuple(self._side_requests),

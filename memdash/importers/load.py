@@ -20,7 +20,7 @@ from memdash.english.counts import counted
 from memdash.importers.draft import Draft
 from memdash.importers.formats import guard, refused, scenario_file
 from memdash.importers.formats.detect import UnknownFormatError, detect
-from memdash.importers.formats.interface import WRONG_SHAPE, Format, title_of
+from memdash.importers.formats.interface import WRONG_SHAPE, Format, gather_messages, title_of
 from memdash.importers.formats.messages import add_messages
 from memdash.importers.outcomes import Grades
 from memdash.importers.related import READ_AT_ONCE, related_groups
@@ -224,6 +224,7 @@ def _scenario(found: Format, value: object, draft: Draft, graded: bool | None) -
     if found.read is not scenario_file.FORMAT.read:
         draft.rename(title_of(value))
     draft.about["written_by"] = found.writer
+    draft.define_tools(value.get("tools") if found.lists else None)
     try:
         if isinstance(read := found.read(value, draft), Scenario):
             return read
@@ -261,8 +262,10 @@ def _selected(
 
 def _gathered(found: Format, records: Iterable[Record], notes: Notes) -> Iterable[Record]:
     """A record for each conversation, and then those that are broken or are no objects."""
-    if not found.gather or found.read is scenario_file.FORMAT.read:  # which keeps them in place
-        return found.gather(records, notes) if found.gather else records
+    if not (gather := gather_messages(*found.lists) if found.lists else found.gather):
+        return records
+    if found.read is scenario_file.FORMAT.read:  # which keeps them in place
+        return gather(records, notes)
     broken: list[Record] = []
 
     def sound() -> Iterator[Record]:
@@ -272,7 +275,7 @@ def _gathered(found: Format, records: Iterable[Record], notes: Notes) -> Iterabl
             else:
                 broken.append(record)
 
-    return chain(found.gather(sound(), notes), broken)
+    return chain(gather(sound(), notes), broken)
 
 
 def _may_be_a_log(member: Member) -> bool:

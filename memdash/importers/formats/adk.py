@@ -1,41 +1,34 @@
 """Google ADK's sessions: Gemini's contents, each in an event that names its author."""
 
+from memdash.conversation.values import snake_cased
 from memdash.importers.draft import Draft
-from memdash.importers.formats.interface import (
-    Format,
-    Json,
-    first_of,
-    gather_messages,
-    holds,
-    objects,
-)
-from memdash.importers.formats.messages import add_messages
-from memdash.importers.formats.usage import usage_of
+from memdash.importers.formats.interface import Format, Json, objects
+from memdash.importers.formats.messages import LEFT_OUT, REWOUND
 
 
 def _is_event(record: Json) -> bool:
     return "author" in record and bool(record.keys() & {"invocation_id", "invocationId"})
 
 
-def _read(record: Json, draft: Draft) -> None:
+def _read(record: Json, draft: Draft) -> list[Json]:
     messages: list[Json] = []
-    for event in objects(record["events"], "event"):
-        actions = event.get("actions") or {}
-        if undone := first_of(actions, "rewind_before_invocation_id", "rewindBeforeInvocationId"):
-            while any(each["invocation"] == undone for each in messages):
-                draft.side_request(messages[-1]["model"], usage_of(messages.pop()["usage"]))
-                draft.notes.leave_out("messages that a rewind took back")
+    for event in map(snake_cased, objects(record["events"], "event")):
+        actions = snake_cased(event.get("actions") or {})
+        if undone := actions.get("rewind_before_invocation_id"):
+            ids = [*(each["invocation"] for each in messages), undone]
+            for each in messages[ids.index(undone) :]:
+                each[LEFT_OUT] = REWOUND
         elif not event.get("partial") and (message := _message(event, actions)):
             messages.append(message)
         else:
             draft.notes.leave_out("events with no content, and pieces of streamed replies")
-    add_messages(draft, messages)
+    return messages
 
 
 def _message(event: Json, actions: Json) -> Json | None:
-    summary = first_of(actions.get("compaction") or {}, "compacted_content", "compactedContent")
+    summary = snake_cased(actions.get("compaction") or {}).get("compacted_content")
     content = summary or event.get("content") or {}
-    usage = first_of(event, "usage_metadata", "usageMetadata")
+    usage = event.get("usage_metadata")
     if not (content.get("parts") or usage):
         return None
     is_reply = event["author"] != "user" and content.get("role") != "user"
@@ -44,16 +37,10 @@ def _message(event: Json, actions: Json) -> Json | None:
         "name": event["author"] if is_reply else None,
         "content": content.get("parts"),
         "at": event.get("timestamp"),
-        "model": first_of(event, "model_version", "modelVersion"),
+        "model": event.get("model_version"),
         "usage": usage,
-        "invocation": first_of(event, "invocation_id", "invocationId"),
+        "invocation": event.get("invocation_id"),
     }
 
 
-FORMAT = Format(
-    "Google ADK session",
-    lambda record: holds(record, _is_event, "events"),
-    _read,
-    gather_messages("events"),
-    writer="adk",
-)
+FORMAT = Format("Google ADK session", _is_event, _read, writer="adk", lists=("events",))

@@ -7,27 +7,23 @@ from memdash.conversation.receipt import Notes
 from memdash.core import MemdashError
 from memdash.importers.draft import Draft
 from memdash.importers.formats.content import REASONING, text_of
-from memdash.importers.formats.interface import Format, Json, gather_messages, holds, objects
-from memdash.importers.formats.messages import add_messages
+from memdash.importers.formats.interface import Format, Json, holds, objects
 
 _TERMINATE = re.compile(r"(?<!\S)TERMINATE\.?\Z")
+_LISTS = ("messages", "chat_history", "agent_states", "llm_context")
 _USER_NAMES = ("user", "user_proxy", "userproxy", "user_proxy_agent")
 
 
-def _is_message(record: Json) -> bool:
-    return "source" in record and str(record.get("type")).endswith(("Message", "Event"))
-
-
 def _recognises(record: Json) -> bool:
-    states = "agent_states" in record or "llm_context" in record
-    chat_result = "chat_history" in record and holds(record, lambda m: "role" in m, "chat_history")
-    return states or chat_result or holds(record, _is_message, "messages")
+    is_message = "source" in record and str(record.get("type")).endswith(("Message", "Event"))
+    is_result = "chat_history" in record and holds(record, lambda m: "role" in m, "chat_history")
+    return is_message or is_result or "agent_states" in record or "llm_context" in record
 
 
-def _read(record: Json, draft: Draft) -> None:
+def _read(record: Json, draft: Draft) -> Iterator[Json]:
     mapped = _legacy if "chat_history" in record else _messages
     thread = objects(record["chat_history"] if "chat_history" in record else _thread(record))
-    add_messages(draft, (each for message in thread for each in mapped(message, draft.notes)))
+    return (each for message in thread for each in mapped(message, draft.notes))
 
 
 def _thread(record: Json) -> object:
@@ -74,10 +70,4 @@ def _said(speaker: str, content: object, notes: Notes, calls: list[Json] | None 
     return {"role": role, "name": speaker, "content": text, "tool_calls": calls}
 
 
-FORMAT = Format(
-    "AutoGen",
-    _recognises,
-    _read,
-    gather_messages("messages", "chat_history", "agent_states", "llm_context"),
-    writer="autogen",
-)
+FORMAT = Format("AutoGen", _recognises, _read, writer="autogen", lists=_LISTS)

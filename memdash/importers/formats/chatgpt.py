@@ -8,7 +8,7 @@ from itertools import pairwise
 from memdash.conversation.receipt import Notes
 from memdash.core import MemdashError
 from memdash.importers.draft import Draft
-from memdash.importers.formats.branches import branch, leaves
+from memdash.importers.formats.branches import branch, newest_leaf
 from memdash.importers.formats.content import REASONING, text_of
 from memdash.importers.formats.interface import Format, Json, first_of
 
@@ -24,9 +24,10 @@ def _read(record: Json, draft: Draft) -> None:
     messages = {key: node["message"] for key, node in nodes.items() if node.get("message")}
     leaf = record.get("current_node")
     if leaf not in nodes:
-        newest_last = sorted(leaves(parents), key=lambda key: _created(messages.get(key, {})))
-        leaf = newest_last[-1] if newest_last else None
-        if len(newest_last) > 1:
+        leaf = newest_leaf(
+            parents, lambda key: float(messages.get(key, {}).get("create_time") or 0)
+        )
+        if len(branch(parents, leaf)) < len(nodes):
             draft.notes.warn(
                 f"{draft.name}: no branch is marked as current, so the newest was read."
             )
@@ -36,10 +37,6 @@ def _read(record: Json, draft: Draft) -> None:
     kept = [messages[key] for key in path if key in messages]
     draft.notes.leave_out("messages on edited or regenerated branches", len(messages) - len(kept))
     _add_all(draft, kept, record)
-
-
-def _created(message: Json) -> float:
-    return float(message.get("create_time") or 0)
 
 
 def _add_all(draft: Draft, messages: list[Json], conversation: Json) -> None:

@@ -1,16 +1,16 @@
 """Claude.ai's data export: conversations.json."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
 from typing import Any
 
 from memdash.conversation.receipt import MEDIA
 from memdash.importers.draft import Draft
-from memdash.importers.formats.branches import branch, leaves
-from memdash.importers.formats.content import add_message, kind_of
+from memdash.importers.formats.branches import branch, newest_leaf
+from memdash.importers.formats.content import kind_of
 from memdash.importers.formats.interface import Format, Json, as_list, first_of, objects
 
 
-def _read(record: Json, draft: Draft) -> None:
+def _read(record: Json, draft: Draft) -> Iterator[Json]:
     draft.rename(record.get("name") or "Untitled")
     messages = objects(record["chat_messages"])
     kept = _active_branch(messages, record.get("current_leaf_message_uuid"))
@@ -24,29 +24,17 @@ def _read(record: Json, draft: Draft) -> None:
             if each.get("extracted_content")
         ]
         draft.notes.leave_out(MEDIA, len(message.get("files") or []))
-        content = [*as_list(blocks), *attached]
-        at, model = message.get("created_at"), record.get("model")
-        for request in _by_request(map(_readable, content)):
-            add_message(draft, message["sender"], request, at=at, model=model)
+        content = [each for block in as_list(blocks) for each in _readable(block)] + attached
+        about = {"at": message.get("created_at"), "model": record.get("model")}
+        yield about | {"role": message["sender"], "content": content}
 
 
-def _readable(block: Any) -> Any:
+def _readable(block: Any) -> list[Any]:
+    if kind_of(block) == "tool_result":  # after which the model was asked again
+        return [block, {"type": "step-start"}]
     if kind_of(block) == "voice_note":
-        return {"type": "text", "text": first_of(block, "text", "transcript")}
-    return block
-
-
-def _by_request(blocks: Iterable[Any]) -> list[list[Any]]:
-    """A message's blocks, split after each run of results, where the model was asked again."""
-    requests: list[list[Any]] = [[]]
-    for block in blocks:
-        if kind_of(block) == "token_budget":
-            continue
-        after_result = requests[-1] and kind_of(requests[-1][-1]) == "tool_result"
-        if after_result and kind_of(block) != "tool_result":
-            requests.append([])
-        requests[-1].append(block)
-    return requests
+        return [{"type": "text", "text": first_of(block, "text", "transcript")}]
+    return [block]
 
 
 def _active_branch(messages: list[Json], leaf: str | None) -> list[Json]:
@@ -56,7 +44,7 @@ def _active_branch(messages: list[Json], leaf: str | None) -> list[Json]:
     if not any(parent in by_id for parent in parents.values()):
         return messages  # older exports are flat
     if leaf not in by_id:
-        leaf = sorted(leaves(parents), key=lambda key: by_id[key].get("created_at") or "")[-1]
+        leaf = newest_leaf(parents, lambda key: by_id[key].get("created_at") or "")
     return [by_id[key] for key in branch(parents, leaf)]
 
 

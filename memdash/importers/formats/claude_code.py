@@ -2,14 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+from typing import Any
 
 from memdash.conversation.receipt import Notes
-from memdash.core import Usage
 from memdash.importers.draft import Draft
-from memdash.importers.formats import guard
 from memdash.importers.formats.claude_code_threads import (
-    PLACE,
     RELAYED,
     blocks_of,
     gather,
@@ -18,9 +15,9 @@ from memdash.importers.formats.claude_code_threads import (
     rewound,
     starts_with,
 )
-from memdash.importers.formats.content import add_message, as_text, text_of
+from memdash.importers.formats.content import as_text, text_of
 from memdash.importers.formats.interface import Format, Json, first_of
-from memdash.importers.formats.messages import add_extra_requests
+from memdash.importers.formats.messages import INHERITED, LEFT_OUT, PLACE, REWOUND, SIZES
 from memdash.importers.formats.usage import count, usage_of
 from memdash.text import estimate_tokens
 
@@ -65,36 +62,46 @@ def _prepared(record: Json) -> Json:
     return line
 
 
-def _read(record: Json, draft: Draft) -> None:
+def _read(record: Json, draft: Draft) -> Iterator[Json]:
+    draft.about.update(session_key=record["session"], sub_agent=record["sub_agent"])
     lines: list[Json] = record["lines"]
     abandoned, copied = rewound(lines), record["copied"]
     messages = list(_messages(lines, draft.notes))
     last_copied = max((n for n, m in enumerate(messages) if reply_id(m[0]) in copied), default=-1)
     if lines[0].get(RELAYED) and reply_id(lines[0]):
-        draft.say("user", str(lines[0][RELAYED]), at=lines[0].get("timestamp"))
-    command: Json | None = None
+        yield {"role": "user", "content": str(lines[0][RELAYED]), "at": lines[0].get("timestamp")}
+    command: Json | None = None  # held back, as the agent answers none such as /model or /clear
     for number, parts in enumerate(messages):
-        line = parts[0]
+        line, blocks = parts[0], [block for part in parts for block in blocks_of(part)]
         is_reply, is_copy = line["type"] == "assistant", reply_id(line) in copied
-        draft.inheriting = is_copy if is_reply else number < last_copied
-        model = line["message"].get("model")
-        usage = _usage(draft, parts) if is_reply and not is_copy else None
-        with guard.placed(line[PLACE]):
-            if all(part.get("uuid") in abandoned for part in parts):
-                draft.notes.leave_out("messages that a rewind took back")
-                draft.side_request(model, usage)
-            elif is_reply:
-                if command:  # one that the agent answers, as opposed to /model or /clear
-                    draft.say("user", _typed(command, draft.notes), at=command.get("timestamp"))
-                    draft.notes.leave_out(_NOTICES, -1)
-                blocks = [block for part in parts for block in blocks_of(part)]
-                at = line.get("timestamp")
-                add_message(draft, "assistant", blocks, at=at, model=model, usage=usage)
-                command = None
-            else:
-                command = line if starts_with(line, _COMMAND) else None
-                _add_user_line(draft, line)
-    draft.about.update(session_key=record["session"], sub_agent=record["sub_agent"])
+        message = {
+            "role": line["type"],
+            "content": blocks,
+            "at": line.get("timestamp"),
+            "model": line["message"].get("model"),
+            "usage": _counts(parts, blocks, draft.notes) if is_reply and not is_copy else None,
+            PLACE: line[PLACE],
+            INHERITED: is_copy if is_reply else number < last_copied,
+        }
+        if all(part.get("uuid") in abandoned for part in parts):
+            yield message | {LEFT_OUT: REWOUND}
+            continue
+        if command:
+            yield command | {LEFT_OUT: not is_reply and _NOTICES}
+        command = None
+        if line.get("isCompactSummary"):
+            boundary = line["compactMetadata"] or {}
+            sizes = {
+                "tokens_before": count(boundary, "preTokens"),
+                "manual": boundary.get("trigger") == "manual",
+            }
+            yield message | {"role": "summary", SIZES: sizes}
+        elif not is_reply and starts_with(line, _COMMAND):
+            typed = dict(_COMMAND_PART.findall(text_of(blocks, draft.notes)))
+            command = message | {"content": f"{typed.get('name', '')} {typed.get('args', '')}"}
+        else:
+            yield message | {LEFT_OUT: not is_reply and starts_with(line, _NOTICE) and _NOTICES}
+    draft.notes.leave_out(_NOTICES, bool(command))
 
 
 def _messages(lines: list[Json], notes: Notes) -> Iterator[list[Json]]:
@@ -114,43 +121,24 @@ def _messages(lines: list[Json], notes: Notes) -> Iterator[list[Json]]:
     return iter(messages.values())
 
 
-def _usage(draft: Draft, parts: list[Json]) -> Usage | None:
+def _counts(parts: list[Json], blocks: list[Any], notes: Notes) -> Any:
     """Every line of a reply repeats its usage, and the early ones with too little output."""
     messages = [part["message"] for part in parts]
-    final = max(reversed(messages), key=lambda each: count(each.get("usage"), "output_tokens"))
-    add_extra_requests(draft, final.get("usage"), final.get("model"))
-    usage = usage_of(final.get("usage"))
-    if not usage or any(each.get("stop_reason", "not logged") for each in messages):
-        return usage
+    counts = max(
+        (m.get("usage") for m in reversed(messages)), key=lambda c: count(c, "output_tokens")
+    )
+    if any(each.get("stop_reason", "not logged") for each in messages) or not usage_of(counts):
+        return counts
     # With a null stop reason, the count may be the one from the start of the stream.
-    blocks = (block for part in parts for block in blocks_of(part) if isinstance(block, dict))
-    written = "".join(as_text(first_of(block, "text", "thinking", "input")) for block in blocks)
-    if (estimate := estimate_tokens(written)) <= 2 * usage.output:
-        return usage
-    draft.notes.warn(
+    written = (first_of(b, "text", "thinking", "input") for b in blocks if isinstance(b, dict))
+    estimate = estimate_tokens("".join(map(as_text, written)))
+    if estimate <= 2 * count(counts, "output_tokens"):
+        return counts
+    notes.warn(
         "Some replies were logged before their output was counted. "
         "Their output tokens are estimated from their text, which gives too few."
     )
-    return replace(usage, output=estimate)
-
-
-def _add_user_line(draft: Draft, line: Json) -> None:
-    if line.get("isCompactSummary"):
-        boundary = line["compactMetadata"] or {}
-        draft.summary(
-            text_of(blocks_of(line), draft.notes),
-            tokens_before=count(boundary, "preTokens"),
-            manual=boundary.get("trigger") == "manual",
-        )
-    elif starts_with(line, _NOTICE) or starts_with(line, _COMMAND):
-        draft.notes.leave_out(_NOTICES)
-    else:
-        add_message(draft, "user", blocks_of(line), at=line.get("timestamp"))
-
-
-def _typed(command: Json, notes: Notes) -> str:
-    parts = dict(_COMMAND_PART.findall(text_of(blocks_of(command), notes)))
-    return f"{parts.get('name', '')} {parts.get('args', '')}"
+    return counts | {"output_tokens": estimate}
 
 
 FORMAT = Format(

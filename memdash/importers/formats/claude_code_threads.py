@@ -9,9 +9,9 @@ from memdash.conversation.receipt import Notes
 from memdash.core import MemdashError
 from memdash.importers.formats.content import kind_of
 from memdash.importers.formats.interface import Json, as_list, first_of, session_title
+from memdash.importers.formats.messages import PLACE
 from memdash.importers.syntax.record import Record
 
-PLACE = "@place"  # where a line stands in its file
 RELAYED = "@relayed"  # on a sub-agent's line in its parent's file: the sub-agent's prompt
 
 _REPEATS = "lines that repeat earlier ones, as in a resumed session"

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from memdash.conversation.receipt import Notes
+from memdash.importers.draft import Draft
 from memdash.importers.formats.content import is_call, is_result, kind_of, result_text
-from memdash.importers.formats.interface import Json, as_list, first_of
-from memdash.importers.formats.messages import message_format
+from memdash.importers.formats.interface import Format, Json, as_list, first_of, objects
 from memdash.importers.formats.usage import count, with_cache_inside
 
 _CALL = re.compile(r"^<([a-z]+(?:_[a-z]+)+)>\s*(<.*?)</\1>", re.DOTALL | re.MULTILINE)
@@ -28,13 +28,10 @@ def _is_clines(message: Json) -> bool:
     )
 
 
-def _messages(messages: list[Json], notes: Notes) -> Iterator[Json]:
-    calls: list[Json] = []
-    for message in messages:
-        blocks = [
-            {"type": "text", "text": b} if isinstance(b, str) else b
-            for b in as_list(message["content"])
-        ]
+def _read(record: Json, draft: Draft) -> Iterator[Json]:
+    calls, notes = list[Json](), draft.notes
+    for message in objects(record["messages"]):
+        blocks = _blocks(message["content"])
         about = {"role": message["role"], "at": message.get("ts")}
         if message["role"] == "assistant":
             blocks = [each for block in blocks for each in _with_calls(block)]
@@ -48,6 +45,10 @@ def _messages(messages: list[Json], notes: Notes) -> Iterator[Json]:
             yield about | {"content": blocks}
         elif blocks := _with_results(blocks, calls, notes):
             yield about | {"content": blocks}
+
+
+def _blocks(content: Any) -> list[Json]:
+    return [{"type": "text", "text": b} if isinstance(b, str) else b for b in as_list(content)]
 
 
 def _with_calls(block: Json) -> Iterator[Json]:
@@ -80,13 +81,10 @@ def _with_results(blocks: list[Json], calls: list[Json], notes: Notes) -> list[A
         else:
             typed.append(_TYPED.sub(r"\2", text) if text else block)
     for result in results:
-        parts = [
-            {"type": "text", "text": b} if isinstance(b, str) else b for b in result["content"]
-        ]
-        text = result_text(parts, notes).strip()
+        text = result_text(_blocks(result["content"]), notes).strip()
         typed += (said for _, said in _REPLY.findall(text))
         result["content"] = _REPLY.sub("", text)
     return results + typed
 
 
-FORMAT = message_format("Cline task", "cline", _is_clines, _messages)
+FORMAT = Format("Cline task", _is_clines, _read, writer="cline", lists=("messages",))

@@ -2,46 +2,28 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from typing import Any
 
 from memdash.conversation.receipt import Notes
-from memdash.core import Usage
 from memdash.importers.draft import Draft
 from memdash.importers.formats import guard
 from memdash.importers.formats.branches import branch
-from memdash.importers.formats.content import add_message, is_call, kind_of, text_of
+from memdash.importers.formats.content import is_call, kind_of, text_of
 from memdash.importers.formats.interface import Format, Json, as_list, first_of, session_title
+from memdash.importers.formats.messages import INHERITED, LEFT_OUT, PLACE, REWOUND, SIZES
 from memdash.importers.formats.usage import count, usage_of
 from memdash.importers.syntax.record import Record
 
 _KINDS = ("session_meta", "response_item", "turn_context", "event_msg", "compacted")
+_COPIED: Json = {}  # in place of a reply's usage, which the session that it came from has
 _EVENTS = ("token_count", "thread_rolled_back")
 _OTHER_LINES = "events, settings and injected context"
-_REWOUND = "messages that a rewind took back"
 _OTHER_ITEMS = ("ghost_snapshot", "compaction", "compaction_summary", "context_compaction")
 # Codex sends these with the role "user".
 _INSTRUCTIONS = re.compile(r"\s*(?:# AGENTS\.md instructions|<user_instructions>)")
 _INJECTED = re.compile(
     r"\s*<(?:environment_context|turn_aborted|skill|recommended_plugins|/?image)[\s>]"
 )
-
-
-@dataclass
-class _Message:
-    role: str
-    blocks: list[Any]
-    at: object
-    model: object = None
-    usage: Usage | None = None
-    counted: bool = False  # its request's token count has been seen
-    inherited: bool = False
-    hidden_tokens: int = 0  # the size of a summary that is encrypted
-    results: list[tuple[Json, object]] = field(default_factory=list)  # each with its time
-
-    def count(self, usage: Usage | None) -> None:
-        """Give a reply its usage, or None if the session that it was copied from has that."""
-        self.usage, self.counted, self.inherited = usage, True, usage is None
 
 
 def _recognises(record: Json) -> bool:
@@ -150,32 +132,23 @@ def _count_key(info: Json) -> str:
     return str([count(totals, f"{name}_tokens") for name in ("input", "cached_input", "output")])
 
 
-def _read(record: Json, draft: Draft) -> None:
+def _read(record: Json, draft: Draft) -> Iterator[Json]:
     meta = _meta(record["lines"])
-    instructions = first_of(meta, "base_instructions", "instructions")
-    draft.system(text_of(instructions, draft.notes))
+    draft.system(text_of(first_of(meta, "base_instructions", "instructions"), draft.notes))
     draft.define_tools(meta.get("dynamic_tools"))
+    draft.about.update(session_key=record["session"], sub_agent=_is_sub_agent(meta))
     session = _Session(draft, record["copied"], any(map(_token_info, record["lines"])))
     for line in record["lines"]:
-        with guard.placed(f"the item of {line.get('timestamp')}"):
-            session.take(line)
+        session.take(line)
     session.end_turn()
     session.take_back(record["retracted"])
-    last_copied = max((n for n, m in enumerate(session.messages) if m.inherited), default=-1)
-    for number, message in enumerate(session.messages):
-        draft.inheriting = number <= last_copied and not message.usage
-        if message.role == "summary":
-            text = text_of(message.blocks, draft.notes)
-            draft.summary(text, message.model, message.usage, tokens=message.hidden_tokens)
-            continue
-        if message.blocks or message.usage:
-            model, usage = message.model, message.usage
-            add_message(
-                draft, message.role, message.blocks, at=message.at, model=model, usage=usage
-            )
-        for result, at in message.results:
-            add_message(draft, "tool", [result], at=at)
-    draft.about.update(session_key=record["session"], sub_agent=_is_sub_agent(meta))
+    messages = session.messages
+    last_copied = max((n for n, m in enumerate(messages) if m.get("usage") is _COPIED), default=-1)
+    is_inherited = False
+    for number, message in enumerate(messages):
+        if message["role"] != "tool":  # a result goes with its call
+            is_inherited = number <= last_copied and not message.get("usage")
+        yield message | {INHERITED: is_inherited}
 
 
 class _Session:
@@ -186,15 +159,15 @@ class _Session:
     """
 
     def __init__(self, draft: Draft, copied: set[str], has_counts: bool) -> None:
-        self.messages: list[_Message] = []
+        self.messages: list[Json] = []
         self._draft = draft
         self._copied = copied
         self._has_counts = has_counts
         self._model: object = None
         self._totals: Json = {}
         self._last_key = ""
-        self._reply: _Message | None = None  # the one that further items belong to
-        self._early: list[Usage | None] = []  # a count that has come before its reply
+        self._reply: Json | None = None  # the one that further items belong to
+        self._early: list[Json] = []  # a count that has come before its reply
 
     def take(self, line: Json) -> None:
         kind, payload, at = line["type"], line["payload"], line.get("timestamp")
@@ -213,45 +186,45 @@ class _Session:
     def end_turn(self) -> None:
         self._reply = None
         if self._early:
-            self._draft.side_request(self._model, self._early.pop())
+            self._draft.side_request(self._model, usage_of(self._early.pop()))
 
     def take_back(self, lines: list[Json]) -> None:
         """Record the requests among lines that a revert has removed."""
         counts = {_count_key(info): info for line in lines if (info := _token_info(line))}
         for info in counts.values():
             self._draft.side_request(self._model, usage_of(info.get("last_token_usage")))
-        self._draft.notes.leave_out(_REWOUND, sum(n["type"] == "response_item" for n in lines))
+        self._draft.notes.leave_out(REWOUND, sum(n["type"] == "response_item" for n in lines))
 
     def _item(self, item: Json, at: object) -> None:
         kind, role = kind_of(item), item.get("role")
+        about: Json = {"at": at, PLACE: f"the item of {at}"}
         if kind.endswith("_output"):
-            if not self.messages:
-                self.messages.append(_Message("assistant", [], at))
-            output = first_of(item, "output", "tools")
-            self.messages[-1].results.append((item | {"type": "call_output", "output": output}, at))
+            result = item | {"type": "call_output", "output": first_of(item, "output", "tools")}
+            self.messages.append(about | {"role": "tool", "content": [result]})
         elif role == "assistant" or kind == "reasoning" or is_call(item):
             blocks = item["content"] if role else [item]
-            self._open_reply(is_call(item), at).blocks += as_list(blocks)
+            self._open_reply(is_call(item), about)["content"] += as_list(blocks)
         elif role in ("developer", "system"):
             self._draft.say("system", text_of(item["content"], self._draft.notes))
         elif role == "user" or kind == "agent_message":
-            self._user_message(item["content"], at)
+            self._user_message(item["content"], about)
         elif kind in _OTHER_ITEMS:
             self._draft.notes.leave_out(_OTHER_LINES)
         else:
-            guard.unknown_part(item, self._draft.notes)
+            with guard.placed(about[PLACE]):
+                guard.unknown_part(item, self._draft.notes)
 
-    def _open_reply(self, for_call: bool, at: object) -> _Message:
-        reply = self._reply
+    def _open_reply(self, for_call: bool, about: Json) -> Json:
         # Some versions write parallel calls in turn with their results.
-        if reply is None or (reply.results and not (for_call and self._has_counts)):
-            reply = self._reply = _Message("assistant", [], at, self._model)
-            self.messages.append(reply)
-            if self._early:
-                reply.count(self._early.pop())
-        return reply
+        if self._reply and (self._reply is self.messages[-1] or (for_call and self._has_counts)):
+            return self._reply
+        self._reply = about | {"role": "assistant", "content": [], "model": self._model}
+        self.messages.append(self._reply)
+        if self._early:
+            self._reply["usage"] = self._early.pop()
+        return self._reply
 
-    def _user_message(self, content: Any, at: object) -> None:
+    def _user_message(self, content: Any, about: Json) -> None:
         typed = []
         for block in as_list(content):
             text = str(block.get("text") if isinstance(block, dict) else block)
@@ -263,40 +236,38 @@ class _Session:
                 typed.append(block)
         if typed:
             self.end_turn()
-            self.messages.append(_Message("user", typed, at))
+            self.messages.append(about | {"role": "user", "content": typed})
 
     def _count(self, info: Json) -> None:
         key, totals = _count_key(info), info.get("total_token_usage") or {}
         added = {name: count(totals, name) - count(self._totals, name) for name in totals}
-        usage = usage_of(info.get("last_token_usage") or added)
-        if key == self._last_key or not usage:
+        counts = info.get("last_token_usage") or added
+        if key == self._last_key or not usage_of(counts):
             return
-        self._last_key, self._totals = key, totals
-        usage = None if key in self._copied else usage
-        reply = self._reply
+        self._last_key, self._totals, reply = key, totals, self._reply
+        counts = _COPIED if key in self._copied else counts
         self.end_turn()
-        if reply and not reply.counted:
-            reply.count(usage)
+        if reply and "usage" not in reply:
+            reply["usage"] = counts
         else:
-            self._early.append(usage)
+            self._early.append(counts)
 
     def _compacted(self, summary: str, hidden_tokens: int) -> None:
         """Note a compaction. If the last reply was the summary being written, it is no turn."""
         self.end_turn()
-        written = _Message("summary", [summary], None, hidden_tokens=hidden_tokens)
-        if self.messages and (last := self.messages[-1]).role == "assistant":
-            text = text_of(last.blocks, Notes(strict=False)).strip()
-            if text and not last.results and summary.rstrip().endswith(text):
-                written.model, written.usage = last.model, self.messages.pop().usage
+        written = {"role": "summary", "content": summary, SIZES: {"tokens": hidden_tokens}}
+        if self.messages and self.messages[-1]["role"] == "assistant":
+            text = text_of(self.messages[-1]["content"], Notes(strict=False)).strip()
+            if text and summary.rstrip().endswith(text):
+                written = self.messages.pop() | written
         self.messages.append(written)
 
     def _roll_back(self, user_turns: int) -> None:
         self.end_turn()
-        while user_turns and self.messages:
-            message = self.messages.pop()
-            user_turns -= message.role == "user"
-            self._draft.side_request(message.model, message.usage)
-            self._draft.notes.leave_out(_REWOUND, 1 + len(message.results))
+        for message in reversed(self.messages):
+            if user_turns and LEFT_OUT not in message:
+                user_turns -= message["role"] == "user"
+                message[LEFT_OUT] = REWOUND
 
 
 FORMAT = Format("Codex log", _recognises, _read, _gather, "session", "codex", prepare=_prepared)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from memdash.conversation.receipt import MEDIA, Notes
-from memdash.core import Call, Usage
+from memdash.core import Call
 from memdash.importers.draft import SUMMARIES, Draft, role_of
 from memdash.importers.formats import guard
 from memdash.importers.formats.interface import Json, as_list, first_of
@@ -15,6 +15,7 @@ from memdash.importers.formats.parts import typed
 REASONING = "reasoning blocks"
 BOOKKEEPING = "parts that no model reads, such as sources and approvals"
 
+_TIME_KEYS = ("at", "timestamp", "created_at", "createdAt", "time", "date")
 _TEXT_TYPES = ("text", "input_text", "output_text", "refusal", "audio_transcription", "text-plain")
 _DOCUMENT_TYPES = ("document", "search_result", "web_search_result", "web_fetch_result")
 _RESULT_ENDINGS = ("tool_result", "tool_call_response", "call_output", "tool-result")
@@ -29,25 +30,17 @@ _UNREAD = re.compile(
 _BLOCK_FIELDS = {"source", "encrypted_content", "content", "image_url", "data", "file_data"}
 
 
-def add_message(
-    draft: Draft,
-    role: object,
-    content: Any,
-    speaker: object = None,
-    at: object = None,
-    *,
-    calls: Sequence[Json] = (),
-    model: object = None,
-    usage: Usage | None = None,
-    call_id: object = None,
-) -> None:
-    """Add a message as one turn, and each tool result in it as a turn of its own.
+def add_turns(draft: Draft, message: Json, content: Any, calls: Sequence[Json] = ()) -> None:
+    """Add a message's content as one turn, and each tool result in it as a turn of its own.
 
     `calls` are tool calls in any API's form, for messages that hold them beside their content.
     """
+    role, speaker, at = message["role"], message.get("name"), first_of(message, *_TIME_KEYS)
+    model, usage = message["model"], message["usage"]
     blocks = [typed(block) for block in as_list(content)]
     results = [block for block in blocks if is_result(block)]
     if role_of(role) == "tool" and not results:
+        call_id = first_of(message, "tool_call_id", "toolCallId", "call_id")
         draft.tool_result(result_text(content, draft.notes), speaker, at, call_id)
         return
     rest = [b for b in blocks if not (is_result(b) or is_call(b))]

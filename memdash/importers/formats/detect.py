@@ -35,7 +35,7 @@ from memdash.importers.formats import (
     tau_bench,
     telegram,
 )
-from memdash.importers.formats.interface import Format
+from memdash.importers.formats.interface import Format, as_list
 from memdash.importers.syntax.record import Record
 
 # The more particular first: most formats have a "role" or a "text" somewhere.
@@ -96,7 +96,7 @@ def detect(records: Iterable[Record]) -> tuple[Format, Iterator[Record]]:
     for each in objects:
         refused.check_record(each)
     for candidate in FORMATS:
-        if any(map(candidate.recognises, objects)):
+        if any(map(candidate.claims, objects)):
             return candidate, _prepared(chain(head, rest), candidate)
     if len(head) == len(objects) == 1:
         for key, items in objects[0].items():
@@ -114,9 +114,11 @@ def detect(records: Iterable[Record]) -> tuple[Format, Iterator[Record]]:
 
 
 def _prepared(records: Iterator[Record], found: Format) -> Iterator[Record]:
-    if not (prepare := found.prepare):
-        return records
-    return (r._replace(value=prepare(r.value)) if isinstance(r.value, dict) else r for r in records)
+    for record in records:
+        if found.prepare and isinstance(record.value, dict):
+            yield from (record._replace(value=v) for v in as_list(found.prepare(record.value)))
+        else:
+            yield record
 
 
 def _with_list_wrapped(record: Record) -> Record:

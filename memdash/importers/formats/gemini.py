@@ -62,30 +62,16 @@ def _is_reply(message: Any) -> bool:
 
 
 def as_openai(record: Json) -> Json:
-    """A request, a response or both, with the field names of OpenAI's."""
+    """A request with the field names of OpenAI's."""
     record = openai.unwrapped(record)
     if _has_parts(record):
         return as_message(record)
     config = record["config"] if isinstance(record.get("config"), dict) else {}
     system = first_of(config | record, "systemInstruction", "system_instruction")
-    if _has_parts(system):
-        system = as_message(system)["content"]
-    response = record["response"] if isinstance(record.get("response"), dict) else record
-    match response:
-        case {"candidates": [{"content": {"parts": list()} as content}, *_]}:
-            output = [as_message(content) | {"role": "model"}]
-        case _:
-            output = []
-    return record | {
-        "messages": _messages(first_of(record, *_LIST_KEYS) or []),
-        "system": system,
-        "tools": _declarations(first_of(config | record, "tools")),
-        "response": {
-            "output": output,
-            "model": first_of(response, "modelVersion", "model_version"),
-            "usage": first_of(response, "usageMetadata", "usage_metadata"),
-        },
-    }
+    system = system["parts"] if _has_parts(system) else system
+    messages = _messages(first_of(record, *_LIST_KEYS) or [])
+    tools = _declarations(first_of(config | record, "tools"))
+    return record | {"messages": messages, "system": system, "tools": tools}
 
 
 def _declarations(tools: Any) -> list[Any]:

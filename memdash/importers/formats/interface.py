@@ -33,9 +33,17 @@ class Format:
     # Which files are gathered together: each alone, those that share a session's id, or all.
     pooled: Literal["file", "session", "all"] = "file"
     writer: str | None = None  # the `written_by` of its conversations
-    # Applied to each record as it is read, to unwrap it or to drop what need not be held in
-    # memory. It must accept a record of any shape.
-    prepare: Callable[[Json], Json] | None = None
+    # Applied to each record as it is read: to unwrap it, to split it into several, or to drop
+    # what need not be held in memory. It must accept a record of any shape.
+    prepare: Callable[[Json], Json | list[Any]] | None = None
+    # For a format of plain lists of messages: the fields that may hold a conversation's list.
+    # `recognises` is then asked of each message too, and loose ones are gathered under the first.
+    lists: tuple[str, ...] = ()
+
+    def claims(self, record: Json) -> bool:
+        return self.recognises(record) or bool(
+            self.lists and holds(record, self.recognises, *self.lists)
+        )
 
 
 def first_of(record: Json, *keys: str) -> Any:
@@ -64,7 +72,11 @@ def holds(record: Json, is_message: Callable[[Json], bool], *keys: str) -> bool:
     return any(isinstance(each, dict) and is_message(each) for each in candidates)
 
 
-def gather_messages(*keys: str) -> Gather:
+def thread_of(record: Json) -> object:
+    return first_of(record, *THREAD_KEYS)
+
+
+def gather_messages(*keys: str, thread_of: Callable[[Json], object] = thread_of) -> Gather:
     """For files whose records are whole conversations, with a list under one of the keys, or
     loose messages, which make one conversation for each thread id."""
 
@@ -74,7 +86,7 @@ def gather_messages(*keys: str) -> Gather:
         for record in records:
             value = record.value
             if not any(key in value for key in keys):
-                thread = str(first_of(value, *THREAD_KEYS) or "")
+                thread = str(thread_of(value) or "")
                 threads.setdefault(thread, []).append(value)
                 # Plain messages are counted as they come, to refuse an overlong log early.
                 has_text = isinstance(text := value.get("content"), str) and text.strip()

@@ -1,7 +1,9 @@
 """LangChain's messages, from `messages_to_dict`, `dumpd` or `model_dump`."""
 
-from memdash.importers.formats.interface import Json, first_of
-from memdash.importers.formats.messages import message_format
+from collections.abc import Iterator
+
+from memdash.importers.draft import Draft
+from memdash.importers.formats.interface import Format, Json, first_of, objects
 
 _TYPES = ("human", "ai", "system", "tool", "function", "chat")
 
@@ -26,10 +28,9 @@ def as_message(message: Json) -> Json:
     if kind == "remove":
         return {}
     extra, response = (fields.get(key) or {} for key in ("additional_kwargs", "response_metadata"))
+    is_summary = extra.get("lc_source") == "summarization"
     return {
-        "role": "summary"
-        if extra.get("lc_source") == "summarization"
-        else fields.get("role") or kind,
+        "role": "summary" if is_summary else fields.get("role") or kind,
         "content": fields["content"],
         "name": fields.get("name"),
         "tool_calls": fields.get("tool_calls") or extra.get("tool_calls"),
@@ -40,6 +41,8 @@ def as_message(message: Json) -> Json:
     }
 
 
-FORMAT = message_format(
-    "LangChain messages", "langchain", is_message, lambda messages, _: map(as_message, messages)
-)
+def _read(record: Json, draft: Draft) -> Iterator[Json]:
+    return map(as_message, objects(record["messages"]))
+
+
+FORMAT = Format("LangChain messages", is_message, _read, writer="langchain", lists=("messages",))

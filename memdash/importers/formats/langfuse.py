@@ -1,13 +1,12 @@
 """Langfuse: traces with their observations, or observations alone, from the UI or the API."""
 
-import json
 import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from memdash.conversation import limits
 from memdash.conversation.receipt import Notes
-from memdash.conversation.values import field_name
+from memdash.conversation.values import json_or_text, snake_cased
 from memdash.core import MemdashError, Usage
 from memdash.importers.draft import Draft, role_of
 from memdash.importers.formats import gemini, langchain, openai
@@ -23,7 +22,7 @@ _NO_CONTENT = (
 
 
 def _recognises(record: Json) -> bool:
-    names = {field_name(str(key)) for key in record}
+    names = snake_cased(record).keys()
     is_observation = {"trace_id", "type", "start_time"} <= names and "attributes" not in names
     has_project = names & {"project_id", "html_path"}
     is_trace = has_project and {"id", "timestamp", "input", "output"} <= names
@@ -31,23 +30,18 @@ def _recognises(record: Json) -> bool:
     return bool(is_observation or is_trace or has_observations)
 
 
-def _named(value: Json) -> Json:
-    """The API writes `traceId`; its Python client and its blob exports write `trace_id`."""
-    return {field_name(str(key)): item for key, item in value.items()}
-
-
 def _gather(records: Iterable[Record], notes: Notes) -> Iterator[Record]:
     traces: dict[str, Json] = {}
     observations: dict[object, Json] = {}
     for record in records:
-        value = _named(record.value)
+        value = snake_cased(record.value)  # the API writes `traceId`, and its client `trace_id`
         found = [value]
         if "trace_id" not in value:
-            trace = _named(value["trace"]) if isinstance(value.get("trace"), dict) else value
+            trace = snake_cased(value["trace"]) if isinstance(value.get("trace"), dict) else value
             traces[str(trace.get("id"))] = trace
             listed = value.get("observations") or trace.get("observations")
             inner = (e for e in listed if isinstance(e, dict)) if isinstance(listed, list) else ()
-            found = [{"trace_id": trace.get("id")} | _named(each) for each in inner]
+            found = [{"trace_id": trace.get("id")} | snake_cased(each) for each in inner]
         for each in found:  # pages and files may overlap
             observations[str(each["trace_id"]), str(each.get("id") or len(observations))] = each
     steps = _steps(traces, list(observations.values()), notes)
@@ -110,11 +104,9 @@ def _request(step: Json) -> Request:
 
 def _decoded(value: Any) -> Any:
     """Input and output are JSON in a string, at times twice over, or else plain text."""
-    while isinstance(value, str) and value.startswith(("[", "{", '"')):
-        try:
-            value = json.loads(value)
-        except (ValueError, RecursionError):
-            break
+    for _ in range(2):
+        if isinstance(value, str) and value.startswith(("[", "{", '"')):
+            value = json_or_text(value)
     limits.check_nesting(value)
     return value
 
@@ -122,7 +114,7 @@ def _decoded(value: Any) -> Any:
 def _reply(response: Json) -> Any:
     match response:
         case {"candidates": list()}:
-            return gemini.as_openai(response)["response"]["output"]
+            return openai.replies_of(response)
         case {"choices": [{"message": message}, *_]} | {"message": {"role": _} as message}:
             return message
         case {"output": list(items)} | {"content": {"parts": list()} as items}:
@@ -134,9 +126,8 @@ def _messages(value: Any, role: str) -> list[Json]:
     """The messages in a step's input or output. Any other value becomes one message of `role`."""
     if value in (None, "", [], {}):
         return []
-    messages = [_message(item) for item in as_list(value)]
-    if all(messages):
-        return [message for message in messages if message]
+    if all(messages := [_message(item) for item in as_list(value)]):
+        return messages
     if isinstance(value, list) and all(isinstance(each, dict) for each in value):
         if all("toolName" in each for each in value):
             return [{"role": role, "tool_calls": value}]
@@ -145,9 +136,10 @@ def _messages(value: Any, role: str) -> list[Json]:
     return [{"role": role, "content": as_text(value)}]
 
 
-def _message(item: Any) -> Json | None:
+def _message(item: Any) -> Json:
+    """The item as a message; an empty one if it is none."""
     if not isinstance(item, dict):
-        return None
+        return {}
     if gemini.is_content(item):
         return gemini.as_message(item)
     if "role" in item:
@@ -157,15 +149,13 @@ def _message(item: Any) -> Json | None:
         return message
     if langchain.is_message(item):
         return langchain.as_message(item)
-    return item if "call_id" in item or kind_of(item).endswith(("_call", "reasoning")) else None
+    return item if "call_id" in item or kind_of(item).endswith(("_call", "reasoning")) else {}
 
 
 def _is_definition(message: Json) -> bool:
     match message:
         case {"role": "tool", "content": dict(content)} if not message.get("tool_call_id"):
-            return "function" in content or not content.keys().isdisjoint(
-                ("input_schema", "parameters")
-            )
+            return bool(content.keys() & {"function", "input_schema", "parameters"})
     return False
 
 
@@ -176,12 +166,11 @@ def _usage(step: Json) -> Usage | None:
     if not isinstance(details, dict) or not details.keys() & {"input", "output"}:
         return usage_of(details)
     counts = {key: count(details, key) for key in details if not key.startswith("total")}
-    own = {key: tokens for key, tokens in counts.items() if "." not in key}
     lifetimes = [key for key in counts if re.search("5m|1h", key)]
     totals = [key for key in counts if re.search("creation|write", key) and key not in lifetimes]
     if totals and any(counts[key] for key in lifetimes):  # the same writes, twice
         counts = {key: tokens for key, tokens in counts.items() if key not in totals}
-        own = {key: tokens for key, tokens in own.items() if key not in totals}
+    own = {key: tokens for key, tokens in counts.items() if "." not in key}
     if sum(own.values()) > count(details, "total") > 0:  # these overlap after all
         own = {key: count(details, key) for key in ("input", "output")}
     output = sum(n for key, n in own.items() if key.startswith(("output", "reasoning", "thoughts")))

@@ -1,12 +1,10 @@
 """LangGraph's state history: snapshots of a thread, each holding all its messages so far."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
-from memdash.conversation.receipt import Notes
 from memdash.importers.draft import Draft
 from memdash.importers.formats import langchain
-from memdash.importers.formats.interface import Format, Json, first_of, objects
-from memdash.importers.syntax.record import Record
+from memdash.importers.formats.interface import Format, Json, first_of, gather_messages, objects
 
 _SNAPSHOT_FIELDS = ("values", "next", "config", "metadata", "created_at", "parent_config")
 
@@ -24,26 +22,18 @@ def _state(record: Json) -> Json:
     return state if isinstance(state, dict) else {}
 
 
-def _gather(records: Iterable[Record], notes: Notes) -> Iterator[Record]:
-    threads: dict[str, list[Json]] = {}
-    for record in records:
-        match record.value:
-            case {"config": {"configurable": {"thread_id": thread}}} | {"thread_id": thread}:
-                threads.setdefault(str(thread), []).append(record.value)
-            case {"checkpoint": {"thread_id": thread}}:
-                threads.setdefault(str(thread), []).append(record.value)
-            case _:
-                threads.setdefault("", []).append(record.value)
-    for thread, snapshots in threads.items():
-        yield Record({"title": thread, "snapshots": snapshots})
+def _thread(snapshot: Json) -> object:
+    return _address(snapshot).get("thread_id") or snapshot.get("thread_id")
 
 
-def _read(record: Json, draft: Draft) -> None:
+def _read(record: Json, draft: Draft) -> Iterator[Json]:
     snapshots = sorted(record["snapshots"], key=_age)
-    by_checkpoint = {_checkpoint(each, ""): each for each in snapshots}
+    by_checkpoint = {_address(each).get("checkpoint_id"): each for each in snapshots}
     # After time travel the history holds abandoned forks too: follow the newest one's parents.
     line = [snapshots[-1]]
-    while (parent := _checkpoint(line[-1], "parent_")) in by_checkpoint and parent:
+    while (
+        parent := _address(line[-1], "parent_").get("checkpoint_id")
+    ) in by_checkpoint and parent:
         line.append(by_checkpoint.pop(parent))
     # Earlier snapshots hold the messages that the agent has since trimmed from its state.
     messages: dict[object, Json] = {}
@@ -53,8 +43,8 @@ def _read(record: Json, draft: Draft) -> None:
             messages[fields.get("id") or position] = message
     total = sum(len(_state(snapshot).get("messages") or []) for snapshot in snapshots)
     draft.notes.leave_out("messages repeated in other snapshots or forks", total - len(messages))
-    langchain.FORMAT.read({"messages": [*messages.values()]}, draft)
     draft.about["trimmed"] = len(messages) > len(_state(snapshots[-1]).get("messages") or [])
+    return map(langchain.as_message, messages.values())
 
 
 def _age(snapshot: Json) -> tuple[str, int, int]:
@@ -62,16 +52,16 @@ def _age(snapshot: Json) -> tuple[str, int, int]:
     return snapshot.get("created_at") or "", int(step), len(_state(snapshot).get("messages") or [])
 
 
-def _checkpoint(snapshot: Json, whose: str) -> str | None:
+def _address(snapshot: Json, whose: str = "") -> Json:
     """The library names a checkpoint in a "config", and its server's SDK in a "checkpoint"."""
     config = (snapshot.get(f"{whose}config") or {}).get("configurable")
-    return (config or snapshot.get(f"{whose}checkpoint") or {}).get("checkpoint_id")
+    return config or snapshot.get(f"{whose}checkpoint") or {}
 
 
 FORMAT = Format(
     "LangGraph state",
     lambda record: "messages" in _state(record),
     _read,
-    _gather,
+    gather_messages("snapshots", thread_of=_thread),
     writer="langchain",
 )

@@ -1,10 +1,10 @@
 """LoCoMo (Maharana et al., ACL 2024): dated sessions, then questions with evidence ids."""
 
 import re
-from dataclasses import replace
 
-from memdash.conversation.model import Query
-from memdash.conversation.records import TurnRecord, validated
+from memdash.conversation.model import Scenario
+from memdash.conversation.parse import parse_scenario
+from memdash.conversation.receipt import NO_TEXT
 from memdash.english.counts import counted
 from memdash.importers.draft import Draft
 from memdash.importers.formats.interface import Format, Json
@@ -25,39 +25,40 @@ def _recognises(record: Json) -> bool:
     return isinstance(conversation, dict) and any(map(_SESSION.fullmatch, conversation))
 
 
-def _read(record: Json, draft: Draft) -> None:
+def _read(record: Json, draft: Draft) -> Scenario:
     draft.rename(record.get("sample_id"))
     conversation, items = record["conversation"], record.get("qa") or []
-    cited = {turn_id for item in items for turn_id in _turn_ids(item.get("evidence"))}
-    said: set[str] = set()
+    unsaid = {turn_id for item in items for turn_id in _turn_ids(item.get("evidence"))}
+    turns = []
     sessions = [(int(m[1]), key) for key in conversation if (m := _SESSION.fullmatch(key))]
     for number, key in sorted(sessions):
-        at = draft.time(conversation.get(f"{key}_date_time"))
+        about = {"session": number, "at": draft.time(conversation.get(f"{key}_date_time"))}
         for turn in conversation[key]:
-            text = (turn.get("text") or "").strip()
-            if caption := turn.get("blip_caption"):
-                text += f" [photo: {caption}]"
-            ids = (each for each in _turn_ids(turn.get("dia_id")) if each not in said)
-            fact_id = next((each for each in ids if each in cited), None)
-            if draft.say(None, text, turn["speaker"], at, str(number), fact_id) and fact_id:
-                said.add(fact_id)
-    _ask(draft, items, said)
+            photo = f" [photo: {caption}]" if (caption := turn.get("blip_caption")) else ""
+            if text := ((turn.get("text") or "").strip() + photo).strip():
+                fact_id = min(unsaid.intersection(_turn_ids(turn.get("dia_id"))), default="")
+                unsaid.discard(fact_id)
+                turns.append(about | {"speaker": turn["speaker"], "text": text, "fact_id": fact_id})
+            else:
+                draft.notes.leave_out(NO_TEXT)
     summaries = ("event_summary", "observation", "session_summary")
     draft.notes.leave_out("sets of summaries and observations", sum(k in record for k in summaries))
+    return parse_scenario({"turns": turns + _questions(items, unsaid, draft)}, draft.name)
 
 
-def _ask(draft: Draft, items: list[Json], said: set[str]) -> None:
-    repaired = unscored = 0
+def _questions(items: list[Json], unsaid: set[str], draft: Draft) -> list[Json]:
+    questions, repaired, unscored = [], 0, 0
     for item in items:
-        query = _question(item)
-        if not query.unanswerable:
-            evidence = _turn_ids(item.get("evidence"))
-            if evidence and said.issuperset(evidence):
-                repaired += set(evidence) != set(item["evidence"])
-                query = replace(query, required_fact_ids=evidence)
-            else:
-                unscored += 1
-        draft.ask(query)
+        query_type = _QUERY_TYPES.get(str(item.get("category")), "uncategorised")
+        questions.append({"speaker": "User", "text": item["question"], "query_type": query_type})
+        if query_type == "unanswerable":
+            continue
+        questions[-1]["ground_truth"] = [] if item.get("answer") is None else item["answer"]
+        if (evidence := _turn_ids(item.get("evidence"))) and unsaid.isdisjoint(evidence):
+            repaired += set(evidence) != set(item["evidence"])
+            questions[-1]["required_fact_ids"] = evidence
+        else:
+            unscored += 1
     if repaired:
         draft.notes.warn(
             f"{draft.name}: repaired the packed or zero-padded evidence ids of "
@@ -68,14 +69,7 @@ def _ask(draft: Draft, items: list[Json], said: set[str]) -> None:
             f"{draft.name}: {counted(unscored, 'question')} with empty evidence, or evidence "
             "that names no turn, will be asked but not scored for evidence."
         )
-
-
-def _question(item: Json) -> Query:
-    query_type = _QUERY_TYPES.get(str(item.get("category")), "uncategorised")
-    unanswerable = query_type == "unanswerable"
-    fields = validated(TurnRecord, {"text": item["question"], "ground_truth": item.get("answer")})
-    answer = None if unanswerable else fields.ground_truth
-    return Query(0, "User", fields.text, query_type, ground_truth=answer, unanswerable=unanswerable)
+    return questions
 
 
 def _turn_ids(value: object) -> tuple[str, ...]:

@@ -2,42 +2,40 @@
 
 from datetime import datetime
 
-from memdash.conversation.model import Query
-from memdash.conversation.records import TurnRecord, validated
+from memdash.conversation.model import Scenario
+from memdash.conversation.parse import parse_scenario
+from memdash.conversation.receipt import NO_TEXT
 from memdash.importers.draft import Draft
 from memdash.importers.formats.interface import Format, Json, objects
 
 
-def _read(record: Json, draft: Draft) -> None:
+def _read(record: Json, draft: Draft) -> Scenario:
     draft.rename(record.get("question_id"))
-    unanswerable = draft.name.endswith("_abs")
     sessions = record["haystack_sessions"]
     dates = [draft.time(date) for date in record.get("haystack_dates") or [None] * len(sessions)]
     dated = sorted(zip(dates, sessions, strict=True), key=lambda pair: pair[0] or datetime.min)
-    evidence: list[str] = []
+    turns, evidence = [], list[str]()
     # Sessions are numbered afresh: the file's own ids give away which ones hold the answer.
     for session, (at, messages) in enumerate(dated, 1):
         for message in objects(messages):
-            fact_id = f"f{len(evidence) + 1}" if message.get("has_answer") is True else None
-            kept = draft.say(message["role"], message["content"], None, at, str(session), fact_id)
-            if kept and fact_id:
-                evidence.append(fact_id)
-    if not (evidence or unanswerable):
+            if not (text := message["content"].strip()):
+                draft.notes.leave_out(NO_TEXT)
+                continue
+            said = {"speaker": message["role"].title(), "role": message["role"], "text": text}
+            turns.append(said | {"at": at, "session": session})
+            if message.get("has_answer") is True:
+                evidence.append(f"f{len(evidence) + 1}")
+                turns[-1]["fact_id"] = evidence[-1]
+    asked = {"text": record["question"], "at": draft.time(record.get("question_date"))}
+    if draft.name.endswith("_abs"):
+        asked["query_type"] = "unanswerable"
+    else:
+        asked["query_type"] = record.get("question_type") or "uncategorised"
+        asked["ground_truth"] = [] if record.get("answer") is None else record["answer"]
+        asked["required_fact_ids"] = evidence
+    if asked.get("required_fact_ids") == []:
         draft.notes.warn(f"{draft.name}: no turn is marked as evidence, so evidence is not scored.")
-    given = {"query_type": record.get("question_type"), "ground_truth": record.get("answer")}
-    labels = validated(TurnRecord, {"text": record["question"], **given})
-    draft.ask(
-        Query(
-            number=0,
-            speaker="User",
-            text=labels.text,
-            query_type="unanswerable" if unanswerable else labels.query_type or "uncategorised",
-            required_fact_ids=() if unanswerable else tuple(evidence),
-            ground_truth=None if unanswerable else labels.ground_truth,
-            unanswerable=unanswerable,
-            at=draft.time(record.get("question_date")),
-        )
-    )
+    return parse_scenario({"turns": [*turns, asked | {"speaker": "User"}]}, draft.name)
 
 
 FORMAT = Format("LongMemEval", lambda record: "haystack_sessions" in record, _read)

@@ -5,7 +5,7 @@ It is OpenAI's chat message, whose content may hold the blocks of any API, with 
 agent put in place of its history. Items of the Responses API may stand among the messages.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from memdash.conversation.receipt import Notes, quoted
@@ -14,49 +14,39 @@ from memdash.importers.draft import Draft, role_of
 from memdash.importers.formats import guard
 from memdash.importers.formats.content import (
     REASONING,
-    add_message,
+    add_turns,
     is_call,
     is_result,
     kind_of,
     text_of,
 )
-from memdash.importers.formats.interface import (
-    Format,
-    Json,
-    as_list,
-    first_of,
-    gather_messages,
-    holds,
-    objects,
-)
+from memdash.importers.formats.interface import Json, as_list, first_of, objects
 from memdash.importers.formats.parts import typed
 from memdash.importers.formats.usage import count, extra_requests, usage_of
 
-_TIME_KEYS = ("at", "timestamp", "created_at", "createdAt", "time", "date")
+# Further fields that a reader may set.
+PLACE = "@place"  # where the message stands in its file
+INHERITED = "@inherited"  # true for a copy of a parent's message
+LEFT_OUT = "@left_out"  # what the receipt calls a message that is no turn; it is still billed
+SIZES = "@sizes"  # of a summary: the keywords of `Draft.summary`
+
+REWOUND = "messages that a rewind took back"
+
 _USAGE_KEYS = ("usage", "usage_metadata", "usageMetadata", "token_usage")
 _READ_KEYS = {
-    *("role", "content", "parts", "text", "tool_calls", "function_call", "toolInvocations"),
+    *(
+        "role",
+        "content",
+        "parts",
+        "text",
+        "tool_calls",
+        "function_call",
+        "toolInvocations",
+        "usage",
+    ),
     *("tools", "functions", "tool_choice", "invalid_tool_calls", "tool_call_chunks"),
 }
 _LANGCHAIN_SUMMARY = "Here is a summary of the conversation to date:"
-
-
-def message_format(
-    name: str,
-    writer: str,
-    is_message: Callable[[Json], bool],
-    mapped: Callable[[list[Json], Notes], Iterable[Json]],
-) -> Format:
-    """The format of lists of messages, where `mapped` turns a list into the form above."""
-
-    def read(record: Json, draft: Draft) -> None:
-        draft.define_tools(record.get("tools"))
-        add_messages(draft, mapped(objects(record["messages"]), draft.notes))
-
-    def recognises(record: Json) -> bool:
-        return holds(record, is_message, "messages")
-
-    return Format(name, recognises, read, gather_messages("messages"), writer=writer)
 
 
 def add_messages(
@@ -66,7 +56,7 @@ def add_messages(
     there is none it is still recorded."""
     for number, message in _joined(items, draft.notes):
         is_reply = role_of(message["role"]) == "assistant"
-        with guard.placed(f"message {number}"):
+        with guard.placed(message.get(PLACE) or f"message {number}"):
             _add(draft, message, model, usage if is_reply else None)
         usage = None if is_reply else usage
     draft.side_request(model, usage)
@@ -117,10 +107,8 @@ def _joined(items: Iterable[Json], notes: Notes) -> Iterator[tuple[int, Json]]:
                 yield reply
             reply = None
             if role == "assistant":
-                reply = (
-                    number,
-                    item | {"content": [*as_list(_content(item))], "toolInvocations": None},
-                )
+                blocks = [*as_list(_content(item))]
+                reply = (number, item | {"content": blocks, "toolInvocations": None})
             else:
                 yield number, item if "role" in item else {"role": "tool", "content": [item]}
         elif "content" in item and kind != "reasoning":
@@ -156,8 +144,13 @@ def _add(draft: Draft, message: Json, model: object, usage: Usage | None) -> Non
     counts = first_of(message, *_USAGE_KEYS) or first_of(metadata or {}, "usage", "totalUsage")
     own_usage = checked_usage(counts, notes)
     add_extra_requests(draft, counts, model)
+    draft.inheriting = bool(message.get(INHERITED))
+    if what := message.get(LEFT_OUT):
+        notes.leave_out(str(what))
+        draft.side_request(model, own_usage)
+        return
     if is_summary(message):
-        draft.summary(text_of(_content(message), notes), model, own_usage)
+        draft.summary(text_of(_content(message), notes), model, own_usage, **message.get(SIZES, {}))
         return
     calls = [*objects(message.get("tool_calls") or None, "tool call")]
     calls += filter(None, [message.get("function_call")])
@@ -171,19 +164,9 @@ def _add(draft: Draft, message: Json, model: object, usage: Usage | None) -> Non
         has_usage=bool(usage or own_usage),
     )
     notes.leave_out(REASONING, bool(first_of(message, "reasoning", "reasoning_content")))
-    for step in steps:
-        is_last = step is steps[-1]
-        add_message(
-            draft,
-            role,
-            step,
-            message.get("name"),
-            first_of(message, *_TIME_KEYS),
-            calls=calls if is_last else (),
-            model=model,
-            usage=(usage or own_usage) if is_last else None,
-            call_id=first_of(message, "tool_call_id", "toolCallId", "call_id"),
-        )
+    for step in steps[:-1]:
+        add_turns(draft, message | {"model": model, "usage": None}, step)
+    add_turns(draft, message | {"model": model, "usage": usage or own_usage}, steps[-1], calls)
 
 
 def _steps(content: object) -> list[Any]:

@@ -7,47 +7,32 @@ from collections.abc import Iterator
 from memdash.conversation.receipt import NOTICES
 from memdash.importers.draft import Draft
 from memdash.importers.formats.content import text_of
-from memdash.importers.formats.interface import (
-    Format,
-    Json,
-    first_of,
-    gather_messages,
-    holds,
-    objects,
-)
-from memdash.importers.formats.messages import add_messages, checked_usage
+from memdash.importers.formats.interface import Format, Json, first_of, objects
+from memdash.importers.formats.messages import LEFT_OUT
 from memdash.importers.outcomes import outcome_of
 
 _COMMAND = re.compile(r"```(?:bash|mswea_bash_command)\s*\n(.*?)\n```", re.DOTALL)
 
 
 def _recognises(record: Json) -> bool:
-    return str(record.get("trajectory_format")).startswith("mini-swe-agent") or holds(
-        record,
-        lambda each: (
-            str(each.get("content")).startswith("<returncode>") and each.get("role") == "user"
-        ),
-        "messages",
-    )
+    if record.get("role") == "user":
+        return str(record.get("content")).startswith("<returncode>")
+    return str(record.get("trajectory_format")).startswith("mini-swe-agent")
 
 
-def _read(record: Json, draft: Draft) -> None:
+def _read(record: Json, draft: Draft) -> Iterator[Json]:
     draft.rename(record.get("instance_id") or draft.name.removesuffix(".traj"))
     info = record.get("info") or {}
     model = ((info.get("config") or {}).get("model") or {}).get("model_name")
-    add_messages(draft, _messages(objects(record["messages"]), draft, model), model)
     # To have submitted is not to have succeeded: only a grader can say that.
     gave_up = info.get("exit_status") not in (None, "", "Submitted")
     draft.about.update(succeeded=False if gave_up else outcome_of(info | record))
-
-
-def _messages(messages: list[Json], draft: Draft, model: object) -> Iterator[Json]:
     commands: list[str] | None = None  # in the message before, if that was a reply with no call
-    for message in messages:
+    for message in objects(record["messages"]):
         extra, role = message.get("extra") or {}, message.get("role")
         response = extra["response"] if isinstance(extra.get("response"), dict) else message
         at = extra.get("timestamp") or first_of(response, "created", "created_at")
-        about = {"at": at, "model": response.get("model"), "usage": response.get("usage")}
+        about = {"at": at, "model": response.get("model") or model, "usage": response.get("usage")}
         message, ran, commands = message | {"extra": None, "at": at}, commands, None
         if message.get("object") == "response":
             yield about | {"role": "assistant", "content": [*_blocks(message["output"])]}
@@ -61,20 +46,16 @@ def _messages(messages: list[Json], draft: Draft, model: object) -> Iterator[Jso
             yield message
         elif role == "user" and ran and len(ran) == 1:
             yield message | {"role": "tool", "name": "bash"}
-        elif (
-            role == "exit"
-            or extra.get("interrupt_type") == "FormatError"
-            or _is_rebuke(message, ran)
-        ):
-            draft.notes.leave_out(NOTICES)
-            draft.side_request(about["model"] or model, checked_usage(about["usage"], draft.notes))
+        elif role == "exit" or _is_rebuke(message, extra, ran):
+            yield about | {"role": role, LEFT_OUT: NOTICES}
         else:
             yield message
 
 
-def _is_rebuke(message: Json, commands: list[str] | None) -> bool:
+def _is_rebuke(message: Json, extra: Json, commands: list[str] | None) -> bool:
     """The harness answers a reply that has no command, or several, with its rules."""
-    return commands is not None and "EXACTLY ONE" in str(message.get("content")).upper()
+    says_so = commands is not None and "EXACTLY ONE" in str(message.get("content")).upper()
+    return says_so or extra.get("interrupt_type") == "FormatError"
 
 
 def _blocks(items: list[Json]) -> Iterator[Json]:
@@ -83,9 +64,5 @@ def _blocks(items: list[Json]) -> Iterator[Json]:
 
 
 FORMAT = Format(
-    "mini-swe-agent trajectory",
-    _recognises,
-    _read,
-    gather_messages("messages"),
-    writer="mini-swe-agent",
+    "mini-swe-agent trajectory", _recognises, _read, writer="mini-swe-agent", lists=("messages",)
 )

@@ -25,6 +25,7 @@ from memdash.importers.syntax.record import Record
 
 LIST_KEYS = ("messages", "input", "conversation", "conversations", "history")
 _DEFINITIONS = ("tools", "functions", "tool_choice", "toolConfig", "function_call")
+_MODEL_KEYS = ("model", "modelVersion", "model_version")
 _REQUESTS = "@requests"  # of one conversation, where `gather` found several
 
 
@@ -55,13 +56,15 @@ def replies_of(response: Json) -> list[Json]:
             return objects(items, "output item")
         case {"output": {"message": dict(message)}} | {"message": {"role": _} as message}:
             return [message]
+        case {"candidates": [{"content": {"parts": list()} as content}, *_]}:
+            return [content | {"role": "model"}]
     return [{"role": "assistant", "content": response["content"]}] if _is_message(response) else []
 
 
 def request_of(record: Json) -> Request:
     response = record["response"] if isinstance(record.get("response"), dict) else record
     sent, replies = objects(first_of(record, *LIST_KEYS)), replies_of(response)
-    counts = response.get("usage") or record.get("usage")
+    counts = first_of(response, "usage", "usageMetadata", "usage_metadata") or record.get("usage")
     usage = checked_usage(counts, Notes())
     if usage and not replies and _is_answered(record):
         sent, replies = sent[:-1], sent[-1:]
@@ -71,7 +74,7 @@ def request_of(record: Json) -> Request:
         system=first_of(record, "system", "instructions"),
         tools=first_of(record, "tools", "functions")
         or (record.get("toolConfig") or {}).get("tools"),
-        model=response.get("model") or first_of(record, "model", "modelId"),
+        model=first_of(response, *_MODEL_KEYS) or first_of(record, "model", "modelId"),
         usage=usage,
         counts=counts,
         is_increment=bool(_previous(record)),

@@ -5,21 +5,18 @@ from collections.abc import Iterator
 from memdash.conversation.receipt import Notes
 from memdash.core import Usage
 from memdash.importers.draft import Draft
-from memdash.importers.formats.interface import Format, Json, holds, objects
-from memdash.importers.formats.messages import add_messages
+from memdash.importers.formats.interface import Format, Json, objects
 from memdash.importers.formats.usage import count, with_cache_inside
 
 _EVENTS = ("step-start", "snapshot", "patch", "agent", "retry", "compaction")
 
 
-def _read(record: Json, draft: Draft) -> None:
+def _read(record: Json, draft: Draft) -> Iterator[Json]:
     info = record.get("info") or {}
     draft.rename(info.get("title"))
-    add_messages(
-        draft, (each for m in objects(record["messages"]) for each in _steps(m, draft.notes))
-    )
     session = str(info.get("parentID") or info.get("id") or "") or None
     draft.about.update(session_key=session, sub_agent=bool(info.get("parentID")))
+    return (each for whole in objects(record["messages"]) for each in _steps(whole, draft.notes))
 
 
 def _steps(message: Json, notes: Notes) -> Iterator[Json]:
@@ -65,10 +62,8 @@ def _usage(tokens: Json | None) -> Usage | None:
 
 FORMAT = Format(
     "OpenCode session",
-    lambda record: (
-        "messages" in record
-        and holds(record, lambda each: each.keys() >= {"info", "parts"}, "messages")
-    ),
+    lambda m: {"info", "parts"} <= m.keys(),
     _read,
     writer="opencode",
+    lists=("messages",),
 )

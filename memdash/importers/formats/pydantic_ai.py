@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from memdash.conversation.receipt import Notes
+from memdash.importers.draft import Draft
 from memdash.importers.formats.content import as_text
-from memdash.importers.formats.interface import Json, as_list, objects
-from memdash.importers.formats.messages import message_format
+from memdash.importers.formats.interface import Format, Json, as_list, objects
 
 _SETTINGS = ("capability", "instruction", "model-settings", "tool-availability", "retry-feedback")
 
@@ -23,10 +23,8 @@ def as_messages(message: Json, notes: Notes) -> Iterator[Json]:
     for part in objects(message["parts"], "part"):
         kind, at = part["part_kind"], at or part.get("timestamp")
         if kind in ("system-prompt", "compaction"):
-            yield {
-                "role": "summary" if kind == "compaction" else "system",
-                "content": part.get("content"),
-            }
+            role = "summary" if kind == "compaction" else "system"
+            yield {"role": role, "content": part.get("content")}
         elif kind.startswith(_SETTINGS):
             notes.leave_out("the framework's own notes to the model")
         else:
@@ -58,9 +56,11 @@ def _attached(item: Json) -> Json:
     return item | {"type": kinds.get(item["kind"], item["kind"])}
 
 
-FORMAT = message_format(
-    "pydantic-ai messages",
-    "pydantic-ai",
-    _is_message,
-    lambda messages, notes: (each for whole in messages for each in as_messages(whole, notes)),
+def _read(record: Json, draft: Draft) -> Iterator[Json]:
+    for message in objects(record["messages"]):
+        yield from as_messages(message, draft.notes)
+
+
+FORMAT = Format(
+    "pydantic-ai messages", _is_message, _read, writer="pydantic-ai", lists=("messages",)
 )

@@ -158,7 +158,7 @@ class _Stitcher:
     def _complete_reply(self, resent: Turn) -> None:
         """An agent that finds calls in its model's text shows them only in the next request."""
         last = self._draft.entries[-1]
-        if isinstance(last, Turn) and last.role == "assistant" and not last.calls:
+        if last.role == "assistant" and not last.calls:
             self._draft.entries[-1] = replace(last, calls=resent.calls, text=resent.text)
             self._known[-1:] = said([resent])
 

@@ -4,20 +4,10 @@ import html
 import re
 from collections.abc import Iterator
 
-from memdash.conversation.receipt import Notes
 from memdash.conversation.values import json_or_text
 from memdash.importers.draft import Draft, role_of
 from memdash.importers.formats.content import text_of
-from memdash.importers.formats.interface import (
-    Format,
-    Json,
-    as_list,
-    first_of,
-    gather_messages,
-    holds,
-    objects,
-)
-from memdash.importers.formats.messages import add_messages
+from memdash.importers.formats.interface import Format, Json, as_list, first_of, objects
 from memdash.importers.outcomes import outcome_of
 
 _LIST_KEYS = ("conversations", "items", "conversation", "messages")
@@ -30,17 +20,12 @@ _TAG = re.compile(
 )
 
 
-def _read(record: Json, draft: Draft) -> None:
+def _read(record: Json, draft: Draft) -> Iterator[Json]:
     if system := record.get("system"):
         draft.say("system", text_of(system, draft.notes))
-    draft.define_tools(record.get("tools"))
-    add_messages(draft, _messages(objects(first_of(record, *_LIST_KEYS)), draft.notes))
     draft.about.update(succeeded=outcome_of(record))
-
-
-def _messages(messages: list[Json], notes: Notes) -> Iterator[Json]:
     calls: list[Json] = []
-    for message in messages:
+    for message in objects(first_of(record, *_LIST_KEYS)):
         role, value = message["from"], message["value"]
         if role in ("function_call", "tool_call"):  # one call or a list, as JSON in a string
             listed = as_list(json_or_text(value) if isinstance(value, str) else value)
@@ -50,7 +35,7 @@ def _messages(messages: list[Json], notes: Notes) -> Iterator[Json]:
             tool = message.get("name") or (calls[0].get("name") if len(calls) == 1 else None)
             yield message | {"role": role, "name": tool, "content": value, "value": None}
         else:
-            text = _without_html(text_of(value, notes))
+            text = _without_html(text_of(value, draft.notes))
             yield message | {"role": role, "content": text, "text": None, "value": None}
 
 
@@ -60,9 +45,4 @@ def _without_html(text: str) -> str:
     return html.unescape(_TAG.sub("", _BREAK.sub("\n", text)))
 
 
-FORMAT = Format(
-    "ShareGPT",
-    lambda record: holds(record, lambda each: "from" in each and "value" in each, *_LIST_KEYS),
-    _read,
-    gather_messages(*_LIST_KEYS),
-)
+FORMAT = Format("ShareGPT", lambda each: {"from", "value"} <= each.keys(), _read, lists=_LIST_KEYS)

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from memdash.conversation.dates import time_or_none
 from memdash.conversation.receipt import Notes
-from memdash.core import MemdashError, Turn
+from memdash.core import MemdashError
 from memdash.importers.draft import Draft, role_of
 from memdash.importers.formats import guard, openinference, otel
 from memdash.importers.formats.interface import WRONG_SHAPE, Format, Json, first_of
@@ -41,7 +41,7 @@ def _request(span: Json) -> Request:
 
 def _read(record: Json, draft: Draft) -> None:
     stitch(draft, [_request(span) for span in record["spans"]])
-    has_calls = any(isinstance(turn, Turn) and turn.calls for turn in draft.entries)
+    has_calls = any(turn.calls for turn in draft.entries)
     if record["has_tools"] and len(record["spans"]) > 1 and not has_calls:
         guard.refuse("a tool's span, which no message mentions,", guard.CALL, draft.notes)
 

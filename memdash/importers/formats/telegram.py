@@ -1,12 +1,10 @@
 """Telegram Desktop's JSON export, result.json: of one chat, or of a whole account."""
 
-from collections.abc import Iterable, Iterator
 from typing import Any
 
-from memdash.conversation.receipt import MEDIA, NOTICES, Notes
+from memdash.conversation.receipt import MEDIA, NOTICES
 from memdash.importers.draft import Draft
 from memdash.importers.formats.interface import Format, Json, first_of, objects
-from memdash.importers.syntax.record import Record
 
 _CHAT_LISTS = ("chats", "left_chats")
 _MEDIA_FIELDS = ("photo", "file", "media_type", "location_information", "contact_information")
@@ -25,13 +23,6 @@ def _is_chat(record: Any) -> bool:
         and first.get("type") in ("message", "service")
         and bool(first.keys() & {"date_unixtime", "from_id", "actor_id", "text_entities"})
     )
-
-
-def _gather(records: Iterable[Record], notes: Notes) -> Iterator[Record]:
-    for record in records:
-        yield from (
-            record._replace(value=chat) for chat in _chats_of(record.value) or [record.value]
-        )
 
 
 def _read(record: Json, draft: Draft) -> None:
@@ -70,5 +61,5 @@ FORMAT = Format(
     "Telegram export",
     lambda record: any(map(_is_chat, [record, *_chats_of(record)])),
     _read,
-    _gather,
+    prepare=lambda record: _chats_of(record) or record,
 )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, is_dataclass
 from itertools import takewhile
-from typing import Any, cast
+from typing import Any
 
 from memdash.conversation.receipt import Notes
 from memdash.core import MemdashError, Turn
@@ -34,7 +34,7 @@ class History:
         self.api = form.api
         self.settled = 0  # how many entries still stand as they did when its reader set this
         self._form, self._draft = form, Draft("agent", Notes(strict=False))
-        self.turns = cast(list[Turn], self._draft.entries)
+        self.turns = self._draft.entries
         self._items: list[Any] = []
         # Every list and dict within the items, and a shallow copy of each. One comparison of the
         # two finds a change in place, with no Python code run for a message that is as it was.
