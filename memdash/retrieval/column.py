@@ -17,26 +17,13 @@ class Column:
         return self._size
 
     def append(self, value: ArrayLike | None) -> None:
-        """None leaves zeros."""
+        """None gives zeros."""
         if self._size == len(self._buffer):
-            self._grow(self._size)
-        if value is not None:
-            self._buffer[self._size] = value
+            self._buffer = np.asfortranarray(np.concatenate((self._buffer, self._buffer)))
+        self._buffer[self._size] = 0 if value is None else value
         self._size += 1
-
-    def extend(self, values: np.ndarray) -> None:
-        end = self._size + len(values)
-        if end > len(self._buffer):
-            self._grow(end)
-        self._buffer[self._size : end] = values
-        self._size = end
 
     @property
     def values(self) -> np.ndarray:
         """A view, good until the next append."""
         return self._buffer[: self._size]
-
-    def _grow(self, needed: int) -> None:
-        held = self.values
-        self._buffer = np.zeros((2 * needed, *held.shape[1:]), held.dtype, order="F")
-        self._buffer[: self._size] = held

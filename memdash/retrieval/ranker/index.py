@@ -1,6 +1,5 @@
 """A conversation's passages as rows: terms, speaker, turn, session, day and traits."""
 
-import math
 from array import array
 from collections import defaultdict
 from datetime import timedelta
@@ -13,14 +12,12 @@ from memdash.retrieval.column import Column
 from memdash.retrieval.dense import TurnVectors
 from memdash.retrieval.passages import said
 from memdash.retrieval.ranker.postings import Postings
-from memdash.retrieval.ranker.traits import TRAITS, Setting, read_passage
+from memdash.retrieval.ranker.traits import Traits, traits_of
 from memdash.retrieval.ranker.weights import load_weights
 from memdash.retrieval.results import ResultUse
-from memdash.text import terms as search_terms
+from memdash.text import terms
 
 _PAUSE_BETWEEN_SESSIONS = timedelta(hours=3)
-_TRAIT_COLUMNS = {name: column for column, name in enumerate(TRAITS)}
-_LONGEST_FRAGMENT = 30  # characters: an answer this short leans on its question
 
 
 class PassageIndex:
@@ -29,7 +26,7 @@ class PassageIndex:
         self.weights = load_weights("embeddings" if embedder else "words")
         self.snippets: list[Snippet] = []
         self.turns: list[Turn] = []  # one for each row
-        self.terms: list[tuple[str, ...]] = []
+        self.terms: list[list[str]] = []
         self.words = Postings()
         self.vectors = TurnVectors(embedder) if embedder else None
         self.rows_by_speaker: dict[str, array[int]] = {}
@@ -38,15 +35,15 @@ class PassageIndex:
         self.first_rows: dict[int, int] = {}  # the same, by the turn's number
         self.session_starts = array("q")
         self.days = array("i")  # ordinals; 0 for a turn without a date
-        self.places = Column(np.float32)  # each row's own number, as of the last `gains`
         self.last_day = 0
         self.use = dialogue and ResultUse(dialogue)
-        self._waiting = array("f")  # the traits of the rows that `_traits` lacks
-        self._follows_question = False
-        self._gain_columns, self._gain_weights = self._crossed_weights()
-        self._traits = Column(np.float32, len(TRAITS))
-        self._gains = Column(np.float32, len(self._gain_columns))
-        self._gains_by_signal: dict[str, np.ndarray] = {}
+        self._traits = Column(np.float32, len(Traits._fields))
+        # What a row's traits add to each signal's weight, which no question changes.
+        self._crossed = sorted({name.partition("*")[0] for name in self.weights if "*" in name})
+        self._by_trait = np.array(
+            [[self.weights.get(f"{s}*{t}", 0) for t in Traits._fields] for s in self._crossed]
+        )
+        self._gains = Column(np.float32, len(self._crossed))
 
     def __len__(self) -> int:
         return len(self.snippets)
@@ -67,67 +64,28 @@ class PassageIndex:
         self.last_day = max(self.last_day, day)
         for place, passage in enumerate(passages):
             text = said(passage, turn)
-            terms, wording = read_passage(text)
-            if also and also[place]:
-                terms += tuple(term for term in search_terms(also[place]) if term not in terms)
-            if self._follows_question and len(text) < _LONGEST_FRAGMENT:
-                wording = wording._replace(refers_back=True)
-            new_terms, new_topic = self.words.add(terms)
-            setting = Setting(
-                by_user=turn.role == "user",
-                by_assistant=turn.role == "assistant",
-                by_tool=turn.role == "tool",
-                user_asks=wording.asks * (turn.role == "user"),
-                follows_question=self._follows_question,
-                same_speaker=last is not None and last.speaker == turn.speaker,
-                novelty=math.log1p(min(new_terms, 12)),
-                new_topic=new_topic,
-                turn_size=math.log(len(passages)),
-                continues_turn=place > 0,
-            )
-            self._waiting.fromlist([*wording, *setting])
+            found = terms(text)
+            found += [term for term in terms(also[place] if also else "") if term not in found]
+            traits = np.array(traits_of(text, turn, last, len(passages), *self.words.add(found)))
+            self._traits.append(traits)
+            self._gains.append(self._by_trait @ traits)
             self.rows_by_speaker[turn.speaker].append(first_row + place)
             self.snippets.append(passage)
             self.turns.append(turn)
-            self.terms.append(terms)
+            self.terms.append(found)
             self.days.append(day)
             if self.vectors:
                 self.vectors.add(Turn(turn.number, turn.speaker, text))
-        self._follows_question = bool(wording.ends_asking)
         if self.use:
             self.use.observe(turn)
 
     def trait(self, name: str) -> np.ndarray:
-        """One of the TRAITS, for every row."""
-        self._catch_up()
-        return self._traits.values[:, _TRAIT_COLUMNS[name]]
+        """One of the Traits, for every row."""
+        return self._traits.values[:, Traits._fields.index(name)]
 
     def gains(self) -> dict[str, np.ndarray]:
-        """For each signal whose weight depends on a row's traits, that weight in every row."""
-        self._catch_up()
-        return self._gains_by_signal
-
-    def _catch_up(self) -> None:
-        """Arithmetic is cheaper in batches, so it waits for a question."""
-        if self._waiting:
-            traits = np.array(self._waiting, np.float32).reshape(-1, len(TRAITS))
-            self.places.extend(np.arange(len(self._traits), len(self)))
-            self._traits.extend(traits)
-            # In doubles: float32 sums vary with the batch, so a question would change later ones.
-            exact = traits.astype(float)
-            self._gains.extend(exact @ self._gain_weights[:-1] + self._gain_weights[-1])
-            self._gains_by_signal = dict(zip(self._gain_columns, self._gains.values.T, strict=True))
-            self._waiting = array("f")
-
-    def _crossed_weights(self) -> tuple[dict[str, int], np.ndarray]:
-        """A column for each signal that is crossed with traits. The last row is its own weight."""
-        crossed = [name.split("*") for name in self.weights if "*" in name]
-        columns = {signal: at for at, signal in enumerate(dict.fromkeys(s for s, _ in crossed))}
-        matrix = np.zeros((len(TRAITS) + 1, len(columns)), np.float32)
-        matrix[-1] = [self.weights.get(signal, 0.0) for signal in columns]
-        for signal, trait in crossed:
-            matrix[_TRAIT_COLUMNS[trait], columns[signal]] = self.weights[f"{signal}*{trait}"]
-        return columns, matrix
+        """For each signal whose weight depends on a row's traits, what they add in every row."""
+        return dict(zip(self._crossed, self._gains.values.T, strict=True))
 
 
 def _opens_session(turn: Turn, last: Turn) -> bool:

@@ -27,9 +27,7 @@ class Postings:
         """Takes the next row's terms. Gives how many are new, and the share that raise a topic."""
         row, known, raised = self._size, len(self.rows), 0
         damping = _K1 * (1 - _B + _B * len(terms) / _USUAL_TERMS)
-        counts = dict.fromkeys(terms, 1)
-        if len(counts) < len(terms):
-            counts = Counter(terms)
+        counts = Counter(terms)
         for term, count in counts.items():
             weight = count / (count + damping)
             if (rows := self.rows.get(term)) is None:

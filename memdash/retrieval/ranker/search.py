@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, MutableSequence
+from itertools import islice
 from typing import cast
 
 import numpy as np
@@ -9,14 +10,8 @@ import numpy as np
 from memdash.retrieval.ranker.index import PassageIndex
 from memdash.retrieval.ranker.match import Match
 from memdash.retrieval.ranker.question import read_question
-from memdash.retrieval.ranker.signals import (
-    EVERY,
-    PRESENT,
-    Seeds,
-    Signal,
-    first_signals,
-    second_signals,
-)
+from memdash.retrieval.ranker.signals import CROSSES, Seeds, Signal, first_signals, second_signals
+from memdash.retrieval.ranker.traits import Traits
 from memdash.retrieval.ranker.weights import Weights
 from memdash.retrieval.ranking import descending
 
@@ -38,42 +33,24 @@ class Search:
         self.scores = np.zeros(len(index), np.float32)
         # The same numbers, far quicker to reach one at a time.
         self.cells = cast("MutableSequence[float]", self.scores.data)
-        self._gains = index.gains()
         self.add(first_signals(self.match), index.weights)
         self.add(second_signals(self.match, self.seeds()), index.weights)
 
     def add(self, signals: Iterable[Signal], weights: Weights) -> None:
-        """Adds signals to the scores, each by its weight."""
-        scores, gains, signals = self.scores, self._gains, list(signals)
-        self.signals += signals
-        for name, rows, values in signals:
-            gain, weight = gains.get(name), weights.get(name, 0.0)
-            if isinstance(values, list):
-                cells = self.cells
-                for row, value in zip(cast("list[int]", rows), values, strict=True):
-                    cells[row] += value * (weight if gain is None else gain.item(row))
-                continue
-            if gain is None:
-                weighted = values * weight
-            else:
-                weighted = gain if rows is EVERY else gain[rows]
-                weighted = weighted if values is PRESENT else weighted * values
-            if rows is EVERY:
-                scores += weighted
-            else:
-                scores[rows] += weighted
+        """Adds signals to the scores, each by its weight, which may vary with a row's traits."""
+        for name, rows, values in list(signals):
+            self.signals.append((name, rows, values))
+            weight: float | np.ndarray = weights.get(name, 0.0)
+            if name in CROSSES:
+                by_trait = [weights.get(f"{name}*{trait}", 0.0) for trait in Traits._fields]
+                weight += (self.index.traits.values @ np.array(by_trait, np.float32))[rows]
+            self.scores[rows] += weight * np.asarray(values, np.float32)
 
     def seeds(self) -> Seeds:
         """The few best rows so far, each with its share of the belief that it is the evidence."""
-        left = self.scores[::-1].copy()  # reversed, so that the later row wins a tie
-        top = left.item(left.argmax())
-        odds: dict[int, float] = {}
-        while len(odds) < _SEEDS:  # for so few, quicker than any sort
-            place = int(left.argmax())
-            if (lag := left.item(place) - top) < -_SEED_MARGIN:
-                break
-            odds[len(left) - 1 - place] = math.exp(lag)
-            left[place] = -np.inf
+        best = list(islice(descending(self.scores), _SEEDS))
+        lags = {row: self.cells[row] - self.cells[best[0]] for row in best}
+        odds = {row: math.exp(lag) for row, lag in lags.items() if lag >= -_SEED_MARGIN}
         total = sum(odds.values())
         return [(row, each / total) for row, each in odds.items()]
 

@@ -14,11 +14,11 @@ import numpy as np
 from memdash.english.periods import periods
 from memdash.retrieval.ranker.everyday import EVERYDAY_TERMS
 from memdash.retrieval.ranker.index import PassageIndex
-from memdash.retrieval.ranker.match import REACH, Match
-from memdash.retrieval.ranker.traits import TRAITS
+from memdash.retrieval.ranker.match import Match
+from memdash.retrieval.ranker.traits import Traits
 
 Wide = tuple[str, slice | np.ndarray, np.ndarray | float]
-Narrow = tuple[str, list[int], list[float]]  # for a few rows, plain Python is quicker than NumPy
+Narrow = tuple[str, list[int], list[float]]  # for a few rows
 Signal = Wide | Narrow
 Cells = Sequence[float]  # a score for each row
 Seeds = Sequence[tuple[int, float]]  # the best rows, each with its share of the belief
@@ -28,7 +28,7 @@ PRESENT = 1.0  # the value of a signal that either applies to a row or does not
 
 _ANSWER_TRAITS = ("has_date", "has_relative_time", "has_amount", "has_name", "has_place")
 CROSSES = {
-    "prior": TRAITS,
+    "prior": Traits._fields,
     "match": (
         *("asks", "hedges", "length", "by_user", "turn_size", "announces_change", "has_name"),
         *("first_person", "second_person", "tells_event", "novelty", "new_topic"),
@@ -80,12 +80,12 @@ def first_signals(match: Match) -> Iterator[Signal]:
     ):
         if applies:
             yield name, EVERY, PRESENT
-    yield from _in_context("match", match.padded, index)
-    if match.meaning is not None:
-        yield from _in_context("meaning", np.pad(match.meaning, REACH), index)
+    yield from _in_context("match", match.scores, index)
+    if index.vectors:
+        yield from _in_context("meaning", index.vectors.scores(question.text), index)
     yield from _coverage(match)
     if not question.about_past:  # a later statement may have overtaken an earlier one
-        yield "late", EVERY, index.places.values * (1 / len(index))
+        yield "late", EVERY, np.arange(len(index)) / len(index)
     recent = min(len(index), len(_RECENCY))
     yield "just_said", slice(-recent, None), _RECENCY[-recent:]
     if match.speakers:
@@ -122,45 +122,34 @@ def second_signals(match: Match, seeds: Seeds) -> Iterator[Signal]:
         yield "shared_rare_term_later", later, [strong[row] for row in later]
 
 
-def _in_context(name: str, padded: np.ndarray, index: PassageIndex) -> Iterator[Signal]:
+def _in_context(name: str, scores: np.ndarray, index: PassageIndex) -> Iterator[Signal]:
     """A score, and what it says of the rows nearby, of the rest of the turn and of the session."""
-    scores = padded[REACH:-REACH]
     yield name, EVERY, scores
-    yield f"after_{name}", EVERY, padded[1:-3]
-    yield f"before_{name}", EVERY, padded[3:-1]
-    yield f"two_after_{name}", EVERY, padded[:-4]
-    yield f"two_before_{name}", EVERY, padded[4:]
+    yield f"after_{name}", slice(1, None), scores[:-1]
+    yield f"before_{name}", slice(-1), scores[1:]
+    yield f"two_after_{name}", slice(2, None), scores[:-2]
+    yield f"two_before_{name}", slice(-2), scores[2:]
     if len(index.turn_starts) < len(index):
-        starts, sizes = _runs(index.turn_starts, len(index))
-        best = np.maximum.reduceat(scores, starts)
-        yield f"{name}_in_turn", EVERY, best.repeat(sizes) - scores
-        # A long reply says at length what its prompt was about.
-        reply = np.where(sizes > 1, np.add.reduceat(scores, starts) / sizes, 0)
-        yield f"{name}_throughout_reply", slice(starts[-1]), reply[1:].repeat(sizes[:-1])
-        reply = np.where(sizes > 1, best, 0)
-        yield f"{name}_in_reply", slice(starts[-1]), reply[1:].repeat(sizes[:-1])
-        prompt = best[:-1] * (sizes[1:] > 1)
-        yield f"{name}_in_prompt", slice(sizes[0], None), prompt.repeat(sizes[1:])
+        yield f"{name}_in_turn", EVERY, _over(np.maximum, scores, index.turn_starts) - scores
     if len(index.session_starts) > 1:
-        starts, sizes = _runs(index.session_starts, len(index))
-        yield f"{name}_in_session", EVERY, np.maximum.reduceat(scores, starts).repeat(sizes)
+        yield f"{name}_in_session", EVERY, _over(np.maximum, scores, index.session_starts)
 
 
 def _coverage(match: Match) -> Iterator[Signal]:
     """How much of the question a row has, with its neighbours and with its session."""
-    index, bits, padded = match.index, match.bit_array, match.padded_bits
-    nearby = bits | padded[:-4]
-    nearby |= padded[1:-3]
-    nearby |= padded[3:-1]
-    yield "nearby_coverage", EVERY, match.shares.take(nearby, mode="wrap")  # no check of bounds
+    index, bits = match.index, match.bit_array
+    nearby = bits.copy()
+    nearby[2:] |= bits[:-2]
+    nearby[1:] |= bits[:-1]
+    nearby[:-1] |= bits[1:]
+    yield "nearby_coverage", EVERY, match.shares.take(nearby)
     # A row with nearly every word of the question is wanted whoever wrote it, and however long.
     rows = (match.scores > _STRONG_MATCH).nonzero()[0]
     covered = match.shares.take(bits[rows]) * match.scores[rows]
     yield "full_match", rows, covered * covered * match.tracked_share**2
     if len(index.session_starts) > 1:
-        starts, sizes = _runs(index.session_starts, len(index))
-        covered = match.shares.take(np.bitwise_or.reduceat(bits, starts))
-        yield "session_coverage", EVERY, covered.repeat(sizes)
+        in_session = _over(np.bitwise_or, bits, index.session_starts)
+        yield "session_coverage", EVERY, match.shares.take(in_session)
 
 
 def _speakers(match: Match) -> Iterator[Signal]:
@@ -187,11 +176,8 @@ def _dates(text: str, index: PassageIndex) -> Iterator[Signal]:
             # "Two weeks ago" may be any day of that week, but is likeliest 14 days back.
             day = period.counted_to.toordinal()
             yield "in_period", ((days == day) | (days == day + 1)).nonzero()[0], PRESENT
-        yield "soon_after_period", EVERY, (days > last) * np.exp(-np.abs(days - last) / 7)
-        yield "just_before_period", EVERY, (days < first) * np.exp(-np.abs(days - first) / 7)
 
 
-def _runs(starts: Sequence[int], rows: int) -> tuple[np.ndarray, np.ndarray]:
-    """The first row and the number of rows of each turn, or of each session."""
-    first = np.array(starts)
-    return first, np.concatenate((first[1:], (rows,))) - first
+def _over(combine: np.ufunc, values: np.ndarray, starts: Sequence[int]) -> np.ndarray:
+    """For each row, the values of its whole turn or session combined, given where each starts."""
+    return combine.reduceat(values, starts).repeat(np.diff(starts, append=len(values)))
