@@ -10,8 +10,7 @@ import numpy as np
 from memdash.retrieval.ranker.index import PassageIndex
 from memdash.retrieval.ranker.match import Match
 from memdash.retrieval.ranker.question import read_question
-from memdash.retrieval.ranker.signals import CROSSES, Seeds, Signal, first_signals, second_signals
-from memdash.retrieval.ranker.traits import Traits
+from memdash.retrieval.ranker.signals import Seeds, Signal, first_signals, second_signals
 from memdash.retrieval.ranker.weights import Weights
 from memdash.retrieval.ranking import descending
 
@@ -33,6 +32,7 @@ class Search:
         self.scores = np.zeros(len(index), np.float32)
         # The same numbers, far quicker to reach one at a time.
         self.cells = cast("MutableSequence[float]", self.scores.data)
+        self._gains = index.gains()
         self.add(first_signals(self.match), index.weights)
         self.add(second_signals(self.match, self.seeds()), index.weights)
 
@@ -40,11 +40,8 @@ class Search:
         """Adds signals to the scores, each by its weight, which may vary with a row's traits."""
         for name, rows, values in list(signals):
             self.signals.append((name, rows, values))
-            weight: float | np.ndarray = weights.get(name, 0.0)
-            if name in CROSSES:
-                by_trait = [weights.get(f"{name}*{trait}", 0.0) for trait in Traits._fields]
-                weight += (self.index.traits.values @ np.array(by_trait, np.float32))[rows]
-            self.scores[rows] += weight * np.asarray(values, np.float32)
+            gain = self._gains[name][rows] if name in self._gains else 0
+            self.scores[rows] += (weights.get(name, 0.0) + gain) * np.asarray(values, np.float32)
 
     def seeds(self) -> Seeds:
         """The few best rows so far, each with its share of the belief that it is the evidence."""
