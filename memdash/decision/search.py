@@ -34,6 +34,7 @@ SAMPLE_PAST, SAMPLE_MEMORIES_PAST = 15_000_000, 1_000_000
 SEED = 0
 _FIRST_ROUND = 60_000
 _FEWEST_TO_DROP, _FEWEST_TO_STOP = 8, 30  # sessions
+_NO_MATTER = 0.02  # of a bill, or of the tests: else a near tie would never be settled
 _SURE = 3  # standard errors: many set-ups are looked at, and several times
 
 
@@ -58,7 +59,6 @@ def search(
     jobs = suitable_jobs(scenarios, plan) if jobs is None else jobs
     place = {each.name: at for at, each in enumerate(scenarios)}
     so_far = Sweep((), plan.spec, {}, plan, sessions)
-    before: Decision | None = None
 
     def grow(part: Sweep) -> None:
         nonlocal so_far
@@ -79,9 +79,8 @@ def search(
         if everything or seen < _FEWEST_TO_DROP or not is_large(scenarios, plan):
             continue
         now = Decision(so_far, points_of(so_far, pricing, constraints.measure), constraints)
-        if may_stop and seen >= _FEWEST_TO_STOP and before and _is_settled(now, before):
+        if may_stop and seen >= _FEWEST_TO_STOP and _is_settled(now):
             break
-        before = now
         if plan.may_drop:
             plan = replace(plan, dropped=(*plan.dropped, *_hopeless(now)))
     return so_far
@@ -172,18 +171,23 @@ def _hopeless(decision: Decision) -> Iterator[SetUp]:
             yield point.set_up
 
 
-def _is_settled(now: Decision, before: Decision) -> bool:
-    """Whether twice the sessions gave the same verdict, and chance cannot explain its saving."""
-    chosen = [each.choice and each.choice.set_up for each in (now, before)]
-    if now.verdict not in ("use", "none_meets") or chosen[0] != chosen[1]:
+def _is_settled(decision: Decision) -> bool:
+    """Whether more sessions could bring no other verdict, but for a difference of _NO_MATTER."""
+    choice, today = decision.choice, decision.reference
+    if not (choice and today):
+        return decision.verdict == "none_meets"
+    worth = 1 - decision.margin
+    if choice is not today and not _surely_dearer(
+        today, choice, decision, 1 / (worth + _NO_MATTER)
+    ):
         return False
-    if not (now.choice and (today := now.reference)):
-        return now.verdict == before.verdict
-    worth = 1 - now.margin
-    if now.choice is not today:
-        return _surely_dearer(today, now.choice, now, 1 / worth)
-    rivals = (each for each in now.affordable if each.tally.interval[1] >= now.least)
-    return all(_surely_dearer(each, today, now, worth) for each in rivals if each is not today)
+    to_beat = (worth if choice is today else 1) - _NO_MATTER
+    hopeful = min(decision.least + _NO_MATTER, 1)
+    return all(
+        _surely_dearer(each, choice, decision, to_beat)
+        for each in decision.affordable
+        if each is not choice and each.tally.interval[1] >= hopeful
+    )
 
 
 def _surely_dearer(point: Point, other: Point, decision: Decision, factor: float = 1) -> bool:

@@ -27,7 +27,7 @@ class AsConfigured:
 
     def __init__(self, setting: Setting, options: MemoryOptions) -> None:
         self.dialogue = options.dialogue or Dialogue(options.count_tokens)
-        self.summaries: list[int] = []  # the turns after which the setting made it compact
+        self.summaries: list[int] = []  # the turns after which it compacts, beyond the log's own
         self._setting, self._value = setting, options.budget
         self._run = options.logged or LoggedRun()
         self._limit = setting.compacts_at(options.budget)
@@ -50,6 +50,7 @@ class AsConfigured:
                 self._restart(start)
                 self._summarise((cut.prompt - run.prefix) / run.scale - self._tally.tokens)
                 return
+            del self.summaries[-1:]  # it stands for the logged one, which is not billed again
         prompt = run.prefix + run.scale * self._tally.tokens
         has_more = self._messages[:2][-1].turn.number < start
         if prompt > self._limit and has_more and self.dialogue.awaits_reply:

@@ -107,7 +107,7 @@ def test_the_advice_is_a_line_of_configuration_with_its_saving(memdash, tmp_path
     file.write_text(to_json([coding_log(12, pause=20, name=str(n)) for n in range(8)]))
     found = json.loads(memdash("decide", file, "--json")[1])
     line = '"ENABLE_PROMPT_CACHING_1H": "1"'
-    assert line in found["headline"] and "saves" in found["headline"]
+    assert found["headline"].startswith("Set ENABLE_PROMPT_CACHING_1H=1: it saves")
     assert found["choice"]["setting"] == found["adoption"][0]["code"] == line
     assert any("summary cannot be scored" in note for note in found["caveats"])
     assert memdash("report", file, "-o", tmp_path / "memo.html")[0] == 0

@@ -5,7 +5,7 @@ from memdash.decision.rule import Decision
 from memdash.english.counts import counted
 from memdash.memories.agent_settings import AGENT_NAMES, CONFIG_FILES
 from memdash.report.cost.text import amount
-from memdash.report.decision.words import name_of
+from memdash.report.decision.words import name_of, status_of
 
 TITLE = "What you can change"
 
@@ -22,14 +22,12 @@ def setting_rows(decision: Decision) -> list[dict[str, str]]:
     return [
         {
             "Setting": line,
-            "Saves": f"{decision.saving(point):.1%}".replace("-", "−"),
-            "On these logs": _difference(today.bill.usd - point.bill.usd, point.bill.priced),
+            "The bill": _difference(f"{abs(decision.saving(point)):.1%}", point, today),
+            "On these logs": _difference(
+                amount(abs(point.bill.usd - today.bill.usd), today.bill.priced), point, today
+            ),
             "Steps kept": str(point.rate),
-            "Good enough": "Yes"
-            if decision.proven(point)
-            else "Not proven"
-            if point in decision.promising
-            else "No",
+            "Verdict": _verdict(point, decision),
         }
         for point in decision.points
         if (line := point.config_line) and today and point.bill.requests
@@ -40,12 +38,9 @@ def setting_caveats(decision: Decision) -> list[str]:
     """What the figures of the settings rest on, and what they cannot show."""
     tried = [point.kind.setting for point in decision.points if point.kind.setting]
     notes = []
-    others = (
-        p for p in decision.points if p.excluded == "Cannot be installed" and decision.proven(p)
-    )
-    if (best := min(others, key=lambda p: p.usd, default=None)) and decision.saving(
-        best
-    ) > decision.margin:
+    others = [each for each in decision.points if each.excluded == "Cannot be installed"]
+    best = max(filter(decision.proven, others), key=decision.saving, default=None)
+    if best and decision.saving(best) > decision.margin:
         notes.append(
             "This agent cannot be given a memory. In an agent of your own, "
             f"{name_of(best, decision)} would save {decision.saving(best):.0%}, with "
@@ -61,7 +56,9 @@ def setting_caveats(decision: Decision) -> list[str]:
         notes.append(
             "The quality of a summary cannot be scored. It is taken to keep the task and the "
             "thread; anything else that a step needs is counted as lost, and billed as fetched "
-            f"again. Each summary adds {summary.kept:,} tokens to the prompt: {origin}."
+            f"again. Each summary adds {summary.kept:,} tokens to the prompt: {origin}. So a "
+            "small window can cost more: it leaves little room above the system prompt, and "
+            "compacts every few steps."
         )
     if any(each.caps is not None for each in tried):
         notes.append(
@@ -71,5 +68,13 @@ def setting_caveats(decision: Decision) -> list[str]:
     return notes
 
 
-def _difference(saved: float, priced: bool) -> str:
-    return f"{amount(abs(saved), priced)} {'less' if saved >= 0 else 'more'}"
+def _verdict(point: Point, decision: Decision) -> str:
+    if point is decision.choice or not decision.proven(point):
+        return status_of(point, decision)
+    if decision.saving(point) < decision.margin:
+        return "Saves too little" if decision.saving(point) > 0 else "No saving"
+    return "Also worth it"
+
+
+def _difference(size: str, point: Point, today: Point) -> str:
+    return f"{size} {'more' if point.usd > today.usd else 'less'}"

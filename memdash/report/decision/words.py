@@ -106,13 +106,13 @@ def point_rows(points: Sequence[Point], decision: Decision) -> list[dict[str, st
             "95% interval": interval_of(point),
             "Lost nothing in": f"{point.unharmed.hits:,} of {point.unharmed.total:,}",
             "A month": monthly(point) if point.bill.requests else "–",
-            "Verdict": _status(point, decision),
+            "Verdict": status_of(point, decision),
         }
         for point in points
     ]
 
 
-def _status(point: Point, decision: Decision) -> str:
+def status_of(point: Point, decision: Decision) -> str:
     if point.excluded:
         return point.excluded
     if point is decision.choice:
@@ -153,25 +153,28 @@ def _chosen(choice: Point, decision: Decision) -> Verdict:
 def _headline(choice: Point, decision: Decision) -> str:
     """The advice, what it rests on, and the bill with its volume and its models."""
     reference, basis = decision.reference, month_basis([choice.bill])
+    logs = "the sampled logs" if decision.sweep.sample_size else "these logs"
     if choice is reference:
-        has = "" if choice.set_up == LOGGED else ", full history"
+        has, bill = ", full history", "The bill is"
+        if choice.set_up == LOGGED:
+            cost = amount(choice.bill.usd, choice.bill.priced)
+            has, bill = "", f"{logs.capitalize()} cost about {cost}, which is"
         return (
             f"Keep what you have{has}: nothing good enough is worth a change, in "
-            f"{_tested(decision)}. The bill is {monthly(choice)} for {basis}."
+            f"{_tested(decision)}. {bill} {monthly(choice)} for {basis}."
         )
     advice = choice.kind.advice.format(
         label=label(choice.set_up.memory, decision.sweep.spec),
         budget=f"{choice.set_up.budget or 0:,}",
     )
     if line := choice.config_line:
-        advice = f"Set {line}"
+        advice = "Set " + line.replace('": "', "=").strip('"')
     achieves = f"{_achieves(choice.rate, decision)}, in {_tested(decision)}"
     if not reference or reference.excluded:
         return f"{advice}: {achieves}. The bill is {monthly(choice)} for {basis}."
     saving = decision.saving(choice)
     saves = f"saves {saving:.0%}" if saving >= 0 else f"costs {-saving:.0%} more"
     if reference.set_up == LOGGED and saving >= 0:
-        logs = "the sampled logs" if decision.sweep.sample_size else "these logs"
         saves += f" of the {amount(reference.bill.usd, reference.bill.priced)} that {logs} cost"
     return (
         f"{advice}: it {saves}, with {achieves}. That is {monthly(choice)} in place of "
