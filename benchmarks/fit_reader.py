@@ -1,4 +1,4 @@
-"""Fits the reader's weights and writes memdash/bench/reader/weights.json.
+"""Fits the reader's weights and writes memdash/reader/weights.json.
 
 python -m benchmarks.fit_reader LOCOMO.json
 

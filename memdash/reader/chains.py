@@ -15,7 +15,7 @@ _UNMATCHED_SEEDS = 5  # of each kind of value: the question may share no word wi
 
 
 class Link(NamedTuple):
-    kind: str  # mention, term, pronoun, revision (to a newer value) or rewind (to an older)
+    kind: str  # mention, pronoun, or revision (to a newer value)
     strength: float
     bridge: Mention | None = None  # in the line that the link leaves
     arrival: Mention | None = None  # in the line that it reaches
@@ -39,7 +39,7 @@ def find_chains(match: Match) -> list[Chain]:
             for at, link in _links(match, chain)
             if at not in chain.places
         ]
-        longer.sort(key=lambda chain: _promise(match, chain), reverse=True)
+        longer.sort(key=_promise, reverse=True)
         chains += longer[:width]
         frontier = longer[: min(width, _EXTENDED_SEEDS)]
     return chains
@@ -85,14 +85,8 @@ def _extend(match: Match, chain: Chain, at: int, link: Link) -> Chain:
     return Chain((*chain.places, at), (*chain.links, link), credits, cover)
 
 
-def _promise(match: Match, chain: Chain) -> float:
-    first, last = chain.places[0], chain.places[-1]
-    lines, suits = match.passage.lines, match.question.want.suits
-    score = chain.cover + 0.3 * match.covers.get(first, 0.0) - 0.2 * lines[first].tentative
-    score += 0.2 * (not lines[first].named.isdisjoint(match.question.anchors))
-    score += 0.4 * min([link.strength for link in chain.links])
-    score += 0.1 * any(option.kind in suits for option in lines[last].named - lines[first].named)
-    return score + (0.3 * match.likeness[last] if match.likeness else 0.0)
+def _promise(chain: Chain) -> float:
+    return chain.cover + 0.4 * min(link.strength for link in chain.links)
 
 
 def _links(match: Match, chain: Chain) -> Iterator[tuple[int, Link]]:
@@ -109,8 +103,6 @@ def _links(match: Match, chain: Chain) -> Iterator[tuple[int, Link]]:
         named = mention.option in question.options
         for rival in () if named or revised or question.past else passage.rivals(at, mention, True):
             yield rival.at, Link("revision", rival.strength, mention, rival.mention)
-        for rival in passage.rivals(at, mention, False) if question.past and not revised else ():
-            yield rival.at, Link("rewind", rival.strength, mention, rival.mention)
         if named or mention.implied or mention.asked or mention.option.kind not in WORDY:
             continue
         strength = 1.0 if question.past else 1 - passage.staleness(at, mention)
@@ -125,11 +117,3 @@ def _links(match: Match, chain: Chain) -> Iterator[tuple[int, Link]]:
                 yield other, Link("mention", strength * (0.6 if peers else 1), mention, landing)
     if at + 1 not in reached and _leads_into_next(match, at):
         yield at + 1, Link("pronoun", 0.8)
-    for other in () if line.tentative or chain.links else passage.neighbours(at)[:3]:
-        other_line = passage.lines[other]
-        shared = (line.topic & other_line.terms).difference(question.terms)
-        if shared and other not in reached:
-            in_pair = any(shared.issuperset(pair) for pair in line.pairs & other_line.pairs)
-            rarest = min(len(passage.stated[term]) for term in shared)
-            if rarest <= (4 if in_pair else 2):
-                yield other, Link("term", 0.9 if in_pair else 0.3)

@@ -1,6 +1,5 @@
 """Whether a later line gives a new value for what an earlier line stated."""
 
-from memdash.reader.english import RELATED
 from memdash.reader.lines import Line, Mention
 from memdash.reader.model import Signals
 from memdash.reader.options import WORDY, Option
@@ -34,16 +33,13 @@ def conflict_signals(earlier: Line, old: Mention, later: Line, new: Mention) -> 
     before = [option for option in earlier.named if not any(map(option.overlaps, values))]
     after = [option for option in later.named if not any(map(option.overlaps, values))]
     shared = (earlier.terms & later.terms) - old.option.terms - new.option.terms
-    same_subject = any(option in later.named for option in before)
     left_out = [option for option in before if not option.terms & later.terms]
     brought_in = [option for option in after if not option.terms & earlier.terms]
     subject_terms = [term for option in left_out for term in option.terms]
-    relation = earlier.topic & later.topic
     again = [mention for mention in later.mentions if mention.option is old.option]
     siblings = are_siblings(*values)
     return {
         "bias": 1,
-        "same_subject": same_subject,
         "subject_left_out": bool(left_out),
         "subject_brought_in": bool(brought_in),
         "other_subject": any(
@@ -59,30 +55,15 @@ def conflict_signals(earlier: Line, old: Mention, later: Line, new: Mention) -> 
             code.startswith(term) for code in later.codes & later.topic for term in subject_terms
         ),
         "nothing_shared": not shared,
-        "shared_pair": any(shared.issuperset(pair) for pair in earlier.pairs & later.pairs),
-        "shared_terms": min(len(shared), 3),
-        "shared_relation": len(relation) / max(1, min(len(earlier.topic), len(later.topic))),
-        "related_relation": any(
-            not later.topic.isdisjoint(RELATED.get(term, ())) for term in earlier.topic
-        ),
         "same_kind": old.option.kind == new.option.kind,
         "siblings": siblings,
         "quantities": old.option.kind not in WORDY,
-        "phrases": "phrase" in (old.option.kind, new.option.kind),
         "changes": later.changes,
-        "changes_same_subject": later.changes and same_subject,
-        "changes_by_pronoun": later.changes and later.refers_back and not after,
         "adds": later.adds,
         "old_gives_way": any(not mention.asserted for mention in again),
-        "old_repeated": any(mention.asserted for mention in again),
         "old_leads": old.leads,
-        "new_leads": new.leads,
-        "both_last": old.last and new.last,
         "new_is_target": new.before in ("to", "now"),
         "same_lead_up": old.before == new.before != "",
-        "old_unasserted": not old.asserted,
-        "implied": old.implied or new.implied,
-        "partial": old.partial or new.partial,
         "other_speakers_own": earlier.speaker != later.speaker
         and all(any(mention.implied for mention in line.mentions) for line in (earlier, later)),
     }

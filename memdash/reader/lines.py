@@ -28,13 +28,11 @@ _QUESTION_OPENING = re.compile(
 class Mention:
     option: Option
     sentence: frozenset[str]  # the terms of its sentence
-    beside: frozenset[str]  # the terms that touch it
     before: str  # the word that leads up to it
     leads: bool  # it opens its clause, as a subject does
     last: bool
     partial: bool
     implied: bool  # the speaker, by way of "I"
-    recased: bool  # a name, but written as an ordinary word
     asked: bool
     supposed: bool
     negated: bool
@@ -66,7 +64,6 @@ class Line:
     refers_back: bool = False
     changes: bool = False
     adds: bool = False
-    is_reply: bool = False
 
 
 def in_pieces(text: str) -> list[str]:
@@ -158,7 +155,6 @@ def as_reply(line: Line, asked: Line) -> Line:
         options=line.options | options,
         named=line.named | options,
         refers_back=False,
-        is_reply=True,
     )
 
 
@@ -182,17 +178,14 @@ def _mentions(spans: list[Span], words: list[Word], asked: bool) -> Iterator[Men
             option, start, end, partial = span
             lead_up = joined(words[max(first, start - 5) : start])
             before = lead_up.removesuffix("the").strip().rpartition(" ")[2]
-            implied = words[start].lower in english.FIRST_PERSON
             yield Mention(
                 option=option,
                 sentence=sentence,
-                beside=terms_of(words[max(0, start - 1) : end + 1]),
                 before=before,
                 leads=start - first <= 1 or (span is inside[0] and len(inside) > 1),
                 last=span.start == spans[-1].start,
                 partial=partial,
-                implied=implied,
-                recased=not implied and option.text[0].isupper() and words[start].text.islower(),
+                implied=words[start].lower in english.FIRST_PERSON,
                 asked=asked,
                 supposed=refused
                 or bool(supposes and supposes.start() < len(joined(words[first : end + 3]))),

@@ -14,7 +14,6 @@ Credits = dict[str, float]  # for each of the question's terms that is matched, 
 _RELATED_CREDIT = 0.6
 _SPEAKER_CREDIT = 0.7
 _NAME_WEIGHT = 1.5
-_ASIDE_WEIGHT = 0.45
 _MOST_LINES_A_TERM = 400
 
 
@@ -27,8 +26,8 @@ class Match:
         self.passage = passage
         self.likeness = likeness
         weights = {term: self._weight(term) for term in question.terms}
-        self.total = sum(weights.values()) or 1.0
-        self.weights = {term: weight / self.total for term, weight in weights.items()}
+        total = sum(weights.values()) or 1.0
+        self.weights = {term: weight / total for term, weight in weights.items()}
         self.by_line: dict[int, Credits] = defaultdict(dict)
         for term in question.terms:
             for other in () if term in question.named else RELATED.get(term, ()):
@@ -59,8 +58,5 @@ class Match:
 
     def _weight(self, term: str) -> float:
         """Falls with the lines that hold the term, whatever the size of the context."""
-        question = self.question
-        weight = _NAME_WEIGHT if term in question.named else 1.0
-        if term in question.asides:
-            weight = _ASIDE_WEIGHT
+        weight = _NAME_WEIGHT if term in self.question.named else 1.0
         return weight / (1 + 0.35 * math.log(len(self.passage.stated.get(term, ())) or 1))

@@ -14,19 +14,15 @@ from memdash.text import sentences
 
 _WH = frozenset("who whom whose what which when where why how".split())
 _VAGUE_HEADS = frozenset("kind sort type name exact full new other".split())
-_COPULAS = frozenset("s is are was were".split())
-_DETERMINERS = frozenset("the our my your their his her its current currently".split())
+_AMOUNTS = (["how", "many"], ["how", "much"])
 _PART_OF_A_DATE = re.compile(rf"{MONTH}|\d\d?(?:st|nd|rd|th)?|(?:19|20)\d\d")
 _BEFORE_A_DATE = re.compile(rf"before (?:the )?(?:\d|(?:{MONTH})\b)")
 _UNTIL = frozenset(("before", "until"))
-_PREPOSITIONS = frozenset("at by for from in into on through to under with".split())
-_PLURAL_VERBS = frozenset("are were do does did have has can should will need".split())
 
 
 @dataclass(frozen=True, slots=True)
 class Question:
     terms: tuple[str, ...]
-    asides: frozenset[str]  # terms of the sentences that only set the scene
     pairs: frozenset[tuple[str, str]]
     named: frozenset[str]  # the terms of its names
     focus: frozenset[str]  # the first words after the question word: what the last hop must say
@@ -38,7 +34,6 @@ class Question:
     choices: frozenset[Option]  # those that it offers, as in "Redis or Kafka?"
     asks: str  # its question word
     want: Want
-    preposition: str  # the one that governs the answer, as in "Where is it from?"
     personal: bool
     several: bool
     earlier: bool
@@ -65,14 +60,12 @@ def parse_question(text: str, index: OptionIndex) -> Question:
     names = _names(parts, spans)
     named = frozenset().union(*names)
     unnamed = [term for word in main for term in word.terms if term not in named]
-    edges = main[-1:] + words[: len(words) - len(main)][-1:]
     earlier = bool(english.ASKS_EARLIER.search(_BEFORE_A_DATE.sub("", whole)))
     earlier = earlier or bool(successors and not english.OBLIGES.search(plain))
     if earlier:  # the line with the old value need not name the new one
         names = [name for name in names if all(name != one.terms for one in successors)]
     return Question(
         terms=tuple(sorted(terms_of(words) | named)),
-        asides=terms_of(words) - terms_of(main) - named,
         pairs=frozenset().union(*map(pairs_of, parts)),
         named=named,
         focus=frozenset(unnamed[:2]),
@@ -84,7 +77,6 @@ def parse_question(text: str, index: OptionIndex) -> Question:
         choices=_choices(words, spans),
         asks=main[0].lower if main else "",
         want=want(plain, head.lower if head else ""),
-        preposition=next((word.lower for word in edges if word.lower in _PREPOSITIONS), ""),
         personal=any(word.lower in english.FIRST_PERSON for word in main),
         several=bool(english.ASKS_SEVERAL.search(plain) or english.ASKS_LIST.search(whole))
         or _is_plural(head, main),
@@ -121,37 +113,9 @@ def _from_question_word(parts: list[list[Word]]) -> list[Word]:
 def _head(main: list[Word]) -> Word | None:
     """The noun that says what sort of thing is wanted."""
     openers = [word.lower for word in main[:2]]
-    if openers in (["how", "many"], ["how", "much"]):
-        rest = main[2:]
-    elif openers[:1] in (["what"], ["which"]):
-        rest = main[1:]
-    else:
+    if openers[:1] not in (["what"], ["which"]) and openers not in _AMOUNTS:
         return None
-    is_object = bool(rest) and rest[0].lower in _COPULAS
-    if is_object:
-        rest = rest[1:]
-        owners = [at for at, word in enumerate(rest[:5]) if word.lower == "s"]
-        if not owners and not (rest and rest[0].lower in _DETERMINERS):
-            return None
-        rest = rest[owners[0] + 1 :] if owners else rest
-    while rest and rest[0].lower in _VAGUE_HEADS | _DETERMINERS | {"of"}:
-        rest = rest[1:]
-    phrase: list[Word] = []
-    for word in rest:
-        if not word.terms:
-            # An auxiliary or a preposition closes the noun phrase; else a verb may be in it.
-            is_object = is_object or word.lower not in _DETERMINERS | {"a", "an"}
-            break
-        phrase.append(word)
-    if not phrase:
-        return None
-    if len(phrase) > 1 and phrase[1].lower.endswith(("s", "ed")) and not _plural_verb(rest[2:3]):
-        return phrase[0]
-    return phrase[-1] if is_object and len(phrase) <= 3 else phrase[0]
-
-
-def _plural_verb(words: list[Word]) -> bool:
-    return any(w.lower in _PLURAL_VERBS for w in words)
+    return next((word for word in main[1:] if word.terms and word.lower not in _VAGUE_HEADS), None)
 
 
 def _is_plural(head: Word | None, main: list[Word]) -> bool:

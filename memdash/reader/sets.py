@@ -25,7 +25,6 @@ def membership_signals(
     """`shortfall` is how far the other's support falls below that of the best."""
     question = match.question
     one, two = best.mention.option, other.mention.option
-    shared = (best.line.terms & other.line.terms) - one.terms - two.terms
     same_subject = bool((best.line.named & other.line.named) - {one, two})
     strangers = [
         option
@@ -35,17 +34,14 @@ def membership_signals(
     return {
         "bias": 1,
         "asks_for_several": question.several,
-        "asks_for_one": not question.several and bool(question.head),
         "shortfall": min(shortfall, 8) / 4,
         "same_kind": one.kind == two.kind,
         "siblings": are_siblings(one, two),
         "phrase_with_name": (one.kind == "phrase") != (two.kind == "phrase"),
-        "shared_terms": min(len(shared), 2),
         "same_subject": same_subject,
         "other_subject": any(option.kind != "phrase" for option in strangers),
         "other_topic": any(option.kind == "phrase" for option in strangers),
         "listed_together": _listed(best, other),
-        "phrases": one.kind == two.kind == "phrase" and not best.line.uncased,
         "long_lines": min(len(best.line.text), len(other.line.text), 300) / 300,
         "same_line": best.line is other.line,
         "adds": best.line.adds or other.line.adds,
