@@ -4,6 +4,7 @@ import html
 import json
 import re
 from collections.abc import Iterable
+from string import punctuation
 from urllib.parse import quote
 
 _SHORTEST_END = 4  # characters of a secret beside an ellipsis
@@ -82,6 +83,7 @@ class Mask:
 def _spellings(secret: str) -> set[str]:
     """As it is, and as JSON, HTML and a URL write it. A private key is masked line by line."""
     lines = secret.split() if "\n" in secret else [secret, " ".join(secret.split())]
+    lines.append(lines[0].strip(punctuation))  # a graph's name leaves off a closing "!"
     plain = {*lines, *(json.dumps(s, ensure_ascii=a)[1:-1] for s in lines for a in (True, False))}
     escaped = (html.escape(each, quote=quotes) for each in plain for quotes in (True, False))
     in_url = (quote(line, safe="", errors="replace") for line in lines)

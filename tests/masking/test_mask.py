@@ -32,6 +32,10 @@ def test_a_word_is_masked_only_where_it_stands_alone():
     assert Mask(["tulip"]).apply(text) == r"[secret 1], tulips and \n[secret 1]"
 
 
+def test_a_secret_is_masked_without_its_closing_mark():
+    assert Mask(["Tulip-88!"]).apply("Tulip-88! or Tulip-88") == "[secret 1] or [secret 1]"
+
+
 def test_masking_twice_changes_nothing_more():
     mask = Mask([KEY, "tulip-88", "cret"])
     once = mask.apply(f"{KEY} tulip-88")
