@@ -68,11 +68,12 @@ class Replay:
 
 
 def is_agent_loop(scenario: Scenario) -> bool:
-    """Whether it has tool calls, or has hindsight tests of an assistant who answers a user."""
+    """Whether it has tool calls, is an agent's run that made none, or has hindsight tests."""
     if any(turn.calls for turn in scenario.turns):
         return True
     roles = {turn.role for turn in scenario.turns}
-    return bool(scenario.hindsight) and roles >= {"user", "assistant"}
+    is_a_run = scenario.tools or scenario.session_key or scenario.succeeded is not None
+    return bool(is_a_run or scenario.hindsight) and roles >= {"user", "assistant"}
 
 
 def cache_seconds(scenario: Scenario) -> int:

@@ -127,3 +127,14 @@ def test_a_long_result_is_sent_as_an_excerpt():
     *_, (_, request) = requests_of(log(*turns, says("Yes.")), "bm25", 200)
     assert "The kettle is order W88213." in request.context[2]
     assert request.context[2].endswith("[…]")
+
+
+@pytest.mark.parametrize(("fields", "kept"), [({}, False), ({"tools": ("{}",)}, True)])
+def test_an_agents_run_keeps_its_task_even_if_it_made_no_call(fields, kept):
+    talk = [
+        user("Never use red."),
+        *[says("Noted, and thank you."), user("Go on.")] * 9,
+        says("OK."),
+    ]
+    *_, (_, request) = requests_of(log(*talk, **fields), "window", 20)
+    assert ("User: Never use red." in request.context) == kept
