@@ -6,6 +6,8 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from memdash.conversation.model import Scenario
 from memdash.core import Call, Compaction, Turn, Usage
@@ -124,6 +126,17 @@ def test_the_chart_stacks_up_to_each_prompt_and_marks_the_compaction():
     stacked = [sum(step) for step in zip(*(t.y for t in figure.data if t.stackgroup), strict=True)]
     assert stacked == pytest.approx([2_100, 6_200, 6_700, 7_200, 2_700], abs=3)
     assert [(t.name, t.x) for t in figure.data if not t.stackgroup] == [("Compaction", (5,))]
+
+
+_COUNT = st.sampled_from([0, 1, 900, 5_000, 250_000])
+_USAGE = st.builds(Usage, plain=st.integers(1, 9), read=_COUNT, written=_COUNT, output=_COUNT)
+
+
+@settings(derandomize=True, deadline=None, max_examples=40)
+@given(st.lists(st.none() | _USAGE, max_size=5), _USAGE, st.lists(_USAGE, max_size=2))
+def test_any_usage_is_split_into_parts_that_add_up(usages, last, side):
+    logged = replace(session([*usages, last]), side_requests=tuple((None, each) for each in side))
+    assert all(0 <= each.usd_after <= each.usd * 1.000001 for each in spend(logged).results)
 
 
 def test_without_text_no_tool_or_conversation_is_named():

@@ -21,19 +21,12 @@ def recorded_finding(checked: Reconciliation) -> str:
 
 def recorded_detail(checked: Reconciliation) -> str:
     """What the two figures cover, and which recorded numbers the modelled one rests on."""
-    total, count = checked.total, len(checked.conversations)
-    logs = "the log" if count == 1 else f"{count:,} logs"
-    fitted = "a hidden prefix and a token scale, fitted to each log's prompt sizes"
-    if fit := total.fit:
-        fitted = (
-            f"a hidden prefix of {fit.prefix:,} tokens and a token scale of {fit.scale:.2f}, "
-            "fitted to its prompt sizes"
-        )
+    total, logs = checked.total, counted(len(checked.conversations), "log")
     detail = (
-        f"This is for {counted(total.requests, 'request')} in {logs}, at list prices. The "
-        f"modelled bill replays full history with {fitted}. It also takes the recorded output, "
-        "the first request's cache read, the cache's lifetime and the rate of misses within that "
-        f"lifetime ({total.miss_rate:.1%} of cached tokens)."
+        f"This is for {counted(total.requests, 'request')} in {logs}, at list prices. The modelled "
+        "bill replays full history with a hidden prefix and a token scale that are fitted to each "
+        "log. It also takes the recorded output, the first request's cache read, the cache's "
+        f"lifetime and the rate of misses within it ({total.miss_rate:.1%} of cached tokens)."
     )
     events = {"compaction": total.compactions, "side request": total.side_requests}
     if replayed := " and ".join(counted(n, name) for name, n in events.items() if n):

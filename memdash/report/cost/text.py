@@ -98,18 +98,7 @@ def bill_detail(scenarios: Sequence[Scenario], bills: Sequence[Bill], spec: Spec
     if ranked := ranking(bills):
         month = amount(ranked[0].monthly_usd, ranked[0].priced)
         detail = f"That is {month} for {month_basis(bills)}. {detail}"
-    history = next((bill for bill in bills if bill.memory == BASELINE), None)
-    if history and history.requests and history.caching == "off":
-        detail += (
-            f" Caching does not pay for full history here: {history.read_share:.0%} of its "
-            "input would hit, as the requests are short or far apart."
-        )
-    detail += " The ranking ignores accuracy."
-    if len(scored := [bill for bill in ranked if bill.right_answers]) > 1:
-        best = min(scored, key=lambda bill: bill.right_answer_usd or 0)
-        usd = amount(best.right_answer_usd or 0, best.priced)
-        detail += f" A right answer costs least with {label(best.memory, spec)}: {usd}."
-    return detail
+    return f"{detail} The ranking ignores accuracy."
 
 
 def winner_finding(winners: Sequence[Winner], spec: Spec) -> str:
