@@ -17,12 +17,14 @@ FORMAT_VERSION = 3  # the newest; every older one is read too
 DISTANT_TURNS = 10  # evidence further back than this makes a question "distant"
 PLACE = "@place"  # set by readers of rows and lines, so that a message can point at them
 
-LOG_FIELDS = ("written_by", "session_key", "sub_agent", "succeeded", "trimmed")
-
 _TURN_FIELDS = frozenset(TurnRecord.model_fields)
 _BODY_FIELDS = (*EPISODE_FIELDS, "calls", "usage")  # any of them lets the text be empty
 _TRIPLE = ("subject", "predicate", "object")
 _QUESTION_LABELS = ("query_type", "required_fact_ids", "stale_fact_ids", "ground_truth", "needs")
+_NOT_IN_QUESTIONS = {
+    "fact_id": 'List its evidence in "required_fact_ids".',
+    **dict.fromkeys(("calls", "usage"), "Move it to the agent's turn."),
+}
 
 
 def parse_scenario(
@@ -46,23 +48,11 @@ def parse_scenario(
         )
     limits.check_turns(len(records))
     _note_unknown(fields.keys() - {"turns"}, HeaderRecord.model_fields, notes)
-    entries, labels, turns = _read_turns(records, notes)
-    return Scenario(
-        name=header.name or default_name,
-        entries=entries,
-        labels=labels,
-        description=header.description or "",
-        system=header.system,
-        aliases=tuple(header.aliases.items()),
-        collection=header.collection or "",
-        struck=header.struck,
-        many_valued=header.many_valued,
-        tools=header.tools,
-        side_requests=header.side_requests,
-        dropped_tests=tuple(number for number, turn in turns.items() if not turn.hindsight),
-        wants_hindsight=header.wants_hindsight,
-        **{name: getattr(header, name) for name in LOG_FIELDS},
-    )
+    entries, labels, dropped = _read_turns(records, notes)
+    given = {name: value for name, value in header if value is not None and name != "format"}
+    pairs = {name: tuple(given[name].items()) for name in ("aliases", "many_valued")}
+    given = {"name": default_name} | given | pairs
+    return Scenario(**given, entries=entries, labels=labels, dropped_tests=dropped)
 
 
 def computed_query_type(query: Query, evidence_turns: Sequence[int]) -> str:
@@ -81,27 +71,28 @@ def computed_query_type(query: Query, evidence_turns: Sequence[int]) -> str:
 
 def _read_turns(
     records: list[Any], notes: Notes
-) -> tuple[tuple[Turn | Query, ...], tuple[FactLabel, ...], dict[int, TurnRecord]]:
-    """The turns and questions, the facts' labels, and each turn's record by its number."""
-    turns: dict[int, TurnRecord] = {}
+) -> tuple[tuple[Turn | Query, ...], tuple[FactLabel, ...], tuple[int, ...]]:
+    """The turns and questions, the facts' labels, and the turns whose tests are dropped."""
     entries: list[Turn | Query] = []
     labels: dict[str, FactLabel] = {}
-    seen_fields: set[str] = set()
-    number = 0
+    named, dropped, number = [], [], 0
     try:
-        named = []
         for number, record in enumerate(records, 1):  # noqa: B007 (the handler reports it)
-            named.append(_fields(record))
+            if not isinstance(record, dict):
+                raise MemdashError(
+                    f'{quoted(record)} is no turn. Give it a "speaker" and a "text" field.'
+                )
+            named.append(with_field_names(record))
         _drop_padding(named)
         day_first = day_comes_first(fields.get("at") for fields in named)
         for number, fields in enumerate(named, 1):
-            seen_fields.update(fields)
             turn = _record(fields, day_first)
             if _is_question(turn, fields):
                 entries.append(_question(number, turn, fields, notes))
                 continue
             entries.append(_turn(number, turn))
-            turns[number] = turn
+            if not turn.hindsight:
+                dropped.append(number)
             if label := _label(number, turn, labels):
                 labels[label.fact_id] = label
         for number, entry in enumerate(entries, 1):
@@ -111,14 +102,8 @@ def _read_turns(
         record = records[number - 1]
         place = f" ({record[PLACE]})" if isinstance(record, dict) and PLACE in record else ""
         raise MemdashError(f"turn {number}{place}: {error}") from None
-    _note_unknown(seen_fields - {PLACE}, _TURN_FIELDS, notes)
-    return tuple(entries), tuple(labels.values()), turns
-
-
-def _fields(record: object) -> dict[str, Any]:
-    if not isinstance(record, dict):
-        raise MemdashError(f'{quoted(record)} is no turn. Give it a "speaker" and a "text" field.')
-    return with_field_names(record)
+    _note_unknown(set().union(*named) - {PLACE}, _TURN_FIELDS, notes)
+    return tuple(entries), tuple(labels.values()), tuple(dropped)
 
 
 def _record(fields: dict[str, Any], day_first: bool | None) -> TurnRecord:
@@ -207,15 +192,9 @@ def _as_spelt(quote: str, turn: Turn | Query, field: str, place: str) -> str:
 
 
 def _question(number: int, record: TurnRecord, fields: Mapping[str, Any], notes: Notes) -> Query:
-    if record.fact_id:
-        raise MemdashError(
-            'a question cannot have the field "fact_id". List its evidence in "required_fact_ids".'
-        )
-    if record.calls or record.usage:
-        raise MemdashError(
-            f'a question cannot have the field "{"calls" if record.calls else "usage"}". '
-            "Move it to the agent's turn."
-        )
+    for name, fix in _NOT_IN_QUESTIONS.items():
+        if getattr(record, name):
+            raise MemdashError(f'a question cannot have the field "{name}". {fix}')
     if stray := record.quotes.keys() - set(record.required_fact_ids):
         raise MemdashError(
             f'the field "quotes" names {quoted(min(stray))}. Add it to "required_fact_ids".'
@@ -227,23 +206,18 @@ def _question(number: int, record: TurnRecord, fields: Mapping[str, Any], notes:
             f"Turn {number} is unanswerable, so its evidence is not scored. To score evidence "
             'alone, remove "ground_truth" instead of setting it to null.'
         )
+    required = () if unanswerable else record.required_fact_ids
+    quotes = {fact_id: quote or "" for fact_id, quote in record.quotes.items()}
+    names = ("stale_fact_ids", "ground_truth", "also_accept", "suggested", "at", "session", "needs")
     return Query(
-        number=number,
-        speaker=record.speaker or "",
-        text=record.text,
-        query_type=record.query_type or "",
-        required_fact_ids=() if unanswerable else record.required_fact_ids,
-        stale_fact_ids=record.stale_fact_ids,
-        ground_truth=record.ground_truth,
-        also_accept=record.also_accept,
+        number,
+        record.speaker or "",
+        record.text,
+        record.query_type or "",
+        required,
         unanswerable=unanswerable,
-        suggested=record.suggested,
-        at=record.at,
-        session=record.session,
-        needs=record.needs,
-        own_quotes=tuple(map(record.quotes.get, record.required_fact_ids))
-        if record.quotes and not unanswerable
-        else (),
+        own_quotes=tuple(map(quotes.get, required)) if quotes else (),
+        **{name: getattr(record, name) for name in names},
     )
 
 

@@ -16,6 +16,7 @@ from memdash.conversation.values import (
     encodable,
     field_name,
     listed,
+    snake_cased,
     structure,
     tool_definitions,
 )
@@ -23,10 +24,16 @@ from memdash.core import Call, Compaction, MemdashError, Usage
 
 _ID_SEPARATOR = re.compile(r"[,;|\n]")
 _MOST_TOKENS = 10**12
+_EXAMPLES = {
+    "aliases": '{"the auth module": "AuthModule"}',
+    "quotes": '{"f1": "the words in that turn"}',
+    "struck": '[["Billing", "USES", "MySQL"]]',
+    "many_valued": '{"USES": true}',
+}
 
 
 def with_field_names(record: Mapping[Any, Any]) -> dict[str, Any]:
-    named = {field_name(str(key)): value for key, value in record.items()}
+    named = snake_cased(record)
     if len(named) < len(record):
         twice = Counter(field_name(str(key)) for key in record).most_common(1)[0][0]
         raise MemdashError(f"the field {quoted(twice)} is there twice. Keep one.")
@@ -69,18 +76,6 @@ def _answer(value: object) -> str | tuple[str, ...] | None:
     return (_values(value) or None) if isinstance(value, list | tuple) else _optional_text(value)
 
 
-def _aliases(value: object) -> dict[str, str]:
-    if not isinstance(value, dict | None):
-        raise ValueError('is not an object. Write it like {"the auth module": "AuthModule"}')
-    return {_text(alias): _text(name) for alias, name in (value or {}).items()}
-
-
-def _quotes(value: object) -> dict[str, str]:
-    if not isinstance(quotes := structure(value) or {}, dict):
-        raise ValueError('is not an object. Write it like {"f1": "the words in that turn"}')
-    return {_text(fact_id): _optional_text(quote) or "" for fact_id, quote in quotes.items()}
-
-
 def _side_requests(value: object) -> tuple[tuple[str | None, Usage], ...]:
     requests = []
     for request in listed(value):
@@ -88,23 +83,6 @@ def _side_requests(value: object) -> tuple[tuple[str | None, Usage], ...]:
             raise ValueError('needs a "usage" in each item, like [{"usage": {"plain": 1200}}]')
         requests.append((_optional_text(request.get("model")), usage))
     return tuple(requests)
-
-
-def _struck(value: object) -> tuple[tuple[str, ...], ...]:
-    facts = listed(value)
-    if not all(isinstance(fact, list) and len(fact) == 3 for fact in facts):
-        raise ValueError('is not a list of facts. Write it like [["Billing", "USES", "MySQL"]]')
-    return tuple(tuple(map(_text, fact)) for fact in facts)
-
-
-def _many_valued(value: object) -> tuple[tuple[str, bool], ...]:
-    choices = structure(value) or {}
-    if not (
-        isinstance(choices, dict)
-        and all(_keyword(v) in ("true", "false") for v in choices.values())
-    ):
-        raise ValueError('does not give true or false for each predicate, like {"USES": true}')
-    return tuple((_text(name), _keyword(choice) == "true") for name, choice in choices.items())
 
 
 def _needs(value: object) -> tuple[str, ...]:
@@ -160,8 +138,10 @@ def _counts(value: object, kind: type[Usage | Compaction], example: str) -> dict
     return checked
 
 
+Text = Annotated[str, BeforeValidator(_text)]
 OptionalText = Annotated[str | None, BeforeValidator(_optional_text)]
 Flag = Annotated[bool, BeforeValidator(lambda value: _keyword(value) or False)]
+_OBJECT = BeforeValidator(lambda value: structure(value) or {})
 Ids = Annotated[tuple[str, ...], BeforeValidator(_ids)]
 
 
@@ -194,7 +174,7 @@ class TurnRecord(BaseModel):
     query_type: OptionalText = None
     required_fact_ids: Ids = ()
     stale_fact_ids: Ids = ()
-    quotes: Annotated[dict[str, str], BeforeValidator(_quotes)] = {}
+    quotes: Annotated[dict[Text, OptionalText], _OBJECT] = {}
     ground_truth: Annotated[str | tuple[str, ...] | None, BeforeValidator(_answer)] = None
     also_accept: Annotated[tuple[str, ...], BeforeValidator(_values)] = ()
     needs: Annotated[tuple[str, ...], BeforeValidator(_needs)] = ()
@@ -206,10 +186,10 @@ class HeaderRecord(BaseModel):
     name: OptionalText = None
     description: OptionalText = None
     system: OptionalText = None
-    aliases: Annotated[dict[str, str], BeforeValidator(_aliases)] = {}
+    aliases: Annotated[dict[Text, Text], _OBJECT] = {}
     collection: OptionalText = None
-    struck: Annotated[tuple[tuple[str, str, str], ...], PlainValidator(_struck)] = ()
-    many_valued: Annotated[tuple[tuple[str, bool], ...], PlainValidator(_many_valued)] = ()
+    struck: Annotated[tuple[tuple[Text, Text, Text], ...], BeforeValidator(listed)] = ()
+    many_valued: Annotated[dict[Text, bool], _OBJECT] = {}
     tools: Annotated[tuple[str, ...], BeforeValidator(tool_definitions)] = ()
     side_requests: Annotated[
         tuple[tuple[str | None, Usage], ...], PlainValidator(_side_requests)
@@ -230,7 +210,8 @@ def validated(model: type[Record], fields: Mapping[str, Any]) -> Record:
         return model.model_validate(fields)
     except ValidationError as error:
         problem = error.errors()[0]
-        context = problem.get("ctx", {})
+        name, context = str(problem["loc"][0]), problem.get("ctx", {})
         allowed = context.get("expected", "true or false").replace("'", "")
-        reason = context.get("error") or f"is {quoted(problem['input'])}. Use {allowed}"
-        raise MemdashError(f'the field "{problem["loc"][0]}" {reason}.') from None
+        fix = f"Write it like {_EXAMPLES[name]}" if name in _EXAMPLES else f"Use {allowed}"
+        reason = context.get("error") or f"is {quoted(fields[name])}. {fix}"
+        raise MemdashError(f'the field "{name}" {reason}.') from None

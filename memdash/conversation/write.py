@@ -6,26 +6,21 @@ from dataclasses import asdict
 from typing import Any
 
 from memdash.conversation.model import FactLabel, Query, Scenario
-from memdash.conversation.parse import FORMAT_VERSION, LOG_FIELDS
+from memdash.conversation.parse import FORMAT_VERSION
+from memdash.conversation.records import HeaderRecord
 from memdash.conversation.values import json_or_text
 from memdash.core import EPISODE_FIELDS, Call, Compaction, Turn, Usage
 
 
 def to_document(scenario: Scenario) -> dict[str, Any]:
     labels = {label.turn: label for label in scenario.labels}
-    header: dict[str, Any] = {
-        "description": scenario.description,
-        "collection": scenario.collection,
-        "system": scenario.system,
+    names = [name for name in HeaderRecord.model_fields if name != "format"]
+    header = {name: getattr(scenario, name) for name in names} | {
         "aliases": dict(scenario.aliases),
         "struck": list(map(list, scenario.struck)),
         "many_valued": dict(scenario.many_valued),
         "tools": [json.loads(tool) for tool in scenario.tools],
-        "side_requests": [
-            {"model": model, "usage": _usage(usage)} for model, usage in scenario.side_requests
-        ],
-        "wants_hindsight": scenario.wants_hindsight,
-        **{name: getattr(scenario, name) for name in LOG_FIELDS},
+        "side_requests": [{"model": m, "usage": _usage(u)} for m, u in scenario.side_requests],
     }
     turns = [
         _question(entry) if isinstance(entry, Query) else _turn(entry, labels.get(entry.number))
@@ -67,21 +62,15 @@ def _turn(turn: Turn, label: FactLabel | None) -> dict[str, Any]:
     fields |= {"calls": list(map(_call, turn.calls)), "usage": turn.usage and _usage(turn.usage)}
     fields["compaction"] = turn.compaction and _compaction(turn.compaction)
     if label:
-        fields["turn_type"] = "fact"
-        fields |= {
-            n: getattr(label, n) for n in ("fact_id", "subject", "predicate", "object", "quote")
-        }
+        fields |= {"turn_type": "fact", **asdict(label), "turn": None}
     return _said(turn) | _given(fields)
 
 
 def _call(call: Call) -> dict[str, Any]:
     """Arguments are an object, unless they are free text."""
-    arguments = json_or_text(call.arguments)
-    return {
-        "name": call.name,
-        "arguments": arguments if isinstance(arguments, dict) else call.arguments,
-        **_given({"id": call.id}),
-    }
+    value = json_or_text(call.arguments)
+    arguments = value if isinstance(value, dict) else call.arguments
+    return {"name": call.name, "arguments": arguments, **_given({"id": call.id})}
 
 
 def _usage(usage: Usage) -> dict[str, Any]:

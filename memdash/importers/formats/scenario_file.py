@@ -4,7 +4,7 @@ import difflib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain, groupby
+from itertools import groupby
 
 from memdash.conversation import limits
 from memdash.conversation.model import Scenario
@@ -74,37 +74,34 @@ def _gather(records: Iterable[Record], notes: Notes) -> Iterator[Record]:
 
 
 def _scenarios_of(records: list[Record], notes: Notes) -> Iterator[Record]:
-    columns = {name for record in records for name in _names(record.value)}
+    rows = list(map(_row, records))
+    columns = set().union(*rows)
     renames = stand_ins(columns)
     author = next((name for name, field in renames.items() if field == "speaker"), "name")
-    if author != "name" and "name" in columns and _names_follow(author, records):
+    if author != "name" and "name" in columns and _names_follow(author, rows):
         renames = stand_ins(columns - {*SYNONYMS["speaker"]} | {"name"})
     for name, field in renames.items():
         notes.warn(f'{quoted(name)} was read as "{field}".')
-    if names_people := "name" in columns - renames.keys() and _names_alternate(records):
+    if names_people := "name" in columns - renames.keys() and _names_alternate(rows):
         notes.warn('"name" goes back and forth, so it was ignored. Use "scenario" to split a file.')
-    speakers = (_column(records, name) for name in ("speaker", author))
-    has_assistant = "assistant" in map(role_of, chain(*speakers))
+    speakers = (row.get(name) for row in rows for name in ("speaker", author))
+    has_assistant = "assistant" in map(role_of, speakers)
     documents: dict[str, Json] = {}
     title = ""
-    for record in records:
-        if isinstance(record.value, MemdashError):
-            raise MemdashError(f"{record.place}: {record.value}")
-        turn, header = record.value, {}
-        if isinstance(turn, dict):
-            turn = _renamed(record, renames)
-            if renames:  # another program's rows, whose other fields would only be warned of
-                with guard.placed(record.place):
-                    guard.unread_fields({k: v for k, v in turn.items() if k not in _FIELDS}, notes)
-            header = {name: turn.pop(name) for name in _HEADER_FIELDS if name in turn}
-            if names_people:
-                header.pop("name", None)
-            # A table may name its scenario in the first row only.
-            title = str(header.pop("scenario", None) or header.get("name") or title)
+    for row, record in zip(rows, records, strict=True):
+        turn = _renamed(row, renames)
+        if renames:  # another program's rows, whose other fields would only be warned of
+            with guard.placed(record.place):
+                guard.unread_fields({k: v for k, v in turn.items() if k not in _FIELDS}, notes)
+        header = {name: turn.pop(name) for name in _HEADER_FIELDS if name in turn}
+        if names_people:
+            header.pop("name", None)
+        # A table may name its scenario in the first row only.
+        title = str(header.pop("scenario", None) or header.get("name") or title)
         document = documents.setdefault(title, {"name": title, "turns": []})
         document.update((name, value) for name, value in header.items() if value or value is False)
-        if not isinstance(turn, dict):
-            document["turns"].append(turn)
+        if not isinstance(record.value, dict):  # for the parser to report
+            document["turns"].append(record.value)
         elif "text" in renames.values() and not (turn.get("text") or turn.get("turn_type")):
             notes.leave_out(NO_TEXT)  # usual in a log; in a scenario, a mistake
         elif _is_system_prompt(turn, has_assistant):
@@ -118,16 +115,19 @@ def _scenarios_of(records: list[Record], notes: Notes) -> Iterator[Record]:
     if renames or not any(record.place.startswith("item") for record in records):
         for document in documents.values():
             document["turns"] = oldest_first(document["turns"], notes)
-        rows = [t for each in documents.values() for t in each["turns"] if isinstance(t, dict)]
-        settle_times(rows, notes, ours="at" not in renames.values())
+        turns = [t for each in documents.values() for t in each["turns"] if isinstance(t, dict)]
+        settle_times(turns, notes, ours="at" not in renames.values())
     return map(Record, documents.values())
 
 
-def _column(records: list[Record], name: str) -> Iterator[object]:
-    """A field's value in each row, or None."""
-    for record in records:
-        if isinstance(row := record.value, dict):
-            yield next((v for k, v in row.items() if field_name(str(k)) == name), None)
+def _row(record: Record) -> Json:
+    """A record's fields under our spelling of their names; none, if it is no object."""
+    try:
+        if isinstance(record.value, MemdashError):
+            raise record.value
+        return with_field_names(record.value) if isinstance(record.value, dict) else {}
+    except MemdashError as error:
+        raise MemdashError(f"{record.place}: {error}") from None
 
 
 def _is_system_prompt(turn: Json, has_assistant: bool) -> bool:
@@ -137,25 +137,20 @@ def _is_system_prompt(turn: Json, has_assistant: bool) -> bool:
     return is_system and bool(turn.get("text")) and not turn.get("fact_id")
 
 
-def _names_follow(author: str, records: list[Record]) -> bool:
+def _names_follow(author: str, rows: list[Json]) -> bool:
     """Whether each value of the `author` column, such as a user's id, has a "name" of its own."""
-    columns = (map(str, _column(records, name)) for name in (author, "name"))
-    pairs = set(zip(*columns, strict=True))
+    pairs = {(str(row.get(author)), str(row.get("name"))) for row in rows if row}
     authors, names = ({pair[side] for pair in pairs} for side in (0, 1))
     return "None" not in names and 1 < len(names) == len(authors) == len(pairs)
 
 
-def _names_alternate(records: list[Record]) -> bool:
+def _names_alternate(rows: list[Json]) -> bool:
     """Whether "name" returns to earlier values, and so names people, not conversations."""
-    runs = [name for name, _ in groupby(map(str, filter(None, _column(records, "name"))))]
+    runs = [name for name, _ in groupby(str(row["name"]) for row in rows if row.get("name"))]
     return len(runs) > len(set(runs))
 
 
-def _renamed(record: Record, renames: dict[str, str]) -> Json:
-    try:
-        fields = with_field_names(record.value)
-    except MemdashError as error:
-        raise MemdashError(f"{record.place}: {error}") from None
+def _renamed(fields: Json, renames: dict[str, str]) -> Json:
     turn = {renames.get(name, name): value for name, value in fields.items()}
     if "speaker" in renames.values() and "role" in fields:
         turn["speaker"] = turn.get("speaker") or fields["role"]

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
@@ -59,11 +60,8 @@ def delimiter_of(text: str, named_as_table: bool) -> str | None:
         if plainly_ours or (is_header(cells) and not may_be_speech):
             return delimiter
     for _, cells in splits[: len(_DELIMITERS)]:
-        if (
-            len(cells) > 1
-            and not may_be_speech
-            and (found := {"speaker", "text"} & {*map(field_name, cells)})
-        ):
+        found = {"speaker", "text"} & {*map(field_name, cells)}
+        if found and len(cells) > 1 and not may_be_speech:
             missing = "text" if "speaker" in found else "speaker"
             raise MemdashError(f'line 1: the header has no column "{missing}". Add or rename one.')
     return None
@@ -86,16 +84,9 @@ def _quotes_are_balanced(text: str, delimiter: str) -> bool:
 
 
 def _csv_rows(text: str, delimiter: str, quoting: bool) -> Iterator[Row]:
-    read = start = 0
-
-    def lines() -> Iterator[str]:
-        nonlocal read
-        for match in _LINE.finditer(text):
-            read = match.end()
-            yield match[0].rstrip("\r\n") + "\n"
-
+    lines = [line.rstrip("\r\n") + "\n" for line in _LINE.findall(text)]
     reader = csv.reader(
-        lines(),
+        lines,
         delimiter=delimiter,
         skipinitialspace=True,
         strict=True,
@@ -104,9 +95,9 @@ def _csv_rows(text: str, delimiter: str, quoting: bool) -> Iterator[Row]:
     line = 1
     try:
         for cells in reader:
-            values = [unguarded(cell) for cell in cells]
-            yield Row(values, f"line {line}", read / len(text), text[start:read])
-            line, start = reader.line_num + 1, read
+            written = "".join(lines[line - 1 : reader.line_num])
+            yield Row([*map(unguarded, cells)], f"line {line}", line / len(lines), written)
+            line = reader.line_num + 1
     except csv.Error:
         raise MemdashError(
             f"line {line}: a quoted cell is not closed properly. "
@@ -174,11 +165,8 @@ def _joint(written: str, cell: Any, following: Any) -> str | None:
 
 def _column_names(row: Row) -> list[str]:
     names = [field_name(str(cell or "")) for cell in row.cells]
-    seen = set()
-    for name in filter(None, names):
-        if name in seen:
-            raise MemdashError(f"{row.place}: two columns are called {quoted(name)}. Rename one.")
-        seen.add(name)
+    if twice := next((name for name, n in Counter(names).items() if name and n > 1), None):
+        raise MemdashError(f"{row.place}: two columns are called {quoted(twice)}. Rename one.")
     while not names[-1]:
         names.pop()
     return names
