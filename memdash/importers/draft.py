@@ -50,7 +50,7 @@ class Draft:
 
     def rename(self, name: object) -> None:
         """Take this name, if it is one."""
-        self.name = (_one_line(name) or self.name)[:_LONGEST_NAME].rstrip()
+        self.name = (one_line(name) or self.name)[:_LONGEST_NAME].rstrip()
 
     def say(
         self,
@@ -73,7 +73,7 @@ class Draft:
             self.notes.leave_out(SYSTEM_MESSAGES)
             self.system(text)
         else:
-            name = _one_line(speaker) or (kind or "").title() or _one_line(role) or "Unknown"
+            name = one_line(speaker) or (kind or "").title() or one_line(role) or "Unknown"
             turn = Turn(
                 0,
                 name,
@@ -81,9 +81,9 @@ class Draft:
                 self.time(at),
                 role=kind,
                 calls=tuple(calls),
-                model=_one_line(model) if kind == "assistant" else None,
+                model=one_line(model) if kind == "assistant" else None,
                 usage=usage,
-                call_id=_one_line(call_id),
+                call_id=one_line(call_id),
             )
             self.add(turn)
 
@@ -107,7 +107,7 @@ class Draft:
 
     def call(self, name: object, arguments: object, call_id: object = None) -> Call:
         """A call to pass to `say`. Its id lets `tool_result` find the tool's name."""
-        call = Call(_one_line(name) or "tool", arguments_text(arguments), _one_line(call_id))
+        call = Call(one_line(name) or "tool", arguments_text(arguments), one_line(call_id))
         if call.id:
             self._tool_names[call.id] = call.name
         return call
@@ -116,7 +116,7 @@ class Draft:
         self, text: str, name: object = None, at: object = None, call_id: object = None
     ) -> None:
         """Add what a tool returned. An empty result is a turn too: the next request answers it."""
-        name = name or self._tool_names.get(_one_line(call_id) or "")
+        name = name or self._tool_names.get(one_line(call_id) or "")
         self.say("tool", text.strip() or EMPTY_RESULT, name, at, call_id=call_id)
 
     def define_tools(self, definitions: object) -> None:
@@ -126,7 +126,7 @@ class Draft:
     def side_request(self, model: object, usage: Usage | None) -> None:
         """Record a request that was paid for but is no turn, such as one that was taken back."""
         if usage:
-            self._side_requests.append((_one_line(model), usage))
+            self._side_requests.append((one_line(model), usage))
 
     def summary(
         self,
@@ -174,5 +174,5 @@ class Draft:
         )
 
 
-def _one_line(value: object) -> str | None:
+def one_line(value: object) -> str | None:
     return " ".join(encodable(str(value)).split()) or None if isinstance(value, str | int) else None

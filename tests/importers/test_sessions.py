@@ -1,4 +1,4 @@
-"""A folder of logs: read a session at a time, each session once, and only those asked for."""
+"""A folder of logs: each session is read once, and only those asked for."""
 
 import json
 import shutil

@@ -66,7 +66,7 @@ def _read(record: Json, draft: Draft) -> Iterator[Json]:
     draft.about.update(session_key=record["session"], sub_agent=record["sub_agent"])
     lines: list[Json] = record["lines"]
     abandoned, copied = rewound(lines), record["copied"]
-    messages = list(_messages(lines, draft.notes))
+    messages = _messages(lines, draft.notes)
     last_copied = max((n for n, m in enumerate(messages) if reply_id(m[0]) in copied), default=-1)
     if lines[0].get(RELAYED) and reply_id(lines[0]):
         yield {"role": "user", "content": str(lines[0][RELAYED]), "at": lines[0].get("timestamp")}
@@ -104,7 +104,7 @@ def _read(record: Json, draft: Draft) -> Iterator[Json]:
     draft.notes.leave_out(_NOTICES, bool(command))
 
 
-def _messages(lines: list[Json], notes: Notes) -> Iterator[list[Json]]:
+def _messages(lines: list[Json], notes: Notes) -> list[list[Json]]:
     """The lines of each message. Tool results may stand between those of one reply."""
     messages: dict[object, list[Json]] = {}
     boundary = None  # describes the compaction whose summary follows
@@ -118,7 +118,7 @@ def _messages(lines: list[Json], notes: Notes) -> Iterator[list[Json]]:
             notes.leave_out("error messages and replies that no model wrote")
         else:
             messages.setdefault(reply_id(line) or number, []).append(line)
-    return iter(messages.values())
+    return list(messages.values())
 
 
 def _counts(parts: list[Json], blocks: list[Any], notes: Notes) -> Any:

@@ -1,14 +1,12 @@
 """Discord channels, as DiscordChatExporter writes them in JSON or as Discord's API lists them."""
 
 import re
-from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import Any
 
 from memdash.conversation.receipt import MEDIA, NOTICES, Notes
 from memdash.importers.draft import Draft
-from memdash.importers.formats.interface import Format, Json, first_of, objects
-from memdash.importers.syntax.record import Record
+from memdash.importers.formats.interface import Format, Json, first_of, gather_messages, objects
 
 # Discord's message types: a message, a reply, and a bot's answers to two kinds of command.
 _SPOKEN = ("Default", "0", "Reply", "19", "ChatInputCommand", "20", "ContextMenuCommand", "23")
@@ -16,35 +14,26 @@ _MENTION = re.compile(r"<@!?(\d+)>")
 _EMOJI = re.compile(r"<a?(:\w+:)\d+>")
 
 
-def _is_export(record: Any) -> bool:
-    return (
-        isinstance(record, dict) and "guild" in record and isinstance(record.get("channel"), dict)
-    )
+def _is_export(record: Json) -> bool:
+    return "guild" in record and isinstance(record.get("channel"), dict)
 
 
-def _is_api_message(record: Any) -> bool:
-    author = record.get("author") if isinstance(record, dict) else None
-    return isinstance(author, dict) and "username" in author and "channel_id" in record
+def _recognises(record: Json) -> bool:
+    has_author = isinstance(author := record.get("author"), dict) and "username" in author
+    return _is_export(record) or (has_author and "channel_id" in record)
 
 
-def _gather(records: Iterable[Record], notes: Notes) -> Iterator[Record]:
-    """A long channel is exported in parts."""
-    channels: dict[str, Json] = {}
-    for record in records:
-        if _is_export(value := record.value) and isinstance(value.get("messages"), list):
-            channel, messages = value["channel"], value["messages"]
-        elif _is_api_message(value):
-            channel, messages = {"id": value["channel_id"]}, [value]
-        else:
-            yield record
-            continue
-        whole = channels.setdefault(str(channel.get("id")), {**channel, "messages": []})
-        whole["messages"] += messages
-    yield from map(Record, channels.values())
+def _as_the_api_lists(record: Json) -> Json | list[Json]:
+    """Messages that each name their channel, since a long channel is exported in parts."""
+    if not _is_export(record):
+        return record
+    channel = {"channel_id": record["channel"].get("id"), "channel": record["channel"].get("name")}
+    return [message | channel for message in objects(record.get("messages"))]
 
 
 def _read(record: Json, draft: Draft) -> None:
     messages = objects(record["messages"])
+    draft.rename(messages[0].get("channel"))
     distinct = {message.get("id", id(message)): message for message in messages}
     draft.notes.leave_out("repeated messages", len(messages) - len(distinct))
     for message in sorted(
@@ -84,8 +73,9 @@ def _text(message: Json, is_bot: bool, notes: Notes) -> str:
 
 FORMAT = Format(
     "Discord export",
-    lambda record: _is_export(record) or _is_api_message(record),
+    _recognises,
     _read,
-    _gather,
+    gather_messages("messages", thread_of=lambda message: message.get("channel_id")),
     pooled="all",
+    prepare=_as_the_api_lists,
 )

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from memdash.conversation.dates import time_or_none
 from memdash.conversation.model import Scenario
 from memdash.conversation.receipt import Notes
-from memdash.conversation.values import encodable, json_or_text
+from memdash.conversation.values import json_or_text
 from memdash.core import Turn, Usage
-from memdash.importers.draft import Draft
+from memdash.importers.draft import Draft, one_line
 from memdash.importers.formats import guard
 from memdash.importers.formats.content import text_of
 from memdash.importers.formats.interface import Json, first_of
@@ -119,9 +119,7 @@ class _Stitcher:
                 self._note_summary(request)
                 add_extra_requests(draft, request.counts, request.model)
             if request.agent and turn.speaker == "Assistant":
-                turn = replace(
-                    turn, speaker=encodable(" ".join(str(request.agent).split())) or turn.speaker
-                )
+                turn = replace(turn, speaker=one_line(request.agent) or turn.speaker)
             draft.add(replace(turn, at=turn.at or draft.time(request.at)))
         self._known += history[repeated:]
         self._by_agent[agent] = history

@@ -23,9 +23,7 @@ def read_file(file: Path) -> bytes:
 
 def files_read(path: Path) -> list[Path]:
     """The files that an import of `path` opens, in order: itself, or those in the folder."""
-    if not path.is_dir():
-        return [path]
-    return [path / each.path for each in worth_reading(folder_members(path, Notes()), Notes())]
+    return [member.file for member in members_at([path], Notes()) if member.file]
 
 
 def members_at(paths: Sequence[str | Path], notes: Notes) -> list[Member]:
@@ -47,26 +45,19 @@ def members_at(paths: Sequence[str | Path], notes: Notes) -> list[Member]:
 def folder_members(top: Path, notes: Notes) -> Iterator[Member]:
     """Every ordinary file under `top`, at any depth. Hidden files are passed over. No link is
     followed: what it leads to is either read anyway, or outside the folder that was named."""
-    waiting, seen = [top], 0
-    while waiting:
-        for entry in _entries(waiting.pop(), notes):
+
+    def report(error: OSError) -> None:
+        notes.warn(f"Left out the folder {quoted(Path(error.filename).name)}: {error.strerror}.")
+
+    seen = 0
+    for folder, inner, names in os.walk(top, onerror=report):
+        inner[:] = sorted(name for name in inner if not is_hidden(name))
+        for file in (Path(folder, name) for name in sorted(inner + names) if not is_hidden(name)):
             limits.check_file_count(seen := seen + 1)
-            file = Path(entry.path)
             path = PurePosixPath(*file.relative_to(top).parts)
-            if entry.is_symlink():
+            if os.path.islink(file):
                 notes.leave_out("links")
                 if not Path(os.path.realpath(file)).is_relative_to(top.resolve()):
                     notes.warn(f"{quoted(path)} links out of the folder. Name it, to read it.")
-            elif entry.is_dir():
-                waiting.append(file)
-            elif entry.is_file():
-                yield Member(path, entry.stat().st_size, partial(read_file, file), file=file)
-
-
-def _entries(folder: Path, notes: Notes) -> list[os.DirEntry[str]]:
-    try:
-        with os.scandir(folder) as entries:
-            return sorted((e for e in entries if not is_hidden(e.name)), key=lambda e: e.name)
-    except OSError as error:
-        notes.warn(f"Left out the folder {quoted(folder.name)}: {error.strerror}.")
-        return []
+            elif os.path.isfile(file):
+                yield Member(path, file.stat().st_size, partial(read_file, file), file=file)
