@@ -174,7 +174,7 @@ class NotesMemory:
         self._standing.append(1)
         self._kept.append(1)
         stated = stated_lessons(replace(turn, text=text))
-        self._is_rule.append(any(each.strength == 1 and each.text in text for each in stated))
+        self._is_rule.append(any(each.is_firm and each.text in text for each in stated))
 
     def _correct(self, note: Note, now: int) -> None:
         """Takes out the sentences that no longer hold, or crosses the note out if that is all."""

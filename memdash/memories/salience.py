@@ -109,9 +109,3 @@ def names(sentence: str) -> tuple[str, ...]:
     if spans and spans[0] == tokens[0].span() and not _IDENTIFIER.search(tokens[0].group()):
         del spans[0]
     return tuple(dict.fromkeys(sentence[start:end] for start, end in spans))
-
-
-def overlap(first: frozenset[str], second: frozenset[str]) -> float:
-    """Jaccard similarity."""
-    shared = len(first & second)
-    return shared / (len(first) + len(second) - shared) if shared else 0.0

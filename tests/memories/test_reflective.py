@@ -76,7 +76,7 @@ def test_a_preference_keeps_its_reason_and_outlives_trivia():
     assert len(log.memory.buffer.episodes) < 150
     assert 1_300 not in log.memory.buffer.episodes
     assert {each.why for each in log.memory.buffer.forgotten} == {"merged", "faded"}
-    assert sum(times for times, _ in log.memory.buffer.routines()) > 1_450
+    assert sum(each.times for each in log.memory.buffer.routines if each.is_settled) > 1_450
 
 
 def test_days_that_pass_age_an_episode():

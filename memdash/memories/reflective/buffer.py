@@ -2,7 +2,7 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -22,14 +22,25 @@ _MOSTLY_ROUTINE = 0.4
 
 
 @dataclass(slots=True)
+class Routine:
+    """Episodes that read alike."""
+
+    latest: Turn
+    times: int = 0
+
+    @property
+    def is_settled(self) -> bool:
+        return self.times >= _ROUTINE_SIZE
+
+
+@dataclass(slots=True)
 class Episode:
     turn: Turn
     outcome: Outcome
     kind: str  # a key of _HALF_LIVES
     novelty: float  # share of its terms that were new
-    familiar: bool  # it reads like an earlier episode
     born: int
-    routine: int
+    routine: Routine
     passages: list[Snippet]
     is_aside: bool  # it states something, and is no report of work
     kept_by: int = 0  # how many lessons and facts rest on it; these stop it fading
@@ -47,9 +58,8 @@ class EpisodicBuffer:
         self.episodes: dict[int, Episode] = {}  # by turn number, oldest first
         self.forgotten: list[Forgotten] = []
         self.frequency: Counter[str] = Counter()  # in how many episodes each term has stood
-        self._routine_sizes: list[int] = []
+        self.routines: list[Routine] = []
         self._routine_by_pair: dict[tuple[str, str], int] = {}
-        self._latest_of_routine: dict[int, Turn] = {}
         self._expiries: list[tuple[int, int]] = []
         self._clock = 0
         self._latest_day = 0
@@ -59,10 +69,9 @@ class EpisodicBuffer:
         distinct = set(found)
         new = sum(term not in self.frequency for term in distinct)
         routine = self._join_routine(turn, found, said)
-        repeats = self._routine_sizes[routine]
-        if outcome.result.is_setback and not outcome.common:
+        if outcome.result.is_setback:
             kind = "setback"
-        elif repeats >= _ROUTINE_SIZE and not (turn.feedback and new):
+        elif routine.is_settled and not (turn.feedback and new):
             kind = "routine"
         elif len(distinct) < 3 and outcome.result is Result.NONE and not new:
             kind = "small talk"
@@ -72,17 +81,10 @@ class EpisodicBuffer:
         novelty = new / max(len(distinct), 8)  # a few new words in a short turn are no event
         stated = sum(len(part.terms) for part in said if not is_question(part.text))
         is_aside = stated >= 3 and not (turn.action or turn.outcome)
-        episode = self.episodes[turn.number] = Episode(
-            turn,
-            outcome,
-            kind,
-            novelty,
-            repeats > 1,
-            self._clock,
-            routine,
-            passages(turn),
-            is_aside,
+        episode = Episode(
+            turn, outcome, kind, novelty, self._clock, routine, passages(turn), is_aside
         )
+        self.episodes[turn.number] = episode
         self.frequency.update(distinct)
         self._schedule(episode)
         return episode
@@ -110,36 +112,27 @@ class EpisodicBuffer:
         age = 0 if episode.kept_by else self._clock - episode.born
         return float(0.5 ** (age / _HALF_LIVES[episode.kind]))
 
-    def is_routine(self, episode: Episode) -> bool:
-        return self._routine_sizes[episode.routine] >= _ROUTINE_SIZE
-
-    def routines(self) -> Iterator[tuple[int, Turn]]:
-        """How often each routine has happened, and its latest example."""
-        for routine, turn in self._latest_of_routine.items():
-            yield self._routine_sizes[routine], turn
-
     def asides(self) -> list[Episode]:
         """In a log that is mostly routine, the remarks that were made only once, newest first."""
-        sizes = self._routine_sizes
-        if sum(size for size in sizes if size >= _ROUTINE_SIZE) <= _MOSTLY_ROUTINE * sum(sizes):
+        settled = sum(each.times for each in self.routines if each.is_settled)
+        if settled <= _MOSTLY_ROUTINE * sum(each.times for each in self.routines):
             return []
         held = reversed(self.episodes.values())
-        return [each for each in held if each.is_aside and sizes[each.routine] == 1]
+        return [each for each in held if each.is_aside and each.routine.times == 1]
 
-    def _join_routine(self, turn: Turn, found: list[str], said: list[Point]) -> int:
+    def _join_routine(self, turn: Turn, found: list[str], said: list[Point]) -> Routine:
         named = {term for part in said for name in part.names for term in terms(name)}
         pairs = list(pairwise(term for term in (turn.speaker, *found) if term not in named))
         votes = Counter(self._routine_by_pair[p] for p in pairs if p in self._routine_by_pair)
         if pairs and votes.total() >= _FAMILIAR * len(pairs):
-            routine = votes.most_common(1)[0][0]
-            self._routine_sizes[routine] += 1
-            if self._routine_sizes[routine] >= _ROUTINE_SIZE:
-                self._latest_of_routine[routine] = turn
+            [(place, _)] = votes.most_common(1)
         else:
-            routine = len(self._routine_sizes)
-            self._routine_sizes.append(1)
+            place = len(self.routines)
+            self.routines.append(Routine(turn))
         for pair in pairs:
-            self._routine_by_pair.setdefault(pair, routine)
+            self._routine_by_pair.setdefault(pair, place)
+        routine = self.routines[place]
+        routine.latest, routine.times = turn, routine.times + 1
         return routine
 
     def _tick(self, turn: Turn) -> None:

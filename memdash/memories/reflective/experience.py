@@ -1,167 +1,117 @@
 """Rules learnt from repeated experience: formed, given more support, narrowed and reversed."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from memdash.english.calendar import WEEKDAYS
 from memdash.memories.reflective.buffer import Episode
-from memdash.memories.reflective.outcomes import Result, kind_of_action
+from memdash.memories.reflective.outcomes import Result
 from memdash.memories.reflective.patterns import ESTABLISHED, Attempt, Pattern, Tally
-from memdash.memories.reflective.store import Belief
+from memdash.memories.reflective.store import Belief, SemanticStore
 from memdash.memories.salience import cue, plain
 from memdash.text import stem, terms, words
 
-_MOST_SUPPORT = 6  # episodes that a rule keeps; the rest only count
 _CONTRADICTIONS = 2  # in a row: one may be luck
 _MOST_TERMS = 60
 _REFERS_BACK = cue("it, that, this, they, those, he, she, no, nope")
-_WEEKDAY = cue(",".join(WEEKDAYS))
-
-# Takes a new rule with its strength, search terms and gist, and the rules that it replaces.
-Write = Callable[[Belief, float, Sequence[str], str, Sequence[Belief]], None]
 
 
 @dataclass(slots=True, eq=False)
 class _Rule:
     pattern: Pattern
     belief: Belief
-    reversed: bool = False
+    reversed: bool
     against: list[Attempt] = field(default_factory=list)
+
+    def agrees(self, attempt: Attempt) -> bool:
+        result = attempt.result
+        return result.is_setback if self.pattern.setback else result is Result.SUCCESS
 
 
 class Experience:
-    def __init__(self, write: Write, retire: Callable[[Belief, int], None]) -> None:
-        self._write, self._retire = write, retire
+    """What has come of one kind of action."""
+
+    def __init__(self, action: str, store: SemanticStore) -> None:
+        self._action, self._store = action, store
         self._tally = Tally()
-        self._rules: dict[str, list[_Rule]] = {}  # by the first term of the condition
-        self._unreviewed: list[Attempt] = []
-        self._previous: Episode | None = None
-        self._has_outcome_fields = False
+        self._rules: list[_Rule] = []
 
-    def record(self, episode: Episode) -> bool:
-        """Count an episode. True if it goes against a rule."""
-        previous, self._previous = self._previous, episode
-        self._has_outcome_fields |= bool(episode.turn.outcome)
-        if episode.outcome.result is Result.NONE and self._has_outcome_fields:
-            return False  # talk about the work is not a try at it
-        reacts = previous is not None and _reacts(episode, previous)
-        attempt = _attempt((previous, episode) if previous and reacts else (episode,))
+    def record(self, attempt: Attempt) -> bool:
+        """Counts an attempt. True if it goes against a rule."""
         self._tally.add(attempt)
-        if attempt.result is Result.NONE:
-            return False
-        self._unreviewed.append(attempt)
-        return any(not r.reversed and not _agrees(attempt, r) for r in self._covering(attempt))
+        return bool(self._contradicted(attempt))
 
-    def review(self, now: int) -> list[Attempt]:
-        """Learn from the attempts since the last review. Returns the failures left unexplained."""
-        attempts, self._unreviewed = self._unreviewed, []
-        unexplained = []
-        for attempt in attempts:
-            for rule in self._covering(attempt):
-                if not rule.reversed and not _agrees(attempt, rule):
-                    self._contradict(rule, attempt, now)
-            if attempt.result is not Result.ORDINARY:
-                explained = self._generalise(attempt, now)
-                if not explained and attempt.result is Result.FAILURE:
-                    unexplained.append(attempt)
-        return unexplained
-
-    def _covering(self, attempt: Attempt) -> list[_Rule]:
-        return [
-            rule
-            for term in sorted(attempt.situation)
-            for rule in self._rules.get(term, ())
-            if rule.pattern.covers(attempt)
-        ]
-
-    def _generalise(self, attempt: Attempt, now: int) -> bool:
-        known = [rule for rule in self._covering(attempt) if _agrees(attempt, rule)]
-        pattern = self._tally.explain(attempt)
-        if pattern is None:
-            # Support from beyond the tally's reach still stands.
-            standing = [rule for rule in known if not rule.reversed]
-            for rule in standing:
+    def review(self, attempt: Attempt, now: int) -> bool:
+        """Learns from an attempt that was recorded. True if a rule explains how it ended."""
+        for rule in self._contradicted(attempt):
+            self._contradict(rule, attempt, now)
+        for rule in self._rules:
+            if rule.pattern.condition <= attempt.situation and rule.agrees(attempt):
                 rule.against.clear()
-            return bool(standing)
-        support = {each.number for each in pattern.support}
-        covered = [
+        is_notable = attempt.result not in (Result.NONE, Result.ORDINARY)
+        if not (is_notable and (pattern := self._tally.explain(attempt))):
+            return False
+        # A rule that rests mostly on the same attempts is an earlier form of this one.
+        earlier = [
             rule
-            for rule in dict.fromkeys(
-                r for a in pattern.support[-_MOST_SUPPORT:] for r in self._covering(a)
-            )
-            if rule.pattern.setback == pattern.setback
-            and 2 * sum(each.number in support for each in rule.pattern.support)
+            for rule in self._rules
+            if 2 * sum(each in pattern.support for each in rule.pattern.support)
             > len(rule.pattern.support)
+            or (rule.pattern.condition == pattern.condition and rule.agrees(attempt))
         ]
-        if not any(rule.pattern == pattern for rule in covered):
-            self._state(pattern, now, covered)
+        if not any(rule.pattern == pattern for rule in earlier):
+            self._write(pattern, now, earlier)
         return True
+
+    def _contradicted(self, attempt: Attempt) -> list[_Rule]:
+        if attempt.result is Result.NONE:
+            return []
+        covering = (rule for rule in self._rules if rule.pattern.condition <= attempt.situation)
+        return [rule for rule in covering if not (rule.reversed or rule.agrees(attempt))]
 
     def _contradict(self, rule: _Rule, attempt: Attempt, now: int) -> None:
         rule.against.append(attempt)
-        established = len(rule.pattern.support) >= ESTABLISHED
+        established = rule.pattern.times >= ESTABLISHED
         if established and len(rule.against) < _CONTRADICTIONS:
             return
         narrower = self._tally.explain(rule.pattern.support[-1])
         if (
             narrower
             and narrower.condition > rule.pattern.condition
-            and not any(narrower.covers(other) for other in rule.against)
+            and not any(narrower.condition <= other.situation for other in rule.against)
         ):
-            self._state(narrower, now, [rule])
+            self._write(narrower, now, [rule])
         elif established and rule.pattern.setback:
-            self._reverse(rule, now)
+            self._write(rule.pattern, now, [rule], rule.against)
         else:
-            self._remove([rule])
-            self._retire(rule.belief, now)
+            self._rules.remove(rule)
+            self._store.retire(rule.belief, now)
 
-    def _state(self, pattern: Pattern, now: int, replaced: Sequence[_Rule]) -> None:
-        count = pattern.times
-        text = f"{_name(pattern)} {_ending(pattern)} {count} of {pattern.tries} times."
-        strength = (1.0 if count >= ESTABLISHED else 0.75) * (1 if pattern.setback else 0.8)
-        self._file(pattern, text, pattern.support, strength, now, replaced)
-
-    def _reverse(self, rule: _Rule, now: int) -> None:
-        pattern = rule.pattern
-        text = f"{_name(pattern)} has stopped going wrong ({len(rule.against)} tries)."
-        self._file(pattern, text, rule.against, 0.9, now, [rule]).reversed = True
-
-    def _file(
-        self,
-        pattern: Pattern,
-        text: str,
-        support: Sequence[Attempt],
-        strength: float,
-        now: int,
-        replaced: Sequence[_Rule],
-    ) -> _Rule:
-        shown = support[-_MOST_SUPPORT:]
+    def _write(
+        self, pattern: Pattern, now: int, replaced: Sequence[_Rule], against: Sequence[Attempt] = ()
+    ) -> None:
+        """States a pattern or, given the attempts `against` it, that it no longer holds."""
+        name, shown = _name(pattern, self._action), against or pattern.support
+        text = f"{name} {_ending(pattern)} {pattern.times} of {pattern.tries} times."
+        if against:
+            text = f"{name} has stopped going wrong ({len(against)} tries)."
         sources = tuple(turn.number for attempt in shown for turn in attempt.turns)
-        rule = _Rule(pattern, Belief("rule", "experience", text, shown[-1].report, sources, now))
-        rule.belief.condition = tuple(sorted(pattern.condition))
-        seen = Counter(term for each in shown for term in each.situation | each.report_terms)
-        # Logged actions are worded alike, so a word in few of them is incidental. Chat varies.
-        least = len(shown) / 2 if shown[-1].action else 0
-        typical = sorted(term for term, count in seen.items() if count > least)
-        about = [*rule.belief.condition * 3, *typical]
-        gist = f"{_name(pattern)}. {shown[-1].turns[0].text} {shown[-1].report}"
-        self._remove(replaced)
-        self._write(rule.belief, strength, about, gist, [old.belief for old in replaced])
-        self._rules.setdefault(min(pattern.condition), []).append(rule)
-        return rule
-
-    def _remove(self, rules: Iterable[_Rule]) -> None:
-        for rule in rules:
-            self._rules[min(rule.pattern.condition)].remove(rule)
+        belief = Belief("rule", "experience", text, shown[-1].report, sources, now)
+        belief.condition = tuple(sorted(pattern.condition))
+        seen = {term for each in shown for term in (*each.situation, *terms(each.report))}
+        gist = f"{name}. {shown[-1].turns[0].text} {shown[-1].report}"
+        about = [*belief.condition * 3, *sorted(seen)]
+        self._store.add(belief, about, gist, [old.belief for old in replaced])
+        self._rules = [rule for rule in self._rules if rule not in replaced]
+        self._rules.append(_Rule(pattern, belief, bool(against)))
 
 
-def _agrees(attempt: Attempt, rule: _Rule) -> bool:
-    if rule.pattern.setback:
-        again = attempt.result is Result.ORDINARY and attempt.reads_like(rule.pattern.support[-1])
-        return attempt.result.is_setback or again
-    return attempt.result is Result.SUCCESS
+def attempt_of(episode: Episode, previous: Episode | None) -> Attempt:
+    """What was tried and how it went, which in plain chat may take two turns to tell."""
+    told = (previous, episode) if previous and _reacts(episode, previous) else (episode,)
+    situation = frozenset(terms(told[0].outcome.situation)[:_MOST_TERMS])
+    turns = tuple(each.turn for each in told)
+    return Attempt(turns, situation, episode.outcome.result, episode.outcome.report)
 
 
 def _reacts(episode: Episode, previous: Episode) -> bool:
@@ -178,32 +128,16 @@ def _reacts(episode: Episode, previous: Episode) -> bool:
     return len(terms(outcome.situation)) < 3 or bool(_REFERS_BACK.match(plain(turn.text)))
 
 
-def _attempt(episodes: Sequence[Episode]) -> Attempt:
-    first, outcome = episodes[0], episodes[-1].outcome
-    found = terms(first.outcome.situation)[:_MOST_TERMS]
-    if first.turn.at and first.turn.action and not _WEEKDAY.search(plain(first.turn.body)):
-        found += terms(WEEKDAYS[first.turn.at.weekday()])
-    return Attempt(
-        tuple(episode.turn for episode in episodes),
-        kind_of_action(first.turn),
-        frozenset(found),
-        outcome.result,
-        outcome.report,
-        frozenset(terms(outcome.report)),
-    )
-
-
-def _name(pattern: Pattern) -> str:
+def _name(pattern: Pattern, action: str) -> str:
     """A rule's condition, spelled and ordered as in its latest episode."""
     deed = pattern.support[-1].turns[0]
-    spoken = [*re.findall(r"\w+", deed.body), *WEEKDAYS]
     # Whole, so that a rule about HAT023 is not about “023”.
-    found = {stem(part): word.lower() for word in spoken for part in words(word)}
+    found = {stem(part): w.lower() for w in re.findall(r"\w+", deed.body) for part in words(w)}
     found = {term: word for term, word in found.items() if term in pattern.condition}
     tools = [call.name.lower() for call in deed.calls[:1]]
     named = [*dict.fromkeys((*tools, *found.values())), *sorted(pattern.condition - found.keys())]
-    if len(named) == 1 and pattern.action and stem(pattern.action) not in pattern.condition:
-        named.insert(0, pattern.action)
+    if len(named) == 1 and action and stem(action) not in pattern.condition:
+        named.insert(0, action)
     return " with ".join(f"“{word}”" for word in named)
 
 

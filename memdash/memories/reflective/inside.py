@@ -20,7 +20,7 @@ _ORIGINS = {"stated": "Told", "experience": "Experience", "model": "Model"}
 
 def inside(memory: ReflectiveMemory, name: str, turns: Sequence[Turn]) -> Inside:
     buffer, store = memory.buffer, memory.store
-    current = [lesson for lesson in store.lessons if lesson.revised_at is None]
+    current = store.current()
     revised = [lesson for lesson in store.lessons if lesson.revised_at is not None]
     fates = dict.fromkeys(buffer.episodes, HELD)
     for lessons, fate in ((revised, REVISED), (current, DISTILLED)):
@@ -62,8 +62,9 @@ def inside(memory: ReflectiveMemory, name: str, turns: Sequence[Turn]) -> Inside
             ],
             "Gaps": [{"Turn": turn, "Gap": gap} for turn, gap in memory.open_gaps()],
             "Routines": [
-                {"Times": times, "Latest example": turn.line}
-                for times, turn in sorted(buffer.routines(), key=lambda pair: -pair[0])
+                {"Times": routine.times, "Latest example": routine.latest.line}
+                for routine in sorted(buffer.routines, key=lambda each: -each.times)
+                if routine.is_settled
             ],
             "Forgotten": [
                 {"Turn": f.turn, "Episode": lines[f.turn], "Why": f.why, "Forgotten at": f.at}

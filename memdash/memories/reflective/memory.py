@@ -1,6 +1,6 @@
 """The reflective memory: takes episodes in, decides when to reflect, and writes what it learns."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
 from itertools import islice
@@ -10,18 +10,13 @@ from memdash.extract.statements import gives_advice
 from memdash.memories.options import MemoryOptions
 from memdash.memories.ranked import RankedMemory
 from memdash.memories.reflective.buffer import Episode, EpisodicBuffer
-from memdash.memories.reflective.experience import Experience
-from memdash.memories.reflective.outcomes import OutcomeReader, Result
+from memdash.memories.reflective.experience import Experience, attempt_of
+from memdash.memories.reflective.outcomes import OutcomeReader, Result, kind_of_action
+from memdash.memories.reflective.patterns import Attempt
 from memdash.memories.reflective.recall import lesson_line, recall
-from memdash.memories.reflective.revision import repeats, restates, revises
-from memdash.memories.reflective.stated import (
-    Statement,
-    announces_change,
-    lifts_a_rule,
-    speaks_to_user,
-    stated_lessons,
-)
-from memdash.memories.reflective.store import Belief, SemanticStore
+from memdash.memories.reflective.revision import is_news, repeats, revises
+from memdash.memories.reflective.stated import Statement, speaks_to_user, stated_lessons
+from memdash.memories.reflective.store import MOST_SOURCES, Belief, SemanticStore
 from memdash.memories.salience import Point, points
 from memdash.memories.search.memory import with_aliases
 from memdash.text import terms
@@ -33,7 +28,6 @@ _SCHEDULE = timedelta(days=1)
 _FACT_WEIGHT = 0.4
 _COMPARED = 5  # closest lessons that a new one may repeat or revise
 _RULES_SHOWN = 20  # to a model
-_MOST_SOURCES = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,29 +50,37 @@ class Review:
 class ReflectiveMemory:
     def __init__(self, options: MemoryOptions) -> None:
         self.buffer = EpisodicBuffer()
-        self.store = SemanticStore(options.embedder)
+        self.store = SemanticStore(self.buffer, options.embedder)
         self.reviews: list[Review] = []
         self._search = RankedMemory(options)
         self._reflector = options.reflector
         self._aliases = options.aliases
         self._outcomes = OutcomeReader()
-        self._experience = Experience(self._write, self._retire)
-        self._pending: list[Turn] = []
+        self._experience: dict[str, Experience] = {}  # by the kind of action
+        self._pending: list[tuple[Experience, Attempt]] = []  # one for each unreviewed episode
         self._reviewed_lessons = 0
-        self._previous: Turn | None = None
+        self._previous: Episode | None = None
 
     def observe(self, turn: Turn) -> None:
         self._search.observe(turn)
         said = points(turn)
         episode = self.buffer.add(turn, said, self._outcomes.read(turn))
-        statements: Sequence[Statement | None] = stated_lessons(turn)
-        noted = [self._note_lesson(episode, said, each) for each in statements or (None,)]
-        if not any(noted):
+        # One more request like the others is not a standing order.
+        is_fresh = episode.routine.times == 1 or turn.feedback
+        statements = [each for each in stated_lessons(turn) if each.is_firm or is_fresh]
+        for statement in statements:
+            self._note_lesson(turn, statement.text, statement)
+        if not statements:
+            news = next((part.text for part in said if is_news(part.text)), None)
+            if news and not (turn.role == "tool" or speaks_to_user(turn)):
+                self._note_lesson(turn, news, None)
             self._note_fact(episode, said)
-        surprising = self._experience.record(episode)
-        self._pending.append(turn)
-        trigger = self._trigger(episode, surprising)
-        self._previous = turn
+        attempt = attempt_of(episode, self._previous)
+        action = kind_of_action(attempt.turns[0])
+        experience = self._experience.setdefault(action, Experience(action, self.store))
+        self._pending.append((experience, attempt))
+        trigger = self._trigger(episode, surprising=experience.record(attempt))
+        self._previous = episode
         if trigger:
             self._reflect(trigger, turn.number)
 
@@ -87,11 +89,7 @@ class ReflectiveMemory:
         return recall(with_aliases(question, self._aliases), found, self.buffer, self.store)
 
     def contents(self) -> list[Snippet]:
-        drawn = [
-            lesson_line(lesson)
-            for lesson in self.store.lessons
-            if lesson.origin != "stated" and lesson.revised_at is None
-        ]
+        drawn = (lesson_line(each) for each in self.store.current() if each.origin != "stated")
         held = (each for episode in self.buffer.episodes.values() for each in episode.passages)
         return [*drawn, *held]
 
@@ -119,17 +117,19 @@ class ReflectiveMemory:
         novel = episode.novelty >= _NOVEL and len(self._pending) >= _NOVELTY_GAP
         if surprising or novel or episode.outcome.result is Result.UNUSUAL:
             return "novelty"
-        oldest = self._pending[0].at
+        oldest = self._pending[0][1].turns[-1].at
         waited = turn.at and oldest and turn.at - oldest >= _SCHEDULE
-        if waited or (previous and previous.session != turn.session):
+        if waited or (previous and previous.turn.session != turn.session):
             return "schedule"
         return "count" if len(self._pending) >= REFLECT_EVERY else None
 
     def _reflect(self, trigger: str, now: int) -> None:
-        episodes, self._pending = self._pending, []
+        pending, self._pending = self._pending, []
+        episodes = [attempt.turns[-1] for _, attempt in pending]
         gaps = [
-            Gap(f"Nothing explains this yet: {attempt.turns[-1].line}", attempt.number)
-            for attempt in self._experience.review(now)
+            Gap(f"Nothing explains this yet: {turn.line}", turn.number)
+            for turn, (experience, attempt) in zip(episodes, pending, strict=True)
+            if not experience.review(attempt, now) and attempt.result is Result.FAILURE
         ]
         try:
             if self._reflector:
@@ -155,57 +155,32 @@ class ReflectiveMemory:
             old = shown.pop(lesson.replaces or "", None)
             # A model may cite turns that never were.
             cited = sorted({number for number in lesson.sources if number in self.buffer.episodes})
-            sources = tuple(cited[-_MOST_SOURCES:]) or (now,)
+            sources = tuple(cited[-MOST_SOURCES:]) or (now,)
             belief = Belief("rule", "model", lesson.text, lesson.reason, sources, now)
             gist = f"{lesson.text} {lesson.reason}"
-            self._write(belief, 1.0, terms(f"{lesson.text} {gist}"), gist, [old] if old else [])
+            self.store.add(belief, terms(f"{lesson.text} {gist}"), gist, [old] if old else [])
             shown[lesson.text] = belief
         return reflection.gaps
 
-    def _note_lesson(
-        self, episode: Episode, said: list[Point], statement: Statement | None
-    ) -> bool:
-        """Writes a lesson that the turn says outright, and returns whether there was one."""
-        turn = episode.turn
-        # Not a lesson in itself, but it becomes one if it overturns one.
-        told = () if turn.role == "tool" or speaks_to_user(turn) else (part.text for part in said)
-        news = next((text for text in told if lifts_a_rule(text) or announces_change(text)), None)
-        if statement and statement.strength < 1 and episode.familiar and not turn.feedback:
-            statement = None  # one more request like the others, not a standing order
-        text = statement.text if statement else news
-        if text is None:
-            return False
+    def _note_lesson(self, turn: Turn, text: str, statement: Statement | None) -> None:
+        """Writes a lesson that is said outright. With no `statement`, only if it overturns one."""
         earlier = (old for old in self.store.related(text) if old.written_at != turn.number)
         close = list(islice(earlier, _COMPARED))
         if same := next((old for old in close if repeats(text, turn.speaker, old)), None):
-            if len(same.sources) < _MOST_SOURCES:
+            if len(same.sources) < MOST_SOURCES:
                 same.sources += (turn.number,)
                 self.buffer.keep([turn.number])
-            return True
-        revised = [old for old in close if revises(text, turn, old)][:1]
-        if statement is None and not lifts_a_rule(text):
-            revised = [old for old in revised if not turn.action and restates(text, old)]
-        if statement is None and not revised:
-            return False
-        statement = statement or Statement(revised[0].kind, text, "", 1.0)
-        belief = Belief(
-            statement.kind,
-            "stated",
-            text,
-            statement.reason,
-            (turn.number,),
-            turn.number,
-            turn.speaker,
-        )
+            return
+        revised = [old for old in close if revises(text, turn, old, bool(statement))][:1]
+        if not (statement or revised):
+            return
+        kind, reason = (statement.kind, statement.reason) if statement else (revised[0].kind, "")
+        belief = Belief(kind, "stated", text, reason, (turn.number,), turn.number, turn.speaker)
         # A remark such as "never do that again" is about the turn before it.
-        before = self._previous.text if self._previous and not turn.feedback else ""
+        before = self._previous.turn.text if self._previous and not turn.feedback else ""
         about = [*terms(text), *terms(turn.body), *terms(turn.speaker)]
         about += terms(before)[: max(12 - len(terms(turn.body)), 0) * 3]
-        strength = 1.0 if revised else statement.strength
-        if episode.kind == "routine":
-            strength *= 0.4  # said as a matter of form, with only the names changed
-        self._write(belief, strength, about, turn.feedback or turn.text or text, revised)
-        return True
+        self.store.add(belief, about, turn.feedback or turn.text or text, revised)
 
     def _note_fact(self, episode: Episode, said: list[Point]) -> None:
         """Stores the turn's best statement about something named, unless it logs routine work."""
@@ -215,29 +190,6 @@ class ReflectiveMemory:
             return
         best = max((part for part in said if part.names), key=lambda p: p.weight, default=None)
         if best and best.weight >= _FACT_WEIGHT:
-            reason = f"{turn.speaker} said so."
-            self.store.facts.append(
-                Belief(
-                    "fact", "stated", best.text, reason, (turn.number,), turn.number, turn.speaker
-                )
-            )
-            self.buffer.keep([turn.number])
-
-    def _write(
-        self,
-        lesson: Belief,
-        strength: float,
-        about: Sequence[str],
-        gist: str,
-        replaced: Sequence[Belief],
-    ) -> None:
-        self.store.add(lesson, strength, about, gist)
-        self.buffer.keep(lesson.sources)
-        for old in replaced:
-            old.replaced_by = lesson.text
-            self._retire(old, lesson.written_at)
-
-    def _retire(self, lesson: Belief, now: int) -> None:
-        if lesson.revised_at is None:
-            self.store.retire(lesson, now)
-            self.buffer.release(lesson.sources)
+            reason, at = f"{turn.speaker} said so.", turn.number
+            self.store.facts.append(Belief("fact", "stated", best.text, reason, (at,), at))
+            self.buffer.keep([at])

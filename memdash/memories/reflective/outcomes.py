@@ -39,7 +39,6 @@ _OPENING, _FIRST_WORDS = 120, 3  # the characters read of a call or result; the 
 _LONGEST_REPORT = 500  # characters; a longer reply speaks of errors without having made one
 _RARE = 2  # an outcome's word is rare until it has been seen more often than this
 _RARE_SHARE = 0.02
-_COMMON = 8
 _PRACTISED = 5
 _SETTLED = 10  # outcomes seen before one can be called unusual
 
@@ -61,7 +60,6 @@ class Outcome:
     result: Result
     situation: str  # what was tried
     report: str = ""  # what came of it
-    common: bool = False  # this ending is an everyday one
 
 
 class OutcomeReader:
@@ -101,7 +99,7 @@ class OutcomeReader:
         self._seen.update(found)
         self._reports += 1
         self._usual += not odd
-        return Outcome(result, situation, report, min(counts, default=0) >= _COMMON)
+        return Outcome(result, situation, report)
 
 
 def kind_of_action(turn: Turn) -> str:

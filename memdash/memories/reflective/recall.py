@@ -1,7 +1,6 @@
 """Orders lessons and episodes together for a question."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from itertools import chain, islice, zip_longest
 
 from memdash.core import Snippet
@@ -24,7 +23,7 @@ def recall(
     """
     held = (each for each in found if each.sources[0] in buffer.episodes)
     best = list(islice(held, _DEPTH))
-    routine = [buffer.is_routine(buffer.episodes[each.sources[0]]) for each in best]
+    routine = [buffer.episodes[each.sources[0]].routine.is_settled for each in best]
     if seeks_advice(question) or 2 * sum(routine[:_PEEK]) >= len(routine[:_PEEK]):
         rare = {term for term in terms(question) if 0 < buffer.frequency[term] <= _RARE}
         named = [each for each in best[:1] if routine[0] and rare.intersection(terms(each.text))]
@@ -35,8 +34,7 @@ def recall(
             for each, is_routine in zip(best, routine, strict=True)
             if each.sources[0] in asides or not (asides or is_routine)
         )
-        about = " ".join(each.text for each in best[:2] if rare.intersection(terms(each.text)))
-        lessons = (_lines(each, buffer) for each in store.ranked(question, about))
+        lessons = (_lines(each, buffer) for each in store.ranked(question))
         in_turn = chain.from_iterable(zip_longest(lessons, remarks, fillvalue=[]))
         best = [*named, *chain.from_iterable(in_turn), *asides.values(), *best]
     given = set()
@@ -53,13 +51,8 @@ def lesson_line(lesson: Belief) -> Snippet:
 
 def _lines(lesson: Belief, buffer: EpisodicBuffer) -> list[Snippet]:
     """The passage that states a lesson; or a drawn lesson, and then its episodes, newest first."""
-    is_stated = lesson.origin == "stated"
-    lines = [] if is_stated else [lesson_line(lesson)]
-    numbers = lesson.sources[:1] if is_stated else lesson.sources[::-1]
-    for episode in filter(None, map(buffer.episodes.get, numbers)):
-        turn, (first, *more) = episode.turn, episode.passages
-        if not more and lesson.text not in (turn.thought or ""):  # they would crowd out others
-            action = None if is_stated and turn.text else turn.action
-            first = Snippet.of(replace(turn, thought=None, action=action))
-        lines.append(next((each for each in more if lesson.text in each.text), first))
-    return lines
+    episodes = [buffer.episodes[n] for n in lesson.sources if n in buffer.episodes]
+    if lesson.origin != "stated":
+        return [lesson_line(lesson), *(each.passages[0] for each in reversed(episodes))]
+    stated = episodes[0].passages
+    return [next((each for each in stated if lesson.text in each.text), stated[0])]

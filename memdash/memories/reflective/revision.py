@@ -3,18 +3,30 @@
 import re
 
 from memdash.core import Turn
-from memdash.memories.reflective.stated import lifts_a_rule
+from memdash.extract.mood import is_question
 from memdash.memories.reflective.store import Belief
-from memdash.memories.salience import CHANGE, cue, is_negative, names, plain
+from memdash.memories.salience import CHANGE, cue, is_negative, is_unsure, names, plain
 from memdash.text import terms
 
 _FORBIDS = cue("avoid\\w*, stop, skip, hates?, dislikes?, steer clear, stay away, off[ -]limits")
+_PERMITS = cue(
+    """fine, ok(?:ay)?, allowed, welcome, go ahead, you can, we can, feel free, back on, lifted,
+    no longer, any ?more, after all, changed my mind, scrap, scratch, forget, ignore"""
+)
 _NUMBERED = re.compile(r"\b([a-z]+)[-_]?(\d+)")
 _ADDS = cue("also, too, as well, either, another")
+# "From now on" starts as many new rules as it changes old ones.
 _FILLER = cue(
     """from now on, going forward, please, always, never, make sure, remember, must, avoid, stop,
     fine, ok(?:ay)?, said, mind, rule"""
 )
+
+
+def is_news(sentence: str) -> bool:
+    """Whether a sentence tells of a change, and so may overturn a lesson without being one."""
+    words = plain(sentence)
+    changes = CHANGE.search(words) or ("again" in words and _PERMITS.search(words))
+    return bool(changes) and not (is_question(sentence) or is_unsure(sentence))
 
 
 def repeats(text: str, speaker: str, old: Belief) -> bool:
@@ -22,32 +34,24 @@ def repeats(text: str, speaker: str, old: Belief) -> bool:
     return same_words and speaker == old.speaker and _forbids(text) == _forbids(old.text)
 
 
-def revises(text: str, turn: Turn, old: Belief) -> bool:
-    """Whether a statement has a lesson's subject, and the opposite sense or a word of change."""
+def revises(text: str, turn: Turn, old: Belief, is_lesson: bool) -> bool:
+    """Whether a statement has a lesson's subject, and lifts it, changes it or says the opposite."""
     if old.origin != "stated" or (old.kind == "preference" and old.speaker != turn.speaker):
         return False
-    new_subject, old_subject = _subject(text), _subject(old.text.replace(old.reason, ""))
-    shared = len(new_subject & old_subject)
+    subjects = _subject(text), _subject(old.text.replace(old.reason, ""))
+    shared, (shorter, longer) = len(set.intersection(*subjects)), sorted(map(len, subjects))
     if not shared or _ADDS.search(plain(text)) or _about_others(text, old.text):
         return False
-    share = shared / min(len(new_subject), len(old_subject))
-    if lifts_a_rule(text):
-        return share >= (0.4 if shared > 1 else 0.5)
-    # "From now on" starts as many new rules as it changes old ones.
+    if is_news(text) and _PERMITS.search(plain(text)):
+        return shared >= 0.4 * shorter
+    if not is_lesson:  # mere news must have most of the lesson's words, and a new figure or name
+        new_value = any(name not in old.text for name in names(text))
+        return new_value and not turn.action and shared >= 0.6 * len(subjects[1])
     if CHANGE.search(_FILLER.sub("", plain(turn.body))):
-        return share >= 0.5 and (shared > 1 or old.kind == "preference")
+        return shared >= 0.5 * shorter and (shared > 1 or old.kind == "preference")
     if _forbids(text) != _forbids(old.text):
-        return old.speaker == turn.speaker and shared >= 0.75 * max(
-            len(new_subject), len(old_subject)
-        )
-    return "from now on" in plain(text) and shared > 1 and share >= 0.6
-
-
-def restates(text: str, old: Belief) -> bool:
-    """Whether a statement has most of a lesson's words, with a new figure or name in them."""
-    subject = _subject(old.text.replace(old.reason, ""))
-    new_value = any(name not in old.text for name in names(text))
-    return new_value and len(_subject(text) & subject) >= 0.6 * len(subject)
+        return old.speaker == turn.speaker and shared >= 0.75 * longer
+    return "from now on" in plain(text) and shared > 1 and shared >= 0.6 * shorter
 
 
 def _subject(text: str) -> set[str]:

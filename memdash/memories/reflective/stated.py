@@ -7,8 +7,7 @@ from memdash.core import Turn
 from memdash.extract.mood import is_question
 from memdash.extract.prose import prose_of
 from memdash.extract.statements import gives_advice
-from memdash.memories.reflective.outcomes import Result, judge
-from memdash.memories.salience import CHANGE, cue, is_unsure, plain
+from memdash.memories.salience import cue, is_unsure, plain
 from memdash.text import sentences, terms
 
 _CLAUSE = r"(?:^|[:;,.] |[—–] ?| - |\b(?:and|but|so|just|please|also) )"
@@ -34,8 +33,9 @@ _PREFERENCE = cue(
     (?:wants?|likes?|needs?) (?:all|every|everything|my|our|his|her|their),
     only (?:accepts?|takes?|reads?|opens?|works?)"""
 )
-_HABIT = cue("always, never, whenever, every time, (?:has|have|needs?) to, i like")
-_UNIVERSAL = cue("any, anything, anyone, every")
+_HABIT = cue(
+    "always, never, whenever, every time, (?:has|have|needs?) to, i like, ^any\\w*, ^every"
+)
 _IMPERATIVE = re.compile(
     _CLAUSE + r"(?:use|keep|put|set|send|write|book|leave|give|add|include|check|ask|call|copy|cc"
     r"|skip|treat|address|sign|hold|wait|run|schedule|no)\b(?! me\b)(?P<own> my| our)?"
@@ -48,10 +48,6 @@ _FIGURE_OF_SPEECH = cue(
     no (?:problem|worries|rush|reply|answer|response), stop by, hold on"""
 )
 _ONE_OFF = cue("today, tonight, this time, this once, for now, yet, right now")
-_PERMISSION = cue(
-    """fine, ok(?:ay)?, allowed, welcome, go ahead, you can, we can, feel free, back on, lifted,
-    no longer, any ?more, after all, changed my mind, scrap, scratch, forget, ignore"""
-)
 _SEEKS_ADVICE = cue(
     """should, shall, ought, (?:can|could|may|do|must) (?:i|we), (?:ok|okay|safe|wise|fine) to,
     about to, planning, in mind, to know, watch (?:out|for), careful, advice, advise, recommend\\w*,
@@ -64,6 +60,7 @@ _REASON = re.compile(
     re.IGNORECASE,
 )
 _MOST_LESSONS = 4  # from one turn
+_LEAST_FEEDBACK = 4  # terms; bare praise or complaint teaches nothing
 _LONGEST = 20_000  # characters read of any one field
 
 
@@ -72,7 +69,7 @@ class Statement:
     kind: str  # "rule" or "preference"
     text: str
     reason: str
-    strength: float  # how sure the cues are that this is meant to last, up to 1
+    is_firm: bool  # its cues leave no doubt that it is meant to last
 
 
 def stated_lessons(turn: Turn) -> list[Statement]:
@@ -82,23 +79,16 @@ def stated_lessons(turn: Turn) -> list[Statement]:
     """
     if turn.role == "tool":
         return []
-    # An agent's account of its own action is seldom an order, however it reads; feedback often is.
-    reports = bool(turn.action or turn.outcome)
     spoken = "" if speaks_to_user(turn) else turn.text
-    parts = (spoken, 0, 0.7 if reports else 1), (turn.feedback, 0.7, 1), (turn.thought, 0, 0.6)
-    found = [
-        statement
-        for text, floor, trust in parts
-        if text
-        for statement in _statements(sentences(prose_of(text[:_LONGEST])), floor, trust)
-    ]
+    found = _statements(spoken) + _statements(turn.feedback or "", is_feedback=True)
+    found += _statements(turn.thought or "")
     kept: list[Statement] = []
-    for each in sorted(found, key=lambda statement: -statement.strength):
+    for each in sorted(found, key=lambda statement: not statement.is_firm):
         subject = set(terms(each.text))
         is_new = all(subject.isdisjoint(terms(other.text)) for other in kept)
-        if not kept or (each.strength == 1 and is_new and len(kept) < _MOST_LESSONS):
+        if not kept or (each.is_firm and is_new):
             kept.append(each)
-    return kept
+    return kept[:_MOST_LESSONS]
 
 
 def speaks_to_user(turn: Turn) -> bool:
@@ -114,57 +104,34 @@ def seeks_advice(question: str) -> bool:
     return is_task or bool(_SEEKS_ADVICE.search(plain(question)))
 
 
-def lifts_a_rule(sentence: str) -> bool:
-    """Whether a sentence permits something again, as "X is fine now" does."""
-    words = plain(sentence)
-    changed = CHANGE.search(words) or "again" in words
-    return bool(changed and _PERMISSION.search(words)) and not _is_tentative(sentence)
-
-
-def announces_change(sentence: str) -> bool:
-    return bool(CHANGE.search(plain(sentence))) and not _is_tentative(sentence)
-
-
-def _is_tentative(sentence: str) -> bool:
-    return is_question(sentence) or is_unsure(sentence)
-
-
-def _statements(said: list[str], floor: float, trust: float) -> list[Statement]:
-    found = []
+def _statements(text: str, is_feedback: bool = False) -> list[Statement]:
+    found, said = [], sentences(prose_of(text[:_LONGEST]))
     for index, sentence in enumerate(said):
-        size = len(terms(sentence))
+        size, words = len(terms(sentence)), _FIGURE_OF_SPEECH.sub("", plain(sentence))
         if not size or is_question(sentence):
             continue
-        words = _FIGURE_OF_SPEECH.sub("", plain(sentence))
-        strength = (
-            max(_strength(words), floor if floor and size >= _least_terms(sentence) else 0) * trust
-        )
-        if _ONE_OFF.search(words) or is_unsure(sentence) or size < 2:
-            strength *= 0.6
-        if strength >= 0.4:
+        lasts = size > 1 and not (_ONE_OFF.search(words) or is_unsure(sentence))
+        hints = _is_habit(words) or (is_feedback and size >= _LEAST_FEEDBACK)
+        if (is_order := _is_order(words)) or (hints and lasts):
             kind = "preference" if _PREFERENCE.search(words) else "rule"
-            found.append(Statement(kind, sentence, _reason(said, index), strength))
+            found.append(Statement(kind, sentence, _reason(said, index), is_order and lasts))
     return found
 
 
-def _least_terms(feedback: str) -> int:
-    """How many terms feedback needs to be a lesson. Bare praise or complaint teaches nothing."""
-    return {Result.SUCCESS: 7, Result.FAILURE: 4}.get(judge(feedback), 3)
+def _is_order(words: str) -> bool:
+    return any(each.search(words) for each in (_ORDER, _STANDING, _PREFERENCE))
 
 
-def _strength(words: str) -> float:
-    if _ORDER.search(words) or _STANDING.search(words) or _PREFERENCE.search(words):
-        return 1.0
-    # A bare imperative is a task. It lasts when it is about a whole kind of thing.
-    if (order := _IMPERATIVE.search(words)) and (order["own"] or _GENERAL.search(words)):
-        return 0.75
-    return 0.6 if _HABIT.search(words) or _UNIVERSAL.match(words) else 0.0
+def _is_habit(words: str) -> bool:
+    """A bare imperative is a task. It lasts when it is about a whole kind of thing."""
+    task = _IMPERATIVE.search(words)
+    return bool(_HABIT.search(words) or (task and (task["own"] or _GENERAL.search(words))))
 
 
 def _reason(said: list[str], index: int) -> str:
     """A reason given in the sentence, or else the sentence beside it."""
     given = _REASON.search(said[index])
-    if given and _strength(plain(given.group(1))) < 1:
+    if given and not _is_order(plain(given.group(1))):
         return given.group(1)
     beside = [*said[index + 1 : index + 2], *said[max(index - 1, 0) : index]]
     return next((text for text in beside if len(terms(text)) > 2 and not is_question(text)), "")

@@ -8,15 +8,15 @@ import numpy as np
 
 from memdash.core import Embedder
 from memdash.extract.values import DATE, TIME
+from memdash.memories.reflective.buffer import EpisodicBuffer
 from memdash.retrieval.bm25 import Bm25Index
-from memdash.retrieval.column import Column
 from memdash.retrieval.dense import DenseIndex
 from memdash.retrieval.ranking import best_first, scaled
 from memdash.text import terms
 
+MOST_SOURCES = 6  # episodes that a lesson keeps
 # Cosines between which a lesson goes from unrelated to plainly related.
 _UNRELATED, _RELATED = 0.1, 0.5
-_ASSOCIATED = 0.35  # the weight of a word that is not the question's own
 _MEASURES = {"<time>": TIME, "<date>": DATE, "<money>": re.compile(r"[£$€¥] ?\d")}
 _FLOOR, _OFF_CONDITION = 0.4, 0.2
 
@@ -33,52 +33,61 @@ class Belief:
     condition: tuple[str, ...] = ()  # the terms under which a rule from experience holds
     revised_at: int | None = None
     replaced_by: str | None = None
-    index: int = -1  # its place in the store's search
 
 
 class SemanticStore:
-    def __init__(self, embedder: Embedder | None) -> None:
+    def __init__(self, buffer: EpisodicBuffer, embedder: Embedder | None) -> None:
         self.facts: list[Belief] = []  # found through their episodes, so not indexed again
         self.lessons: list[Belief] = []  # revised ones too
         self._index = Bm25Index(b=0.3)
         self._dense = DenseIndex(embedder) if embedder else None
-        self._strengths = Column(np.float32)
+        self._buffer = buffer
 
-    def add(self, lesson: Belief, strength: float, about: Sequence[str], gist: str) -> None:
+    def current(self) -> list[Belief]:
+        return [lesson for lesson in self.lessons if lesson.revised_at is None]
+
+    def add(
+        self, lesson: Belief, about: Sequence[str], gist: str, replaced: Sequence[Belief]
+    ) -> None:
         """`about` are the terms that should find the lesson, and `gist` is its text to embed."""
-        lesson.index = self._index.add([*about, *_measures(gist)])
         self.lessons.append(lesson)
-        self._strengths.append(strength)
+        self._index.add([*about, *_measures(gist)])
         if self._dense:
             self._dense.add(gist)
+        self._buffer.keep(lesson.sources)
+        for old in replaced:
+            old.replaced_by = lesson.text
+            self.retire(old, lesson.written_at)
 
     def retire(self, lesson: Belief, now: int) -> None:
-        lesson.revised_at = now
-        self._strengths.values[lesson.index] = 0
+        if lesson.revised_at is None:
+            lesson.revised_at = now
+            self._buffer.release(lesson.sources)
 
     def related(self, text: str) -> Iterator[Belief]:
         """Current lessons that share words with the text, closest first."""
-        scores = self._index.scores(dict.fromkeys(terms(text), 1.0))
-        return (self.lessons[index] for index in best_first(scores * (self._strengths.values > 0)))
+        return self._by(self._index.scores(dict.fromkeys(terms(text), 1.0)))
 
-    def ranked(self, question: str, about: str) -> Iterator[Belief]:
-        """Current lessons by strength and relevance. `about` has the words to find them by.
+    def ranked(self, question: str) -> Iterator[Belief]:
+        """Current lessons, the most relevant first.
 
         A lesson counts even with no word in common, unless it holds only under a condition.
         """
-        strengths = self._strengths.values
-        own = dict.fromkeys((*terms(question), *_measures(question)), 1.0)
-        asked = dict.fromkeys(terms(about), _ASSOCIATED) | own
-        match = scaled(self._index.scores(asked) * (strengths > 0))
+        asked = dict.fromkeys((*terms(question), *_measures(question)), 1.0)
+        match = scaled(self._index.scores(asked))
         if self._dense and self.lessons:
             near = (self._dense.scores(question) - _UNRELATED) / (_RELATED - _UNRELATED)
-            match = scaled((match + np.maximum(near, 0)) * (strengths > 0))
-        # A rule from experience brings several episodes, so an incidental word must not call it up.
-        floors = np.array([_FLOOR * (not each.condition) for each in self.lessons])
-        is_off = [bool(each.condition) and not own.keys() & each.condition for each in self.lessons]
-        scores = np.sqrt(strengths) * (floors + (1 - floors) * match)
-        scores[is_off] *= _OFF_CONDITION
-        return (self.lessons[index] for index in best_first(scores))
+            match = scaled(match + np.maximum(near, 0))
+        scores = _FLOOR + (1 - _FLOOR) * match
+        for at, lesson in enumerate(self.lessons):
+            # A rule from experience brings several episodes, so a stray word must not call it up.
+            if lesson.condition:
+                scores[at] = match[at] * (1 if asked.keys() & lesson.condition else _OFF_CONDITION)
+        return self._by(scores)
+
+    def _by(self, scores: np.ndarray) -> Iterator[Belief]:
+        ranked = (self.lessons[index] for index in best_first(scores))
+        return (lesson for lesson in ranked if lesson.revised_at is None)
 
 
 def _measures(text: str) -> list[str]:
