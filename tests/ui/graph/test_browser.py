@@ -124,7 +124,7 @@ def test_replaying_clicking_and_asking(page, document):
     page.get_by_role("tab", name="Facts").click()
     with page.expect_download() as download:
         page.get_by_role("button", name="Download CSV").filter(visible=True).click()
-    assert "MySQL,4," in Path(download.value.path()).read_text("utf-8-sig")  # and not 4.0
+    assert '"MySQL",4,' in Path(download.value.path()).read_text("utf-8-sig")  # and not 4.0
 
     page.get_by_role("tab", name="Download").click()
     with page.expect_download() as download:
