@@ -18,7 +18,7 @@ from memdash.conversation.model import Scenario
 from memdash.core import Fact, Memory, Turn
 from memdash.memories.graph import GraphMemory
 from memdash.memories.options import MemoryOptions
-from memdash.memories.search.bm25 import bm25_memory
+from memdash.memories.search.memory import bm25_memory
 from memdash.replay.spec import Spec
 from memdash.scoring.statistics import Rate
 from memdash.sweep.compare import run_benchmark

@@ -49,7 +49,7 @@ BUILT_IN = (
     ),
     _kind(
         "rag",
-        "search.rag:rag_memory",
+        "search.memory:SearchMemory",
         "Vector RAG",
         "Searches, and sends the passages most like the question.",
         suits="Each answer stands in one place, in words like the question's.",
@@ -148,7 +148,7 @@ BUILT_IN = (
     ),
     _kind(
         "bm25",
-        "search.bm25:bm25_memory",
+        "search.memory:bm25_memory",
         "BM25",
         "Keyword search over the passages.",
         suits="Questions name exact words or ids, and you want the simplest search.",
@@ -158,7 +158,7 @@ BUILT_IN = (
     ),
     _kind(
         "rag-2hop",
-        "search.two_hop:two_hop_memory",
+        "search.two_hop:TwoHopMemory",
         "Two-hop RAG",
         "Searches again for the names that the first search found.",
         suits="Answers join two turns that share a name.",
@@ -168,7 +168,7 @@ BUILT_IN = (
     ),
     _kind(
         "hybrid",
-        "search.hybrid:hybrid_memory",
+        "search.memory:hybrid_memory",
         "Hybrid search",
         "Keyword search and embeddings together.",
         suits="Some questions are paraphrased, and some name exact ids.",

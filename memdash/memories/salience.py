@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from memdash.core import Turn
-from memdash.extract.mood import asserted_part, is_question
+from memdash.extract.mood import is_question
 from memdash.text import STOP_WORDS, fold, sentences, terms
 
 
@@ -79,8 +79,6 @@ def point(sentence: str) -> Point:
         weight *= 0.15
     elif is_unsure(sentence):
         weight *= 0.4
-    elif not asserted_part(sentence):
-        weight *= 0.7  # wishes and proposals, but also rules with "if" or "should"
     return Point(sentence, found, named, weight)
 
 

@@ -1,6 +1,5 @@
 """A summary by rules: the weightiest lines, in their speakers' own words, without repetition."""
 
-import heapq
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -13,7 +12,6 @@ from memdash.text import terms
 
 _FIRST_PERSON = cue("i, my, me, mine")
 _MOST_SOURCES = 8
-_FADE_TURNS = 400  # a line this old has lost a quarter of its weight, and never more than half
 _PARAPHRASE = 0.9  # cosine
 
 
@@ -116,29 +114,12 @@ def _without_repeats(entries: Sequence[Entry], options: MemoryOptions) -> list[E
 
 
 def _choose(entries: Sequence[Entry], room: int, options: MemoryOptions) -> list[Entry]:
-    """Best first. Words that the summary already has count for less, which thins out routine."""
-    now = max((entry.turn for entry in entries), default=0)
-    sizes = [options.count_tokens(entry.line.snippet.text + "\n") for entry in entries]
-    covered: set[str] = set()
-
-    def value(index: int) -> float:
-        entry = entries[index]
-        fresh = len(entry.terms - covered) / max(len(entry.terms), 1)
-        youth = 0.5 + 0.5 * _FADE_TURNS / (_FADE_TURNS + now - entry.turn)
-        return float(entry.weight * (0.3 + 0.7 * fresh) * youth / max(sizes[index], 12) ** 0.5)
-
-    # Values only fall as the summary grows, so only the head of the queue needs a fresh one.
-    queue = [(-value(index), index) for index in range(len(entries))]
-    heapq.heapify(queue)
+    """Those that fit, the weightiest for their length first and the later one on a tie."""
+    sized = [(entry, options.count_tokens(entry.line.snippet.text + "\n")) for entry in entries]
+    sized.sort(key=lambda pair: pair[0].weight / max(pair[1], 12) ** 0.5)
     chosen = []
-    while queue:
-        _, index = heapq.heappop(queue)
-        if sizes[index] > room:
-            continue
-        if queue and (current := (-value(index), index)) > queue[0]:
-            heapq.heappush(queue, current)
-            continue
-        chosen.append(entries[index])
-        covered |= entries[index].terms
-        room -= sizes[index]
+    for entry, size in reversed(sized):
+        if size <= room:
+            chosen.append(entry)
+            room -= size
     return chosen

@@ -1,63 +1,71 @@
-"""What the search memories share: a list of passages, and a scorer that ranks them."""
+"""Search over the passages: by BM25, by TF-IDF, or by either with embeddings."""
 
 from collections.abc import Iterator
-from typing import Protocol
+from dataclasses import replace
 
 import numpy as np
 
-from memdash.core import Embedder, Snippet, Turn
+from memdash.core import MemdashError, Snippet, Turn
 from memdash.english.calendar import MONTHS
 from memdash.memories.options import MemoryOptions
+from memdash.retrieval.bm25 import Bm25Index
+from memdash.retrieval.column import Column
 from memdash.retrieval.dense import TurnVectors
 from memdash.retrieval.passages import passages, said
 from memdash.retrieval.ranking import best_first, scaled
-from memdash.text import words
+from memdash.retrieval.tfidf import TfidfIndex
+from memdash.text import terms, words
 
-_MEANING_WEIGHT = 1.0
-
-
-class Scorer(Protocol):
-    def add(self, turn: Turn) -> None:
-        """Takes a short turn, or one passage of a long turn as if it were a turn."""
-
-    def scores(self, question: str) -> np.ndarray:
-        """One score for each passage added, where zero means no match."""
-
-
-class WithEmbeddings:
-    """Adds similarity of meaning to a scorer that goes by words."""
-
-    def __init__(self, by_words: Scorer, embedder: Embedder) -> None:
-        self._by_words = by_words
-        self._vectors = TurnVectors(embedder)
-
-    def add(self, turn: Turn) -> None:
-        self._by_words.add(turn)
-        self._vectors.add(turn)
-
-    def scores(self, question: str) -> np.ndarray:
-        meaning = self._vectors.scores(question)
-        return np.asarray(scaled(self._by_words.scores(question)) + _MEANING_WEIGHT * meaning)
+# Plain cosine puts "Billing?" ahead of a full sentence about billing. This gives back part of
+# the length normalisation, in the spirit of Singhal et al.'s pivoting (SIGIR 1996).
+_LENGTH_POWER = 0.3
 
 
 class SearchMemory:
-    def __init__(self, scorer: Scorer, options: MemoryOptions) -> None:
-        self._scorer = scorer
+    """Vector RAG, with TF-IDF, unless it is given another index. Embeddings add to either."""
+
+    def __init__(self, options: MemoryOptions, index: Bm25Index | None = None) -> None:
+        self._index = TfidfIndex() if index is None else index
+        self._length_power = _LENGTH_POWER if index is None else 0
+        self._boosts = Column(np.float32)
+        self._vectors = TurnVectors(options.embedder) if options.embedder else None
         self._aliases = options.aliases
         self._snippets: list[Snippet] = []
 
     def observe(self, turn: Turn) -> None:
         for passage in passages(turn):
             text = with_aliases(said(passage, turn), self._aliases)
-            self._scorer.add(Turn(turn.number, turn.speaker, text, turn.at))
+            self._add(Turn(turn.number, turn.speaker, text, turn.at))
             self._snippets.append(passage)
 
     def recall(self, question: str) -> Iterator[Snippet]:
-        scores = self._scorer.scores(with_aliases(question, self._aliases))
+        scores = self._scores(with_aliases(question, self._aliases))
         return (self._snippets[index] for index in best_first(scores))
 
     def contents(self) -> list[Snippet]:
         return list(self._snippets)
+
+    def _add(self, passage: Turn) -> None:
+        found = terms(searchable(passage))
+        self._index.add(found)
+        self._boosts.append(len(found) ** self._length_power)
+        if self._vectors:
+            self._vectors.add(passage)
+
+    def _scores(self, question: str) -> np.ndarray:
+        """One score for each passage, where zero means no match."""
+        scores = self._index.scores(terms(question)) * self._boosts.values
+        return scaled(scores) + self._vectors.scores(question) if self._vectors else scores
+
+
+def bm25_memory(options: MemoryOptions) -> SearchMemory:
+    return SearchMemory(replace(options, embedder=None), Bm25Index())
+
+
+def hybrid_memory(options: MemoryOptions) -> SearchMemory:
+    if options.embedder is None:
+        raise MemdashError("hybrid needs embeddings. Switch them on, or use bm25.")
+    return SearchMemory(options, Bm25Index())
 
 
 def searchable(turn: Turn) -> str:

@@ -7,8 +7,7 @@ import numpy as np
 from memdash.core import Turn
 from memdash.extract.names import names_in
 from memdash.memories.options import MemoryOptions
-from memdash.memories.search.memory import Scorer, SearchMemory
-from memdash.memories.search.rag import vector_scorer
+from memdash.memories.search.memory import SearchMemory
 from memdash.retrieval.bm25 import Bm25Index
 from memdash.retrieval.ranking import best_first, scaled
 from memdash.text import terms
@@ -18,21 +17,21 @@ _SECOND_HOP_WEIGHT = 0.6
 _RARE_TERMS = 2
 
 
-class TwoHopScorer:
-    def __init__(self, first: Scorer) -> None:
-        self._first = first
+class TwoHopMemory(SearchMemory):
+    def __init__(self, options: MemoryOptions) -> None:
+        super().__init__(options)
         self._second = Bm25Index()
         self._texts: list[str] = []
         self._speakers: set[str] = set()
 
-    def add(self, turn: Turn) -> None:
-        self._first.add(turn)
-        self._second.add(terms(turn.body))
-        self._texts.append(turn.body)
-        self._speakers.add(turn.speaker)
+    def _add(self, passage: Turn) -> None:
+        super()._add(passage)
+        self._second.add(terms(passage.body))
+        self._texts.append(passage.body)
+        self._speakers.add(passage.speaker)
 
-    def scores(self, question: str) -> np.ndarray:
-        first = scaled(self._first.scores(question))
+    def _scores(self, question: str) -> np.ndarray:
+        first = scaled(super()._scores(question))
         asked = set(terms(question))
         second = np.zeros_like(first)
         for hit in islice(best_first(first), _FIRST_HITS):
@@ -50,7 +49,3 @@ class TwoHopScorer:
             shared = (term for term in terms(text) if self._second.frequency(term) > 1)
             leads = sorted(shared, key=self._second.frequency)[:_RARE_TERMS]
         return [term for term in leads if term not in asked]
-
-
-def two_hop_memory(options: MemoryOptions) -> SearchMemory:
-    return SearchMemory(TwoHopScorer(vector_scorer(options)), options)
