@@ -26,6 +26,10 @@ class Attempt:
     result: Result
     report: str
 
+    @property
+    def tags(self) -> tuple[str | Result, ...]:
+        return *self.situation, self.result
+
 
 @dataclass(frozen=True, slots=True)
 class Pattern:
@@ -51,11 +55,10 @@ class Tally:
         deed = attempt.turns[0].number
         if deed in self._attempts or len(self._attempts) >= _REMEMBERED:
             gone = deed if deed in self._attempts else next(iter(self._attempts))
-            old = self._attempts.pop(gone)
-            for tag in (*old.situation, old.result):
+            for tag in self._attempts.pop(gone).tags:
                 self._with_tag[tag].discard(gone)
         self._attempts[deed] = attempt
-        for tag in (*attempt.situation, attempt.result):
+        for tag in attempt.tags:
             self._with_tag[tag].add(deed)
 
     def explain(self, attempt: Attempt) -> Pattern | None:

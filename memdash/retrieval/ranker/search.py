@@ -38,8 +38,9 @@ class Search:
 
     def add(self, signals: Iterable[Signal], weights: Weights) -> None:
         """Adds signals to the scores, each by its weight, which may vary with a row's traits."""
-        for name, rows, values in list(signals):
-            self.signals.append((name, rows, values))
+        signals = list(signals)
+        self.signals += signals
+        for name, rows, values in signals:
             gain = self._gains[name][rows] if name in self._gains else 0
             self.scores[rows] += (weights.get(name, 0.0) + gain) * np.asarray(values, np.float32)
 
