@@ -83,12 +83,13 @@ def memo() -> str:
     if whole is None:
         closer = closer_look(decision)
         tried = decision.sweep.scenarios if decision.sweep.sample_size else scenarios
-        whole = Case.of_sweep(decision, prices, closer and comparison.run_of(tried, closer))
+        run = comparison.run_of(tried, closer) if closer else None
+        whole = Case.of_sweep(decision, prices, run)
     source = replace(origin, files=files, receipts=receipts)
     with widgets.progress("Writing the memo"):
         graph_spec = replace(whole.run.spec, memories=("graph",))
         drawn = drawn_conversation(whole)
-        history = drawn and graph_history(drawn, graph_spec)
+        history = graph_history(drawn, graph_spec) if drawn else None
         return write_memo(whole, source, comparison.ladder_of(whole.run), history, text=text)
 
 

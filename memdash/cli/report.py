@@ -61,7 +61,7 @@ def command(
     else:
         decision = decide.swept(scenarios, wanted, spec, pricing, workers)
         closer = closer_look(decision)
-        run = closer and engine.execute(decision.sweep.scenarios, closer, model, workers)
+        run = engine.execute(decision.sweep.scenarios, closer, model, workers) if closer else None
         case = Case.of_sweep(decision, pricing, run)
     origin = Origin(
         files=input_files(files or ()),
@@ -75,7 +75,7 @@ def command(
         ladder = climb(case.run, report, workers.jobs or 1, workers.dask)
         graph_spec = replace(case.run.spec, memories=("graph",))
         drawn = drawn_conversation(case)
-        history = drawn and graph_history(drawn, graph_spec, progress=report)
+        history = graph_history(drawn, graph_spec, progress=report) if drawn else None
         memo = write_memo(case, origin, ladder, history, text=not no_text)
     write_file(path, memo)
     decide.print_verdict(case.decision, pricing)

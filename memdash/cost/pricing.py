@@ -127,9 +127,8 @@ class Pricing:
         pricing = self
         if self.follows_log and model:
             kind = Pricing if self.listed.lists(model) else _Unpriced
-            pricing = kind(
-                **{each.name: getattr(self, each.name) for each in fields(self)} | {"model": model}
-            )
+            given = {each.name: getattr(self, each.name) for each in fields(self)}
+            pricing = replace(kind(**given), model=model)
         if long_lived and self.ttl is None and HOUR in pricing.tariff.rules.lifetimes:
             return replace(pricing, ttl=HOUR)
         return pricing
