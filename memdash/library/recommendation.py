@@ -22,6 +22,7 @@ from memdash.decision.search import search
 from memdash.library.choice import Choice, chosen_spec
 from memdash.library.sources import Source, load_sources
 from memdash.llm.endpoint import NO_ENDPOINT, Endpoint, configured_endpoint
+from memdash.masking import masked, masking
 from memdash.memories.plugins.kinds import Factory
 from memdash.memories.registry import DEFAULT_MEMORIES
 from memdash.report.decision.chart import accuracy_against_cost
@@ -147,7 +148,8 @@ class Recommendation:
 
     def to_dict(self) -> dict[str, Any]:
         """All that `memdash decide --json` prints, with what was lost and how to adopt it."""
-        return decision_document(self._decision, self._pricing)
+        with masking(self._decision.sweep.scenarios):
+            return masked(decision_document(self._decision, self._pricing))
 
     def under(
         self,

@@ -104,8 +104,8 @@ def test_a_draft_outlasts_a_reload_in_its_own_tab_until_it_is_discarded(page):
     upload(page, {"name": "notes", "turns": [{"speaker": "Ann", "text": each} for each in said]})
     navigate(page, "ask")
     offered = page.get_by_role("button", name="Accept").inner_text()
-    page.locator("td", has_text="launch").first.wait_for(state="attached")
-    page.locator(".dvn-scroller").click(position={"x": 36, "y": 52}, delay=100)  # "Accept"
+    page.locator("td", has_text="?").first.wait_for(state="attached")
+    page.locator(".dvn-scroller").click(position={"x": 45, "y": 50}, delay=100)  # "Accept"
     page.get_by_role("button", name="Tick all", exact=True).wait_for()
     click(page, "Ask", "tab")
     page.get_by_role("spinbutton", name="Ask after turn").fill("2")
