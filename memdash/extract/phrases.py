@@ -105,8 +105,7 @@ class Referents:
             return None
         if not things or self._clock - clock > _REACH_OF_IT:
             return None
-        # The subject stays the topic if it has a name; else the newcomer takes over.
-        return min(things, key=lambda thing: not thing.named)._replace(is_guessed=True)
+        return things[0]._replace(is_guessed=True)
 
 
 def _is_said(token: Token) -> bool:

@@ -8,6 +8,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from memdash.english.calendar import WEEKDAYS
 from memdash.extract.verbs import FORMS, PAST, PRESENT
 
 _LONGEST = 200  # characters
@@ -28,13 +29,24 @@ _SENTENCE = re.compile(
     rf"|(?<=s )|(?<= to )){_NOUN}(?: {_NOUN}){{0,3}})"
 )
 _ASIDE = re.compile(r"^[^:]{1,24}: |^(?:Note|Remember) that | (?:now|currently|also|still)\b")
+_WEEKDAY = "|".join(WEEKDAYS)
 _NOT_PLAIN = re.compile(
     r"(?:^(?:I|We|You|He|She|It|They|Th(?:is|at|ere|ese|ose)|Here|My|Our|Your|H(?:is|er)|Its|Their)"
     r"|\b(?:I(?! of)|we|you|he|she|it|they|me|us|him|them|my|our|your|his|her|its|their"
     r"|this|not|no|never"
     r"|but|so|because|or|than|instead|when|while|until|if))\b"
-    r"|n't|[?(\"]|!$|\d,|'s$|, [a-z]|^(?:\w+day|Always|Never|Please)\b"
+    rf"|n't|[?(\"]|!$|\d,|'s$|, [a-z]|^(?i:{_WEEKDAY}|always|never|please)\b"
 )
+# Other ways to say "The role of Holder is Value".
+_ROLE = rf"(?P<role>(?:{_NOUN}|[A-Z]{{2,4}})(?: {_NOUN}){{0,2}})"
+_INVERTED = [
+    re.compile(pattern)
+    for pattern in (
+        rf"(?P<value>{_TITLE}(?: {_NOUN})?) (?:is|was) the {_ROLE} of (?P<holder>.+)",
+        rf"(?P<holder>.+) has (?P<value>.+) as (?:its|his|her|their) {_ROLE}",
+        rf"(?:In|At|For) (?P<holder>{_NAME}), the {_ROLE} is (?P<value>.+)",
+    )
+]
 _AUXILIARIES = frozenset("is are was were has have had will".split())
 _FINITE = (PAST, PRESENT)
 
@@ -54,7 +66,11 @@ def read_plainly(sentence: str) -> Reading | None:
     ('Ana de Wit', 'AGENCY_THAT_REPRESENTS', 'Fox, Hart & Co')
     """
     said = _ASIDE.sub("", sentence).removesuffix(".")
-    found = len(said) <= _LONGEST and not _NOT_PLAIN.search(said) and _SENTENCE.fullmatch(said)
+    if len(said) > _LONGEST:
+        return None
+    if role := next(filter(None, (each.fullmatch(said) for each in _INVERTED)), None):
+        said = f"The {role['role'].lower()} of {role['holder']} is {role['value']}"
+    found = not _NOT_PLAIN.search(said) and _SENTENCE.fullmatch(said)
     if not found:
         return None
     subject, middle, value = found["subject"].rstrip(","), found["middle"].split(), found["object"]

@@ -121,7 +121,8 @@ def _arity(parts: list[str], stems: list[str]) -> Arity:
         return Arity.UNKNOWN if is_verb else _attribute_arity(parts, stems)
     if stems == ["be"] or verb in _ONE or stems[:2] in (["be", "due"], ["report", "to"]):
         return Arity.ONE
-    if verb != "be" and last == "of" and len(stems) > 2 and _MANY_OF.isdisjoint(stems):
+    names_a_role = last == "as" or (last == "of" and len(stems) > 2)
+    if verb != "be" and names_a_role and _MANY_OF.isdisjoint(stems):
         return Arity.UNKNOWN  # "plays the part of" names one thing, which "plays" does not
     if verb in _MANY or last == "a" or not _MANY_OF.isdisjoint(stems[1:]):
         return Arity.MANY

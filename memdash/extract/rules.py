@@ -154,19 +154,12 @@ def _with_whole_names(found: list[Triple], sentence: str) -> list[Triple]:
     plain = read_plainly(sentence)
     if not (plain and plain.is_sure) or asserted_part(sentence) != sentence:
         return found
-    names = {tuple(words(name)) for name in (plain.subject, plain.object)}
-    ends = {tuple(words(end.text)) for each in found for end in (each.subject, each.object)}
-    lower = {"the", "a", *sentence.removesuffix(".").split()}  # a name is whole without these
-    is_a_list = len(found) > 1 and " and " in sentence
-    if found and (
-        is_a_list or not any(_is_cut(end, name, lower) for end in ends - names for name in names)
-    ):
+    said = {word for each in found for word in words(f"{each.subject.text} {each.object.text}")}
+    named = [word for word in f"{plain.subject} {plain.object}".split() if not word.islower()]
+    is_cut = not said.issuperset(set(words(" ".join(named))) - {"the", "a"})
+    is_vague = [each.predicate for each in found] == ["HAS"]  # "X has Y as its lead"
+    is_split = len(found) > 1 and (" and " not in sentence or " of " in plain.object)  # no list
+    if found and not (is_cut or is_vague or is_split):
         return found
     subject, value = (Thing(end, not end.islower(), True) for end in (plain.subject, plain.object))
     return [Triple(subject, plain.predicate, value)]
-
-
-def _is_cut(end: tuple[str, ...], name: tuple[str, ...], lower: set[str]) -> bool:
-    """Whether a fact's end is a part of a name, or a name within a relative clause."""
-    is_in_a_clause = set(name) < set(end) and not {"that", "where", "who"}.isdisjoint(end)
-    return is_in_a_clause or (set(end) < set(name) and not set(name) - set(end) <= lower)

@@ -39,6 +39,7 @@ def triples_of(tokens: Phrase, referents: Referents, is_loose: bool) -> list[Tri
             things = [kept[0].subject, kept[0].object]
             if kept[0].parts[-1] == "by" or (frame.verb == "be" and not kept[0].parts[1:]):
                 doer = things[1]  # after "the lead is X", "she" is X
+                things.sort(key=lambda thing: frame.verb == "be" and not thing.named)
         referents.remember(*things, doer=doer)
         referents.topics.update([each.subject.text for each in kept])
         found += kept

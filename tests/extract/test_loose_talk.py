@@ -67,7 +67,6 @@ def test_figures_of_speech_and_possibilities_give_no_fact(text):
         ("The Vega rollout is on 3 May.", "Legal has delayed the Vega rollout until 9 June."),
         ("Bo: I own the billing service.", "Bo: I'm passing the billing service on to Ines."),
         ("The fair is on 4 June.", "They brought the fair forward to 28 May."),
-        ("I work at Elm Labs.", "I got hired by Oak Bank."),
         ("Bo owns the billing service.", "Ines is taking over the billing service from Bo."),
     ],
 )

@@ -30,7 +30,7 @@ _UNNAMED = {wanted: Fit(False, 0.0, wanted, 0.4 * wanted) for wanted in (False, 
 
 
 class Asked:
-    def __init__(self, match: Match, entities_among: Callable[[Terms], Iterable[str]]) -> None:
+    def __init__(self, match: Match, entities_among: Callable[[Terms, str], Iterable[str]]) -> None:
         self.match, self.question = match, match.question
         # As plain Python values, which are far quicker to read one at a time.
         self.bits: bytes = match.bit_array.tobytes()  # for each row, the tracked terms that it has
@@ -38,7 +38,7 @@ class Asked:
         said, text = _terms_of(self.question.words)[:_LONGEST_QUESTION], self.question.text
         # Those that the question names: first the ones spelt as it spells them, and the longest.
         self.entities = sorted(
-            dict.fromkeys(entities_among(said)),
+            dict.fromkeys(entities_among(said, text)),
             key=lambda name: (not name.islower() and name in text, len(name)),
             reverse=True,
         )
@@ -62,6 +62,8 @@ class Asked:
     def _fit(self, entity: str) -> Fit:
         named, spaced, is_wanted = _patterns(entity), self._spaced, self._is_wanted(entity)
         said = [term for term, pattern in named if pattern in spaced]
+        if entity in self.entities:
+            said = [term for term, _ in named]
         if not said or self._is_within_a_name(entity):
             return _UNNAMED[is_wanted]
         # "Team Rush" suits "which team"; any other echo of the question counts against it.

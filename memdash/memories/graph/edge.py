@@ -43,6 +43,11 @@ class Edge:
         return self.predicate not in (MENTIONED_WITH, MENTIONED_IN)
 
     @property
+    def is_a_bare_verb(self) -> bool:
+        """Whether its predicate is one such as USES, which does not say what its value is for."""
+        return " " not in self.relation.key and self.predicate.endswith("S")
+
+    @property
     def joins_entities(self) -> bool:
         """Whether its object is an entity. A record's plain field, such as "paid", is none."""
         return self.is_link or not self.is_record

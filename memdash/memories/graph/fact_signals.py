@@ -38,14 +38,19 @@ def history_signals(asked: Asked, nodes: Nodes, seeds: Seeds) -> Iterator[Signal
 def walk_signals(asked: Asked, nodes: Nodes, found: Sequence[Path]) -> Iterator[Signal]:
     """The rows of every chain that starts at an entity which the question names."""
     reached: dict[int, float] = {}
+    onward: dict[int, float] = {}  # along chains that only ever go from a thing to its value
     for path in reversed(found):  # so that the best chain through a row counts
-        first = path.edges[0]
-        if len(path.edges) > 1 and (asked.names(first.subject) or asked.names(first.object)):
+        first, rows = path.edges[0], [nodes.row_of[edge] for edge in path.edges]
+        if len(rows) > 1 and (asked.names(first.subject) or asked.names(first.object)):
             belief = math.exp((path.score - found[0].score) / _SPREAD_OF_PATHS)
-            reached |= dict.fromkeys((nodes.row_of[edge] for edge in path.edges), belief)
+            reached |= dict.fromkeys(rows, belief)
+            ends = (*asked.entities[:1], *(edge.value for edge in path.edges))
+            if all(edge.holder == end for edge, end in zip(path.edges, ends, strict=False)):
+                # The less of the question the first hop explains, the more the others are needed.
+                onward |= dict.fromkeys(rows, 1 - asked.share[asked.bits[rows[0]]])
     nested = min(asked.links, _DEEPEST_NESTING) / _DEEPEST_NESTING
     by_nesting = {row: nested * belief for row, belief in reached.items()}
-    return sparse({"reached": reached, "reached_as_nested": by_nesting})
+    return sparse({"reached": reached, "reached_as_nested": by_nesting, "reached_onward": onward})
 
 
 def _history(edge: Edge, about_past: bool) -> Iterator[tuple[str, Edge]]:

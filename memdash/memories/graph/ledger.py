@@ -9,6 +9,7 @@ from memdash.extract.prose import Span
 from memdash.extract.relations import Arity, Relation, relation_of
 from memdash.extract.retractions import FORGET, rejects, takes_back
 from memdash.extract.statements import is_the_assistant, statements
+from memdash.extract.values import likeness
 from memdash.memories.graph.edge import MENTIONED_IN, MENTIONED_WITH, Edge
 from memdash.memories.graph.fields import Fields
 from memdash.memories.graph.linker import Linker
@@ -45,6 +46,7 @@ class Ledger:
         self.latest: tuple[Edge, ...] = ()  # the last turn's edges, the unlisted ones too
         self.linker = Linker(aliases)
         self._struck = {self._identity(*triple) for triple in struck}
+        self._has_calls = False  # in an agent's log, a sentence that gave no fact is no statement
         self._edges: dict[Edge, None] = {}
         # Any turn that is not among these has no superseded fact and nothing withheld.
         self.disturbed: set[int] = set()
@@ -63,6 +65,7 @@ class Ledger:
         """
         self._withheld.add_turn(turn)
         self._precedence.advance(turn)
+        self._has_calls |= bool(turn.calls)
         stated = [fact for fact in facts if not fact.is_record]
         edges = [edge for each in self._sentences(turn, stated) for edge in self._take(*each)]
         if result := [self._edge(fact, turn) for fact in facts if fact.is_record]:
@@ -94,6 +97,16 @@ class Ledger:
         """Whether a plain new value would stand beside this one."""
         return self._rivals.arity(edge) is not Arity.ONE
 
+    def older_values(self, edge: Edge) -> list[Edge]:
+        """The standing facts that give way to this one when a question asks for one value."""
+        if edge.is_record or not edge.is_read or self._rivals.arity(edge) is Arity.MANY:
+            return []
+        is_open = (
+            edge.tense == "future" or edge.is_a_bare_verb or (edge.claim and edge.claim.only_adds)
+        )
+        peers = () if is_open else self._rivals.peers(edge)
+        return [old for old in peers if old.predates(edge) and likeness(old.value, edge.value)]
+
     def has_one_value(self, edge: Edge) -> bool:
         """Whether the fact stands alone, in a relation that is not known to take several."""
         values = self._standing.slot(edge.holder, edge.relation.key)
@@ -123,7 +136,10 @@ class Ledger:
         claims = self.updates.read(turn, sorted(by_span))
         # Those with facts come first: of "Al has left. Bo runs it now", the second says more.
         claims.sort(key=lambda each: not by_span[each.span])
-        return [(c, by_span[c.span]) for c in claims if c.may_state or by_span[c.span]]
+        return [(c, by_span[c.span]) for c in claims if by_span[c.span] or self._may_state(c)]
+
+    def _may_state(self, claim: Claim) -> bool:
+        return claim.may_state and not self._has_calls
 
     def _take(self, claim: Claim, facts: list[Fact]) -> list[Edge]:
         """Adds one sentence's facts, and closes those that it outdates."""

@@ -93,8 +93,10 @@ class Nodes:
         """One field of `FactTraits`, for every row."""
         return self._traits.values[:, _TRAIT_COLUMNS[name]]
 
-    def entities_among(self, said: tuple[str, ...]) -> Iterator[str]:
-        """The entities whose names stand in a run of terms, the longest name at each place."""
+    def entities_among(self, said: tuple[str, ...], text: str) -> Iterator[str]:
+        """The entities whose names stand in a text with these terms, the longest at each place."""
+        # A name such as "All of Us" has only stop words, and so no term.
+        yield from (name for name in self._by_terms[()][-64:] if " " in name and name in text)
         end = 0
         for start, term in enumerate(said):
             if start >= end and term in self._first_terms:

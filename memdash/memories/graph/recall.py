@@ -1,5 +1,6 @@
 """The conversation ranker, and then the graph: spread, walk, and stop with the answer in hand."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
@@ -20,6 +21,7 @@ from memdash.retrieval.updates.features import rival_values
 from memdash.retrieval.updates.lift import lift_updates
 from memdash.retrieval.updates.scorer import is_after
 
+_PAST_VERB = re.compile(r"\b(?:was|were)\b|(?<!\bis )(?<!\bare )\b\w\w+ed\b")
 _STARTS = 3  # of the best rows, where a path may start
 _SUSPECTS = 48  # of the best rows, checked for a change that the scorer has missed
 _CHAINED = 4  # this many of the best rows bring their chains with them
@@ -66,9 +68,10 @@ class Recall(Search):
             rows = [*self._path_rows, *self._possible_updates(self.path)]
         else:
             rows = self.ranked()
-        sent: set[int] = set()
+        sent = self._passed_over()
+        most_chained = len(sent) + _CHAINED
         for ranked in rows:
-            for row in self._chain(ranked) if len(sent) < _CHAINED else (ranked,):
+            for row in self._chain(ranked) if len(sent) < most_chained else (ranked,):
                 if row not in sent:
                     sent.add(row)
                     if nodes[row].turn.number in ledger.disturbed:
@@ -76,10 +79,29 @@ class Recall(Search):
                     else:
                         yield nodes[row].with_facts()
 
+    def _passed_over(self) -> set[int]:
+        """The rows that only give an older value for a hop, where the question asks for one."""
+        question, nodes = self.match.question, self._nodes
+        if (
+            not self.path
+            or question.several
+            or (question.about_past and not question.only_by_tense)
+        ):
+            return set()
+        is_asked_of = self._asked.entities[:1] == [self.path.edges[0].holder]
+        older = (old for edge in self.path.edges for old in self._ledger.older_values(edge))
+        rows = (nodes.row_of[old] for old in older if is_asked_of and old in nodes.row_of)
+        return {row for row in rows if len(nodes.by_row[row].edges) == 1}
+
     def _wants_outdated(self, row: int) -> bool:
-        if self.match.question.about_past:
-            return not self._is_too_far_back(row)
-        return self.match.question.several and _may_be_one_of_several(self._nodes.by_row[row])
+        question, node = self.match.question, self._nodes.by_row[row]
+        if question.several and _may_be_one_of_several(node):
+            return True
+        # "Where was X born?" has its tense from the fact, and asks for no earlier value.
+        closers = [edge.closed_by for edge in node.edges if edge.closed_by]
+        if question.only_by_tense and closers and all(map(_is_told_as_past, closers)):
+            return False
+        return question.about_past and not self._is_too_far_back(row)
 
     def _is_too_far_back(self, row: int) -> bool:
         """Whether the row's values are older than the previous one, which is all that is asked."""
@@ -161,6 +183,12 @@ class Recall(Search):
                 )
             ):
                 yield row
+
+
+def _is_told_as_past(edge: Edge) -> bool:
+    """Whether its sentence tells of the past, and not of a change."""
+    has_a_past_verb = _PAST_VERB.search(edge.sentence) is not None
+    return has_a_past_verb and not (edge.claim is None or edge.claim.announces_change)
 
 
 def _may_be_one_of_several(node: Node) -> bool:

@@ -5,6 +5,7 @@ value loses it to the next. Every other case is put to the fitted scorer, which 
 the facts of the two sentences stand to each other.
 """
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, product
 
@@ -16,6 +17,7 @@ from memdash.retrieval.updates.claims import Claim
 from memdash.retrieval.updates.features import Features, rival_values
 from memdash.retrieval.updates.scorer import Updates, is_after
 
+_REQUEST = re.compile(r"(?i)(?:\w+[,!] )?(?:please|I(?:['’]d| would)? (?:need|want|like) to)\b")
 _NEAR = 2  # of the facts about the same entity, how many the scorer is always shown
 _MOST_PAIRED = 4  # facts of one sentence
 
@@ -55,7 +57,7 @@ class Rivals:
                     )
                     break
         found = [old for old in between if old.negated != edge.negated and old.relation.key == key]
-        peers = [] if edge.negated else self._peers(edge)
+        peers = [] if edge.negated else self.peers(edge)
         if peers and key not in self._fixed and edge.claim and edge.claim.only_adds:
             self._seen_adding.add((edge.holder, key))
         if self.arity(edge) is Arity.ONE:
@@ -68,11 +70,11 @@ class Rivals:
             old.claim
             for edge in self.edges[claim][:_MOST_PAIRED]
             if edge.is_read
-            for old in self._peers(edge)[:_NEAR] or self._standing.said_of(edge.holder)[:_NEAR]
+            for old in self.peers(edge)[:_NEAR] or self._standing.said_of(edge.holder)[:_NEAR]
         )
         also = [old for old in near if old and old is not claim and self._stands(old)]
         found = self._updates.outdated(claim, also, self._features, self._stands)
-        return [old for old in found if not self._is_another_link(old, claim)]
+        return [old for old in found if self._may_close(old, claim)]
 
     def changed_facts(self, old: Claim, new: Claim) -> list[Edge]:
         """Those of an outdated sentence's facts that change. It may state others that do not."""
@@ -89,6 +91,14 @@ class Rivals:
                 return [edge for edge in found if not self._is_kept(edge, news)]
         return []
 
+    def _may_close(self, old: Claim, new: Claim) -> bool:
+        """Whether the scorer is believed. It was fitted on statements, and not on requests."""
+        if any(edge.is_listed for edge in self.edges[old]):
+            return not self._is_another_link(old, new)
+        if old.turn.role == "assistant":
+            return any(value.is_a_figure for value in old.values)
+        return bool(old.values or old.topic & new.turn_topic) and not _REQUEST.match(old.text)
+
     def _is_another_link(self, old: Claim, new: Claim) -> bool:
         """Whether both state facts, in other relations and with no word or figure that changes.
 
@@ -96,7 +106,7 @@ class Rivals:
         """
         old, new = (new, old) if is_after(old, new) else (old, new)
         olds, news = ([edge for edge in self.edges[each] if edge.is_listed] for each in (old, new))
-        if not (olds and news) or new.announces_change or "denies" in new.cues:
+        if not (olds and news) or new.announces_change or new.cues & {"denies", "is_new"}:
             return False
         keys = {edge.relation.key for edge in olds}
         is_related = any(edge.relation.key in keys or edge.relation.is_change for edge in news)
@@ -114,7 +124,7 @@ class Rivals:
             for new in news
         )
 
-    def _peers(self, edge: Edge) -> list[Edge]:
+    def peers(self, edge: Edge) -> list[Edge]:
         """The other values that its holder has in its relation, from other sentences."""
         slot = self._standing.slot(edge.holder, edge.relation.key)
         others = (slot[value] for value in islice(reversed(slot), 8) if value != edge.value)
@@ -135,8 +145,7 @@ class Rivals:
         if {old.subject, old.object} == {new.subject, new.object}:
             yield "fact denied" if old.negated != new.negated else "fact repeated"
         elif _share_a_slot(old, new):
-            is_bare = " " not in old.relation.key and old.predicate.endswith("S")  # "uses"
-            yield f"fact same_slot {self.arity(old).name}" + " bare" * is_bare
+            yield f"fact same_slot {self.arity(old).name}" + " bare" * old.is_a_bare_verb
         elif old.holder == new.holder:
             how = "changed" if new.relation.is_change else "other_relation"
             yield f"fact {how} {likeness(old.value, new.value)}"

@@ -91,17 +91,18 @@ class _Walk(NamedTuple):
             return  # everything that a speaker says of themselves meets here
         if not last.joins_entities and path.end == last.object:
             return
-        way = path.way - (_COST_OF_A_HOP_ASKED_FOR if len(path.edges) <= asked.links else _HOP_COST)
+        is_asked_for = len(path.edges) <= asked.links
         newer: Counter[tuple[str, str]] = Counter()
         for edge in self.ledger.around(path.end, _FAN_OUT):
             row, end = self.nodes.row_of.get(edge), edge.other_end(path.end)
             if row is None or edge.negated or edge in path.edges or asked.fit(end).is_named:
                 continue
             bits = path.bits | asked.bits[row]
-            if bits != path.bits or end == edge.value or len(path.edges) <= asked.links:
-                yield self._step(
-                    (*path.edges, edge), end, bits, way - self._doubt(edge, end, newer)
-                )
+            is_onward = is_asked_for and end == edge.value
+            way = path.way - self._doubt(edge, end, newer)
+            if bits != path.bits or end == edge.value or is_asked_for:
+                cost = _COST_OF_A_HOP_ASKED_FOR if is_onward else _HOP_COST
+                yield self._step((*path.edges, edge), end, bits, way - cost)
 
     def _step(self, edges: tuple[Edge, ...], end: str, bits: int, way: float) -> Path:
         asked = self.asked

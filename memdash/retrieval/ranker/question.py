@@ -55,6 +55,7 @@ class Asking(NamedTuple):
     asks: bool  # it is a question, and not a request or a tool's result
     several: bool
     about_past: bool
+    only_by_tense: bool  # nothing but a past tense makes it about the past
     about_previous: bool  # it asks for the value before some change
     may_name_a_day: bool
     about_asker: bool  # it says "I" or "my"
@@ -72,6 +73,7 @@ def read_question(text: str) -> Asking:
     tense = _TENSE.search(asking)
     is_past_tense = tense.lastgroup == "past" if tense else may_name_a_day or "first" in said
     looks_back = is_past_tense and said.isdisjoint(_PRESENT_WORDS)
+    names_the_past = bool(said & _PAST_WORDS or _PAST_PHRASE.search(asking))
     return Asking(
         text=text,
         words=written,
@@ -81,7 +83,8 @@ def read_question(text: str) -> Asking:
         asks=len(text) <= _LONGEST_ASKING
         and bool(_QUESTION.match(asking) or ("?" in text and (wanted or focus))),
         several=bool(_SEVERAL.search(asking)),
-        about_past=bool(looks_back or said & _PAST_WORDS or _PAST_PHRASE.search(asking)),
+        about_past=looks_back or names_the_past,
+        only_by_tense=looks_back and not (names_the_past or may_name_a_day),
         about_previous=bool(said & _PREVIOUS_WORDS) or "used to" in asking,
         may_name_a_day=may_name_a_day,
         about_asker="i" in said or "my" in said,

@@ -48,7 +48,7 @@ _CUES = {
     "ends": """cancel longer anymore scrap withdraw quit leave resign stop off dead remove retire
         lapse gone""",
     "is_new": "new latest current final",
-    "denies": "not no t never cant wont isnt doesnt dont didnt nope",
+    "denies": "not no t never cant wont isnt doesnt dont didnt nope lack",
     "adds": "also too another second additional add plus both extra separate alongside other well",
     "keeps": "still same remain unchanged stay confirm reminder keep yes yep again before remember",
     "supposes": """if could would should might maybe perhaps suppose consider wonder hope whether
@@ -61,6 +61,7 @@ _CUES = {
 }
 _CUES_BY_STEM = {stem(word): cue for cue, listed in _CUES.items() for word in listed.split()}
 _OF_CHANGE = frozenset(("replaces", "moves", "adjusts", "is_news", "corrects", "ends"))
+_SUCCESSION = re.compile(r"\b(?:t(?:ak\w+|ook) over|step\w* in|in place of|in (?:his|her) place)\b")
 _OPENS_A_QUESTION = re.compile(
     r"(?i:(?:who|what|where|when|why|how|which)(?:'?s)? (?:is|are|do|does|did|the|time|many|much)"
     r"|(?:is|are|does|did|can|could|should|shall|do) (?:we|i|you|it|the|any\w+))\b"
@@ -120,6 +121,8 @@ def read_claim(turn: Turn, span: Span) -> Claim:
     found = [term for word in written for term in word_terms(word)]
     figures = {t for each in values if each.is_a_figure for t in terms(each.text)}
     own = tuple(t for t in found if t not in figures and _CUES_BY_STEM.get(t) not in _OF_CHANGE)
+    cues = [_CUES_BY_STEM.get(stem(word)) for word in lowered]
+    cues += ["replaces"] * bool(_SUCCESSION.search(text))
     return Claim(
         turn,
         span,
@@ -130,7 +133,7 @@ def read_claim(turn: Turn, span: Span) -> Claim:
         fields=frozenset(field for term in found for field in _fields().get(term, ())),
         values=values,
         said=frozenset((*lowered, *(each.key for each in values))),
-        cues=frozenset(filter(None, map(_CUES_BY_STEM.get, map(stem, lowered)))),
+        cues=frozenset(filter(None, cues)),
         asks=text.rstrip("\"')!").endswith("?") or bool(_OPENS_A_QUESTION.match(text)),
     )
 

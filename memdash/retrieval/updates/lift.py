@@ -9,9 +9,7 @@ from memdash.retrieval.updates.claims import Claim
 from memdash.retrieval.updates.scorer import Updates
 
 _MOST_FOLLOWED = 12  # rows
-# In log odds: what an update gains for being newer, and what it loses with the log of its chance.
-_HEAD_START, _SLOPE = 0.5, 0.8
-_LAG_OF_THE_PAST = 2.0  # a question about the past may well mean the old turn
+_LAG_OF_THE_PAST = 2.0  # in log odds; a question about the past may mean the old turn
 
 
 def lift_updates(search: Search, updates: Updates) -> set[int]:
@@ -25,7 +23,7 @@ def lift_updates(search: Search, updates: Updates) -> set[int]:
             break
         for later, chance in _suspects(row, search.index, updates):
             lifted.add(later)
-            score = scores[row] + min(_HEAD_START + _SLOPE * math.log(chance), -least_lag)
+            score = scores[row] + min(math.log(chance), -least_lag)  # scores are log odds
             if score > scores[later]:
                 scores[later] = score
                 waiting.append(later)

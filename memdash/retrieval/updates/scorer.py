@@ -36,6 +36,7 @@ class Updates:
         self._frequency: Counter[str] = Counter()
         self._previous: Claim | None = None
         self._place = 0
+        self._has_calls = False
 
     def read(self, turn: Turn, spans: Iterable[Span]) -> list[Claim]:
         """The next turn's sentences. Ask what each has `outdated`, and then `add` it."""
@@ -52,6 +53,9 @@ class Updates:
 
     def observe(self, turn: Turn) -> None:
         """Reads, scores and keeps a turn's sentences, for a memory that has no facts to add."""
+        self._has_calls |= bool(turn.calls)
+        if self._has_calls:  # an agent's log is ranked by the use of its results
+            return
         is_talk = (
             turn.role not in ("tool", "assistant")
             and len(turn.text) <= LONGEST_WHOLE

@@ -140,7 +140,7 @@ def test_a_denial_in_other_words_ends_the_fact(denial):
 
 
 def test_having_none_ends_having_one():
-    assert standing(graph_of("Ines Vale has a car.", "Ines Vale has no car.")) == []
+    assert graph_of("Ines Vale has a car.", "Ines Vale has no car.").facts()[0].superseded_at == 2
 
 
 @pytest.mark.parametrize(
