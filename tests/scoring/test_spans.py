@@ -129,7 +129,7 @@ def test_a_quote_belongs_to_its_question(fact):
 
 @pytest.mark.parametrize(
     ("quotes", "message"),
-    [({"f": "not said"}, "turn 1 does not say"), ({"g": "blue"}, 'names "g"'), (7, "an object")],
+    [({"f": "not said"}, "turn 1 does not say"), ({"g": "blue"}, 'names "g"'), (7, "Write it")],
 )
 def test_a_file_with_a_wrong_quote_is_refused(quotes, message):
     document = to_document(talk())
