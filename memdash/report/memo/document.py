@@ -12,7 +12,6 @@ from plotly.offline import get_plotlyjs
 
 from memdash.conversation.model import Scenario
 from memdash.conversation.records import encodable
-from memdash.cost.bills import winners
 from memdash.decision.case import Case
 from memdash.english.counts import counted
 from memdash.masking import masked, masking, masking_note
@@ -184,8 +183,6 @@ def _figures(case: Case, ladder: Ladder | None) -> dict[str, Any]:
         height = 100 + 34 * len(case.bills)
         figures["month"] = cost_charts.monthly_bills(case.bills, spec).update_layout(height=height)
         figures["so_far"] = cost_charts.cost_so_far(case.bills, spec).update_layout(height=260)
-        if won := winners(case.logs, case.pricing, run):
-            figures["winners"] = cost_charts.winner_map(won, spec).update_layout(height=250)
     return {name: _on_paper(figure) for name, figure in figures.items()}
 
 
