@@ -48,8 +48,10 @@ def paths(
     walk = _Walk(asked, nodes, ledger, scores, scores[starts[0]])
     beam = sorted(walk.first_steps(starts), key=_by_score, reverse=True)
     found = beam[:_BEAM]
-    for _ in range(_LONGEST_PATH - 1):
-        longer = [step for path in beam[:_BEAM] for step in walk.next_steps(path)]
+    for hops in range(1, _LONGEST_PATH):
+        # Beyond the hops that the question's wording suggests, only the likeliest chain goes on.
+        width = _BEAM if hops <= max(asked.links, 1) else 1
+        longer = [step for path in beam[:width] for step in walk.next_steps(path)]
         beam = sorted(longer, key=_by_score, reverse=True)
         found += beam[:_BEAM]
     found.sort(key=_by_score, reverse=True)
