@@ -173,7 +173,9 @@ def scope_sentence() -> str:
         if spec.protocol == "article"
         else f"a budget of {spec.budget:,} tokens"
     )
-    return f"Of {scored} in {counted(len(run.scenarios), 'conversation')}, with {rules}."
+    tested = len({each.scenario for each in summary.deciding(run)})
+    some = f"{tested:,} of " if tested < len(run.scenarios) else ""
+    return f"Of {scored} in {some}{counted(len(run.scenarios), 'conversation')}, with {rules}."
 
 
 verdict = findings.overall(run)

@@ -58,7 +58,7 @@ class SavedRun:
 
     @property
     def name(self) -> str:
-        return f"#{self.id} {self.title}"
+        return f"#{self.id} · {self.title}"
 
     @property
     def row(self) -> dict[str, int | str]:

@@ -7,6 +7,7 @@ from functools import cache
 
 from memdash.conversation.bundled import bundled_agent_logs, bundled_scenarios
 from memdash.ui import cookies
+from memdash.ui.tab import current_tab
 
 COLLECTIONS = {
     "article": "All article-style",
@@ -20,10 +21,12 @@ _CODE = re.compile("own-[0-9a-f]{10}")
 
 
 def spelled(name: str) -> str:
-    """How a link writes a name. A code means something only to this visitor's browser."""
+    """How a link writes a name. A code means something only to this visitor's browser or, while
+    a saved run is open, to all who can open that run."""
     if _CODE.fullmatch(name) or not is_private([name]):
         return name
-    secret = cookies.secret(cookies.WORKSPACE)
+    opened = current_tab().opened
+    secret = str(opened.saved.saved_at) if opened else cookies.secret(cookies.WORKSPACE)
     signed = hmac.digest(secret.encode(), name.encode("utf-8", "replace"), "sha256")
     return f"own-{signed.hex()[:10]}"
 

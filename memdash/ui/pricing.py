@@ -88,7 +88,7 @@ def controls(scenarios: Sequence[Scenario]) -> Pricing:
         1,
         LARGEST_TERM,
         step=1000,
-        help="A conversation and those of its sub-agents count as one.",
+        help="Or sessions: a conversation and those of its sub-agents count as one.",
         **PRICES["volume"].widget(),
     )
     with gap:

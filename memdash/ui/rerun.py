@@ -37,6 +37,8 @@ def _begin(tab: Tab, page: str) -> None:
     kept.take_edits()
     context = get_script_run_ctx()
     is_back = bool(context and context.is_history_navigation)
+    if page != tab.page:  # it would cover the next page's controls, and the sidebar has it too
+        tab.undo_offer = None
     is_from_link, tab.page = is_back or not tab.arrived, page
     try:
         if not tab.arrived:

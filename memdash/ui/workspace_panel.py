@@ -67,7 +67,7 @@ def _whereabouts(tab: Tab) -> None:
     held = counted(len(workspace.conversations()), "conversation")
     st.markdown(
         f"Your uploads, tests, drafts, corrections and prices are saved as you go, in {file}. "
-        "A cookie ties them to this browser, so nobody who follows a link sees them."
+        "A cookie ties them to this browser, and no link carries your conversations."
     )
     st.markdown(
         f"**{held}, {workspace.size() / MEGABYTE:,.1f} of {size_limit() // MEGABYTE:,} MB.** "
@@ -76,17 +76,15 @@ def _whereabouts(tab: Tab) -> None:
 
 
 def _offer_deletion(tab: Tab) -> None:
-    # The question stands where the button was, so that a second click lands on no answer.
     offer = st.empty()
     if offer.button("Delete my workspace for good", "delete-workspace", icon=":material/delete:"):
         held = counted(len(tab.workspace.conversations()), "conversation")
-        offer.warning(
-            f"Delete your {held}, with all tests, drafts, corrections and prices? This cannot be "
-            "undone. Saved runs are shared, so they stay."
-        )
+        offer.warning(f"Delete your {held}, with all tests, drafts, corrections and prices?")
         with st.container(horizontal=True):
             st.button("Keep it", type="primary")
             st.button("Yes, delete it", on_click=_delete)
+        # The panel grows upwards, so this stands where the button was, under any second click.
+        st.caption("This cannot be undone.  \nSaved runs are shared, so they stay.")
 
 
 def _undo(step: Step) -> None:

@@ -33,7 +33,7 @@ def test_a_scenario_file_of_format_3():
 
 def test_saved_runs_of_format_3():
     shutil.copy(HERE / "runs-3.sqlite", runs_path())
-    assert [(each.name, each.terms) for each in list_runs()] == [("#1 Parts", {"volume": "777"})]
+    assert [(each.name, each.terms) for each in list_runs()] == [("#1 · Parts", {"volume": "777"})]
     run = load_run(1)
     (scenario,) = run.scenarios
     assert replace(scenario, hindsight=()) == PARCELS

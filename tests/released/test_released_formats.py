@@ -38,7 +38,7 @@ def test_a_scenario_file_of_format_1():
 
 def test_saved_runs_of_format_1():
     shutil.copy(HERE / "runs-1.sqlite", runs_path())
-    assert [each.name for each in list_runs()] == ["#1 Before the move"]
+    assert [each.name for each in list_runs()] == ["#1 · Before the move"]
     run = load_run(1)
     assert run.spec == Spec(budget=64, many_valued=(("OWNS", True),))
     assert run.scenarios == load_path(HERE / "scenario-1.json").scenarios

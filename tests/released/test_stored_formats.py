@@ -21,7 +21,7 @@ HERE = Path(__file__).parent
 def test_saved_runs_of_format_2():
     shutil.copy(HERE / "runs-2.sqlite", runs_path())
     (saved,) = list_runs()
-    assert (saved.name, saved.terms) == ("#1 With calls", {"volume": "777"})
+    assert (saved.name, saved.terms) == ("#1 · With calls", {"volume": "777"})
     run = load_run(1)
     (scenario,) = run.scenarios
     assert replace(scenario, hindsight=()) == replace(REFUND, dropped_tests=())

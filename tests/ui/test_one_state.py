@@ -66,6 +66,17 @@ def test_a_code_stays_the_same_through_a_page_that_does_not_read_it(tab):
     assert tab(visitor.query_params).query_params == visitor.query_params
 
 
+def test_a_link_to_a_saved_run_picks_the_same_conversation_for_a_colleague(tab):
+    visitor, seen = tab({"memories": "window"}), []
+    act(visitor, lambda: state.add_scenarios([MINE, OTHER]))
+    act(visitor, lambda: (runs.save_run(state.current_run()), choices.CONVERSATION.set("other")))
+    act(visitor, lambda: state.open_run(runs.list_runs()[0]))
+    assert "other" not in str(visitor.query_params)
+    colleague = tab(visitor.query_params, browser="theirs")
+    act(colleague, lambda: seen.append(choices.CONVERSATION.get(["mine", "other"])))
+    assert seen == ["other"]
+
+
 def test_a_value_out_of_range_in_a_link_is_left_out_and_named(tab):
     visitor = tab({"volume": "0", "budget": "64"})
     assert (value(visitor, VOLUME), visitor.session_state["spec"].budget) == (10_000, 64)
