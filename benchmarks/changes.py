@@ -23,7 +23,7 @@ MEMORIES = ("ranked", "graph")
 
 def closed_and_retired(scenarios: Sequence[Scenario]) -> tuple[Rate, Rate]:
     """Of the outdated turns and of the true ones, those that have a superseded fact."""
-    outdated, true = [], []
+    outdated, true = list[bool](), list[bool]()
     for scenario in scenarios:
         graph = GraphMemory(MemoryOptions(aliases=scenario.aliases))
         for turn in scenario.turns:
