@@ -113,7 +113,7 @@ def page(folders: list[Path], scratch: Path) -> None:
             served = time.monotonic()
             tab = Visitor(browser, server.url).page
             tab.goto(re.findall(r"http://\S+", (scratch / "server.log").read_text())[-1])
-            tab.locator(".js-plotly-plot").first.wait_for(timeout=600_000)
+            tab.locator(".scatterlayer .point").first.wait_for(timeout=600_000)
             print(f"The link is printed after {served - started:.1f} s. From following it:")
             print(f"  the first chart, on {tab.url}: {time.monotonic() - served:.1f} s")
             tab.get_by_text("How to adopt it").or_(
