@@ -13,6 +13,7 @@ from memdash.extract.relations import Arity, relation_of
 from memdash.extract.values import kind_of, likeness
 from memdash.memories.graph.edge import Edge
 from memdash.memories.graph.standing import Standing
+from memdash.retrieval.passages import LONGEST_WHOLE
 from memdash.retrieval.updates.claims import Claim
 from memdash.retrieval.updates.features import Features, rival_values
 from memdash.retrieval.updates.scorer import Updates, is_after
@@ -20,6 +21,7 @@ from memdash.retrieval.updates.scorer import Updates, is_after
 _REQUEST = re.compile(r"(?i)(?:\w+[,!] )?(?:please|I(?:['’]d| would)? (?:need|want|like) to)\b")
 _NEAR = 2  # of the facts about the same entity, how many the scorer is always shown
 _MOST_PAIRED = 4  # facts of one sentence
+_LONGEST_JUDGED = 180  # characters; a longer sentence says several things, and most still hold
 
 
 class Rivals:
@@ -92,7 +94,10 @@ class Rivals:
         return []
 
     def _may_close(self, old: Claim, new: Claim) -> bool:
-        """Whether the scorer is believed. It was fitted on statements, and not on requests."""
+        """Whether the scorer is believed. It was fitted on short statements, not on requests."""
+        is_long = max(len(old.text), len(new.text)) > _LONGEST_JUDGED
+        if is_long or len(old.turn.text) > LONGEST_WHOLE:
+            return any(_share_a_slot(*pair) for pair in product(self.edges[old], self.edges[new]))
         if any(edge.is_listed for edge in self.edges[old]):
             return not self._is_another_link(old, new)
         if old.turn.role == "assistant":
@@ -106,6 +111,8 @@ class Rivals:
         """
         old, new = (new, old) if is_after(old, new) else (old, new)
         olds, news = ([edge for edge in self.edges[each] if edge.is_listed] for each in (old, new))
+        if olds and news and all(_only_changes_hands(*pair) for pair in product(olds, news)):
+            return True
         if not (olds and news) or new.announces_change or new.cues & {"denies", "is_new"}:
             return False
         keys = {edge.relation.key for edge in olds}
@@ -162,3 +169,10 @@ class Rivals:
 
 def _share_a_slot(old: Edge, new: Edge) -> bool:
     return old.is_read and (old.holder, old.relation.key) == (new.holder, new.relation.key)
+
+
+def _only_changes_hands(old: Edge, new: Edge) -> bool:
+    """Whether a thing gets a new keeper, which leaves what it is in, at or on as it was."""
+    is_in_something = old.relation.key.endswith((" in", " at", " on"))
+    is_handed_over = new.relation.sort == "keeper" and new.relation.held_by_object
+    return is_in_something and is_handed_over and old.holder == new.holder

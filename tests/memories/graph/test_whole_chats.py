@@ -39,3 +39,14 @@ def test_a_switch_replaces_the_tool_and_not_the_place():
 def test_her_price_is_the_subjects():
     said = "Lucy Tran costs £400.", "Dinner is at 8pm.", "Lucy dropped her price to £350."
     assert standing(graph_of(*said)) == [("Dinner", "8pm"), ("Lucy Tran", "£350")]
+
+
+def test_the_items_of_a_pasted_plan_do_not_outdate_each_other():
+    months = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct".split()
+    work = "survey the roof, order slates, strip the felt, replace two rafters, lay battens"
+    work += ", fit the skylight, point the chimney, hang gutters, do the final checks and sign the work off"
+    items = zip(months, months[1:], work.split(", "), strict=False)
+    plan = "\n".join(f"- **{a} 16 - {b} 15, 2027:** Our builders are to {c}." for a, b, c in items)
+    later = "The builders moved the skylight to 3 Nov 2027 instead."
+    assert len(plan) > 600
+    assert not [fact for fact in graph_of(plan, later).facts() if fact.superseded_at]
