@@ -1,7 +1,10 @@
 """Decisions on agents' logs: the reference, what is ruled out, and what is shown."""
 
 import json
+import re
 from dataclasses import replace
+from html import escape
+from pathlib import Path
 
 import pytest
 
@@ -13,6 +16,7 @@ from memdash.decision.plan import plan_for
 from memdash.decision.points import points_of
 from memdash.decision.rule import Constraints, Decision
 from memdash.decision.specimen import specimen_of
+from memdash.importers.load import load_path
 from memdash.replay.spec import Spec
 from memdash.report.decision.losses import losses_of
 from memdash.report.decision.side_by_side import side_by_side
@@ -160,3 +164,13 @@ def test_one_whole_request_stands_beside_the_logged_one():
     shown = side_by_side(specimen, decision).html
     assert "&lt;b&gt;Help" in shown and "left out" in shown
     assert "ORD-" not in repr(side_by_side(specimen, decision, text=False))
+
+
+def test_the_lines_that_a_chat_sends_are_not_folded_away():
+    chat = load_path(Path(__file__).parents[2] / "scenarios/db_outage.json").scenarios
+    decision = decision_on(chat, memories=["graph"], budgets=[64])
+    specimen = specimen_of(decision)
+    html = side_by_side(specimen, decision).html
+    unfolded = re.sub(r"<details><summary>\d+ more messages.*?</details>", "", html, flags=re.S)
+    assert len(unfolded) < len(html) / 2 and "more of the request" not in html
+    assert all(escape(line.text) in unfolded for line in specimen.sent)

@@ -1,9 +1,10 @@
 """A set-up's request beside the logged one, as HTML for the Decide page and the memo."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from html import escape
 from importlib.resources import files
+from itertools import groupby
 
 from memdash.core import Message, Snippet
 from memdash.decision.rule import Decision
@@ -46,10 +47,9 @@ def side_by_side(specimen: Specimen, decision: Decision, *, text: bool = True) -
         did = f"called {shorten(calls[0].name)} with" if calls else "replied with"
         more = " and more" * (len(query.needs) > _MOST_VALUES)
         finding += f" The agent then {did} {values_text(masked(query.needs[:_MOST_VALUES]))}{more}."
-    rows = [_row(*each, text) for each in _aligned(specimen.logged, specimen.sent)]
-    if middle := rows[_FIRST_ROWS:-_LAST_ROWS]:
-        summary = f"<summary>{counted(len(middle), 'more message')}</summary>"
-        rows[_FIRST_ROWS:-_LAST_ROWS] = [f"<details>{summary}{''.join(middle)}</details>"]
+    rows = list(_folded(_aligned(specimen.logged, specimen.sent), text))
+    if len(middle := rows[_FIRST_ROWS:-_LAST_ROWS]) > 1:
+        rows[_FIRST_ROWS:-_LAST_ROWS] = [_fold("more of the request", middle)]
     heads = f'<div class="md-pair"><b>As logged</b><b>{escape(name)}</b></div>'
     style = (files(__package__) / "side_by_side.css").read_text("utf-8")
     is_leader = decision.leader and decision.leader.set_up == specimen.point.set_up
@@ -75,8 +75,28 @@ def _aligned(logged: Sequence[Snippet], sent: Sequence[Snippet]) -> Iterator[Row
     yield from ((each, None) for each in logged[shown:])
 
 
+def _folded(rows: Iterable[Row], text: bool) -> Iterator[str]:
+    """A run of rows that are alike shows only its ends, so that what differs stands out."""
+    for fate, alike in groupby(rows, _fate):
+        run = [_row(*each, text) for each in alike]
+        if fate != "changed" and len(middle := run[1:-1]) > 1:
+            run[1:-1] = [_fold(f"{len(middle):,} more messages, {fate}", middle)]
+        yield from run
+
+
+def _fate(row: Row) -> str:
+    logged, sent = row
+    if not sent:
+        return "left out"
+    return "unchanged" if logged and logged.text == sent.text else "changed"
+
+
+def _fold(summary: str, rows: Iterable[str]) -> str:
+    return f"<details><summary>{summary}</summary>{''.join(rows)}</details>"
+
+
 def _row(logged: Snippet | None, sent: Snippet | None, text: bool) -> str:
-    is_same = bool(logged and sent and logged.text == sent.text)
+    is_same = _fate((logged, sent)) == "unchanged"
     left = _cell(logged, "kept" if is_same else "gone", text) if logged else "<div></div>"
     right = _cell(sent, "kept" if is_same else "new", text) if sent else _LEFT_OUT
     return f'<div class="md-pair">{left}{right}</div>'
