@@ -3,7 +3,8 @@
 python -m benchmarks.dashboard [--launch]
 
 Needs Playwright and Chromium. Each round starts a new server with an empty data folder. The
-launch is timed beside a bare Streamlit app with one Plotly chart; --launch times only that.
+first and second launch are timed beside a bare Streamlit app with one Plotly chart; --launch times
+only those.
 """
 
 import compileall
@@ -25,7 +26,7 @@ import memdash
 from tests.browser import Visitor, launch, menu_link, serve, settle, visit
 
 ROUNDS = 3
-LAUNCHES = 9  # two programs share the cores, so each launch differs
+LAUNCHES = 5  # two programs share the cores, so each launch differs
 STEPS = 5
 BARE_APP = """
 import plotly.graph_objects as go
@@ -33,7 +34,7 @@ import streamlit as st
 
 st.plotly_chart(go.Figure(go.Bar(y=[1, 2, 3])))
 """
-OURS, BARE = "Launch to first chart", "The same for a bare app"
+FIRST, SECOND, BARE = "Launch to first chart", "The second launch", "The same for a bare app"
 # Asked in every frame, and timed in the page: the test driver may hear of it much later.
 CHART_PAINTED = """() => document.querySelector(".js-plotly-plot .point")
   && new Promise(done => setTimeout(() => done(Date.now())))"""
@@ -120,7 +121,8 @@ def launches(browser: Browser, home: Path) -> Iterator[tuple[str, float]]:
     quiet = "--server.headless=true --server.address=127.0.0.1 --browser.gatherUsageStats=false"
     bare = ["streamlit", "run", "bare.py", *quiet.split(), "--server.port"]
     yield BARE, first_chart(browser, bare, home)
-    yield OURS, first_chart(browser, ["memdash", "--no-browser", "--port"], home)
+    for name in (FIRST, SECOND):
+        yield name, first_chart(browser, ["memdash", "--no-browser", "--port"], home)
 
 
 def pages(browser: Browser, home: Path) -> Iterator[tuple[str, float]]:
@@ -156,7 +158,8 @@ def main() -> None:
     print(f"{'Median':<26}{'Seconds':>8}{'Slowest':>9}")
     for name, times in seconds.items():
         print(f"{name:<26}{median(times):>8.2f}{max(times):>9.2f}")
-    print(f"The launch takes {median(seconds[OURS]) / median(seconds[BARE]):.2f} times as long.")
+    for name in (FIRST, SECOND):
+        print(f"{name}: {median(seconds[name]) / median(seconds[BARE]):.2f} times the bare app's.")
 
 
 if __name__ == "__main__":
