@@ -44,7 +44,8 @@ def test_her_price_is_the_subjects():
 def test_the_items_of_a_pasted_plan_do_not_outdate_each_other():
     months = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct".split()
     work = "survey the roof, order slates, strip the felt, replace two rafters, lay battens"
-    work += ", fit the skylight, point the chimney, hang gutters, do the final checks and sign the work off"
+    work += ", fit the skylight, point the chimney, hang gutters"
+    work += ", do the final checks and sign the work off"
     items = zip(months, months[1:], work.split(", "), strict=False)
     plan = "\n".join(f"- **{a} 16 - {b} 15, 2027:** Our builders are to {c}." for a, b, c in items)
     later = "The builders moved the skylight to 3 Nov 2027 instead."
