@@ -89,7 +89,7 @@ def test_an_unlabelled_conversation_gets_tokens_and_a_cost_and_no_score():
         (lambda: memdash.compare(7), "no conversation"),
         (lambda: memdash.compare(FILE, memories=[]), "No memory"),
         (lambda: memdash.compare(FILE, buget=3), 'no setting "buget"'),
-        (lambda: AgentMemory("graph-oracle"), "without labels"),
+        (lambda: AgentMemory("graph-oracle"), "uses no labels"),
         (lambda: AgentMemory("rag", path="rag.sqlite"), "Only graph"),
         (lambda: AgentMemory("bm25").observe("Ana", None), "text is None"),
         (lambda: AgentMemory("bm25").observe("Ana", "Hi", mood="glad"), 'no "mood"'),

@@ -119,7 +119,7 @@ def test_the_page_sweeps_and_generates(page):
     visit(page, "/stress?stress_turns=120")
     assert page.locator(".js-plotly-plot").count() == 4
     page.get_by_role("button", name="Generate and add").click()
-    page.get_by_text("Every page can now use it").wait_for()
+    page.get_by_text("Every page now uses it").wait_for()
     settle(page)
     page.get_by_text("Sweep the budget on the selected conversations").click()
     page.get_by_text("Token budget, selected conversations").wait_for()

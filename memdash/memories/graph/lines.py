@@ -54,7 +54,7 @@ def _blanked(node: Node, closed: list[Edge]) -> Iterator[Snippet]:
             text = " ".join(map(_in_own_words, true))
         elif not true and _is_told_in_full(gone[0], text):
             continue
-        if text:
+        if any(map(str.isalnum, text.replace(CHANGED, ""))):
             facts = tuple(edge.fact for edge in true)
             yield Snippet(f"{node.turn.speaker}: {text}", node.passage.sources, facts)
 
