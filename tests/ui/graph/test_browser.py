@@ -245,7 +245,7 @@ def test_stand_alone_html_works_offline(new_page, hostile_document, tmp_path, ti
     expect(page.locator(".graph")).to_have_class("graph dark" if title else "graph")
     card = click(page, "Quillfish")
     for turn in history.scenario.turns:
-        expect(card).to_contain_text(turn.text)
+        expect(card).to_contain_text(turn.speaker)  # which is also its relation and its value
     step_back(page, to=1)
     assert set(drawn(page)["nodes"]) == {"Quillfish", "<script>alert(1)</script>"}
     assert requests == [file.as_uri()]
