@@ -126,10 +126,11 @@ def test_a_row_of_the_table_shows_its_contexts(page):
 def test_the_scaling_slider_and_the_latency_view(page):
     visit(page, "/scaling")
     assert finding(page).startswith("After 800 turns")
-    top = page.get_by_role("slider").bounding_box()["y"]
+    slider = page.get_by_test_id("stSlider")
+    top = slider.bounding_box()["y"]
     page.get_by_role("slider").press("Home")
     page.locator(".md-finding", has_text="After 10 turns").wait_for()
-    assert page.get_by_role("slider").bounding_box()["y"] == top  # though the headline is shorter
+    assert slider.bounding_box()["y"] == top  # though the headline is shorter
     page.get_by_text("Latency", exact=True).click()
     page.locator(".md-finding", has_text="95th percentile").wait_for()
 

@@ -180,6 +180,7 @@ def test_two_runs_are_compared_by_their_choices_and_their_bills(app):
 
 def test_the_articles_protocol_shows_no_figure_of_the_fair_run(app):
     widget(app, "conversations").set_value(["data_pipeline"])
+    widget(app, "memories").set_value(["history", "rag"])
     widget(app, "protocol").set_value("article").run()
     assert "Bill a month" not in app.table[0].value
     app.switch_page("pages/scaling.py").run()

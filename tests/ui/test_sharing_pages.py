@@ -36,7 +36,7 @@ def test_a_run_is_saved_on_request_then_compared_reopened_and_deleted(new_page, 
         budget.press("Enter")
         author.get_by_text("0 got better and 2 got worse").wait_for()
 
-        visit(colleague, "/runs")
+        visit(colleague, "/runs?conversations=data_pipeline")  # so that little is replayed
         click(colleague, "Reopen")
         visit(colleague, "/queries")
         assert "Billing is with Team Sedge." in colleague.locator(".md-evidence").first.inner_text()
