@@ -10,7 +10,7 @@ _LEADING = 128
 
 def best_first(scores: np.ndarray) -> Iterator[int]:
     """The indexes with a score above zero, highest first and the later one on a tie."""
-    return islice(descending(scores), np.count_nonzero(scores > 0))
+    return islice(descending(scores), int(np.count_nonzero(scores > 0)))
 
 
 def descending(scores: np.ndarray) -> Iterator[int]:
