@@ -55,8 +55,9 @@ def filtered() -> list[Outcome]:
 
 
 def clear_filters() -> None:
-    for kept in (*FILTERS.values(), SEARCH):
+    for kept in FILTERS.values():
         kept.clear()
+    SEARCH.clear()
 
 
 def link_name(outcome: Outcome) -> str:

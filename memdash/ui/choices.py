@@ -77,6 +77,15 @@ MAX_COST = _term("max_cost", between(0.0, LARGEST_COST) | None, None)
 MEASURE = _term("measure", Literal[tuple(MEASURES)], "evidence")
 
 ALL: tuple[Kept[Any], ...] = (
-    *(RUN, SELECTION, SUCCESSFUL_ONLY, MEMORIES, *SETTINGS.values(), CONVERSATION),
-    *(*PRICES.values(), MIN_ACCURACY, MAX_COST, MEASURE, NO_TEXT),
+    RUN,
+    SELECTION,
+    SUCCESSFUL_ONLY,
+    MEMORIES,
+    *SETTINGS.values(),
+    CONVERSATION,
+    *PRICES.values(),
+    MIN_ACCURACY,
+    MAX_COST,
+    MEASURE,
+    NO_TEXT,
 )

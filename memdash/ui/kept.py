@@ -83,7 +83,7 @@ class Kept(Generic[Value]):
                 items = [by_code.get(item, item) for item in items]
             found = [item for item in items if item in among]
             value = found if isinstance(value, list) else next(iter(found), self.default)
-        return value  # type: ignore[no-any-return]
+        return value
 
     def parsed(self, text: str | None) -> Value:
         """The value in stored or linked JSON. Raises ValueError if it is of another type."""

@@ -54,7 +54,8 @@ class Draft:
         return self.answer, self.search, self.unanswerable, self.ticks
 
     def discard(self) -> None:
-        for part in (self.question, self.after, self.turns_before, *self.labels):
+        parts: list[state.Kept[Any]] = [self.question, self.after, self.turns_before, *self.labels]
+        for part in parts:
             part.clear()
         st.session_state[_DISCARDS] = st.session_state.get(_DISCARDS, 0) + 1
 
