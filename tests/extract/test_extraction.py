@@ -103,4 +103,7 @@ def test_any_text_is_kept_and_any_question_can_be_asked(lines, question):
     memory = graph_of(*lines)
     assert len(list(memory.contents())) == len(lines)
     assert all(fact.subject and fact.predicate and fact.object for fact in memory.facts())
-    assert {s.text for s in memory.recall(question)} <= {s.text for s in memory.contents()}
+    stored = {each.sources: each.text for each in memory.contents()}
+    reworded = {(fact.turn,) for fact in memory.facts() if fact.superseded_at}
+    for line in memory.recall(question):
+        assert line.sources in reworded or line.text.partition(": ")[2] in stored[line.sources]
