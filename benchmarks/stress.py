@@ -1,4 +1,4 @@
-"""The Stress page's default figures, topical noise first, and the time that they take.
+"""The Stress page's default figures, and the time that they take.
 
 python -m benchmarks.stress [--memory a,b] [--embeddings]
 
@@ -10,9 +10,7 @@ from time import perf_counter
 
 from memdash.cli.output import print_table
 from memdash.replay.spec import Spec
-from memdash.report.stress.charts import sweep_chart
-from memdash.report.stress.text import AXES, flip_sentence, rates
-from memdash.scoring.summary import MEASURES
+from memdash.report.stress import rates
 from memdash.studies.stress import stress_sweeps
 
 
@@ -22,20 +20,15 @@ def main() -> None:
     parser.add_argument("--embeddings", action="store_true")
     arguments = parser.parse_args()
     spec = Spec(tuple(arguments.memory.split(",")), embeddings=arguments.embeddings)
-    for measure, title in MEASURES.items():
-        started = perf_counter()
-        sweeps = stress_sweeps(spec, measure)
-        computed = perf_counter()
-        for sweep in sweeps.values():
-            sweep_chart(sweep)
-        drawn = perf_counter()
-        for axis, sweep in sweeps.items():
-            print_table(
-                (AXES[axis], *(step.label for step in sweep.steps)),
-                ((memory, *curve) for memory, curve in rates(sweep).items()),
-                f"{title}, generated conversations. {flip_sentence(sweep)}",
-            )
-        print(f"{title}: sweeps {computed - started:.2f} s, charts {drawn - computed:.2f} s\n")
+    started = perf_counter()
+    sweeps = stress_sweeps(spec, "evidence")
+    seconds = perf_counter() - started
+    for axis, sweep in sweeps.items():
+        print_table(
+            (axis.capitalize(), *(step.label for step in sweep.steps)),
+            ((memory, *curve) for memory, curve in rates(sweep).items()),
+        )
+    print(f"Evidence found, on generated conversations, in {seconds:.2f} s")
 
 
 if __name__ == "__main__":

@@ -2,38 +2,36 @@
 
 import streamlit as st
 
-from memdash.report.inside.charts import fate_strip
+from memdash.english.counts import counted
+from memdash.memories.registry import memory_kinds
 from memdash.report.style import label
-from memdash.studies.inside import look_inside, memory_at, worth_a_look
+from memdash.studies.inside import memory_at
 from memdash.ui import model_panel, state, widgets
-from memdash.ui.inside import holdings
 
-MEMORY: state.Kept[str | None] = state.Kept("inside", str | None, None, "page")
+MEMORY = state.Kept("inside", str, "compaction", "page")
 TURN: state.Kept[int | None] = state.Kept("turn", int | None, None, "page")
+MOST_ROWS = 5_000
 
 spec = state.current_spec()
-scenarios = sorted(state.selected_scenarios(), key=lambda each: each.collection != "episodes")
-
 headline = st.container(height=86, border=False)  # fixed, or the slider would jump
 left, middle, right = st.columns([3, 3, 4], gap="medium")
-memories = worth_a_look(spec, has_tools=any(turn.calls for turn in scenarios[0].turns))
-name = left.selectbox(
-    "Memory",
-    memories,
-    format_func=lambda name: label(name, spec),
-    **MEMORY.widget(memories, instead=memories[0]),
-)
+names = [k.name for k in memory_kinds().values() if spec.embeddings or not k.needs_embeddings]
+name = left.selectbox("Memory", names, 0, lambda each: label(each, spec), **MEMORY.widget(names))
 with middle:
-    scenario = widgets.pick_scenario(scenarios, TURN)
+    scenario = widgets.pick_scenario(state.selected_scenarios(), TURN)
 turn = last = len(scenario.entries)
 if last > 1:
     turn = right.slider("At turn", 1, last, **TURN.widget(range(1, last + 1), instead=last))
 
 spec = model_panel.as_run(scenario, name, spec)
-seen = [each for each in scenario.turns if each.number <= turn]
 with st.spinner("Replaying the conversation"):
-    inside = look_inside(memory_at(scenario, name, spec, turn), name, label(name, spec), seen)
+    held = list(memory_at(scenario, name, spec, turn).contents())
+sources = {number for line in held for number in line.sources}
+seen = counted(sum(each.number <= turn for each in scenario.turns), "turn")
 with headline:
-    widgets.finding(inside.finding, inside.detail)
-widgets.chart(fate_strip(inside, name, seen, last), "fates")
-holdings(inside)
+    widgets.finding(
+        f"{label(name, spec)} holds {counted(len(held), 'line')}, from {len(sources):,} of {seen}.",
+        f"These are the last {MOST_ROWS:,}." * (len(held) > MOST_ROWS),
+    )
+rows = [{"From turn": ", ".join(map(str, each.sources)), "Line": each.text} for each in held]
+widgets.table(rows[-MOST_ROWS:], 420 if len(rows) > 11 else None)

@@ -4,7 +4,7 @@ import streamlit as st
 
 from memdash.english.counts import counted
 from memdash.replay.parts import build_parts
-from memdash.report import charts, distance, findings, published, tables
+from memdash.report import charts, findings, published, tables
 from memdash.report.caveats import failures, provenance
 from memdash.report.overview import lost_parts
 from memdash.report.overview.charts import ladder_chart, measures_chart
@@ -59,9 +59,6 @@ def show_result() -> None:
             f"**{part.capitalize()}**: {text}." for part, text in lost_parts.MEANINGS.items()
         )
         st.caption(" ".join(meanings))
-        widgets.section("By how far back the values stood")
-        st.markdown(widgets.escape(distance.finding(run)))
-        widgets.chart(distance.chart(run), "by_distance")
         st.caption(findings.NECESSARY_NOT_SUFFICIENT)
 
 

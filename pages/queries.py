@@ -5,7 +5,7 @@ from functools import cache, partial
 
 import streamlit as st
 
-from memdash.report import charts, distance, findings, tables
+from memdash.report import charts, findings, tables
 from memdash.report.questions import expectation, matching, outcome_rows, sort_order
 from memdash.report.style import label, shorten
 from memdash.scoring import summary
@@ -159,11 +159,6 @@ def show_contexts(shown: list[Outcome], rows: list[tables.Row]) -> None:
 
 
 def show_charts(shown: list[Outcome]) -> None:
-    if has_hindsight:
-        widgets.section("Accuracy against distance")
-        widgets.plain(distance.finding(run))
-        widgets.chart(distance.chart(run), "distance")
-        st.caption(findings.NECESSARY_NOT_SUFFICIENT)
     widgets.section("Tokens and latency", findings.counting(spec))
     widgets.memory_cards(tables.speed_figures(run), spec)
     for column, field in zip(st.columns(2), ("tokens", "latency_ms"), strict=True):

@@ -1,6 +1,6 @@
 """The charts of one run."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from math import inf, log10
 from typing import Any
 
@@ -8,15 +8,13 @@ import plotly.graph_objects as go
 
 from memdash.questions.hindsight import REPLY_VALUE, TOOL_ARGUMENT
 from memdash.replay.spec import Spec
-from memdash.report.style import colour, label, marked, safe, shorten, styled, translucent
+from memdash.report.style import colour, label, marked, safe, shorten, styled
 from memdash.report.tables import CAUSE_LABELS, CAUSE_MEANINGS, interval_text, result_text
 from memdash.scoring.run import Outcome, Run
 from memdash.scoring.statistics import Rate
 from memdash.scoring.summary import (
     MEASURES,
     TYPE_MEANINGS,
-    is_ceiling,
-    is_reference,
     rates_by_type,
     scored_measures,
     summarise,
@@ -80,47 +78,6 @@ def accuracy_by_type(run: Run, measure: str | None = None) -> go.Figure:
     )
     figure.update_layout(barmode="overlay")
     return styled(figure, 128 + 30 * len(memories) if as_grid else 230)
-
-
-def rate_lines(
-    curves: Mapping[str, Sequence[Rate]], steps: Sequence[str], run: Run, titles: tuple[str, str]
-) -> go.Figure:
-    """Each memory's rate at each step, as a line in its 95% band. `titles` are the axes'."""
-    figure, places = go.Figure(), list(range(len(steps)))
-    for memory, curve in curves.items():
-        lows, highs = zip(*(rate.interval for rate in curve), strict=True)
-        if len(curves) <= FEW_MEMORIES:  # more bands would hide one another
-            figure.add_scatter(
-                x=places + places[::-1],
-                y=highs + lows[::-1],
-                mode="none",
-                fill="toself",
-                fillcolor=translucent(colour(memory), 0.14),
-                legendgroup=memory,
-                showlegend=False,
-                hoverinfo="skip",
-            )
-        figure.add_scatter(
-            x=places,
-            y=[rate.share for rate in curve],
-            mode="lines+markers",
-            line_dash="dot" if is_reference(memory, run) or is_ceiling(memory) else None,
-            hovertext=list(map(rate_hover, curve)),
-            hoverinfo="name+text",
-            cliponaxis=False,
-            **marked(memory, run.spec, 9),
-        )
-    totals = (rate.total for rate in next(iter(curves.values())))
-    figure.update_xaxes(
-        title_text=titles[0],
-        tickvals=places,
-        ticktext=[f"{step}<br>({total:,})" for step, total in zip(steps, totals, strict=True)],
-        range=[-0.2, len(places) - 0.8],
-        zeroline=False,
-        fixedrange=True,
-    )
-    figure.update_yaxes(share_axis(0.25, 1.04), title_text=titles[1], fixedrange=True)
-    return styled(figure.update_layout(showlegend=True), 305 + 20 * (len(curves) // 3 - 1))
 
 
 def accuracy_against_tokens(run: Run, measure: str) -> go.Figure:

@@ -10,7 +10,7 @@ from memdash.conversation.edit import Question, edited
 from memdash.conversation.parse import parse_scenario
 from memdash.core import MemdashError, Usage
 from memdash.replay.spec import Spec
-from memdash.report import distance, findings
+from memdash.report import findings
 from memdash.report.budget import suitable_budget
 from memdash.report.caveats import caveats
 from memdash.report.document import run_document
@@ -56,11 +56,9 @@ def test_calls_decide_and_replies_are_reported_apart(run):
 
 
 def test_a_window_passes_near_values_and_fails_far_ones(run):
-    bands = list(distance.bands(run).values())
-    assert sum(band["window"].total for band in bands) == 20
-    assert bands[0]["window"].hits
-    assert not bands[-1]["window"].hits
-    assert sum(line.mode == "lines+markers" for line in distance.chart(run).data) == 2
+    tests = [each for each in run.outcomes if each.memory == "window" and not each.aside]
+    tests.sort(key=lambda each: each.distance)
+    assert (len(tests), tests[0].evidence_found, tests[-1].evidence_found) == (20, True, False)
 
 
 def test_a_written_query_with_needs_is_scored_the_same_way():

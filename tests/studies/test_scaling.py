@@ -26,7 +26,6 @@ def test_history_grows_in_a_line_while_retrieval_stays_flat(protocol):
     assert [point.filler_turns for point in history.points] == [200, 400, 800]
     assert history.factor == pytest.approx(4, rel=0.03)
     assert (rag.factor, graph.factor) == pytest.approx((1, 1), rel=0.2)
-    assert history.totals[-1] == sum(point.tokens for point in history.points)
 
 
 @pytest.mark.parametrize("protocol", ["fair", "article"])

@@ -183,16 +183,6 @@ def test_the_articles_protocol_shows_no_figure_of_the_fair_run(app):
     widget(app, "memories").set_value(["history", "rag"])
     widget(app, "protocol").set_value("article").run()
     assert "Bill a month" not in app.table[0].value
-    app.switch_page("pages/scaling.py").run()
-    findings = set()
-    widget(app, "scaling_on").set_value("data_pipeline")
-    for budget in (1, 256):  # the article has none, and under the fair protocol 1 sends nothing
-        app.session_state["memdash-tab"].view = {
-            **app.session_state["memdash-tab"].view,
-            "budget": str(budget),
-        }
-        findings.add(next(e.proto.body for e in app.run().get("html") if "<h1" in e.proto.body))
-    assert len(findings) == 1
 
 
 def test_an_emptied_price_in_the_example_is_its_usual_one(app):

@@ -2,17 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate, takewhile
+from itertools import takewhile
 
 from memdash.replay.spec import Spec
 from memdash.report.findings import Finding, milliseconds
 from memdash.report.style import label
-from memdash.report.tables import Row
 from memdash.scoring.statistics import Rate
 from memdash.scoring.summary import is_ceiling
 from memdash.studies.scaling import Growth, Latency
 
-GENERATED = "Measured on a generated conversation: one fact, then small talk, then a question."
+_METHOD = "Measured on a generated conversation: one fact, then small talk, then a question."
 
 
 @dataclass(frozen=True)
@@ -34,11 +33,6 @@ class Curve:
     def found(self) -> Rate:
         return Rate.of(point.evidence_found for point in self.points)
 
-    @property
-    def totals(self) -> list[int]:
-        """The running total, if the question is asked at every measured size."""
-        return list(accumulate(point.tokens for point in self.points))
-
 
 def curves(points: Sequence[Growth], up_to: int | None = None) -> list[Curve]:
     kept = [point for point in points if up_to is None or point.filler_turns <= up_to]
@@ -48,7 +42,7 @@ def curves(points: Sequence[Growth], up_to: int | None = None) -> list[Curve]:
     ]
 
 
-def growth_finding(measured: Sequence[Curve], spec: Spec, method: str = GENERATED) -> Finding:
+def growth_finding(measured: Sequence[Curve], spec: Spec) -> Finding:
     ranked = [curve for curve in measured if not is_ceiling(curve.memory)] or list(measured)
     most = max(ranked, key=lambda curve: curve.tokens)
     first, last = most.points[0].filler_turns, most.points[-1].filler_turns
@@ -65,21 +59,7 @@ def growth_finding(measured: Sequence[Curve], spec: Spec, method: str = GENERATE
         verb = "needs" if len(names) == 1 else "need"
         who = " and ".join(names) if len(names) < 3 else f"{len(names)} others"
         headline += f"; {who} {verb} {fewest:,}"
-    return Finding(f"{headline}.", " ".join([method, *_losses(measured, spec)]))
-
-
-def growth_rows(measured: Sequence[Curve], spec: Spec) -> list[Row]:
-    return [
-        {
-            "Memory": label(curve.memory, spec),
-            "Turns of filler": point.filler_turns,
-            "Tokens": point.tokens,
-            "Total so far": total,
-            "Evidence found": point.evidence_found,
-        }
-        for curve in measured
-        for point, total in zip(curve.points, curve.totals, strict=True)
-    ]
+    return Finding(f"{headline}.", " ".join([_METHOD, *_losses(measured, spec)]))
 
 
 def latency_finding(timings: Sequence[Latency], spec: Spec) -> Finding:
@@ -98,19 +78,6 @@ def latency_finding(timings: Sequence[Latency], spec: Spec) -> Finding:
         f"{milliseconds(ingest.ingest_ms / turns)} a turn. Timed on this machine, warmed up, on "
         "generated conversations. The time that a model takes to read the prompt comes on top.",
     )
-
-
-def timing_rows(timings: Sequence[Latency], spec: Spec) -> list[Row]:
-    return [
-        {
-            "Memory": label(each.memory, spec),
-            "Turns": each.turns,
-            "Recall, median (ms)": round(each.median_ms, 3),
-            "Recall, 95th percentile (ms)": round(each.p95_ms, 3),
-            "Ingest, all turns (ms)": round(each.ingest_ms, 1),
-        }
-        for each in timings
-    ]
 
 
 def _losses(measured: Sequence[Curve], spec: Spec) -> list[str]:

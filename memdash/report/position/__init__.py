@@ -1,1 +1,0 @@
-"""Where in each prompt the evidence sits."""

@@ -1,1 +1,0 @@
-"""Where each memory breaks under noise, distance, hops and a tight budget."""
