@@ -21,7 +21,7 @@ def main() -> None:
     arguments = parser.parse_args()
     spec = Spec(tuple(arguments.memory.split(",")), embeddings=arguments.embeddings)
     started = perf_counter()
-    sweeps = stress_sweeps(spec, "evidence")
+    sweeps = stress_sweeps(spec)
     seconds = perf_counter() - started
     for axis, sweep in sweeps.items():
         print_table(

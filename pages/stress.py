@@ -10,7 +10,7 @@ from memdash.ui.cache import cached
 spec = state.current_spec()
 sweeps = cached(
     ("stress", spec),
-    lambda progress: stress.stress_sweeps(spec, "evidence", progress=progress),
+    lambda progress: stress.stress_sweeps(spec, progress),
     "Generating and testing",
 )
 widgets.finding(

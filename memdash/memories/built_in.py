@@ -12,12 +12,8 @@ def _call(path: str, *arguments: object) -> Any:
     return resolve_name(f"memdash.memories.{path}")(*arguments)
 
 
-def _kind(
-    name: str, path: str, label: str, description: str, inside: str = "", **traits: Any
-) -> MemoryKind:
-    view = partial(_call, inside) if inside else None
-    factory = partial(_call, path)
-    return MemoryKind(name, label, description, factory, inside=view, framed=True, **traits)
+def _kind(name: str, path: str, label: str, description: str, **traits: Any) -> MemoryKind:
+    return MemoryKind(name, label, description, partial(_call, path), framed=True, **traits)
 
 
 # What a log's agent really sent, compactions included. It is a point of a decision, and no memory.
@@ -73,7 +69,6 @@ BUILT_IN = (
         "window:WindowMemory",
         "Sliding window",
         "Sends the newest turns that fit.",
-        "window:inside",
         suits="Only the last few turns matter.",
         look=("#CC79A7", "triangle-left"),
         advice="Keep only the last {budget} tokens",
@@ -85,7 +80,6 @@ BUILT_IN = (
         "clearing:ClearingMemory",
         "Clearing tool results",
         "Anthropic's rule: past the budget, blanks every tool result but the last three.",
-        "trimmed:inside",
         suits="Tool results fill the prompt, and can be fetched again.",
         look=("#CC4455", "triangle-right"),
         advice="Clear old tool results above {budget} tokens",
@@ -98,7 +92,6 @@ BUILT_IN = (
         "working_set:WorkingSetMemory",
         "Working set",
         "Keeps every turn, and blanks the tool results that are outdated or long unused.",
-        "trimmed:inside",
         suits="An agent runs long, and keeps coming back to a few of its results.",
         look=("#117733", "star-diamond"),
         advice="Keep a working set of {budget} tokens",
@@ -111,7 +104,6 @@ BUILT_IN = (
         "compaction:CompactionMemory",
         "Compaction",
         "Replaces old turns with a summary when the budget fills.",
-        "compaction:inside",
         suits="The gist is enough, and the prompt should stay cacheable.",
         look=("#009E73", "triangle-down"),
         advice="Summarise old turns above {budget} tokens",
@@ -125,7 +117,6 @@ BUILT_IN = (
         "notes:NotesMemory",
         "Notes",
         "Writes, corrects and reads back small topic files.",
-        "notes:inside",
         suits="Decisions must outlast sessions, in files that people can read.",
         look=("#999933", "pentagon"),
         complexity=7,
@@ -138,7 +129,6 @@ BUILT_IN = (
         "reflective:ReflectiveMemory",
         "Reflective",
         "Keeps episodes, reflects on them to form rules, and forgets trivia.",
-        "reflective.inside:inside",
         suits="The agent must learn from its failures.",
         look=("#AA4499", "star"),
         complexity=8,

@@ -3,16 +3,6 @@
 from collections.abc import Sequence
 
 from memdash.core import Snippet, Turn
-from memdash.english.counts import counted
-from memdash.memories.inside import (
-    DISTILLED,
-    GONE,
-    HELD,
-    Inside,
-    fates_of,
-    missing_rows,
-    snippet_rows,
-)
 from memdash.memories.options import MemoryOptions
 from memdash.memories.sizing import Line, Prompt
 from memdash.memories.summary import Entry, attribute, condense, entry_of
@@ -94,27 +84,3 @@ class CompactionMemory:
         while len(staying) > 1 and staying.tokens > budget * _RECENT_SHARE:
             staying.drop_oldest()
         return len(lines) - len(staying)
-
-
-def inside(memory: CompactionMemory, name: str, turns: Sequence[Turn]) -> Inside:
-    summary = memory.summary()
-    recent = memory.contents()[len(summary) :]
-    fates = fates_of(summary, DISTILLED) | fates_of(recent, HELD)
-    times, summarised = memory.compacted_at, sum(fate == DISTILLED for fate in fates.values())
-    return Inside(
-        f"{name} has put {counted(summarised, 'turn')} into a summary of "
-        f"{counted(len(summary), 'line')}, and dropped {len(turns) - len(fates):,}."
-        if times
-        else f"{name} has no summary yet: the conversation still fits the budget.",
-        f"It has compacted {counted(len(times), 'time')}, last at turn {times[-1]:,}. "
-        "Between compactions the prompt only grows, so a provider can cache it."
-        if times
-        else "",
-        fates,
-        {DISTILLED: "In the summary", HELD: "Recent", GONE: "Dropped"},
-        {
-            "Summary": snippet_rows(summary),
-            "Recent turns": snippet_rows(recent),
-            "Dropped": missing_rows(turns, fates)[::-1],
-        },
-    )

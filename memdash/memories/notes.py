@@ -8,12 +8,10 @@ from itertools import islice
 import numpy as np
 
 from memdash.core import Fact, Snippet, Turn
-from memdash.english.counts import counted
 from memdash.extract import RuleExtractor
 from memdash.extract.mood import is_question
 from memdash.memories.graph.edge import Edge
 from memdash.memories.graph.ledger import Ledger
-from memdash.memories.inside import GONE, HELD, REVISED, Card, Inside, missing_rows
 from memdash.memories.options import MemoryOptions
 from memdash.memories.reflective.stated import seeks_advice, stated_lessons
 from memdash.memories.salience import Point, cue, plain, point
@@ -244,26 +242,3 @@ def _by_passage(turn: Turn, edges: Sequence[Edge]) -> list[tuple[Snippet, list[E
         at = edge.span[0] if edge.span else turn.text.find(edge.object)
         shared[max(bisect_right(starts, at) - 1, 0)][1].append(edge)
     return shared
-
-
-def inside(memory: NotesMemory, name: str, turns: Sequence[Turn]) -> Inside:
-    speakers = {turn.speaker for turn in turns}  # their files hold the odds and ends
-    files = [file for file in memory.files if file.notes]
-    files.sort(key=lambda file: (file.topic in speakers, -len(file.notes)))
-    notes = [(file, note) for file in files for note in file.notes]
-    fates = {note.turn.number: REVISED if note.corrected_at else HELD for _, note in notes}
-    rows = [
-        {"File": file.title, "Turn": n.turn.number, "Note": n.text, "Corrected at": n.corrected_at}
-        for file, n in notes
-    ]
-    corrected = [row for row in rows if row["Corrected at"]]
-    return Inside(
-        f"{name} has written {counted(len(notes), 'note')} in {counted(len(files), 'file')} "
-        f"and crossed out {len(corrected):,}.",
-        "The files outlast each session. A crossed-out note is read only when a question asks "
-        "about the past.",
-        fates,
-        {HELD: "Noted", REVISED: "Crossed out", GONE: "Not noted"},
-        {"All notes": rows, "Corrections": corrected, "Not noted": missing_rows(turns, fates)},
-        tuple(Card(f.title, tuple((n.text, n.corrected_at) for n in f.notes)) for f in files),
-    )

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
-from typing import Any
 
 from memdash.core import Embedder, Extractor, Memory, Reflector, Summariser, TokenCounter
 from memdash.dialogue import Dialogue
@@ -53,8 +52,6 @@ class MemoryKind:
     factory: Callable[[MemoryOptions], Memory]
     _: KW_ONLY
     look: tuple[str, str] | None = None  # its colour, and its Plotly marker
-    # From the memory, its name on screen and the turns that it has seen, to an `Inside`.
-    inside: Callable[..., Any] | None = None
     suits: str = ""  # finishes "Choose it when"
     advice: str = "Use {label} at {budget} tokens"  # how a recommendation of it begins
     complexity: int = 9  # how much a team has to build and run; the lower wins a tie

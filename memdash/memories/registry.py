@@ -33,7 +33,6 @@ def _behind_a_window(kinds: Iterable[MemoryKind]) -> Iterator[MemoryKind]:
                 factory=partial(windowed.WindowedMemory, kind.factory),
                 look=kind.look and (_darker(kind.look[0]), f"{kind.look[1]}-open"),
                 suits="The next step needs the last few turns, and now and then an old value.",
-                inside=windowed.inside,
                 complexity=kind.complexity + 1,
                 retrieves=False,  # one window is enough
                 recalls_with=kind.name,

@@ -1,18 +1,8 @@
 """window+NAME: the recent turns, and then what another memory recalls from before them."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 
 from memdash.core import Memory, Snippet, Turn
-from memdash.english.counts import counted
-from memdash.memories.inside import (
-    DISTILLED,
-    GONE,
-    HELD,
-    Inside,
-    fates_of,
-    missing_rows,
-    snippet_rows,
-)
 from memdash.memories.options import MemoryOptions
 from memdash.memories.sizing import Line, Prompt
 
@@ -65,21 +55,3 @@ class WindowedMemory:
 
     def contents(self) -> Iterator[Snippet]:
         return self.recent.around(self.recaller.contents())
-
-
-def inside(memory: WindowedMemory, name: str, turns: Sequence[Turn]) -> Inside:
-    recent = memory.recent.snippets()
-    older = [each for each in memory.contents() if each.appended]
-    fates = fates_of(older, HELD) | fates_of(recent, DISTILLED)
-    return Inside(
-        f"{name} always sends the last {counted(len(recent), 'turn')}, and can recall "
-        f"{len(fates) - len(recent):,} more.",
-        "The window slides in batches and recalled lines come after it, so a cache can hit.",
-        fates,
-        {DISTILLED: "In the window", HELD: "Can be recalled", GONE: "Not held"},
-        {
-            "In the window": snippet_rows(recent),
-            "Can be recalled": snippet_rows(older),
-            "Not held": missing_rows(turns, fates),
-        },
-    )

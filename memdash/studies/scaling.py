@@ -14,7 +14,6 @@ from memdash.scoring.statistics import percentile
 ARTICLE_SIZES = (10, 50, 100, 200, 400, 800)
 MOST_FILLER_TURNS = 200_000
 LATENCY_QUESTIONS = 40
-_MOST_ASKINGS = 40
 
 _FACT = Turn(1, "Planner", "Tidewater uses PostgreSQL.")
 _LABEL = FactLabel("f1", 1, "Tidewater", "USES", "PostgreSQL")
@@ -71,84 +70,11 @@ def growth_conversations(sizes: Sequence[int], protocol: str) -> tuple[Scenario,
     return (_with_filler(ordered),)
 
 
-def followable(scenario: Scenario) -> list[Query]:
-    """The questions that can be asked again and again, those with the earliest evidence first."""
-    scored = (each for each in scenario.queries if _evidence_turns(each, scenario))
-    return sorted(scored, key=lambda each: max(_evidence_turns(each, scenario)))
-
-
-def asked_again(scenario: Scenario, query: Query) -> tuple[Scenario, int]:
-    """A real conversation with one question repeated at intervals, until its answer changes.
-
-    Also gives how many turns it takes for the evidence to be in, which `growth` needs.
-    """
-    last = max(_evidence_turns(query, scenario))
-    before = sum(turn.number <= last for turn in scenario.turns)
-    end = changed_at(scenario, query) or len(scenario.entries) + 1
-    after = sum(last < turn.number < end for turn in scenario.turns)
-    sizes = {round(after * step / _MOST_ASKINGS) for step in range(1, _MOST_ASKINGS + 1)}
-    again = Query(
-        0,
-        query.speaker,
-        query.text,
-        "distant",
-        query.required_fact_ids,
-        needs=query.needs,
-        own_quotes=query.own_quotes,
-    )
-    entries: list[Turn | Query] = []
-    number = {}
-    for seen, turn in enumerate(scenario.turns, 1):
-        number[turn.number] = len(entries) + 1
-        entries.append(replace(turn, number=len(entries) + 1))
-        if seen - before in sizes:
-            entries.append(replace(again, number=len(entries) + 1))
-    labels = tuple(replace(each, turn=number[each.turn]) for each in scenario.labels)
-    return replace(scenario, entries=tuple(entries), labels=labels, hindsight=()), before
-
-
-def asked_apart(scenario: Scenario) -> tuple[Scenario, ...]:
-    """For each question, the turns before it and then that question alone. The article's protocol
-    stores a question as a turn, which would be found when it is asked again."""
-    place = {turn.number: at for at, turn in enumerate(scenario.turns, 1)}
-    turns = [replace(turn, number=place[turn.number]) for turn in scenario.turns]
-    labels = [replace(each, turn=place[each.turn]) for each in scenario.labels]
-    return tuple(
-        replace(
-            scenario,
-            name=f"{seen} turns",
-            entries=(*turns[:seen], replace(query, number=seen + 1)),
-            labels=tuple(each for each in labels if each.turn <= seen),
-        )
-        for earlier, query in enumerate(scenario.queries)
-        if (seen := query.number - 1 - earlier)
-    )
-
-
-def changed_at(scenario: Scenario, query: Query) -> int | None:
-    """The first turn after a question at which the labels say that its evidence is outdated."""
-    labels = scenario.label_by_id
-    updates = [
-        labels[fact_id].turn
-        for later in scenario.queries
-        if not set(later.stale_fact_ids).isdisjoint(query.required_fact_ids)
-        for fact_id in later.required_fact_ids
-    ]
-    needed = filter(None, (labels[fact_id].triple for fact_id in query.required_fact_ids))
-    opposites = {replace(fact, turn=0, negated=not fact.negated) for fact in needed}
-    updates += [
-        each.turn
-        for each in scenario.labels
-        if each.triple and replace(each.triple, turn=0) in opposites
-    ]
-    return min((turn for turn in updates if turn > query.number), default=None)
-
-
-def growth(run: Run, fact_turns: int = 1) -> tuple[Growth, ...]:
-    """Each prompt's size in a run of `growth_conversations` or `asked_again`, by memory."""
+def growth(run: Run) -> tuple[Growth, ...]:
+    """Each prompt's size in a run of `growth_conversations`, by memory."""
     filler = {
         # Before a question come the fact, the filler and the earlier questions.
-        (scenario.name, query.number): query.number - 1 - fact_turns - earlier
+        (scenario.name, query.number): query.number - 2 - earlier
         for scenario in run.scenarios
         for earlier, query in enumerate(scenario.queries)
     }
@@ -178,11 +104,6 @@ def latencies(run: Run) -> tuple[Latency, ...]:
         if each.memory == memory
         if (times := [outcome.latency_ms for outcome in asked[each.scenario, memory]])
     )
-
-
-def _evidence_turns(query: Query, scenario: Scenario) -> list[int]:
-    labelled = (scenario.label_by_id[fact_id].turn for fact_id in query.required_fact_ids)
-    return [*labelled, *query.stood_in]
 
 
 def _with_filler(sizes: Sequence[int]) -> Scenario:

@@ -62,37 +62,3 @@ def test_the_overflow_is_no_later_than_the_first_question_that_fails():
     run = run_benchmark([talk], Spec(("history",), context_limit=45))
     assert run.outcomes[0].error.startswith("prompt too long")
     assert overflows([talk], 45, estimate_tokens) == (Overflow("talk", 5),)
-
-
-def test_a_question_is_followed_through_a_real_conversation():
-    chatter = [{"speaker": "Bo", "text": f"Status line number {n} is fine."} for n in range(30)]
-    fact = {"speaker": "Ann", "text": "The safe's code is 4471.", "fact_id": "f1"}
-    question = {"speaker": "Bo", "text": "What is the safe's code?", "required_fact_ids": ["f1"]}
-    scenario = parse_scenario({"turns": [*chatter[:5], fact, question, *chatter[5:]]})
-    conversation, fact_turns = scaling.asked_again(scenario, *scaling.followable(scenario))
-    run = run_benchmark([conversation], Spec(("history", "window", "bm25"), budget=45))
-    history, window, search = curves(scaling.growth(run, fact_turns))
-    assert [point.filler_turns for point in history.points] == list(range(1, 26))
-    assert history.factor > 3 and history.found.share == search.found.share == 1
-    assert [point.evidence_found for point in window.points] == [True] * 4 + [False] * 21
-
-
-@pytest.mark.parametrize("retracted", [False, True])
-def test_the_asking_stops_where_the_fact_changes(retracted):
-    def venue(fact_id, text, predicate, place):
-        triple = {"subject": "launch", "predicate": predicate, "object": place}
-        return {"speaker": "Ann", "text": text, "fact_id": fact_id, **triple}
-
-    chatter = [{"speaker": "Bo", "text": f"Status line number {n} is fine."} for n in range(5)]
-    asked = {"speaker": "Bo", "text": "What is the launch venue?", "required_fact_ids": ["old"]}
-    moved = [
-        venue("new", "The launch venue is now Corn Exchange.", "AT", "Corn Exchange"),
-        asked | {"required_fact_ids": ["new"], "stale_fact_ids": ["old"]},
-    ]
-    gone = [venue("new", "The launch is no longer at Mill House.", "NO_LONGER_AT", "Mill House")]
-    first = venue("old", "The launch venue is Mill House.", "AT", "Mill House")
-    talk = conversation(first, asked, *chatter, *(gone if retracted else moved), *chatter)
-    assert scaling.changed_at(talk, talk.queries[0]) == 8
-    again, fact_turns = scaling.asked_again(talk, talk.queries[0])
-    (graph,) = curves(scaling.growth(run_benchmark([again], Spec(("graph",))), fact_turns))
-    assert (graph.points[-1].filler_turns, graph.found.share) == (5, 1)

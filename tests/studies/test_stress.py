@@ -7,7 +7,7 @@ from memdash.replay.spec import Spec
 from memdash.report.stress import headline, rates
 from memdash.scoring.summary import summarise
 from memdash.studies import stress
-from memdash.sweep.compare import run_benchmark
+from memdash.sweep.compare import run_benchmark, sweep_budgets
 
 
 def test_a_budget_sweep_ingests_once_and_agrees_with_a_plain_run(monkeypatch):
@@ -19,9 +19,9 @@ def test_a_budget_sweep_ingests_once_and_agrees_with_a_plain_run(monkeypatch):
         "observe",
         lambda self, turn: seen.update([turn.number]) or observe(self, turn),
     )
-    sweep = stress.budget_sweep(scenarios, Spec(("rag",), protocol="article"), "evidence")
+    runs = sweep_budgets(scenarios, Spec(("rag",)), (64, 128, 256))
     assert set(seen.values()) == {1}
-    assert rates(sweep)["rag"][stress.BUDGETS.index(128)] == plain.evidence
+    assert summarise(runs[128])["rag"].evidence == plain.evidence
 
 
 def test_in_a_long_turn_a_sweep_needs_only_the_sentence_with_the_answer():
@@ -33,19 +33,16 @@ def test_in_a_long_turn_a_sweep_needs_only_the_sentence_with_the_answer():
         {"speaker": "Bob", "text": "Where is the spare key kept?", **asked},
     ]
     scenarios = [parse_scenario({"turns": turns})]
-    sweep = stress.budget_sweep(scenarios, Spec(("rag",)), "evidence")
-    assert rates(sweep)["rag"][stress.BUDGETS.index(256)].share == 1
+    runs = sweep_budgets(scenarios, Spec(("rag",)), (64, 256))
+    assert summarise(runs[256])["rag"].evidence.share == 1
 
 
 def test_the_sweeps_vary_what_they_say():
-    sweeps = stress.stress_sweeps(Spec(("history", "window")), "evidence")
+    sweeps = stress.stress_sweeps(Spec(("history", "window")))
     shares = {
         axis: {memory: [rate.share for rate in curve] for memory, curve in rates(sweep).items()}
         for axis, sweep in sweeps.items()
     }
     assert all(set(curves["history"]) == {1} for curves in shares.values())
     assert [step.label for step in sweeps["hops"].steps] == ["1", "2", "3"]
-    assert shares["budget"]["window"] == sorted(shares["budget"]["window"])
-    assert (shares["distance"]["window"][0], shares["distance"]["window"][-1]) == (1, 0)
-
     assert headline(sweeps["noise"]).endswith("for Sliding window.")
