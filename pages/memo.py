@@ -8,7 +8,7 @@ import streamlit as st
 
 from memdash.conversation.bundled import bundled_scenarios
 from memdash.conversation.write import to_json
-from memdash.decision.case import Case, closer_look
+from memdash.decision.case import decision_of_run
 from memdash.decision.plan import plan_for, require_fair, sensible_memories
 from memdash.decision.points import points_of
 from memdash.decision.rule import Decision
@@ -17,13 +17,11 @@ from memdash.questions.suggest import without_probes
 from memdash.report.decision import words
 from memdash.report.decision.caveats import caveats
 from memdash.report.decision.chart import accuracy_against_cost
-from memdash.report.memo.document import drawn_conversation, write_memo
-from memdash.report.memo.rerun import DOWNLOADED_INPUT, InputFile, Origin, rerun_of
-from memdash.studies.graph_history import graph_history
+from memdash.report.memo.document import write_memo
+from memdash.report.memo.rerun import DOWNLOADED_INPUT, InputFile, Origin
 from memdash.sweep.results import Sweep
 from memdash.sweep.settings import has_settings
 from memdash.ui import (
-    comparison,
     decision_view,
     imports,
     model_panel,
@@ -79,26 +77,15 @@ def memo() -> str:
         else (InputFile(DOWNLOADED_INPUT, hashlib.sha256(input_text()).hexdigest()),)
     )
     receipts = tuple(imports.receipts_of(scenarios))
-    whole = case
-    if whole is None:
-        closer = closer_look(decision)
-        tried = decision.sweep.scenarios if decision.sweep.sample_size else scenarios
-        run = comparison.run_of(tried, closer) if closer else None
-        whole = Case.of_sweep(decision, prices, run)
     source = replace(origin, files=files, receipts=receipts)
     with widgets.progress("Writing the memo"):
-        graph_spec = replace(whole.run.spec, memories=("graph",))
-        drawn = drawn_conversation(whole)
-        history = graph_history(drawn, graph_spec) if drawn else None
-        return write_memo(whole, source, comparison.ladder_of(whole.run), history, text=text)
+        return write_memo(decision, prices, source, model_run, text=text)
 
 
-case: Case | None = None
-origin = Origin(files=() if is_bundled else (InputFile(DOWNLOADED_INPUT, None),))
+origin = Origin()
 if model_run:
     logs = pricing.request_logs(scenarios, model_run.spec, prices)
-    case = Case.of_run(model_run, logs, prices, constraints)
-    decision = case.decision
+    decision = decision_of_run(model_run, logs, prices, constraints)
     origin = replace(origin, memories=spec.memories, budgets=(spec.budget,))
 else:
     usual = sensible_memories(scenarios, spec)
@@ -127,15 +114,13 @@ if notes:
     st.caption("  \n".join(f":material/info: {widgets.escape(note)}" for note in notes))
 decision_view.details(decision, prices)
 
-widgets.section("Write the memo from the command line")
-widgets.code(rerun_of(decision, prices, origin, text).command, "bash", wrap_lines=True)
 if not is_bundled:
     fresh_download(
         f"Download {DOWNLOADED_INPUT}",
         input_text,
         DOWNLOADED_INPUT,
         "application/json",
-        help="The input that the command and the memo's hash refer to, with its full text.",
+        help="The input that the memo's command and hash refer to, with its full text.",
     )
 with download:
     fresh_download(

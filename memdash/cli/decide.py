@@ -155,9 +155,7 @@ def _print_next_steps(decision: "Decision", pricing: "Pricing") -> None:
 
     from memdash.report.decision.adoption import adoption
     from memdash.report.decision.losses import losses_of
-    from memdash.report.decision.settings import TITLE, setting_rows
 
-    output.print_rows(setting_rows(decision), TITLE)
     if losses := losses_of(decision):
         output.print_text(f"\n{losses.title}\n{losses.finding}")
         for loss in losses.examples:

@@ -1,24 +1,16 @@
 """`memdash report`: decide, and write the memo."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from memdash.cli import decide, engine, options
 from memdash.cli.destination import check_destination, write_file
 from memdash.cli.prices import Prices
-from memdash.conversation.model import Scenario
 from memdash.core import MemdashError
 from memdash.paths import app_folder
-from memdash.replay.spec import Spec
-
-if TYPE_CHECKING:
-    from memdash.cost.pricing import Pricing
-    from memdash.decision.case import Case
-    from memdash.decision.rule import Constraints
 
 
 def command(
@@ -41,11 +33,10 @@ def command(
 
     With --memory and one --budget, or with --llm, it compares just those memories at that budget.
     """
-    from memdash.decision.case import Case, closer_look
-    from memdash.report.memo.document import drawn_conversation, write_memo
+    from memdash.decision.case import decision_of_run
+    from memdash.report.memo.document import write_memo
     from memdash.report.memo.rerun import Origin, input_files
-    from memdash.studies.graph_history import graph_history
-    from memdash.studies.ladder import climb
+    from memdash.sweep.compare import request_logs
 
     memories, budgets = wanted.memories, wanted.budgets
     check_destination(path, files or [app_folder() / "scenarios"])
@@ -57,12 +48,12 @@ def command(
         memories, budgets = memories or spec.memories, budgets or (spec.budget,)
         spec = replace(spec, memories=memories, budget=budgets[0])
         constraints = wanted.constraints(scenarios, spec)
-        case = _compared(scenarios, spec, pricing, constraints, model, workers)
+        run = engine.execute(scenarios, spec, model, workers)
+        with engine.working("Replaying the requests") as report:
+            logs = request_logs(scenarios, run.spec, pricing, report, workers.jobs or 1)
+        decision = decision_of_run(run, logs, pricing, constraints)
     else:
-        decision = decide.swept(scenarios, wanted, spec, pricing, workers)
-        closer = closer_look(decision)
-        run = engine.execute(decision.sweep.scenarios, closer, model, workers) if closer else None
-        case = Case.of_sweep(decision, pricing, run)
+        run, decision = None, decide.swept(scenarios, wanted, spec, pricing, workers)
     origin = Origin(
         files=input_files(files or ()),
         receipts=receipts,
@@ -71,28 +62,7 @@ def command(
         budgets=budgets,
         everything=wanted.everything,
     )
-    with engine.working("Writing the memo") as report:
-        ladder = climb(case.run, report, workers.jobs or 1, workers.dask)
-        graph_spec = replace(case.run.spec, memories=("graph",))
-        drawn = drawn_conversation(case)
-        history = graph_history(drawn, graph_spec, progress=report) if drawn else None
-        memo = write_memo(case, origin, ladder, history, text=not no_text)
+    with engine.working("Writing the memo"):
+        memo = write_memo(decision, pricing, origin, run, text=not no_text)
     write_file(path, memo)
-    decide.print_verdict(case.decision, pricing)
-
-
-def _compared(
-    scenarios: Sequence[Scenario],
-    spec: Spec,
-    pricing: "Pricing",
-    constraints: "Constraints",
-    model: engine.ModelFlags,
-    workers: engine.WorkerFlags,
-) -> "Case":
-    from memdash.decision.case import Case
-    from memdash.sweep.compare import request_logs
-
-    run = engine.execute(scenarios, spec, model, workers)
-    with engine.working("Replaying the requests") as report:
-        logs = request_logs(scenarios, run.spec, pricing, report, workers.jobs or 1)
-    return Case.of_run(run, logs, pricing, constraints)
+    decide.print_verdict(decision, pricing)

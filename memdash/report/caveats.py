@@ -11,7 +11,6 @@ from memdash.scoring.summary import (
     by_question,
     is_ceiling,
     is_reference,
-    summarise,
 )
 
 _WORTH_SAYING = 0.1  # of the questions
@@ -53,25 +52,24 @@ def provenance(run: Run) -> list[str]:
     return notes
 
 
-def failures(run: Run) -> list[str]:
-    """Which memories had nothing to work with or failed, how often, and the first reason."""
-    notes = [*budget_warnings(run), *_without_triples(run)]
-    for memory, summary in summarise(run).items():
-        name = label(memory, run.spec)
-        if summary.errors:
-            first = next(
-                each.error for each in run.outcomes if each.memory == memory and each.error
-            )
-            failed = counted(summary.errors, "question")
-            notes.append(f"{name} failed on {failed}. The first: {shorten(first, 200)}")
-        if broken := [each for each in run.ingests if each.memory == memory and each.failed_turns]:
-            turns = counted(sum(len(each.failed_turns) for each in broken), "turn")
-            reason = shorten(broken[0].error or "", 200)
-            notes.append(f"{name} failed while taking in {turns}. The first: {reason}")
+def failures(run: Run, text: bool = True) -> list[str]:
+    """Which memories had nothing to work with or failed, and with `text` the first reason."""
+    notes = [*_budget_warnings(run), *_without_triples(run)]
+    for memory in run.spec.memories:
+        errors = [each.error for each in run.outcomes if each.memory == memory and each.error]
+        broken = [each for each in run.ingests if each.memory == memory and each.failed_turns]
+        turns = counted(sum(len(each.failed_turns) for each in broken), "turn")
+        for where, reasons in (
+            (f"on {counted(len(errors), 'question')}", errors),
+            (f"while taking in {turns}", [each.error or "" for each in broken]),
+        ):
+            if reasons:
+                first = f" The first: {shorten(reasons[0], 200)}" if text else ""
+                notes.append(f"{label(memory, run.spec)} failed {where}.{first}")
     return notes
 
 
-def budget_warnings(run: Run) -> list[str]:
+def _budget_warnings(run: Run) -> list[str]:
     """A warning if the budget, and not the memories, decides many of the questions."""
     spec = run.spec
     if spec.protocol != "fair" or all(is_reference(memory, run) for memory in spec.memories):

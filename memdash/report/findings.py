@@ -101,21 +101,22 @@ def tokens_sent(run: Run) -> Finding:
     )
 
 
+def reading(spec: Spec) -> str:
+    """Who answers the questions."""
+    if spec.protocol == "article":
+        return "Each memory answers for itself, and is right if its answer contains the truth."
+    if "reader" in spec.model_roles:
+        return f"One language model, {spec.model}, reads every memory's context."
+    return (
+        "Answers come from one rule-based reader that picks from a list, which is easier than "
+        "open answering, and count only where the evidence spells the answer out."
+    )
+
+
 def method(run: Run) -> str:
     """How the figures were made, to stand wherever they are shown."""
     spec = run.spec
-    if spec.protocol == "article":
-        reading = "Each memory answers for itself, and is right if its answer contains the truth."
-    elif "reader" in spec.model_roles:
-        reading = f"One language model, {spec.model}, reads every memory's context."
-    else:
-        reading = (
-            "Answers come from one rule-based reader that picks from a list, which is easier than "
-            "open answering, and count only where the evidence spells the answer out."
-        )
-    if not scored_measures(run):
-        return counting(spec)
-    sentences = [reading] if any(each.correct is not None for each in run.outcomes) else []
+    sentences = [reading(spec)] if any(each.correct is not None for each in run.outcomes) else []
     if any(scenario.hindsight for scenario in run.scenarios):
         sentences.insert(0, NECESSARY_NOT_SUFFICIENT)
     sentences.append(counting(spec))

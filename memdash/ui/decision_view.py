@@ -10,10 +10,9 @@ from memdash.cost.pricing import Pricing
 from memdash.cost.senders import BASELINE
 from memdash.decision.rule import Constraints, Decision, default_accuracy
 from memdash.decision.specimen import shown_point, specimen_of
-from memdash.report.decision import settings, words
+from memdash.report.decision import words
 from memdash.report.decision.adoption import adoption
 from memdash.report.decision.chart import accuracy_against_cost
-from memdash.report.decision.flips import flips
 from memdash.report.decision.losses import Loss, losses_of
 from memdash.report.decision.side_by_side import side_by_side
 from memdash.scoring.summary import MEASURES
@@ -21,7 +20,6 @@ from memdash.sweep.results import LOGGED
 from memdash.ui import choices, state, widgets
 from memdash.ui.cache import cached
 
-_ALL = state.Kept("all", bool, False, "page")
 _CLICKS = "set-ups opened"
 
 
@@ -73,7 +71,6 @@ def ask_for_text() -> bool:
 def chart(decision: Decision) -> None:
     """Every point. A click opens that set-up on every page."""
     if not (decision.tests and decision.candidates):
-        widgets.table(words.point_rows(words.telling_points(decision), decision))
         return
     # A new key after each click, or the selection would be there to act on at every rerun.
     key = f"set-ups {st.session_state.get(_CLICKS, 0)}"
@@ -95,32 +92,28 @@ def chart(decision: Decision) -> None:
 
 
 def details(decision: Decision, pricing: Pricing) -> None:
-    if rows := settings.setting_rows(decision):
-        widgets.section(settings.TITLE, "Each is priced alone, against the logs as they ran.")
-        widgets.table(rows)
+    widgets.section(
+        "What you can change" if decision.among_settings else "The leading set-ups",
+        f"The download has all {words.scope(decision)}. A saving is on what you run today.",
+    )
+    widgets.table(words.point_rows(words.telling_points(decision), decision))
+    widgets.download_csv([decision.figures(point) for point in decision.points], "set-ups.csv")
+    _show_adoption(decision, pricing)
     _show_request(decision, pricing)
     if losses := losses_of(decision):
         widgets.section(losses.title)
         st.markdown(widgets.escape(losses.finding))
         widgets.card_grid([_card(loss) for loss in losses.examples])
+
+
+def _show_adoption(decision: Decision, pricing: Pricing) -> None:
     if steps := adoption(decision, pricing):
         widgets.section("How to adopt it")
         for step in steps:
             st.markdown(widgets.escape(step.explanation))
             if step.code:
-                widgets.code(step.code, "python")
-    if found := flips(decision, pricing):
-        widgets.section("When this would flip", "The same rule, with one thing changed at a time.")
-        st.markdown("\n".join(f"- **{name}.** {widgets.escape(found[name])}" for name in found))
-    widgets.section(words.scope(decision).capitalize())
-    by_cost = sorted(decision.points, key=lambda point: point.usd)
-    only_best = len(by_cost) > 12 and not st.toggle(
-        "Show those off the frontier too", **_ALL.widget()
-    )
-    named = (*decision.frontier, *words.telling_points(decision))
-    shown = [point for point in by_cost if point in named or not only_best]
-    widgets.table(words.point_rows(shown, decision))
-    widgets.download_csv([decision.figures(point) for point in by_cost], "set-ups.csv")
+                language = None if decision.among_settings else "python"
+                widgets.code(step.code, language, wrap_lines=True)
 
 
 def _show_request(decision: Decision, pricing: Pricing) -> None:

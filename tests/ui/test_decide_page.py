@@ -22,9 +22,8 @@ def test_a_download_straight_after_a_change_holds_the_change(page):
     assert "<h1>No memory meets the constraints.</h1>" in downloaded(page)
     settle(page)
     page.get_by_text("Leave the text out").click()
-    assert "support_escalation" not in downloaded(page)
-    settle(page)
-    assert "--no-text" in page.locator("code", has_text="memdash report").inner_text()
+    without_text = downloaded(page)
+    assert "support_escalation" not in without_text and "--no-text" in without_text
 
 
 def test_a_click_on_the_ring_or_on_a_point_opens_it_on_every_page(page):

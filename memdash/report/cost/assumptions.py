@@ -64,8 +64,7 @@ def _cache(tariffs: Sequence[Tariff], pricing: Pricing, recorded: bool) -> str:
 
 
 def _tokens(spec: Spec, pricing: Pricing, recorded: int, conversations: int) -> str:
-    counted = f"Counted with {spec.tokenizer}" if spec.tokenizer else "Estimated"
-    text = f"{counted}, with a budget of {spec.budget:,} for each context."
+    text = f"Counted with {spec.tokenizer}." if spec.tokenizer else "Estimated."
     if recorded:
         where = f" in {recorded:,} of {conversations:,} logs" if recorded < conversations else ""
         text += f" Every memory's requests are then fitted to the usage recorded{where}."

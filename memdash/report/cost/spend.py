@@ -77,7 +77,7 @@ def cause_rows(spend: Spend) -> list[dict[str, str]]:
     return _share_rows("Cause", named, spend)
 
 
-def session_rows(spend: Spend, most: int = MOST_SESSIONS) -> list[dict[str, str]]:
+def session_rows(spend: Spend) -> list[dict[str, str]]:
     return [
         {
             "Session": shorten(each.name),
@@ -86,7 +86,7 @@ def session_rows(spend: Spend, most: int = MOST_SESSIONS) -> list[dict[str, str]
             "Cost": amount(each.usd, spend.priced),
             "Share": share(each.usd, spend),
         }
-        for each in spend.sessions[:most]
+        for each in spend.sessions[:MOST_SESSIONS]
     ]
 
 

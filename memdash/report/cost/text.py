@@ -94,7 +94,8 @@ def bill_detail(scenarios: Sequence[Scenario], bills: Sequence[Bill], spec: Spec
     count = len(scenarios)
     subject = f'"{shorten(scenarios[0].name, 40)}"' if count == 1 else f"{count:,} conversations"
     requests = max(bill.requests for bill in bills)
-    detail = f"From {subject}, replayed as {counted(requests, 'request')} a memory."
+    detail = f"From {subject}, replayed as {counted(requests, 'request')} a memory"
+    detail += f", with a budget of {spec.budget:,} tokens."
     if ranked := ranking(bills):
         month = amount(ranked[0].monthly_usd, ranked[0].priced)
         detail = f"That is {month} for {month_basis(bills)}. {detail}"

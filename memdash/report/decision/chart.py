@@ -31,9 +31,13 @@ def accuracy_against_cost(decision: Decision, *, final: bool = True) -> go.Figur
     for point in decision.candidates:
         is_shown = point in decision.frontier or point in (reference, decision.leader)
         by_memory[point.set_up.memory if is_shown else ""].append(point)
-    others = by_memory.pop("", [])
-    traces = [_frontier(decision), *(_memory(each, decision) for each in by_memory.values())]
-    traces[1:1] = [_receding(others, decision)] if others else []
+    traces = [_frontier(decision)]
+    if others := by_memory.pop("", []):
+        faint = {"color": translucent(MUTED, 0.4), "size": 6}
+        traces.append(_markers(others, "Other set-ups", decision, faint))
+    for memory, points in by_memory.items():
+        marker = {"color": colour(memory), "symbol": symbol(memory), "size": 13}
+        traces.append(_markers(points, safe(label(memory, decision.sweep.spec)), decision, marker))
     axis, place = _cost_axis(decision)
     lowest = min(0.9, decision.least, *(each.share for each in decision.candidates))
     # No point lies above 100% or below the lowest, so labels there can cover none.
@@ -74,16 +78,13 @@ def accuracy_against_cost(decision: Decision, *, final: bool = True) -> go.Figur
 
 
 def _reference(point: Point) -> str:
-    if point.set_up == LOGGED:
-        return f"As logged: {monthly(point)}"
-    if point.excluded:
-        return f"Full history would cost {monthly(point)}, but is too long"
-    if point.bill.caching == "off":
-        return f"Full history: {monthly(point)} (caching would not lower it)"
-    return f"Full history, cached: {monthly(point)}"
+    name = "As logged" if point.set_up == LOGGED else "Full history"
+    return f"{name}: {monthly(point)}{', but too long' if point.excluded else ''}"
 
 
-def _markers(points: list[Point], name: str, decision: Decision) -> dict[str, Any]:
+def _markers(
+    points: list[Point], name: str, decision: Decision, marker: dict[str, Any]
+) -> dict[str, Any]:
     return {
         "type": "scatter",
         "name": name,
@@ -91,20 +92,10 @@ def _markers(points: list[Point], name: str, decision: Decision) -> dict[str, An
         "y": [point.share for point in points],
         "customdata": [[point.set_up.memory, point.set_up.budget] for point in points],
         "mode": "markers",
+        "marker": marker,
         "hoverinfo": "text",
         "hovertext": [_hover(point, decision) for point in points],
     }
-
-
-def _memory(points: list[Point], decision: Decision) -> dict[str, Any]:
-    memory = points[0].set_up.memory
-    marker = {"color": colour(memory), "symbol": symbol(memory), "size": 13}
-    return _markers(points, safe(label(memory, decision.sweep.spec)), decision) | {"marker": marker}
-
-
-def _receding(points: list[Point], decision: Decision) -> dict[str, Any]:
-    marker = {"color": translucent(MUTED, 0.4), "size": 6}
-    return _markers(points, "Other set-ups", decision) | {"marker": marker}
 
 
 def _hover(point: Point, decision: Decision) -> str:
@@ -143,28 +134,9 @@ def _frontier(decision: Decision) -> dict[str, Any]:
 
 def _ring(point: Point, name: str, shade: str, decision: Decision) -> dict[str, Any]:
     low, high = point.tally.interval
-    return {
-        "type": "scatter",
-        "name": name,
-        "x": [point.usd],
-        "y": [point.share],
-        "mode": "markers",
-        "marker": {
-            "symbol": "circle-open",
-            "size": _RING_SIZE,
-            "color": shade,
-            "line": {"width": 3},
-        },
-        "error_y": {
-            "array": [high - point.share],
-            "arrayminus": [point.share - low],
-            "color": shade,
-        },
-        "customdata": [[point.set_up.memory, point.set_up.budget]],
-        "hoverinfo": "text",
-        "hovertext": [_hover(point, decision)],
-        "cliponaxis": False,
-    }
+    marker = {"symbol": "circle-open", "size": _RING_SIZE, "color": shade, "line": {"width": 3}}
+    whiskers = {"array": [high - point.share], "arrayminus": [point.share - low], "color": shade}
+    return _markers([point], name, decision, marker) | {"error_y": whiskers, "cliponaxis": False}
 
 
 def _pointer(name: str, x: float, y: float, top: float, axis: dict[str, Any]) -> dict[str, Any]:

@@ -1,37 +1,16 @@
-"""What a team can change in its coding agent's configuration, in words and rows."""
+"""What a team can change in its coding agent's configuration, in words."""
 
 from memdash.decision.points import Point
 from memdash.decision.rule import Decision
 from memdash.english.counts import counted
 from memdash.memories.agent_settings import AGENT_NAMES, CONFIG_FILES
-from memdash.report.cost.text import amount
-from memdash.report.decision.words import name_of, status_of
-
-TITLE = "What you can change"
+from memdash.report.decision.words import name_of
 
 
 def where_it_goes(point: Point) -> str:
     assert point.kind.setting
     agent = point.kind.setting.agent
     return f"Add this line to {CONFIG_FILES[agent]}, and start {AGENT_NAMES[agent]} again."
-
-
-def setting_rows(decision: Decision) -> list[dict[str, str]]:
-    """Every setting that was tried, as its line of configuration. Empty if none was."""
-    today = decision.reference
-    return [
-        {
-            "Setting": line,
-            "The bill": _difference(f"{abs(decision.saving(point)):.1%}", point, today),
-            "On these logs": _difference(
-                amount(abs(point.bill.usd - today.bill.usd), today.bill.priced), point, today
-            ),
-            "Steps kept": str(point.rate),
-            "Verdict": _verdict(point, decision),
-        }
-        for point in decision.points
-        if (line := point.config_line) and today and point.bill.requests
-    ]
 
 
 def setting_caveats(decision: Decision) -> list[str]:
@@ -66,15 +45,3 @@ def setting_caveats(decision: Decision) -> list[str]:
             "agent merely read, such as a failing test."
         )
     return notes
-
-
-def _verdict(point: Point, decision: Decision) -> str:
-    if point is decision.choice or not decision.proven(point):
-        return status_of(point, decision)
-    if decision.saving(point) < decision.margin:
-        return "Saves too little" if decision.saving(point) > 0 else "No saving"
-    return "Also worth it"
-
-
-def _difference(size: str, point: Point, today: Point) -> str:
-    return f"{size} {'more' if point.usd > today.usd else 'less'}"

@@ -53,7 +53,7 @@ def scope(decision: Decision) -> str:
 
 
 def monthly(point: Point) -> str:
-    return amount(point.usd, point.bill.priced)
+    return amount(point.bill.monthly_usd, point.bill.priced)
 
 
 def constraints_text(decision: Decision) -> str:
@@ -85,8 +85,11 @@ def interval_of(point: Point) -> str:
 
 def telling_points(decision: Decision, most: int = 10) -> list[Point]:
     """The few points worth a row, cheapest first: the frontier near the minimum, and history."""
-    if len(decision.points) <= most:
-        return sorted(decision.points, key=lambda each: each.usd)
+    by_cost = sorted(decision.points, key=lambda each: each.usd)
+    if decision.among_settings:  # each is a separate thing that the team could do
+        return [each for each in by_cost if each.kind.setting or each.kind.uncut]
+    if len(by_cost) <= most:
+        return by_cost
     named = (decision.leader, decision.close_rival, decision.reference, decision.history)
     aim = decision.leader.share if decision.leader else 1
     near = sorted(decision.frontier, key=lambda each: abs(each.share - aim))
@@ -94,25 +97,25 @@ def telling_points(decision: Decision, most: int = 10) -> list[Point]:
     cheapest = {each.set_up.memory: each for each in decision.promising[::-1]}
     rivals = sorted(cheapest.values(), key=lambda each: each.usd)
     chosen = list(dict.fromkeys(each for each in (*named, *near, *rivals) if each))[:most]
-    return sorted(chosen, key=lambda each: each.usd)
+    return [each for each in by_cost if each in chosen]
 
 
 def point_rows(points: Sequence[Point], decision: Decision) -> list[dict[str, str]]:
     return [
         {
-            "Memory": label(point.set_up.memory, decision.sweep.spec),
-            "Budget": f"{point.set_up.budget:,}" if point.set_up.budget else "–",
+            "Set-up": point.config_line or name_of(point, decision),
             measure_name(decision): str(point.rate),
             "95% interval": interval_of(point),
             "Lost nothing in": f"{point.unharmed.hits:,} of {point.unharmed.total:,}",
             "A month": monthly(point) if point.bill.requests else "–",
-            "Verdict": status_of(point, decision),
+            "Saves": f"{decision.saving(point):.1%}" if point.bill.requests else "–",
+            "Verdict": _status(point, decision),
         }
         for point in points
     ]
 
 
-def status_of(point: Point, decision: Decision) -> str:
+def _status(point: Point, decision: Decision) -> str:
     if point.excluded:
         return point.excluded
     if point is decision.choice:
@@ -122,6 +125,8 @@ def status_of(point: Point, decision: Decision) -> str:
     if not point.rate.total:
         return "Not scored"
     if decision.choice and decision.proven(point):
+        if point.kind.setting and decision.saving(point) >= decision.margin:
+            return "Also worth it"
         if point.usd * (1 + TIE) < decision.choice.usd:
             return "Saves too little"
         return "Costs more" if point.usd > decision.choice.usd * (1 + TIE) else "Same cost"

@@ -39,15 +39,13 @@ def picture(
     focus: str | None = None,
     answer: Answer | None = None,
     most: int | None = None,
-    *,
-    sentences: bool = True,
 ) -> Picture:
     """The graph with up to `most` entities, or else as many as can be read on a small screen."""
     history = answer.history if answer else history
     limit = most or (_FIRST_TRY_WITH_CHAIN if answer and answer.hops else _FIRST_TRY)
     while True:
         entities = neighbourhood(history, limit, focus, answer)
-        drawing = _draw(history, entities, answer, sentences)
+        drawing = _draw(history, entities, answer)
         limit = min(limit, len(entities)) * 5 // 6
         if most or limit < _FEWEST or _scale(drawing["nodes"]) >= _LEAST_SCALE:
             return Picture(entities, drawing)
@@ -63,9 +61,7 @@ def _scale(nodes: Sequence[dict[str, Any]]) -> float:
     return float(min(room / span for room, span in zip(CANVAS, spans, strict=True)))
 
 
-def _draw(
-    history: GraphHistory, entities: Sequence[str], answer: Answer | None, sentences: bool
-) -> dict[str, Any]:
+def _draw(history: GraphHistory, entities: Sequence[str], answer: Answer | None) -> dict[str, Any]:
     from pyvis.network import Network
 
     ids = {name: number for number, name in enumerate(entities)}
@@ -109,7 +105,7 @@ def _draw(
             {"link": link, "share": layout.label_shares[link], "facts": indexes}
             for link, indexes in links.items()
         ],
-        "facts": {index: _fact(history, index, sentences) for index in sorted(listed)},
+        "facts": {index: _fact(history, index) for index in sorted(listed)},
         "changes": [_change(history, each, ids) for each in history.changes[-_MOST_HISTORY:]],
         "unlistedChanges": len(history.changes[:-_MOST_HISTORY]),
         "part": f"{len(ids)} of {known:,} entities" if len(ids) < known else "",
@@ -173,10 +169,10 @@ def _links(
     }
 
 
-def _fact(history: GraphHistory, index: int, sentences: bool) -> dict[str, Any]:
+def _fact(history: GraphHistory, index: int) -> dict[str, Any]:
     fact = history.facts[index]
     turn = history.scenario.turn_by_number[fact.turn]
-    quoted = sentences and not fact.is_record  # a field's JSON would only repeat the fact
+    quoted = not fact.is_record  # a field's JSON would only repeat the fact
     return {
         "subject": shorten(fact.subject, _LONGEST_SENTENCE),
         "relation": relation(fact),

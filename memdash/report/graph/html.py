@@ -15,16 +15,10 @@ _ASSETS = files("memdash.report.graph") / "assets"
 
 
 def graph_html(
-    shown: Picture,
-    title: str | None = None,
-    answer: Answer | None = None,
-    scene: Mapping[str, Any] | None = None,
+    shown: Picture, title: str, answer: Answer | None = None, scene: Mapping[str, Any] | None = None
 ) -> str:
-    """A <div> to put in a page, whose text colour decides light or dark; with a title, a page.
-
-    `answer` is the one in the picture, if any. A `scene` is the turn and the card to open on, as
-    `GraphView.show` takes them.
-    """
+    """A whole page. `answer` is the one in the picture, if any. A `scene` is the turn and the card
+    to open on, as `GraphView.show` takes them."""
     template = Template((_ASSETS / "standalone.html").read_text("utf-8"), autoescape=True)
     return template.render(
         title=masked(title),

@@ -24,13 +24,13 @@ def measures_chart(run: Run) -> go.Figure:
     )
 
 
-def ladder_chart(ladder: Ladder, gains: bool = True) -> go.Figure:
-    """Each step's rates, with their changes under them unless the page is too narrow for that."""
+def ladder_chart(ladder: Ladder) -> go.Figure:
+    """Each step's rates, with their changes under them."""
     steps = ladder.steps
     return _side_by_side(
         dict(zip((step.memory for step in steps), step_names(ladder), strict=True)),
-        [(step.evidence, gain_text(step.gain) * gains) for step in steps],
-        [(step.outdated, gain_text(step.outdated_change) * gains) for step in steps],
+        [(step.evidence, gain_text(step.gain)) for step in steps],
+        [(step.outdated, gain_text(step.outdated_change)) for step in steps],
     )
 
 

@@ -71,16 +71,9 @@ def saved_as(name, document, folder):
 def test_it_draws_and_prints_with_the_network_blocked(report, offline):
     page = offline(report(OUTAGE, "--min-accuracy", 30, "--memory", "window,graph"))
     assert page.locator("h1").inner_text()
-    assert page.get_by_text("When this would flip").is_visible()
-    charts = page.locator("[id^=chart-]").all()
-    assert len(charts) >= 4
-    assert re.search(r"direct \(\d+\)\s+100%", page.locator(".by-type").first.inner_text())
-    assert all(chart.locator(".main-svg").count() for chart in charts)
-    assert page.locator("#graph canvas").is_visible()
-    whole = page.locator("#graph canvas").screenshot()
-    page.locator("#graph input[type=range]").press("Home")
-    assert page.locator("#graph canvas").screenshot() != whole
-    assert 3 <= len(re.findall(rb"/Type /Page\b", page.pdf(format="A4"))) <= 8
+    assert re.search(r"direct \(\d+\)\s.*100%", page.locator("#details").inner_text())
+    assert page.locator("#chart-tradeoff .main-svg").count()
+    assert 2 <= len(re.findall(rb"/Type /Page\b", page.pdf(format="A4"))) <= 6
 
 
 def test_hostile_text_stays_text(report, offline, tmp_path):
@@ -100,7 +93,7 @@ def test_the_text_can_be_left_out(report, tmp_path):
         text = path.read_text("utf-8").lower()
         return {secret for secret in secrets if secret in text}
 
-    assert {"zqname", "zqkafka", "zqtype", "zqfile"} <= leaked(report(*arguments))
+    assert {"zqname", "zqbilling", "zqtype", "zqfile"} <= leaked(report(*arguments))
     assert not leaked(report(*arguments, "--no-text"))
 
 
@@ -157,7 +150,8 @@ def test_without_labels_it_bills_only_what_was_said(report, memdash, tmp_path):
     bill = json.loads(memdash("cost", name, "--memory", "history", "--json")[1])["rows"][0]
     memo = report(name, "--memory", "history").read_text("utf-8")
     assert "No recommendation yet" in memo
-    assert f"${bill['monthly_usd']:,.0f} for 10,000 sessions a month" in memo
+    assert f"${bill['monthly_usd']:,.0f} a month" in memo and "10,000 sessions a month" in memo
+    assert f"uncached</td><td>${bill['uncached_usd'] * 10_000:,.0f}</td>" in memo
 
 
 def test_it_never_overwrites_its_input(memdash, tmp_path):

@@ -233,16 +233,15 @@ def test_hostile_text_stays_text(page, hostile_document):
     assert set(texts) < set(drawn(page)["nodes"])
 
 
-@pytest.mark.parametrize("title", [None, "A whole page"])
-def test_stand_alone_html_works_offline(new_page, hostile_document, tmp_path, title):
+def test_stand_alone_html_works_offline(new_page, hostile_document, tmp_path):
     history = graph_history(parse_scenario(hostile_document), Spec(), labelled=True)
     file = tmp_path / "graph.html"
-    file.write_text(graph_html(picture(history), title), "utf-8")
+    file.write_text(graph_html(picture(history), "A page"), "utf-8")
     page = new_page(offline=True, color_scheme="dark")
     requests = []
     page.on("request", lambda request: requests.append(request.url))
     page.goto(file.as_uri())
-    expect(page.locator(".graph")).to_have_class("graph dark" if title else "graph")
+    expect(page.locator(".graph")).to_have_class("graph dark")
     card = click(page, "Quillfish")
     for turn in history.scenario.turns:
         expect(card).to_contain_text(turn.speaker)  # which is also its relation and its value

@@ -171,14 +171,6 @@ def test_a_record_is_one_box_with_its_changes_as_old_and_new():
     assert growth_finding(history).endswith("1 entity; 2 values have changed.")
 
 
-def test_html_can_leave_the_sentences_out(scenario):
-    history = graph_history(scenario, Spec())
-    assert "Quillfish now uses Postgres." in graph_html(picture(history))
-    bare = graph_html(picture(history, sentences=False))
-    assert "Postgres" in bare
-    assert not any(turn.text in bare for turn in scenario.turns)
-
-
 def test_evidence_that_gave_no_fact_is_chained_by_its_labels(document):
     document["turns"][1]["text"] = "Quillfish? Sedge, Team Sedge, ask them!"
     scenario = parse_scenario(document)
