@@ -103,7 +103,7 @@ def _hashed(key: tuple[object, ...]) -> str:
 @cache
 def _code_digest() -> bytes:
     digest = hashlib.sha256(sys.version.encode())
-    package = Path(__file__).parents[1]
-    for file in sorted(each for kind in ("py", "json") for each in package.rglob(f"*.{kind}")):
+    package, kinds = Path(__file__).parents[1], ("py", "json", "txt")
+    for file in sorted(each for kind in kinds for each in package.rglob(f"*.{kind}")):
         digest.update(file.read_bytes())
     return digest.digest()
