@@ -21,7 +21,7 @@ from memdash.replay.parts import memory_options
 if TYPE_CHECKING:
     from memdash.memories.graph.durable import DurableGraphMemory
 
-_DETAILS = ("session", "role", *EPISODE_FIELDS)
+_DETAILS = ("session", "role", "call_id", *EPISODE_FIELDS)
 
 
 class AgentMemory:
@@ -111,7 +111,7 @@ class AgentMemory:
 
         `calls` are the tools that the speaker called, each like {"name": "get_order",
         "arguments": {"id": "A-17"}}, or as OpenAI's `tool_calls` hold them.
-        `details` are session, role, thought, action, outcome and feedback.
+        `details` are session, role, call_id, thought, action, outcome and feedback.
         """
         given: dict[str, Any] = {name: v for name, v in details.items() if v is not None}
         for name, value in {"speaker": speaker, "text": text, **given}.items():
@@ -185,8 +185,9 @@ def _calls(given: Any) -> tuple[Call, ...]:
 
 def _call(given: Any) -> Call:
     record = asdict(given) if isinstance(given, Call) else dict(given)
+    call_id = record.get("id")
     record = dict(record.get("function", record))
     # An unknown key may hold the arguments, which would then be lost in silence.
     if not isinstance(record["name"], str) or record.keys() - {"name", "arguments", "id"}:
         raise ValueError(given)
-    return Call(record["name"], arguments_text(record.get("arguments")))
+    return Call(record["name"], arguments_text(record.get("arguments")), call_id and str(call_id))

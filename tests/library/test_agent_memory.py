@@ -7,9 +7,10 @@ from contextlib import closing
 
 import pytest
 
-from memdash import AgentMemory, MemdashError
+from memdash import AgentMemory, MemdashError, MemoryOptions
 from memdash.conversation.model import Scenario
 from memdash.core import Turn
+from memdash.memories.graph.durable import DurableGraphMemory
 from memdash.replay.spec import Spec
 from memdash.sweep.compare import ask
 
@@ -55,6 +56,18 @@ def test_tasks_in_threads_lose_no_turn_and_recall_their_own(memory):
 def test_a_tool_call_is_recalled(memory, call):
     memory.observe("Agent", "", role="assistant", calls=[call])
     assert memory.recall("Which order?") == ['Agent: [call: get_order {"id": "A-17"}]']
+
+
+def test_a_stored_result_names_its_call(tmp_path):
+    path = tmp_path / "graph.sqlite"
+    call = {"id": "c1", "type": "function", "function": {"name": "get_order", "arguments": "{}"}}
+    with AgentMemory("graph", path=path) as memory:
+        memory.observe("Agent", "", role="assistant", calls=[call])
+        memory.observe("get_order", "Late.", role="tool", call_id="c1")
+    read = []
+    with closing(DurableGraphMemory(path, MemoryOptions(), read.append)) as file:
+        file.facts()
+    assert read[0].calls[0].id == read[1].call_id == "c1"
 
 
 def test_passages_are_joined_as_in_the_comparison():
