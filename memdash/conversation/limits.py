@@ -47,7 +47,7 @@ def check_turns(count: int) -> None:
 
 
 def check_lines(text: str) -> None:
-    if max(text.count("\n"), text.count("\r")) > MAX_LINES:
+    if text.count("\n") > MAX_LINES:
         raise LimitError(f"the file is over the limit of {MAX_LINES:,} lines. Split it.")
 
 

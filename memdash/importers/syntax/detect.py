@@ -13,7 +13,7 @@ from memdash.importers.syntax.transcript.captions import caption_records, is_cap
 from memdash.importers.syntax.transcript.read import opens_with_stamp, transcript_records
 from memdash.importers.syntax.yaml_text import is_yaml, yaml_records
 
-_OPENING_FENCE = re.compile(r"\s*```\w*[ \t\r]*(?=\n)")
+_OPENING_FENCE = re.compile(r"\s*```\w*[ \t]*(?=\n)")
 _UNQUOTED_KEY = re.compile(r"[\s\[]*\{\s*[\w']")
 _MARKUP = re.compile(r"\s*<(?:!doctype|html|\?xml)", re.I)
 

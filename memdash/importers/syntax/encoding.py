@@ -17,11 +17,13 @@ _OTHER_FILES = {
     b"{\\rtf": "an RTF file. Save it as plain text",
     b"PAR1": "a Parquet file. Save it as JSON Lines or CSV",
 }
+_LINE_END = re.compile(r"\r\r\n|\r\n?")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f].*")
 
 
 def decode(data: bytes, notes: Notes, encoding: str | None = None) -> str:
-    """The text of a file, in `encoding` or else in the one that chardet detects."""
+    """The text of a file, in `encoding` or else in the one that chardet detects. Each of its
+    lines ends in a line feed alone."""
     import chardet
 
     for opening, what in _OTHER_FILES.items():
@@ -35,6 +37,7 @@ def decode(data: bytes, notes: Notes, encoding: str | None = None) -> str:
     )
     # chardet names none for a log with terminal colours, or a speaker called "BM".
     text = data.decode(encoding or "utf-8", "replace").lstrip("\ufeff").rstrip("\x00\x1a")
+    text = _LINE_END.sub("\n", text) if "\r" in text else text
     if lost := text.count("\ufffd"):
         if not encoding and lost * 10 > len(text):
             raise NoConversationError("this is not a text file, a ZIP file or an .xlsx workbook.")

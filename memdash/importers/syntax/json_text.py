@@ -1,7 +1,6 @@
 """JSON and JSON Lines. A top-level list is read item by item, so a large export is never whole
 in memory and the items before a break are kept."""
 
-import io
 import json
 import re
 from collections import Counter
@@ -17,8 +16,7 @@ from memdash.importers.syntax.record import CutShortError, Record
 
 _START = re.compile(r'(?:\s*(?://|#|/\*)[^\n]*\n)*+\s*(?:\{|\[\s*(?:[\[\]{"]|(?:\d+|null)\s*,|\Z))')
 _SPACE = re.compile(r"[\s\ufeff]*")
-_LINE = re.compile(r"([^\r\n]*)(?:\r{0,2}\n|\r|\Z)")  # not str.splitlines: text may hold U+2028
-_FILLED = re.compile(r"\S[^\r\n]*")
+_FILLED = re.compile(r"\S.*")
 _FIXES = {
     "/": "JSON has no comments: remove it",
     "#": "JSON has no comments: remove it",
@@ -40,23 +38,19 @@ def json_records(text: str, notes: Notes) -> Iterator[Record]:
     if not _is_json_lines(text):
         return _document(text, _decoder(notes))
     limits.check_lines(text)
-    lines = ((match[1], match.end() / len(text)) for match in _LINE.finditer(text))
-    return _lines(lines, _decoder(notes))
+    return _lines(text.split("\n"), len(text), _decoder(notes))
 
 
 def holds_json_lines(file: Path) -> bool:
-    with file.open("rb") as stream:
-        head = stream.read(16 * limits.MEGABYTE).decode("utf-8-sig", "replace")
-    return _is_json_lines(head)
+    with file.open(encoding="utf-8-sig", errors="replace") as stream:
+        return _is_json_lines(stream.read(16 * limits.MEGABYTE))
 
 
 def streamed_records(file: Path, notes: Notes, encoding: str | None) -> Iterator[Record]:
     """The records of a file of JSON Lines, of which only one line is in memory at a time."""
-    size = file.stat().st_size
-    with file.open("rb") as raw:
-        stream = io.TextIOWrapper(raw, encoding or "utf-8", "replace")
+    with file.open(encoding=encoding or "utf-8", errors="replace") as stream:
         lines = iter(lambda: stream.readline(limits.MAX_FILE_BYTES), "")
-        yield from _lines(((line, raw.tell() / size) for line in lines), _decoder(notes))
+        yield from _lines(lines, file.stat().st_size, _decoder(notes))
 
 
 def _decoder(notes: Notes) -> json.JSONDecoder:
@@ -67,24 +61,17 @@ def _decoder(notes: Notes) -> json.JSONDecoder:
             notes.warn(f"An object has the field {quoted(twice)} twice. The last one was used.")
         return value
 
-    return json.JSONDecoder(object_pairs_hook=as_object, parse_float=_number, strict=False)
+    return json.JSONDecoder(object_pairs_hook=as_object, parse_float=_AsWritten, strict=False)
 
 
 class _AsWritten(float):
     """An answer of 3.10 may be a version, so as text it keeps its last zero."""
 
-    written: str
+    def __init__(self, written: str) -> None:
+        self._written = written
 
     def __str__(self) -> str:
-        return self.written
-
-
-def _number(written: str) -> float:
-    if not written.endswith("0") or "e" in written.lower():
-        return float(written)
-    number = _AsWritten(written)
-    number.written = written
-    return number
+        return repr(self) if "e" in self._written.lower() else self._written
 
 
 def _is_json_lines(text: str) -> bool:
@@ -106,9 +93,10 @@ def _is_whole(line: str) -> bool:
         return False
 
 
-def _lines(lines: Iterable[tuple[str, float]], decoder: json.JSONDecoder) -> Iterator[Record]:
-    """`lines` holds each line, with the share of the file that ends there."""
-    for number, (line, done) in enumerate(lines, 1):
+def _lines(lines: Iterable[str], size: int, decoder: json.JSONDecoder) -> Iterator[Record]:
+    read = 0
+    for number, line in enumerate(lines, 1):
+        read += len(line)
         if not _has_content(line := line.lstrip("\ufeff").strip()):
             continue
         try:
@@ -118,7 +106,7 @@ def _lines(lines: Iterable[tuple[str, float]], decoder: json.JSONDecoder) -> Ite
         except json.JSONDecodeError as error:
             kind = MemdashError if line.endswith(("}", "},")) else CutShortError
             value = kind(f"this is not valid JSON at column {error.colno}. {_fix(error)}.")
-        yield Record(value, f"line {number}", done)
+        yield Record(value, f"line {number}", read / size)
 
 
 def _document(text: str, decoder: json.JSONDecoder) -> Iterator[Record]:

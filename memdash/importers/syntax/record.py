@@ -18,5 +18,5 @@ class Record(NamedTuple):
 
     value: Any  # a MemdashError where the file is broken
     place: str = ""  # such as "line 3"
-    done: float = 1.0  # the share of the file that is read by now
+    done: float = 1.0  # the share of a JSON file that is read by now
     file: str = ""

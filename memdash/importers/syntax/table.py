@@ -4,7 +4,6 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 from typing import Any, NamedTuple
 
 from memdash.conversation import limits
@@ -22,7 +21,6 @@ _LONGEST_HEADER = 4096
 _LONGEST_LITERAL = 64 * 1024
 _STRUCTURED = ("required_fact_ids", "stale_fact_ids", "ground_truth", "also_accept", "aliases")
 _LIST_SEPARATOR = re.compile(r"[;|\n]")
-_LINE = re.compile(r"[^\r\n]*(?:\r{0,2}\n|\r)|[^\r\n]+")
 _SPOKEN = re.compile(r"\s*[^,;\t\n]{1,80}:\s")
 _RULE = re.compile(r":?-{2,}:?")  # under the header of a Markdown table
 _TEXT_COLUMNS = ("text", *SYNONYMS["text"])
@@ -37,7 +35,6 @@ _WORDS = ("speaker", *_TEXT_COLUMNS, "ground_truth", "object", "also_accept")
 class Row(NamedTuple):
     cells: Sequence[Any]
     place: str
-    done: float
     written: str = ""  # as it stands in a text file
 
 
@@ -49,8 +46,8 @@ def delimiter_of(text: str, named_as_table: bool) -> str | None:
     """The separator of the first line that is a header; None if this is no table."""
     head = text[: HEADER_WITHIN * _LONGEST_HEADER]
     splits = [
-        (delimiter, [cell.strip('" \t\r\n') for cell in line[0][:_LONGEST_HEADER].split(delimiter)])
-        for line in islice(_LINE.finditer(head), HEADER_WITHIN)
+        (delimiter, [cell.strip('" \t') for cell in line[:_LONGEST_HEADER].split(delimiter)])
+        for line in head.split("\n")[:HEADER_WITHIN]
         for delimiter in _DELIMITERS
     ]
     # Someone in a transcript may well say "id, name, message".
@@ -76,15 +73,13 @@ def csv_records(text: str, delimiter: str, notes: Notes) -> Iterator[Record]:
 def _quotes_are_balanced(text: str, delimiter: str) -> bool:
     """Many TSV writers quote nothing, and then a quote is part of the text."""
     try:
-        for _ in _csv_rows(text, delimiter, quoting=True):
-            pass
+        return all(_csv_rows(text, delimiter, quoting=True))
     except MemdashError:
         return False
-    return True
 
 
 def _csv_rows(text: str, delimiter: str, quoting: bool) -> Iterator[Row]:
-    lines = [line.rstrip("\r\n") + "\n" for line in _LINE.findall(text)]
+    lines = [f"{line}\n" for line in text.split("\n")]
     reader = csv.reader(
         lines,
         delimiter=delimiter,
@@ -96,7 +91,7 @@ def _csv_rows(text: str, delimiter: str, quoting: bool) -> Iterator[Row]:
     try:
         for cells in reader:
             written = "".join(lines[line - 1 : reader.line_num])
-            yield Row([*map(unguarded, cells)], f"line {line}", line / len(lines), written)
+            yield Row([*map(unguarded, cells)], f"line {line}", written)
             line = reader.line_num + 1
     except csv.Error:
         raise MemdashError(
@@ -126,7 +121,7 @@ def table_records(rows: Iterable[Row], notes: Notes) -> Iterator[Record]:
         elif header and _is_cut(row, header, names):
             cut.append(row.place)
         else:
-            yield Record(_fields(names, cells, notes), row.place, row.done)
+            yield Record(_fields(names, cells, notes), row.place)
     if cut:
         more = f" and {len(cut) - _PLACES_NAMED:,} more" if len(cut) > _PLACES_NAMED else ""
         raise MemdashError(

@@ -4,6 +4,7 @@ import io
 import re
 import warnings
 from collections.abc import Iterator
+from datetime import time, timedelta
 from itertools import islice
 from typing import Any
 
@@ -47,13 +48,11 @@ def _sheets(data: bytes, notes: Notes) -> dict[str, list[Row]]:
 
 def _rows(sheet: Any) -> list[Row]:
     sheet.reset_dimensions()  # some writers state a wrong size
-    rows = [
-        (number, [_shown(cell) for cell in cells])
+    return [
+        Row([_shown(cell) for cell in cells], f"sheet {quoted(sheet.title)}, row {number}")
         for number, cells in enumerate(islice(sheet.iter_rows(), _EXCEL_ROWS), 1)
         if cells
     ]
-    title = quoted(sheet.title)
-    return [Row(cells, f"sheet {title}, row {n}", n / rows[-1][0]) for n, cells in rows]
 
 
 def _shown(cell: Any) -> Any:
@@ -61,16 +60,15 @@ def _shown(cell: Any) -> Any:
     value = cell.value
     if isinstance(value, str):
         return _ESCAPE.sub(lambda match: chr(int(match[1], 16)), value).replace("\r\n", "\n")
-    if isinstance(value, bool) or not isinstance(value, int | float):
-        return value if value is None or hasattr(value, "year") else _clock_or_flag(value)
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, time | timedelta):
+        return str(value).removesuffix(":00")
+    if not isinstance(value, int | float):
+        return value
     shape = cell.number_format
     if shape.endswith("%"):
         return f"{value * 100:.10g}%"
     if padded := re.fullmatch(r"(0+)(?:\.(0+))?", shape):
         return f"{value:0{len(shape)}.{len(padded[2] or '')}f}"
     return value
-
-
-def _clock_or_flag(value: object) -> str:
-    text = str(value).lower()
-    return text.removesuffix(":00") if text.count(":") == 2 else text

@@ -16,12 +16,12 @@ from memdash.importers.syntax.record import Record
 _LISTS = "turns|scenarios|messages|conversations|chat_history"
 _TURN_KEYS = "speaker|text|role|content"
 _OPENING = re.compile(
-    rf"(?:[ \t]*(?:#[^\r\n]*)?[\r\n])*+[ \t]*(?:---|%YAML|-\s|[\"']?(?-i:[a-z_-]+)[\"']? ?:"
+    rf"(?:[ \t]*(?:#.*)?\n)*+[ \t]*(?:---|%YAML|-\s|[\"']?(?-i:[a-z_-]+)[\"']? ?:"
     rf"|(?:{_LISTS}|format|name|description|system|aliases) ?:)",
     re.I,
 )
 _STRUCTURE = re.compile(
-    rf"(?:^|\r)[ \t-]{{0,20}}[\"']?(?:(?:{_LISTS})[\"']? ?: *(?:[\[&#*!\r]|$)"
+    rf"^[ \t-]{{0,20}}[\"']?(?:(?:{_LISTS})[\"']? ?: *(?:[\[&#*!]|$)"
     rf"|(?<=[ \"'])\{{? ?(?:{_TURN_KEYS})[\"']? ?:\s)",
     re.I | re.M,
 )
@@ -55,7 +55,7 @@ def yaml_records(text: str) -> Iterator[Record]:
     items = [item for each in documents for item in (each if isinstance(each, list) else [each])]
     for number, item in enumerate(items, 1):
         limits.check_nesting(item)  # aliases can nest deeper than the text does
-        yield Record(item, f"item {number}" if len(items) > 1 else "", number / len(items))
+        yield Record(item, f"item {number}" if len(items) > 1 else "")
 
 
 class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]

@@ -13,7 +13,7 @@ from memdash.importers.syntax.transcript.names import is_name
 from memdash.importers.syntax.transcript.read import visible
 
 _TIMING = r"[\d:]{3,12}[.,]\d+ *--> *\d"
-_CAPTIONS = re.compile(rf"\s*(?:WEBVTT|(?P<srt>\d+[ \t]*[\r\n]+)?{_TIMING})")
+_CAPTIONS = re.compile(rf"\s*(?:WEBVTT|(?P<srt>\d+[ \t]*\n+)?{_TIMING})")
 _VOICE = re.compile(r"<v(?:\.[\w.-]+)?\s([^<>]{1,200})>")
 _TAG = re.compile(r"</?(?:[vcibu]|ruby|rt|lang|font)(?:[. ][^<>]*)?>|<[\d:.]+>|\{\\an\d\}")
 _PREFIX = re.compile(
@@ -35,7 +35,7 @@ def caption_records(text: str, notes: Notes) -> tuple[str, list[Record]]:
     """What the receipt calls the file, and its turns."""
     import webvtt
 
-    text = "\n".join(map(str.rstrip, re.split(r"\r{0,2}\n|\r", visible(text).strip())))
+    text = "\n".join(map(str.rstrip, visible(text).strip().split("\n")))
     is_srt = bool((opening := _CAPTIONS.match(text)) and opening["srt"])
     whole = text if is_srt or text.startswith("WEBVTT") else f"WEBVTT\n\n{text}"
     try:

@@ -52,7 +52,6 @@ def transcript_records(
 
     A line that opens with one of the `speakers` starts a turn, whatever the file's layout.
     """
-    text = re.sub(r"\r{0,2}\n|\r", "\n", text)
     lines = [line.rstrip() for line in textwrap.dedent(visible(text)).split("\n")]
     starts = list(possible_starts(lines))
     layout = _with_speakers(settle(starts, lines), lines, speakers)
@@ -83,14 +82,11 @@ def transcript_records(
             notes.leave_out(NO_TEXT, not said)
     spoken = [(start, said) for start, said in spoken if said]
     times = moments([start.stamp for start, _ in spoken], notes)
-    return "WhatsApp export" if exported else "Transcript", [
-        Record(
-            {**_speaker(start, with_a_model), "text": said, "at": at},
-            f"line {start.line + 1}",
-            start.line / len(lines),
-        )
+    records = [
+        Record({**_speaker(start, with_a_model), "text": said, "at": at}, f"line {start.line + 1}")
         for (start, said), at in zip(spoken, times, strict=True)
     ]
+    return "WhatsApp export" if exported else "Transcript", records
 
 
 def _with_speakers(
