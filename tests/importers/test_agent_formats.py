@@ -292,6 +292,16 @@ def test_trimmed_requests_with_an_id_are_one_conversation_each(trim, trimmed, ha
     assert {each.trimmed for each in scenarios} == {trimmed}
 
 
+def test_a_response_that_is_a_bare_message_keeps_its_calls():
+    call = {"id": "c1", "function": {"name": "tides", "arguments": "{}"}}
+    request = {"messages": [{"role": "user", "content": "Tide?"}]}
+    response = {"role": "assistant", "content": None, "tool_calls": [call]}
+    assert lines({"request": request, "response": response}) == [
+        "User: Tide?",
+        "Assistant: [call: tides {}]",
+    ]
+
+
 def test_a_call_on_the_side_does_not_make_a_log_trimmed():
     chat = [{"role": ("user", "assistant")[n % 2], "content": str(n)} for n in range(6)]
     histories = (chat[:3], [ASKED], chat[:5])

@@ -58,7 +58,8 @@ def replies_of(response: Json) -> list[Json]:
             return [message]
         case {"candidates": [{"content": {"parts": list()} as content}, *_]}:
             return [content | {"role": "model"}]
-    return [{"role": "assistant", "content": response["content"]}] if _is_message(response) else []
+    reply = {key: response.get(key) for key in ("content", "tool_calls", "function_call")}
+    return [reply | {"role": "assistant"}] if _is_message(response) else []
 
 
 def request_of(record: Json) -> Request:
