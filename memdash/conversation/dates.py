@@ -119,11 +119,9 @@ def read_time(value: object, day_first: bool | None = None) -> datetime:
 def _read(value: object, day_first: bool | None) -> datetime:
     if isinstance(value, datetime):
         return value
-    if isinstance(value, date):
-        return datetime(value.year, value.month, value.day)
     if isinstance(value, float):
         return _from_number(value)
-    if not isinstance(value, str | int) or len(text := str(value).strip()) > _LONGEST_DATE:
+    if not isinstance(value, str | int | date) or len(text := str(value).strip()) > _LONGEST_DATE:
         raise ValueError(value)
     if _NUMBER.fullmatch(text) and not _COMPACT.fullmatch(text):
         return _from_number(float(text.replace(",", ".")))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from memdash.conversation.model import Scenario
-from memdash.conversation.records import encodable
+from memdash.conversation.values import encodable
 from memdash.core import Fact
 from memdash.masking import masked, masking
 

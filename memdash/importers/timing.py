@@ -1,7 +1,6 @@
 """Puts the rows of a table or a log in time order, and reads their times leniently."""
 
-from collections.abc import Iterable, Sequence
-from datetime import datetime
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -61,14 +60,11 @@ def _run_backwards(times: Sequence[Any]) -> bool:
 
 
 def _in_order(times: Sequence[Any], day_first: bool) -> bool:
+    moments = (read_time(f"2000-01-01 {at}" if is_clock(at) else at, day_first) for at in times)
     try:
-        return all(earlier <= later for earlier, later in pairwise(_moments(times, day_first)))
+        return all(earlier <= later for earlier, later in pairwise(moments))
     except MemdashError:
         return False
-
-
-def _moments(times: Iterable[Any], day_first: bool) -> Iterable[datetime]:
-    return (read_time(f"2000-01-01 {at}" if is_clock(at) else at, day_first) for at in times)
 
 
 def _is_undated_question(row: Any) -> bool:

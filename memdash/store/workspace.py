@@ -4,7 +4,6 @@ A tab reads from its own copy until it calls `refresh`, so a click acts on what 
 A write goes to disk at once, merged with whatever other tabs have written meanwhile.
 """
 
-import hashlib
 import json
 import threading
 import time
@@ -70,10 +69,11 @@ class Workspace:
             if (revision := rows.revision()) == self._revision:
                 return False
             before, items = self._items, rows.items()
-            self._load(rows, items)
+            for digest, text in rows.turns(known=self._turns).items():
+                self._turns[digest] = from_json(_Turns, text)
             cited = {digest for item in items.values() for digest in item.cites}
             self._turns = {digest: self._turns[digest] for digest in cited}
-            self._read = {item: self._read[item] for item in items.values() if item.cites}
+            self._read = {item: self._contents(item) for item in items.values() if item.cites}
             self._items, self._revision = items, revision
             return _common(items) != _common(before)
 
@@ -171,7 +171,7 @@ class Workspace:
                 for key, (before, after) in rows.take_step(step).items()
                 if key.startswith((_CONVERSATION, _SHARED)) or items.get(key) == after
             }
-            self._write(rows, reverse, items)
+            self._write(rows, reverse)
         self.refresh()
 
     def size(self) -> int:
@@ -194,19 +194,16 @@ class Workspace:
     def _commit(self, changes: Changes, done: str | None) -> int | None:
         self.writes += 1
         with rows_of(self._database, self._secret, write=True) as rows:
-            made = self._write(rows, changes, rows.items(), done)
-            step = rows.steps()[0].id if done and made else None
+            step = self._write(rows, changes, done)
             items = rows.items()
         kept = {key: item for key, item in self._items.items() if key not in changes}
         self._items = kept | {key: items[key] for key in changes if key in items}
         self._revision = _UNKNOWN
         return step
 
-    def _write(
-        self, rows: Rows, changes: Changes, items: dict[str, Item], done: str | None = None
-    ) -> Changes:
-        """Returns what really changed in the file, whose present `items` may be another tab's."""
-        made = {}
+    def _write(self, rows: Rows, changes: Changes, done: str | None = None) -> int | None:
+        """Merges the changes with any of other tabs. Returns their step, if they can be undone."""
+        items, made = rows.items(), {}
         for key, (base, mine) in changes.items():
             theirs = items.get(key)
             if key.startswith(_CONVERSATION) and theirs not in (None, base, mine):
@@ -216,17 +213,9 @@ class Workspace:
             if mine != theirs:
                 made[key] = theirs, mine
         rows.write(made, lambda digest: _turns_json(self._turns[digest]))
-        if done and made:
-            rows.add_step(done, made)
+        step = rows.add_step(done, made) if done and made else None
         rows.drop_uncited_turns()
-        return made
-
-    def _load(self, rows: Rows, items: dict[str, Item]) -> None:
-        for digest, text in rows.turns(known=self._turns).items():
-            self._turns[digest] = from_json(_Turns, text)
-        for item in items.values():
-            if item.cites:
-                self._contents(item)
+        return step
 
     def _item(self, key: str) -> Item | None:
         waiting = self._open.transaction
@@ -251,7 +240,7 @@ class Workspace:
         return self._read[item]
 
     def _outline(self, scenario: Scenario) -> Outline:
-        digest = hashlib.sha256(_turns_json(scenario.turns)).hexdigest()
+        digest = sha256(_turns_json(scenario.turns)).hexdigest()
         self._turns[digest] = scenario.turns
         return outline_of(scenario, digest)
 

@@ -5,7 +5,7 @@ import json
 import os
 import sqlite3
 import zlib
-from collections.abc import Callable, Container, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
@@ -223,7 +223,7 @@ class Rows:
         return self._connection.execute(statement, {"owner": self._owner, **values})
 
 
-def _cited(changes: Mapping[str, tuple[Item | None, Item | None]], side: int) -> set[str]:
+def _cited(changes: Changes, side: int) -> set[str]:
     """The digests that the items cite before (side 0) or after (side 1) the changes."""
     return {digest for pair in changes.values() if (item := pair[side]) for digest in item.cites}
 

@@ -7,9 +7,11 @@ from typing import Any
 
 from memdash.conversation.receipt import Notes
 from memdash.core import MemdashError
+from memdash.importers.formats.branches import branch
 from memdash.importers.formats.content import kind_of
 from memdash.importers.formats.interface import Json, as_list, first_of, session_title
 from memdash.importers.formats.messages import PLACE
+from memdash.importers.syntax.members import NO_CONVERSATION
 from memdash.importers.syntax.record import Record
 
 RELAYED = "@relayed"  # on a sub-agent's line in its parent's file: the sub-agent's prompt
@@ -74,9 +76,8 @@ def gather(records: Iterable[Record], notes: Notes) -> Iterator[Record]:
     spoken = [each for each in threads.values() if any("message" in line for line in each.lines)]
     if files == {""} and not spoken:
         yield Record(MemdashError("this log holds only summaries and notices. Load its folder."))
-    elif files:
-        empty = files - {thread.file for thread in spoken}
-        notes.leave_out("files that hold no conversation", len(empty))
+    else:
+        notes.leave_out(NO_CONVERSATION, len(files - {thread.file for thread in spoken}))
     kept = _without_repeats(_without_relayed(spoken, notes), notes)
     # A resumed session has several ids, and its sub-agents may name any. A fork keeps its own.
     mains = [[*each.sessions] for each in kept if not each.agent]
@@ -170,19 +171,11 @@ def rewound(lines: list[Json]) -> set[str]:
         parents.setdefault(line["uuid"], parent if is_sound else previous)
         previous = line["uuid"]
         last_message = previous if "message" in line else last_message
-    on_path = set()
-    while last_message:
-        on_path.add(last_message)
-        last_message = parents[last_message]
+    on_path = set(branch(parents, last_message))
     abandoned: set[str] = set()
     for line in linked:
-        if (uuid := line["uuid"]) not in on_path and (
-            parents[uuid] in abandoned or _is_prompt(line)
-        ):
-            abandoned.add(uuid)
+        is_typed = line.get("type") == "user" and "message" in line and not line.get("isMeta")
+        is_taken_back = parents[line["uuid"]] in abandoned or (is_typed and not has_results(line))
+        if is_taken_back and line["uuid"] not in on_path:
+            abandoned.add(line["uuid"])
     return abandoned
-
-
-def _is_prompt(line: Json) -> bool:
-    is_users = line.get("type") == "user" and "message" in line
-    return is_users and not (line.get("isMeta") or has_results(line))

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from memdash.importers.draft import Draft
 from memdash.importers.formats import langchain
+from memdash.importers.formats.branches import branch
 from memdash.importers.formats.interface import Format, Json, first_of, gather_messages, objects
 
 _SNAPSHOT_FIELDS = ("values", "next", "config", "metadata", "created_at", "parent_config")
@@ -28,16 +29,13 @@ def _thread(snapshot: Json) -> object:
 
 def _read(record: Json, draft: Draft) -> Iterator[Json]:
     snapshots = sorted(record["snapshots"], key=_age)
-    by_checkpoint = {_address(each).get("checkpoint_id"): each for each in snapshots}
+    by_id = {key: each for each in snapshots if (key := _address(each).get("checkpoint_id"))}
+    parents = {key: _address(each, "parent_").get("checkpoint_id") for key, each in by_id.items()}
     # After time travel the history holds abandoned forks too: follow the newest one's parents.
-    line = [snapshots[-1]]
-    while (
-        parent := _address(line[-1], "parent_").get("checkpoint_id")
-    ) in by_checkpoint and parent:
-        line.append(by_checkpoint.pop(parent))
+    line = [by_id[key] for key in branch(parents, _address(snapshots[-1]).get("checkpoint_id"))]
     # Earlier snapshots hold the messages that the agent has since trimmed from its state.
     messages: dict[object, Json] = {}
-    for snapshot in line[::-1] if len(line) > 1 else snapshots:
+    for snapshot in line if len(line) > 1 else snapshots:
         for position, message in enumerate(objects(_state(snapshot).get("messages"))):
             fields = first_of(message, "kwargs", "data") or message
             messages[fields.get("id") or position] = message

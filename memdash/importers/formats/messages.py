@@ -34,16 +34,8 @@ REWOUND = "messages that a rewind took back"
 
 _USAGE_KEYS = ("usage", "usage_metadata", "usageMetadata", "token_usage")
 _READ_KEYS = {
-    *(
-        "role",
-        "content",
-        "parts",
-        "text",
-        "tool_calls",
-        "function_call",
-        "toolInvocations",
-        "usage",
-    ),
+    *("role", "content", "parts", "text", "usage"),
+    *("tool_calls", "function_call", "toolInvocations"),
     *("tools", "functions", "tool_choice", "invalid_tool_calls", "tool_call_chunks"),
 }
 _LANGCHAIN_SUMMARY = "Here is a summary of the conversation to date:"

@@ -57,10 +57,8 @@ def add_sent(draft: Draft, request: Request) -> None:
 
 def is_summariser(metadata: object) -> bool:
     """Whether a traced call's metadata says that LangChain made it to summarise the history."""
-    match json_or_text(metadata) if isinstance(metadata, str) else metadata:
-        case {"lc_source": "summarization"}:
-            return True
-    return False
+    fields = json_or_text(metadata) if isinstance(metadata, str) else metadata
+    return isinstance(fields, dict) and fields.get("lc_source") == "summarization"
 
 
 def in_order(requests: Iterable[Request]) -> list[Request]:

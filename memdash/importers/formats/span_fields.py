@@ -91,7 +91,8 @@ def decoded(value: Any) -> Any:
         parsed = json.loads(value)
     except (ValueError, RecursionError):
         raise MemdashError(
-            "a span's messages are cut off. Raise the attribute length limit and record again."
+            "a span's messages are not valid JSON. If they are cut off, raise the attribute "
+            "length limit and record again."
         ) from None
     limits.check_nesting(parsed)
     return parsed
