@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -49,6 +50,7 @@ def parse_scenario(
     limits.check_turns(len(records))
     _note_unknown(fields.keys() - {"turns"}, HeaderRecord.model_fields, notes)
     entries, labels, dropped = _read_turns(records, notes)
+    _note_alike_speakers(entries, notes)
     given = {name: value for name, value in header if value is not None and name != "format"}
     pairs = {name: tuple(given[name].items()) for name in ("aliases", "many_valued")}
     given = {"name": default_name} | given | pairs
@@ -119,6 +121,7 @@ def _record(fields: dict[str, Any], day_first: bool | None) -> TurnRecord:
         state = "empty" if name in fields else "missing"
         hint = _did_you_mean(name, fields.keys() - _TURN_FIELDS, "Is {} meant to be it? ")
         raise MemdashError(f'the field "{name}" is {state}. {hint}Every turn needs one.')
+    record.speaker = unicodedata.normalize("NFC", record.speaker)  # macOS keeps accents apart
     return record
 
 
@@ -251,6 +254,14 @@ def _note_unknown(names: Iterable[str], known: Iterable[str], notes: Notes) -> N
     for name in sorted(set(names).difference(known)):
         hint = _did_you_mean(name, known, " Did you mean {}?")
         notes.warn(f"The field {quoted(name)} is not part of the format and was ignored.{hint}")
+
+
+def _note_alike_speakers(entries: Iterable[Turn | Query], notes: Notes) -> None:
+    spellings: dict[str, str] = {}
+    for name in dict.fromkeys(e.speaker for e in entries if isinstance(e, Turn) and not e.role):
+        first = spellings.setdefault(unicodedata.normalize("NFKC", name).lower().strip("."), name)
+        if first != name:
+            notes.warn(f"{quoted(first)} and {quoted(name)} were read as two speakers.")
 
 
 def _did_you_mean(word: str, choices: Iterable[str], sentence: str) -> str:

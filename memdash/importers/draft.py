@@ -1,5 +1,6 @@
 """Builds a Scenario from the messages that a reader finds in another tool's file."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -76,7 +77,7 @@ class Draft:
             name = one_line(speaker) or (kind or "").title() or one_line(role) or "Unknown"
             turn = Turn(
                 0,
-                name,
+                unicodedata.normalize("NFC", name),
                 text,
                 self.time(at),
                 role=kind,

@@ -196,3 +196,13 @@ def test_a_named_encoding_overrides_the_detected_one_and_the_receipt_shows_a_lin
 
 def test_text_that_starts_like_a_bitmap_is_text():
     assert said("BM: Déjà vu.\nAna: Yes.") == [("BM", "Déjà vu."), ("Ana", "Yes.")]
+
+
+def test_a_name_is_one_speaker_however_its_accent_is_stored():
+    assert said("Zoë: Hi.\nBo: Yo.\nZoe\u0308: Bye.")[2] == ("Zoë", "Bye.")
+
+
+@pytest.mark.parametrize("slip", ["INES", "Ines."])
+def test_two_spellings_of_a_speaker_are_pointed_out(slip):
+    imported = load_bytes(f"speaker,text\nInes,Hi\n{slip},Bye\n".encode(), "chat.csv")
+    assert imported.receipt.warnings == (f'"Ines" and "{slip}" were read as two speakers.',)

@@ -49,7 +49,8 @@ def _read(record: Json, draft: Draft) -> Scenario:
 def _questions(items: list[Json], unsaid: set[str], draft: Draft) -> list[Json]:
     questions, repaired, unscored = [], 0, 0
     for item in items:
-        query_type = _QUERY_TYPES.get(str(item.get("category")), "uncategorised")
+        category = str(item.get("category")).removesuffix(".0")  # as pandas writes it
+        query_type = _QUERY_TYPES.get(category, "uncategorised")
         questions.append({"speaker": "User", "text": item["question"], "query_type": query_type})
         if query_type == "unanswerable":
             continue
