@@ -60,5 +60,7 @@ with context:
         st.markdown(widgets.escape(shorten(query.text, 400)))
         side_by_side([each for each in source.outcomes() if each.turn == query.number], spec)
 
+if history.dropped:
+    st.caption(f"By this turn, the sidebar's cap has dropped {len(history.dropped):,} turns.")
 details(shown)
 st.caption(ENGLISH_ONLY)

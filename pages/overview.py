@@ -46,20 +46,13 @@ def show_published() -> None:
 
 
 def show_result() -> None:
-    has_changes = spec.protocol == "fair" and any(each.has_stale for each in run.outcomes)
-    if has_changes:
+    if spec.protocol == "fair" and any(each.has_stale for each in run.outcomes):
         widgets.chart(measures_chart(run), "measures")
     widgets.chart(charts.accuracy_by_type(run), "by_type")
-    st.caption(widgets.escape(f"{OUTDATED_MEANING * has_changes} {tables.type_legend(run)}"))
-    if any(each.hindsight for each in run.scenarios):
-        widgets.section("What each request lost", lost_parts.EXPLANATION)
-        widgets.chart(lost_parts.lost_chart(run), "lost_parts")
-        widgets.table(lost_parts.lost_rows(run))
-        meanings = (
-            f"**{part.capitalize()}**: {text}." for part, text in lost_parts.MEANINGS.items()
-        )
-        st.caption(" ".join(meanings))
-        st.caption(findings.NECESSARY_NOT_SUFFICIENT)
+    if rows := lost_parts.lost_rows(run):
+        widgets.section("What each request lost")
+        widgets.table(rows)
+        st.caption(lost_parts.EXPLANATION)
 
 
 def show_trade_offs() -> None:
@@ -76,12 +69,13 @@ def show_trade_offs() -> None:
         logs = request_logs(state.selected_scenarios(), billed, pricing)
         bills = price_requests(logs, pricing, billed.memories, run)
         note = (
-            f"The bill is for {pricing.volume:,} such conversations a month, each memory cached "
+            f"The bill is for {pricing.volume:,} such sessions a month, each memory cached "
             "as suits it best; the Cost page has the prices."
         )
     rows = trade_off_rows(run, bills)
     st.table([{name: widgets.escape(cell) for name, cell in row.items()} for row in rows])
-    st.caption(f"Tokens and time are for one question. {note}")
+    outdated = OUTDATED_MEANING * any(each.has_stale for each in run.outcomes)
+    st.caption(f"{outdated} Tokens and time are for one question. {note}")
     st.page_link("pages/memo.py", label="Decide the memory and the budget together →")
 
 
@@ -91,71 +85,32 @@ def show_ladder(ladder: Ladder) -> None:
     st.caption(f"{ladder_legend(ladder)} Under each rate is its change, with a 95% interval.")
 
 
-def show_tokens_and_causes() -> None:
-    few = len(spec.memories) <= charts.FEW_MEMORIES
-    left, right = st.columns(2, gap="medium") if few else (st.container(), st.container())
-    with left:
-        widgets.section("Accuracy against tokens")
-        st.caption("Up and to the left is better.")
-        widgets.chart(charts.accuracy_against_tokens(run, measures[0]), "tradeoff")
-    with right:
-        meanings = (
-            f"- **{tables.CAUSE_LABELS[c]}**: {m}" for c, m in tables.CAUSE_MEANINGS.items()
-        )
-        widgets.section("Why it missed", "\n".join(meanings))
-        if not tables.cause_rows(run):
-            st.caption("No miss has a cause to show.")
-            return
-        st.caption("Click a bar to see those questions.")
-        for memory, cause in widgets.chart(charts.causes(run), "causes", clickable=True):
-            filters = {"memory": label(memory, spec), "result": tables.CAUSE_LABELS[cause]}
-            state.go_to("queries", filters)
+def show_causes() -> None:
+    meanings = (f"- **{tables.CAUSE_LABELS[c]}**: {m}" for c, m in tables.CAUSE_MEANINGS.items())
+    widgets.section("Why it missed", "\n".join(meanings))
+    st.caption("Click a bar to see those questions.")
+    for memory, cause in widgets.chart(charts.causes(run), "causes", clickable=True):
+        filters = {"memory": label(memory, spec), "result": tables.CAUSE_LABELS[cause]}
+        state.go_to("queries", filters)
 
 
-def show_second_measure() -> None:
-    with st.expander(f"The second measure: {summary.MEASURES[measures[1]].lower()}"):
-        st.markdown(
-            "**Evidence found**: the prompt held all that the question needs. **Answered**: a "
-            "reader then also gave the right answer from it."
-        )
-        widgets.chart(charts.accuracy_by_type(run, measures[1]), "second_measure")
-
-
-def show_statistics(detail: str) -> None:
-    with st.expander("How sure is this?"):
-        st.markdown(widgets.escape(detail))
+def show_statistics() -> None:
+    with st.expander("All figures, and how sure they are"):
+        st.markdown(widgets.escape(verdict.detail))
         widgets.table(tables.accuracy_rows(run))
-        rivals = [each.memory for each in summary.ranking(run, measures[0])]
-        if tables.comparison_rows(run):
-            first = rivals[0]
-            if len(rivals) > 2:
-                shown = state.Kept("compare", str | None, None, "page").widget(
-                    rivals, instead=first
-                )
-                first = st.selectbox(
-                    "Compare", rivals, 0, lambda m: label(m, spec), width=300, **shown
-                )
-            widgets.table(tables.comparison_rows(run, first))
+        widgets.table(tables.comparison_rows(run))
         st.caption(
-            "Two memories are compared on the same questions: a win is one that only the first "
-            "got. The test is exact over questions, and from 20 conversations on, a lead must also "
-            "survive a bootstrap over conversations. The range beside a rate is its 95% interval."
+            "**Evidence found**: the prompt held all that the question needs. **Answered**: a "
+            "reader then gave the right answer from it. The range beside a rate is its 95% "
+            "interval. A win is a question that only the first memory got."
         )
-    if rows := tables.risk_rows(run):
-        with st.expander("What accuracy hides"):
-            widgets.table(rows)
-            st.markdown(
-                "- **Outdated value sent**: of the questions about something that changed, "
-                "those whose prompt still held the old value.\n"
-                "- **True facts retired**: facts that a question needed, marked as superseded.\n"
-                "- **Abstained**: unanswerable questions left unanswered. They are in no other "
-                "rate.\n"
-                "- **Lucky guesses**: right answers without their evidence, which earn nothing."
-            )
+        for measure in measures[1:]:
+            widgets.chart(charts.accuracy_by_type(run, measure), "second_measure")
+        widgets.table(tables.risk_rows(run))
 
 
 def show_unscored() -> None:
-    widgets.memory_cards(tables.speed_figures(run), spec)
+    widgets.table(tables.speed_rows(run))
     for column, field in zip(st.columns(2), ("tokens", "latency_ms"), strict=True):
         with column:
             widgets.chart(charts.per_question(run.outcomes, spec, field), field)
@@ -204,11 +159,10 @@ if measures:
     show_trade_offs()
     if ladder:
         show_ladder(ladder)
-    show_tokens_and_causes()
-    if len(measures) > 1:
-        show_second_measure()
-    show_statistics(findings.overall(run).detail)
-    st.caption(widgets.escape(findings.method(run).replace(findings.NECESSARY_NOT_SUFFICIENT, "")))
+    if tables.cause_rows(run):
+        show_causes()
+    show_statistics()
+    st.caption(widgets.escape(findings.method(run)))
 elif run.outcomes:
     show_unscored()
 model_panel.usage(run)

@@ -160,7 +160,7 @@ def show_contexts(shown: list[Outcome], rows: list[tables.Row]) -> None:
 
 def show_charts(shown: list[Outcome]) -> None:
     widgets.section("Tokens and latency", findings.counting(spec))
-    widgets.memory_cards(tables.speed_figures(run), spec)
+    widgets.table(tables.speed_rows(run))
     for column, field in zip(st.columns(2), ("tokens", "latency_ms"), strict=True):
         with column:
             widgets.chart(charts.per_question(shown, spec, field), field)
@@ -177,11 +177,10 @@ if run.outcomes:
             "sent for it, or a heading to sort."
         )
         show_contexts(*show_table(matched))
-        st.caption(widgets.escape(tables.type_legend(run)))
         show_charts(matched)
     else:
         st.info("No question matches these filters.")
         st.button("Clear the filters", on_click=clear_filters)
 widgets.caveats(run)
 with headline:
-    widgets.finding(findings.tokens_sent(run).headline, detail)
+    widgets.finding(findings.tokens_sent(run), detail)

@@ -44,16 +44,8 @@ def show_tokens(headline: DeltaGenerator, controls: DeltaGenerator) -> None:
     curves = report.curves(points, turns)
     with headline:
         widgets.finding(*report.growth_finding(curves, spec))
-    figures = {
-        curve.memory: [
-            (f"{curve.tokens:,}", "tokens now"),
-            (f"×{curve.factor:,.1f}", "growth"),
-            (f"{curve.found.hits}/{curve.found.total}", "fact found"),
-        ]
-        for curve in curves
-    }
-    widgets.memory_cards(figures, spec)
     widgets.chart(scaling_charts.tokens_a_question(curves, spec, log), "per_question")
+    widgets.table(report.growth_rows(curves, spec))
     st.caption(
         f"{findings.counting(spec)} The small talk shares no words with the question, so searches "
         "stay well under the budget. The Stress page has harder noise."

@@ -99,7 +99,7 @@ def print_run(run: Run, ladder: "Ladder | None" = None) -> None:
         output.print_rows(ladder_rows(ladder), f"What each part of the graph adds. {EXPLANATION}")
     output.print_rows(tables.cause_rows(run), "Why it missed")
     output.print_rows(tables.risk_rows(run), "What accuracy hides")
-    output.print_rows(tables.latency_rows(run), "Latency")
+    output.print_rows(tables.speed_rows(run), "Tokens and latency")
     engine.print_usage(run)
     output.print_text(findings.method(run))
 

@@ -141,8 +141,7 @@ class Comparison:
             figures["trade_off"] = charts.accuracy_against_tokens(run, measures[0])
             figures["causes"] = charts.causes(run)
         for name, field in (("tokens", "tokens"), ("latency", "latency_ms")):
-            figure = charts.per_question(run.outcomes, run.spec, field)
-            figures[name] = figure.update_layout(showlegend=True, margin_t=32)
+            figures[name] = charts.per_question(run.outcomes, run.spec, field)
         return figures
 
     def cost(self, pricing: Pricing | None = None) -> pd.DataFrame:

@@ -14,13 +14,11 @@ from memdash.scoring.run import Outcome, Run
 from memdash.scoring.statistics import Rate
 from memdash.scoring.summary import (
     MEASURES,
-    TYPE_MEANINGS,
     rates_by_type,
     scored_measures,
     summarise,
 )
 
-FEW_MEMORIES = 4  # up to this many, a chart fits half of the page
 _MOST_BARS = 30  # more than this in a row have no room for their values
 _MOST_BARS_WITH_SIGNS = 21
 _MOST_SVG_POINTS = 4000
@@ -83,37 +81,19 @@ def accuracy_by_type(run: Run, measure: str | None = None) -> go.Figure:
 def accuracy_against_tokens(run: Run, measure: str) -> go.Figure:
     """A point for each memory, at its tokens and its rate. Up and to the left is better."""
     figure = go.Figure()
-    summaries = [each for each in summarise(run).values() if each.rate(measure).total]
-    summaries = [each for each in summaries if each.tokens]
-    named = len(run.spec.memories) <= FEW_MEMORIES
-    for summary in summaries:
-        memory, rate = summary.memory, summary.rate(measure)
-        crowded = any(
-            1 < other.tokens / summary.tokens < 2
-            and abs((other.rate(measure).share or 0) - (rate.share or 0)) < 0.1
-            for other in summaries
-        )
-        figure.add_scatter(
-            x=[summary.tokens],
-            y=[rate.share],
-            mode="markers+text" if named else "markers",
-            text=[f" {safe(rate.percent)} "],
-            textposition="middle left" if crowded else "middle right",
-            error_y=whiskers([rate], colour(memory)),
-            hovertext=[f"{rate_hover(rate)}<br>{summary.tokens:,.0f} tokens"],
-            hoverinfo="name+text",
-            cliponaxis=False,
-            **marked(memory, run.spec, 15),
-        )
-    tokens = [summary.tokens for summary in summaries] or [1]
-    figure.update_xaxes(
-        log_axis(min(tokens) / 2, max(tokens) * 1.8), title_text="Tokens a question (log scale)"
-    )
+    for memory, summary in summarise(run).items():
+        if (rate := summary.rate(measure)).total:
+            figure.add_scatter(
+                x=[summary.tokens],
+                y=[rate.share],
+                error_y=whiskers([rate], colour(memory)),
+                hovertext=[f"{rate_hover(rate)}<br>{summary.tokens:,.0f} tokens"],
+                hoverinfo="name+text",
+                **marked(memory, run.spec, 15),
+            )
+    figure.update_xaxes(title_text="Tokens a question", rangemode="tozero")
     figure.update_yaxes(share_axis(0.25, 1.05), title_text=MEASURES[measure])
-    if named:
-        return styled(figure)
-    legend = {"orientation": "v", "x": 1.02, "y": 1, "yanchor": "top"}
-    return styled(figure, 380).update_layout(legend=legend)
+    return styled(figure)
 
 
 def causes(run: Run) -> go.Figure:
@@ -143,30 +123,31 @@ def causes(run: Run) -> go.Figure:
     most = max(sum(summary.causes.values()) for summary in summaries.values())
     if most < 10:
         figure.update_xaxes(dtick=1)
-    return styled(figure, max(320, 110 + 34 * len(names)))
+    return styled(figure, (110 + 34 * len(names)))
 
 
 def per_question(outcomes: Sequence[Outcome], spec: Spec, field: str) -> go.Figure:
-    """`tokens` or `latency_ms`, a point for each outcome. `customdata` is [scenario, turn]."""
+    """`tokens` or `latency_ms`, a point for each outcome."""
     questions = dict.fromkeys((each.scenario, each.turn) for each in outcomes)
     place = {question: index for index, question in enumerate(questions, 1)}
     title, unit = ("Tokens", "tokens") if field == "tokens" else ("Recall (ms)", "ms")
     trace = go.Scatter if len(outcomes) <= _MOST_SVG_POINTS else go.Scattergl
     figure = go.Figure()
     for memory in spec.memories:
-        if own := [each for each in outcomes if each.memory == memory]:
-            figure.add_trace(
-                trace(
-                    x=[place[each.scenario, each.turn] for each in own],
-                    y=[getattr(each, field) for each in own],
-                    mode="markers",
-                    opacity=0.85,
-                    customdata=[[each.scenario, each.turn] for each in own],
-                    hovertext=[f"{safe(shorten(o.question))}<br>{result_text(o)}" for o in own],
-                    hovertemplate=f"%{{hovertext}}<br>%{{y:,.4~r}} {unit}",
-                    **marked(memory, spec, 7 if len(place) < 200 else 4),
-                )
+        own = [each for each in outcomes if each.memory == memory]
+        figure.add_trace(
+            trace(
+                x=[place[each.scenario, each.turn] for each in own],
+                y=[getattr(each, field) for each in own],
+                mode="markers",
+                opacity=0.85,
+                hovertext=[
+                    f"{safe(shorten(each.question))}<br>{result_text(each)}" for each in own
+                ],
+                hovertemplate=f"%{{hovertext}}<br>%{{y:,.4~r}} {unit}",
+                **marked(memory, spec, 7 if len(place) < 200 else 4),
             )
+        )
     values = [value for each in outcomes if (value := getattr(each, field))] or [1]
     figure.update_xaxes(title_text="Question, in order", zeroline=False, tickformat=",d")
     if len(place) < 10:
@@ -174,7 +155,7 @@ def per_question(outcomes: Sequence[Outcome], spec: Spec, field: str) -> go.Figu
     figure.update_yaxes(
         log_axis(min(values) / 1.4, max(values) * 1.4), title_text=f"{title}, log scale"
     )
-    return styled(figure.update_layout(showlegend=False), 230).update_layout(margin_t=8)
+    return styled(figure.update_layout(showlegend=True), 260)
 
 
 def log_axis(low: float, high: float) -> dict[str, Any]:
@@ -201,7 +182,6 @@ def _bars(types: dict[str, dict[str, Rate]], memory: str, spec: Spec) -> tuple[g
         if rates[memory].total
     }
     rates, name = list(scored.values()), safe(label(memory, spec))
-    asked = [kind for kind, each in types.items() if each[memory].total]
     roomy = len(types) * len(spec.memories) <= _MOST_BARS_WITH_SIGNS
     bars = go.Bar(
         x=list(scored),
@@ -211,9 +191,7 @@ def _bars(types: dict[str, dict[str, Rate]], memory: str, spec: Spec) -> tuple[g
         legendgroup=memory,
         marker_color=colour(memory),
         error_y=whiskers(rates, "rgba(100, 112, 130, 0.9)"),
-        hovertext=[
-            f"{name}<br>{rate_hover(types[kind][memory])}{_meaning(kind)}" for kind in asked
-        ],
+        hovertext=[f"{name}<br>{rate_hover(rate)}" for rate in rates],
         hoverinfo="text",
     )
     values = go.Scatter(
@@ -246,17 +224,9 @@ def _grid(types: dict[str, dict[str, Rate]], spec: Spec) -> go.Heatmap:
         text=[[safe(rate.percent) if rate.total else "" for rate in row] for row in cells],
         texttemplate="%{text}",
         textfont={"size": 13, "color": "#10201E"},
-        hovertext=[
-            [rate_hover(rate) + _meaning(name) for name, rate in zip(types, row, strict=True)]
-            for row in cells
-        ],
+        hovertext=[list(map(rate_hover, row)) for row in cells],
         hoverinfo="text",
     )
-
-
-def _meaning(query_type: str) -> str:
-    meaning = TYPE_MEANINGS.get(query_type)
-    return f"<br>{query_type}: {meaning}" if meaning else ""
 
 
 def whiskers(rates: Sequence[Rate], line_colour: str) -> dict[str, Any]:

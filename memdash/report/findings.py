@@ -39,15 +39,9 @@ class Finding(NamedTuple):
 def overall(run: Run) -> Finding:
     """Which memory leads, how surely, and what full history costs beside it."""
     headline, detail = _overall(run)
-    return Finding(qualified(headline, run), detail)
-
-
-def qualified(headline: str, run: Run) -> str:
-    """A verdict's headline, with a warning in front if it rests on suggested questions alone."""
-    questions = deciding(run)
-    if questions and all(question.suggested for question in questions):
-        return f"{FAVOURS_KEYWORDS}: {headline}"
-    return headline
+    if (questions := deciding(run)) and all(question.suggested for question in questions):
+        headline = f"{FAVOURS_KEYWORDS}: {headline}"
+    return Finding(headline, detail)
 
 
 def counted_as(run: Run) -> str:
@@ -60,7 +54,7 @@ def _overall(run: Run) -> Finding:
     measures = scored_measures(run)
     if not measures:
         return Finding(
-            tokens_sent(run).headline,
+            tokens_sent(run),
             "No question has labelled evidence, so nothing says whether they send the right lines.",
         )
     measure = measures[0]
@@ -81,24 +75,18 @@ def _overall(run: Run) -> Finding:
     return Finding(headline, " ".join(details))
 
 
-def tokens_sent(run: Run) -> Finding:
-    """The leanest and the heaviest memory, and how fast they recall."""
+def tokens_sent(run: Run) -> str:
+    """The leanest and the heaviest memory."""
     summaries = [each for each in summarise(run).values() if each.tokens]
     summaries = [each for each in summaries if not is_ceiling(each.memory)] or summaries
     if not summaries:
-        return Finding("No memory sent anything for any question.")
+        return "No memory sent anything for any question."
     summaries.sort(key=lambda each: each.tokens)
     least, most = summaries[0], summaries[-1]
-    headline = f"{label(least.memory, run.spec)} sends {least.tokens:,.0f} tokens a question"
+    sentence = f"{label(least.memory, run.spec)} sends {least.tokens:,.0f} tokens a question"
     if most is not least:
-        headline += f", against {most.tokens:,.0f} for {label(most.memory, run.spec)}"
-    slowest = max(summaries, key=lambda each: each.latency_median_ms)
-    return Finding(
-        f"{headline}.",
-        f"The slowest to recall is {label(slowest.memory, run.spec)}: "
-        f"{milliseconds(slowest.latency_median_ms)} at the median, "
-        f"{milliseconds(slowest.latency_p95_ms)} at the 95th percentile.",
-    )
+        sentence += f", against {most.tokens:,.0f} for {label(most.memory, run.spec)}"
+    return f"{sentence}."
 
 
 def reading(spec: Spec) -> str:

@@ -10,7 +10,6 @@ from memdash.scoring.run import Outcome, Run
 from memdash.scoring.statistics import Rate
 from memdash.scoring.summary import (
     MEASURES,
-    TYPE_MEANINGS,
     is_ceiling,
     is_reference,
     paired,
@@ -108,18 +107,10 @@ def type_rows(run: Run, measure: str) -> list[Row]:
     ]
 
 
-def type_legend(run: Run) -> str:
-    """What each of the run's types of question means, where it is one of memdash's own."""
-    asked = {outcome.query_type for outcome in run.outcomes}
-    return " ".join(f"{name}: {text}." for name, text in TYPE_MEANINGS.items() if name in asked)
-
-
-def comparison_rows(run: Run, first: str | None = None) -> list[Row]:
-    """One memory, by default the leader, against each of the others. A ceiling takes no part."""
+def comparison_rows(run: Run) -> list[Row]:
+    """The leader against each of the others. A ceiling takes no part."""
     measures = scored_measures(run)
-    if first is None:
-        first = next((each.memory for m in measures for each in ranking(run, m)), None)
-    if first is None:
+    if not (first := next((each.memory for m in measures for each in ranking(run, m)), None)):
         return []
     others = [memory for memory in run.spec.memories if memory != first and not is_ceiling(memory)]
     rows = []
@@ -170,32 +161,17 @@ def risk_rows(run: Run) -> list[Row]:
     return without_empty_columns(rows)
 
 
-def latency_rows(run: Run) -> list[Row]:
+def speed_rows(run: Run) -> list[Row]:
     return [
         {
             "Memory": label(memory, run.spec),
+            "Tokens a question": f"{summary.tokens:,.0f}",
             "Recall, median": milliseconds(summary.latency_median_ms),
             "Recall, 95th percentile": milliseconds(summary.latency_p95_ms),
             "Ingest, a turn": milliseconds(summary.ingest_ms_per_turn),
         }
         for memory, summary in summarise(run).items()
     ]
-
-
-def speed_figures(run: Run) -> dict[str, list[tuple[str, ...]]]:
-    """For each memory, (value, captions…) for its tokens and its times."""
-    return {
-        memory: [
-            (f"{summary.tokens:,.0f}", "Tokens", "a question"),
-            (
-                milliseconds(summary.latency_median_ms),
-                "Recall, median",
-                f"95th: {milliseconds(summary.latency_p95_ms)}",
-            ),
-            (milliseconds(summary.ingest_ms_per_turn), "Ingest", "a turn"),
-        ]
-        for memory, summary in summarise(run).items()
-    }
 
 
 def without_empty_columns(rows: list[Row]) -> list[Row]:

@@ -54,15 +54,22 @@ NO_TEXT = Kept("no_text", bool, False, "everywhere", lasting=True)
 DECIMALS = {
     "input_price": "Input (USD a million tokens)",
     "output_price": "Output (USD a million tokens)",
-    "read_multiplier": "Read (× input)",
-    "write_multiplier": "Write (× input)",
-    "storage_price": "Storage",
+    "read_multiplier": "Cache read (× input)",
+    "write_multiplier": "Cache write (× input)",
+    "storage_price": "Storage (USD a million tokens an hour)",
     "tier_input_price": "Long input (USD a million tokens)",
     "tier_output_price": "Long output (USD a million tokens)",
     "upkeep_input_price": "Upkeep input price",
     "upkeep_output_price": "Upkeep output price",
 }
-LEAST = {"gap": 0, "ttl": 0, "cache_step": 1, "min_cacheable": 0, "tier_above": 1, "system": 0}
+COUNTS = {  # whole numbers, each with its label and its least value
+    "gap": ("Gap between requests (s)", 0),
+    "ttl": ("Lifetime (seconds)", 0),
+    "cache_step": ("Step (tokens)", 1),
+    "min_cacheable": ("Minimum (tokens)", 0),
+    "tier_above": ("For prompts above (tokens)", 1),
+    "system": ("System prompt and tools (tokens)", 0),
+}
 PRICES = {
     "model": _term("priced_model", str | None, None),
     "volume": _term("volume", between(1, LARGEST_TERM), DEFAULT_VOLUME),
@@ -70,7 +77,7 @@ PRICES = {
     "upkeep": _term("upkeep", bool, False),
     "agents": Kept("agents", list[str], [], "terms", private=True),
     **{name: _term(name, str, "") for name in DECIMALS},
-    **{name: _term(name, between(n, LARGEST_TERM) | None, None) for name, n in LEAST.items()},
+    **{name: _term(name, between(n, LARGEST_TERM) | None, None) for name, (_, n) in COUNTS.items()},
 }
 MIN_ACCURACY = _term("min_accuracy", between(0.0, 100.0) | None, None)
 MAX_COST = _term("max_cost", between(0.0, LARGEST_COST) | None, None)

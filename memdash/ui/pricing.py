@@ -5,9 +5,8 @@ from dataclasses import replace
 
 import streamlit as st
 
-from memdash.conversation.exchanges import repeated, speakers
+from memdash.conversation.exchanges import speakers
 from memdash.conversation.model import Scenario
-from memdash.core import Progress
 from memdash.cost.price_list import PriceList
 from memdash.cost.pricing import DEFAULT_MODEL, Pricing
 from memdash.cost.senders import RequestLog
@@ -19,9 +18,16 @@ from memdash.store.runs import PRICE_LIST
 from memdash.sweep import compare
 from memdash.ui import state
 from memdash.ui.cache import cached
-from memdash.ui.choices import DECIMALS, LARGEST_TERM, LEAST, PRICES
+from memdash.ui.choices import COUNTS, DECIMALS, LARGEST_TERM, PRICES
 from memdash.ui.tab import current_tab
 from memdash.ui.typed_numbers import parse_decimal
+
+_TABS = {
+    "Prices": ("input_price", "output_price", "read_multiplier", "write_multiplier"),
+    "Cache": ("ttl", "min_cacheable", "cache_step", "storage_price"),
+    "Long context": ("tier_above", "tier_input_price", "tier_output_price"),
+    "Agents and upkeep": ("upkeep_input_price", "upkeep_output_price", "system"),
+}
 
 
 def current_pricing() -> Pricing:
@@ -54,17 +60,15 @@ def billed_spec(run: Run) -> Spec:
 
 
 def request_logs(
-    scenarios: Sequence[Scenario], spec: Spec, pricing: Pricing, times: int = 1
+    scenarios: Sequence[Scenario], spec: Spec, pricing: Pricing
 ) -> tuple[RequestLog, ...]:
     """Kept under all that decides the requests, and no price."""
-
-    def replay(report: Progress) -> tuple[RequestLog, ...]:
-        played = [repeated(scenario, times) for scenario in scenarios]
-        return compare.request_logs(played, spec, pricing, report)
-
-    changes = pricing.agents, pricing.upkeep, times
-    key = ("requests", replace(spec, context_limit=None), changes, *(s.digest for s in scenarios))
-    return cached(key, replay, "Replaying the requests")
+    settings = replace(spec, context_limit=None), pricing.agents, pricing.upkeep
+    return cached(
+        ("requests", settings, *(each.digest for each in scenarios)),
+        lambda report: compare.request_logs(scenarios, spec, pricing, report),
+        "Replaying the requests",
+    )
 
 
 def controls(scenarios: Sequence[Scenario]) -> Pricing:
@@ -84,46 +88,27 @@ def controls(scenarios: Sequence[Scenario]) -> Pricing:
         **PRICES["model"].widget(),
     )
     volume.number_input(
-        "Conversations a month",
+        "Sessions a month",
         1,
         LARGEST_TERM,
         step=1000,
-        help="Or sessions: a conversation and those of its sub-agents count as one.",
+        help="A session is a conversation, with those of its sub-agents.",
         **PRICES["volume"].widget(),
     )
     with gap:
-        explanation = "Seconds from one request to the next, in place of the turns' own times."
-        _optional("gap", "Gap (seconds)", "As recorded", 60, explanation)
+        _field("gap")
     with more.popover("Prices and agents", icon=":material/tune:", width="stretch"):
-        prices, cache, tier, work = st.tabs(
-            ["Prices", "Cache", "Long context", "Agents and upkeep"]
+        tabs = dict(zip(_TABS, st.tabs(list(_TABS)), strict=True))
+        tabs["Prices"].date_input(
+            "Prices on", None, format="YYYY-MM-DD", **PRICES["price_date"].widget()
         )
-        with prices:
-            st.date_input("Prices on", None, format="YYYY-MM-DD", **PRICES["price_date"].widget())
-            _decimal("input_price")
-            _decimal("output_price")
-        with cache:
-            _cache_rules()
-        with tier:
-            _optional("tier_above", "For prompts above (tokens)", step=1000)
-            _decimal("tier_input_price")
-            _decimal("tier_output_price")
-        with work:
+        with tabs["Agents and upkeep"]:
             _workload(scenarios)
+        for title, names in _TABS.items():
+            with tabs[title]:
+                for name in names:
+                    _field(name)
     return current_pricing()  # only now, so that a slip in one field leaves all on the page
-
-
-def _cache_rules() -> None:
-    left, right = st.columns(2)
-    with left:
-        _decimal("read_multiplier")
-        _optional("ttl", "Lifetime (seconds)", step=60)
-        _optional("cache_step", "Step (tokens)")
-    with right:
-        _decimal("write_multiplier")
-        _optional("min_cacheable", "Minimum (tokens)", step=128)
-        storage = "USD for a million tokens kept for an hour, where a provider charges for that."
-        _decimal("storage_price", storage)
 
 
 def _workload(scenarios: Sequence[Scenario]) -> None:
@@ -136,35 +121,22 @@ def _workload(scenarios: Sequence[Scenario]) -> None:
         help="Each turn by an agent is one request, and each agent has its own cache.",
         **PRICES["agents"].widget(names),
     )
-    _optional("system", "System prompt and tools (tokens)", "As in the file", 500)
     st.toggle(
         "A model does the upkeep",
         help="Adds an estimate for extraction, summaries and reflection. No model is called.",
         **PRICES["upkeep"].widget(),
     )
-    left, right = st.columns(2)
-    with left:
-        _decimal("upkeep_input_price")
-    with right:
-        _decimal("upkeep_output_price")
 
 
 def _speakers(scenarios: Sequence[Scenario]) -> list[str]:
     return list(dict.fromkeys(name for scenario in scenarios for name in speakers(scenario)))
 
 
-def _optional(
-    name: str,
-    text: str,
-    placeholder: str = "The model's",
-    step: int = 1,
-    explanation: str | None = None,
-) -> None:
-    """A whole number that may be left empty."""
-    options = {"placeholder": placeholder, "help": explanation, **PRICES[name].widget()}
-    st.number_input(text, LEAST[name], LARGEST_TERM, None, step, **options)
-
-
-def _decimal(name: str, explanation: str | None = None) -> None:
-    options = {"placeholder": "The model's", "help": explanation, **PRICES[name].widget()}
-    st.text_input(DECIMALS[name], **options)
+def _field(name: str) -> None:
+    """A number that may be left empty, for the model's or the log's own."""
+    options = {"placeholder": "Default", **PRICES[name].widget()}
+    if name in DECIMALS:
+        st.text_input(DECIMALS[name], **options)
+    else:
+        text, least = COUNTS[name]
+        st.number_input(text, least, LARGEST_TERM, None, **options)

@@ -65,20 +65,6 @@ def chart(figure: Figure, key: str | None = None, *, clickable: bool = False) ->
     return [point["customdata"] for point in event.selection.points if "customdata" in point]
 
 
-def memory_cards(figures: Mapping[str, Sequence[tuple[str, ...]]], spec: Spec) -> None:
-    """A card for each memory, with a few figures, each as (value, caption, more captions…)."""
-    cards = []
-    for memory, row in figures.items():
-        cells = "".join(
-            f'<div class="md-figure"><b>{html.escape(value)}</b>'
-            + "".join(f"<span>{html.escape(caption)}</span>" for caption in captions)
-            + "</div>"
-            for value, *captions in row
-        )
-        cards.append(f'{memory_heading(memory, spec)}<div class="md-figures">{cells}</div>')
-    card_grid(cards)
-
-
 def memory_heading(memory: str, spec: Spec) -> str:
     """HTML for a memory's name after a dot of its colour."""
     name = html.escape(label(memory, spec))

@@ -94,7 +94,7 @@ def test_a_conversation_without_labels_still_gets_tokens_and_latency(page):
     for title in ("Overview", "Queries"):
         navigate(page, title)
         assert "tokens a question" in finding(page)
-        assert page.get_by_text("Recall, median").count() == 3
+        page.locator("th", has_text="Recall, median").wait_for(state="attached")
         assert page.get_by_test_id("stPlotlyChart").count() == 2
 
 

@@ -34,12 +34,10 @@ def test_a_new_price_reruns_no_memory(cost_page, monkeypatch):
     assert monthly(cost_page) == pytest.approx([2 * usd for usd in before], rel=0.01)
 
 
-def test_choosing_agents_and_a_longer_conversation_replays_it(cost_page):
+def test_choosing_agents_replays_the_conversation(cost_page):
     before = monthly(cost_page)
-    cost_page.multiselect(key="agents").set_value(["Niamhe", "Juno"])
-    cost_page.button_group(key="repeat").set_value(3).run()
+    cost_page.multiselect(key="agents").set_value(["Niamhe", "Juno"]).run()
     assert monthly(cost_page)[0] > before[0]
-    assert '"406"' in cost_page.get("plotly_chart")[4].proto.spec
 
 
 def test_a_bad_setting_leaves_the_controls_and_the_calculator(cost_page):
@@ -57,15 +55,6 @@ def test_a_slip_gets_one_message_and_no_bill(cost_page):
     assert not cost_page.dataframe
 
 
-def test_a_conversation_fills_the_calculator_and_the_example_comes_back(cost_page):
-    cost_page.selectbox(key="chat_source").set_value("freelancer_assistant").run()
-    requests = widget(cost_page, "chat_turns").value
-    assert requests != 20
-    assert any(f"as {requests} requests" in each.proto.body for each in cost_page.get("html"))
-    cost_page.selectbox(key="chat_source").set_value(None).run()
-    assert widget(cost_page, "chat_turns").value == 20
-
-
 def test_the_page_the_memo_the_library_and_the_command_agree_on_an_upload(page, memdash, tmp_path):
     chat = Path(__file__).parents[1] / "cost" / "logs" / "plainchat.json"
     visit(page, "/scenarios?conversations=data_pipeline")
@@ -74,7 +63,7 @@ def test_the_page_the_memo_the_library_and_the_command_agree_on_an_upload(page, 
     settle(page)
     navigate(page, "Cost")
     # The click itself commits this field, and the file must still have the new volume.
-    page.get_by_label("Conversations a month").last.fill("20000")
+    page.get_by_label("Sessions a month").last.fill("20000")
     with page.expect_download() as download:
         page.get_by_role("button", name="Download CSV").click()
     sheet = pd.read_csv(download.value.path()).set_index("memory")

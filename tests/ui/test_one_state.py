@@ -183,11 +183,3 @@ def test_the_articles_protocol_shows_no_figure_of_the_fair_run(app):
     widget(app, "memories").set_value(["history", "rag"])
     widget(app, "protocol").set_value("article").run()
     assert "Bill a month" not in app.table[0].value
-
-
-def test_an_emptied_price_in_the_example_is_its_usual_one(app):
-    choose(app, "db_outage", "window")
-    app.switch_page("pages/cost.py").run()
-    usual = [each.proto.body for each in app.get("html")]
-    widget(app, "chat_input_price").set_value("").run()
-    assert [each.proto.body for each in app.get("html")] == usual

@@ -1,4 +1,5 @@
 from memdash.conversation.parse import parse_scenario
+from tests.logs import order_desk
 from tests.ui.visitor import bring, widget
 
 TURNS = [
@@ -17,3 +18,10 @@ def test_every_memory_has_a_card_and_both_measures(app):
     assert "Outdated value sent" in app.get("plotly_chart")[0].proto.spec
     sent = app.table[0].value.set_index("Memory")["Outdated value sent"].str.replace("\\", "")
     assert (sent["Ranked search"], sent["Context graph"]) == ("100% (1/1)", "0% (0/1)")
+
+
+def test_a_logs_example_names_its_values_and_their_tools_with_no_json(app):
+    bring(app, order_desk(2))
+    widget(app.run(), "memories").set_value(["history", "window"]).run()
+    example = next(each.proto.body for each in app.get("html") if "For example" in each.proto.body)
+    assert "ORD-700" in example and ", in the result of " in example and "&quot;" not in example

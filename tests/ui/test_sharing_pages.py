@@ -17,7 +17,7 @@ def click(page, name):
 
 
 def volume(page):
-    return page.get_by_label("Conversations a month", exact=True)
+    return page.get_by_label("Sessions a month", exact=True)
 
 
 def test_a_run_is_saved_on_request_then_compared_reopened_and_deleted(new_page, memdash_home):

@@ -23,8 +23,8 @@ SAVED_TERMS = {"volume": "777"}
 # By its name in the link: the label, what the field shows when unset, whose it is, and its pages.
 FIELDS = {
     "budget": ("Budget (tokens a question)", "256", "sidebar", (*PAGES, "runs")),
-    "volume": ("Conversations a month", "10000", "terms", ("cost", "memo")),
-    "gap": ("Gap (seconds)", "", "terms", ("cost", "memo")),
+    "volume": ("Sessions a month", "10000", "terms", ("cost", "memo")),
+    "gap": ("Gap between requests (s)", "", "terms", ("cost", "memo")),
     "max_cost": ("Maximum cost (USD a month)", "", "terms", ("memo",)),
     "chat_turns": ("Turns", "20", "page", ("cost",)),
     "search": ("Search", "", "page", ("queries",)),

@@ -21,7 +21,7 @@ def assumptions(scenarios: Sequence[Scenario], spec: Spec, pricing: Pricing) -> 
     recorded = sum(any(turn.usage for turn in each.turns) for each in scenarios)
     gaps = f"The turns' own times, or {duration(ASSUMED_GAP)} a request where there are none."
     return {
-        "Prices": " ".join(dict.fromkeys(map(prices_in_words, tariffs))),
+        "Prices": " ".join(dict.fromkeys(map(_prices, tariffs))),
         "Cache": _cache(tariffs, pricing, recorded > 0),
         "Gaps": gaps if pricing.gap is None else f"{duration(pricing.gap)} between requests.",
         "Agents": _agents(scenarios, pricing.agents),
@@ -30,7 +30,7 @@ def assumptions(scenarios: Sequence[Scenario], spec: Spec, pricing: Pricing) -> 
     }
 
 
-def prices_in_words(tariff: Tariff) -> str:
+def _prices(tariff: Tariff) -> str:
     if not tariff.priced:
         return f"There is no price for {tariff.model}."
     tiers = "; ".join(

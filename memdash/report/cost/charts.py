@@ -5,14 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 import plotly.graph_objects as go
 
-from memdash.cost.bills import Bill, Winner
+from memdash.cost.bills import Bill
 from memdash.cost.charges import KINDS
 from memdash.cost.formula import Chat
-from memdash.cost.rules import duration
 from memdash.cost.senders import BASELINE
 from memdash.replay.spec import Spec
-from memdash.report.cost.text import amount, dollars
-from memdash.report.style import MUTED, colour, label, safe, shorten, styled, symbol, translucent
+from memdash.report.cost.text import amount
+from memdash.report.style import MUTED, colour, label, safe, styled, symbol, translucent
 
 # Pale, and apart from the default memories' colours, which these must not be taken for.
 _KIND_COLOURS = {
@@ -24,11 +23,9 @@ _KIND_COLOURS = {
     "upkeep": "#C08552",
 }
 _CACHED = "#E4572E"
-_LESSON_HEIGHT = 270
 _MOST_BARS = 50
 _MOST_POINTS = 400
 _MARKERS = 8
-_LIMIT_IN_VIEW = 4  # a limit further above the largest prompt would flatten every line
 
 
 def monthly_bills(bills: Sequence[Bill], spec: Spec) -> go.Figure:
@@ -93,53 +90,6 @@ def cost_so_far(bills: Sequence[Bill], spec: Spec) -> go.Figure:
     return styled(figure, _height(bills))
 
 
-def winner_map(winners: Sequence[Winner], spec: Spec) -> go.Figure:
-    """The cheapest memory for each length and gap, and what it saves on full history."""
-    lengths = sorted({winner.turns for winner in winners})
-    gaps = sorted({winner.gap for winner in winners})
-    figure = go.Figure()
-    for memory in dict.fromkeys(winner.memory for winner in winners):
-        won = [winner for winner in winners if winner.memory == memory]
-        name = label(memory, spec).removesuffix(" (rule-based)") if memory else "Too long"
-        tint = translucent(colour(memory), 0.4) if memory else translucent(MUTED, 0.1)
-        # The whole grid each time: Plotly misplaces a heat map that has a single column.
-        cells = {(winner.turns, winner.gap): 1 for winner in won}
-        figure.add_heatmap(
-            z=[[cells.get((length, gap)) for length in lengths] for gap in gaps],
-            colorscale=[tint, tint],
-            showscale=False,
-            xgap=3,
-            ygap=3,
-            hoverinfo="skip",
-        )
-        for winner in won:
-            saving = f"<br>{-winner.saving:+.0%}".replace("-", "−") if winner.saving else ""
-            figure.add_annotation(
-                x=lengths.index(winner.turns),
-                y=gaps.index(winner.gap),
-                text=safe(shorten(name, 18)) + saving,
-                showarrow=False,
-                font_size=13,
-            )
-    across = {"tickvals": [*range(len(lengths))], "ticktext": [f"{n:,}" for n in lengths]}
-    up = {"tickvals": [*range(len(gaps))], "ticktext": [*map(duration, gaps)]}
-    figure.update_xaxes(across, title="Length in turns", showgrid=False, zeroline=False)
-    figure.update_yaxes(up, title="Gap between requests", zeroline=False)
-    return styled(figure, 300).update_yaxes(showgrid=False).update_layout(margin_t=8)
-
-
-def window_use(bills: Sequence[Bill], spec: Spec, limit: int | None) -> go.Figure:
-    """The size of each request, which no cache changes."""
-    figure = go.Figure()
-    for bill in (bill for bill in bills if bill.requests):
-        _add_line(figure, bill.memory, label(bill.memory, spec), bill.turns, bill.prompts)
-    if limit and limit <= _LIMIT_IN_VIEW * max(bill.peak_prompt for bill in bills):
-        figure.add_hline(limit, line={"color": MUTED, "dash": "dash"}, annotation_text="Limit")
-    figure.update_xaxes(title="Turn", rangemode="tozero")
-    figure.update_yaxes(title="Tokens in the window", rangemode="tozero")
-    return styled(figure, 300)
-
-
 def chat_requests(chat: Chat) -> go.Figure:
     """What each of the calculator's requests is made of, and what a cache bills it as."""
     shown = np.arange(0, chat.turns, -(-chat.turns // _MOST_BARS))
@@ -166,29 +116,8 @@ def chat_requests(chat: Chat) -> go.Figure:
     )
     figure.update_xaxes(title="Turn")
     figure.update_yaxes(title="Input tokens", rangemode="tozero")
-    styled(figure, _LESSON_HEIGHT)
+    styled(figure, 320)
     return figure.update_layout(barmode="stack", barcornerradius=0, bargap=0.15)
-
-
-def chat_so_far(chat: Chat, prices: tuple[float, float]) -> go.Figure:
-    """The calculator's running cost, with a cache and without."""
-    lines = (("Uncached", chat.resent_by_turn(), "dot"), ("Cached", chat.cached_by_turn(), "solid"))
-    figure = go.Figure()
-    turns = np.arange(1, chat.turns + 1)
-    for name, tokens, dash in lines:
-        usd = (tokens.cumsum() * prices[0] + turns * chat.assistant * prices[1]) / 1e6
-        _add_line(figure, BASELINE, name, turns, usd, dash)
-        figure.add_annotation(
-            x=chat.turns,
-            y=usd[-1],
-            text=dollars(usd[-1]),
-            showarrow=False,
-            xanchor="left",
-            xshift=6,
-        )
-    figure.update_xaxes(title="Turn", range=[0, chat.turns * 1.18])
-    figure.update_yaxes(title="USD", rangemode="tozero", exponentformat="none")
-    return styled(figure, _LESSON_HEIGHT)
 
 
 def _add_line(

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 
 from memdash.conversation.model import Scenario
-from memdash.cost.bills import Bill, Item, Winner, ranking
+from memdash.cost.bills import Bill, Item, ranking
 from memdash.cost.cache import CACHING
 from memdash.cost.charges import KINDS
 from memdash.cost.formula import Chat
@@ -102,23 +102,6 @@ def bill_detail(scenarios: Sequence[Scenario], bills: Sequence[Bill], spec: Spec
     return f"{detail} The ranking ignores accuracy."
 
 
-def winner_finding(winners: Sequence[Winner], spec: Spec) -> str:
-    wins = [winner for winner in winners if winner.memory == BASELINE]
-    if not wins:
-        return (
-            f"Against a budget of {spec.budget:,} tokens, full history is never the cheapest. "
-            "Larger budgets favour it."
-        )
-    if len(wins) == len(winners):
-        return "Full history is the cheapest at every one of these lengths and gaps."
-    longest = max(winner.turns for winner in wins)
-    gap = max(winner.gap for winner in wins if winner.turns == longest)
-    return (
-        f"Full history is the cheapest at {longest:,} turns, "
-        f"with requests up to {duration(gap)} apart."
-    )
-
-
 def window_finding(bills: Sequence[Bill], shape: ModelShape, spec: Spec) -> str:
     largest = max(bills, key=lambda bill: bill.peak_prompt)
     tokens, limit = largest.peak_prompt, largest.tariffs[0].context_limit
@@ -128,18 +111,6 @@ def window_finding(bills: Sequence[Bill], shape: ModelShape, spec: Spec) -> str:
         f"{share}{byte_size(shape.kv_bytes(tokens))} of KV cache."
     )
     return f"{sentence} {_overflow(largest, spec)}." if largest.overflow_turn else sentence
-
-
-def chat_detail(chat: Chat, input_price: float, output_price: float) -> str:
-    uncached, cached = (
-        dollars(chat.usd(tokens, input_price, output_price))
-        for tokens in (chat.input_tokens, chat.cached_equivalent_tokens)
-    )
-    return (
-        "A model's API remembers nothing, so each request carries the whole conversation again. "
-        f"A cache charges {chat.read_multiplier:g}× for the start that it has already seen. With "
-        f"the replies, this conversation costs {uncached} without one and {cached} with one."
-    )
 
 
 def chat_finding(chat: Chat) -> str:

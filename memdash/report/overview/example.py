@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 from memdash.conversation.model import Query, Scenario
 from memdash.core import Turn
+from memdash.masking import masked
 from memdash.report.style import excerpt, shorten
+from memdash.report.tables import values_text
 from memdash.scoring.run import Outcome, Run
 from memdash.scoring.summary import by_question, result
 from memdash.text import words
@@ -46,7 +48,7 @@ def example(run: Run, outcomes: Sequence[Outcome]) -> Example:
     if query.hindsight:
         calls = scenario.turn_by_number[query.number].calls
         action = f"calls {calls[0].name} with" if calls else "replies with"
-        question = f"The agent {action} {', '.join(query.needs)}"
+        question = f"The agent {action} {values_text(masked(query.needs))}"
     return Example(
         scenario.name,
         query.query_type,
@@ -74,18 +76,22 @@ def _needed(query: Query, scenario: Scenario) -> tuple[tuple[int, str], ...]:
     labelled = (scenario.label_by_id[fact_id].turn for fact_id in query.required_fact_ids)
     wanted = (*labelled, *(number for number, *_ in query.sources), *query.stood_in)
     numbers = sorted(list(dict.fromkeys(wanted))[:_MOST_NEEDED])
-    sought = [" ".join(query.needs), query.text]
     return tuple(
-        (number, _quote(scenario.turn_by_number[number], query, sought, _QUOTE // len(numbers)))
+        (number, _quote(scenario.turn_by_number[number], query, _QUOTE // len(numbers)))
         for number in numbers
     )
 
 
-def _quote(turn: Turn, query: Query, sought: Sequence[str], most: int) -> str:
-    if value := next((each for each in query.needs if each in turn.body), None):
-        start = max(turn.body.index(value) - max(most - len(value), 0) // 3, 0)
-        return shorten(f"{'…' * bool(start)}{turn.body[start:]}", most)
-    return excerpt(turn.line, sought, most + len(turn.speaker)).removeprefix(f"{turn.speaker}: ")
+def _quote(turn: Turn, query: Query, most: int) -> str:
+    """A turn's own words or, since a log's are mostly JSON, its values and where they stood."""
+    if not query.hindsight:
+        sought = (" ".join(query.needs), query.text)
+        return excerpt(turn.line, sought, most + len(turn.speaker)).removeprefix(
+            f"{turn.speaker}: "
+        )
+    values = values_text(masked([each for each in query.needs if each in turn.body]))
+    where = f"the result of {turn.speaker}" if turn.role == "tool" else f"{turn.speaker}'s turn"
+    return f"{shorten(values, most // 2 + 10)}, in {shorten(where)}" if values else shorten(where)
 
 
 def _turns_behind(lines: Iterable[str], turns: Sequence[Turn]) -> frozenset[int]:

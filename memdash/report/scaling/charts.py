@@ -32,7 +32,7 @@ def tokens_a_question(measured: Sequence[Curve], spec: Spec, log: bool = False) 
     axis = log_axis(min(tokens) / 1.5, max(tokens) * 1.5) if log else {"rangemode": "tozero"}
     figure.update_xaxes(title_text="Turns since the fact", rangemode="tozero")
     figure.update_yaxes(axis, title_text="Tokens a question", tickformat=",d")
-    return styled(figure.update_layout(hovermode="x unified"), 310)
+    return styled(figure.update_layout(hovermode="x unified", showlegend=True), 300)
 
 
 def recall_time(timings: Sequence[Latency], spec: Spec) -> go.Figure:

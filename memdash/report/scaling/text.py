@@ -62,6 +62,18 @@ def growth_finding(measured: Sequence[Curve], spec: Spec) -> Finding:
     return Finding(f"{headline}.", " ".join([_METHOD, *_losses(measured, spec)]))
 
 
+def growth_rows(measured: Sequence[Curve], spec: Spec) -> list[dict[str, str]]:
+    return [
+        {
+            "Memory": label(curve.memory, spec),
+            "Tokens now": f"{curve.tokens:,}",
+            "Growth": f"×{curve.factor:,.1f}",
+            "Fact found": str(curve.found),
+        }
+        for curve in measured
+    ]
+
+
 def latency_finding(timings: Sequence[Latency], spec: Spec) -> Finding:
     if not timings:
         return Finding("No memory could be timed: every question ended in an error.")

@@ -3,37 +3,32 @@
 from dataclasses import replace
 from typing import Any
 
-import pandas as pd
 import streamlit as st
 
 from memdash.conversation.model import Scenario
 from memdash.core import Fact
 from memdash.masking import masked
 from memdash.memories.graph import strike_key
-from memdash.report.graph.tables import graph_figures, relation_name, statement
+from memdash.report.graph.tables import relation_name, statement
 from memdash.studies.graph_history import GraphHistory
 from memdash.ui import state
-from memdash.ui.graph.source import GraphSource
 from memdash.ui.widgets import escape
 
 _VALUES = {False: "one value", True: "many values"}
 _MOST_OFFERED = 5_000  # a select box sends every option to the browser
 
 
-def corrections(source: GraphSource) -> None:
-    st.caption("Corrections are kept with this conversation, and apply on every page.")
-    history, scenario = source.history(), source.scenario
-    for column, correct in zip(
-        st.columns(3, border=True), (_strike_fact, _correct_alias, _correct_relation), strict=True
-    ):
-        with column:
-            correct(history, scenario)
-    if scenario.aliases or scenario.many_valued or scenario.struck:
-        made, result = st.columns(2)
-        with made:
-            _list_corrections(scenario)
-        with result:
-            _show_result(source)
+def corrections(history: GraphHistory, scenario: Scenario) -> None:
+    st.caption(
+        "Corrections are kept with this conversation, and apply on every page. To strike out a "
+        "false fact, click one of its entities in the graph."
+    )
+    alias, relation = st.columns(2, border=True)
+    with alias:
+        _correct_alias(history, scenario)
+    with relation:
+        _correct_relation(history, scenario)
+    _list_corrections(scenario)
 
 
 def strike(scenario: Scenario, fact: Fact) -> None:
@@ -47,16 +42,8 @@ def _correct(scenario: Scenario, done: str, **changes: Any) -> None:
             state.replace_scenario(replace(scenario, hindsight=(), **changes))
 
 
-def _strike_fact(history: GraphHistory, scenario: Scenario) -> None:
-    facts = {statement(fact): fact for fact in history.facts[-_MOST_OFFERED:]}
-    said = st.selectbox("This fact is false", list(facts), None, masked, placeholder="Pick or type")
-    st.markdown("It leaves the graph, and replaces nothing. Its turn is still searched.")
-    if st.button("Strike it out", disabled=said is None) and said:
-        strike(scenario, facts[said])
-
-
 def _correct_relation(history: GraphHistory, scenario: Scenario) -> None:
-    relations = dict(sorted(history.relations))
+    relations = sorted(dict(history.relations))
     changed = [each.predicate for each in history.changes if each.predicate in relations]
     predicate = st.selectbox(
         "Relation",
@@ -68,12 +55,6 @@ def _correct_relation(history: GraphHistory, scenario: Scenario) -> None:
     if predicate is None:
         return
     fixed = dict(scenario.many_valued)
-    if not relations[predicate]:
-        st.markdown("A new value replaces the old.")
-    elif predicate in fixed:
-        st.markdown("A new value stands beside the old.")
-    else:
-        st.markdown("A new value stands beside the old, unless it is a change.")
     with st.container(horizontal=True):
         for many, values in _VALUES.items():
             if st.button(f"Keep {values}", disabled=fixed.get(predicate) is many):
@@ -118,12 +99,3 @@ def _list_corrections(scenario: Scenario) -> None:
                 if st.button("Remove", key=f"graph_remove {field} {correction}"):
                     others = tuple(each for each in sentences if each != correction)
                     _correct(scenario, f"Removed: {sentence}", **{field: others})
-
-
-def _show_result(source: GraphSource) -> None:
-    bare = replace(source.scenario, aliases=(), many_valued=(), struck=())
-    sources = {"Uncorrected": replace(source, scenario=bare), "Corrected": source}
-    figures = {
-        title: graph_figures(each.history(), each.outcomes()) for title, each in sources.items()
-    }
-    st.table(pd.DataFrame(figures))

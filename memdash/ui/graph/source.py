@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from memdash.conversation.model import Query, Scenario
 from memdash.core import Progress
@@ -33,15 +33,9 @@ class GraphSource:
     def labelled(self) -> bool:
         return self.spec.memories == ("graph-oracle",)
 
-    def but(self, **settings: Any) -> "GraphSource":
-        return replace(self, spec=replace(self.spec, **settings))
-
     @property
     def capped(self) -> bool:
         return self.spec != without_cap(self.spec)
-
-    def uncapped(self) -> "GraphSource":
-        return replace(self, spec=without_cap(self.spec))
 
     def history(self) -> GraphHistory:
         return self._cached(

@@ -16,7 +16,7 @@ from memdash.report.graph.drawing import picture
 from memdash.report.graph.html import graph_html
 from memdash.report.graph.layout import lay_out
 from memdash.report.graph.scope import neighbourhood
-from memdash.report.graph.tables import change_rows, growth_finding
+from memdash.report.graph.tables import growth_finding
 from memdash.studies.graph_history import GraphHistory, graph_history, sent_for
 
 (COOKBOOK,) = (each for each in bundled_scenarios() if each.name == "cookbook_launch")
@@ -117,11 +117,11 @@ def test_of_a_fact_said_many_times_the_one_that_was_sent_is_drawn():
 
 def test_a_change_has_its_values_turn_speaker_and_sources(scenario):
     history = graph_history(scenario, Spec())
-    (row,) = change_rows(history)
-    assert list(row.values()) == [
-        *(4, "Reviewer", "Quillfish", "uses", "MySQL", "Postgres", 1),
-        *("Planner: Quillfish uses MySQL.", "Reviewer: Quillfish now uses Postgres."),
-    ]
+    drawing = picture(history).drawing
+    (change,) = drawing["changes"]
+    assert list(change.values())[:6] == [4, "Reviewer", "Quillfish", "uses", "MySQL", "Postgres"]
+    sources = [drawing["facts"][change[each]]["sentence"] for each in ("oldFact", "newFact")]
+    assert sources == ["Quillfish uses MySQL.", "Quillfish now uses Postgres."]
     assert growth_finding(history).endswith("6 facts about 9 entities; 1 value has changed.")
 
 

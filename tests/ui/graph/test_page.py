@@ -1,12 +1,14 @@
 """The tabs under the graph, without a browser."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from memdash.conversation.model import Scenario
-from memdash.core import Turn
+from memdash.core import Fact, Turn
 from memdash.importers.load import load_bytes
+from memdash.memories.graph import strike_key
 from tests.ui.visitor import bring
 
 
@@ -25,18 +27,17 @@ def labelled(widgets, label):
     return next(widget for widget in widgets if widget.label == label)
 
 
-def figures(app, row):
-    return list(app.table[0].value.loc[row])
+def superseded(app):
+    return [row.Turn for row in app.dataframe[0].value.dropna().itertuples()]
 
 
 def test_a_relation_can_be_corrected_and_the_correction_undone(open_graph, scenario):
     app = open_graph(scenario)
     app.selectbox("graph_relation").set_value("DEPENDS_ON").run()
     labelled(app.button, "Keep one value").click().run()
-    assert figures(app, "Superseded facts") == ["1", "2"]
-    assert list(app.dataframe[0].value["Old turn"]) == [1, 7]
+    assert superseded(app) == [1, 7]
     labelled(app.button, "Remove").click().run()
-    assert list(app.dataframe[0].value["Old turn"]) == [1]
+    assert superseded(app) == [1]
 
 
 def test_an_alias_merges_two_entities(open_graph, scenario):
@@ -44,7 +45,7 @@ def test_an_alias_merges_two_entities(open_graph, scenario):
     labelled(app.selectbox, "This name").set_value("Inkfish")
     labelled(app.selectbox, "means the same as").set_value("Quillfish")
     labelled(app.button, "Merge them").click().run()
-    assert figures(app, "Entities") == ["9", "8"]
+    assert len(labelled(app.selectbox, "Find an entity").options) == 8
     assert "Inkfish" not in labelled(app.selectbox, "Find an entity").options
 
 
@@ -58,32 +59,19 @@ def test_merges_chain(open_graph, scenario):
 
 
 def test_a_struck_fact_supersedes_nothing(open_graph, scenario):
-    app = open_graph(scenario)
-    labelled(app.selectbox, "This fact is false").set_value("Quillfish uses Postgres").run()
-    labelled(app.button, "Strike it out").click().run()
-    assert figures(app, "Superseded facts") == ["1", "0"]
+    struck = strike_key(Fact("Quillfish", "USES", "Postgres", 4))
+    assert superseded(open_graph(replace(scenario, struck=(struck,)))) == []
 
 
 def test_under_a_cap_the_graph_is_as_it_stood_at_the_turn(open_graph, scenario):
     app = open_graph(scenario)
     labelled(app.number_input, "Graph cap (turns)").set_value(1).run()
     assert "MySQL" not in labelled(app.selectbox, "Find an entity").options
+    assert any("has dropped" in each.value for each in app.caption)
     app.session_state["graph_canvas"] = {"view": {"turn": 1, "id": 0.5}}  # as the slider reports
     app.run()
     assert "the cap had kept at turn 1," in labelled(app.tabs, "Download").caption[0].value
     assert set(labelled(app.selectbox, "Find an entity").options) == {"Quillfish", "MySQL"}
-
-
-def test_a_cap_shows_what_it_dropped_and_cost(open_graph, scenario):
-    app = open_graph(scenario)
-    labelled(app.number_input, "Graph cap (turns)").set_value(1).run()
-    cap = labelled(app.tabs, "Size cap")
-    assert cap.markdown[0].value.replace("\\", "") == (
-        "The cap dropped 6 of 7 turns. Evidence found: 0% (0/1) with it, 100% (1/1) without."
-    )
-    lost, dropped = (table.value for table in cap.dataframe)
-    assert list(lost["Turn"]) == [5]
-    assert list(dropped.iloc[0])[::2] == [2, "Who owns Quillfish?"]
 
 
 @pytest.mark.parametrize(("text", "facts"), [("東京は晴れです。", 0), ("Quillfish uses MySQL.", 1)])
