@@ -17,25 +17,12 @@ from memdash.ui.pricing import billed_spec, controls, current_pricing, request_l
 
 
 def show_bills(bills: tuple[Bill, ...], spec: Spec) -> None:
-    month, running = st.columns(2)
-    with month:
-        widgets.section(
-            "A month, by kind of token",
-            "Each memory is cached in the way that costs it least. Upkeep is what a model spends "
-            "on extraction, summaries and reflection.",
-        )
-        widgets.chart(cost_charts.monthly_bills(bills, spec), "monthly_bills")
-    with running:
-        widgets.section(
-            "Cost so far",
-            "The average over the conversations. A ring marks the break-even: the turn from "
-            "which a memory stays cheaper than cached history.",
-        )
-        widgets.chart(cost_charts.cost_so_far(bills, spec), "cost_so_far")
+    widgets.chart(cost_charts.monthly_bills(bills, spec), "monthly_bills")
     widgets.section(
         "One session",
         "Cache hits are the share of input that is read from the cache when whole prompts are "
-        "cached. The cost of a right answer is the whole bill, divided by the right answers.",
+        "cached. From the break-even on, a memory stays cheaper than cached history. The cost of a "
+        "right answer is the whole bill, divided by the right answers.",
     )
     widgets.table(cost_text.bill_rows(bills, spec))
     widgets.download_csv(pd.json_normalize(cost_text.bill_sheet(bills, spec)), "memdash-cost.csv")

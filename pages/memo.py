@@ -1,6 +1,5 @@
 """The cheapest memory and budget that meet the constraints, and the memo to hand round."""
 
-import hashlib
 from dataclasses import replace
 from functools import cache
 
@@ -18,7 +17,7 @@ from memdash.report.decision import words
 from memdash.report.decision.caveats import caveats
 from memdash.report.decision.chart import accuracy_against_cost
 from memdash.report.memo.document import write_memo
-from memdash.report.memo.rerun import DOWNLOADED_INPUT, InputFile, Origin
+from memdash.report.memo.rerun import DOWNLOADED_INPUT, Origin
 from memdash.sweep.results import Sweep
 from memdash.sweep.settings import has_settings
 from memdash.ui import (
@@ -65,17 +64,8 @@ def draw_so_far(sweep: Sweep) -> None:
             widgets.chart(accuracy_against_cost(so_far, final=False), key)
 
 
-def input_text() -> bytes:
-    """What the memo's command needs as input: an upload may have been labelled or edited here."""
-    return to_json(scenarios).encode("utf-8", "replace")
-
-
 def memo() -> str:
-    files = (
-        ()
-        if is_bundled
-        else (InputFile(DOWNLOADED_INPUT, hashlib.sha256(input_text()).hexdigest()),)
-    )
+    files = () if is_bundled else (DOWNLOADED_INPUT,)
     receipts = tuple(imports.receipts_of(scenarios))
     source = replace(origin, files=files, receipts=receipts)
     with widgets.progress("Writing the memo"):
@@ -117,7 +107,7 @@ decision_view.details(decision, prices)
 if not is_bundled:
     fresh_download(
         f"Download {DOWNLOADED_INPUT}",
-        input_text,
+        lambda: to_json(scenarios).encode("utf-8", "replace"),
         DOWNLOADED_INPUT,
         "application/json",
         help="The input that the memo's command and hash refer to, with its full text.",

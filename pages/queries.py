@@ -6,7 +6,7 @@ from functools import cache, partial
 import streamlit as st
 
 from memdash.report import charts, findings, tables
-from memdash.report.questions import expectation, matching, outcome_rows, sort_order
+from memdash.report.questions import expectation, matching, outcome_rows
 from memdash.report.style import label, shorten
 from memdash.scoring import summary
 from memdash.scoring.run import Outcome
@@ -19,7 +19,6 @@ FILTERS: dict[str, state.Kept[str | None]] = {
 }
 SEARCH = state.Kept("search", str, "", "page")
 ASKED: state.Kept[str | None] = state.Kept("asked", str | None, None, "page")
-SORT = state.Kept("sort", str, "", "page")
 WHOLE = state.Kept("whole", bool, False, "page")
 LONGEST_CELL = 200
 TABLE_HEIGHT = 178  # four rows, which leave the contexts on a projector's first screen
@@ -65,12 +64,8 @@ def link_name(outcome: Outcome) -> str:
 
 
 def follow_click(key: str, shown: list[Outcome]) -> None:
-    """A cell picks its question. A heading sorts here, so that the download can follow."""
-    selection = st.session_state[key].selection
-    for row, _ in selection.cells:
+    for row, _ in st.session_state[key].selection.cells:
         ASKED.set(link_name(shown[row]))
-    for column in selection.columns:
-        SORT.set(f"-{column}" if SORT.get() == column else column)
 
 
 def new_table() -> None:
@@ -86,32 +81,24 @@ def abridged(row: tables.Row, outcome: Outcome) -> tables.Row:
     return {name: cells.get(name, cell) for name, cell in row.items()}
 
 
-def show_table(matched: list[Outcome]) -> tuple[list[Outcome], list[tables.Row]]:
-    """Draws the table, and returns its outcomes and its whole rows in the order shown."""
-    sort = SORT.get()
-    column, descending = sort.removeprefix("-"), sort.startswith("-")
-    rows = outcome_rows(matched, spec)
-    order = sort_order(rows, column, descending)
-    shown, rows = [matched[at] for at in order], [rows[at] for at in order]
+def show_table(shown: list[Outcome], rows: list[tables.Row]) -> None:
     titles = {"Tokens": "With the question"} if "Context tokens" in rows[0] else {}
     titles["Question"] = "Message being answered" if all(o.hindsight for o in shown) else "Question"
-    titles[column] = f"{'↓' if descending else '↑'} {titles.get(column, column)}"
     widths = {"Question": 180, "Needs": 200, "Missing": 120} if has_hindsight else {"Question": 330}
     # New rows get a new table, or a click on the cell that was selected before would do nothing.
-    contents = sort, st.session_state.get("tables drawn"), spec, *map(link_name, shown)
+    contents = st.session_state.get("tables drawn"), spec, *map(link_name, shown)
     key = f"outcomes-{widgets.fingerprint(contents)}"
     widgets.table(
         [abridged(row, outcome) for row, outcome in zip(rows, shown, strict=True)],
         height=min(TABLE_HEIGHT, 35 * len(rows) + 38),
         key=key,
         on_select=partial(follow_click, key, shown),
-        selection_mode=("single-cell", "single-column"),
+        selection_mode="single-cell",
         column_config={
             name: st.column_config.Column(titles.get(name), width=widths.get(name))
             for name in rows[0]
         },
     )
-    return shown, rows
 
 
 def opening(shown: list[Outcome]) -> Outcome:
@@ -176,7 +163,9 @@ if run.outcomes:
             f"{len(matched):,} of {len(run.outcomes):,} rows. Click one to see what each memory "
             "sent for it, or a heading to sort."
         )
-        show_contexts(*show_table(matched))
+        rows = outcome_rows(matched, spec)
+        show_table(matched, rows)
+        show_contexts(matched, rows)
         show_charts(matched)
     else:
         st.info("No question matches these filters.")

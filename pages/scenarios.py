@@ -15,19 +15,22 @@ own, selected, records = state.own_scenarios(), state.selected_scenarios(), impo
 turns = counted(sum(len(scenario.turns) for scenario in selected), "turn")
 questions = sum(len(scenario.queries) for scenario in selected)
 setting = state.current_spec().hindsight
-tests_of_each = cached(
-    ("hindsight counts", setting, *(scenario.digest for scenario in selected)),
-    lambda _: [len(each.hindsight) for each in with_hindsight(selected, setting)],
+logged = cached(
+    ("hindsight tests", setting, *(scenario.digest for scenario in selected)),
+    lambda _: [each.hindsight for each in with_hindsight(selected, setting)],
     "Finding tests in the log",
 )
-from_log = sum(tests_of_each)
+from_log, aside = sum(map(len, logged)), sum(test.aside for each in logged for test in each)
 tests = f" and {counted(questions, 'question')}" if questions or not from_log else ""
 tests += f", with {counted(from_log, 'test')} made from the log itself" if from_log else ""
 is_untouched = not (own or records or state.opened_run())
-widgets.finding(
-    f"Comparing on {counted(len(selected), 'conversation')}: {turns}{tests}.",
-    "These are the bundled ones. Bring your own, and every page switches to it." * is_untouched,
-)
+detail = "These are the bundled ones. Bring your own, and every page switches to it." * is_untouched
+if aside:
+    detail = (
+        f"The {from_log - aside:,} of tool calls decide, so the other pages count those. "
+        f"The {aside:,} of replies are reported apart."
+    )
+widgets.finding(f"Comparing on {counted(len(selected), 'conversation')}: {turns}{tests}.", detail)
 uploads.sources()
 if is_untouched and not from_log and st.button("No log at hand? Try two sample agent logs"):
     state.select_scenarios([links.COLLECTIONS["agents"]])
@@ -44,7 +47,7 @@ if own:
         label = "Review its tests" if is_scored else "Add questions to score it"
         if st.button(label, type="secondary" if is_scored else "primary"):
             if is_scored:
-                counts = tests_of_each if from_log else [len(each.queries) for each in selected]
+                counts = logged if from_log else [each.queries for each in selected]
                 tested = next(each for each, count in zip(selected, counts, strict=True) if count)
                 CONVERSATION.set(tested.name)
                 asking.TAB.of(tested).set(asking.HINDSIGHT if from_log else asking.EDIT)

@@ -23,7 +23,7 @@ Terms = Mapping[str, str] | None  # as `SavedRun.terms`
 
 BETTER, WORSE, DIFFERENT, SAME = "better", "worse", "different", "same"
 _ORDER = (WORSE, BETTER, DIFFERENT, SAME)
-_NOT_CHOSEN = {BILLS, PRICE_LIST, "pricing"}  # the last repeated the others, in format 2
+_UNCHOSEN = {BILLS, "pricing"}  # the last repeated the others, in format 2
 _VERDICTS = {"ahead": "Better", "behind": "Worse", "too close to call": "Too close to call"}
 
 
@@ -93,12 +93,7 @@ def finding(changes: Changes) -> Finding:
     headline = f"Of {total}, {counts[BETTER]:,} got better and {counts[WORSE]:,} got worse."
     if not counts[BETTER] and not counts[WORSE]:
         headline = f"Of {total}, none got better or worse."
-    swapped = (
-        _swap(pairs, changes)
-        for pairs in changes.by_memory.values()
-        if pairs[0].before.memory != pairs[0].after.memory
-    )
-    details = [*swapped, "A result is one question put to one memory.", *_differences(changes)]
+    details = ["A result is one question put to one memory.", *_differences(changes)]
     return Finding(headline, " ".join(details))
 
 
@@ -208,17 +203,6 @@ def _test(pairs: Sequence[Pair], measure: str) -> Comparison:
     )
 
 
-def _swap(pairs: Sequence[Pair], changes: Changes) -> str:
-    figures = [
-        f"{MEASURES[measure].lower()} {rate((pair.before for pair in both), measure)} → "
-        f"{rate((pair.after for pair in both), measure)}"
-        for measure in MEASURES
-        if (both := _scored(pairs, measure))
-    ]
-    figures[1:] = [f"{bills} a month" for bills in _bills(pairs[0], changes).values()]
-    return f"{_name(pairs[0], changes)}: {', '.join(figures) or 'not scored'}."
-
-
 def _bills(pair: Pair, changes: Changes) -> dict[str, str]:
     """A cell with the bill that each run was saved with, unless neither has any."""
     bills = [json.loads((terms or {}).get(BILLS, "{}")) for terms in changes.terms]
@@ -227,35 +211,16 @@ def _bills(pair: Pair, changes: Changes) -> dict[str, str]:
     return {"Bill a month": " → ".join(both)} if any(bills) else {}
 
 
-def _changed_terms(old: Terms, new: Terms) -> list[str]:
-    if old is None or new is None:
-        return []
-
-    def chosen(terms: Mapping[str, str], name: str) -> str:
-        value = json.loads(terms.get(name, '"default"'))
-        value = tuple(value) if isinstance(value, list) else value
-        return _setting(f"{value:,}".removesuffix(".0") if type(value) in (int, float) else value)
-
-    return [
-        f"{name.replace('_', ' ')} {chosen(old, name)} → {chosen(new, name)}"
-        for name in sorted((old.keys() | new.keys()) - _NOT_CHOSEN)
-        if chosen(old, name) != chosen(new, name)
-    ]
-
-
 def _differences(changes: Changes) -> list[str]:
     before, after = changes.before, changes.after
-    old, new = asdict(before.spec), asdict(after.spec)
-    settings = [
-        f"{name.replace('_', ' ')} {_setting(old[name])} → {_setting(new[name])}"
-        for name in old
-        if old[name] != new[name]
+    terms = changes.terms if None not in changes.terms else (None, None)
+    old, new = map(_settings, (before, after), terms)
+    changed = [
+        f"{name.replace('_', ' ')} {old.get(name, 'default')} → {new.get(name, 'default')}"
+        for name in old | new
+        if old.get(name) != new.get(name)
     ]
-    settings += _changed_terms(*changes.terms)
-    notes = [f"Settings: {'; '.join(settings)}." if settings else "The settings are the same."]
-    lists = [json.loads(each[PRICE_LIST]) for each in changes.terms if each and PRICE_LIST in each]
-    if len(days := dict.fromkeys(each["day"] for each in lists)) > 1:
-        notes.append(f"They were billed at the list prices of {' and '.join(days)}.")
+    notes = [f"Settings: {'; '.join(changed)}." if changed else "The settings are the same."]
     digests = {scenario.name: scenario.digest for scenario in before.scenarios}
     if edited := sum(
         digests.get(each.name, each.digest) != each.digest for each in after.scenarios
@@ -266,13 +231,24 @@ def _differences(changes: Changes) -> list[str]:
     return notes
 
 
-def _setting(value: object) -> str:
+def _settings(run: Run, terms: Terms) -> dict[str, str]:
+    """A run's settings, prices and constraints, each in words."""
+    chosen = {
+        name: json.loads(text) for name, text in (terms or {}).items() if name not in _UNCHOSEN
+    }
+    if listed := chosen.pop(PRICE_LIST, None):
+        chosen["list prices of"] = listed["day"]
+    return {name: shorten(_in_words(value)) for name, value in (asdict(run.spec) | chosen).items()}
+
+
+def _in_words(value: object) -> str:
     if isinstance(value, bool):
         return "on" if value else "off"
-    if isinstance(value, tuple):
-        items = ("=".join(map(str, item)) if isinstance(item, tuple) else item for item in value)
-        value = ",".join(items)
-    return shorten(str(value or "none"))
+    if isinstance(value, int | float):
+        return f"{value:,}".removesuffix(".0")
+    if isinstance(value, tuple | list):
+        value = ",".join(map(_in_words, value))
+    return str(value or "none")
 
 
 def _name(pair: Pair, changes: Changes) -> str:

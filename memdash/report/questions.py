@@ -1,6 +1,6 @@
-"""A run question by question: finding, listing and sorting its outcomes."""
+"""A run question by question: finding and listing its outcomes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from memdash.conversation.model import Query
 from memdash.replay.spec import Spec
@@ -82,14 +82,6 @@ def outcome_rows(outcomes: Iterable[Outcome], spec: Spec) -> list[Row]:
         for outcome in outcomes
     ]
     return without_empty_columns(rows)
-
-
-def sort_order(rows: Sequence[Row], column: str, descending: bool) -> list[int]:
-    """The places of the rows, sorted by one column. Empty cells come last either way."""
-    cells = {at: row[column] for at, row in enumerate(rows) if row.get(column) not in (None, "")}
-    keys = {at: fold(cell) if isinstance(cell, str) else cell for at, cell in cells.items()}
-    filled = sorted(keys, key=keys.__getitem__, reverse=descending)
-    return filled + [at for at in range(len(rows)) if at not in keys]
 
 
 def origin(outcome: Outcome) -> str:

@@ -9,7 +9,6 @@ import time
 from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import CancelledError, Future, wait
 from functools import partial
-from typing import Any
 
 from cachetools import LRUCache
 
@@ -21,13 +20,14 @@ from memdash.decision.search import is_large, search
 from memdash.sweep.cache import caching
 from memdash.sweep.plan import Plan
 from memdash.sweep.results import Sweep
+from memdash.ui.cache import cached
 from memdash.ui.tab import current_tab
 from memdash.ui.widgets import progress
 
 _REDRAW_SECONDS = 0.2
 _ABANDONED_SECONDS = 15
 # Visitors share this, as they do ui/cache.py, so every key holds the conversations' digests.
-_kept: LRUCache[Hashable, Any] = LRUCache(48)
+_kept: "LRUCache[Hashable, _Job]" = LRUCache(24)
 _lock = threading.Lock()
 
 
@@ -55,12 +55,7 @@ def swept_points(
     if isinstance(job.result.exception(), CancelledError):  # just before this visitor came back
         return swept_points(scenarios, plan, pricing, constraints, arrived)
     sweep, priced = job.result.result(), (key, pricing, pricing.day, constraints.measure)
-    with _lock:
-        points = _kept.get(priced)
-    if points is None:
-        points = points_of(sweep, pricing, constraints.measure)
-        with _lock:
-            _kept[priced] = points
+    points = cached(priced, lambda _: points_of(sweep, pricing, constraints.measure), "Pricing")
     return sweep, points
 
 

@@ -131,17 +131,6 @@ def _show_estimate(estimate: Estimate, spec: Spec, endpoint: Endpoint) -> None:
         f"{endpoint.model} at {endpoint.host}. Replies are cached, so a stopped run resumes and "
         "a rerun is free.",
     )
-    table(
-        [
-            {
-                "Role": demand.role.capitalize(),
-                "Calls": f"{demand.calls:,}",
-                "Input tokens": f"{demand.input_tokens:,}",
-                "Output tokens": f"{demand.output_tokens:,}",
-            }
-            for demand in estimate.demands
-        ]
-    )
     if idle := idle_roles_note(spec):
         st.caption(idle)
 

@@ -23,9 +23,8 @@ class _Notice:
     conversations: tuple[str, ...]  # those that the visitor had: it goes when they change
 
 
-def add(imported: Imported) -> tuple[Scenario, ...]:
-    """Keep an import, and say so if the visitor already had it, or another of its name.
-    Returns the conversations that are new."""
+def add(imported: Imported) -> None:
+    """Keep an import, and say so if the visitor already had it, or another of its name."""
     before = _own_names()
     kept = imports.keep(imported)
     again = [each for each in kept if each.name in before]
@@ -46,7 +45,6 @@ def add(imported: Imported) -> tuple[Scenario, ...]:
             "It keeps any questions that you gave it."
         )
     notify(" ".join(sentences))
-    return tuple(each for each in kept if each.name not in before)
 
 
 def _restore_tests(brought: Scenario, held: Scenario) -> int:

@@ -26,7 +26,7 @@ def test_each_step_is_that_memorys_own_result():
 
 def test_a_leading_graph_is_told_how_much_needs_no_graph():
     finding = ladder_finding(ladder_of(bm25=50, ranked=80, graph_links=50, graph=90))
-    assert "gets 80% with no graph: 75% of the lead" in finding
+    assert "gets 80% with no graph." in finding
     assert finding.endswith("The graph itself adds 10 points.")
     assert "may be chance" in ladder_finding(
         ladder_of(bm25=50, ranked=80, graph_links=50, graph=82)

@@ -169,8 +169,9 @@ def test_two_runs_are_compared_by_their_choices_and_their_bills(app):
         bills.append(monthly_bills(app)[1])
         click_on_saved_runs(app, "Save run")
     said = next(each.value for each in app.markdown if "results" in each.value).replace("\\", "")
-    assert "Sliding window → BM25: evidence found" in said
-    assert f"{bills[0]} → {bills[1]} a month" in said
+    row = app.dataframe[1].value.set_index("Memory").loc["Sliding window → BM25"].iloc[0]
+    assert (row["On"], row["Bill a month"]) == ("Evidence found", f"{bills[0]} → {bills[1]}")
+    assert row["Before"] != row["After"]
     assert "volume default → 20,000" in said
 
     choose(app, "data_pipeline", "window")

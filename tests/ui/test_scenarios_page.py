@@ -7,7 +7,8 @@ from pathlib import Path
 from memdash.conversation.edit import edited
 from memdash.importers.load import load_path
 from tests.browser import settle, visit
-from tests.ui.visitor import own
+from tests.logs import order_desk
+from tests.ui.visitor import bring, own
 
 EXPORT = Path(__file__).parents[1] / "importers" / "exports" / "chatgpt_export_split.zip"
 HOSTILE = (
@@ -182,13 +183,6 @@ def test_an_upload_brings_back_the_questions_that_were_deleted(app):
     assert own(app) == {"a": whole} and "brought back 1 question" in app.info[0].value
 
 
-def test_another_encoding_is_offered_only_beside_its_own_file(app):
-    for name in ("a.txt", "b.txt"):
-        drop(app, (name, f"Ana: Zażółć gęślą jaźń {name}".encode("cp1250")))
-    app.session_state["memdash-tab"].workspace.remove("b")
-    assert not [box for box in app.run().selectbox if "again" in box.label]
-
-
 def test_many_files_have_one_receipt_that_names_the_bad_one(app):
     drop(app, ("a.txt", b"Ana: Hi."), ("b.txt", b"Bo: Yo."), ("c.pdf", b"%PDF-1.7"))
     (receipt,) = app.success
@@ -196,8 +190,14 @@ def test_many_files_have_one_receipt_that_names_the_bad_one(app):
     assert "pdf" in app.warning[0].value
 
 
-def test_a_wrong_encoding_is_put_right_without_a_new_upload(app):
+def test_an_upload_is_read_in_the_encoding_that_was_chosen(app):
+    app.switch_page("pages/scenarios.py").run()
+    app.selectbox("encoding-0").set_value("cp1250").run()
     drop(app, ("a.txt", "Ana: Zażółć gęślą jaźń".encode("cp1250")))
-    next(box for box in app.selectbox if "again" in box.label).set_value("cp1250").run()
     assert "Zażółć gęślą jaźń" in shown(app)
-    assert list(app.dataframe[0].value["Conversation"]) == ["a"]
+
+
+def test_a_logs_count_of_tests_says_how_many_decide(app):
+    bring(app, order_desk(2))
+    app.switch_page("pages/scenarios.py").run()
+    assert "4 tests made from the log" in shown(app) and "The 2 of tool calls decide" in shown(app)

@@ -38,6 +38,10 @@ def amount(value: float, priced: bool) -> str:
     return f"{value / size:,.{1 if letter else 0}f}{letter} tokens"
 
 
+def uncached_month(bill: Bill) -> float:
+    return bill.uncached_usd / bill.sessions * bill.volume
+
+
 def month_basis(bills: Sequence[Bill]) -> str:
     """The volume and the models that a month's figure stands for."""
     names = [*dict.fromkeys(_short(each) for bill in bills for each in bill.tariffs if each.model)]

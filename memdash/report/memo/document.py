@@ -26,7 +26,7 @@ from memdash.report.caveats import failures
 from memdash.report.cost import spend as spend_words
 from memdash.report.cost import spend_charts
 from memdash.report.cost.assumptions import assumptions
-from memdash.report.cost.text import amount, month_basis
+from memdash.report.cost.text import amount, month_basis, uncached_month
 from memdash.report.decision import words
 from memdash.report.decision.adoption import adoption
 from memdash.report.decision.caveats import caveats
@@ -94,6 +94,7 @@ def write_memo(
             assumptions=assumed,
             reading=reading(spec) if decision.constraints.measure == "answered" else "",
             content_hash=content_hash([without_probes(each) for each in scenarios]),
+            has_files=bool(origin.files),
             rerun=rerun_of(decision, pricing, origin, text),
             colour=colour,
             style=(files(__package__) / "memo.css").read_text("utf-8"),
@@ -117,8 +118,7 @@ def _detail_rows(points: Sequence[Point], decision: Decision, text: bool) -> lis
         rows.append(row)
     uncached, billed = {"": "A month, uncached"}, {"": "A month, cached where that pays"}
     for name, point in columns.items():
-        bill = point.bill
-        uncached[name] = amount(bill.uncached_usd / bill.sessions * bill.volume, bill.priced)
+        uncached[name] = amount(uncached_month(point.bill), point.bill.priced)
         billed[name] = words.monthly(point)
     return [*rows, uncached, billed]
 

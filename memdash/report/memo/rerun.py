@@ -16,7 +16,6 @@ from memdash.conversation.selection import Reading
 from memdash.conversation.values import encodable
 from memdash.cost.pricing import DEFAULT_MODEL, Pricing
 from memdash.decision.rule import Decision
-from memdash.importers.syntax.folder import files_read
 from memdash.replay.spec import CORRECTIONS, SINGLES, Spec, portable
 
 DOWNLOADED_INPUT = "memo-input.json"  # as the dashboard saves it: a name that gives nothing away
@@ -25,18 +24,11 @@ _FLAGS_WITH_NAMES = (*(correction.name for _, correction in CORRECTIONS), "agent
 Flag = tuple[str, object]
 
 
-@dataclass(frozen=True)
-class InputFile:
-    name: str
-    sha256: str | None  # None: a pipe, which cannot be read twice
-    is_folder: bool = False
-
-
 @dataclass(frozen=True, kw_only=True)
 class Origin:
     """What the memo's author handed in and asked for."""
 
-    files: tuple[InputFile, ...] = ()  # none: the bundled scenarios
+    files: tuple[str, ...] = ()  # none: the bundled scenarios
     receipts: tuple[Receipt, ...] = ()
     reading: Reading = field(default_factory=Reading)
     memories: tuple[str, ...] = ()  # none, here and for the budgets: memdash chose them
@@ -46,22 +38,18 @@ class Origin:
 
 @dataclass(frozen=True)
 class Rerun:
-    files: tuple[InputFile, ...]
     command: str
     withheld: tuple[str, ...]  # flags that the command lacks, as they name things in the text
     is_numbered: bool  # whether numbers stand in for the files' names
 
 
-def input_files(paths: Sequence[Path]) -> tuple[InputFile, ...]:
+def input_files(paths: Sequence[Path]) -> tuple[str, ...]:
     """Each under its own name, with only as many folders as tell two of them apart."""
     whole = [Path(os.path.abspath(path)).parts[1:] for path in paths]
     depth = 1
     while len({parts[-depth:] for parts in whole}) < len(set(whole)):
         depth += 1
-    return tuple(
-        InputFile(encodable("/".join(parts[-depth:])), _sha256(path), path.is_dir())
-        for parts, path in zip(whole, paths, strict=True)
-    )
+    return tuple(encodable("/".join(parts[-depth:])) for parts in whole)
 
 
 def content_hash(scenarios: Sequence[Scenario]) -> str:
@@ -89,13 +77,13 @@ def rerun_of(decision: Decision, pricing: Pricing, origin: Origin, text: bool) -
     if not text:
         withheld = tuple(_spelt(name) for name in _FLAGS_WITH_NAMES if name in dict(flags))
         flags = [flag for flag in flags if flag[0] not in _FLAGS_WITH_NAMES]
-    if is_numbered := not text and any(file.name != DOWNLOADED_INPUT for file in files):
-        files = tuple(replace(file, name=f"input-{at}") for at, file in enumerate(files, 1))
+    if is_numbered := not text and any(file != DOWNLOADED_INPUT for file in files):
+        files = tuple(f"input-{at + 1}" for at in range(len(files)))
     words = ["memdash", "report"]
-    words += [f"./{file.name}" if file.name.startswith("-") else file.name for file in files]
+    words += [f"./{file}" if file.startswith("-") else file for file in files]
     for name, value in (*flags, ("output", "memo.html")):
         words += [_spelt(name)] if value is True else [_spelt(name), _number(value)]
-    return Rerun(files, shlex.join(words), withheld, is_numbered)
+    return Rerun(shlex.join(words), withheld, is_numbered)
 
 
 def _spec_flags(spec: Spec) -> Iterator[Flag]:
@@ -127,14 +115,3 @@ def _spelt(name: str) -> str:
 
 def _number(value: object) -> str:
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
-
-
-def _sha256(path: Path) -> str | None:
-    """For a folder: the hash of its files' hashes, a line each, in the order that they are read."""
-    if path.is_dir():
-        lines = "".join(f"{_sha256(file)}\n" for file in files_read(path))
-        return hashlib.sha256(lines.encode()).hexdigest()
-    if not path.is_file():
-        return None
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -63,23 +63,16 @@ def gain_text(gain: Gain | None) -> str:
 def ladder_finding(ladder: Ladder) -> str:
     """What the graph adds to ranked search, on both measures. Empty unless the graph leads."""
     run, ranked, graph = ladder.asked, ladder.steps[1], ladder.steps[-1]
-    leader, *rivals = ranking(run, "evidence")
-    if leader.memory != graph.memory:
+    if ranking(run, "evidence")[0].memory != graph.memory:
         return ""
-    hits = ranked.evidence.hits
     opening = (
         f"{label(ranked.memory)} (keywords, weighed by neighbours, speakers, dates and recency) "
         f"gets {ranked.evidence.percent} with no graph"
     )
     added = "no evidence"
-    if hits < graph.evidence.hits:
+    if ranked.evidence.hits < graph.evidence.hits:
         test = paired(ladder.whole, graph.memory, ranked.memory, "evidence")
         added = _points(test.difference) + ", which may be chance" * test.too_close
-        plain = (each for each in rivals if "graph" not in each.memory)
-        rival = next((each for each in plain if each.memory != ranked.memory), None)
-        if rival and rival.evidence.hits < hits:
-            share = (hits - rival.evidence.hits) / (graph.evidence.hits - rival.evidence.hits)
-            opening += f": {share:.0%} of the lead over {label(rival.memory, run.spec)}"
     return f"{opening}. The graph itself adds {added}.{_outdated_sentence(ladder)}"
 
 
