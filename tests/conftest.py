@@ -83,13 +83,14 @@ def embedder():
 
 @pytest.fixture
 def app(monkeypatch):
-    """The dashboard without a browser, on its first page. `switch_page` reaches the others."""
+    """The dashboard without a browser, on a page that replays nothing. Use `switch_page`."""
     from streamlit.testing.v1 import AppTest
 
     # As st.App does. Otherwise every run but the first would leave app.py out.
     manager = "streamlit.runtime.pages_manager.PagesManager"
     monkeypatch.setattr(f"{manager}.is_pages_directory_enabled", False)
-    return AppTest.from_file(str(app_folder() / "app.py"), default_timeout=120).run()
+    app = AppTest.from_file(str(app_folder() / "app.py"), default_timeout=120)
+    return app.switch_page("pages/scenarios.py").run()
 
 
 @pytest.fixture(scope="session")

@@ -75,7 +75,7 @@ def offered(configured, app):
     app.multiselect(key="conversations").set_value(["data_pipeline"])
     for role in MODEL_ROLES:
         app.toggle(key=f"model_{role}").set_value(True)
-    assert button(app.run(), GO)
+    assert button(app.run().switch_page("pages/overview.py").run(), GO)
     return app
 
 

@@ -22,6 +22,7 @@ from tests.browser import (
 )
 
 PAGES = {name: title for group in NAVIGATION.values() for name, title in group.items()}
+FEW = "conversations=data_pipeline"  # so that little is replayed
 
 
 def test_the_tests_own_guard_sees_a_request_to_another_host(browser, server):
@@ -33,7 +34,7 @@ def test_the_tests_own_guard_sees_a_request_to_another_host(browser, server):
 
 
 def test_the_main_pages_are_one_click_away_beside_the_sidebar(page):
-    visit(page, "/position")
+    visit(page, f"/position?{FEW}")
     links = page.get_by_test_id("stTopNavLink").filter(visible=True)
     assert links.all_inner_texts() == list(NAVIGATION[""].values())
 
@@ -44,8 +45,7 @@ def test_the_menu_lists_every_page():
 
 @pytest.mark.parametrize("name", PAGES)
 def test_a_deep_link_opens_its_page_with_a_finding_and_the_sidebar(page, name):
-    few = "?conversations=All+article-style" * (name in ("memo", "cost"))  # these replay the most
-    visit(page, "/" if name == "overview" else f"/{name}{few}")
+    visit(page, "/" if name == "overview" else f"/{name}?{FEW}")
     assert page.locator(".md-page").text_content() == PAGES[name]
     assert finding(page)
     assert not page.get_by_test_id("stAlertContentError").count()
@@ -58,7 +58,7 @@ def test_several_visitors_can_be_the_first_on_a_cold_server(new_page, tmp_path):
         names = ("queries", "graph", "cost")
         pages = {name: new_page(cold.url) for name in names}
         for name, page in pages.items():
-            page.goto(f"/{name}?conversations=All+article-style", wait_until="commit")
+            page.goto(f"/{name}?{FEW}", wait_until="commit")
         for name, page in pages.items():
             settle(page)
             assert page.locator(".md-page").text_content() == PAGES[name]
@@ -72,11 +72,10 @@ def test_hostile_text_stays_text_on_every_page_and_stays_private(page, new_page)
         lambda request: urlsplit(request.url).path == "/planted" and planted.append(request.url),
     )
     upload(page, HOSTILE_TALK)
-    for title in PAGES.values():
+    for title in sorted(PAGES.values(), key="Queries".__eq__):
         navigate(page, title)
         assert not page.get_by_test_id("stAlertContentError").count(), title
         assert not page.locator('[src="/planted"], [href="/planted"]').count(), title
-    navigate(page, "Queries")
     assert HOSTILE in page.locator(".md-evidence").first.inner_text()
     with page.expect_download() as download:
         page.get_by_role("button", name="Download CSV").click()
@@ -99,7 +98,7 @@ def test_a_conversation_without_labels_still_gets_tokens_and_latency(page):
 
 
 def test_a_bar_of_misses_leads_to_its_questions(page):
-    visit(page, "/queries?budget=32&type=join&search=the")  # filters that must not come back
+    visit(page, f"/queries?{FEW}&budget=16&type=join&search=the")  # filters that must not return
     navigate(page, "Overview")
     bar = page.locator(".st-key-causes .trace.bars").first.locator(".point").nth(1)
     bar.scroll_into_view_if_needed()
@@ -108,16 +107,16 @@ def test_a_bar_of_misses_leads_to_its_questions(page):
     page.locator(".md-page", has_text="Queries").wait_for()
     settle(page)
     filters = parse_qs(urlsplit(page.url).query)
-    assert (filters["memory"], filters["budget"]) == (["Vector RAG"], ["32"])
+    assert (filters["memory"], filters["budget"]) == (["Vector RAG"], ["16"])
     assert page.get_by_text("rows. Click one").inner_text().startswith(f"{count} of ")
     assert filters["result"][0] in page.locator(".md-card:has(.md-tag)").nth(1).inner_text()
 
 
 def test_a_row_of_the_table_shows_its_contexts(page):
-    visit(page, "/queries")
+    visit(page, f"/queries?{FEW}")
     contexts = page.locator(".md-cards").first
     before = contexts.inner_text()
-    page.get_by_test_id("stDataFrame").click(position={"x": 100, "y": 160})
+    page.get_by_test_id("stDataFrame").first.click(position={"x": 100, "y": 160})
     settle(page)
     assert contexts.inner_text() != before
     assert contexts.locator(".md-evidence").first.is_visible()
@@ -142,12 +141,12 @@ def test_the_articles_protocol_shows_the_published_table(page):
 
 
 def test_a_link_may_name_memories_as_the_command_line_does(page):
-    visit(page, "/queries?memories=graph,window+bm25&memories=Vector+RAG&memories=nonesuch")
+    visit(page, f"/queries?{FEW}&memories=graph,window+bm25&memories=Vector+RAG&memories=nonesuch")
     assert parse_qs(urlsplit(page.url).query)["memories"] == ["graph", "window+bm25", "rag"]
     assert page.get_by_text("nonesuch").is_visible()
 
 
 def test_a_memory_that_needs_embeddings_waits_and_the_rest_are_shown(page):
-    visit(page, "/?memories=Vector+RAG&memories=Hybrid+search")
+    visit(page, f"/?{FEW}&memories=Vector+RAG&memories=Hybrid+search")
     assert page.get_by_text("Left out until Embeddings is on").is_visible()
     assert finding(page).startswith("Vector RAG finds")

@@ -17,7 +17,7 @@ def click(page, name, role="button"):
 
 def test_a_link_to_queries_holds_the_search_and_the_question(page):
     visit(page, "/queries?conversations=db_outage&budget=32")
-    table = page.get_by_test_id("stDataFrame")
+    table = page.get_by_test_id("stDataFrame").first
     table.click(position={"x": 100, "y": 160}, delay=80)
     page.wait_for_url(lambda url: "asked=" in url)
     settle(page)

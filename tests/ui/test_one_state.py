@@ -183,4 +183,5 @@ def test_the_articles_protocol_shows_no_figure_of_the_fair_run(app):
     widget(app, "conversations").set_value(["data_pipeline"])
     widget(app, "memories").set_value(["history", "rag"])
     widget(app, "protocol").set_value("article").run()
+    app.switch_page("pages/overview.py").run()
     assert "Bill a month" not in app.table[0].value

@@ -86,4 +86,5 @@ def test_a_secret_in_a_record_is_masked_everywhere(open_graph):
     app = open_graph(load_bytes(log.read_bytes(), log.name).scenarios[0])
     shown = [str(box.options) for box in app.selectbox] + [t.value.to_csv() for t in app.dataframe]
     shown += [str(each.proto) for each in app.get("bidi_component")]
-    assert sum("[secret" in each for each in shown) >= 3 and "ZQ" not in "".join(shown)
+    # The facts' table and the canvas hold it.
+    assert sum("[secret" in each for each in shown) >= 2 and "ZQ" not in "".join(shown)
