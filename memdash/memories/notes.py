@@ -52,13 +52,8 @@ class Note:
 @dataclass(slots=True)
 class TopicFile:
     topic: str
-    part: int
     index: int
     notes: list[Note] = field(default_factory=list)
-
-    @property
-    def title(self) -> str:
-        return self.topic if self.part == 1 else f"{self.topic} ({self.part})"
 
 
 class NotesMemory:
@@ -119,7 +114,7 @@ class NotesMemory:
     def _links(self, own: np.ndarray, asked: list[str]) -> np.ndarray:
         """A score for each note on the other things that the best notes name."""
         linked = np.zeros_like(own)
-        for index, _ in zip(best_first(own), range(_FOLLOWED), strict=False):
+        for index in islice(best_first(own), _FOLLOWED):
             names = (term for name in self._names(self._notes[index]) for term in terms(name))
             scores = self._index.scores({term: 1.0 for term in names if term not in asked})
             scores[index] = 0
@@ -199,8 +194,7 @@ class NotesMemory:
         key = "".join(words(topic))
         file = self._open.get(key)
         if file is None or len(file.notes) >= NOTES_A_FILE:
-            topic, part = (file.topic, file.part + 1) if file else (topic, 1)
-            file = self._open[key] = TopicFile(topic, part, len(self.files))
+            file = self._open[key] = TopicFile(file.topic if file else topic, len(self.files))
             self.files.append(file)
         return file
 

@@ -19,7 +19,7 @@ def recalled(memory, question):
 
 
 def filed(memory):
-    return {file.title: [note.turn.number for note in file.notes] for file in memory.files}
+    return {file.topic: [note.turn.number for note in file.notes] for file in memory.files}
 
 
 def test_notes_are_filed_by_topic_and_chatter_is_not():
@@ -35,7 +35,7 @@ def test_notes_are_filed_by_topic_and_chatter_is_not():
 
 def test_a_full_file_is_continued():
     memory = notes(*(f"Quillfish depends on lib-{n}." for n in range(NOTES_A_FILE + 1)))
-    assert [len(turns) for turns in filed(memory).values()] == [NOTES_A_FILE, 1]
+    assert [len(file.notes) for file in memory.files] == [NOTES_A_FILE, 1]
 
 
 def test_a_corrected_note_is_read_only_for_the_past():

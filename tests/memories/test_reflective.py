@@ -9,7 +9,7 @@ from memdash.core import Call, ItemError, Lesson, Reflection, Turn
 from memdash.memories.options import MemoryOptions
 from memdash.memories.reflective import ReflectiveMemory
 from memdash.memories.reflective.memory import REFLECT_EVERY
-from memdash.memories.reflective.outcomes import Result, judge
+from memdash.memories.reflective.outcomes import went_wrong
 from memdash.memories.registry import memory_kind
 from memdash.replay.context import fit
 
@@ -47,23 +47,20 @@ class Log:
         snippets = fit(self.memory.recall(question), {}, budget).snippets
         return {each.sources[0] for each in snippets if len(each.sources) == 1}
 
-    def triggers(self):
-        return [(review.turn, review.trigger) for review in self.memory.reviews]
-
 
 @pytest.mark.parametrize(
-    ("report", "result"),
+    ("report", "failed"),
     [
-        ("Timed out.", Result.FAILURE),
-        ("Was not approved.", Result.FAILURE),
-        ("That didn't work.", Result.FAILURE),
-        ("No errors.", Result.SUCCESS),
-        ("12 passed, 0 failed", Result.SUCCESS),
-        ("Sent to the printer.", Result.ORDINARY),
+        ("Timed out.", True),
+        ("Was not approved.", True),
+        ("That didn't work.", True),
+        ("No errors.", False),
+        ("12 passed, 0 failed", False),
+        ("Sent to the printer.", False),
     ],
 )
-def test_outcomes_are_judged_with_their_negations(report, result):
-    assert judge(report) is result
+def test_outcomes_are_judged_with_their_negations(report, failed):
+    assert went_wrong(report) is failed
 
 
 def test_a_preference_keeps_its_reason_and_outlives_trivia():
@@ -71,12 +68,10 @@ def test_a_preference_keeps_its_reason_and_outlives_trivia():
     lesson = log.say("I prefer free-range, because the customers ask.")
     log.routine(1_500)
     [held] = log.lessons()
-    assert (held.kind, held.reason, held.sources) == ("preference", "the customers ask.", (lesson,))
+    assert (held.reason, held.sources) == ("the customers ask.", (lesson,))
     assert lesson in log.sent("Should I order eggs from Brill?")
     assert len(log.memory.buffer.episodes) < 150
     assert 1_300 not in log.memory.buffer.episodes
-    assert {each.why for each in log.memory.buffer.forgotten} == {"merged", "faded"}
-    assert sum(each.times for each in log.memory.buffer.routines if each.is_settled) > 1_450
 
 
 def test_days_that_pass_age_an_episode():
@@ -84,14 +79,13 @@ def test_days_that_pass_age_an_episode():
     log.say("Hello there.", at=start)
     small_talk = log.say("Hello.", at=start)
     log.say("Back again.", at=start + timedelta(days=90))
-    assert [each.turn for each in log.memory.buffer.forgotten] == [small_talk]
+    assert list(log.memory.buffer.episodes) == [small_talk - 1, small_talk + 1]
 
 
 def test_a_fact_is_consolidated_and_does_not_fade():
     log = Log()
     fact = log.say("The walk-in freezer was serviced by Team Rush in March.")
     log.routine(1_000)
-    assert [each.sources for each in log.memory.store.facts] == [(fact,)]
     assert fact in log.sent("Who serviced the freezer?")
 
 
@@ -141,21 +135,12 @@ def test_repeated_setbacks_become_a_rule_in_any_vocabulary(outcome):
     assert set(setbacks) <= log.sent("Who should supply our butter?")
 
 
-def test_unrelated_failures_make_gaps_and_no_rule():
+def test_unrelated_failures_make_no_rule():
     log = Log()
     log.routine(60)
     log.order("eggs", "Brill", "The card was declined.")
     log.order("yeast", "Brill", "Lost by the courier.")
     assert log.lessons() == []
-    assert [turn for turn, _ in log.memory.open_gaps()] == [61, 62]
-
-
-def test_a_rule_closes_the_gaps_that_it_explains():
-    log = Log()
-    log.spoil("Rejected at the door.", 1)
-    assert len(log.memory.open_gaps()) == 1
-    log.spoil("Rejected at the door.", 2)
-    assert log.memory.open_gaps() == []
 
 
 def test_a_rule_is_found_in_plain_chat_where_the_result_is_the_next_turn():
@@ -172,18 +157,6 @@ def test_a_rule_is_found_in_plain_chat_where_the_result_is_the_next_turn():
         wanted |= {log.say(reply)}
     assert [rule.text for rule in log.lessons()] == ["“photographed” went wrong 3 of 3 times."]
     assert wanted <= log.sent("How should I file receipts?")
-
-
-def test_a_rare_success_becomes_a_rule():
-    log = Log()
-    for _ in range(4):
-        for day in ("Monday", "Wednesday", "Friday") * 5:
-            log.say(f"Sent the newsletter on {day}.", action="send", outcome="Silence.")
-        log.say("Sent the newsletter on Tuesday.", action="send", outcome="Readers replied.")
-    log.routine(REFLECT_EVERY)
-    assert [rule.text for rule in log.lessons()] == [
-        "“send” with “tuesday” went well 4 of 4 times."
-    ]
 
 
 def test_a_contradicted_rule_is_reversed_and_can_come_back():
@@ -233,26 +206,30 @@ def test_a_stated_lesson_is_revised_only_by_its_own_contradiction(old, new, spea
     assert log.memory.retired_turns() == ({1: 2} if revised else {})
 
 
+class Listener:
+    def __init__(self):
+        self.asked_at = []
+
+    def reflect(self, episodes, rules):
+        self.asked_at.append(episodes[-1].number)
+        return Reflection()
+
+
 def test_each_trigger_starts_a_reflection():
-    log, start = Log(), datetime(2026, 1, 1)
+    log, start = Log(reflector=(model := Listener())), datetime(2026, 1, 1)
     log.routine(REFLECT_EVERY)
     failure = log.order("eggs", "Brill", "Failed.")
     log.routine(4)
     novelty = log.say("Inspectors toured our kitchen, measuring fridge temperatures thoroughly.")
     log.say("Good night.", at=start)
     next_day = log.say("Good morning.", at=start + timedelta(days=1))
-    assert log.triggers() == [
-        (REFLECT_EVERY, "count"),
-        (failure, "failure"),
-        (novelty, "novelty"),
-        (next_day, "schedule"),
-    ]
+    assert model.asked_at == [REFLECT_EVERY, failure, novelty, next_day]
 
 
 def test_negative_feedback_starts_a_reflection():
-    log = Log()
+    log = Log(reflector=(model := Listener()))
     log.say("Sent the menu.", "Bot", outcome="Delivered.", feedback="That was wrong.")
-    assert log.triggers() == [(1, "failure")]
+    assert model.asked_at == [1]
 
 
 def test_embeddings_bring_up_a_lesson_in_other_words(embedder):
@@ -285,7 +262,6 @@ def test_a_model_writes_and_revises_lessons_and_cannot_cite_what_never_happened(
     log = Log(reflector=model)
     log.order("eggs", "Brill", "Failed.")
     assert [(each.text, each.sources) for each in log.lessons()] == [("Order eggs early.", (1,))]
-    assert (1, "Which day?") in log.memory.open_gaps()
     log.order("eggs", "Dray", "Broken.")
     assert model.shown == [[], ["Order eggs early."]]
     assert [each.text for each in log.lessons()] == ["Order eggs twice."]

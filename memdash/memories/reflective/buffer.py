@@ -8,14 +8,15 @@ from itertools import pairwise
 
 from memdash.core import Snippet, Turn
 from memdash.extract.mood import is_question
-from memdash.memories.reflective.outcomes import Outcome, Result
+from memdash.extract.statements import gives_advice
+from memdash.memories.reflective.outcomes import Result
 from memdash.memories.salience import Point
 from memdash.retrieval.passages import passages
 from memdash.text import terms
 
-# Half-lives on the buffer's clock, which ticks once for each turn and each day that passes.
-_HALF_LIVES = {"small talk": 12, "routine": 40, "remark": 300, "setback": 1_000}
-_HALVINGS_TO_FORGET = 3
+# On the buffer's clock, which ticks once for each turn and each day that passes.
+_LIFETIMES = {"small talk": 36, "routine": 120, "remark": 900, "setback": 3_000}
+_FACT_WEIGHT = 0.4
 _FAMILIAR = 0.6  # share of an episode's word pairs seen before, names aside
 _ROUTINE_SIZE = 4
 _MOSTLY_ROUTINE = 0.4
@@ -25,7 +26,6 @@ _MOSTLY_ROUTINE = 0.4
 class Routine:
     """Episodes that read alike."""
 
-    latest: Turn
     times: int = 0
 
     @property
@@ -36,8 +36,7 @@ class Routine:
 @dataclass(slots=True)
 class Episode:
     turn: Turn
-    outcome: Outcome
-    kind: str  # a key of _HALF_LIVES
+    kind: str  # a key of _LIFETIMES
     novelty: float  # share of its terms that were new
     born: int
     routine: Routine
@@ -46,34 +45,26 @@ class Episode:
     kept_by: int = 0  # how many lessons and facts rest on it; these stop it fading
 
 
-@dataclass(frozen=True, slots=True)
-class Forgotten:
-    turn: int
-    at: int
-    why: str  # "merged" into a routine, or "faded"
-
-
 class EpisodicBuffer:
     def __init__(self) -> None:
         self.episodes: dict[int, Episode] = {}  # by turn number, oldest first
-        self.forgotten: list[Forgotten] = []
         self.frequency: Counter[str] = Counter()  # in how many episodes each term has stood
-        self.routines: list[Routine] = []
+        self._routines: list[Routine] = []
         self._routine_by_pair: dict[tuple[str, str], int] = {}
         self._expiries: list[tuple[int, int]] = []
         self._clock = 0
         self._latest_day = 0
 
-    def add(self, turn: Turn, said: list[Point], outcome: Outcome) -> Episode:
+    def add(self, turn: Turn, said: list[Point], result: Result) -> Episode:
         found = terms(turn.body)
         distinct = set(found)
         new = sum(term not in self.frequency for term in distinct)
         routine = self._join_routine(turn, found, said)
-        if outcome.result.is_setback:
+        if result.is_setback:
             kind = "setback"
         elif routine.is_settled and not (turn.feedback and new):
             kind = "routine"
-        elif len(distinct) < 3 and outcome.result is Result.NONE and not new:
+        elif len(distinct) < 3 and result is Result.NONE and not new:
             kind = "small talk"
         else:
             kind = "remark"
@@ -81,9 +72,9 @@ class EpisodicBuffer:
         novelty = new / max(len(distinct), 8)  # a few new words in a short turn are no event
         stated = sum(len(part.terms) for part in said if not is_question(part.text))
         is_aside = stated >= 3 and not (turn.action or turn.outcome)
-        episode = Episode(
-            turn, outcome, kind, novelty, self._clock, routine, passages(turn), is_aside
-        )
+        episode = Episode(turn, kind, novelty, self._clock, routine, passages(turn), is_aside)
+        if (new or kind != "routine") and _states_a_fact(turn, said):
+            episode.kept_by += 1
         self.episodes[turn.number] = episode
         self.frequency.update(distinct)
         self._schedule(episode)
@@ -100,22 +91,16 @@ class EpisodicBuffer:
                 episode.kept_by -= 1
                 self._schedule(episode)
 
-    def forget(self, now: int) -> None:
+    def forget(self) -> None:
         while self._expiries and self._expiries[0][0] <= self._clock:
             episode = self.episodes.get(heapq.heappop(self._expiries)[1])
             if episode and not episode.kept_by:
                 del self.episodes[episode.turn.number]
-                why = "merged" if episode.kind == "routine" else "faded"
-                self.forgotten.append(Forgotten(episode.turn.number, now, why))
-
-    def strength(self, episode: Episode) -> float:
-        age = 0 if episode.kept_by else self._clock - episode.born
-        return float(0.5 ** (age / _HALF_LIVES[episode.kind]))
 
     def asides(self) -> list[Episode]:
         """In a log that is mostly routine, the remarks that were made only once, newest first."""
-        settled = sum(each.times for each in self.routines if each.is_settled)
-        if settled <= _MOSTLY_ROUTINE * sum(each.times for each in self.routines):
+        settled = sum(each.times for each in self._routines if each.is_settled)
+        if settled <= _MOSTLY_ROUTINE * sum(each.times for each in self._routines):
             return []
         held = reversed(self.episodes.values())
         return [each for each in held if each.is_aside and each.routine.times == 1]
@@ -127,12 +112,12 @@ class EpisodicBuffer:
         if pairs and votes.total() >= _FAMILIAR * len(pairs):
             [(place, _)] = votes.most_common(1)
         else:
-            place = len(self.routines)
-            self.routines.append(Routine(turn))
+            place = len(self._routines)
+            self._routines.append(Routine())
         for pair in pairs:
             self._routine_by_pair.setdefault(pair, place)
-        routine = self.routines[place]
-        routine.latest, routine.times = turn, routine.times + 1
+        routine = self._routines[place]
+        routine.times += 1
         return routine
 
     def _tick(self, turn: Turn) -> None:
@@ -141,5 +126,11 @@ class EpisodicBuffer:
         self._latest_day = max(day, self._latest_day)
 
     def _schedule(self, episode: Episode) -> None:
-        expiry = episode.born + _HALVINGS_TO_FORGET * _HALF_LIVES[episode.kind]
+        expiry = episode.born + _LIFETIMES[episode.kind]
         heapq.heappush(self._expiries, (expiry, episode.turn.number))
+
+
+def _states_a_fact(turn: Turn, said: list[Point]) -> bool:
+    """Whether it says something of a named thing, and is neither a log of work nor advice."""
+    is_weighty = any(part.names and part.weight >= _FACT_WEIGHT for part in said)
+    return is_weighty and not (turn.action or turn.outcome or gives_advice(turn))

@@ -31,6 +31,7 @@ _NOT_GOOD = cue(
 _GOOD_IN_TEXT = cue(
     "succe(?:ssfully|eded), passed, worked, accepted, went (?:through|well|fine|smoothly)"
 )
+_REFERS_BACK = cue("it, that, this, they, those, he, she, no, nope")
 _ADDRESSES_USER = cue("you, your")
 _COMMENT = re.compile(r"^\w+ly, ")  # "Unfortunately, " tells how it went, not what was tried
 _JSON_KEY = re.compile(r'"\w+":')
@@ -40,13 +41,13 @@ _LONGEST_REPORT = 500  # characters; a longer reply speaks of errors without hav
 _RARE = 2  # an outcome's word is rare until it has been seen more often than this
 _RARE_SHARE = 0.02
 _PRACTISED = 5
+_MOST_TERMS = 60
 _SETTLED = 10  # outcomes seen before one can be called unusual
 
 
 class Result(Enum):
     NONE = "none"  # no outcome was reported
-    ORDINARY = "ordinary"
-    SUCCESS = "success"
+    FINE = "fine"
     FAILURE = "failure"
     UNUSUAL = "unusual"  # no cue says how it went, but outcomes here rarely read like this
 
@@ -56,9 +57,10 @@ class Result(Enum):
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
-    result: Result
-    situation: str  # what was tried
+class Attempt:
+    turns: tuple[Turn, ...]  # in plain chat, the deed and then the reaction to it
+    situation: frozenset[str]  # the terms of what was tried
+    result: Result = Result.NONE
     report: str = ""  # what came of it
 
 
@@ -71,8 +73,17 @@ class OutcomeReader:
         self._reports = 0
         self._usual = 0
         self._uses_tools = False
+        self._previous: Attempt | None = None
 
-    def read(self, turn: Turn) -> Outcome:
+    def read(self, turn: Turn) -> Attempt:
+        """What was tried and how it went, which may take this turn and the one before to tell."""
+        previous, own = self._previous, self._read_alone(turn)
+        self._previous = own
+        if previous and _reacts(own, previous):
+            return Attempt((*previous.turns, turn), previous.situation, own.result, own.report)
+        return own
+
+    def _read_alone(self, turn: Turn) -> Attempt:
         situation = " ".join(filter(None, (turn.text, turn.action, turn.thought)))
         report = " ".join(filter(None, (turn.outcome, turn.feedback)))
         self._uses_tools |= bool(turn.calls)
@@ -83,37 +94,51 @@ class OutcomeReader:
             is_reply = turn.role == "assistant" and (
                 len(turn.text) > _LONGEST_REPORT or _ADDRESSES_USER.search(plain(turn.text))
             )
-            return Outcome(Result.NONE, situation) if is_reply else _from_text(situation)
+            return _attempt(turn, situation) if is_reply else _from_text(turn, situation)
         ending = turn.outcome or report
         found = set(terms(ending)).difference(*map(terms, names(ending)))
         counts = [self._seen[term] for term in found]
         rare = max(_RARE, self._reports * _RARE_SHARE)
         odd = sum(count <= rare for count in counts) > 0.6 * len(counts)
-        result = judge(report)
+        result = Result.FAILURE if went_wrong(report) else Result.FINE
         # The first outcomes of a new kind of action are new, not odd.
         self._tries[kind_of_action(turn)] += 1
         practised = self._tries[kind_of_action(turn)] > _PRACTISED
         settled = practised and self._usual >= max(_SETTLED, self._reports / 2)
-        if result is Result.ORDINARY and odd and settled:
+        if result is Result.FINE and odd and settled and not _GOOD.search(plain(report)):
             result = Result.UNUSUAL
         self._seen.update(found)
         self._reports += 1
         self._usual += not odd
-        return Outcome(result, situation, report)
+        return _attempt(turn, situation, result, report)
 
 
 def kind_of_action(turn: Turn) -> str:
     return "".join(words(turn.action or "")[:1])
 
 
-def judge(report: str) -> Result:
+def went_wrong(report: str) -> bool:
     harmless = _NOT_BAD.sub("ok", plain(report))
-    if _BAD.search(harmless) or _NOT_GOOD.search(harmless):
-        return Result.FAILURE
-    return Result.SUCCESS if _GOOD.search(harmless) else Result.ORDINARY
+    return bool(_BAD.search(harmless) or _NOT_GOOD.search(harmless))
 
 
-def _of_tool_use(turn: Turn) -> Outcome:
+def _attempt(turn: Turn, tried: str, result: Result = Result.NONE, report: str = "") -> Attempt:
+    return Attempt((turn,), frozenset(terms(tried)[:_MOST_TERMS]), result, report)
+
+
+def _reacts(own: Attempt, previous: Attempt) -> bool:
+    """Whether a turn only reports how the one before it went."""
+    turn, before = own.turns[0], previous.turns[0]
+    if own.result is Result.NONE or turn.action or turn.outcome or turn.session != before.session:
+        return False
+    if previous.result.is_setback or previous.result is own.result:
+        return False
+    if turn.role == "tool":
+        return before.role != "tool"
+    return len(own.situation) < 3 or bool(_REFERS_BACK.match(plain(turn.text)))
+
+
+def _of_tool_use(turn: Turn) -> Attempt:
     """Where an agent has tools, its attempts are its calls, and only their results tell of them.
 
     A result that went wrong says so at once. Further down, "error" is just a word in a file.
@@ -122,13 +147,13 @@ def _of_tool_use(turn: Turn) -> Outcome:
         tried = (
             f"{call.name} {_JSON_KEY.sub('', call.arguments)[:_OPENING]}" for call in turn.calls
         )
-        return Outcome(Result.NONE, " ".join(tried))
+        return _attempt(turn, " ".join(tried))
     opening = turn.text.lstrip()[:_OPENING].partition("\n")[0]
-    failed = judge(" ".join(opening.split()[:_FIRST_WORDS])) is Result.FAILURE
-    return Outcome(Result.FAILURE if failed else Result.NONE, turn.speaker, opening * failed)
+    failed = went_wrong(" ".join(opening.split()[:_FIRST_WORDS]))
+    return _attempt(turn, turn.speaker, Result.FAILURE if failed else Result.NONE, opening * failed)
 
 
-def _from_text(text: str) -> Outcome:
+def _from_text(turn: Turn, text: str) -> Attempt:
     """The outcome that running text reports.
 
     The situation leaves out the cue, or else "failed" would explain every failure.
@@ -144,7 +169,6 @@ def _from_text(text: str) -> Outcome:
     if found := bad or _GOOD_IN_TEXT.search(masked):
         before, after = original[: found.start()], original[found.end() :]
         situation = before if len(terms(before)) > 1 else f"{before} {after}"
-        return Outcome(
-            Result.FAILURE if bad else Result.SUCCESS, situation, original[found.start() :]
-        )
-    return Outcome(Result.NONE, stated)
+        result = Result.FAILURE if bad else Result.FINE
+        return _attempt(turn, situation, result, original[found.start() :])
+    return _attempt(turn, stated)

@@ -1,34 +1,21 @@
-"""Finds the condition, of one or two terms, under which attempts keep ending the same way."""
+"""Finds the condition, of one or two terms, under which attempts keep going wrong."""
 
 from collections import defaultdict
 from dataclasses import dataclass
 from itertools import combinations
 from math import comb
 
-from memdash.core import Turn
-from memdash.memories.reflective.outcomes import Result
+from memdash.memories.reflective.outcomes import Attempt, Result
 from memdash.memories.reflective.store import MOST_SOURCES
 from memdash.text import terms
 
 _REMEMBERED = 4_096  # attempts, so that the cost does not grow with the conversation
 _MOST_TRIED = 14  # terms of an attempt, and then conditions
-_LEAST_SHARE = 0.65  # of the attempts under a condition that must have ended the same way
+_LEAST_SHARE = 0.65  # of the attempts under a condition that must have gone wrong
 _LEAST_LIFT = 2.5  # times as often as attempts in general
 _SAME_REPORT = 0.2  # the share of their terms that two reports have in common
-_SETBACK_CHANCE, _SUCCESS_CHANCE = 0.2, 0.02  # a missed warning costs more than a missed tip
+_MOST_CHANCE = 0.2  # generous, since a missed warning costs more than a false one
 ESTABLISHED = 3  # episodes; a rule that rests on two is tentative
-
-
-@dataclass(frozen=True, slots=True)
-class Attempt:
-    turns: tuple[Turn, ...]  # in plain chat, the deed and then the reaction to it
-    situation: frozenset[str]
-    result: Result
-    report: str
-
-    @property
-    def tags(self) -> tuple[str | Result, ...]:
-        return *self.situation, self.result
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,9 +25,10 @@ class Pattern:
     times: int
     tries: int
 
-    @property
-    def setback(self) -> bool:
-        return self.support[0].result.is_setback
+    def renews(self, old: "Pattern") -> bool:
+        """Whether the other has the same condition, or rests mostly on the same attempts."""
+        shared = sum(attempt in self.support for attempt in old.support)
+        return old.condition == self.condition or 2 * shared > len(old.support)
 
 
 class Tally:
@@ -48,29 +36,28 @@ class Tally:
 
     def __init__(self) -> None:
         self._attempts: dict[int, Attempt] = {}  # by the turn of the deed, oldest first
-        self._with_tag: defaultdict[str | Result, set[int]] = defaultdict(set)
+        self._with_term: defaultdict[str, set[int]] = defaultdict(set)
+        self._setbacks: set[int] = set()
 
     def add(self, attempt: Attempt) -> None:
         """Counts an attempt. One that starts with an earlier one's turn replaces that one."""
         deed = attempt.turns[0].number
         if deed in self._attempts or len(self._attempts) >= _REMEMBERED:
             gone = deed if deed in self._attempts else next(iter(self._attempts))
-            for tag in self._attempts.pop(gone).tags:
-                self._with_tag[tag].discard(gone)
+            self._setbacks.discard(gone)
+            for term in self._attempts.pop(gone).situation:
+                self._with_term[term].discard(gone)
         self._attempts[deed] = attempt
-        for tag in attempt.tags:
-            self._with_tag[tag].add(deed)
+        for term in attempt.situation:
+            self._with_term[term].add(deed)
+        if attempt.result.is_setback:
+            self._setbacks.add(deed)
 
     def explain(self, attempt: Attempt) -> Pattern | None:
-        """The best-supported condition that this attempt shares with others that ended alike."""
-        tagged = self._with_tag
-        if attempt.result.is_setback:
-            alike = tagged[Result.FAILURE] | tagged[Result.UNUSUAL]
-            # The added tries keep a few failures in a short log from passing for the norm.
-            usual = len(alike) / (len(self._attempts) + 20)
-        else:
-            alike = tagged[Result.SUCCESS]
-            usual = len(alike) / max(len(self._attempts) - len(tagged[Result.NONE]), 1)
+        """The best-supported condition that this setback shares with others."""
+        tagged, alike = self._with_term, self._setbacks
+        # The added tries keep a few failures in a short log from passing for the norm.
+        usual = len(alike) / (len(self._attempts) + 20)
         least_share = max(_LEAST_SHARE, usual * _LEAST_LIFT)
         if least_share > 1:
             return None
@@ -95,15 +82,14 @@ class Tally:
 def _is_credible(pattern: Pattern, usual: float, conditions: int) -> bool:
     """Whether a pattern beats chance, or its failures read alike. Some condition always fits."""
     support = pattern.support
-    if pattern.setback:
-        failures = sum(attempt.result is Result.FAILURE for attempt in support)
-        reports = [set(terms(attempt.report)) for attempt in support]
-        common = set.intersection(*reports)
-        if len(support) < ESTABLISHED:
-            return failures > 0 and len(common) > _SAME_REPORT * len(set.union(*reports))
-        if common or 2 * failures < len(support):
-            return bool(common)
+    failures = sum(attempt.result is Result.FAILURE for attempt in support)
+    reports = [set(terms(attempt.report)) for attempt in support]
+    common = set.intersection(*reports)
+    if len(support) < ESTABLISHED:
+        return failures > 0 and len(common) > _SAME_REPORT * len(set.union(*reports))
+    if common or 2 * failures < len(support):
+        return bool(common)
     # A bound on the binomial tail, times the number of conditions that were tried.
     tries = round(len(support) * pattern.tries / pattern.times)
     chance = comb(tries, len(support)) * usual ** len(support) * conditions
-    return chance < (_SETBACK_CHANCE if pattern.setback else _SUCCESS_CHANCE)
+    return chance < _MOST_CHANCE

@@ -1,9 +1,10 @@
-"""Whether a new statement repeats a stated lesson or overturns it."""
+"""Whether a new statement overturns a stated lesson."""
 
 import re
 
 from memdash.core import Turn
 from memdash.extract.mood import is_question
+from memdash.memories.reflective.stated import is_preference
 from memdash.memories.reflective.store import Belief
 from memdash.memories.salience import CHANGE, cue, is_negative, is_unsure, names, plain
 from memdash.text import terms
@@ -29,14 +30,9 @@ def is_news(sentence: str) -> bool:
     return bool(changes) and not (is_question(sentence) or is_unsure(sentence))
 
 
-def repeats(text: str, speaker: str, old: Belief) -> bool:
-    same_words = set(terms(text)) == set(terms(old.text))
-    return same_words and speaker == old.speaker and _forbids(text) == _forbids(old.text)
-
-
 def revises(text: str, turn: Turn, old: Belief, is_lesson: bool) -> bool:
     """Whether a statement has a lesson's subject, and lifts it, changes it or says the opposite."""
-    if old.origin != "stated" or (old.kind == "preference" and old.speaker != turn.speaker):
+    if old.origin != "stated" or (is_preference(old.text) and old.speaker != turn.speaker):
         return False
     subjects = _subject(text), _subject(old.text.replace(old.reason, ""))
     shared, (shorter, longer) = len(set.intersection(*subjects)), sorted(map(len, subjects))
@@ -48,7 +44,7 @@ def revises(text: str, turn: Turn, old: Belief, is_lesson: bool) -> bool:
         new_value = any(name not in old.text for name in names(text))
         return new_value and not turn.action and shared >= 0.6 * len(subjects[1])
     if CHANGE.search(_FILLER.sub("", plain(turn.body))):
-        return shared >= 0.5 * shorter and (shared > 1 or old.kind == "preference")
+        return shared >= 0.5 * shorter and (shared > 1 or is_preference(old.text))
     if _forbids(text) != _forbids(old.text):
         return old.speaker == turn.speaker and shared >= 0.75 * longer
     return "from now on" in plain(text) and shared > 1 and shared >= 0.6 * shorter

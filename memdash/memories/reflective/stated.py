@@ -1,7 +1,7 @@
 """Lessons that someone says outright: standing instructions and preferences. English cues."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from memdash.core import Turn
 from memdash.extract.mood import is_question
@@ -55,20 +55,14 @@ _SEEKS_ADVICE = cue(
     tends? to, usually, keeps? \\w+ing, go(?:es)? wrong, expect"""
 )
 _TO_ITSELF = cue(r"note to self, lesson(?=:| learn), (?:next time|from now on|going forward)\W+i")
-_REASON = re.compile(
-    r"(?:\b(?:because|since|otherwise|so that|or else)\b|[;:—–]| - |, as\b)\s*(.{8,})",
-    re.IGNORECASE,
-)
+_REASON = re.compile(r"(?:\b(?:because|since|otherwise|so that)\b|[;:—–])\s*(.{8,})", re.I)
 _MOST_LESSONS = 4  # from one turn
 _LEAST_FEEDBACK = 4  # terms; bare praise or complaint teaches nothing
 _LONGEST = 20_000  # characters read of any one field
 
 
-@dataclass(frozen=True, slots=True)
-class Statement:
-    kind: str  # "rule" or "preference"
+class Statement(NamedTuple):
     text: str
-    reason: str
     is_firm: bool  # its cues leave no doubt that it is meant to last
 
 
@@ -104,34 +98,30 @@ def seeks_advice(question: str) -> bool:
     return is_task or bool(_SEEKS_ADVICE.search(plain(question)))
 
 
+def is_preference(lesson: str) -> bool:
+    return bool(_PREFERENCE.search(plain(lesson)))
+
+
+def reason_in(lesson: str) -> str:
+    given = _REASON.search(lesson)
+    return given[1] if given else ""
+
+
 def _statements(text: str, is_feedback: bool = False) -> list[Statement]:
-    found, said = [], sentences(prose_of(text[:_LONGEST]))
-    for index, sentence in enumerate(said):
+    found = []
+    for sentence in sentences(prose_of(text[:_LONGEST])):
         size, words = len(terms(sentence)), _FIGURE_OF_SPEECH.sub("", plain(sentence))
         if not size or is_question(sentence):
             continue
         lasts = size > 1 and not (_ONE_OFF.search(words) or is_unsure(sentence))
         hints = _is_habit(words) or (is_feedback and size >= _LEAST_FEEDBACK)
-        if (is_order := _is_order(words)) or (hints and lasts):
-            kind = "preference" if _PREFERENCE.search(words) else "rule"
-            found.append(Statement(kind, sentence, _reason(said, index), is_order and lasts))
+        is_order = any(each.search(words) for each in (_ORDER, _STANDING, _PREFERENCE))
+        if is_order or (hints and lasts):
+            found.append(Statement(sentence, is_order and lasts))
     return found
-
-
-def _is_order(words: str) -> bool:
-    return any(each.search(words) for each in (_ORDER, _STANDING, _PREFERENCE))
 
 
 def _is_habit(words: str) -> bool:
     """A bare imperative is a task. It lasts when it is about a whole kind of thing."""
     task = _IMPERATIVE.search(words)
     return bool(_HABIT.search(words) or (task and (task["own"] or _GENERAL.search(words))))
-
-
-def _reason(said: list[str], index: int) -> str:
-    """A reason given in the sentence, or else the sentence beside it."""
-    given = _REASON.search(said[index])
-    if given and not _is_order(plain(given.group(1))):
-        return given.group(1)
-    beside = [*said[index + 1 : index + 2], *said[max(index - 1, 0) : index]]
-    return next((text for text in beside if len(terms(text)) > 2 and not is_question(text)), "")

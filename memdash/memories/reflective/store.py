@@ -1,4 +1,4 @@
-"""The semantic store: facts, preferences and rules, each with its reason and source episodes."""
+"""The semantic store: lessons, each with its reason and source episodes."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -23,21 +23,17 @@ _FLOOR, _OFF_CONDITION = 0.4, 0.2
 
 @dataclass(slots=True, eq=False)
 class Belief:
-    kind: str  # "fact", "preference" or "rule"
     origin: str  # "stated", "experience" or "model"
     text: str
     reason: str
     sources: tuple[int, ...]
-    written_at: int
     speaker: str = ""
     condition: tuple[str, ...] = ()  # the terms under which a rule from experience holds
     revised_at: int | None = None
-    replaced_by: str | None = None
 
 
 class SemanticStore:
     def __init__(self, buffer: EpisodicBuffer, embedder: Embedder | None) -> None:
-        self.facts: list[Belief] = []  # found through their episodes, so not indexed again
         self.lessons: list[Belief] = []  # revised ones too
         self._index = Bm25Index(b=0.3)
         self._dense = DenseIndex(embedder) if embedder else None
@@ -46,18 +42,13 @@ class SemanticStore:
     def current(self) -> list[Belief]:
         return [lesson for lesson in self.lessons if lesson.revised_at is None]
 
-    def add(
-        self, lesson: Belief, about: Sequence[str], gist: str, replaced: Sequence[Belief]
-    ) -> None:
+    def add(self, lesson: Belief, about: Sequence[str], gist: str) -> None:
         """`about` are the terms that should find the lesson, and `gist` is its text to embed."""
         self.lessons.append(lesson)
         self._index.add([*about, *_measures(gist)])
         if self._dense:
             self._dense.add(gist)
         self._buffer.keep(lesson.sources)
-        for old in replaced:
-            old.replaced_by = lesson.text
-            self.retire(old, lesson.written_at)
 
     def retire(self, lesson: Belief, now: int) -> None:
         if lesson.revised_at is None:
