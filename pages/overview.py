@@ -7,16 +7,15 @@ from memdash.replay.parts import build_parts
 from memdash.report import charts, findings, published, tables
 from memdash.report.caveats import failures, provenance
 from memdash.report.overview import lost_parts
-from memdash.report.overview.charts import ladder_chart, measures_chart
+from memdash.report.overview.charts import measures_chart
 from memdash.report.overview.ladder_text import (
     EXPLANATION,
     OUTDATED_MEANING,
     ladder_finding,
-    ladder_legend,
+    ladder_rows,
 )
 from memdash.report.style import label
 from memdash.scoring import summary
-from memdash.studies.ladder import Ladder
 from memdash.studies.overflow import overflows
 from memdash.ui import comparison, model_panel, state, widgets
 from memdash.ui.cache import cached
@@ -25,6 +24,11 @@ from memdash.ui.example import STYLE, worked_example
 run = state.current_run()
 spec, measures = run.spec, summary.scored_measures(run)
 digests = [each.digest for each in run.scenarios]
+
+
+def show_whole(rows: list[dict[str, str]]) -> None:
+    """A table whose cells wrap, where `widgets.table` would cut them."""
+    st.table([{name: widgets.escape(cell) for name, cell in row.items()} for row in rows])
 
 
 def show_overflow(limit: int) -> None:
@@ -72,17 +76,10 @@ def show_trade_offs() -> None:
             f"The bill is for {pricing.volume:,} such sessions a month, each memory cached "
             "as suits it best; the Cost page has the prices."
         )
-    rows = trade_off_rows(run, bills)
-    st.table([{name: widgets.escape(cell) for name, cell in row.items()} for row in rows])
+    show_whole(trade_off_rows(run, bills))
     outdated = OUTDATED_MEANING * any(each.has_stale for each in run.outcomes)
     st.caption(f"{outdated} Tokens and time are for one question. {note}")
     st.page_link("pages/memo.py", label="Decide the memory and the budget together →")
-
-
-def show_ladder(ladder: Ladder) -> None:
-    widgets.section("What each part of the graph adds", EXPLANATION)
-    widgets.chart(ladder_chart(ladder), "ladder")
-    st.caption(f"{ladder_legend(ladder)} Under each rate is its change, with a 95% interval.")
 
 
 def show_causes() -> None:
@@ -158,7 +155,8 @@ if measures:
     # From the top down: any further chart that is sent early holds up the first in the browser.
     show_trade_offs()
     if ladder:
-        show_ladder(ladder)
+        widgets.section("What each part of the graph adds", EXPLANATION)
+        show_whole(ladder_rows(ladder))
     if tables.cause_rows(run):
         show_causes()
     show_statistics()

@@ -11,7 +11,6 @@ from memdash.report.style import label, shorten
 from memdash.scoring import summary
 from memdash.scoring.run import Outcome
 from memdash.ui import contexts, links, state, widgets
-from memdash.ui.labelling import hindsight
 
 FILTERS: dict[str, state.Kept[str | None]] = {
     name: state.Kept(name, str | None, None, "page", private=name == "in")
@@ -134,8 +133,6 @@ def show_contexts(shown: list[Outcome], rows: list[tables.Row]) -> None:
             "Leave nothing out", **WHOLE.widget()
         )
         scenario = next(each for each in run.scenarios if each.name == picked.scenario)
-        if picked.hindsight:
-            hindsight.drop_button(scenario, picked.turn)
         widgets.download_csv(rows, "queries.csv")
     if picked.hindsight:
         test = next(each for each in scenario.hindsight if each.number == picked.turn)

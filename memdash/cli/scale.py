@@ -25,7 +25,7 @@ def command(
 ) -> None:
     """Measure tokens a question as a conversation grows."""
     from memdash.report import findings
-    from memdash.report.scaling.text import curves, growth_finding
+    from memdash.report.scaling import curves, growth_finding
     from memdash.report.style import label
     from memdash.studies import scaling
 

@@ -114,6 +114,6 @@ def excerpt(line: str, sought: Sequence[str], most: int) -> str:
     wanted = [set(terms(text)) for text in sought]
     best = max(sentences(line), key=lambda part: [len(each & set(terms(part))) for each in wanted])
     start = whole.find(" ".join(best.split()))
-    if start + len(best) <= most:
+    if not start or start + len(best) <= most:
         return shorten(whole, most)
     return shorten(f"{shorten(whole.partition(': ')[0], 40)}: … {whole[start:]}", most)

@@ -10,6 +10,7 @@ from memdash.cost.pricing import Pricing
 from memdash.cost.senders import BASELINE
 from memdash.decision.rule import Constraints, Decision, default_accuracy
 from memdash.decision.specimen import shown_point, specimen_of
+from memdash.replay.spec import SetUp
 from memdash.report.decision import words
 from memdash.report.decision.adoption import adoption
 from memdash.report.decision.chart import accuracy_against_cost
@@ -77,18 +78,15 @@ def chart(decision: Decision) -> None:
     opens = not decision.among_settings  # no other page can show a setting
     if clicked := widgets.chart(accuracy_against_cost(decision), key, clickable=opens):
         memory, budget = clicked[0][0], clicked[0][1]
-        _open(memory, budget and int(budget))
-    hint = (
-        _opened(decision) or "Click a point to open that memory and budget on every page." * opens
-    )
-    if any(test.hindsight for test in decision.tests):
-        hint += " A step is kept if its request held all that it needed."
+        _open(SetUp(memory, budget and int(budget)), decision)
+    if not opens:
+        return
     with st.container(horizontal=True, vertical_alignment="center"):
-        if (choice := decision.choice) and not decision.among_settings:
+        if choice := decision.choice:
             name = widgets.escape(words.name_of(choice, decision))
             if st.button(f"Open {name}", "open-choice"):
-                _open(choice.set_up.memory, choice.set_up.budget)
-        st.caption(hint, width="stretch")
+                _open(choice.set_up, decision)
+        st.caption("Click a point to open that memory and budget on every page.", width="stretch")
 
 
 def details(decision: Decision, pricing: Pricing) -> None:
@@ -129,23 +127,13 @@ def _show_request(decision: Decision, pricing: Pricing) -> None:
         st.html(shown.html)
 
 
-def _open(memory: str, budget: int | None) -> None:
-    state.use_setup(BASELINE if memory == LOGGED.memory else memory, budget)
+def _open(set_up: SetUp, decision: Decision) -> None:
+    state.use_setup(BASELINE if set_up == LOGGED else set_up.memory, set_up.budget)
     st.session_state[_CLICKS] = st.session_state.get(_CLICKS, 0) + 1
+    point = next(each for each in decision.points if each.set_up == set_up)
+    name = widgets.escape(words.name_of(point, decision))
+    st.toast(f"Every page now shows **{name}**.", duration="long")
     st.rerun()
-
-
-def _opened(decision: Decision) -> str | None:
-    """Says so if the sidebar holds one of the points."""
-    spec = state.current_spec()
-    for point in decision.points if st.session_state.get(_CLICKS) else ():
-        if {*spec.memories} == {"history", point.set_up.memory} and point.set_up.budget in (
-            None,
-            spec.budget,
-        ):
-            name = widgets.escape(words.figures_of(point, decision))
-            return f"Every page now shows **{name}**. Click another point to change that."
-    return None
 
 
 def _card(loss: Loss) -> str:

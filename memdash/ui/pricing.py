@@ -22,6 +22,7 @@ from memdash.ui.choices import COUNTS, DECIMALS, LARGEST_TERM, PRICES
 from memdash.ui.tab import current_tab
 from memdash.ui.typed_numbers import parse_decimal
 
+_FROM_THE_LOG = ("gap", "system")
 _TABS = {
     "Prices": ("input_price", "output_price", "read_multiplier", "write_multiplier"),
     "Cache": ("ttl", "min_cacheable", "cache_step", "storage_price"),
@@ -134,7 +135,10 @@ def _speakers(scenarios: Sequence[Scenario]) -> list[str]:
 
 def _field(name: str) -> None:
     """A number that may be left empty, for the model's or the log's own."""
-    options = {"placeholder": "Default", **PRICES[name].widget()}
+    options = {
+        "placeholder": "As recorded" if name in _FROM_THE_LOG else "The model's",
+        **PRICES[name].widget(),
+    }
     if name in DECIMALS:
         st.text_input(DECIMALS[name], **options)
     else:

@@ -196,3 +196,4 @@ def test_an_excerpt_shows_the_part_that_matches():
     line = f"Bot: {'Some general advice. ' * 30}Set the buffer to 2GB. Good luck."
     assert excerpt(line, ("2GB", "What advice?"), 60) == "Bot: … Set the buffer to 2GB. Good luck."
     assert excerpt("Bot: Short.", ("2GB",), 60) == "Bot: Short."
+    assert excerpt("Bot: Set the buffer to 2GB at once.", ("2GB",), 20).count("Bot") == 1

@@ -2,7 +2,7 @@ import pytest
 
 from memdash.conversation.parse import parse_scenario
 from memdash.replay.spec import Spec
-from memdash.report.scaling.text import curves, growth_finding
+from memdash.report.scaling import curves, growth_finding
 from memdash.studies import scaling
 from memdash.studies.overflow import Overflow, overflows
 from memdash.sweep.compare import run_benchmark

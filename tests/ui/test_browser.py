@@ -122,7 +122,7 @@ def test_a_row_of_the_table_shows_its_contexts(page):
     assert contexts.locator(".md-evidence").first.is_visible()
 
 
-def test_the_scaling_slider_and_the_latency_view(page):
+def test_the_scaling_slider_stays_in_its_place(page):
     visit(page, "/scaling")
     assert finding(page).startswith("After 800 turns")
     slider = page.get_by_test_id("stSlider")
@@ -130,8 +130,6 @@ def test_the_scaling_slider_and_the_latency_view(page):
     page.get_by_role("slider").press("Home")
     page.locator(".md-finding", has_text="After 10 turns").wait_for()
     assert slider.bounding_box()["y"] == top  # though the headline is shorter
-    page.get_by_text("Latency", exact=True).click()
-    page.locator(".md-finding", has_text="95th percentile").wait_for()
 
 
 def test_the_articles_protocol_shows_the_published_table(page):

@@ -150,8 +150,7 @@ def _chosen(choice: Point, decision: Decision) -> Verdict:
     if not is_kept and len(choice.tally.totals) > 1:
         unharmed = choice.unharmed
         reason += f" In {unharmed.percent} of conversations ({unharmed.hits:,}) it loses nothing."
-    tied = () if is_kept else _tied(choice, decision)
-    notes = (*_cheaper(choice, decision), *tied, *_dearer(choice, decision))
+    notes = tuple(_doubts(choice, decision))
     return Verdict(_headline(choice, decision), reason, notes)
 
 
@@ -213,9 +212,8 @@ def _tested(decision: Decision) -> str:
     return f"{counted(tested, 'conversation')} with tests (of {read:,})"
 
 
-def _cheaper(choice: Point, decision: Decision) -> Iterator[str]:
-    """What less money would buy, so that a near miss is not hidden behind the constraints."""
-    least = _least(decision)
+def _doubts(choice: Point, decision: Decision) -> Iterator[str]:
+    """What the table of set-ups does not show."""
     if rival := decision.close_rival:
         test = decision.compared(choice, rival)
         yield (
@@ -223,37 +221,10 @@ def _cheaper(choice: Point, decision: Decision) -> Iterator[str]:
             f"by no more than chance would explain: it wins {test.losses:,} and loses "
             f"{test.wins:,} ({p_value(test)}). {_to_prove(decision.shortfall(rival), decision)}"
         )
-        return
-    cheaper = (each for each in decision.frontier if each.usd * (1 + TIE) < choice.usd)
-    unproven = (each for each in cheaper if not decision.proven(each))
-    if not (best := max(unproven, key=lambda each: each.share, default=None)):
-        return
-    why = f"is short of {least}"
-    if best in decision.promising:
-        why = f"is not surely at {least}: its interval is {interval_of(best)}"
-    yield f"The best that costs less, {figures_of(best, decision)}, {why}."
-
-
-def _tied(choice: Point, decision: Decision) -> Iterator[str]:
-    first = next(each for each in decision.affordable if decision.proven(each))
-    if first.usd < choice.usd and first.set_up.memory != choice.set_up.memory:
-        yield f"{figures_of(first, decision)} would save under {TIE:.0%}, which counts as a tie."
-
-
-def _dearer(choice: Point, decision: Decision) -> Iterator[str]:
-    """What more money would buy."""
     history = decision.history
     if history and history.bill.overflow_turn and history is decision.reference:
         turn = history.bill.overflow_turn
         yield f"Full history is no option: it outgrows the model's window at turn {turn:,}."
-    best = decision.frontier[-1]
-    if best.share > choice.share and best.usd > choice.usd:
-        test, more = decision.compared(best, choice), best.usd - choice.usd
-        yield (
-            f"For {amount(more, best.bill.priced)} a month more, {name_of(best, decision)} "
-            f"reaches {best.rate.percent}: {'within chance' if test.too_close else 'a real lead'} "
-            f"({p_value(test)})."
-        )
 
 
 def _unproven(decision: Decision) -> Verdict:
@@ -282,10 +253,6 @@ def _unproven(decision: Decision) -> Verdict:
     if not more:
         notes.append("No number of tests can prove 100%. Lower the minimum accuracy a little.")
         return Verdict(f"Not enough tests to promise {least}. {best}", reason, tuple(notes))
-    notes.append(
-        "The tests of one conversation tend to pass and fail together, so new conversations "
-        "help most."
-    )
     reason += f" For a verdict, add {_more(more, decision)}."
     return Verdict(f"Not enough tests to be sure. {best}", reason, tuple(notes))
 
@@ -307,8 +274,6 @@ def _unmet(decision: Decision) -> Verdict:
     else:
         limit = "" if decision.affordable == decision.candidates else " within the cost limit"
         notes.append(f"Accept less: the best{limit} is {figures_of(best, decision)}.")
-        if not decision.sweep.spec.embeddings:
-            notes.append("Or switch embeddings on, to match by meaning as well as by words.")
     return Verdict("No memory meets the constraints.", reason, tuple(notes))
 
 

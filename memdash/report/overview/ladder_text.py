@@ -16,22 +16,14 @@ EXPLANATION = (
 )
 
 
-def step_names(ladder: Ladder) -> list[str]:
-    return [label(step.memory) for step in ladder.steps]
-
-
-def ladder_legend(ladder: Ladder) -> str:
-    first, *later = zip(step_names(ladder), (step.adds for step in ladder.steps), strict=True)
-    return " ".join(["{} sends {}.".format(*first), *(f"{n} adds {adds}." for n, adds in later)])
-
-
 def ladder_rows(ladder: Ladder) -> list[dict[str, str]]:
     rows = []
-    for name, step in zip(step_names(ladder), ladder.steps, strict=True):
-        row = {"Step": name, "Adds": step.adds.capitalize(), "Evidence found": str(step.evidence)}
-        row["Gain (95% interval)"] = gain_text(step.gain) or "–"
+    for step in ladder.steps:
+        row = {"Step": label(step.memory), "Adds": step.adds.capitalize()}
+        row["Evidence found"] = str(step.evidence)
+        row["Gain (95% interval)"] = _gain_text(step.gain)
         if step.outdated.total:
-            row |= {OUTDATED: str(step.outdated), "Change": gain_text(step.outdated_change) or "–"}
+            row |= {OUTDATED: str(step.outdated), "Change": _gain_text(step.outdated_change)}
         rows.append(row)
     return rows
 
@@ -53,9 +45,9 @@ def ladder_document(ladder: Ladder | None) -> list[dict[str, object]]:
     ]
 
 
-def gain_text(gain: Gain | None) -> str:
+def _gain_text(gain: Gain | None) -> str:
     if gain is None:
-        return ""
+        return "–"
     share, low, high = (f"{round(100 * each):+d}" for each in (gain.share, *gain.interval))
     return f"{share} points ({low} to {high})".replace("-", "−")
 

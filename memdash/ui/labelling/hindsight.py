@@ -1,6 +1,5 @@
 """Reviewing a log's hindsight tests, and dropping those that are no real use of memory."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 
 import streamlit as st
@@ -10,7 +9,6 @@ from memdash.conversation.needs import places
 from memdash.english.counts import counted
 from memdash.masking import masked
 from memdash.questions.hindsight import REPLY_VALUE, TOOL_ARGUMENT, gets_hindsight, hindsight_tests
-from memdash.questions.suggest import without_probes
 from memdash.report.findings import NECESSARY_NOT_SUFFICIENT
 from memdash.report.style import shorten
 from memdash.report.tables import values_text
@@ -54,7 +52,9 @@ def review(scenario: Scenario) -> None:
     if save and state.once("save-hindsight"):
         done = f"Tests dropped: {len(dropped - before)}. Restored: {len(before - dropped)}."
         with frame.errors_as_messages():
-            changes.keep([_dropping(scenario, dropped)], done, [table.draft])
+            changes.keep(
+                [replace(scenario, dropped_tests=tuple(sorted(dropped)))], done, [table.draft]
+            )
     table.draw(
         disabled=[column for column in table.rows["0"] if column != "Keep"],
         column_config={
@@ -79,30 +79,12 @@ def _opt_in_button(scenario: Scenario) -> None:
                 changes.keep([replace(scenario, wants_hindsight=wanted)], done)
 
 
-def drop_button(scenario: Scenario, turn: int) -> None:
-    """Drops one test of a run's conversation."""
-    clicked = st.button(
-        "Drop this test",
-        f"drop-{scenario.name}-{turn}",
-        help="For a test whose values the agent did not need. Restore it under Ask and label.",
-    )
-    if clicked and state.once("drop-test"):
-        loaded = without_probes(scenario)
-        with frame.errors_as_messages():
-            after = _dropping(loaded, (*loaded.dropped_tests, turn))
-            changes.keep([after], f"Dropped the test at turn {turn:,}.")
-
-
 def summary(scenario: Scenario) -> str:
     """How many hindsight tests a conversation is scored on, in words. Empty if none."""
     if not gets_hindsight(scenario, state.current_spec().hindsight):
         return ""
     kept = {test.number for test in tests_of(scenario)}.difference(scenario.dropped_tests)
     return counted(len(kept), "hindsight test")
-
-
-def _dropping(scenario: Scenario, turns: Iterable[int]) -> Scenario:
-    return replace(scenario, dropped_tests=tuple(sorted(set(turns))))
 
 
 def _row(test: Query, scenario: Scenario) -> Row:

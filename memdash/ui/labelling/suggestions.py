@@ -15,7 +15,6 @@ from memdash.ui import frame, state
 from memdash.ui.cache import cached
 from memdash.ui.labelling import changes
 from memdash.ui.labelling.drafts import DraftTable, Row
-from memdash.ui.labelling.hindsight import tests_of
 
 _SUGGESTIONS_EACH = 15
 _CONVERSATIONS_AT_ONCE = 20
@@ -31,11 +30,6 @@ def suggestions_for(scenario: Scenario) -> list[Question]:
 
 def review(scenario: Scenario, selected: Sequence[Scenario]) -> None:
     """Offers questions for this conversation, and for selected ones that have none."""
-    if tests := tests_of(scenario):
-        st.info(
-            f"Try Hindsight tests first: this conversation has {len(tests):,}, and they show what "
-            "the agent really needed."
-        )
     if changes.was_just_changed(scenario):
         # New suggestions under the same button would be accepted unseen by a double click.
         st.caption("The tests have just changed. See the comparison, or look for more questions.")

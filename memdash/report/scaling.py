@@ -1,16 +1,20 @@
-"""How prompts and recall times grow with the conversation, in figures and sentences."""
+"""How prompts grow with the conversation: in a sentence, rows and a chart."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
+import plotly.graph_objects as go
+
 from memdash.replay.spec import Spec
-from memdash.report.findings import Finding, milliseconds
-from memdash.report.style import label
+from memdash.report.charts import log_axis
+from memdash.report.findings import Finding
+from memdash.report.style import label, marked, styled
 from memdash.scoring.statistics import Rate
 from memdash.scoring.summary import is_ceiling
-from memdash.studies.scaling import Growth, Latency
+from memdash.studies.scaling import Growth
 
+_MARKERS_A_LINE = 6
 _METHOD = "Measured on a generated conversation: one fact, then small talk, then a question."
 
 
@@ -74,22 +78,26 @@ def growth_rows(measured: Sequence[Curve], spec: Spec) -> list[dict[str, str]]:
     ]
 
 
-def latency_finding(timings: Sequence[Latency], spec: Spec) -> Finding:
-    if not timings:
-        return Finding("No memory could be timed: every question ended in an error.")
-    turns = max(each.turns for each in timings)
-    longest = [each for each in timings if each.turns == turns]
-    longest = [each for each in longest if not is_ceiling(each.memory)] or longest
-    recall = max(longest, key=lambda each: each.median_ms)
-    ingest = max(longest, key=lambda each: each.ingest_ms)
-    return Finding(
-        f"At {turns:,} turns the slowest recall is {label(recall.memory, spec)}: "
-        f"{milliseconds(recall.median_ms)} at the median, {milliseconds(recall.p95_ms)} at the "
-        "95th percentile.",
-        f"The slowest to ingest is {label(ingest.memory, spec)}, at "
-        f"{milliseconds(ingest.ingest_ms / turns)} a turn. Timed on this machine, warmed up, on "
-        "generated conversations. The time that a model takes to read the prompt comes on top.",
-    )
+def growth_chart(measured: Sequence[Curve], spec: Spec, log: bool) -> go.Figure:
+    figure = go.Figure()
+    for index, curve in enumerate(measured):
+        # Lines often coincide, so each puts its few markers in other places.
+        every = max(len(curve.points) // _MARKERS_A_LINE, 1)
+        offset = index * every // len(measured)
+        figure.add_scatter(
+            x=[point.filler_turns for point in curve.points],
+            y=[point.tokens for point in curve.points],
+            mode="lines+markers",
+            marker_opacity=[float(place % every == offset) for place in range(len(curve.points))],
+            hovertemplate="%{y:,} tokens",
+            cliponaxis=False,
+            **marked(curve.memory, spec, 9),
+        )
+    tokens = [point.tokens or 1 for curve in measured for point in curve.points]
+    axis = log_axis(min(tokens) / 1.5, max(tokens) * 1.5) if log else {"rangemode": "tozero"}
+    figure.update_xaxes(title_text="Turns since the fact", rangemode="tozero")
+    figure.update_yaxes(axis, title_text="Tokens a question", tickformat=",d")
+    return styled(figure.update_layout(hovermode="x unified", showlegend=True), 300)
 
 
 def _losses(measured: Sequence[Curve], spec: Spec) -> list[str]:

@@ -1,1 +1,0 @@
-"""How prompts and recall times grow with a conversation."""
