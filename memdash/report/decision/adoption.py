@@ -86,7 +86,7 @@ def _own_code(choice: Point, caching: str) -> Step:
 
 
 def _in_a_loop(writer: str, model: str | None, arguments: list[str], caching: str) -> list[Step]:
-    lead = "This sends the very requests that were scored and billed. Keep the whole history."
+    lead = "Your agent keeps its history, and this sends the requests that were scored and billed."
     if writer in snippets.FRAMEWORKS:
         code = snippets.FRAMEWORKS[writer].format(arguments=", ".join(arguments))
         return [Step(f'{lead} It needs the "{writer}" extra.', code)]

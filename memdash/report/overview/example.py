@@ -30,11 +30,13 @@ def examples(run: Run) -> list[Sequence[Outcome]]:
     """The scored questions, each as its outcomes. Short ones that tell memories apart lead."""
     scored = [each for each in by_question(run).values() if result(each[0], "evidence") is not None]
 
-    def dullness(outcomes: Sequence[Outcome]) -> tuple[bool, bool, int]:
+    def dullness(outcomes: Sequence[Outcome]) -> tuple[bool, bool, bool, int]:
         found = [each.evidence_found for each in outcomes]
         first = outcomes[0]
         to_read = len(first.question) + sum(len(first.context[n]) for n in first.evidence_lines)
-        return all(found) or sum(map(bool, found)) < 2, first.query_type != "join", to_read
+        is_one_sided = all(found) or sum(map(bool, found)) < 2
+        has_bare_numbers = any(map(str.isdigit, first.needs))  # they tell an onlooker nothing
+        return is_one_sided, first.query_type != "join", has_bare_numbers, to_read
 
     return sorted(scored, key=dullness)
 
