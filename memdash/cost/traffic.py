@@ -115,7 +115,7 @@ def _history(
         system=for_each(fit.prefix if fit else count_tokens(lead) if lead else 0),
         system_id=crc32(lead.encode("utf-8", "replace")) + agent,
         warm=warm,
-        model=np.array(_models(answered), dtype=str),
+        model=np.array(_models(answered), dtype=object),  # fixed-width text is far larger
         long_lived=for_each(wrote_for_an_hour(usages)),
         miss_rate=for_each(0.0),
         late_miss_rate=for_each(0.0),

@@ -1,7 +1,7 @@
 """The sweep behind a decision. Large input is taken in rounds, so that it can stop early.
 
-Each round adds as many sessions again, in a seeded order. After each, the set-ups that cannot win
-are dropped; and past a stated size, the sweep ends once its verdict is settled.
+Each round adds as much again, up to a limit, in a seeded order of sessions. After each, the set-ups
+that cannot win are dropped; and past a stated size, the sweep ends once its verdict is settled.
 """
 
 import random
@@ -32,7 +32,7 @@ from memdash.sweep.trial import Trial
 ROUNDS_PAST = 500_000
 SAMPLE_PAST, SAMPLE_MEMORIES_PAST = 15_000_000, 1_000_000
 SEED = 0
-_FIRST_ROUND = 60_000
+_FIRST_ROUND, _LARGEST_ROUND = 60_000, 8_000_000
 _FEWEST_TO_DROP, _FEWEST_TO_STOP = 8, 30  # sessions
 _NO_MATTER = 0.02  # of a bill, or of the tests: else a near tie would never be settled
 _SURE = 3  # standard errors: many set-ups are looked at, and several times
@@ -115,7 +115,7 @@ def _rounds(scenarios: Sequence[Scenario], plan: Plan, jobs: int) -> Iterator[li
     for session in sessions:
         if taken >= aim:
             rounds.append([])
-            aim = 2 * taken
+            aim = taken + min(taken, _LARGEST_ROUND)
         rounds[-1] += session
         taken += tokens_in(session)
     # Which kind of test decides depends on all of them, until there are enough of the surer kind.
@@ -133,7 +133,14 @@ def _rounds(scenarios: Sequence[Scenario], plan: Plan, jobs: int) -> Iterator[li
         making = [_TestMaking(each, plan.spec) for each in later]
         workers = jobs if tokens_in(later) > ROUNDS_PAST else 1
         tests = dict(as_they_finish(making, workers, None))
-        yield [replace(each, hindsight=tests[at]) for at, each in enumerate(later)]
+        yield [_with_own_text(each, tests.pop(at)) for at, each in enumerate(later)]
+
+
+def _with_own_text(scenario: Scenario, tests: Sequence[Query]) -> Scenario:
+    """A worker's tests come back with copies of the results that they answer, which are large."""
+    own = {turn.text: turn.text for turn in scenario.turns}
+    shared = (replace(test, text=own.get(test.text, test.text)) for test in tests)
+    return replace(scenario, hindsight=tuple(shared))
 
 
 def tokens_in(scenarios: Sequence[Scenario]) -> int:
