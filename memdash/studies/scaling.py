@@ -1,19 +1,15 @@
 """Conversations that differ only in length, and what running the memories on them measures."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import cycle, islice
 
 from memdash.conversation.model import FactLabel, Query, Scenario
 from memdash.core import MemdashError, Turn
-from memdash.questions.generator import Settings, generate
-from memdash.scoring.run import Outcome, Run
-from memdash.scoring.statistics import percentile
+from memdash.scoring.run import Run
 
 ARTICLE_SIZES = (10, 50, 100, 200, 400, 800)
 MOST_FILLER_TURNS = 200_000
-LATENCY_QUESTIONS = 40
 
 _FACT = Turn(1, "Planner", "Tidewater uses PostgreSQL.")
 _LABEL = FactLabel("f1", 1, "Tidewater", "USES", "PostgreSQL")
@@ -44,15 +40,6 @@ class Growth:
     tokens: int
     evidence_found: bool
     error: str | None
-
-
-@dataclass(frozen=True, slots=True)
-class Latency:
-    memory: str
-    turns: int
-    median_ms: float
-    p95_ms: float
-    ingest_ms: float  # for the whole conversation
 
 
 def growth_conversations(sizes: Sequence[int], protocol: str) -> tuple[Scenario, ...]:
@@ -86,26 +73,6 @@ def growth(run: Run) -> tuple[Growth, ...]:
     )
 
 
-def latency_conversations(lengths: Sequence[int]) -> tuple[Scenario, ...]:
-    """Generated conversations full of facts, with every question asked at the very end."""
-    return tuple(_asked_at_the_end(length) for length in lengths)
-
-
-def latencies(run: Run) -> tuple[Latency, ...]:
-    """The timings in a run of `latency_conversations`, by memory and then by length."""
-    asked: dict[tuple[str, str], list[Outcome]] = defaultdict(list)
-    for outcome in run.outcomes:
-        if outcome.tokens:  # a recall that raised has no time
-            asked[outcome.scenario, outcome.memory].append(outcome)
-    return tuple(
-        Latency(memory, each.turns, percentile(times, 0.5), percentile(times, 0.95), each.ingest_ms)
-        for memory in run.spec.memories
-        for each in run.ingests
-        if each.memory == memory
-        if (times := [outcome.latency_ms for outcome in asked[each.scenario, memory]])
-    )
-
-
 def _with_filler(sizes: Sequence[int]) -> Scenario:
     # Lists of coprime lengths, so that a line does not come round again for 231 turns.
     chatter = zip(cycle(_SPEAKERS), cycle(_OPENINGS), cycle(_REMARKS), strict=False)
@@ -115,22 +82,3 @@ def _with_filler(sizes: Sequence[int]) -> Scenario:
             entries.append(Turn(len(entries) + 1, speaker, f"{opening}, {remark}"))
         entries.append(replace(_QUESTION, number=len(entries) + 1))
     return Scenario(f"{sizes[-1]} turns", tuple(entries), (_LABEL,), collection="generated")
-
-
-def _asked_at_the_end(length: int) -> Scenario:
-    source = generate(Settings(turns=length + LATENCY_QUESTIONS, questions=LATENCY_QUESTIONS))
-    turns = source.turns[:length]
-    number = {turn.number: place for place, turn in enumerate(turns, 1)}
-    # Unlabelled, since only the time is wanted and reading answers would take longer than that.
-    queries = (
-        Query(length + place, query.speaker, query.text)
-        for place, query in enumerate(source.queries, 1)
-    )
-    return Scenario(
-        f"{length} turns",
-        (*(replace(turn, number=number[turn.number]) for turn in turns), *queries),
-        tuple(
-            replace(each, turn=number[each.turn]) for each in source.labels if each.turn in number
-        ),
-        collection="generated",
-    )

@@ -42,15 +42,6 @@ def test_a_memory_that_lost_the_fact_is_not_praised_for_its_size():
     assert "Sliding window has lost the fact by turn 50." in detail
 
 
-def test_latency_is_timed_for_each_memory_at_each_length():
-    run = run_benchmark(scaling.latency_conversations([100, 200]), Spec(("rag", "graph")))
-    timings = scaling.latencies(run)
-    assert [(each.memory, each.turns) for each in timings] == [
-        *(("rag", 100), ("rag", 200), ("graph", 100), ("graph", 200))
-    ]
-    assert all(0 < each.median_ms <= each.p95_ms and each.ingest_ms > 0 for each in timings)
-
-
 @pytest.mark.parametrize(("limit", "turn"), [(9, 1), (10, 2), (45, 5), (79, 8), (80, None)])
 def test_history_overflows_at_the_first_turn_past_the_limit(limit, turn):
     found = overflows([conversation(*[TURN] * 8)], limit, estimate_tokens)
