@@ -36,7 +36,7 @@ from memdash.report.decision.side_by_side import side_by_side
 from memdash.report.findings import reading
 from memdash.report.memo.rerun import Origin, content_hash, rerun_of
 from memdash.report.style import colour, shorten
-from memdash.report.tables import Row
+from memdash.report.tables import Row, accuracy_rows
 from memdash.scoring.run import Run
 from memdash.scoring.statistics import Rate
 from memdash.scoring.summary import TYPE_MEANINGS
@@ -85,6 +85,7 @@ def write_memo(
             caveats=caveats(decision, pricing, text=text) + (failures(run, text) if run else []),
             masked_note=masking_note(scenarios) if text else "",
             details=[] if decision.among_settings else _detail_rows(points, decision, text),
+            scores=accuracy_rows(run) if run else [],
             request=specimen and side_by_side(specimen, decision, text=text),
             losses=losses_of(decision, text=text),
             adoption=adoption(decision, pricing, text=text),
@@ -92,7 +93,7 @@ def write_memo(
             figures={name: _on_paper(figure) for name, figure in figures.items()},
             receipts=[_receipt_lines(receipt, text) for receipt in origin.receipts],
             assumptions=assumed,
-            reading=reading(spec) if decision.constraints.measure == "answered" else "",
+            reading=reading(spec) if run or decision.constraints.measure == "answered" else "",
             content_hash=content_hash([without_probes(each) for each in scenarios]),
             has_files=bool(origin.files),
             rerun=rerun_of(decision, pricing, origin, text),

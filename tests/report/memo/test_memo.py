@@ -125,6 +125,7 @@ def test_with_a_budget_and_memories_it_compares_just_those(memdash, tmp_path):
     out = memdash("report", OUTAGE, *flags)[1]
     assert "2 set-ups" in out
     assert "Full history" not in out
+    assert "<th>Answered</th>" in (tmp_path / "memo.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize("budgets", ["99", "99,300"])
