@@ -2,13 +2,14 @@
 
 python -m benchmarks.fit_reader LOCOMO.json
 
-It learns from the bundled and tuning conversations, some work chats and generated ones, and three
-of LoCoMo's. The contexts are made here, from the labels, so no memory's habits are learned.
+It learns from the bundled, tuning and some generated conversations, and three of LoCoMo's. The
+contexts are made here, from the labels, so no memory's habits are learned.
 """
 
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
+from itertools import combinations, product
 from pathlib import Path
 
 import numpy as np
@@ -22,11 +23,15 @@ from benchmarks.reader import answerable, as_prose, as_triples, required_turns
 from memdash import reader as reader_package
 from memdash.conversation.bundled import bundled_scenarios
 from memdash.conversation.model import FactLabel, Query, Scenario
+from memdash.core import Embedder
 from memdash.questions.generator import Settings, generate
 from memdash.reader import RuleReader
+from memdash.reader.conflicts import conflict_signals, may_replace
 from memdash.reader.lines import Mention
 from memdash.reader.model import Signals, Weights
+from memdash.reader.passage import Library
 from memdash.reader.spelling import mentions
+from memdash.retrieval.embeddings import load_embedder
 from memdash.scoring.grading import answer_options, is_correct, normalise
 from memdash.text import terms
 
@@ -57,8 +62,7 @@ class Case:
 def training_data(locomo_file: Path) -> list[Scenario]:
     # Seeds that the Stress page does not use by default.
     generated = [generate(Settings(seed, 240, noise=0.6)) for seed in range(901, 907)]
-    chats = [*bundled_scenarios(), *folder("tuning"), *folder("work_chats/tuned")[::6]]
-    return [*chats, *generated, *locomo(locomo_file)[0]]
+    return [*bundled_scenarios(), *folder("tuning"), *generated, *locomo(locomo_file)[0]]
 
 
 def cases(scenario: Scenario) -> Iterator[Case]:
@@ -106,25 +110,23 @@ def conflict_examples(scenario: Scenario) -> Labelled:
         for fact_id in query.required_fact_ids
     }
     many_valued = {predicate for _, predicate in in_sets}
-    reader, options = RuleReader(weights=Weights({}, {})), answer_options(scenario)
+    library = Library(answer_options(scenario), {})
     prose = [scenario.turn_by_number[label.turn].line for label in labels]
     triples = [f"{label.subject} {label.predicate} {label.object}" for label in labels]
     examples = []
     for texts, weight in ((prose, 1.0), (triples, 0.3)):
-        share = weight * (GENERATED_WEIGHT if scenario.generated else 1.0)
-        stating = [
-            (text, label)
-            for text, label in zip(texts, labels, strict=True)
-            if len(reader.context("", [text], options).lines) == 1
-        ]
-        context = reader.context("", [text for text, _ in stating], options)
-        for at, (_, one) in enumerate(stating):
-            for old in context.lines[at].mentions:
-                for later, new, signals in context.conflicts(at, old):
-                    other = stating[later][1]
-                    clash = _slot(one) == _slot(other) and one.predicate not in many_valued
+        passage = library.passage(texts)
+        for first, second in combinations(range(len(labels)), 2):
+            if second not in passage.neighbours(first):
+                continue
+            earlier, later = passage.lines[first], passage.lines[second]
+            one, other = labels[first], labels[second]
+            clash = _slot(one) == _slot(other) and one.predicate not in many_valued
+            for old, new in product(earlier.mentions, later.mentions):
+                if may_replace(earlier, old, new):
                     replaced = clash and _is_object(old, one) and _is_object(new, other)
-                    examples.append((signals, replaced, share))
+                    share = weight * (GENERATED_WEIGHT if scenario.generated else 1.0)
+                    examples.append((conflict_signals(earlier, old, later, new), replaced, share))
     return examples
 
 
@@ -161,10 +163,10 @@ def fit_support(reader: RuleReader, training: Sequence[Case]) -> dict[str, float
     right: list[bool] = []
     value_starts, case_starts, weights = [], [], []
     for case in training:
-        context = reader.context(case.query.text, case.lines, case.options)
+        reading = reader.consider(case.query.text, case.lines, case.options)
         values: dict[str | None, list[Signals]] = {None: [{}]}
-        for _, one in reader.rank(case.query.text, context):
-            values.setdefault(one.mention.option.text, []).append(one.signals)
+        for _, one in reading.ranked:
+            values.setdefault(one.mention.option.text, []).append(one.of_chain | one.of_value)
         wanted = [
             case.answerable and _is_wanted(text, case.query) if text else not case.answerable
             for text in values
@@ -193,11 +195,28 @@ def fit_support(reader: RuleReader, training: Sequence[Case]) -> dict[str, float
     return _minimise(loss, PRIORS["support"])
 
 
-def fit(scenarios: Sequence[Scenario]) -> Weights:
+def membership_examples(reader: RuleReader, training: Sequence[Case]) -> Labelled:
+    examples = []
+    for case in training:
+        reading = reader.consider(case.query.text, case.lines, case.options)
+        best = reading.ranked[0][1].mention.option if reading.ranked else None
+        if case.answerable and best and _is_wanted(best.text, case.query):
+            several = isinstance(case.query.ground_truth, tuple)
+            weight = case.weight * (2 if several else 1)  # there are few sets to learn from
+            examples += [
+                (signals, several and _is_wanted(option.text, case.query), weight)
+                for option, signals in reading.companions()
+            ]
+    return examples
+
+
+def fit(scenarios: Sequence[Scenario], embedder: Embedder | None) -> Weights:
     pairs = [pair for scenario in scenarios for pair in conflict_examples(scenario)]
     conflict = fit_yes_or_no(pairs, PRIORS["conflict"])
     training = [case for scenario in scenarios for case in cases(scenario)]
-    return Weights(conflict, fit_support(RuleReader(weights=Weights(conflict, {})), training))
+    support = fit_support(RuleReader(embedder, Weights(conflict, {}, {})), training)
+    examples = membership_examples(RuleReader(embedder, Weights(conflict, support, {})), training)
+    return Weights(conflict, support, fit_yes_or_no(examples, PRIORS["membership"]))
 
 
 def _table(rows: Sequence[Signals], priors: Mapping[str, float]) -> csr_array:
@@ -227,7 +246,14 @@ def _minimise(
 
 def main() -> None:
     scenarios = training_data(locomo_parser(__doc__).parse_args().locomo)
-    tables = asdict(fit(scenarios))
+    plain, embedded = fit(scenarios, None), fit(scenarios, load_embedder())
+    tables: dict[str, Mapping[str, float]] = {
+        "conflict": plain.conflict,
+        "support": plain.support,
+        "membership": plain.membership,
+        "support_with_embeddings": embedded.support,
+        "membership_with_embeddings": embedded.membership,
+    }
     path = Path(reader_package.__file__).with_name("weights.json")
     path.write_text(json.dumps(tables, indent=1) + "\n", encoding="utf-8")
 

@@ -1,29 +1,24 @@
 """Chains of up to three lines, from what a question names to a value that may answer it."""
 
-from collections.abc import Iterator, Sequence
-from heapq import nlargest
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from memdash.reader.context import Context, Credits
 from memdash.reader.lines import Mention
+from memdash.reader.match import Credits, Match
 from memdash.reader.options import WORDY
 
 _SEEDS = 7
-_EXTENDED = 4  # of the chains of each length
+_EXTENDED_SEEDS = 4
 _BEAM = (6, 3)  # how many chains of two lines are kept, and how many of three
-_FAN_OUT = 6
+_FAN_OUT = 5
+_UNMATCHED_SEEDS = 5  # of each kind of value: the question may share no word with its answer
 
 
 class Link(NamedTuple):
-    """A hop through a value that two lines share, or a revision from a value to a newer one."""
-
-    leaves: Mention
-    arrives: Mention
+    kind: str  # mention, pronoun, or revision (to a newer value)
     strength: float
-
-    @property
-    def is_hop(self) -> bool:
-        return self.leaves.option is self.arrives.option
+    bridge: Mention | None = None  # in the line that the link leaves
+    arrival: Mention | None = None  # in the line that it reaches
 
 
 class Chain(NamedTuple):
@@ -33,66 +28,92 @@ class Chain(NamedTuple):
     cover: float
 
 
-def find_chains(context: Context, likeness: Sequence[float]) -> list[Chain]:
-    """`likeness` is each line's similarity in meaning to the question."""
-    promise = ((_promise(context, at) + 0.7 * alike, at) for at, alike in enumerate(likeness))
-    seeds = [at for _, at in nlargest(_SEEDS, promise)]
-    chains = [Chain((at,), (), context.credits[at], context.covers[at]) for at in seeds]
-    frontier = [chain for chain in chains if chain.cover]
+def find_chains(match: Match) -> list[Chain]:
+    seeds = _seeds(match)
+    chains = [Chain((at,), (), match.by_line.get(at, {}), match.covers.get(at, 0)) for at in seeds]
+    frontier = [chain for chain in chains[:_EXTENDED_SEEDS] if chain.cover or match.likeness]
     for width in _BEAM:
-        longer = (
-            _extend(context, chain, at, link)
-            for chain in frontier[:_EXTENDED]
-            for at, link in _links(context, chain)
+        longer = [
+            _extend(match, chain, at, link)
+            for chain in frontier
+            for at, link in _links(match, chain)
             if at not in chain.places
-        )
-        frontier = nlargest(width, longer, key=_worth)
-        chains += frontier
+        ]
+        longer.sort(key=_promise, reverse=True)
+        chains += longer[:width]
+        frontier = longer[: min(width, _EXTENDED_SEEDS)]
     return chains
 
 
-def _promise(context: Context, at: int) -> float:
-    """A line that names nothing beyond the question has no value to give or follow."""
-    question, line = context.question, context.lines[at]
-    kinds = {option.kind for option in line.options - (question.options - question.choices)}
-    suited = kinds & question.suits
-    bonus = 0.3 if suited - WORDY else 0.08 if suited else 0
-    return (context.covers[at] + bonus + 0.01) * (1 if kinds else 0.3)
+def _seeds(match: Match) -> list[int]:
+    passage, likeness, suits = match.passage, match.likeness, match.question.want.suits
+    lines, anchors = passage.lines, match.question.anchors
+    places = set(range(len(lines)) if likeness else match.covers)
+    for kind, stated in passage.by_kind.items():
+        if kind in suits or len(lines) <= _SEEDS * 2:
+            places.update(stated[-_UNMATCHED_SEEDS:])
+    ranked = []
+    for at in places:
+        line = lines[at]
+        score = match.covers.get(at, 0.0) + (0.7 * likeness[at] if likeness else 0.0) + 0.01
+        if not line.tentative:
+            if kinds := {option.kind for option in line.named - match.question.options} & suits:
+                score += 0.08 if kinds <= WORDY else 0.3
+            score += 0.2 * (not line.named.isdisjoint(anchors))
+            # A line that names nothing beyond the question has no value to give or follow.
+            idle = line.options <= match.question.options and not _leads_into_next(match, at)
+            ranked.append((score * (0.3 if idle and not match.question.choices else 1), at))
+        elif _leads_into_next(match, at):
+            ranked.append((score * 0.7, at))
+        elif not all(mention.asked for mention in line.mentions):
+            ranked.append((score * 0.4, at))
+    ranked.sort(reverse=True)
+    return [at for _, at in ranked[:_SEEDS]]
 
 
-def _worth(chain: Chain) -> float:
+def _leads_into_next(match: Match, at: int) -> bool:
+    lines = match.passage.lines
+    return at + 1 < len(lines) and lines[at + 1].refers_back and not lines[at + 1].tentative
+
+
+def _extend(match: Match, chain: Chain, at: int, link: Link) -> Chain:
+    credits, cover = chain.credits, chain.cover
+    for term, credit in match.by_line.get(at, {}).items():
+        if (gain := credit - credits.get(term, 0)) > 0:
+            credits = credits | {term: credit}
+            cover += gain * match.weights[term]
+    return Chain((*chain.places, at), (*chain.links, link), credits, cover)
+
+
+def _promise(chain: Chain) -> float:
     return chain.cover + 0.4 * min(link.strength for link in chain.links)
 
 
-def _extend(context: Context, chain: Chain, at: int, link: Link) -> Chain:
-    credits = dict(chain.credits)
-    for term, credit in context.credits[at].items():
-        credits[term] = max(credit, credits.get(term, 0))
-    return Chain((*chain.places, at), (*chain.links, link), credits, context.cover(credits))
-
-
-def onward(context: Context, chain: Chain) -> Sequence[Mention]:
-    """What a chain's last line adds: after a revision the new value, else all but the way in."""
-    if chain.links and not chain.links[-1].is_hop:
-        return (chain.links[-1].arrives,)
-    passed = [option for at in chain.places[:-1] for option in context.lines[at].options]
-    mentions = context.lines[chain.places[-1]].mentions
-    return [each for each in mentions if not any(map(each.option.overlaps, passed))]
-
-
-def _links(context: Context, chain: Chain) -> Iterator[tuple[int, Link]]:
-    question, at = context.question, chain.places[-1]
-    for mention in onward(context, chain):
-        if mention.option in question.options or mention.implied or mention.supposed:
+def _links(match: Match, chain: Chain) -> Iterator[tuple[int, Link]]:
+    passage, question = match.passage, match.question
+    at = chain.places[-1]
+    line = passage.lines[at]
+    arrival = chain.links[-1].arrival if chain.links else None
+    revised = arrival is not None and chain.links[-1].kind != "mention"
+    reached = set()
+    for mention in () if line.tentative else line.mentions:
+        # After a revision only the new value leads on; after a hop, anything but the way in.
+        if arrival and (mention.option is arrival.option) != revised:
             continue
-        for later, new, chance in () if question.past else context.successors(at, mention):
-            yield later, Link(mention, new, chance)
-        if mention.option.kind not in WORDY:
+        named = mention.option in question.options
+        for rival in () if named or revised or question.past else passage.rivals(at, mention, True):
+            yield rival.at, Link("revision", rival.strength, mention, rival.mention)
+        if named or mention.implied or mention.asked or mention.option.kind not in WORDY:
             continue
-        gone = mention.withdrawn or context.is_withdrawn(at, mention)
-        stale = max(context.staleness(at, mention), gone)
-        others = ((context.covers[other], other) for other in context.by_option[mention.option])
-        for _, other in nlargest(_FAN_OUT, others):
-            landing = next(m for m in context.lines[other].mentions if m.option is mention.option)
-            if landing.asserted:
-                yield other, Link(mention, landing, 1.0 if question.past else 1 - stale)
+        strength = 1.0 if question.past else 1 - passage.staleness(at, mention)
+        strength *= 1.0 if mention.asserted else 0.2
+        others = [(match.covers.get(o, 0.0), o) for o in passage.by_option[mention.option]]
+        for _, other in sorted(others, reverse=True)[: _FAN_OUT + 1]:
+            reached.add(other)
+            landing = next(m for m in passage.lines[other].mentions if m.option is mention.option)
+            if landing.asserted and other != at:
+                # Two lines that both point at a value are peers, and seldom steps of one path.
+                peers = not landing.leads and not mention.leads
+                yield other, Link("mention", strength * (0.6 if peers else 1), mention, landing)
+    if at + 1 not in reached and _leads_into_next(match, at):
+        yield at + 1, Link("pronoun", 0.8)

@@ -1,11 +1,7 @@
-"""The English that the reader knows: words, their roots, cue phrases and related words."""
+"""The English that the reader knows: cue phrases, and words that name the same relation."""
 
 import re
-from collections.abc import Iterable
-from functools import lru_cache
-from itertools import pairwise
 
-from memdash.reader.spelling import joinable, tokens
 from memdash.text import STOP_WORDS, stem
 
 
@@ -22,22 +18,25 @@ EMPTY_WORDS = STOP_WORDS | frozenset(
     tell thing things today want wants weren whatever whether whichever whoever won wouldn
     yes yet""".split()
 )
-
-_IDENTIFIER = re.compile(r"\b(?!v\d)([A-Za-z]+\d*(?:\d|(?:-[A-Za-z]?\d+)+)\b)(?![.,]\d)")
+_VERB_OF_NOUN = {
+    "owner": "own", "ownership": "own", "supplier": "supply", "weight": "weigh", "writer": "write",
+}  # fmt: skip
+FIRST_PERSON = frozenset("i me my mine myself".split())
 
 # Cues are matched against words joined by single spaces, so "isn't" reads "isn t".
-BACK_REFERENCE = any_of(
-    r"""it, its, they, their, them, he, him, his, she, her,
-    ^(?:\w+ )?(?:\w+ )?(?:that|this|those|these|there|same)"""
-)
+BACK_REFERENCE = any_of("it, its, they, their, theirs, them, he, him, his, she, her, hers")
+POINTER = re.compile(r"^(?:\w+ ){0,3}(?:that|this|those|these|there|make that|same)\b")
 SUPPOSITION = any_of(
-    r"""^if, maybe, perhaps, might, could, would, d, suppose, supposing, imagine,
+    r"""(?<!\x2c )if, maybe, perhaps, might, could, would, d, suppose, supposing, imagine,
     what about, how about, wonder\w*, propos(?:e|ed|ing), suggest\w*, consider\w*, tempted,
     thinking (?:of|about), hop(?:e|ing), wish\w*, idea, in theory, rumou?r\w*, float\w*,
     should we, whether, guess\w*, possibly, probably, hypothetical\w*"""
 )
-REFUSAL = any_of(r"rejected, declined, turned (?:\w+ )?down, ruled (?:\w+ )?out, decided against")
-NEGATION = any_of("not, t, never, cannot, neither, nor")
+REFUSAL = any_of(
+    r"""rejected, declined, turned (?:\w+ )?down, ruled (?:\w+ )?out, decided against, said no,
+    vetoed"""
+)
+NEGATION = any_of("not, t, never, cannot, nobody, neither, nor, nothing")
 RETRACTION = any_of(
     r"""no longer, any ?more, any longer, dropp(?:ed|ing)(?! .*\bto\b), drop, remov(?:e|ed|ing),
     cancel\w*, (?:has|have|s|just) left, leaving, quit, resigned, retir(?:ed|ing), stopped,
@@ -57,34 +56,36 @@ CHANGE = any_of(
     step\w+ in, overtak\w+, second thoughts, in the end, turns out, going forward, henceforth"""
 )
 ADDITION = any_of(
-    "also, too$, as well, add\\w*, another, join\\w*, plus, second, third, alongside, both, on top"
+    "also, too, as well, add\\w*, another, join\\w*, plus, second, third, alongside, both, on top"
 )
 FORMER_BEFORE = re.compile(
     r"\b(?:instead of|rather than|in place of|replac(?:es|ing|e)|(?:has|have) replaced|over from"
     r"|not|overtak\w+|succeed\w+|supersed\w+|formerly|previously|used to \w+(?: \w+)?"
     r"|(?:up|down|away) from|ex|old)(?: the| a| an)?$"
 )
+MOVES_FROM = any_of(r"from .* to, to .* from, (?:mov|switch|chang|migrat|tak|took)\w* .*from")
 ASKS_EARLIER = any_of(
     r"""previous\w*, formerly, former, used to, prior to, earlier(?! today),
     (?:was|were|did|had) .*(?:before|until), \w+ed .*(?:before|until), replaced by,
     before .*(?:was|were|did|had), (?:was|were) (?:\w+ )*old,
     did .* (?:replace|take over from|(?:move|switch|change) (?:away )?from)"""
 )
+OBLIGES = any_of("must, needs?, should, can, do, does, will, is, are")
 ASKS_FIRST = any_of(
     """original\\w*, initial\\w*, at first, very first, to (?:begin|start) with,
     (?:was|were|did) .*(?:first|at the (?:start|outset|beginning))"""
 )
 ASKS_SEVERAL = any_of(
     r"""all (?:the|of|our|my), everyone, everything, everybody, who are, what are, which are,
-    who all, which of .* are, both, ^list, ^name the, (?:a|my|our|the) (?:\w+ )?list"""
+    who all, which of .* are, both"""
 )
+ASKS_LIST = re.compile(r"^(?:please )?(?:list|name the)\b|\b(?:a|full|on (?:\w+ ){1,2})\s?list\b")
 DESCRIBES = re.compile(
     r"\b(?:whoever|whichever|whatever|(?<! is )(?<! s )(?<!was )the \w+(?= of (?!the))"
     r"|(?:the|our|my) (?:\w+ ){1,3}?"
     r"(?:that|who|which|where|whose|behind|we|i|\w+ing|\w+ed (?:by|to|in|on|for)))\b"
 )
 
-# Each line holds words that can name the same relation.
 _RELATIONS = """
     own owner ownership belong responsible charge maintain handle look assign cover care deal
     lead leader head manage manager boss run charge command commander chair direct director captain
@@ -112,34 +113,73 @@ _RELATIONS = """
     work job employ employer hire role
     client customer account
     teach taught teacher tutor instructor coach
+    big large size small
+    best top strong win winner
+    backup snapshot copy archive
+    track ticket reference log file record
+    save store write written
+    meet meeting appointment session
+    name call title
+    fly flight flew plane airline
+    doctor physician gp dr
+    eat food meal dinner lunch dish cater
+    make manufacture manufacturer factory produce assemble fabricate build
+    own rent lease let landlord tenant
+    lend loan borrow lender
+    fund sponsor finance donate donor grant back
+    insure insurer insurance policy cover
+    run operate operator staff drive driver pilot
+    test check verify measure sample analyse analyze assay
+    agent represent representative rep broker
+    collect fetch pick
+    medicine medication drug tablet pill prescription prescribe dose
+    photo photograph picture image camera shot
+    draw art artist illustrate illustrator paint
+    music song compose composer score
+    speak talk speaker present presenter lecture
+    crash restart reboot outage failure fault bug error
+    deploy release rollout roll ship push
+    machine server host box node computer
+    code module component library software
+    money cash fund budget spend pay
+    hour time clock
+    day date weekday
+    temperature degree warm cold hot heat
+    weigh heavy mass
+    long length duration last take
+    fit hold seat capacity room
+    car vehicle van truck lorry
+    child kid son daughter
+    wife husband spouse partner marry
+    mother mum mom
+    father dad
+    pet dog cat puppy kitten
+    holiday vacation trip travel visit
+    hobby pastime enjoy interest
+    study learn course class degree
+    rehearse rehearsal practise practice train
+    lawyer solicitor attorney legal
+    accountant tax bookkeeper
+    choose pick select decide settle
+    wear dress clothes outfit
+    colour color shade paint
+    password passcode code pin key
 """
-
-
-def words(text: str) -> list[str]:
-    """The `tokens` of a text, but an identifier stays whole: node-4401 is no mention of node."""
-    found = []
-    for at, part in enumerate(_IDENTIFIER.split(text)):
-        found += ["".join(map(joinable, tokens(part)))] if at % 2 else tokens(part)
-    return found
 
 
 def root(word: str) -> str:
     """A stem that irregular forms and agent nouns share too: led, leader and leading."""
-    plain = stem(word)
-    return stem(plain[:-2]) if len(plain) > 4 and plain.endswith(("er", "or")) else plain
+    plain = stem(_VERB_OF_NOUN.get(word, word))
+    return stem(plain[:-2]) if len(plain) > 5 and plain.endswith(("er", "or")) else plain
 
 
-def terms_of(found: Iterable[str]) -> list[str]:
-    """The roots of those tokens that say something."""
-    return [root(token) for token in found if token not in EMPTY_WORDS]
+def _related_words() -> dict[str, frozenset[str]]:
+    related: dict[str, frozenset[str]] = {}
+    for family in _RELATIONS.strip().splitlines():
+        stems = frozenset(map(root, family.split()))
+        for term in stems:
+            related[term] = related.get(term, frozenset()) | stems
+    return related
 
 
-def pairs_of(found: Iterable[str]) -> frozenset[tuple[str, str]]:
-    """Terms that stand side by side: far better than either alone at telling what is meant."""
-    return frozenset(pairwise(terms_of(found)))
-
-
-@lru_cache(maxsize=1 << 12)
-def related(term: str) -> frozenset[str]:
-    families = ({root(word) for word in line.split()} for line in _RELATIONS.splitlines())
-    return frozenset().union(*(family for family in families if term in family))
+RELATED = _related_words()

@@ -14,12 +14,14 @@ Signals = dict[str, float]
 class Weights:
     conflict: Mapping[str, float]  # does a later value replace an earlier one?
     support: Mapping[str, float]  # does a chain answer the question? Below zero, abstain.
+    membership: Mapping[str, float]  # does another value belong in the same answer?
 
 
 @cache
-def load_weights() -> Weights:
-    text = files(__package__).joinpath("weights.json").read_text(encoding="utf-8")
-    return Weights(**json.loads(text))
+def load_weights(embeddings: bool) -> Weights:
+    tables = json.loads(files(__package__).joinpath("weights.json").read_text(encoding="utf-8"))
+    suffix = "_with_embeddings" if embeddings else ""
+    return Weights(tables["conflict"], tables[f"support{suffix}"], tables[f"membership{suffix}"])
 
 
 def weigh(signals: Signals, weights: Mapping[str, float]) -> float:

@@ -1,46 +1,61 @@
 """The values that the reader may answer with: what each looks like, and where text mentions it."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from memdash.english.calendar import MONTH
-from memdash.english.plurals import singular
-from memdash.reader.english import any_of, terms_of, words
-from memdash.reader.spelling import joinable, mention_keys, tokens
+from memdash.reader.english import any_of, root
+from memdash.reader.spelling import mention_keys, tokens
+from memdash.reader.words import Word, split_words, terms_of
 
 # The first that fits. Matched against the value's tokens.
 _KINDS = {
     "money": re.compile(r"[$£€¥₹]|\d (?:k )?(?:usd|eur|gbp|dollars?|euros?|pounds?|cents?)\b"),
+    "share": re.compile(r"%|per cent"),
     "date": re.compile(
         rf"\d (?:of )?(?:{MONTH})\b|\b(?:{MONTH}) \d|^(?:\w+ )?(?:{MONTH})$|^\d{{4}} \d+ \d+$"
-        r"|\b(?:mon|tues|wednes|thurs|fri|satur|sun)days?\b|^q \d|^(?:next|last) \w+$|^yesterday$"
+        r"|\b(?:mon|tues|wednes|thurs|fri|satur|sun)days?\b|^q \d|^(?:next|last) \w+$"
+        r"|^(?:yesterday|tomorrow|spring|summer|autumn|winter|weekends?)$"
     ),
-    "time": re.compile(r"\d (?:am|pm|utc|o clock)\b|^\d\d? \d\d?$|^(?:noon|midnight)$"),
+    "time": re.compile(
+        r"\d (?:am|pm|a m|p m|utc|o clock)\b|^(?:noon|midnight|(?:morning|afternoon|evening)s?)$"
+    ),
     "duration": re.compile(
         r"^(?:\w+ )?[\d.]+ (?:\w+ )?"
         r"(?:ms|s|h|(?:sec|min|hr|millisecond|second|minute|hour|day|night|week|month|year)s?)$"
     ),
-    "number": re.compile(r"^(?:v )?-?\d"),
+    "version": re.compile(r"^v [\d.]+$|^\d+\.\d+\.\d"),
+    "number": re.compile(r"^-?\d"),
 }
-_IDENTIFIER = re.compile(r"\d|[a-z][A-Z]|[_/@#]|\w\.\w|^[a-z]+(?:-[a-z]+)+$|\b[A-Z]+$")
-_ORDINAL = re.compile(r"(?:the )?\d\d?(?:st|nd|rd|th)")
-_PERSON = re.compile(r"(?:Dr|Mrs?|Ms|Prof)\.? .*|[A-ZÀ-Þ]\w+ [A-ZÀ-Þ][\w'’-]+")
-# A name with one of these words, or with the ending of an ordinary word, is no person's.
-_BODY_OR_PLACE = any_of(
-    r"""team, squad, crew, group, inc, ltd, llc, co, corp, company, labs?, press, bank, university,
-    school, college, institute, museum, studios?, agency, clinic, hospital, club, department,
-    council, trust, fund, freight, express, media, energy, print, audio, design, transport, office,
-    hall, room, street, road, lane, avenue, square, centre, center, park, house, hotel, inn, tower,
-    church, port, harbour, beach, bay, island, lake, valley, farm, theatre, cafe,
-    \w+(?:ing|age|[aeo]ry|acy|ic|tion|ment|ware|tech|al|[cdfgkpty]s|[aeo]rs|als|[^nlmv]es)$"""
+_CLOCK = re.compile(r"\b\d{1,2}:\d\d\b")
+_ORGANISATION = any_of(
+    """team, squad, crew, group, inc, ltd, llc, plc, gmbh, co, corp, company, labs?, press, bank,
+    university, school, college, academy, institute, library, museum, gallery, studios?, systems,
+    services, solutions, partners, associates, agency, \\w*works, stores?, clinic, hospital, club,
+    department, council, society, trust, fund, foundation, capital, ventures, holdings, industries,
+    logistics, freight, express, airlines?, airways, media, legal, insurance, energy, foods,
+    supplies, consulting, electronics, engineering, motors, print, audio, digital, design, marine,
+    mutual, transport, hire, mills, foundry, union, authority, office, catering, bakery, sons,
+    brothers"""
 )
-_CAPITALISED = re.compile(r"\b[A-ZÀ-Þ][\w-]+(?: [A-ZÀ-Þ][\w-]+)*")
+_PLACE = any_of(
+    """hall, room, street, road, lane, avenue, square, centre, center, park, house, hotel, inn,
+    tower, building, church, station, airport, port, harbour, beach, bay, island, lake, valley,
+    gardens?, farm, theatre, arena, cafe, st"""
+)
+_ORDINARY_ENDING = re.compile(
+    r"(?:ing|age|[aeo]ry|acy|ic|tion|ment|ware|care|tech|al|[cdfgkpty]s|[aeo]rs|als|[^nlmv]es)$"
+)
+_TITLE = re.compile(r"(?:dr|mr|mrs|ms|miss|prof|professor|aunt|uncle|sir|nurse|coach) ")
+_IDENTIFIER = re.compile(r"\d|[a-z][A-Z]|[_/@#]|\w\.\w|^[a-z]+(?:-[a-z]+)+$|\b[A-Z]+$")
 _PREFIX = 200  # the most characters of an option that are indexed
-QUANTITIES = frozenset(("money", "duration", "number"))
-PEOPLE = frozenset(("person", "name"))  # the kinds that a person's name may be taken for
-NAMES = PEOPLE | {"identifier"}
+_LONGEST_NAME = 6  # words
+_FAMILY = 4  # so many names with one last word are more likely a sort of thing than kin
+QUANTITIES = frozenset(("money", "share", "duration", "version", "number"))
+NAMES = frozenset(("person", "name", "organisation", "place", "identifier"))
 WORDY = NAMES | {"phrase"}
 
 
@@ -48,78 +63,135 @@ WORDY = NAMES | {"phrase"}
 class Option:
     text: str
     kind: str
+    pattern: str  # what its siblings share: "dock #" for dock 3, "team" for Team Rush
     terms: frozenset[str]
+    parts: frozenset[str]  # the stems of all its tokens
 
     def overlaps(self, other: "Option") -> bool:
         """Whether one is a longer way to write the other."""
-        return self.terms <= other.terms or other.terms <= self.terms
+        return self.parts <= other.parts or other.parts <= self.parts
 
-    def rivals(self, other: "Option") -> bool:
-        """Whether they are two values that could fill the same slot."""
-        alike = self.kind == other.kind or {self.kind, other.kind} <= WORDY
-        return alike and not self.overlaps(other)
+
+class Span(NamedTuple):
+    option: Option
+    start: int
+    end: int
+    partial: bool = False  # a short form, such as a first name
 
 
 class OptionIndex:
     def __init__(self, values: Sequence[str]) -> None:
-        options = [_describe(value) for value in values]
-        self._by_key = {mention_keys(option.text)[1]: option for option in options}
-        self._by_key |= {mention_keys(option.text)[0]: option for option in options}
-        self._prefixes = {
-            key[:size] for key in self._by_key for size in range(1, min(len(key), _PREFIX) + 1)
+        self._by_key: dict[str, Option] = {}
+        self._by_singular: dict[str, Option] = {}
+        self._prefixes: set[str] = set()
+        self.sorts: set[str] = set()  # words that several names share, as "team" or "dock"
+        seen: set[str] = set()
+        holders: dict[str, list[Option]] = defaultdict(list)
+        endings = Counter(value.rpartition(" ")[2] for value in values if " " in value)
+        for value in values:
+            words = split_words(value)
+            written, singular = mention_keys(value)
+            if not written:
+                continue
+            option = _describe(value, words, endings[value.rpartition(" ")[2]] >= _FAMILY)
+            self._by_key.setdefault(written, option)
+            self._by_singular.setdefault(singular, option)
+            for key in (written, singular):
+                self._prefixes.update(key[:size] for size in range(1, min(len(key), _PREFIX) + 1))
+            if option.kind != "phrase":
+                self.sorts |= seen & option.parts
+                seen |= option.parts
+            if len(words) > 1 and option.kind in NAMES:
+                for word in words:
+                    if _may_stand_for(word, option):
+                        holders[word.text].append(option)
+        self._by_short_form = {
+            text: options[0] for text, options in holders.items() if len(options) == 1
         }
-        uses = Counter(word for value in values for word in value.split())
-        self._full_names = {
-            word: option.text
-            for option in options
-            if option.kind in ("person", "name")
-            for word in option.text.split()
-            if uses[word] == 1 and terms_of(words(word)) and not _BODY_OR_PLACE.match(word.lower())
-        }
-
-    def in_full(self, text: str) -> str:
-        """The text with short forms written out. Ada is Ada Voss, but not in "Ada Lind"."""
-        return _CAPITALISED.sub(lambda name: self._full_names.get(name[0], name[0]), text)
 
     def named(self, text: str) -> Option | None:
-        return self._by_key.get(mention_keys(text)[0]) if text else None
+        return self._by_key.get(mention_keys(text)[0]) or self._by_short_form.get(text)
 
-    def find(self, found: Sequence[str]) -> Iterator[tuple[int, Option]]:
-        """The longest mention at each place among some tokens, with where it starts."""
-        reached = 0
-        for start in range(len(found)):
-            end, option = self._longest(found, start)
-            if option and end > reached:
-                reached = end
-                yield start, option
+    def find(self, words: list[Word]) -> Iterator[Span]:
+        """The longest mention at each place, from left to right."""
+        end = 0
+        for start, word in enumerate(words):
+            span = None
+            if word.written in self._prefixes or word.singular in self._prefixes:
+                span = self._longest(words, start)
+            if span and span.end > end:
+                yield span
+            elif start < end:
+                continue
+            end = span.end if span else end
+            longer = self._by_short_form.get(word.text)
+            if longer and end <= start + 1 and _stands_alone(words, start, longer):
+                yield Span(longer, start, start + 1, partial=True)
 
-    def _longest(self, found: Sequence[str], start: int) -> tuple[int, Option | None]:
-        longest: tuple[int, Option | None] = start, None
-        written = in_singular = ""
-        for at in range(start, len(found)):
-            written += joinable(found[at])
-            in_singular += joinable(singular(found[at]))
-            if option := self._by_key.get(written) or self._by_key.get(in_singular):
-                longest = at + 1, option
-            elif self._prefixes.isdisjoint((written[:_PREFIX], in_singular[:_PREFIX])):
+    def _longest(self, words: list[Word], start: int) -> Span | None:
+        longest = None
+        written = singular = ""
+        for at in range(start, len(words) if words[start].written else 0):
+            if not words[at].written:
+                continue
+            written += words[at].written
+            singular += words[at].singular
+            if option := self._by_key.get(written) or self._by_singular.get(singular):
+                longest = Span(option, start, at + 1)
+            elif self._prefixes.isdisjoint((written[:_PREFIX], singular[:_PREFIX])):
                 break
         return longest
 
 
-def _describe(value: str) -> Option:
-    found = words(value)
-    return Option(value, _kind(value), frozenset(terms_of(found) or found))
+def _may_stand_for(word: Word, option: Option) -> bool:
+    if not word.is_name or len(word.text) < 3 or word.text.isdigit():
+        return False
+    if option.kind == "identifier":
+        return not word.text.isalpha()  # "2.1" may be Tern 2.1, but "Tern" may be any release
+    return not (_ORGANISATION.fullmatch(word.lower) or _PLACE.fullmatch(word.lower))
 
 
-def _kind(value: str) -> str:
-    plain = " ".join(tokens(value))
-    if _ORDINAL.fullmatch(value):
-        return "date"
+def _stands_alone(words: list[Word], at: int, option: Option) -> bool:
+    """Ada is short for Ada Voss, but not in "Ada Lind"."""
+    neighbours = words[max(at - 1, 1) : at] + words[at + 1 : at + 2]
+    return not any(word.is_name and not option.terms.issuperset(word.terms) for word in neighbours)
+
+
+def _describe(value: str, words: list[Word], common_ending: bool) -> Option:
+    found = tokens(value)
+    plain = " ".join(found)
+    kind = _kind(value, plain, words)
+    if kind == "person" and common_ending and not _TITLE.match(plain):
+        kind, pattern = "name", found[-1]
+    elif kind in ("organisation", "place") and (
+        sort := _ORGANISATION.search(plain) or _PLACE.search(plain)
+    ):
+        pattern = sort[0]
+    elif kind in ("date", "time", "money", "share") or not re.search(r"\d", plain):
+        pattern = kind
+    else:
+        pattern = re.sub(r"(?:(?:\b[a-z] )?-?[\d.]+(?: [a-z]\b)? ?)+", "#", plain).rstrip("s")
+    return Option(value, kind, pattern, terms_of(words), frozenset(map(root, found)))
+
+
+def _kind(value: str, plain: str, words: list[Word]) -> str:
+    if len(words) > _LONGEST_NAME and not all(word.is_name for word in words if word.terms):
+        return "phrase"
+    if _CLOCK.search(value) and not _KINDS["date"].search(plain):
+        return "time"
     for kind, pattern in _KINDS.items():
         if pattern.search(plain):
             return kind
     if _IDENTIFIER.search(value):
         return "identifier"
-    if terms_of(word for word in value.split() if word.islower()):
+    if _TITLE.match(plain):
+        return "person"
+    if not all(word.is_name for word in words if word.terms):
         return "phrase"
-    return "person" if _PERSON.fullmatch(value) and not _BODY_OR_PLACE.search(plain) else "name"
+    if len(words) > 1 and ("&" in value or _ORGANISATION.search(plain)):
+        return "organisation"
+    if len(words) > 1 and _PLACE.search(plain):
+        return "place"
+    # "Tidy Gardens" and "Swift Printing" end in ordinary words, as firms do more than people.
+    like_a_surname = not _ORDINARY_ENDING.search(plain)
+    return "person" if len(words) == 2 and like_a_surname else "name"

@@ -2,38 +2,22 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
-from memdash.english.plurals import is_plural, singular
+from memdash.english.calendar import MONTH
+from memdash.english.plurals import is_plural
 from memdash.reader import english
-from memdash.reader.options import NAMES, PEOPLE, QUANTITIES, WORDY, Option, OptionIndex
+from memdash.reader.options import NAMES, Option, OptionIndex, Span
+from memdash.reader.wants import Want, want
+from memdash.reader.words import Word, joined, pairs_of, split_words, terms_of
+from memdash.text import sentences
 
-_QUESTION_WORD = english.any_of("who, whom, whose, what, which, when, where, why, how")
-_NAME = re.compile(r"(?<![.?!] )(?<!^)\b[A-Z][\w-]+")
+_WH = frozenset("who whom whose what which when where why how".split())
 _VAGUE_HEADS = frozenset("kind sort type name exact full new other".split())
-
-# What an opening or a head noun calls for: the kinds of value that suit, and those that may.
-_WANTS = {
-    "who, whom, whose": (PEOPLE, WORDY),
-    "when, how (?:late|early|soon)": ({"date", "time"}, {"duration", "phrase", "number"}),
-    "where": (NAMES, {"phrase", "number"}),
-    "why, reason": ({"phrase"}, NAMES),
-    "how long": ({"duration"}, {"number", "date", "phrase"}),
-    "how many": ({"number", "duration"}, set()),
-    "how (?!do|did|is|are|was|were|can|should|will|would)[a-z]+": (QUANTITIES, {"phrase"}),
-    "time, hour": ({"time", "duration"}, {"date", "number", "phrase"}),
-    "date, day, weekday, month, year, deadline, birthday": ({"date"}, {"time", "number"}),
-    "price, cost, fee, salary, rent, fare, charge": ({"money"}, QUANTITIES),
-    """rate, limit, size, amount, count, threshold, timeout, temperature, dose, total, cap,
-    capacity, score, weight, length, age, duration, period, quota, budget, deposit, percentage,
-    share, discount, speed, maximum, minimum, interval""": (QUANTITIES, {"identifier"}),
-    "number, id, code, reference, ticket, version": ({"number", "identifier"}, {"phrase", "name"}),
-    "person, people, engineer, manager": (PEOPLE, {"phrase"}),
-    """team, company, vendor, supplier, customer, client, firm, provider, agency, institution,
-    city, town, country""": ({"name"}, {"person", "phrase"}),
-    "room, building, venue, place, site, hotel": (NAMES, {"phrase"}),
-    "service, tool, library, database, server, machine": ({"identifier", "name"}, WORDY),
-}
-_WANTED_BY = [(english.any_of(cues), *kinds) for cues, kinds in _WANTS.items()]
+_AMOUNTS = (["how", "many"], ["how", "much"])
+_PART_OF_A_DATE = re.compile(rf"{MONTH}|\d\d?(?:st|nd|rd|th)?|(?:19|20)\d\d")
+_BEFORE_A_DATE = re.compile(rf"before (?:the )?(?:\d|(?:{MONTH})\b)")
+_UNTIL = frozenset(("before", "until"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,60 +25,108 @@ class Question:
     terms: tuple[str, ...]
     pairs: frozenset[tuple[str, str]]
     named: frozenset[str]  # the terms of its names
-    focus: frozenset[str]  # the first terms after the question word: what the last hop must say
+    focus: frozenset[str]  # the first words after the question word: what the last hop must say
+    head: str  # the stem of "team" in "Which team ...?"
+    names: tuple[frozenset[str], ...]  # the telling terms of each thing that it names
     options: frozenset[Option]  # those that it mentions
+    anchors: frozenset[Option]  # those of them that are names
+    successors: frozenset[Option]  # as in "Who did it before Ada?"
     choices: frozenset[Option]  # those that it offers, as in "Redis or Kafka?"
     asks: str  # its question word
-    head: frozenset[str]  # the terms of "radio channel" in "Which radio channel is ...?"
-    suits: frozenset[str]  # kinds of value; empty when the question does not say
-    may_suit: frozenset[str]
+    want: Want
+    personal: bool
     several: bool
-    past: bool
-    first: bool  # it asks for the first value of all, and not for the one before the last
+    earlier: bool
+    first: bool
+    negative: bool
     descriptions: int  # things that it points to by description; each hints at a hop
+
+    @property
+    def past(self) -> bool:
+        return self.earlier or self.first
 
 
 def parse_question(text: str, index: OptionIndex) -> Question:
-    text = index.in_full(text)
-    found = english.words(text)
-    whole = " ".join(found)
-    main = _from_question_word(text) or whole
-    asks, *rest = main.split() or [""]
-    nouns = (word for word in rest if word not in english.EMPTY_WORDS | _VAGUE_HEADS)
-    head = next(nouns, "") if asks in ("what", "which") else ""
-    suits, may_suit = next(
-        (kinds for cue, *kinds in _WANTED_BY if cue.match(singular(head) or main)), (set(), set())
+    parts = [split_words(sentence) for sentence in sentences(text)] or [[]]
+    words = [word for part in parts for word in part]
+    spans = list(index.find(words))
+    main = _from_question_word(parts)
+    plain, whole = joined(main), joined(words)
+    head = _head(main)
+    options = frozenset(span.option for span in spans)
+    successors = frozenset(
+        span.option for span in spans if span.start and words[span.start - 1].lower in _UNTIL
     )
-    mentioned = list(index.find(found))
-    options = frozenset(option for _, option in mentioned)
-    named = frozenset(english.terms_of(english.words(" ".join(_NAME.findall(text)))))
-    named = named.union(*(option.terms for option in options if option.kind != "phrase"))
-    offered = [at for at, (start, _) in enumerate(mentioned) if at and found[start - 1] == "or"]
-    first = bool(english.ASKS_FIRST.search(whole))
+    names = _names(parts, spans)
+    named = frozenset().union(*names)
+    unnamed = [term for word in main for term in word.terms if term not in named]
+    earlier = bool(english.ASKS_EARLIER.search(_BEFORE_A_DATE.sub("", whole)))
+    earlier = earlier or bool(successors and not english.OBLIGES.search(plain))
+    if earlier:  # the line with the old value need not name the new one
+        names = [name for name in names if all(name != one.terms for one in successors)]
     return Question(
-        terms=tuple(sorted({*english.terms_of(found), *named})),
-        pairs=english.pairs_of(found),
+        terms=tuple(sorted(terms_of(words) | named)),
+        pairs=frozenset().union(*map(pairs_of, parts)),
         named=named,
-        focus=frozenset([term for term in english.terms_of(rest) if term not in named][:2]),
+        focus=frozenset(unnamed[:2]),
+        head=head.terms[-1] if head else "",
+        names=tuple(name - index.sorts or name for name in names),
         options=options,
-        choices=frozenset(option for at in offered for _, option in mentioned[at - 1 : at + 1]),
-        asks=asks,
-        head=frozenset(english.terms_of(rest[:2]) if head else ()),
-        suits=frozenset(suits),
-        may_suit=frozenset(may_suit),
-        several=bool(english.ASKS_SEVERAL.search(whole))
-        or (is_plural(head) and rest[0] not in ("s", "is", "was", "kind")),
-        past=first or bool(english.ASKS_EARLIER.search(whole)),
-        first=first,
-        descriptions=len(english.DESCRIBES.findall(main)),
+        anchors=frozenset(one for one in options if one.kind in NAMES and one.terms in names),
+        successors=successors if earlier else frozenset(),
+        choices=_choices(words, spans),
+        asks=main[0].lower if main else "",
+        want=want(plain, head.lower if head else ""),
+        personal=any(word.lower in english.FIRST_PERSON for word in main),
+        several=bool(english.ASKS_SEVERAL.search(plain) or english.ASKS_LIST.search(whole))
+        or _is_plural(head, main),
+        earlier=earlier,
+        first=bool(english.ASKS_FIRST.search(whole)),
+        negative=bool(english.NEGATION.search(plain) or english.RETRACTION.search(plain)),
+        descriptions=len(english.DESCRIBES.findall(plain)),
     )
 
 
-def _from_question_word(text: str) -> str:
-    """In "When it fails, who is paged?" the question starts after the comma."""
-    parts = [" ".join(english.words(part)) for part in re.split(r"[,.?—] ", text)]
-    for at in reversed(range(len(parts))):
-        if _QUESTION_WORD.match(parts[at]):
-            return " ".join(parts[at:])
-    whole = " ".join(parts)
-    return whole[word.start() :] if (word := _QUESTION_WORD.search(whole)) else ""
+def _names(parts: list[list[Word]], spans: list[Span]) -> list[frozenset[str]]:
+    names = [span.option.terms for span in spans if span.option.kind != "phrase"]
+    for word in (word for part in parts for word in part[1:] if word.is_name):
+        if _PART_OF_A_DATE.fullmatch(word.lower):
+            continue
+        if not any(name.issuperset(word.terms) for name in names):
+            names.append(frozenset(word.terms))
+    return [name for name in dict.fromkeys(names) if name]
+
+
+def _from_question_word(parts: list[list[Word]]) -> list[Word]:
+    """The last sentence with a question word, from that word on."""
+    clauses = []
+    for words in reversed(parts):
+        places = [at for at, word in enumerate(words) if word.lower in _WH]
+        # In "When it fails, who is paged?" the question starts after the comma.
+        opening = [at for at in places if at == 0 or words[at - 1].lower in (",", "—", "so", "and")]
+        if places:
+            clauses.append(words[opening[-1] if opening else places[0] :])
+    # "What do I say?" only passes on the question before it.
+    return next((one for one in clauses if len(terms_of(one)) > 1), (clauses or parts[-1:])[0])
+
+
+def _head(main: list[Word]) -> Word | None:
+    """The noun that says what sort of thing is wanted."""
+    openers = [word.lower for word in main[:2]]
+    if openers[:1] not in (["what"], ["which"]) and openers not in _AMOUNTS:
+        return None
+    return next((word for word in main[1:] if word.terms and word.lower not in _VAGUE_HEADS), None)
+
+
+def _is_plural(head: Word | None, main: list[Word]) -> bool:
+    if head is None or main[0].lower == "how" or main[1].lower in ("s", "is", "was", "kind"):
+        return False
+    return is_plural(head.lower) or head.lower == "staff"
+
+
+def _choices(words: list[Word], spans: list[Span]) -> frozenset[Option]:
+    for left, right in pairwise(spans):
+        between = [word.lower for word in words[left.end : right.start]]
+        if "or" in between and len(between) <= 3:
+            return frozenset((left.option, right.option))
+    return frozenset()

@@ -1,129 +1,164 @@
 """The signals that say how well a chain of lines supports a value as the answer."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
-from memdash.reader.chains import Chain, find_chains, onward
-from memdash.reader.context import Context
-from memdash.reader.lines import Line, Mention
+from memdash.reader.chains import Chain, find_chains
+from memdash.reader.conflicts import are_siblings
+from memdash.reader.lines import Line, Mention, name_terms
+from memdash.reader.match import Match
 from memdash.reader.model import Signals
-from memdash.reader.options import NAMES, PEOPLE, WORDY
+from memdash.reader.options import NAMES, OptionIndex
+from memdash.reader.values import value_signals
 
-_PLACE_WORDS = frozenset("in at to on into inside near under from".split())
+_HOPS = ("mention", "pronoun")
 
 
 class Candidate(NamedTuple):
     chain: Chain
     line: Line
     mention: Mention
-    signals: Signals
+    of_chain: Signals
+    of_value: Signals
 
 
-def find_candidates(context: Context, likeness: Sequence[float]) -> Iterator[Candidate]:
-    question, chains = context.question, find_chains(context, likeness)
+def find_candidates(match: Match, index: OptionIndex) -> Iterator[Candidate]:
+    chains = find_chains(match)
     best_cover = max((chain.cover for chain in chains), default=0.0)
-    best_likeness = max(likeness, default=0.0)
-    bridges = {link.leaves for chain in chains for link in chain.links if link.is_hop}
+    bridges = _bridges(match, chains)
+    seeds = [chain for chain in chains if not chain.links]
+    known: dict[tuple[int, Mention], Signals] = {}
     for chain in chains:
         at = chain.places[-1]
-        of_chain = _chain_signals(context, chain) | {
-            "cover_shortfall": best_cover - chain.cover,
-            "unmatched_guess": not chain.cover and best_cover > 0,
-            "likeness_shortfall": best_likeness - max(likeness[each] for each in chain.places),
-        }
-        for mention in onward(context, chain):
-            is_news = not (question.choices or mention.option in question.options)
-            may_be_speaker = question.asks == "who" or not mention.implied
-            if (is_news and may_be_speaker) or mention.option in question.choices:
-                signals = of_chain | _value_signals(context, at, mention)
-                signals |= _time_signals(context, at, mention, chains)
-                signals["leads_on"] = mention in bridges
-                signals["referred_to"] = at + 1 in context.leaning
-                yield Candidate(chain, context.lines[at], mention, signals)
+        mentions = _answers_in(match, chain)
+        of_chain = _chain_signals(match, chain, best_cover) if mentions else {}
+        for mention in mentions:
+            if (at, mention) not in known:
+                known[at, mention] = value_signals(match, at, mention, index)
+                known[at, mention]["leads_on"] = mention in bridges
+                known[at, mention]["later_match"] = _is_outmatched(match, at, mention, seeds)
+            yield Candidate(chain, match.passage.lines[at], mention, of_chain, known[at, mention])
 
 
-def _chain_signals(context: Context, chain: Chain) -> Signals:
-    question, credits = context.question, chain.credits
-    hops = [link for link in chain.links if link.is_hop]
-    last = context.credits[chain.places[-1]]
-    first = context.lines[chain.places[0]]
-    others = [option.kind for option in first.options - question.options]
-    has_own_subject = bool(first.codes) or (len(others) > 1 and not NAMES.isdisjoint(others))
-    no_name = bool(question.named) and question.named.isdisjoint(credits)
-    return {
+def _bridges(match: Match, chains: Sequence[Chain]) -> set[Mention]:
+    """The mentions that lead on to another line, and so are more likely a step than the answer."""
+    found: set[Mention] = set()
+    for chain in chains:
+        if chain.links and (link := chain.links[-1]).kind in _HOPS:
+            before = match.passage.lines[chain.places[-2]]
+            found.update((link.bridge,) if link.bridge else before.mentions)
+    return found
+
+
+def _is_outmatched(match: Match, at: int, mention: Mention, seeds: Sequence[Chain]) -> bool:
+    """Whether a later line fits the question as well, and gives another value of this kind."""
+    question, cover = match.question, match.covers.get(at, 0)
+    return (
+        cover > 0
+        and not (question.past or question.several)
+        and any(
+            other.option.kind == mention.option.kind
+            and other.asserted
+            and not (other.option.overlaps(mention.option) or other.option in question.options)
+            for seed in seeds
+            if seed.places[0] > at and seed.cover >= cover - 1e-9
+            for other in match.passage.lines[seed.places[0]].mentions
+        )
+    )
+
+
+def _answers_in(match: Match, chain: Chain) -> list[Mention]:
+    question, lines = match.question, match.passage.lines
+    last = chain.links[-1] if chain.links else None
+    mentions: Sequence[Mention] = lines[chain.places[-1]].mentions
+    if last and last.arrival and last.kind != "mention":
+        mentions = (last.arrival,)
+    elif last:
+        passed = [option for at in chain.places[:-1] for option in lines[at].named]
+        mentions = [m for m in mentions if not any(map(m.option.overlaps, passed))]
+    may_be_speaker = question.want.person and not question.personal
+    if question.choices:
+        return [mention for mention in mentions if mention.option in question.choices]
+    return [
+        mention
+        for mention in mentions
+        if mention.option not in question.options
+        and not (mention.asked or mention.carried)
+        and (not mention.implied or may_be_speaker)
+    ]
+
+
+def _chain_signals(match: Match, chain: Chain, best_cover: float) -> Signals:
+    question, passage, credits = match.question, match.passage, chain.credits
+    lines = [passage.lines[at] for at in chain.places]
+    unmatched = [term for term in match.known if term not in credits]
+    signals: Signals = {
         "bias": 1,
         "cover": chain.cover,
-        # A term that some line has is one that the right lines could have matched.
-        "known_unmatched": context.cover({t: 1 for t in context.matched if t not in credits}),
-        "pair_matched": any(question.pairs & context.lines[at].pairs for at in chain.places),
-        "other_speaker": any(
-            name <= question.named and name.isdisjoint(credits) for name in context.speakers if name
-        ),
-        "other_name_instead": no_name and has_own_subject,
-        "only_names": bool(question.focus and credits) and question.named.issuperset(credits),
-        "leans": chain.places[-1] in context.leaning and question.descriptions > 0,
-        "doubt_revision": sum(1 - link.strength for link in chain.links if not link.is_hop),
-        "stale_bridge": sum(1 - link.strength for link in hops),
-        "busy_bridge": sum(min(len(context.by_option[h.leaves.option]) - 2, 6) / 6 for h in hops),
-        "described_hop": min(question.descriptions, len(hops)),
-        "first_line_cover": context.covers[chain.places[0]] if hops else 0,
-        "focus_before_last": bool(hops)
-        and sum(credits.get(term, 0) > last.get(term, 0) for term in question.focus),
+        "cover_shortfall": best_cover - chain.cover,
+        "known_unmatched": sum([match.weights[term] for term in unmatched]),
+        "unmatched_guess": not credits and best_cover > 0,
+        "pair_matched": any(not question.pairs.isdisjoint(line.pairs) for line in lines),
     }
+    if missing := [name for name in question.names if not name <= credits.keys()]:
+        unmet = [one for one in question.anchors if any(name <= one.terms for name in missing)]
+        others = [option for line in lines for option in line.named - question.options]
+        no_name = all(name.isdisjoint(credits) for name in question.names)
+        signals["other_speaker"] = any(
+            name_terms(speaker).isdisjoint(credits) for speaker in match.speakers
+        )
+        # The lines are about something else: they name a thing of their own, and a value for it.
+        signals["other_name_instead"] = no_name and (
+            sum(option.kind in NAMES for option in others) > 1
+            or not lines[0].codes.isdisjoint(lines[0].topic)
+            or any(m.leads and m.option.kind in NAMES and not m.last for m in lines[0].mentions)
+        )
+        signals["sibling_instead"] = any(are_siblings(a, b) for a in unmet for b in others)
+    if question.names and question.focus and question.named.issuperset(credits):
+        signals["only_names"] = 1
+    if chain.links:
+        signals |= _link_signals(match, chain)
+    if likeness := match.likeness:
+        closest = max(likeness[at] for at in chain.places)
+        signals["likeness"] = closest
+        signals["likeness_last"] = likeness[chain.places[-1]]
+        signals["likeness_shortfall"] = max(likeness) - closest
+    return signals
 
 
-def _value_signals(context: Context, at: int, mention: Mention) -> Signals:
-    question, option, mentions = context.question, mention.option, context.lines[at].mentions
-    kind = "name" if option.kind == "phrase" and context.lines[at].uncased else option.kind
-    if option.terms in context.speakers:
-        kind = "person"
-    has_head = bool(question.head & option.terms) and kind in WORDY
-    is_suited = kind in question.suits or has_head
-    elsewhere = context.lines[at].terms - mention.sentence - question.named
-    echoes = option.terms.intersection(question.terms) - question.head
-    return {
-        "has_head": has_head,
-        "quantity_suits": is_suited and kind not in WORDY,
-        "may_suit": not is_suited and kind in question.may_suit,
-        "unsuited": bool(question.suits) and not (is_suited or kind in question.may_suit),
-        "who_person": kind == "person" and question.suits == PEOPLE,
-        "where_place": question.asks == "where" and mention.before in _PLACE_WORDS,
-        "echo": len(echoes) / len(option.terms) if echoes and not question.choices else 0,
-        "other_sentence": sum(context.weights[t] for t in question.terms if t in elsewhere),
-        "common_value": min(len(context.by_option[option]), 20) / 20,
-        "comes_before_value": any(
-            other.asserted and other.before != "and" and other.option not in question.options
-            for other in mentions[mentions.index(mention) + 1 :]
-            if other.sentence == mention.sentence
-        ),
-        "supposed": mention.supposed,
-        "implied": mention.implied,
-        "negated": mention.negated,
-    }
+def _link_signals(match: Match, chain: Chain) -> Signals:
+    question, passage = match.question, match.passage
+    signals: Signals = defaultdict(float)
+    for link, (at, following) in zip(chain.links, pairwise(chain.places), strict=True):
+        line, next_line = passage.lines[at], passage.lines[following]
+        if link.kind == "revision":
+            signals["doubt_revision"] += 1 - link.strength
+            continue
+        signals["hop_to_peer"] += _brings_peer(line, next_line)
+        if link.kind == "pronoun":
+            # A line with a subject and a value of its own leans on nothing before it.
+            signals["stands_alone"] += len(next_line.named - line.named) > 1
+        elif bridge := link.bridge:
+            gone = not bridge.asserted or passage.is_withdrawn(at, bridge)
+            stale = max(passage.staleness(at, bridge), gone)
+            signals["stale_bridge"] += 0 if question.past else stale
+            signals["busy_bridge"] += min(len(passage.by_option[bridge.option]) - 2, 6) / 6
+    if hops := sum(link.kind in _HOPS for link in chain.links):
+        last = match.by_line.get(chain.places[-1], {})
+        signals["described_hop"] = min(question.descriptions, hops)
+        signals["first_line_cover"] = match.covers.get(chain.places[0], 0)
+        signals["focus_before_last"] = sum(
+            chain.credits.get(term, 0) > last.get(term, 0) for term in question.focus
+        )
+    return signals
 
 
-def _time_signals(context: Context, at: int, mention: Mention, chains: Sequence[Chain]) -> Signals:
-    question = context.question
-    withdrawn, stale = context.is_withdrawn(at, mention), context.staleness(at, mention)
-    if question.past:
-        later = [each.chance for each in context.successors(at, mention)]
-        return {
-            "past_stale": max(stale, withdrawn, mention.withdrawn),
-            "replaced_again": sum(later[1:2]) * (-1 if question.first else 1),
-        }
-    gone: Signals = {
-        "withdrawn": withdrawn,
-        "retracted": mention.retracted,
-        "former": mention.former,
-    }
-    if question.several:
-        return gone
-    # Whether a later line fits the question as well, and gives another value of this kind.
-    outmatched = any(
-        other.asserted and other.option.kind == mention.option.kind
-        for chain in chains
-        if not chain.links and chain.places[0] > at and chain.cover >= context.covers[at] > 0
-        for other in context.lines[chain.places[0]].mentions
-        if other.option.rivals(mention.option) and other.option not in question.options
+def _brings_peer(line: Line, following: Line) -> bool:
+    """Whether the next line says the same of something else, and so leads nowhere new."""
+    return any(
+        one.pattern == other.pattern and (are_siblings(one, other) or line.topic & following.topic)
+        for one in line.named - following.named
+        for other in following.named - line.named
     )
-    return gone | {"stale": stale, "later_match": outmatched}
