@@ -9,11 +9,14 @@ from memdash.extract.verbs import BASE, FORMS, GERUND, PAST
 
 NOUN_PHRASE = re.compile(r"r|[dm]{0,2}[wNn]+(?:s[wNn]*)*")
 
-_SPEAKER = (Token("I", "i", "r"),)
 _AUXILIARIES = {"b": "be", "h": "have", "o": "do"}
 # "Says X is Y" and "decided to use X" assert what follows them.
 _REPORTING = frozenset(
     "say show confirm note report announce decide agree mean remember hear find know".split()
+)
+# In the simple past these say how things were, and not what happened.
+_STATIVE = frozenset(
+    "be have live work own use run lead manage maintain belong depend cost".split()
 )
 _LEADS_TO_A_VERB = frozenset("decide agree go choose start schedule set mean use".split())
 
@@ -30,13 +33,20 @@ class Clause:
     past: bool = False  # the simple past
     perfect: bool = False
 
+    @property
+    def aspect(self) -> str:
+        """See `Triple.aspect`."""
+        if self.past:
+            return "over" if self.verb.verb in _STATIVE else "done"
+        return "done" if self.perfect else "to come" if self.future or self.ongoing else ""
+
 
 def clauses(tokens: Phrase) -> Iterator[Clause]:
     for stretch in _split(tokens, "|"):
         yield from _joined(_split(stretch, ","))
 
 
-def main_verb(tokens: Phrase) -> int | None:
+def _main_verb(tokens: Phrase) -> int | None:
     """The position of the likeliest finite verb that has a subject before it."""
     best, best_score = None, 0.0
     for index in range(1, len(tokens)):
@@ -78,15 +88,6 @@ def _joined(segments: list[Phrase]) -> list[Clause]:
             continue
         if named and _opens_with_verb(bare):  # "Ana, our lead, is…"
             bare = (*next((each for each in named[-2:] if each[-1].tag in "Nn"), named[0]), *bare)
-        elif found and len(bare) < len(segment) and _opens_with_verb(bare):
-            bare = (*found[-1].subject, *bare)
-        elif (
-            not found
-            and bare[0].form == PAST
-            and bare[0].low != bare[0].verb
-            and tags_of(bare[1:2]) in ("d", "m", "N")
-        ):
-            bare = (*_SPEAKER, *bare)  # "Moved the job to Friday"
         if parsed := _clauses_of(bare):
             found += parsed
         elif found and tags_of(found[-1].rest[-1:]) == "N" and "NcN" in tags_of(segment):
@@ -99,11 +100,11 @@ def _joined(segments: list[Phrase]) -> list[Clause]:
 def _opens_with_verb(tokens: Phrase) -> bool:
     first = tokens[0]
     is_finite = first.tag in "bhox" or (first.low in FORMS and first.form != GERUND)
-    return is_finite and (first.tag != "w" or first.form == PAST or main_verb(tokens) is None)
+    return is_finite and (first.tag != "w" or first.form == PAST or _main_verb(tokens) is None)
 
 
 def _clauses_of(tokens: Phrase) -> list[Clause]:
-    if (position := main_verb(tokens)) is None:
+    if (position := _main_verb(tokens)) is None:
         return []
     clause = _with_verb_group(tokens, position)
     rest = clause.rest

@@ -1,19 +1,16 @@
 """A clause with its phrases resolved: who or what takes part, and through which preposition."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from memdash.extract.clauses import NOUN_PHRASE, Clause
 from memdash.extract.phrases import Referents, Thing
 from memdash.extract.tokens import Phrase, tags_of
 from memdash.extract.values import kind_of
-from memdash.extract.verbs import FORMS
 
 _PARTICLES = frozenset(("up", "down", "out", "off", "over", "back", "forward"))
 _ARGUMENT = re.compile(rf"(c?)(p*)({NOUN_PHRASE.pattern})")
-# What completes an amount ("£120 a year", "48 GB of memory") or a noun ("a club for nurses").
-_COMPLETING = {"amount": ("", "of", "per", "for"), "word": ("of", "for", "about")}
 
 
 class Triple(NamedTuple):
@@ -46,6 +43,11 @@ class Argument(NamedTuple):
         kept = (t.low for t in self.phrase if t.tag == "w" and t.low not in ("new", "current"))
         return " ".join(kept)
 
+    def is_completed_by(self, link: str, following: Thing) -> bool:
+        """As an amount is in "£120 a year" and "48 GB of memory"."""
+        is_an_amount = [kind_of(each.text) for each in self.things] == ["amount"]
+        return is_an_amount and link in ("", "of", "per", "for") and not following.specific
+
 
 def predicate(*parts: str) -> str:
     return "_".join(re.findall(r"\w+", " ".join(parts))).upper()
@@ -54,8 +56,7 @@ def predicate(*parts: str) -> str:
 class Frame:
     def __init__(self, clause: Clause, referents: Referents) -> None:
         self.clause, self.referents, self.verb = clause, referents, clause.verb.verb
-        is_partitive = tags_of(clause.subject[:2]) == "dp"  # "all of our…"
-        self.about, unread = self._arguments(clause.subject[2 * is_partitive :])
+        self.about, unread = self._arguments(clause.subject)
         if unread or any(bool(each.link) != bool(at) for at, each in enumerate(self.about)):
             self.about = []  # anything but a noun phrase means that the verb was mistaken
         rest = clause.rest
@@ -66,7 +67,7 @@ class Frame:
     def whole(self, arguments: Sequence[Argument]) -> tuple[Thing, ...]:
         """The first phrase with what tells it apart: "the proposal for X", "power of attorney"."""
         head, *others = arguments
-        if not (others and others[0].things) or (head.specific and not head.specific[0].opens):
+        if not (others and others[0].things) or head.specific:
             return head.things
         qualifier = f"{others[0].link} {others[0].things[0].text}"
         return tuple(Thing(f"{each.text} {qualifier}", definite=True) for each in head.things)
@@ -98,31 +99,10 @@ class Frame:
             thing, end = self.referents.thing(phrase), match.end()
             if thing and found and match[1] and not link:
                 found[-1] = found[-1]._replace(things=(*found[-1].things, thing))
-            elif thing and found and _is_completed(found[-1], link, thing):
+            elif thing and found and found[-1].is_completed_by(link, thing):
                 said = " ".join(token.text for token in tokens[match.start() : end])
                 last = found[-1].things[-1]
                 found[-1] = found[-1]._replace(things=(last._replace(text=f"{last.text} {said}"),))
             else:
                 found.append(Argument(link, phrase, (thing,) if thing else ()))
         return found, tokens[end:]
-
-
-def linked(subject: Thing, verb: str, arguments: Sequence[Argument]) -> Iterator[Triple]:
-    """A triple for the first phrase, and for a day or a place that follows a name."""
-    first, *others = arguments
-    if others and others[0].link == "of" and not first.specific:
-        # In "in charge of X", the noun is part of the relation.
-        yield from linked(subject, f"{verb} {first.link} {first.nouns}", others)
-        return
-    yield from (Triple(subject, predicate(verb, first.link), thing) for thing in first.things)
-    for each in others[:1] if first.specific and verb.split()[-1] not in FORMS else ():
-        if each.link in ("on", "at", "in"):
-            yield from (Triple(subject, predicate(verb, each.link), t) for t in each.specific)
-
-
-def _is_completed(argument: Argument, link: str, following: Thing) -> bool:
-    if len(argument.things) != 1 or following.specific or following.is_speaker:
-        return False
-    is_vague = argument.phrase[0].low in ("a", "an") and link == "for"
-    kind = kind_of(argument.things[0].text)
-    return link in _COMPLETING.get(kind, ()) and (kind == "amount" or is_vague)

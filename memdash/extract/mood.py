@@ -38,16 +38,6 @@ _CLAUSE_START = re.compile(
     r"[;—]| - |,? (?:in case|so that|to ensure|to make sure)\b"
     r"|, (?:so|but|and|though|although|which|should)\b| (?:but|because|so|and(?= I)) "
 )
-_TURN_TO_ASKING = re.compile(
-    r"(?:,| -|[;—–]) ?(?:(?:so|and|but) )?(?:what|how|which|where|(?:can|could|do) you|should I) "
-)
-# After "I thought it was X, but" and "Let's lock it in:", what follows is meant.
-_SETTLED = re.compile(
-    r"(?:(?:I|We) (?:thought|hoped|wanted|considered|tried)\b.*?, but |Let's \w+ \w+ \w+: )"
-)
-_DISOWNED = re.compile(
-    r"\b(?:but|which) (?:that|it|this)?(?:'s| ?is| ?was)(?: not true| wrong| false|n't true)"
-)
 
 
 @lru_cache(maxsize=256)  # asked again for the turn's traits
@@ -63,15 +53,7 @@ def asserted_part(sentence: str) -> str:
     if not sentence.isascii():
         sentence = unicodedata.normalize("NFC", sentence).replace("’", "'").replace("\xa0", " ")
     if is_question(sentence):
-        # "I moved to Porto, what should I see?" tells before it asks.
-        turn = _TURN_TO_ASKING.search(sentence)
-        if not turn or _UNMARKED_QUESTION.match(sentence):
-            return ""
-        sentence = sentence[: turn.start()]
-    if (" but " in sentence or " which " in sentence) and _DISOWNED.search(sentence):
         return ""
-    if settled := _SETTLED.match(sentence):
-        sentence = sentence[settled.end() :]
     # Patterns run much faster on lower case than with IGNORECASE. May, the month, is no hedge.
     said = _MONTH_OF_MAY.sub("---", sentence).lower()
     doubts = [cue.start() for each in (_SUPPOSITION, _HEDGE) if (cue := each.search(said))]

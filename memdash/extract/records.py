@@ -3,16 +3,16 @@
 Only the conventions that APIs share are known here, such as `id`, `order_id` and `get_order`.
 """
 
+import json
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
-from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from memdash.core import Call, Fact, Turn
 from memdash.english.plurals import singular_name
-from memdash.extract.json_tree import JsonValue, read_json
 from memdash.text import words
+
+Record = dict[str, Any]
 
 EMPTY = "none"  # the value of a null or an empty list, which matters only as a change
 
@@ -20,10 +20,10 @@ _LONGEST_RESULT = 20_000  # characters; a longer one is a dump, and is left to s
 _LONGEST_VALUE = 100
 _LONGEST_LIST = 20
 _MOST_FACTS = 60
-_ID_WORDS = frozenset(("id", "uuid", "guid"))
+_DEEPEST = 6
+_ID_WORDS = frozenset(("id", "ids", "uuid", "guid"))
 _ID_LIKE_WORDS = frozenset(("number", "no", "key", "code", "ref", "reference", "sku"))
 _LOOKING_UP = frozenset("get search find list look lookup check fetch query read quote".split())
-_CAMEL_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _CODE = re.compile(r"(?=.*\d)(?=.*[A-Za-z])(?!\d{4}-\d\d-|\d+:\d)[#\w][\w.:/-]{2,63}")
 
 
@@ -31,7 +31,7 @@ class _Field(NamedTuple):
     subject: str
     path: tuple[str, ...]
     value: str
-    span: tuple[int, int]
+    source: Any  # the JSON that states it
     is_link: bool = False
 
 
@@ -45,9 +45,8 @@ class RecordReader:
         self._unanswered = list(calls)
 
     def facts(self, turn: Turn) -> list[Fact]:
-        call = self._answered_by(turn)
-        result = read_json(turn.text) if len(turn.text) <= _LONGEST_RESULT else None
-        if result is None or _is_an_error(result):
+        call, result = self._answered_by(turn), _record_in(turn.text)
+        if result.get("error") or result.get("errors"):
             return []
         fields = list(_about_one_thing(result, call))
         if len(fields) > _MOST_FACTS:
@@ -56,17 +55,16 @@ class RecordReader:
             fields = [each for each in fields[:_MOST_FACTS] if each[:2] != last[:2]]
         return [
             Fact(
-                each.subject,
-                _predicate(each.path),
-                each.value,
+                subject,
+                predicate,
+                value,
                 turn.number,
-                sentence=turn.text[slice(*each.span)],
-                span=each.span,
+                sentence=_quoted(source),
                 is_record=True,
-                is_link=each.is_link,
+                is_link=is_link,
             )
-            for each in fields
-            if each.value != each.subject and _predicate(each.path)
+            for subject, path, value, source, is_link in fields
+            if value != subject and (predicate := predicate_of(*path))
         ]
 
     def _answered_by(self, turn: Turn) -> Call:
@@ -76,189 +74,140 @@ class RecordReader:
         return calls.pop(next(by_id, next(by_name, 0))) if calls else Call(turn.speaker)
 
 
-def _about_one_thing(result: JsonValue, call: Call) -> Iterator[_Field]:
-    """The fields of a result about one thing. A search has none: they hold for it alone."""
-    tool = _words(call.name)
-    asked = read_json(call.arguments)
-    arguments = [each for each in (asked.children if asked else ()) if each.text]
-    given = _id_among(arguments, tool)
-    result = _unwrapped(result, given)
-    own = _own_id(result, tool, given)
-    key = own or given
-    others = [each.text for each in arguments if each is not given and each.kind == "string"]
-    if key is None:
-        # One flat answer, such as the weather in a city: only the same call can change it.
-        subject = f"{call.name} ({', '.join(each.text for each in arguments)})"
-        is_flat = result.kind == "object" and all(each.is_scalar for each in result.children)
-        if arguments and is_flat and len(subject) <= _LONGEST_VALUE:
-            yield from _fields(subject, (), result)
+def predicate_of(*path: str) -> str:
+    """A field's predicate, from the names that lead to it: BRANCH_ID for `branchId`."""
+    spaced = re.sub("(?<=[a-z])(?=[A-Z])", " ", " ".join(path))
+    return "_".join(re.findall(r"[^\W_]+", spaced)).upper()
+
+
+def _record_in(text: str) -> Record:
+    """A JSON object, or nothing. A search's list is no record: it holds for that search alone."""
+    try:
+        found = json.loads(text) if len(text) <= _LONGEST_RESULT else None
+    except (ValueError, RecursionError):
+        return {}
+    return found if isinstance(found, dict) else {}
+
+
+def _about_one_thing(result: Record, call: Call) -> Iterator[_Field]:
+    tool, arguments = words(call.name), _record_in(call.arguments)
+    inner = [each for each in result.values() if isinstance(each, dict | list)]
+    if len(inner) == 1 and isinstance(inner[0], dict) and _id_of(inner[0]) and not _id_of(result):
+        result = inner[0]  # it was in an envelope, such as {"ok": true, "data": {...}}
+    given, own = _id_of(arguments, tool), _id_of(result, tool)
+    if given and own and _rank(own, tool) > _rank(given, tool) and result[own] != arguments[given]:
+        own = None  # it only points to another record
+    if not (key := own or given):
         return
-    same = (each.key for each in arguments if each.text == key.text and _sort_of(each.key))
-    subject = _name(key, next(same, None) or " ".join(tool[1:2] or tool))
+    sort = " ".join(tool[1:2] or tool)
+    subject = _name(key, (result if own else arguments)[key], given or sort, sort)
     looks_up = not _LOOKING_UP.isdisjoint(tool)
-    if others and looks_up and given and key.text == given.text:
-        subject += f" ({', '.join(others)[:_LONGEST_VALUE]})"  # the price on one day of several
-    if result.kind == "list":
-        if not others:
-            yield from _list(subject, tool[-1:], result)
-    else:
-        # get_invoice(customer_id) tells of the customer's invoice, and not of the customer.
-        is_about_it = own or not (looks_up and _sort_of(key.key)) or _is_named_by(key, tool)
-        yield from _fields(subject, () if is_about_it else tool[1:], result, own)
+    others = [each for name, each in arguments.items() if name != given and isinstance(each, str)]
+    if looks_up and others and given and (not own or result[own] == arguments[given]):
+        subject += f" ({_text(', '.join(others))[:_LONGEST_VALUE]})"  # a price on one day
+    # get_invoice(customer_id) tells of the customer's invoice, and not of the customer.
+    is_about_it = own or not looks_up or _rank(key, tool) < 2
+    yield from _fields(subject, () if is_about_it else (sort,), result)
 
 
-def _is_an_error(result: JsonValue) -> bool:
-    return any(
-        each.key.lower() in ("error", "errors")
-        and (each.children or each.text not in ("", "null", "false"))
-        for each in result.children
-    )
+def _id_of(record: Record, tool: Sequence[str] = ()) -> str | None:
+    """The name of the field that is likeliest to identify a record."""
+    ids = (name for name, value in record.items() if _is_id(name, value))
+    return min(ids, key=lambda name: _rank(name, tool), default=None)
 
 
-def _unwrapped(result: JsonValue, given: JsonValue | None) -> JsonValue:
-    """The record inside an envelope such as {"ok": true, "data": {...}}."""
-    inner = [each for each in result.children if not each.is_scalar]
-    if len(inner) != 1 or any(map(_is_id, result.children)):
-        return result
-    if result.kind == "list":
-        return result
-    ids = [each.text for each in inner[0].children if _is_id(each)]
-    holds_it = given.text in ids if given else bool(ids)
-    is_alone = all(each.kind == "literal" for each in result.children if each.is_scalar)
-    if inner[0].kind == "object" and (holds_it or is_alone):
-        return _unwrapped(inner[0], given)
-    return result
+def _rank(name: str, tool: Sequence[str]) -> int:
+    """0 for a bare `id`, 1 for the `order_id` of `get_order`, and 2 for any other id."""
+    sort = _sort_of(name).split()
+    return 0 if not sort else 1 if sort[-1] in map(singular_name, tool) else 2
 
 
-def _own_id(record: JsonValue, tool: tuple[str, ...], given: JsonValue | None) -> JsonValue | None:
-    """The field that identifies a result, as against one that points to another record."""
-    ids = [each for each in record.children if _is_id(each)] if record.kind == "object" else []
-    for fits in (
-        lambda each: each.key.strip("_").lower() in _ID_WORDS,
-        lambda each: _is_named_by(each, tool),
-        lambda each: given and each.text == given.text and _is_named_by(given, tool),
-        lambda each: each is record.children[0] and not (given and _is_named_by(given, tool)),
-        lambda each: given and each.text == given.text,
-    ):
-        if found := next(filter(fits, ids), None):
-            return found
-    return None
-
-
-def _id_among(fields: Sequence[JsonValue], tool: tuple[str, ...] = ()) -> JsonValue | None:
-    ids = [each for each in fields if _is_id(each)]
-    return min(ids, key=lambda each: not _is_named_by(each, tool), default=None)
-
-
-def _is_id(field: JsonValue) -> bool:
-    if field.kind not in ("string", "number") or not 0 < len(field.text) <= _LONGEST_VALUE:
+def _is_id(name: str, value: Any) -> bool:
+    if type(value) not in (str, int) or not 0 < len(str(value).strip()) <= _LONGEST_VALUE:
         return False
-    last = _words(field.key)[-1:]
-    if not _ID_WORDS.isdisjoint(last):
-        return True
-    return not _ID_LIKE_WORDS.isdisjoint(last) and _CODE.fullmatch(field.text) is not None
-
-
-def _is_named_by(field: JsonValue, tool: tuple[str, ...]) -> bool:
-    sort = _words(_sort_of(field.key))
-    return bool(sort) and sort[-1] in map(singular_name, tool)
+    last = set(words(name)[-1:])
+    return bool(last & _ID_WORDS or (last & _ID_LIKE_WORDS and _CODE.fullmatch(str(value))))
 
 
 def _fields(
-    subject: str, path: tuple[str, ...], record: JsonValue, own: JsonValue | None = None
+    subject: str, path: tuple[str, ...], record: Record, depth: int = 0
 ) -> Iterator[_Field]:
-    for field in record.children:
-        here = (*path, _CAMEL_BREAK.sub(" ", field.key))
-        if field is own:
-            continue
-        if field.kind == "list" or _is_keyed_by_id(field):
-            yield from _list(subject, here, field)
-        elif field.kind == "object":
-            yield from _nested(subject, here, field)
-        elif _is_id(field):
-            yield _Field(subject, here, _name(field, path[-1] if path else ""), field.span, True)
-        elif len(field.text) <= _LONGEST_VALUE:
-            value = EMPTY if field.text.strip() in ("", "null") else field.text
-            yield _Field(subject, here, value, field.span)
+    for name, value in record.items() if depth < _DEEPEST else ():
+        here = path if path[-1:] == (name,) else (*path, name)  # `list_orders` may give "orders"
+        if isinstance(value, dict) and value and all(map(_is_keyed_by_id, value.items())):
+            value = list(value.values())
+        if isinstance(value, list):
+            yield from _list(subject, here, value, depth)
+        elif isinstance(value, dict):
+            yield from _nested(subject, here, value, depth)
+        elif _is_id(name, value):
+            yield _Field(subject, here, _name(name, value, *path[-1:]), {name: value}, True)
+        elif len(text := _text(value)) <= _LONGEST_VALUE:
+            yield _Field(subject, here, text or EMPTY, {name: value})
 
 
-def _list(subject: str, path: tuple[str, ...], items: JsonValue) -> Iterator[_Field]:
-    if not items.children:
-        yield _Field(subject, path, EMPTY, items.span)
-    if len(items.children) > _LONGEST_LIST:
-        return
-    are_ids = _words(items.key)[-1:] == ("ids",) or any(
-        _CODE.fullmatch(each.text) for each in items.children
-    )
-    for item in items.children:
-        if item.kind == "object" and items.kind == "object":
-            yield _Field(subject, path, item.key, item.span, True)
-            named = next((each for each in item.children if each.text == item.key), None)
-            yield from _fields(item.key, (), item, named)
-        elif item.kind == "object":
-            yield from _nested(subject, path, item, is_listed=True)
-        elif item.text.strip() and len(item.text) <= _LONGEST_VALUE:
-            value = _name(item, "") if are_ids else item.text
-            yield _Field(subject, path, value, item.span, are_ids)
+def _list(subject: str, path: tuple[str, ...], items: list[Any], depth: int) -> Iterator[_Field]:
+    if not items:
+        yield _Field(subject, path, EMPTY, {path[-1]: []})
+    for item in items if len(items) <= _LONGEST_LIST else ():
+        if isinstance(item, dict):
+            yield from _nested(subject, path, item, depth, is_listed=True)
+        elif 0 < len(text := _text(item)) <= _LONGEST_VALUE:
+            is_link = _is_id(path[-1], item) or _CODE.fullmatch(text) is not None
+            yield _Field(subject, path, _name(path[-1], item) if is_link else text, item, is_link)
 
 
 def _nested(
-    subject: str, path: tuple[str, ...], record: JsonValue, is_listed: bool = False
+    subject: str, path: tuple[str, ...], record: Record, depth: int, is_listed: bool = False
 ) -> Iterator[_Field]:
-    bare = [each for each in record.children if each.key.strip("_").lower() in _ID_WORDS]
-    key = _id_among(bare) or _id_among(record.children)
-    if key:
-        name = _name(key, path[-1])
-        yield _Field(subject, path, name, record.span, True)
-        if key in bare or (not is_listed and _is_named_by(key, _words(path[-1]))):
-            yield from _fields(name, (), record, key)
-        elif details := _summary(record, key):
+    if key := _id_of(record):
+        name = _name(key, record[key], path[-1])
+        rest = {each: value for each, value in record.items() if each != key}
+        yield _Field(subject, path, name, {key: record[key]}, True)
+        if not (is_listed and _sort_of(key)):
+            yield from _fields(name, (), rest, depth + 1)
+        elif details := _summary(rest):
             # The quantity on a line of an order belongs to the order, and not to the product.
-            yield _Field(subject, (*path, name), details, record.span)
-    elif is_listed or all(each.kind == "string" for each in record.children):
+            yield _Field(subject, (*path, name), details, record)
+    elif is_listed or all(isinstance(each, str) for each in record.values()):
         if summary := _summary(record):  # a name or an address is one value
-            yield _Field(subject, path, summary, record.span)
+            yield _Field(subject, path, summary, record)
     else:
-        yield from _fields(subject, path, record)
+        yield from _fields(subject, path, record, depth + 1)
 
 
-def _summary(record: JsonValue, apart_from: JsonValue | None = None) -> str:
+def _summary(record: Record) -> str:
     parts = (
-        each.text if each.kind == "string" else f"{each.key} {each.text}"
-        for each in record.children
-        if each is not apart_from and each.text not in ("", "null")
+        text if isinstance(value, str) else f"{_text(name)} {text}"
+        for name, value in record.items()
+        if (text := _text(value))
     )
     return ", ".join(part for part in parts if len(part) <= _LONGEST_VALUE)
 
 
-def _is_keyed_by_id(field: JsonValue) -> bool:
-    return bool(field.children) and all(
-        each.kind == "object"
-        and (each.key.isdigit() or any(inner.text == each.key for inner in each.children))
-        for each in field.children
-    )
+def _is_keyed_by_id(field: tuple[str, Any]) -> bool:
+    return isinstance(field[1], dict) and field[0] in map(_text, field[1].values())
 
 
-def _name(key: JsonValue, sort: str) -> str:
+def _text(value: Any) -> str:
+    """A plain value as JSON writes it, less the quotes. Null, a list and an object have none."""
+    if isinstance(value, str):
+        return value.strip().encode(errors="replace").decode()  # half a surrogate pair
+    return "" if isinstance(value, dict | list | None) else json.dumps(value)
+
+
+def _quoted(source: Any) -> str:
+    text = _text(json.dumps(source, ensure_ascii=False))
+    return text[1:-1] if isinstance(source, dict) else text
+
+
+def _name(key: str, value: Any, *sorts: str) -> str:
     """An id as it is written. A short number needs its sort: order 42 is not customer 42."""
-    if not key.text.isdigit() or len(key.text) > 6:
-        return key.text
-    return f"{_sort_of(key.key) or _sort_of(sort)} {key.text}".strip()
+    text = _text(value)
+    sort = next(filter(None, map(_sort_of, (key, *sorts))), "")
+    return f"{sort} {text}".strip() if text.isdigit() and len(text) <= 6 else text
 
 
-@lru_cache(maxsize=1 << 12)
 def _sort_of(key: str) -> str:
     """What a key is the id of: "order" for `orderId` and `order_ids`, and nothing for `id`."""
-    parts = (singular_name(word) for word in _words(key) if word != "ids")
-    return " ".join(word for word in parts if word not in _ID_WORDS | _ID_LIKE_WORDS)
-
-
-@lru_cache(maxsize=1 << 12)
-def _words(key: str) -> tuple[str, ...]:
-    return tuple(words(key))
-
-
-@lru_cache(maxsize=1 << 12)
-def _predicate(path: tuple[str, ...]) -> str:
-    steps = (step for step, _ in groupby(path))  # `list_orders` may return a field "orders"
-    return "_".join(re.findall(r"[^\W_]+", " ".join(steps))).upper()
+    return " ".join(singular_name(w) for w in words(key) if w not in _ID_WORDS | _ID_LIKE_WORDS)

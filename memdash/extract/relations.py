@@ -1,6 +1,5 @@
 """What a predicate means for supersession, judged by its words. Any predicate is allowed."""
 
-import re
 from dataclasses import dataclass
 from enum import Enum
 from functools import lru_cache
@@ -50,13 +49,6 @@ _PREPOSITIONS = frozenset(
 _SAME_AS = {"belong to": "own", "be with": "own", "be respons for": "own", "look after": "own",
             "be in charg of": "own", "take over": "own", "reli on": "depend on"}  # fmt: skip
 _HELD_BY_SUBJECT = ("belong to", "be with")
-
-REPLACEMENT = re.compile(
-    r"\b(?:instead|replac\w+|switch(?:ed|es|ing)|swapp\w+|migrat(?:ed|ing)|rather than|correction"
-    r"|t(?:ake|akes|aking|aken|ook) (?:\S+ ){0,4}over|overt(?:aken|ook)"
-    r"|scratch that|change of plan)\b",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True, slots=True)

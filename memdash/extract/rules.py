@@ -1,12 +1,10 @@
 """The rule-based extractor: sentences to facts, with the conversation so far in mind."""
 
-from collections import deque
+from dataclasses import replace
 
 from memdash.core import Fact, Turn
-from memdash.extract import replies
+from memdash.english.tone import Tone
 from memdash.extract.frame import Triple
-from memdash.extract.kin import introductions
-from memdash.extract.labels import LabelReader
 from memdash.extract.mood import asserted_part, is_question
 from memdash.extract.names import names_in
 from memdash.extract.phrases import Referents, Thing
@@ -15,16 +13,12 @@ from memdash.extract.prose import Span
 from memdash.extract.records import RecordReader
 from memdash.extract.retractions import FORGET, regrets, rejects, takes_back, to_forget
 from memdash.extract.statements import is_the_assistant, statements
-from memdash.extract.timing import Timing, own_timing, timing_of
+from memdash.extract.timing import timing_of, without_its_start
 from memdash.extract.tokens import tokenise
 from memdash.extract.triples import triples_of
 from memdash.text import words
 
-_OVERHEARD, _OVERHEARD_LENGTH = 20, 4_000  # turns, and the characters of each
 _INTERJECTION = 12  # characters
-_RECENT_TURNS, _LOOSE_TURNS = 10, 4  # talk is loose while so many of the last are long or exclaim
-_LONG_TURN = 400  # characters
-_LONG_SENTENCE = 30  # words
 
 
 class RuleExtractor:
@@ -32,127 +26,88 @@ class RuleExtractor:
 
     def __init__(self) -> None:
         self._referents = Referents()
-        self._excited: deque[bool] = deque(maxlen=_RECENT_TURNS)
-        self._is_loose = False  # the talk is excited or rambling, so little of it is believed
+        self._tone = Tone()
         self._records = RecordReader()
-        self._labels = LabelReader(self._referents)
-        self._question = ""  # the one that the last turn ended with
-        self._latest: list[Triple] = []  # what "scratch that" refers to
-        self._is_fresh = False  # whether "that's wrong" would be about those
-        self._quiet_turns = 0
-        self._heard: deque[str] = deque(maxlen=_OVERHEARD)  # from anyone but the assistant
+        self._latest: dict[str, list[Fact]] = {}  # of each speaker's last sentence
+        self._previous_speaker = ""
 
     def extract(self, turn: Turn) -> list[Fact]:
-        is_assistant = is_the_assistant(turn)
-        if not is_assistant:
-            self._heard.append(turn.text)
         if turn.role == "tool":
             return self._records.facts(turn)
         if turn.calls:
             self._records.expect(turn.calls)
         self._referents.begin_turn(turn.speaker)
-        is_long = len(turn.text) > _LONG_TURN
-        self._excited.append(is_long or "!" in turn.text)
-        self._is_loose = is_long or sum(self._excited) >= _LOOSE_TURNS
-        self._labels.topic = None
-        question, self._question = self._question, ""
-        self._is_fresh &= not is_assistant  # it cannot reject what its user said
+        self._tone.hear(turn.text)
         facts: list[Fact] = []
         for span in statements(turn):
-            found = self._from_span(turn, span, question, is_assistant)
-            if found or span[1] - span[0] > _INTERJECTION:
-                self._is_fresh = bool(found)
+            found = self._facts_in(turn, span)
+            if found or span[1] - span[0] > _INTERJECTION or turn.text[span[1] - 1] == "?":
+                self._latest[turn.speaker] = [fact for fact in found if not fact.negated]
             facts += found
-            question = ""
-        self._is_fresh = bool(facts)
-        self._quiet_turns = 0 if facts else self._quiet_turns + 1
-        if self._quiet_turns > 1:
-            self._latest = []
+        if not facts and len(turn.text) > _INTERJECTION:
+            self._latest.pop(turn.speaker, None)
+        self._previous_speaker = turn.speaker
         return facts
 
-    def _from_span(self, turn: Turn, span: Span, question: str, is_assistant: bool) -> list[Fact]:
-        sentence = turn.text[span[0] : span[1]]
-        if not is_assistant and (wanted := to_forget(sentence) or self._regretted(turn, sentence)):
-            return [Fact(turn.speaker, FORGET, wanted, turn.number, sentence=sentence, span=span)]
-        asks = is_question(sentence)
-        self._question = sentence if asks else self._question
-        is_loose = self._is_loose or sentence.endswith("!") or sentence.count(" ") >= _LONG_SENTENCE
-        timing = timing_of(sentence, turn.at and turn.at.date())
-        said = sentence.replace(timing.phrase, "").lstrip(", ") if timing.is_a_start else sentence
-        found = self._from_sentence(said, question, asks, is_loose)
-        if not (is_loose or asks):
-            found = _with_whole_names(found, said)
-        if is_assistant:
-            found = [each for each in found if self._concerns_the_user(each)]
-        self._latest = [each for each in found if not each.negated] or self._latest
-        if not is_assistant:
-            found += introductions(sentence, self._referents)
-        facts = (_fact(each, turn, span, timing) for each in found)
-        return list({(f.subject, f.predicate, f.object, f.negated): f for f in facts}.values())
+    def _facts_in(self, turn: Turn, span: Span) -> list[Fact]:
+        sentence = turn.text[slice(*span)]
+        blank = Fact(turn.speaker, FORGET, "", turn.number, sentence=sentence, span=span)
+        if not is_the_assistant(turn) and (wanted := self._to_forget(turn, sentence)):
+            return [replace(blank, object=wanted)]
+        facts = [
+            replace(each, turn=turn.number, negated=True, sentence=sentence, span=span)
+            for each in self._withdrawn(turn, span)
+        ]
+        for triple in self._triples(turn, sentence):
+            tense, day = timing_of(triple, sentence, turn.at and turn.at.date())
+            said = triple.subject.text, triple.predicate, triple.object.text
+            facts.append(Fact(*said, turn.number, triple.negated, None, sentence, span, tense, day))
+        return list(dict.fromkeys(facts))
 
-    def _regretted(self, turn: Turn, sentence: str) -> str | None:
-        """What "don't keep that" is about, in words that do not repeat the value."""
-        if not (self._latest and regrets(sentence)):
-            return None
-        last = self._latest[0]
-        if last.subject.text != turn.speaker:
-            return last.subject.text
-        return " ".join(("my", *last.parts))
+    def _to_forget(self, turn: Turn, sentence: str) -> str | None:
+        """What a request to forget is about, in words that do not repeat the value."""
+        for last in self._latest.get(turn.speaker, [])[:1] if regrets(sentence) else ():
+            is_own = last.subject == turn.speaker
+            return " ".join(("my", *words(last.predicate))) if is_own else last.subject
+        return to_forget(sentence)
 
-    def _concerns_the_user(self, triple: Triple) -> bool:
-        """Whether an assistant's fact is of the user's world, and not of the world at large."""
-        subject, value = triple.subject, triple.object
-        if triple.aspect == "to come" and not value.is_measure:
-            return False  # what it is about to do
-        if subject.is_speaker or not (value.specific or triple.predicate == "STATUS"):
-            return subject.text == self._referents.listener and value.specific
-        name = subject.text.lower()
-        return subject.definite or any(
-            name in text[:_OVERHEARD_LENGTH].lower() for text in self._heard
+    def _withdrawn(self, turn: Turn, span: Span) -> list[Fact]:
+        """The facts that "scratch that" or "that's wrong" calls untrue."""
+        sentence = turn.text[slice(*span)]
+        if takes_back(sentence):
+            return self._latest.get(turn.speaker, [])
+        may_reject = span[0] <= _INTERJECTION and not is_the_assistant(turn)
+        return (
+            self._latest.get(self._previous_speaker, []) if may_reject and rejects(sentence) else []
         )
 
-    def _from_sentence(
-        self, sentence: str, question: str, asks: bool, is_loose: bool
-    ) -> list[Triple]:
-        asserted = asserted_part(sentence)
-        if not asserted:
-            named = [Thing(name, named=True) for name in names_in(sentence)] if asks else []
+    def _triples(self, turn: Turn, sentence: str) -> list[Triple]:
+        asserted = without_its_start(asserted_part(sentence))
+        is_loose = self._tone.is_loose or sentence.endswith("!")
+        found = triples_of(tokenise(asserted), self._referents, is_loose)
+        if asserted == sentence and not is_loose:
+            found = _with_whole_names(found, sentence)
+        if is_question(sentence) and not asserted:
+            named = [Thing(name, named=True) for name in names_in(sentence)]
             self._referents.remember(*named, doer=next(iter(named), None))
-            return []
-        if ":" in asserted and (labelled := self._labels.triple(asserted)):
-            return [] if is_loose else [labelled]
-        tokens = tokenise(asserted)
-        found = []
-        is_denied = self._is_fresh and not question and rejects(asserted)
-        if self._latest and (is_denied or takes_back(asserted)):
-            found = [each._replace(negated=True) for each in self._latest]
-        elif question and (statement := replies.answered(tokenise(question), tokens)):
-            return triples_of(statement, self._referents, is_loose)
-        found += triples_of(tokens, self._referents, is_loose)
-        if not found and (full := [name for name in names_in(asserted) if " " in name]):
+        elif not found and (full := [name for name in names_in(asserted) if " " in name]):
             self._referents.remember(Thing(full[-1], named=True))  # "Found one, Lucy Tran. She…"
-        return found
-
-
-def _fact(triple: Triple, turn: Turn, span: Span, timing: Timing) -> Fact:
-    timing = own_timing(triple, turn.text[span[0] : span[1]], timing)
-    return Fact(
-        triple.subject.text,
-        triple.predicate,
-        triple.object.text,
-        turn.number,
-        triple.negated,
-        sentence=turn.text[slice(*span)],
-        span=span,
-        tense=timing.tense,
-        holds_from=timing.day,
-    )
+        if not is_the_assistant(turn):
+            self._referents.topics.update(each.subject.text for each in found)
+            return found
+        # An assistant's fact must be of the user's world, and not of the world at large.
+        known = self._referents.topics
+        return [
+            each
+            for each in found
+            if each.object.specific and (each.subject.definite or each.subject.text in known)
+        ]
 
 
 def _with_whole_names(found: list[Triple], sentence: str) -> list[Triple]:
     """The plain reading of a sentence, where the parser gave nothing or cut a name short."""
     plain = read_plainly(sentence)
-    if not (plain and plain.is_sure) or asserted_part(sentence) != sentence:
+    if not (plain and plain.is_sure):
         return found
     said = {word for each in found for word in words(f"{each.subject.text} {each.object.text}")}
     named = [word for word in f"{plain.subject} {plain.object}".split() if not word.islower()]

@@ -1,14 +1,13 @@
 """The triples that a sentence's clauses assert. A predicate is the clause's own words."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from memdash.extract.clauses import clauses
-from memdash.extract.frame import Argument, Frame, Triple, linked, predicate
-from memdash.extract.lexicon import GRADES, PLACING, STATES, WORKING
+from memdash.extract.frame import Argument, Frame, Triple, predicate
+from memdash.extract.lexicon import STATES, WORKING
 from memdash.extract.phrases import Referents, Thing
 from memdash.extract.relations import CHANGE
-from memdash.extract.timing import aspect_of
 from memdash.extract.tokens import Phrase
 from memdash.extract.verbs import FORMS, PAST, participle, present
 from memdash.extract.worth import worth_keeping
@@ -16,7 +15,7 @@ from memdash.text import stem
 
 _CHOOSING = frozenset("use choose pick select adopt go opt settle stick book hire".split())
 _LINKS = frozenset("in on at to by for from until with".split())
-_ARRANGING = (PLACING | WORKING | {"buy", "get", "rent", "register"}) - {"use"}
+_ARRANGING = (WORKING | {"buy", "get", "rent", "register"}) - {"use"}
 
 
 def triples_of(tokens: Phrase, referents: Referents, is_loose: bool) -> list[Triple]:
@@ -25,10 +24,8 @@ def triples_of(tokens: Phrase, referents: Referents, is_loose: bool) -> list[Tri
     for clause in clauses(tokens):
         frame = Frame(clause, referents)
         subjects = frame.whole(frame.about) if frame.about else ()
-        if clause.subject[0].low == "they" and stem(frame.verb) in CHANGE:
-            subjects = (Thing("they"),)  # it does not matter who moved the launch
         kept = [
-            said._replace(negated=clause.negated, aspect=aspect_of(clause))
+            said._replace(negated=clause.negated, aspect=clause.aspect)
             for subject in subjects
             for said in _said(frame, subject)
             if worth_keeping(said, frame, is_loose)
@@ -37,11 +34,8 @@ def triples_of(tokens: Phrase, referents: Referents, is_loose: bool) -> list[Tri
         doer = things[0] if things and frame.verb != "be" else None
         if kept and kept[0].predicate != "STATUS":
             things = [kept[0].subject, kept[0].object]
-            if kept[0].parts[-1] == "by" or (frame.verb == "be" and not kept[0].parts[1:]):
-                doer = things[1]  # after "the lead is X", "she" is X
-                things.sort(key=lambda thing: frame.verb == "be" and not thing.named)
+            doer = things[1] if kept[0].parts[-1] in ("by", "is") else doer
         referents.remember(*things, doer=doer)
-        referents.topics.update([each.subject.text for each in kept])
         found += kept
     return found
 
@@ -68,22 +62,20 @@ def _states(frame: Frame, subject: Thing) -> Iterator[Triple]:
     if frame.particle or (subject.is_guessed and not (first.link or first.tags.endswith("n"))):
         return  # "prices are up 10%", and in "for Billing it's Ana" "it" stands for nothing
     if first.link:
-        yield from linked(subject, "is", frame.arguments)
+        yield from _linked(subject, "is", frame.arguments)
     elif first.tags[-1] == "s" and (owner := frame.referents.thing(first.phrase[:-1])):
         yield Triple(subject, "BELONGS_TO", owner)
     elif first.phrase[0].low == "due" and (day := frame.referents.thing(first.phrase[1:])):
         yield Triple(subject, "IS_DUE", day)
-    elif first.tags == "ww" and first.phrase[1].low in GRADES:  # "is high priority"
-        yield Triple(subject, predicate(first.phrase[1].low), Thing(first.phrase[0].low))
     elif first.tags == "w" and others and others[0].link:  # "is responsible for"
-        yield from linked(subject, f"is {first.nouns}", others)
+        yield from _linked(subject, f"is {first.nouns}", others)
     elif not re.fullmatch(r"r|d?w*N+n?", frame.about[0].tags) or (
         first.specific and first.tags not in ("dN", "dwN")
     ):
         holder, relation = frame.attribute(frame.about) or (subject, "is")
         yield from (Triple(holder, predicate(relation), value) for value in first.things)
     elif first.phrase[0].low in ("a", "an"):
-        yield from linked(subject, "is a", frame.arguments)
+        return  # "is a citizen of Peru" is read plainly
     elif role := frame.attribute(frame.arguments):
         # "Ana is the lead of X" is stored as X's lead, so that a new lead replaces her.
         yield Triple(role[0], predicate(role[1]), subject)
@@ -119,9 +111,7 @@ def _changes(frame: Frame, subject: Thing, target: Argument) -> Iterator[Triple]
     if frame.particle in ("up", "down") or not (stem(frame.verb) in CHANGE or verb == "set"):
         verb = "changed"
     for value in target.things:
-        if target.tags == "wN" and target.nouns in GRADES and not has_object:  # "to priority P1"
-            yield Triple(subject, predicate(target.nouns), Thing(target.phrase[1].text, True))
-        elif attribute and frame.verb != "go" and (value.is_measure or not attribute[0].is_speaker):
+        if attribute and frame.verb != "go" and (value.is_measure or not attribute[0].is_speaker):
             yield Triple(attribute[0], predicate(attribute[1]), value)
         else:
             things = frame.whole(changed) if has_object else (subject,)
@@ -131,32 +121,27 @@ def _changes(frame: Frame, subject: Thing, target: Argument) -> Iterator[Triple]
 def _actions(frame: Frame, subject: Thing) -> Iterator[Triple]:
     verb, (direct, *others) = _verb_word(frame), frame.arguments
     further = [each for each in others[:1] if each.link and each.specific]
-    if (
-        subject.is_speaker
-        and frame.verb in _CHOOSING
-        and others
-        and others[0].link in ("for", "as")
-    ):
+    is_a_choice = subject.is_speaker and frame.verb in _CHOOSING
+    if is_a_choice and others and others[0].link in ("for", "as"):
         # "We chose X for the cache" is a fact about the cache.
         for thing in (each for each in direct.things if each.named and not each.is_measure):
             yield from (Triple(purpose, "USES", thing) for purpose in others[0].things)
     elif direct.link or frame.clause.passive:
-        is_owned = frame.clause.subject[0].low in ("its", "their", "his", "her")
-        if is_owned and (owned := frame.attribute(frame.about[:1])):
-            subject, verb = owned[0], f"{owned[1]} {verb}"  # "its logs go to Y" is about "it"
         is_given = not direct.link and frame.verb in ("give", "offer", "send", "pay", "award")
-        yield from linked(subject, "was " * is_given + verb, frame.arguments)
-    elif frame.verb == "have" and direct.tags in ("wN", "ww") and direct.phrase[0].low in GRADES:
-        grade = Thing(direct.phrase[1].text, direct.tags == "wN")
-        yield Triple(subject, predicate(verb, direct.phrase[0].low), grade)
+        yield from _linked(subject, "was " * is_given + verb, frame.arguments)
     elif further and subject.is_speaker and frame.verb in _ARRANGING and direct.tags[0] != "w":
         for thing in direct.things:  # "we put the pans in aisle 6" is about the pans
-            yield from linked(thing, _done(frame), further)
+            yield from _linked(thing, _done(frame), further)
     elif direct.things and not direct.specific and (further or (others and direct.tags == "w")):
         # "stores its sessions in X", "has command of X": the noun is part of the relation.
-        yield from linked(subject, f"{verb} {direct.nouns}", others)
+        yield from _linked(subject, f"{verb} {direct.nouns}", others)
     else:
         yield from (Triple(subject, predicate(verb), thing) for thing in direct.things)
+
+
+def _linked(subject: Thing, verb: str, arguments: Sequence[Argument]) -> Iterator[Triple]:
+    first = arguments[0]
+    return (Triple(subject, predicate(verb, first.link), thing) for thing in first.things)
 
 
 def _verb_word(frame: Frame) -> str:

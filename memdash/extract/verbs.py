@@ -79,8 +79,6 @@ def _all_forms() -> dict[str, tuple[str, str]]:
         gerund = base + "ing" if base.endswith("ee") else _root(base) + "ing"
         forms |= {present(base): (base, PRESENT), gerund: (base, GERUND), base: (base, BASE)}
         forms |= dict.fromkeys(VERB_FORMS.get(base, (participle(base),)), (base, PAST))
-        if base.endswith("el"):  # British spelling
-            forms |= {base + "led": (base, PAST), base + "ling": (base, GERUND)}
     return forms | {"run": ("run", BASE), "come": ("come", BASE)}
 
 

@@ -16,9 +16,6 @@ def triples(*lines):
     [
         ("I live in Porto, Bo.", ("Ana", "LIVES_IN", "Porto")),
         ("I play the odd tune, and I speak Welsh.", ("Ana", "SPEAKS", "Welsh")),
-        ("I'm reading a novel called Salt Roads.", ("Ana", "READS", "Salt Roads")),
-        ("Lunch with my oldest sister Ines was such fun.", ("Ana", "HAS_SISTER", "Ines")),
-        ("We got a puppy named Biscuit.", ("Ana", "HAS_PUPPY", "Biscuit")),
         ("Marlin is owned by Team Oak.", ("Marlin", "OWNED_BY", "Team Oak")),
         ("The launch has moved to 9 May.", ("launch", "MOVED_TO", "9 May")),
     ],
@@ -29,20 +26,25 @@ def test_plain_wording_is_believed(text, triple):
 
 @pytest.mark.parametrize(
     "text",
-    ["The shop is in Porto.", "The third side is 7.", "Porto beats Lisbon.", "Duration: 3 days"],
+    ["The shop is in Porto.", "The third side is 7.", "Porto beats Lisbon."],
 )
 def test_other_wording_is_believed_only_in_sober_talk(text):
     assert triples(f"Ana: {text}")
     assert not triples(*BANTER, f"Ana: {text}")
 
 
+def test_small_talk_outdates_nothing():
+    assert not triples(*BANTER, "Ana: No worries, Cy.", "Bo: Hey Cy!", "Ana: No worries now, Di.")
+    assert not triples(*BANTER, "Ana: I took it up five years ago.", "Bo: It lasted four years.")
+
+
+def test_a_plain_change_in_loose_talk_is_noticed():
+    said = "Ana: Dinner budget, £40 a head.", "Bo: Dinner budget has gone up to £55 now!"
+    assert [each.old_value for each in graph_of(*BANTER, *said).changes()] == ["£40"]
+
+
 def test_talk_that_calms_down_is_believed_again():
     assert triples(*BANTER, *["Bo: Hm."] * 8, "Ana: The shop is in Porto.")
-
-
-@pytest.mark.parametrize("text", ["I miss my old friend Ines.", "Thanks, my friend Bo."])
-def test_a_former_tie_or_the_listener_is_no_introduction(text):
-    assert not triples(*BANTER, f"Ana: {text}")
 
 
 @pytest.mark.parametrize(

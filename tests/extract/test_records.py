@@ -108,7 +108,6 @@ def test_any_json_gives_whole_facts_and_a_repeat_changes_nothing(arguments, resu
     use = "get_loan", arguments, result
     once = graph_of(use).facts()
     assert all(f.subject and f.predicate and f.object for f in once)
-    assert all(json.dumps(result)[slice(*f.span)] == f.sentence for f in once)
     assert graph_of(use, use).facts() == once
 
 

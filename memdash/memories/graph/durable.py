@@ -5,10 +5,8 @@ replays what it has not yet seen holds the same graph as every other, and no cra
 leave a fact half superseded.
 """
 
-import gc
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Self
 
@@ -102,11 +100,10 @@ class DurableGraphMemory:
 
     def _caught_up(self) -> GraphMemory:
         try:
-            with _collector_paused(self._seen == 0):
-                for turn, facts in self._unseen():
-                    self._graph.take_in(turn, facts)
-                    self._seen = turn.number
-                    self._on_turn(turn)
+            for turn, facts in self._unseen():
+                self._graph.take_in(turn, facts)
+                self._seen = turn.number
+                self._on_turn(turn)
         except BaseException:
             self._start_afresh()  # the graph may hold half of a turn
             raise
@@ -144,16 +141,3 @@ class DurableGraphMemory:
         number, record, checksum = row
         if zlib.crc32(record) != checksum:  # SQLite checks its structure, not its contents
             raise self._database.damaged(f"turn {number} is not as it was written")
-
-
-@contextmanager
-def _collector_paused(is_long: bool) -> Iterator[None]:
-    """Pauses the garbage collector, since a long replay makes many objects and frees few."""
-    pause = is_long and gc.isenabled()
-    if pause:
-        gc.disable()
-    try:
-        yield
-    finally:
-        if pause:
-            gc.enable()

@@ -1,6 +1,5 @@
 """A fact as the graph holds it."""
 
-import re
 from dataclasses import dataclass, field
 from datetime import date, datetime
 
@@ -51,11 +50,6 @@ class Edge:
     def joins_entities(self) -> bool:
         """Whether its object is an entity. A record's plain field, such as "paid", is none."""
         return self.is_link or not self.is_record
-
-    @property
-    def details_predicate(self) -> str:
-        """The predicate under which a record holds the details of the item that this links to."""
-        return "_".join(re.findall(r"[^\W_]+", f"{self.predicate} {self.object}")).upper()
 
     @property
     def holder(self) -> str:

@@ -13,7 +13,6 @@ from memdash.extract.values import likeness
 from memdash.memories.graph.edge import MENTIONED_IN, MENTIONED_WITH, Edge
 from memdash.memories.graph.fields import Fields
 from memdash.memories.graph.linker import Linker
-from memdash.memories.graph.naming import Naming
 from memdash.memories.graph.precedence import Precedence
 from memdash.memories.graph.rivals import Rivals
 from memdash.memories.graph.standing import Standing
@@ -51,7 +50,6 @@ class Ledger:
         # Any turn that is not among these has no superseded fact and nothing withheld.
         self.disturbed: set[int] = set()
         self._standing = Standing(self.disturbed)
-        self._naming = Naming(self.linker, self._standing)
         self._rivals = Rivals(self._standing, self.updates, many_valued)
         self._precedence = Precedence(self._standing, self._rivals)
         self._fields = Fields(self._standing)
@@ -68,12 +66,9 @@ class Ledger:
         self._has_calls |= bool(turn.calls)
         stated = [fact for fact in facts if not fact.is_record]
         edges = [edge for each in self._sentences(turn, stated) for edge in self._take(*each)]
-        if result := [self._edge(fact, turn) for fact in facts if fact.is_record]:
-            for said, edge in self._fields.update([e for e in result if not self._is_struck(e)]):
-                self._withheld.note(turn.number, said.span, edge)
-                if said is edge:
-                    edges.append(edge)
-        edges.sort(key=lambda edge: 0 if edge.is_record else (edge.span or (0,))[0])
+        edges.sort(key=lambda edge: edge.span or (0, 0))
+        result = (self._edge(fact, turn) for fact in facts if fact.is_record)
+        edges += self._fields.update([edge for edge in result if not self._is_struck(edge)])
         self._edges.update(dict.fromkeys(edges))
         self.latest = tuple(edges)
         return tuple(edge for edge in edges if edge.is_listed)
@@ -86,7 +81,7 @@ class Ledger:
         return self._standing.around(entity, most)
 
     def outdated_spans(self, turn: int) -> list[Span]:
-        """The sentences and fields of a turn's text whose facts are all superseded."""
+        """The sentences of a turn's text whose facts are all superseded."""
         return self._withheld.outdated(turn)
 
     def forgotten_spans(self, turn: int) -> list[Span]:
@@ -151,7 +146,8 @@ class Ledger:
         self._rivals.edges[claim] = own
         rivals = {edge: self._rivals.contradicted(edge) for edge in own}
         is_a_rejection = own[0].negated and (rejects(claim.text) or takes_back(claim.text))
-        for other in () if is_a_rejection else self._rivals.outdated(claim):
+        is_judged = (facts or claim.may_be_an_update) and not is_a_rejection
+        if is_judged and (other := self._rivals.outdated(claim)):
             self._pair_up(other, claim, rivals)
         if any(edge.is_listed for edge in rivals):
             rivals = {e: r for e, r in rivals.items() if e.is_listed and not self._is_struck(e)}
@@ -180,11 +176,15 @@ class Ledger:
                 elif old.claim:  # its words must not come back in a change
                     self._standing.discard(old)
                     self._rivals.edges.pop(old.claim, None)
-        elif self._naming.may_be_a_namesake(fact, edge) and self._rivals.contradicted(edge):
-            said = fact.object if edge.relation.held_by_object else fact.subject
-            self.linker.link(said, exact=True)
+        elif self._may_be_a_namesake(fact, edge) and self._rivals.contradicted(edge):
+            self.linker.link(fact.subject, exact=True)  # Redis is not Redis Sentinel after all
             return self._edge(fact, claim.turn, claim)
         return edge
+
+    def _may_be_a_namesake(self, fact: Fact, edge: Edge) -> bool:
+        """Whether a short name was taken for a longer one, with no word of a change."""
+        is_change = edge.negated or (edge.claim and edge.claim.announces_change)
+        return edge.holder.startswith(f"{fact.subject} ") and not is_change
 
     def _rough_edges(self, claim: Claim) -> list[Edge]:
         """Unlisted edges for a sentence that gave no fact, so that it can be walked and closed."""
@@ -232,7 +232,10 @@ class Ledger:
             rivals.setdefault(new, []).extend((old, *self._standing.twins(old)))
 
     def _edge(self, fact: Fact, turn: Turn, claim: Claim | None = None) -> Edge:
-        subject, value = self._naming.ends(fact, turn)
+        link, value = self.linker.link, fact.object
+        subject = link(fact.subject, exact=fact.is_record or fact.subject == turn.speaker)
+        if fact.is_link or not fact.is_record:
+            value = link(value, apart_from=subject, exact=fact.is_record or value == turn.speaker)
         return Edge(
             subject,
             fact.predicate,

@@ -17,14 +17,15 @@ _SHORTEST_REMAINDER = 12  # characters; "Okay." or "}, {" is not worth a line
 def lines_of(node: Node, ledger: Ledger, with_outdated: bool) -> Sequence[Snippet]:
     """The whole passage, or else the parts around the sentences that must be left out."""
     number = node.turn.number
+    if number not in ledger.disturbed:
+        return (node.with_facts(),)
     forgotten = withheld = ledger.forgotten_spans(number)
     closed = [] if with_outdated else [e for e in node.edges if e.closed_by and not e.is_record]
     if not with_outdated:
         withheld = forgotten + ledger.outdated_spans(number) + [e.span for e in closed if e.span]
-    if withheld:
-        start, end = node.span
-        if withheld := sorted({span for span in withheld if span[0] < end and span[1] > start}):
-            return [*_remainders(node, withheld), *(() if forgotten else _blanked(node, closed))]
+    start, end = node.span
+    if withheld := sorted({span for span in withheld if span[0] < end and span[1] > start}):
+        return [*_remainders(node, withheld), *(() if forgotten else _blanked(node, closed))]
     return (node.with_facts(),)
 
 

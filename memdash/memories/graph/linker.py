@@ -13,7 +13,6 @@ from memdash.text import fold, words
 
 _CANDIDATES = 32  # a word shared by more entities than this identifies none of them
 _IN_MIND = 80  # new entities; after so many more, a name is no longer shortened
-_VOWELS = frozenset("aeiou")
 _NUMBER = re.compile(r"\d+(?:\.\d+)*")
 
 
@@ -46,7 +45,6 @@ class Linker:
         self._by_key: dict[str, str] = {}
         self._by_part: dict[str, dict[str, None]] = defaultdict(dict)
         self._last_heard: dict[str, int] = {}  # how many entities there were then
-        self._by_initials: dict[tuple[str, ...], dict[str, None]] = defaultdict(dict)
 
     def link(self, mention: str, apart_from: str | None = None, exact: bool = False) -> str:
         """The entity that a mention means, which may be a new one."""
@@ -62,7 +60,6 @@ class Linker:
             return entity  # not remembered: a later namesake makes a short form ambiguous
         self._by_key[key], self._last_heard[mention] = mention, len(self._by_key)
         if kind_of(mention) not in MEASURES:
-            self._by_initials[_initials(name_parts(mention))][mention] = None
             for part in name_parts(mention):
                 self._by_part[part][mention] = None
         return mention
@@ -71,14 +68,9 @@ class Linker:
         """A key that all spellings of a name share, as do the names that were merged into it."""
         return name_key(self._aliases.get(name_key(mention), mention))
 
-    def knows(self, mention: str) -> bool:
-        """Whether it is a name or an alias in its own right, and not just a short form."""
-        return name_key(mention) in self._by_key or name_key(mention) in self._aliases
-
     def forget(self, entity: str) -> None:
         if self._by_key.get(name_key(entity)) == entity:
             del self._by_key[name_key(entity)]
-        self._by_initials.get(_initials(name_parts(entity)), {}).pop(entity, None)
         for part in name_parts(entity):
             self._by_part.get(part, {}).pop(entity, None)
 
@@ -92,23 +84,14 @@ class Linker:
             bare = self._by_key.get(name_key(mention.rpartition(" ")[0]))
             if bare and _is_proper(bare):
                 return bare
-        longer = min((self._by_part.get(part, {}) for part in parts), key=len)
-        abbreviated = self._by_initials.get(_initials(parts), {}) if len(parts) > 1 else {}
+        known = [self._by_part[part] for part in parts if part in self._by_part]
         fitting = [
-            *(
-                name
-                for name in islice(longer, _CANDIDATES)
-                if len(self._by_key) - self._last_heard[name] < _IN_MIND
-                and _is_part_of(mention, name)
-            ),
-            *(
-                name
-                for name in islice(abbreviated, _CANDIDATES)
-                if all(map(_abbreviates, parts, name_parts(name)))
-                and not (_is_full_name(mention) and _is_full_name(name))
-            ),
+            name
+            for name in islice(min(known, key=len, default=()), _CANDIDATES)
+            if len(self._by_key) - self._last_heard[name] < _IN_MIND
+            and _is_short_for(mention, name)
+            and _NUMBER.findall(name) == _NUMBER.findall(mention)
         ]
-        fitting = [name for name in fitting if _NUMBER.findall(name) == _NUMBER.findall(mention)]
         return fitting[0] if len(fitting) == 1 else None
 
 
@@ -131,15 +114,11 @@ def _chained(aliases: Iterable[tuple[str, str]]) -> dict[str, str]:
 
 
 @lru_cache(maxsize=1 << 16)
-def _initials(parts: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(part if part.isdigit() else part[0] for part in parts)
-
-
-@lru_cache(maxsize=1 << 16)
-def _is_part_of(mention: str, name: str) -> bool:
+def _is_short_for(mention: str, name: str) -> bool:
     said, known = name_parts(mention), name_parts(name)
-    if len(said) >= len(known):
-        return False
+    if len(said) == len(known):  # "Auth Service", but not "Paul Weber" for "Pauline Weber"
+        pairs = (sorted(pair, key=len) for pair in zip(said, known, strict=True))
+        return said[-1] in CATEGORIES and all(b.startswith(a) and len(a) > 3 for a, b in pairs)
     whole, short = name.split(), mention.lower().split()
     if _is_proper(mention) and _is_proper(whole[0]):
         # "Fennel" for "Fennel Press" or "Team Fennel", but not "Redis" for "RedisProxy".
@@ -152,21 +131,6 @@ def _is_part_of(mention: str, name: str) -> bool:
     # "the learning rate" for "the fine-tuning learning rate"; one word is too little to go on.
     is_its_head = known[-len(said) :] == said and {"of", "for"}.isdisjoint(known)
     return len(said) > 1 and is_its_head and mention.islower()
-
-
-def _abbreviates(one: str, other: str) -> bool:
-    short, long = (one, other) if len(one) <= len(other) else (other, one)
-    if long.startswith(short) and (short == long or 4 <= len(short) < len(long) - 1):
-        return True
-    if not (_VOWELS.isdisjoint(short) and short.isalpha() and len(short) > 1):
-        return False
-    letters = iter(long)  # "mgmt"
-    return short[0] == long[0] and all(letter in letters for letter in short)
-
-
-def _is_full_name(name: str) -> bool:
-    """Whether it may be a person's name, in which no word is short for another: Paul, Pauline."""
-    return " " in name and name.istitle() and name_parts(name)[-1] not in CATEGORIES
 
 
 def _is_proper(name: str) -> bool:

@@ -10,7 +10,7 @@ from memdash.memories.graph.cap import expendable
 from memdash.memories.graph.edge import Edge
 from memdash.memories.graph.ledger import Ledger
 from memdash.memories.graph.lines import lines_of
-from memdash.memories.graph.nodes import Node, Nodes, edges_by_passage, implied_entities
+from memdash.memories.graph.nodes import Node, Nodes, edges_by_passage
 from memdash.memories.graph.recall import Recall
 from memdash.memories.graph.views import Chain, Change, chain_of, changes_among
 from memdash.memories.options import MemoryOptions
@@ -109,7 +109,7 @@ class GraphMemory:
         linked = [edge for edge in edges if edge.is_linked]
         ends = [edge.subject for edge in linked] + [e.object for e in linked if e.joins_entities]
         mentions = tuple(dict.fromkeys(ends + named))
-        return Node(turn, passage, edges, mentions, implied_entities(turn, passage, linked))
+        return Node(turn, passage, edges, mentions)
 
     def _add_rows(self, nodes: list[Node]) -> None:
         for node in nodes:

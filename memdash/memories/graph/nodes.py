@@ -4,21 +4,14 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
-
-import numpy as np
 
 from memdash.core import Snippet, Turn
-from memdash.extract.values import MEASURES, kind_of
 from memdash.memories.graph.asked import name_terms
 from memdash.memories.graph.edge import Edge
-from memdash.retrieval.column import Column
-from memdash.retrieval.passages import Span, said
-from memdash.text import terms
+from memdash.retrieval.passages import Span
 
 _LONGEST_NAME = 6  # terms
 _MOST_NAMESAKES = 3  # names that differ only in stop words or endings
-_PRONOUN_REACH = 4  # rows
 _LONGEST_ASIDE = 30  # characters beside its facts that a passage may have and say no more
 
 
@@ -28,7 +21,6 @@ class Node:
     passage: Snippet
     edges: tuple[Edge, ...]
     mentions: tuple[str, ...]  # entities, whether or not a fact was found about them
-    implied: tuple[str, ...] = ()  # those of them that it only refers to, as by "it"
 
     @property
     def facts(self) -> list[Edge]:
@@ -49,21 +41,13 @@ class Node:
         return bool(self.edges) and all(edge.closed_by for edge in self.edges)
 
     @property
-    def says_more(self) -> bool:
-        """Whether it has sentences besides those of its facts."""
+    def says_just_its_facts(self) -> bool:
+        """Whether it has no other sentence, and no "it" that needs the turn before."""
         start, end = self.span
-        return end - start - sum(map(len, {e.sentence for e in self.facts})) > _LONGEST_ASIDE
-
-
-class FactTraits(NamedTuple):
-    has_fact: bool
-    has_specific_fact: bool  # with a name or a figure at one end
-    supersedes: bool
-    gives_place: bool
-    gives_person: bool
-
-
-_TRAIT_COLUMNS = {name: column for column, name in enumerate(FactTraits._fields)}
+        aside = end - start - sum(map(len, {edge.sentence for edge in self.facts}))
+        said = set(name_terms(self.passage.text))
+        names_them = all(said.intersection(name_terms(edge.holder)) for edge in self.facts)
+        return aside <= _LONGEST_ASIDE and names_them
 
 
 class Nodes:
@@ -75,7 +59,6 @@ class Nodes:
         self.rows_by_entity: dict[str, list[int]] = defaultdict(list)
         self._by_terms: dict[tuple[str, ...], list[str]] = defaultdict(list)
         self._first_terms: set[str] = set()  # of those names
-        self._traits = Column(np.float32, len(FactTraits._fields))
 
     def add(self, node: Node) -> None:
         row = len(self.by_row)
@@ -87,11 +70,6 @@ class Nodes:
             self.rows_by_entity[entity].append(row)
         for edge in node.edges:
             self.row_of[edge] = row
-        self._traits.append(_traits_of(node, facts) if (facts := node.facts) else None)
-
-    def trait(self, name: str) -> np.ndarray:
-        """One field of `FactTraits`, for every row."""
-        return self._traits.values[:, _TRAIT_COLUMNS[name]]
 
     def entities_among(self, said: tuple[str, ...], text: str) -> Iterator[str]:
         """The entities whose names stand in a text with these terms, the longest at each place."""
@@ -105,32 +83,6 @@ class Nodes:
                         yield from self._by_terms[name][:_MOST_NAMESAKES]
                         end = start + len(name)
                         break
-
-    def antecedent(self, row: int) -> int | None:
-        """The nearest earlier row that names an entity which this one only refers to."""
-        if implied := self.by_row[row].implied:
-            for earlier in range(row - 1, max(row - _PRONOUN_REACH, 0) - 1, -1):
-                if any(entity in self.by_row[earlier].mentions for entity in implied):
-                    return earlier
-        return None
-
-
-def _traits_of(node: Node, facts: list[Edge]) -> FactTraits:
-    ends = [end for edge in facts for end in (edge.subject, edge.object)]
-    return FactTraits(
-        has_fact=True,
-        has_specific_fact=any(end != node.turn.speaker and kind_of(end) != "word" for end in ends),
-        supersedes=any(edge.closed for edge in facts),
-        gives_place=any(
-            edge.predicate.endswith(("_IN", "_AT", "_ON", "_TO"))
-            and kind_of(edge.object) not in MEASURES
-            for edge in facts
-        ),
-        gives_person=any(
-            edge.relation.held_by_object or edge.predicate.endswith(("_BY", "_WITH"))
-            for edge in facts
-        ),
-    )
 
 
 def edges_by_passage(edges: Sequence[Edge], passages: Sequence[Snippet]) -> list[tuple[Edge, ...]]:
@@ -146,12 +98,3 @@ def edges_by_passage(edges: Sequence[Edge], passages: Sequence[Snippet]) -> list
             place = next((at for at, each in enumerate(passages) if edge.object in each.text), 0)
         shared[place].append(edge)
     return list(map(tuple, shared))
-
-
-def implied_entities(turn: Turn, passage: Snippet, edges: Sequence[Edge]) -> tuple[str, ...]:
-    """The ends of a passage's facts of which it says not one word."""
-    text = said(passage, turn)
-    ends = (end for edge in edges if not edge.is_record for end in (edge.subject, edge.object))
-    unsaid = {end: None for end in ends if end not in text and end != turn.speaker}
-    own = set(terms(text)) if unsaid else set()
-    return tuple(end for end in unsaid if own.isdisjoint(terms(end)))

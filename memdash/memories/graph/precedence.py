@@ -1,12 +1,8 @@
 """Which of two facts at odds holds now: by when each holds, and by who said it."""
 
-import heapq
 import re
-from bisect import bisect_right, insort
-from collections import defaultdict
 from collections.abc import Sequence
-from datetime import date, datetime, time
-from itertools import count, islice
+from itertools import islice
 
 from memdash.core import Turn
 from memdash.extract.retractions import rejects, takes_back
@@ -15,74 +11,49 @@ from memdash.memories.graph.rivals import Rivals
 from memdash.memories.graph.standing import Standing
 
 _UNDOING = re.compile(r"no longer|cancel|remov|dropp|withdr", re.IGNORECASE)
+_LOOK_BACK = 64  # plans, or values of one relation; bounds the work for each turn
 
 
 class Precedence:
     def __init__(self, standing: Standing, rivals: Rivals) -> None:
         self._standing, self._rivals = standing, rivals
-        self._timelines: dict[tuple[str, str], list[Edge]] = defaultdict(list)
-        self._waiting: dict[Edge, list[Edge]] = {}  # future facts, and those that they will close
-        self._agenda: list[tuple[date, int, Edge]] = []  # a heap
-        self._arrivals = count()
+        self._plans: dict[Edge, list[Edge]] = {}  # future facts, and those that they will close
 
     def settle(self, edge: Edge, rivals: Sequence[Edge], is_change: bool) -> None:
         """Makes the fact current and closes its rivals, unless one of them goes before it."""
         if edge.negated and (rejects(edge.sentence) or takes_back(edge.sentence)):
             self._undo(edge, rivals)
         elif edge.tense == "future":
-            self._schedule(edge, rivals)
+            self._plans[edge] = list(rivals)
         elif above := [old for old in rivals if _goes_before(old, edge, is_change)]:
-            self._standing.close(edge, self._first_after(edge, above[0]))
+            self._standing.close(edge, _first_after(edge, above[0]))
         else:
-            for old in rivals:
-                if old in self._waiting and not edge.negated:
-                    self._standing.discard(old)  # its day is still to come
-                    self._waiting[old].append(edge)
-                elif not old.closed_by:
-                    self._standing.close(old, edge)
-            self._standing.add(edge)
-        if edge.at and edge.is_listed and not edge.negated:
-            insort(self._timelines[edge.holder, edge.relation.key], edge, key=_place_in_time)
+            self._replace(rivals, edge)
 
     def advance(self, turn: Turn) -> None:
         """Lets each future fact whose day has come take over."""
-        while self._agenda and turn.at and self._agenda[0][0] <= turn.at.date():
-            day, _, edge = heapq.heappop(self._agenda)
-            foreseen = self._waiting.pop(edge, None)
-            if foreseen is None or edge.closed_by:
-                continue
-            self._standing.discard(edge)
-            edge.at, edge.tense = datetime.combine(day, time.min, turn.at.tzinfo), "present"
-            rivals = dict.fromkeys(
-                (*(old.successor for old in foreseen), *self._rivals.contradicted(edge))
-            )
-            for old in rivals:
-                differs = (old.value, old.negated) != (edge.value, edge.negated)
-                if differs and old in self._standing and old not in self._waiting:
-                    self._standing.close(old, edge, turn.number)
-            self._standing.add(edge)
+        for plan in list(islice(reversed(self._plans), _LOOK_BACK))[::-1]:
+            if turn.at and plan.holds_from and plan.holds_from <= turn.at.date():
+                foreseen = [old.successor for old in self._plans.pop(plan)]
+                plan.at, plan.tense = turn.at, "present"
+                rivals = (*foreseen, *self._rivals.contradicted(plan))
+                self._replace([old for old in rivals if old.value != plan.value], plan, turn.number)
 
     def remove(self, edge: Edge) -> None:
-        self._waiting.pop(edge, None)
-        timeline = self._timelines.get((edge.holder, edge.relation.key), [])
-        if edge in timeline:
-            timeline.remove(edge)
+        self._plans.pop(edge, None)
 
-    def _schedule(self, edge: Edge, rivals: Sequence[Edge]) -> None:
-        present = [old for old in rivals if old not in self._waiting]
+    def _replace(self, rivals: Sequence[Edge], edge: Edge, turn: int | None = None) -> None:
+        if edge.closed_by:  # a plan that was withdrawn
+            return
         for old in rivals:
-            if old in self._waiting and old.holds_from == edge.holds_from:
-                self._standing.close(old, edge)  # a change of plan
-        self._waiting[edge] = present
-        if edge.holds_from:
-            heapq.heappush(self._agenda, (edge.holds_from, next(self._arrivals), edge))
-        if not present:
-            self._standing.add(edge)
+            if not old.closed_by and (edge.negated or old not in self._plans):
+                self._standing.close(old, edge, turn)
+        self._standing.add(edge)
 
     def _undo(self, denial: Edge, rivals: Sequence[Edge]) -> None:
         """Closes the claims that a denial calls untrue, and reopens the facts that they closed."""
         ends = {denial.subject, denial.object}
-        candidates = (*self._standing.said_of(denial.object), *islice(reversed(self._waiting), 8))
+        candidates = (*self._standing.said_of(denial.object), *islice(reversed(self._plans), 8))
         claims = [each for each in candidates if {each.subject, each.object} == ends]
         if not (rivals or claims):  # a change that was reworded as the fact that it changed
             claims = [e for e in candidates if e.closed and e.object == denial.object][:1]
@@ -94,14 +65,6 @@ class Precedence:
                 if displaced.turn < claim.turn and displaced.tense != "past":
                     self._standing.reopen(displaced)
         self._standing.add(denial)
-
-    def _first_after(self, edge: Edge, later: Edge) -> Edge:
-        """The value that directly followed a backfilled one, which may itself be superseded."""
-        timeline = self._timelines.get((edge.holder, edge.relation.key), [])
-        place = bisect_right(timeline, _place_in_time(edge), key=_place_in_time) if edge.at else 0
-        following = timeline[place : place + 8] if edge.at and edge.predates(later) else ()
-        others = (old for old in following if old.value != edge.value)
-        return next((old for old in others if old.closed_by or old is later), later)
 
 
 def _goes_before(old: Edge, new: Edge, is_change: bool) -> bool:
@@ -116,5 +79,11 @@ def _goes_before(old: Edge, new: Edge, is_change: bool) -> bool:
     return new.predates(old) and not (old.tense == "past" and new.tense != "past")
 
 
-def _place_in_time(edge: Edge) -> tuple[datetime, int]:
-    return edge.at or datetime.min, edge.turn
+def _first_after(edge: Edge, later: Edge) -> Edge:
+    """The value that directly followed a backfilled one, which may itself be superseded."""
+    for _ in range(_LOOK_BACK):
+        between = [old for old in later.closed[-_LOOK_BACK:] if edge.predates(old)]
+        if not between:
+            break
+        later = between[-1]
+    return later

@@ -5,7 +5,6 @@ value loses it to the next. Every other case is put to the fitted scorer, which 
 the facts of the two sentences stand to each other.
 """
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, product
 
@@ -14,11 +13,11 @@ from memdash.extract.values import kind_of, likeness
 from memdash.memories.graph.edge import Edge
 from memdash.memories.graph.standing import Standing
 from memdash.retrieval.passages import LONGEST_WHOLE
+from memdash.retrieval.ranker.everyday import EVERYDAY_TERMS
 from memdash.retrieval.updates.claims import Claim
 from memdash.retrieval.updates.features import Features, rival_values
 from memdash.retrieval.updates.scorer import Updates, is_after
 
-_REQUEST = re.compile(r"(?i)(?:\w+[,!] )?(?:please|I(?:['’]d| would)? (?:need|want|like) to)\b")
 _NEAR = 2  # of the facts about the same entity, how many the scorer is always shown
 _MOST_PAIRED = 4  # facts of one sentence
 _LONGEST_JUDGED = 180  # characters; a longer sentence says several things, and most still hold
@@ -49,15 +48,10 @@ class Rivals:
         between = [e for e in self._standing.said_of(edge.subject) if {e.subject, e.object} == ends]
         if edge.relation.is_withdrawal and not edge.negated:
             # "Ines has left Acme" denies whichever fact joins the two.
-            for old in between:
-                if not (old.negated or old.relation.is_withdrawal):
-                    edge.subject, edge.object, edge.negated = old.subject, old.object, True
-                    edge.predicate, edge.relation, key = (
-                        old.predicate,
-                        old.relation,
-                        old.relation.key,
-                    )
-                    break
+            denied = [old for old in between if not (old.negated or old.relation.is_withdrawal)]
+            for old in denied[:1]:
+                edge.subject, edge.object, edge.negated = old.subject, old.object, True
+                edge.predicate, edge.relation, key = old.predicate, old.relation, old.relation.key
         found = [old for old in between if old.negated != edge.negated and old.relation.key == key]
         peers = [] if edge.negated else self.peers(edge)
         if peers and key not in self._fixed and edge.claim and edge.claim.only_adds:
@@ -66,8 +60,8 @@ class Rivals:
             found += (old for old in peers if key in self._fixed or likeness(old.value, edge.value))
         return found
 
-    def outdated(self, claim: Claim) -> list[Claim]:
-        """The sentences that the scorer takes this one to outdate, or to be outdated by."""
+    def outdated(self, claim: Claim) -> Claim | None:
+        """The sentence that the scorer takes this one to outdate, or to be outdated by."""
         near = (
             old.claim
             for edge in self.edges[claim][:_MOST_PAIRED]
@@ -76,7 +70,7 @@ class Rivals:
         )
         also = [old for old in near if old and old is not claim and self._stands(old)]
         found = self._updates.outdated(claim, also, self._features, self._stands)
-        return [old for old in found if self._may_close(old, claim)]
+        return found if found and self._may_close(found, claim) else None
 
     def changed_facts(self, old: Claim, new: Claim) -> list[Edge]:
         """Those of an outdated sentence's facts that change. It may state others that do not."""
@@ -94,30 +88,24 @@ class Rivals:
         return []
 
     def _may_close(self, old: Claim, new: Claim) -> bool:
-        """Whether the scorer is believed. It was fitted on short statements, not on requests."""
-        is_long = max(len(old.text), len(new.text)) > _LONGEST_JUDGED
-        if is_long or len(old.turn.text) > LONGEST_WHOLE:
-            return any(_share_a_slot(*pair) for pair in product(self.edges[old], self.edges[new]))
-        if any(edge.is_listed for edge in self.edges[old]):
-            return not self._is_another_link(old, new)
-        if old.turn.role == "assistant":
-            return any(value.is_a_figure for value in old.values)
-        return bool(old.values or old.topic & new.turn_topic) and not _REQUEST.match(old.text)
-
-    def _is_another_link(self, old: Claim, new: Claim) -> bool:
-        """Whether both state facts, in other relations and with no word or figure that changes.
-
-        Such facts share a name because they make a chain, which a wrong closing would break.
-        """
+        """Whether the scorer is believed. It was fitted on short statements in sober talk."""
         old, new = (new, old) if is_after(old, new) else (old, new)
-        olds, news = ([edge for edge in self.edges[each] if edge.is_listed] for each in (old, new))
-        if olds and news and all(_only_changes_hands(*pair) for pair in product(olds, news)):
-            return True
-        if not (olds and news) or new.announces_change or new.cues & {"denies", "is_new"}:
+        pairs = list(product(self.edges[old], self.edges[new]))
+        is_long = max(len(old.text), len(new.text)) > _LONGEST_JUDGED
+        is_long |= len(old.turn.text) > LONGEST_WHOLE
+        if is_long or ((old.is_loose or new.is_loose) and not _is_a_plain_change(old, new)):
+            return any(_share_a_slot(*pair) for pair in pairs)
+        if _are_of_two_things(old, new) or all(_only_changes_hands(*pair) for pair in pairs):
             return False
-        keys = {edge.relation.key for edge in olds}
-        is_related = any(edge.relation.key in keys or edge.relation.is_change for edge in news)
-        return not is_related and all(was.kind == "name" for was, _ in rival_values(old, new))
+        if new.announces_change or new.cues & {"denies", "is_new"}:
+            return True
+        # Facts that only share a name make a chain, which a wrong closing would break.
+        parsed = [(was, now) for was, now in pairs if was.is_listed and now.is_listed]
+        is_related = any(
+            a.relation.key == b.relation.key or b.relation.is_change for a, b in parsed
+        )
+        goes_on = any(was.value == now.subject for was, now in parsed)
+        return not parsed or (not goes_on and (is_related or _has_a_new_figure(old, new)))
 
     def _stands(self, claim: Claim) -> bool:
         return any(not edge.closed_by for edge in self.edges.get(claim, ()))
@@ -173,6 +161,24 @@ def _share_a_slot(old: Edge, new: Edge) -> bool:
 
 def _only_changes_hands(old: Edge, new: Edge) -> bool:
     """Whether a thing gets a new keeper, which leaves what it is in, at or on as it was."""
-    is_in_something = old.relation.key.endswith((" in", " at", " on"))
+    is_in_something = old.is_read and old.relation.key.endswith((" in", " at", " on"))
     is_handed_over = new.relation.sort == "keeper" and new.relation.held_by_object
     return is_in_something and is_handed_over and old.holder == new.holder
+
+
+def _is_a_plain_change(old: Claim, new: Claim) -> bool:
+    """Whether it repeats half of the old topic, and announces another figure."""
+    shared = (old.topic & new.topic) - EVERYDAY_TERMS
+    is_the_same_matter = 2 * len(shared) >= len(old.topic) > 0
+    return new.announces_change and is_the_same_matter and _has_a_new_figure(old, new)
+
+
+def _has_a_new_figure(old: Claim, new: Claim) -> bool:
+    return any(was.kind != "name" for was, _ in rival_values(old, new))
+
+
+def _are_of_two_things(old: Claim, new: Claim) -> bool:
+    """Whether each gives its figure to a name that the other lacks: Oslo £40, and Bergen £55."""
+    olds, news = ({v.key for v in each.values if not v.is_a_figure} for each in (old, new))
+    kinds = {was.is_a_figure for was, _ in rival_values(old, new)}
+    return kinds == {True, False} and olds.isdisjoint(news)

@@ -1,7 +1,6 @@
 """The facts that hold now, indexed for the look-ups that supersession makes."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from itertools import islice
 
 from memdash.memories.graph.edge import Edge
@@ -22,9 +21,6 @@ class Standing:
 
     def __contains__(self, edge: Edge) -> bool:
         return edge in self._all
-
-    def newest(self, most: int) -> Iterator[Edge]:
-        return islice(reversed(self._all), most)
 
     def touching(self, entity: str, most: int = LOOK_BACK) -> list[Edge]:
         return list(islice(reversed(self._by_entity.get(entity, ())), most))

@@ -31,11 +31,9 @@ class Withheld:
             by_turn.pop(number, None)
 
     def note(self, turn: int, span: Span | None, edge: Edge) -> None:
-        """Records that the text at `span` states this fact, for the first time or again."""
+        """Records that the text at `span` states this fact."""
         if span:
             self._stated[turn].setdefault(span, []).append(edge)
-            if edge.turn != turn:
-                self._disturbed.add(turn)
 
     def note_rejection(self, turn: int, span: Span | None) -> None:
         """Withholds a bare "That's wrong", which without its claim would seem to reject another."""
@@ -77,10 +75,10 @@ class Withheld:
         return list(dict.fromkeys(facts))
 
     def _parts(self, turn: Turn) -> Iterator[tuple[Span, str]]:
-        """A turn's sentences or a result's fields, and each line of the rest, such as code."""
+        """A turn's sentences, and each line of the rest, such as code."""
         body, covered = turn.body, 0
-        spans = self._stated.get(turn.number, ()) if turn.role == "tool" else prose_spans(turn.text)
-        for start, end in (*sorted(spans), (len(body), len(body))):
+        spans = () if turn.role == "tool" else prose_spans(turn.text)
+        for start, end in (*spans, (len(body), len(body))):
             yield from ((line.span(), line[0]) for line in _LINE.finditer(body, covered, start))
             if start < end:
                 yield (start, end), body[start:end]

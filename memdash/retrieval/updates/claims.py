@@ -98,6 +98,7 @@ class Claim:
     place: int = 0  # its turn's, among the turns that were read
     lead_in: frozenset[str] = frozenset()  # the topic of the sentence before
     answers: bool = False  # the sentence before is a question
+    is_loose: bool = False  # many of the last turns were long or exclaimed
     turn_topic: frozenset[str] = frozenset()
     turn_cues: frozenset[str] = frozenset()
 
@@ -108,6 +109,11 @@ class Claim:
     @property
     def only_adds(self) -> bool:
         return "adds" in self.cues and "replaces" not in self.cues
+
+    @property
+    def may_be_an_update(self) -> bool:
+        """In loose talk, only a sentence with a value and a word of change is worth scoring."""
+        return not self.is_loose or (self.announces_change and bool(self.values))
 
     @property
     def may_state(self) -> bool:

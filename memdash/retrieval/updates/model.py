@@ -1,7 +1,6 @@
 """The fitted scorer: a small neural network, as benchmarks/fit_updates.py writes it."""
 
 import json
-from array import array
 from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
@@ -20,18 +19,15 @@ class Scorer:
     def __init__(self, fitted: Mapping[str, Any]) -> None:
         self.threshold: float = fitted["threshold"]  # the chance from which a fact is closed
         self._columns = {name: at for at, name in enumerate(fitted["features"])}
-        self._hidden = np.array([*fitted["features"].values(), np.zeros(len(fitted["output"]))])
+        unknown = [0] * len(fitted["output"])  # the weights of a feature that it was not fitted on
+        self._hidden = np.array([*fitted["features"].values(), unknown], np.float32)
         self._biases, self._output = np.array(fitted["biases"]), np.array(fitted["output"])
         self._intercept: float = fitted["intercept"]
 
     def chances(self, rows: Sequence[Features]) -> list[float]:
-        columns, unknown = self._columns, len(self._columns)
-        cells = array("d", [0.0]) * (len(rows) * (unknown + 1))
-        for start, row in zip(range(0, len(cells), unknown + 1), rows, strict=True):
-            for name, value in row.items():
-                if value:
-                    cells[start + columns.get(name, unknown)] = value
-        matrix = np.frombuffer(cells).reshape(len(rows), -1)
+        matrix = np.zeros((len(rows), len(self._hidden)), np.float32)
+        for cells, row in zip(matrix, rows, strict=True):
+            cells[[self._columns.get(name, -1) for name in row]] = list(row.values())
         odds = np.maximum(matrix @ self._hidden + self._biases, 0) @ self._output + self._intercept
         return list((0.5 + 0.5 * np.tanh(odds / 2)).tolist())
 

@@ -6,12 +6,13 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import islice
 
 from memdash.core import Turn
+from memdash.english.tone import Tone
 from memdash.retrieval.passages import LONGEST_WHOLE, Span
 from memdash.retrieval.ranker.everyday import EVERYDAY_TERMS
 from memdash.retrieval.updates.claims import Claim, read_claim
 from memdash.retrieval.updates.features import Features, of_the_new, of_the_pair, rival_values
 from memdash.retrieval.updates.model import load_scorer
-from memdash.text import SENTENCE_END, terms
+from memdash.text import SENTENCE_END
 
 MoreFeatures = Callable[[Claim, Claim], Features]
 
@@ -36,16 +37,19 @@ class Updates:
         self._frequency: Counter[str] = Counter()
         self._previous: Claim | None = None
         self._place = 0
+        self._tone = Tone()
         self._has_calls = False
 
     def read(self, turn: Turn, spans: Iterable[Span]) -> list[Claim]:
         """The next turn's sentences. Ask what each has `outdated`, and then `add` it."""
         self._place += 1
+        self._tone.hear(turn.text)
         claims = [read_claim(turn, span) for span in spans]
         topic = frozenset[str]().union(*(claim.topic for claim in claims))
         cues = frozenset[str]().union(*(claim.cues for claim in claims))
         for claim in claims:
             claim.place, claim.turn_topic, claim.turn_cues = self._place, topic, cues
+            claim.is_loose = self._tone.is_loose
             if before := self._previous:
                 claim.lead_in, claim.answers = before.topic, before.asks
             self._previous = claim
@@ -66,7 +70,7 @@ class Updates:
         spans = [span for span in zip(starts, stops, strict=True) if is_talk and span[0] < span[1]]
         for claim in self.read(turn, spans):
             if claim.may_state:
-                for old in self.outdated(claim):
+                if claim.may_be_an_update and (old := self.outdated(claim)):
                     self.close(claim if is_after(old, claim) else old)
                 self.add(claim)
 
@@ -76,8 +80,8 @@ class Updates:
         also: Iterable[Claim] = (),
         more: MoreFeatures | None = None,
         stands: Callable[[Claim], bool] = bool,
-    ) -> list[Claim]:
-        """The likeliest claim for this one to outdate, if it is likely enough, and its echoes.
+    ) -> Claim | None:
+        """The likeliest claim for this one to outdate, if it is likely enough.
 
         `also` has further candidates, `more` gives further features of a pair, and `stands` says
         whether a claim is still open. A candidate with a later date is the new one of its pair.
@@ -95,17 +99,8 @@ class Updates:
         for (before, after), chance in zip(pairs, chances, strict=True):
             if chance >= _SUSPECT:
                 self.suspected.setdefault(before.turn.number, []).append((before, after, chance))
-        if max(chances, default=0) < self.threshold:
-            return []
-        best = olds[chances.index(max(chances))]
-        gone = {before.key for before, _ in rival_values(best, new)[:1]}
-        echoes = (
-            old
-            for old in olds
-            if old is not best and old.topic & best.topic - set(terms(" ".join(gone)))
-            if any(value.key in gone for value in old.values) and not _differ(old, best)
-        )
-        return [best, *echoes]
+        best = max(chances, default=0)
+        return olds[chances.index(best)] if best >= self.threshold else None
 
     @property
     def threshold(self) -> float:
@@ -186,13 +181,6 @@ class Updates:
 def is_after(claim: Claim, other: Claim) -> bool:
     """Whether it was said later by the turns' dates, whichever of the two arrived first."""
     return bool(claim.turn.at and other.turn.at and claim.turn.at > other.turn.at)
-
-
-def _differ(one: Claim, other: Claim) -> bool:
-    """Whether each has a word that the other lacks, so that they may be of two things."""
-    return bool(one.topic - other.topic - EVERYDAY_TERMS and other.topic - one.topic) and (
-        one.turn.role != "assistant"
-    )
 
 
 def _keys(claim: Claim) -> Iterator[object]:

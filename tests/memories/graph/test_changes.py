@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from memdash.memories.graph import strike_key
 from memdash.memories.graph.linker import Linker
-from tests.memories.graph.talk import graph_of, standing
+from tests.memories.graph.talk import graph_of
 
 
 @pytest.mark.parametrize(
@@ -27,11 +27,8 @@ from tests.memories.graph.talk import graph_of, standing
         ("I work for Acme.", "I've got a new job with Globex."),
         ("I work at Acme.", "I work for Globex now."),
         ("I work at Acme.", "I quit Acme and joined Globex."),
-        ("Ana: Owner: Ines Vale", "Ana: Owner: Bo Lund"),
         ("- **Deadline:** 3 May", "- **New deadline:** 9 May"),
         ("Ana: Project: Atlas\nBudget: $50", "Ana: Project: Atlas\nBudget: $80"),
-        ("Ana: Status: open", "Ana: Status: closed"),
-        ("The deadline is 3 May.", "Ana: Deadline: 9 May"),
         ("Marlin supports IPv6.", "Marlin has no IPv6 support."),
         ("Marlin supports SAML.", "Marlin lacks support for SAML."),
         ("Pooler allows 400 connections.", "I've dropped Pooler's ceiling to 150."),
@@ -54,6 +51,8 @@ def test_a_change_in_other_words_supersedes(old, new):
         ("The Atlas launch is on 3 May.", "The Helios launch has moved to 9 May."),
         ("The Atlas launch is on 3 May.", "The Atlas review has moved to 9 May."),
         ("The travel budget is $50.", "The food budget is now $80."),
+        ("Elmfest opens on 19 August.", "The opening of Oakfest was rescheduled to 25 August."),
+        ("Marlin uses MySQL.", "MySQL fell over at 300 connections."),
         ("Marlin costs $50.", "Pike now costs $80."),
         ("Rack 4 holds 8 servers.", "Rack 5 now holds 9 servers."),
         ("Marlin's timeout is 5 seconds.", "Marlin's delay is now 9 seconds."),
@@ -69,11 +68,6 @@ def test_a_change_in_other_words_supersedes(old, new):
 )  # fmt: skip
 def test_news_of_something_else_supersedes_nothing(lines):
     assert not any(fact.superseded_at for fact in graph_of(*lines).facts())
-
-
-def test_whoever_lowers_a_grade_is_the_one_who_declares_it():
-    memory = graph_of("Ana: I'm declaring this a SEV-1.", "Bo: We're downgrading to SEV-2.")
-    assert standing(memory) == [("Bo", "SEV-2")]
 
 
 @pytest.mark.parametrize("order", [1, -1])

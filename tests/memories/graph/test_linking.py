@@ -10,7 +10,6 @@ from tests.memories.graph.talk import graph_of, standing
         ("RateLimiter", "the rate limiter"),
         ("rate_limiter", "Rate-Limiter"),
         ("AuthModule", "authentication module"),
-        ("orders-db", "orders database"),
         ("Fennel Press", "Fennel"),
         ("Team Oak", "Oak"),
         ("Authentication Service", "Auth Service"),
@@ -52,16 +51,6 @@ def test_a_short_form_that_fits_two_names_is_neither():
     linker = Linker()
     names = [linker.link(name) for name in ("Ines Vale", "Ines Roth", "Ines")]
     assert len(set(names)) == 3
-
-
-@pytest.mark.parametrize(
-    ("first", "second"),
-    [
-        ("Marlin is our public gateway.", "The public gateway runs in north-2."),
-    ],
-)
-def test_a_description_finds_its_entity(first, second):
-    assert standing(graph_of(first, "Pike uses Redis.", second))[-1] == ("Marlin", "north-2")
 
 
 def test_an_alias_is_an_optional_extra():

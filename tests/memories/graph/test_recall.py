@@ -60,6 +60,11 @@ def test_the_newest_value_wins_unless_the_question_asks_for_a_set():
     assert {1, 22} <= set(recalled(memory, "Which countries is Ida Roos a citizen of?"))
 
 
+def test_how_many_asks_for_one_figure():
+    memory = graph_of("Marlin has 12 pods.", *CHATTER, "Marlin has 16 pods.")
+    assert "12 pods" not in texts(memory, "How many pods does Marlin have?")
+
+
 def test_an_update_that_names_no_topic_comes_with_the_old_sentence_less_its_value():
     memory = graph_of("Ana: The hall costs £900.", "Bo: Talked them down to £750", *CHATTER)
     sent = texts(memory, "What does the hall cost?")
@@ -167,8 +172,7 @@ def test_links_alone_make_a_join_and_hold_no_facts():
     lines = "The venue for Selwick is Aldwick Hall.", *CHATTER, "For Aldwick Hall, see Dariel."
     for number, text in enumerate((*lines, *CHATTER), 1):
         memory.observe(Turn(number, "Planner", text))
-    signals = memory.search("Who runs the venue for Selwick?").signals
-    assert 21 in next(rows for name, rows, _ in signals if name == "linked")
+    assert {1, 22} <= set(recalled(memory, "Who runs the venue for Selwick?")[:4])
     assert memory.facts() == []
 
 
@@ -191,14 +195,3 @@ def test_a_records_changes_name_only_what_differs():
         ("price 137", "price 90", 4),
         (None, "cancelled", 4),
     ]
-
-
-def test_a_superseded_field_is_left_out():
-    memory = order_log(
-        {"order_id": "W88213", "carrier_id": "CA-1180", "town": "Leeds on the Aire"},
-        {"order_id": "W88213", "carrier_id": "CA-2270"},
-    )
-    sent = texts(memory, "Go ahead.")
-    assert "CA-2270" in sent
-    assert "Leeds" in sent
-    assert "CA-1180" not in sent

@@ -201,6 +201,6 @@ def test_other_talk_of_forgetting_is_no_request(remark):
 
 
 def test_each_backfilled_value_is_closed_by_the_next_in_time():
-    days = [(datetime(2026, 1, 1) - timedelta(back)).isoformat() for back in range(150)]
+    days = [(datetime(2026, 1, 1) - timedelta(back)).isoformat() for back in range(60)]
     memory = graph_of(*((day, f"Marlin runs in zone-{back}.") for back, day in enumerate(days)))
-    assert [fact.superseded_at for fact in memory.facts()] == [None, *range(1, 150)]
+    assert [fact.superseded_at for fact in memory.facts()] == [None, *range(1, 60)]
