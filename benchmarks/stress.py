@@ -25,7 +25,7 @@ def main() -> None:
     seconds = perf_counter() - started
     for axis, sweep in sweeps.items():
         print_table(
-            (axis.capitalize(), *(step.label for step in sweep.steps)),
+            (axis.capitalize(), *sweep),
             ((memory, *curve) for memory, curve in rates(sweep).items()),
         )
     print(f"Evidence found, on generated conversations, in {seconds:.2f} s")

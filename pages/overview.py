@@ -3,7 +3,6 @@
 import streamlit as st
 
 from memdash.english.counts import counted
-from memdash.replay.parts import build_parts
 from memdash.report import charts, findings, published, tables
 from memdash.report.caveats import failures, provenance
 from memdash.report.overview import lost_parts
@@ -16,9 +15,7 @@ from memdash.report.overview.ladder_text import (
 )
 from memdash.report.style import label
 from memdash.scoring import summary
-from memdash.studies.overflow import overflows
 from memdash.ui import comparison, model_panel, state, widgets
-from memdash.ui.cache import cached
 from memdash.ui.example import STYLE, worked_example
 
 run = state.current_run()
@@ -29,16 +26,6 @@ digests = [each.digest for each in run.scenarios]
 def show_whole(rows: list[dict[str, str]]) -> None:
     """A table whose cells wrap, where `widgets.table` would cut them."""
     st.table([{name: widgets.escape(cell) for name, cell in row.items()} for row in rows])
-
-
-def show_overflow(limit: int) -> None:
-    found = cached(
-        ("overflow", limit, spec.tokenizer, *digests),
-        lambda _: overflows(run.scenarios, limit, build_parts(state.current_spec()).count_tokens),
-        "Measuring full history",
-    )
-    alert = st.warning if found else st.info
-    alert(widgets.escape(findings.overflow(found, limit)), icon=":material/data_usage:")
 
 
 def show_published() -> None:
@@ -134,8 +121,6 @@ if st.button("Bring your own log", "bring", type="primary", icon=":material/uplo
 headline = st.empty()
 with headline:
     widgets.finding(verdict.headline, scope_sentence() if measures else verdict.detail)
-if spec.context_limit and "history" in spec.memories:
-    show_overflow(spec.context_limit)
 if notes := failures(run):
     st.warning("  \n".join(map(widgets.escape, notes)), icon=":material/warning:")
 if measures:

@@ -68,7 +68,7 @@ def command(
     else:
         print_run(run, ladder)
         print_confirmations(confirmed)
-    for note in (*caveats(run), *_overflow(run)):
+    for note in caveats(run):
         output.note(note)
     if save:  # after the printing, so that a failure here loses nothing
         output.note(f"Saved as run {save_run(run, title)} in {runs_path()}")
@@ -102,15 +102,3 @@ def print_run(run: Run, ladder: "Ladder | None" = None) -> None:
     output.print_rows(tables.speed_rows(run), "Tokens and latency")
     engine.print_usage(run)
     output.print_text(findings.method(run))
-
-
-def _overflow(run: Run) -> list[str]:
-    from memdash.replay.parts import build_parts
-    from memdash.report import findings
-    from memdash.studies.overflow import overflows
-
-    limit = run.spec.context_limit
-    if not limit or "history" not in run.spec.memories:
-        return []
-    found = overflows(run.scenarios, limit, build_parts(run.spec).count_tokens)
-    return [findings.overflow(found, limit)]

@@ -97,11 +97,6 @@ class Bill:
         return self.conversation_usd * self.volume
 
     @property
-    def monthly_by_kind(self) -> dict[str, float]:
-        scale = self.volume / self.sessions
-        return {kind: usd * scale for kind, usd in self.usd_by_kind.items()}
-
-    @property
     def right_answer_usd(self) -> float | None:
         return self.usd / self.right_answers if self.right_answers else None
 

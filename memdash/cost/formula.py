@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from memdash.cost.cache import Requests
 from memdash.cost.checks import require_range
 from memdash.cost.rules import READ_MULTIPLIER, WRITE_MULTIPLIER
 
@@ -23,16 +22,6 @@ class Chat:
     def __post_init__(self) -> None:
         require_range(self, ("turns",), least=1)
         require_range(self, ("system", "user", "assistant", "read_multiplier", "write_multiplier"))
-
-    @classmethod
-    def like(cls, sent: Requests) -> "Chat":
-        """The chat of equal turns that has as many requests as these, and about as much input."""
-        turns, body, reply = len(sent), float(sent.body.sum()), float(sent.output.mean())
-        resent = turns * (turns - 1) / 2
-        user = max((body - resent * reply) / (resent + turns), 0)
-        if resent:  # a reply's reasoning is billed as output, but may never be sent again
-            reply = min(reply, body / resent)
-        return cls(turns, round(sent.system.mean()), round(user), round(reply))
 
     @property
     def input_tokens(self) -> int:

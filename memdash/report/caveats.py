@@ -56,7 +56,8 @@ def failures(run: Run, text: bool = True) -> list[str]:
     """Which memories had nothing to work with or failed, and with `text` the first reason."""
     notes = [*_budget_warnings(run), *_without_triples(run)]
     for memory in run.spec.memories:
-        errors = [each.error for each in run.outcomes if each.memory == memory and each.error]
+        failed = (each for each in run.outcomes if each.memory == memory and each.error)
+        errors = [f"{shorten(o.scenario)}, turn {o.turn:,}: {o.error}" for o in failed]
         broken = [each for each in run.ingests if each.memory == memory and each.failed_turns]
         turns = counted(sum(len(each.failed_turns) for each in broken), "turn")
         for where, reasons in (

@@ -7,7 +7,7 @@ from memdash.conversation.bundled import bundled_agent_logs, bundled_scenarios
 from memdash.english.counts import counted
 from memdash.questions.suggest import without_probes
 from memdash.replay.spec import Spec
-from memdash.report.style import label, shorten
+from memdash.report.style import label
 from memdash.scoring.run import Run
 from memdash.scoring.statistics import Comparison
 from memdash.scoring.summary import (
@@ -21,7 +21,6 @@ from memdash.scoring.summary import (
     scored_measures,
     summarise,
 )
-from memdash.studies.overflow import Overflow
 
 NECESSARY_NOT_SUFFICIENT = (
     "A step is kept when its request is valid and holds the user's words, the agent's last steps, "
@@ -128,19 +127,6 @@ def scope(run: Run) -> str:
     rules = "the article's protocol" if spec.protocol == "article" else f"budget {spec.budget:,}"
     questions = counted(len(by_question(run)), counted_as(run).removesuffix("s"))
     return f"{questions} in {counted(len(run.scenarios), 'conversation')}, {rules}"
-
-
-def overflow(overflows: Sequence[Overflow], limit: int) -> str:
-    """When full history outgrows the model's window."""
-    if not overflows:
-        return f"Full history stays within the limit of {limit:,} tokens in every conversation."
-    first = min(overflows, key=lambda each: each.turn)
-    others = len(overflows) - 1
-    return (
-        f'With a limit of {limit:,} tokens, full history fails with "prompt too long" at turn '
-        f"{first.turn:,} of {shorten(first.scenario)}"
-        + (f". It also fails in {counted(others, 'other conversation')}." if others else ".")
-    )
 
 
 def verdict(comparison: Comparison) -> str:

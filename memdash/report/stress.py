@@ -6,21 +6,21 @@ from memdash.report.charts import rate_hover, share_axis, whiskers
 from memdash.report.style import colour, label, marked, styled
 from memdash.scoring.statistics import Rate
 from memdash.scoring.summary import MEASURES, by_memory, ranking, rate
-from memdash.studies.stress import Sweep
+from memdash.studies.stress import Steps
 
 
-def rates(sweep: Sweep) -> dict[str, list[Rate]]:
+def rates(sweep: Steps) -> dict[str, list[Rate]]:
     """Each memory's rate at each step."""
     found: dict[str, list[Rate]] = {}
-    for step in sweep.steps:
-        for memory, outcomes in by_memory(step.run).items():
+    for run in sweep.values():
+        for memory, outcomes in by_memory(run).items():
             found.setdefault(memory, []).append(rate(outcomes, "evidence"))
     return found
 
 
-def headline(noise: Sweep) -> str:
+def headline(noise: Steps) -> str:
     """What topical noise does to the two memories that stand it best."""
-    curves, run = rates(noise), noise.steps[-1].run
+    curves, run = rates(noise), [*noise.values()][-1]
     best = [each.memory for each in ranking(run, "evidence")] or list(curves)
     moves = (
         f"from {curves[memory][0].percent} to {curves[memory][-1].percent} "
@@ -30,20 +30,17 @@ def headline(noise: Sweep) -> str:
     return f"As the chatter turns topical, evidence found goes {' and '.join(moves)}."
 
 
-def sweep_chart(sweep: Sweep, title: str) -> go.Figure:
+def sweep_chart(sweep: Steps, title: str) -> go.Figure:
     """A line for each memory, with its 95% intervals."""
     figure = go.Figure()
     for memory, curve in rates(sweep).items():
         figure.add_scatter(
-            x=[
-                f"{step.label}<br>({each.total:,})"
-                for step, each in zip(sweep.steps, curve, strict=True)
-            ],
+            x=[f"{step}<br>({each.total:,})" for step, each in zip(sweep, curve, strict=True)],
             y=[each.share for each in curve],
             error_y=whiskers(curve, colour(memory)),
             hovertext=list(map(rate_hover, curve)),
             hoverinfo="name+text",
-            **marked(memory, sweep.steps[0].run.spec, 9),
+            **marked(memory, next(iter(sweep.values())).spec, 9),
         )
     figure.update_xaxes(title_text=f"{title} (number of questions)", type="category")
     figure.update_yaxes(share_axis(0.25, 1.04), title_text=MEASURES["evidence"])

@@ -113,16 +113,6 @@ def compare(pairs: Iterable[tuple[str, bool, bool]]) -> Comparison:
     return Comparison(wins, ties, losses, max(exact, resampled), "bootstrap", interval)
 
 
-def percentile(values: Sequence[float], share: float) -> float:
-    """With linear interpolation between the two nearest values. Of nothing, zero."""
-    if not values:
-        return 0.0
-    ordered = sorted(values)
-    below, part = divmod(share * (len(ordered) - 1), 1)
-    low, high = ordered[int(below)], ordered[min(int(below) + 1, len(ordered) - 1)]
-    return low + (high - low) * part
-
-
 def _bootstrap(groups: Sequence[Sequence[int]]) -> tuple[float, tuple[float, float]]:
     import numpy as np
 

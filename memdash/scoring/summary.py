@@ -5,10 +5,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
+import numpy as np
+
 from memdash.memories.registry import memory_kinds
 from memdash.questions.hindsight import REPLY_VALUE, TOOL_ARGUMENT
 from memdash.scoring.run import CAUSES, Ingest, Outcome, Run
-from memdash.scoring.statistics import Comparison, Rate, compare, percentile
+from memdash.scoring.statistics import Comparison, Rate, compare
 from memdash.scoring.step import PARTS
 
 MEASURES = {"evidence": "Evidence found", "answered": "Answered"}
@@ -164,7 +166,7 @@ def ranking(run: Run, measure: str) -> list[Summary]:
 def _summary(memory: str, outcomes: Sequence[Outcome], ingests: Sequence[Ingest]) -> Summary:
     # A recall that raised has no prompt and no time; counting it as zero would flatter it.
     recalled = [outcome for outcome in outcomes if outcome.tokens]
-    latencies = [outcome.latency_ms for outcome in recalled]
+    latencies = [outcome.latency_ms for outcome in recalled] or [0.0]
     causes = Counter(outcome.cause for outcome in outcomes if is_miss(outcome))
     f1_scores = [outcome.f1 for outcome in outcomes if outcome.f1 is not None]
     shares = [o.evidence_share for o in outcomes if o.evidence_share is not None and not o.aside]
@@ -184,8 +186,8 @@ def _summary(memory: str, outcomes: Sequence[Outcome], ingests: Sequence[Ingest]
         abstained=Rate.of(outcome.correct for outcome in outcomes if outcome.unanswerable),
         lucky=sum(outcome.lucky for outcome in outcomes),
         tokens=fmean(outcome.tokens for outcome in recalled) if recalled else 0.0,
-        latency_median_ms=percentile(latencies, 0.5),
-        latency_p95_ms=percentile(latencies, 0.95),
+        latency_median_ms=float(np.median(latencies)),
+        latency_p95_ms=float(np.quantile(latencies, 0.95)),
         ingest_ms_per_turn=sum(ingest.ingest_ms for ingest in ingests) / turns if turns else 0.0,
         causes={cause: causes[cause] for cause in CAUSES},
         errors=sum(outcome.error is not None for outcome in outcomes),

@@ -1,1 +1,1 @@
-"""Experiments on memories: the ladder, stress, scaling, overflow and the graph over time."""
+"""Experiments on memories: the ladder, stress, scaling and the graph over time."""

@@ -1,7 +1,7 @@
 """The same memories under rising pressure: topical noise, and longer chains of facts."""
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from memdash.core import Progress, no_progress
 from memdash.questions.generator import Settings, generate
@@ -15,19 +15,10 @@ BASE_NOISE = 0.5  # held fixed while the hops vary
 DEFAULT_TURNS = 240
 _QUESTIONS = 40
 
-
-@dataclass(frozen=True)
-class Step:
-    label: str
-    run: Run  # only the outcomes that belong to this step
+Steps = dict[str, Run]  # by label, each with only the outcomes that belong to that step
 
 
-@dataclass(frozen=True)
-class Sweep:
-    steps: tuple[Step, ...]
-
-
-def stress_sweeps(spec: Spec, progress: Progress = no_progress) -> dict[str, Sweep]:
+def stress_sweeps(spec: Spec, progress: Progress = no_progress) -> dict[str, Steps]:
     """The sweeps over `noise` and `hops`, on one generated conversation for each theme."""
     # The fair protocol has a budget, and without a model no bill is run up.
     spec = replace(spec, protocol="fair", model=None, model_roles=())
@@ -39,11 +30,11 @@ def stress_sweeps(spec: Spec, progress: Progress = no_progress) -> dict[str, Swe
             for seed in range(1, len(THEMES) + 1)
         ]
         runs[noise] = run_benchmark(scenarios, spec, read=False)
-    by_noise = tuple(Step(f"{noise:.0%}", run) for noise, run in runs.items())
-    return {"noise": Sweep(by_noise), "hops": _by_hops(runs[BASE_NOISE])}
+    by_noise = {f"{noise:.0%}": run for noise, run in runs.items()}
+    return {"noise": by_noise, "hops": _by_hops(runs[BASE_NOISE])}
 
 
-def _by_hops(run: Run) -> Sweep:
+def _by_hops(run: Run) -> Steps:
     """Questions on one fact, and joins. A set needs several facts too, but chains none."""
     hops = {
         (scenario.name, query.number): len(query.required_fact_ids)
@@ -55,5 +46,4 @@ def _by_hops(run: Run) -> Sweep:
     for outcome in run.outcomes:
         if count := hops.get((outcome.scenario, outcome.turn)):
             groups[count].append(outcome)
-    steps = (Step(str(n), replace(run, outcomes=tuple(groups[n]))) for n in sorted(groups))
-    return Sweep(tuple(steps))
+    return {str(count): replace(run, outcomes=tuple(groups[count])) for count in sorted(groups)}

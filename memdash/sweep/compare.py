@@ -32,25 +32,9 @@ def run_benchmark(
     """
     if endpoint and spec.model_roles:
         spec = replace(spec, model=endpoint.model)
-    tested, plan = with_tests(scenarios, spec), _scoring(spec, [spec.budget], read)
+    tested, plan = with_tests(scenarios, spec), _scoring(spec, read)
     swept = try_all(tested, plan, progress, endpoint=endpoint, jobs=jobs, cluster=cluster)
     return swept.run(spec.budget)
-
-
-def sweep_budgets(
-    scenarios: Sequence[Scenario],
-    spec: Spec,
-    budgets: Sequence[int],
-    progress: Progress = no_progress,
-    *,
-    jobs: int = 1,
-    cluster: str | None = None,
-    read: bool = True,
-) -> dict[int, Run]:
-    """A run for each budget. Only memories sized by the budget ingest more than once."""
-    tested, plan = with_tests(scenarios, spec), _scoring(spec, budgets, read)
-    swept = try_all(tested, plan, progress, jobs=jobs, cluster=cluster)
-    return {budget: swept.run(budget) for budget in budgets}
 
 
 def request_logs(
@@ -77,7 +61,7 @@ def estimate_calls(
     scenarios: Sequence[Scenario], spec: Spec, endpoint: Endpoint, progress: Progress = no_progress
 ) -> Estimate:
     """What `run_benchmark` would send to the endpoint. Sends nothing."""
-    passes = passes_of(with_tests(scenarios, spec), _scoring(spec, [spec.budget], read=True))
+    passes = passes_of(with_tests(scenarios, spec), _scoring(spec, read=True))
     return estimate(passes, build_parts(spec, progress), endpoint, progress)
 
 
@@ -91,5 +75,5 @@ def ask(
     return run_benchmark([asked], replace(spec, hindsight=False)).outcomes
 
 
-def _scoring(spec: Spec, budgets: Sequence[int], read: bool) -> Plan:
-    return Plan(spec=spec, budgets=tuple(budgets), billed=False, read=read, explained=True)
+def _scoring(spec: Spec, read: bool) -> Plan:
+    return Plan(spec=spec, budgets=(spec.budget,), billed=False, read=read, explained=True)

@@ -17,7 +17,6 @@ from memdash.conversation.model import Scenario
 from memdash.core import Turn, Usage
 from memdash.cost.bills import bill_of
 from memdash.cost.fit import fit_prompts, restarts
-from memdash.cost.formula import Chat
 from memdash.cost.pricing import Pricing
 from memdash.cost.recorded import reconcile
 from memdash.cost.senders import history_log
@@ -251,13 +250,6 @@ def test_any_usage_gives_a_fit_that_can_be_billed(requests):
     fit = fit_prompts(grown.cumsum(), recorded, restarts(recorded))
     assert fit.prefix >= 0
     assert 0.5 <= fit.scale <= 4
-
-
-def test_the_calculator_takes_a_logs_size():
-    sent = Traffic.of(agent_log()).history
-    chat = Chat.like(sent)
-    assert (chat.turns, chat.assistant) == (10, 250)
-    assert chat.input_tokens == pytest.approx(sent.prompt.sum(), rel=0.01)
 
 
 @pytest.mark.parametrize(

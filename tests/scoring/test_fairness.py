@@ -19,8 +19,9 @@ from memdash.memories.registry import is_built_in, memory_kinds
 from memdash.replay.context import fit
 from memdash.replay.spec import Spec
 from memdash.report.caveats import failures
-from memdash.sweep.compare import run_benchmark, sweep_budgets
+from memdash.sweep.compare import run_benchmark
 from memdash.text import estimate_tokens
+from tests.sweeping import sweep_budgets
 
 CHAT = next(each for each in bundled_scenarios() if each.name == "db_outage")
 ARTICLE = [each for each in bundled_scenarios() if each.collection == "article"]

@@ -1,10 +1,9 @@
-import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from memdash.scoring.statistics import Rate, compare, percentile, sign_test, wilson
+from memdash.scoring.statistics import Rate, compare, sign_test, wilson
 
 quick = settings(derandomize=True, max_examples=60, deadline=None)
 counts = st.integers(0, 3000)
@@ -20,12 +19,6 @@ def test_wilson_and_the_sign_test_agree_with_scipy(hits, misses):
     reference = binomtest(hits, hits + misses)
     assert wilson(hits, hits + misses) == pytest.approx(reference.proportion_ci(method="wilson"))
     assert sign_test(hits, misses) == pytest.approx(reference.pvalue)
-
-
-@quick
-@given(st.lists(st.floats(0, 1e6), min_size=1), st.floats(0, 1))
-def test_percentiles_agree_with_numpy(values, share):
-    assert percentile(values, share) == pytest.approx(np.quantile(values, share), abs=1e-6)
 
 
 def test_unscored_results_are_in_no_rate():

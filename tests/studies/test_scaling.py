@@ -1,23 +1,13 @@
 import pytest
 
-from memdash.conversation.parse import parse_scenario
 from memdash.replay.spec import Spec
 from memdash.report.scaling import curves, growth_finding
 from memdash.studies import scaling
-from memdash.studies.overflow import Overflow, overflows
 from memdash.sweep.compare import run_benchmark
-from memdash.text import estimate_tokens
-
-TURN = {"speaker": "A", "text": "x" * 36}  # with its speaker and line break, 10 tokens
-QUESTION = {"speaker": "A", "text": "y" * 29, "turn_type": "query"}  # 10 tokens too
 
 
 def measure(sizes, spec):
     return scaling.growth(run_benchmark(scaling.growth_conversations(sizes, spec.protocol), spec))
-
-
-def conversation(*turns, name="talk"):
-    return parse_scenario({"name": name, "turns": list(turns)})
 
 
 @pytest.mark.parametrize("protocol", ["fair", "article"])
@@ -40,16 +30,3 @@ def test_a_memory_that_lost_the_fact_is_not_praised_for_its_size():
     headline, detail = growth_finding(curves(measure([10, 50], spec)), spec)
     assert "Sliding window" not in headline
     assert "Sliding window has lost the fact by turn 50." in detail
-
-
-@pytest.mark.parametrize(("limit", "turn"), [(9, 1), (10, 2), (45, 5), (79, 8), (80, None)])
-def test_history_overflows_at_the_first_turn_past_the_limit(limit, turn):
-    found = overflows([conversation(*[TURN] * 8)], limit, estimate_tokens)
-    assert found == ((Overflow("talk", turn),) if turn else ())
-
-
-def test_the_overflow_is_no_later_than_the_first_question_that_fails():
-    talk = conversation(*[TURN] * 4, QUESTION, TURN, QUESTION)
-    run = run_benchmark([talk], Spec(("history",), context_limit=45))
-    assert run.outcomes[0].error.startswith("prompt too long")
-    assert overflows([talk], 45, estimate_tokens) == (Overflow("talk", 5),)

@@ -7,7 +7,8 @@ from memdash.replay.spec import Spec
 from memdash.report.stress import headline, rates
 from memdash.scoring.summary import summarise
 from memdash.studies import stress
-from memdash.sweep.compare import run_benchmark, sweep_budgets
+from memdash.sweep.compare import run_benchmark
+from tests.sweeping import sweep_budgets
 
 
 def test_a_budget_sweep_ingests_once_and_agrees_with_a_plain_run(monkeypatch):
@@ -44,5 +45,5 @@ def test_the_sweeps_vary_what_they_say():
         for axis, sweep in sweeps.items()
     }
     assert all(set(curves["history"]) == {1} for curves in shares.values())
-    assert [step.label for step in sweeps["hops"].steps] == ["1", "2", "3"]
+    assert list(sweeps["hops"]) == ["1", "2", "3"]
     assert headline(sweeps["noise"]).endswith("for Sliding window.")

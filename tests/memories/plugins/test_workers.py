@@ -10,8 +10,9 @@ from memdash.conversation.bundled import bundled_scenarios
 from memdash.library.choice import chosen_spec
 from memdash.replay import workers
 from memdash.replay.spec import Spec
-from memdash.sweep.compare import run_benchmark, sweep_budgets
+from memdash.sweep.compare import run_benchmark
 from tests.memories.plugins import samples
+from tests.sweeping import sweep_budgets
 
 SCENARIOS = bundled_scenarios()[:3]
 
