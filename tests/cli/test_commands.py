@@ -76,7 +76,7 @@ def test_run_prints_tables_and_the_turn_that_overflows(memdash, talk):
     code, out, err = memdash("run", talk, "--context-limit", 18)
     assert code == 0
     assert "Why it missed" in out
-    assert "talk, turn 3: prompt too long" in err
+    assert "Full history failed on 2 questions. The first: talk, turn 4: prompt too long" in err
 
 
 def test_the_articles_protocol_prints_the_published_table(memdash):

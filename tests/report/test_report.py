@@ -140,7 +140,7 @@ def test_generated_and_suggested_questions_and_failures_are_marked():
     assert caveats(run) == [
         "Questions on generated conversations: 1 of 3.",
         "Questions suggested by memdash: 1 of 3.",
-        "Context graph failed on 1 question. The first: It broke.",
+        "Context graph failed on 1 question. The first: talk, turn 3: It broke.",
     ]
     origins = [row["Origin"] for row in outcome_rows(run.outcomes, run.spec)]
     assert origins == ["generated", "suggested", ""]
