@@ -49,7 +49,9 @@ _NOT_ABOUT_MEMORY = re.compile(
     re.IGNORECASE,
 )
 _NOT_A_REQUEST = re.compile(
-    r"\b(?:i|we|they|not|never|don['’]t|won['’]t) (?:\w+ )?forget", re.IGNORECASE
+    r"\b(?:i|we|they|not|never|don['’]t|won['’]t) (?:\w+ )?forget"
+    r"|\b(?:can|could|to|me|us) \w+, (?:and )?forget",  # one verb in a list of them
+    re.IGNORECASE,
 )
 
 

@@ -191,6 +191,7 @@ def test_a_forgotten_value_goes_from_code_too():
     [
         "Don't forget my locker code.",
         "I always forget my locker code.",
+        "At the pool I can relax, forget my locker code, and swim.",
         "I don't remember my locker code.",
         "Please delete my booking.",
         "Forget it.",
