@@ -34,4 +34,8 @@ with headline:
         f"These are the last {MOST_ROWS:,}." * (len(held) > MOST_ROWS),
     )
 rows = [{"From turn": ", ".join(map(str, each.sources)), "Line": each.text} for each in held]
-widgets.table(rows[-MOST_ROWS:], 420 if len(rows) > 11 else None)
+widths = {
+    "From turn": st.column_config.Column(width=80),
+    "Line": st.column_config.Column(width=850),
+}
+widgets.table(rows[-MOST_ROWS:], 420 if len(rows) > 11 else None, column_config=widths)

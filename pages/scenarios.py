@@ -27,8 +27,8 @@ is_untouched = not (own or records or state.opened_run())
 detail = "These are the bundled ones. Bring your own, and every page switches to it." * is_untouched
 if aside:
     detail = (
-        f"The {from_log - aside:,} of tool calls decide, so the other pages count those. "
-        f"The {aside:,} of replies are reported apart."
+        f"The other pages count the {counted(from_log - aside, 'test')} of tool calls, and report "
+        f"the {counted(aside, 'test')} of replies apart."
     )
 widgets.finding(f"Comparing on {counted(len(selected), 'conversation')}: {turns}{tests}.", detail)
 uploads.sources()

@@ -1,17 +1,15 @@
 """What a reader must know before trusting a run's figures."""
 
+from collections.abc import Iterable
+
 from memdash.conversation.trimmed import unscored_note
 from memdash.english.counts import counted
 from memdash.memories.options import DEFAULT_BUDGET
 from memdash.report.budget import suitable_budget
 from memdash.report.style import label, shorten
 from memdash.scoring.evidence import Evidence
-from memdash.scoring.run import Outcome, Run
-from memdash.scoring.summary import (
-    by_question,
-    is_ceiling,
-    is_reference,
-)
+from memdash.scoring.run import Ingest, Outcome, Run
+from memdash.scoring.summary import by_question, is_ceiling, is_reference
 
 _WORTH_SAYING = 0.1  # of the questions
 _ABSURDLY_SMALLER = 4  # times
@@ -52,25 +50,34 @@ def provenance(run: Run) -> list[str]:
     return notes
 
 
-def failures(run: Run, text: bool = True) -> list[str]:
-    """Which memories had nothing to work with or failed, and with `text` the first reason."""
-    notes = [*_budget_warnings(run), *_without_triples(run)]
+def failures(run: Run) -> list[str]:
+    """Which memories had nothing to work with, or failed."""
+    notes = [*budget_warnings(run), *_without_triples(run)]
     for memory in run.spec.memories:
-        failed = (each for each in run.outcomes if each.memory == memory and each.error)
-        errors = [f"{shorten(o.scenario)}, turn {o.turn:,}: {o.error}" for o in failed]
-        broken = [each for each in run.ingests if each.memory == memory and each.failed_turns]
-        turns = counted(sum(len(each.failed_turns) for each in broken), "turn")
-        for where, reasons in (
-            (f"on {counted(len(errors), 'question')}", errors),
-            (f"while taking in {turns}", [each.error or "" for each in broken]),
-        ):
-            if reasons:
-                first = f" The first: {shorten(reasons[0], 200)}" if text else ""
-                notes.append(f"{label(memory, run.spec)} failed {where}.{first}")
+        outcomes = (each for each in run.outcomes if each.memory == memory)
+        ingests = (each for each in run.ingests if each.memory == memory)
+        notes += errors_of(label(memory, run.spec), outcomes, ingests)
     return notes
 
 
-def _budget_warnings(run: Run) -> list[str]:
+def errors_of(
+    name: str, outcomes: Iterable[Outcome], ingests: Iterable[Ingest], text: bool = True
+) -> list[str]:
+    """How often one memory failed, and with `text` the first reason."""
+    asked = [each.error for each in outcomes if each.error]
+    taken_in = [each.error or "" for each in ingests for _ in each.failed_turns]
+    failed = {
+        f"on {counted(len(asked), 'question')}": asked,
+        f"while taking in {counted(len(taken_in), 'turn')}": taken_in,
+    }
+    return [
+        f"{name} failed {where}." + f" The first: {shorten(reasons[0], 200)}" * text
+        for where, reasons in failed.items()
+        if reasons
+    ]
+
+
+def budget_warnings(run: Run) -> list[str]:
     """A warning if the budget, and not the memories, decides many of the questions."""
     spec = run.spec
     if spec.protocol != "fair" or all(is_reference(memory, run) for memory in spec.memories):

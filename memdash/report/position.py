@@ -22,15 +22,16 @@ def depths(outcomes: Iterable[Outcome]) -> Iterator[float]:
 
 def position_rows(run: Run) -> list[Row]:
     """A row for each memory that sent evidence. The longest prompts lead, as it matters most."""
-    rows: list[Row] = [
+    outcomes = {memory: own for memory, own in by_memory(run).items() if own}
+    typical = {memory: median(each.tokens for each in own) for memory, own in outcomes.items()}
+    return [
         {
             "Memory": label(memory, run.spec),
-            "Typical prompt (tokens)": round(median(each.tokens for each in outcomes)),
+            "Typical prompt": f"{typical[memory]:,.0f} tokens",
             "In the first fifth": str(Rate.of(depth <= 0.2 for depth in found)),
             MIDDLE: str(Rate.of(0.2 < depth < 0.8 for depth in found)),
             "In the last fifth": str(Rate.of(depth >= 0.8 for depth in found)),
         }
-        for memory, outcomes in by_memory(run).items()
-        if (found := list(depths(outcomes)))
+        for memory in sorted(typical, key=typical.__getitem__, reverse=True)
+        if (found := list(depths(outcomes[memory])))
     ]
-    return sorted(rows, key=lambda row: -row["Typical prompt (tokens)"])

@@ -85,6 +85,5 @@ def _upkeep(spec: Spec, pricing: Pricing) -> str:
     prices = "{} input and {} output".format(*map(price, pricing.upkeep_prices(pricing.tariff)))
     if set(spec.model_roles) - {"reader"}:
         return f"What the model spent on writing memory, at {prices}."
-    if pricing.upkeep:
-        return f"Estimated for a model that extracts, summarises and reflects, at {prices}."
-    return "None: rules do the extraction, summaries and reflection."
+    graph = " So is the graph, for its extraction." * pricing.upkeep
+    return f"A memory that needs a model is billed an estimate for it, at {prices}.{graph}"

@@ -50,7 +50,7 @@ def adoption(
 ) -> list[Step]:
     """The steps that adopt the choice; none if there is no choice.
 
-    Without `text` the corrections are left out, since they name things in the conversations.
+    Without `text` the corrections and the model are left out, since they may name things.
     """
     if not (choice := decision.choice):
         return []
@@ -70,7 +70,8 @@ def adoption(
         steps = [_own_code(choice, caching)]
     elif any(map(is_agent_loop, scenarios)):
         arguments = [*_arguments(choice, decision, text), *_cache(choice, decision, is_claude)]
-        steps = _in_a_loop(writer, model, arguments, choice.bill.caching)
+        named = model and (json.dumps(model) if text else "YOUR_MODEL")
+        steps = _in_a_loop(writer, named, is_claude, arguments, choice.bill.caching)
     else:
         code = snippets.CHAT.format(arguments=", ".join(_arguments(choice, decision, text)))
         steps = [Step(f"This gives your agent the very contexts that were tested. {caching}", code)]
@@ -85,18 +86,20 @@ def _own_code(choice: Point, caching: str) -> Step:
     return Step(f"Pass every request through your own filter{given}. {caching}")
 
 
-def _in_a_loop(writer: str, model: str | None, arguments: list[str], caching: str) -> list[Step]:
+def _in_a_loop(
+    writer: str, model: str | None, is_claude: bool, arguments: list[str], caching: str
+) -> list[Step]:
     lead = "Your agent keeps its history, and this sends the requests that were scored and billed."
     if writer in snippets.FRAMEWORKS:
         code = snippets.FRAMEWORKS[writer].format(arguments=", ".join(arguments))
         return [Step(f'{lead} It needs the "{writer}" extra.', code)]
     api = _API_OF.get(writer, writer)
     if api not in snippets.APIS:
-        api = "anthropic" if "claude" in (model or "").lower() else "openai-chat"
+        api = "anthropic" if is_claude else "openai-chat"
         lead += " It takes OpenAI's or Anthropic's messages." if writer else ""
     if writer in _PRODUCTS:
         lead = f"{_PRODUCTS[writer]} cannot run a memory, but an agent of your own can. {lead}"
-    named = [*arguments, f"model={json.dumps(model)}"] if model else arguments
+    named = [*arguments, f"model={model}"] if model else arguments
     system = "system" if caching == "off" else snippets.cached_system("cache_seconds" in str(named))
     steps = [Step(lead, snippets.APIS[api].format(arguments=", ".join(named), system=system))]
     if writer == "openai-responses":  # which is what the Agents SDK logs

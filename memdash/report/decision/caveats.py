@@ -9,6 +9,7 @@ from memdash.cost.recorded import reconcile
 from memdash.decision.points import Point
 from memdash.decision.rule import Decision
 from memdash.english.counts import counted
+from memdash.report.caveats import errors_of
 from memdash.report.cost.recorded import recorded_finding, recorded_warnings, unlisted_warnings
 from memdash.report.decision.settings import setting_caveats
 from memdash.report.decision.words import name_of
@@ -24,11 +25,7 @@ def caveats(decision: Decision, pricing: Pricing, *, text: bool = True) -> list[
     """Sentences on the tests, the bills and any failure. Without `text`, none names anything."""
     notes = [*left_out(decision), *_tests(decision), *setting_caveats(decision)]
     notes += _bills(decision, pricing, text)
-    errors = {each.set_up.memory: each.bill.error for each in decision.points if each.bill.error}
-    for memory, error in errors.items():
-        reason = f" {shorten(error, 200)}" if text else ""
-        notes.append(f"{label(memory)} failed, and is left out.{reason}")
-    notes += _ruled_out(decision)
+    notes += _failures(decision, text)
     samples = (*bundled_scenarios(), *bundled_agent_logs())
     if any(replace(scenario, hindsight=()) in samples for scenario in decision.sweep.scenarios):
         notes.append(
@@ -55,18 +52,25 @@ def left_out(decision: Decision) -> list[str]:
     return [f"{' '.join(notes)} To try everything, add --all."] if notes else []
 
 
-def _ruled_out(decision: Decision) -> list[str]:
-    """The memories that no agent could work with, at some budget or at all."""
-    worst: dict[str, Point] = {}
+def _failures(decision: Decision, text: bool) -> list[str]:
+    """What went wrong with each memory, at the first budget at which anything did."""
+    by_memory: dict[str, list[str]] = {}
     for point in decision.points:
-        if point.faults:
-            worst.setdefault(point.set_up.memory, point)
-    return [
-        f"{name_of(point, decision)} is never recommended. Of its requests, "
-        + ", ".join(f"{count:,} {_FAULTS[fault]}" for fault, count in point.faults.items())
-        + "."
-        for point in worst.values()
-    ]
+        if not by_memory.get(memory := point.set_up.memory):
+            by_memory[memory] = _failures_of(point, decision, text)
+    return [note for notes in by_memory.values() for note in notes]
+
+
+def _failures_of(point: Point, decision: Decision, text: bool) -> list[str]:
+    if error := point.bill.error:
+        reason = f" {shorten(error, 200)}" if text else ""
+        return [f"{label(point.set_up.memory)} failed, and is left out.{reason}"]
+    name, trials = name_of(point, decision), decision.sweep.trials.get(point.set_up, ())
+    outcomes = (outcome for trial in trials for outcome in trial.outcomes)
+    notes = errors_of(name, outcomes, (trial.ingest for trial in trials), text)
+    if faults := ", ".join(f"{n:,} {_FAULTS[fault]}" for fault, n in point.faults.items()):
+        notes.append(f"{name} is never recommended. Of its requests, {faults}.")
+    return notes
 
 
 def _tests(decision: Decision) -> list[str]:

@@ -22,7 +22,7 @@ from memdash.english.counts import counted
 from memdash.masking import masked, masking, masking_note
 from memdash.questions.suggest import without_probes
 from memdash.replay.spec import portable
-from memdash.report.caveats import failures
+from memdash.report.caveats import budget_warnings
 from memdash.report.cost import spend as spend_words
 from memdash.report.cost import spend_charts
 from memdash.report.cost.assumptions import assumptions
@@ -82,7 +82,7 @@ def write_memo(
             verdict=words.verdict_of(decision),
             constraints=words.constraints_text(decision),
             options=list(zip(points, words.point_rows(points, decision), strict=True)),
-            caveats=caveats(decision, pricing, text=text) + (failures(run, text) if run else []),
+            caveats=caveats(decision, pricing, text=text) + (budget_warnings(run) if run else []),
             masked_note=masking_note(scenarios) if text else "",
             details=[] if decision.among_settings else _detail_rows(points, decision, text),
             scores=accuracy_rows(run) if run else [],

@@ -49,7 +49,8 @@ def _gain_text(gain: Gain | None) -> str:
     if gain is None:
         return "–"
     share, low, high = (f"{round(100 * each):+d}" for each in (gain.share, *gain.interval))
-    return f"{share} points ({low} to {high})".replace("-", "−")
+    unit = "point" if share in ("+1", "-1") else "points"
+    return f"{share} {unit} ({low} to {high})".replace("-", "−")
 
 
 def ladder_finding(ladder: Ladder) -> str:

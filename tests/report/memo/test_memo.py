@@ -120,6 +120,40 @@ def test_no_value_of_a_log_and_no_warning_of_its_import_gets_out(report, tmp_pat
     assert not leaked("--no-text")
 
 
+def test_the_lines_to_adopt_name_the_logs_model_only_with_the_text(report, tmp_path):
+    turns = [{"speaker": "User", "role": "user", "text": "Refund ZQID-4471."}]
+    call = {"name": "look", "arguments": {"id": "ZQID-4471"}}
+    for _ in range(8):
+        turns.append({"speaker": "Bot", "role": "assistant", "text": "", "calls": [call]})
+        turns[-1]["model"] = "zqmodel"
+        turns.append({"speaker": "look", "role": "tool", "text": "Nothing new. " * 300})
+    arguments = [saved_as("log.json", turns, tmp_path), "--memory", "clearing", "--budget", 900]
+    arguments += ["--min-accuracy", 0, "--input-price", 3, "--output-price", 9]
+    assert "model=&#34;zqmodel&#34;" in report(*arguments).read_text("utf-8")
+    without = report(*arguments, "--no-text").read_text("utf-8")
+    assert "model=YOUR_MODEL" in without and "zqmodel" not in without
+
+
+class Moody:
+    def observe(self, turn):
+        pass
+
+    def recall(self, question):
+        if question.startswith("Zqwhat"):
+            raise RuntimeError("Zqbroke")
+        return []
+
+
+@pytest.mark.parametrize("budgets", ["99", "99,300"])
+def test_it_warns_once_of_a_plug_in_that_failed_on_a_question(report, tmp_path, budgets):
+    arguments = [saved_as("talk.json", SECRETS, tmp_path), "--budget", budgets]
+    arguments += ["--memory", f"window,{__name__}:Moody"]
+    memo = report(*arguments).read_text("utf-8")
+    assert memo.count("failed on 1 question") == 1 and "Zqbroke" in memo
+    without = report(*arguments, "--no-text").read_text("utf-8")
+    assert "failed on 1 question" in without and "Zqbroke" not in without
+
+
 def test_with_a_budget_and_memories_it_compares_just_those(memdash, tmp_path):
     flags = ["--budget", 99, "--memory", "bm25,window", "--output", tmp_path / "memo.html"]
     out = memdash("report", OUTAGE, *flags)[1]
