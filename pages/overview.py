@@ -36,10 +36,16 @@ def show_published() -> None:
     st.markdown("\n".join(f"- {reason}" for reason in published.WHY_PROTOCOLS_DIFFER))
 
 
+def show_by_type(measure: str) -> None:
+    widgets.chart(charts.accuracy_by_type(run, measure), f"by_type_{measure}")
+    if len(rows := tables.type_rows(run, measure)) * len(spec.memories) > charts.MOST_BARS:
+        widgets.table(rows)
+
+
 def show_result() -> None:
     if spec.protocol == "fair" and any(each.has_stale for each in run.outcomes):
         widgets.chart(measures_chart(run), "measures")
-    widgets.chart(charts.accuracy_by_type(run), "by_type")
+    show_by_type(measures[0])
     if rows := lost_parts.lost_rows(run):
         widgets.section("What each request lost")
         widgets.table(rows)
@@ -89,7 +95,7 @@ def show_statistics() -> None:
             "interval. A win is a question that only the first memory got."
         )
         for measure in measures[1:]:
-            widgets.chart(charts.accuracy_by_type(run, measure), "second_measure")
+            show_by_type(measure)
         widgets.table(tables.risk_rows(run))
 
 

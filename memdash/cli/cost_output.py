@@ -127,11 +127,10 @@ def print_replay(
 
 def _print_spend(spend: Spend) -> None:
     output.print_text(f"{spend_text.spend_finding(spend)} {spend_text.need_finding(spend)}\n")
-    output.print_rows(spend_text.source_rows(spend))
-    output.print_rows(spend_text.cause_rows(spend))
-    if len(spend.sessions) > 1:
-        output.print_rows(spend_text.session_rows(spend), "The costliest sessions")
-    output.print_rows(spend_text.result_rows(spend), "The costliest results")
+    for by in spend_text.SPLITS:
+        output.print_rows(spend_text.split_rows(spend, by))
+    for title, _, rows in spend_text.costliest(spend):
+        output.print_rows(rows, title)
 
 
 def _print_bills(bills: Sequence[Bill], spec: Spec) -> None:

@@ -7,7 +7,7 @@ from itertools import takewhile
 import plotly.graph_objects as go
 
 from memdash.replay.spec import Spec
-from memdash.report.charts import log_axis
+from memdash.report.charts import LOG_AXIS
 from memdash.report.findings import Finding
 from memdash.report.style import label, marked, styled
 from memdash.scoring.statistics import Rate
@@ -93,10 +93,9 @@ def growth_chart(measured: Sequence[Curve], spec: Spec, log: bool) -> go.Figure:
             cliponaxis=False,
             **marked(curve.memory, spec, 9),
         )
-    tokens = [point.tokens or 1 for curve in measured for point in curve.points]
-    axis = log_axis(min(tokens) / 1.5, max(tokens) * 1.5) if log else {"rangemode": "tozero"}
     figure.update_xaxes(title_text="Turns since the fact", rangemode="tozero")
-    figure.update_yaxes(axis, title_text="Tokens a question", tickformat=",d")
+    figure.update_yaxes(title_text="Tokens a question", tickformat=",d", rangemode="tozero")
+    figure.update_yaxes(LOG_AXIS if log else {})
     return styled(figure.update_layout(hovermode="x unified", showlegend=True), 300)
 
 

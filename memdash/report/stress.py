@@ -2,10 +2,10 @@
 
 import plotly.graph_objects as go
 
-from memdash.report.charts import rate_hover, share_axis, whiskers
-from memdash.report.style import colour, label, marked, styled
+from memdash.report.charts import rate_chart
+from memdash.report.style import label
 from memdash.scoring.statistics import Rate
-from memdash.scoring.summary import MEASURES, by_memory, ranking, rate
+from memdash.scoring.summary import by_memory, ranking, rate
 from memdash.studies.stress import Steps
 
 
@@ -31,17 +31,12 @@ def headline(noise: Steps) -> str:
 
 
 def sweep_chart(sweep: Steps, title: str) -> go.Figure:
-    """A line for each memory, with its 95% intervals."""
-    figure = go.Figure()
-    for memory, curve in rates(sweep).items():
-        figure.add_scatter(
-            x=[f"{step}<br>({each.total:,})" for step, each in zip(sweep, curve, strict=True)],
-            y=[each.share for each in curve],
-            error_y=whiskers(curve, colour(memory)),
-            hovertext=list(map(rate_hover, curve)),
-            hoverinfo="name+text",
-            **marked(memory, next(iter(sweep.values())).spec, 9),
-        )
-    figure.update_xaxes(title_text=f"{title} (number of questions)", type="category")
-    figure.update_yaxes(share_axis(0.25, 1.04), title_text=MEASURES["evidence"])
-    return styled(figure.update_layout(showlegend=True), 380)
+    """A line for each memory."""
+    curves = {
+        memory: {
+            f"{step}<br>({each.total:,})": each for step, each in zip(sweep, curve, strict=True)
+        }
+        for memory, curve in rates(sweep).items()
+    }
+    figure = rate_chart(curves, next(iter(sweep.values())).spec, "evidence")
+    return figure.update_xaxes(title_text=f"{title} (number of questions)", type="category")

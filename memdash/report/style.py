@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import html
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from memdash.masking import masked
@@ -41,18 +41,27 @@ def colour(memory: str) -> str:
     return _look(memory)[0]
 
 
-def symbol(memory: str) -> str:
-    """The Plotly marker for the memory's points and lines."""
-    return _look(memory)[1]
-
-
 def marked(memory: str, spec: Spec, size: int) -> dict[str, Any]:
     """The arguments that give a Plotly scatter a memory's name, colour and marker."""
+    shade, symbol = _look(memory)
     return {
         "name": safe(label(memory, spec)),
         "legendgroup": memory,
-        "line_color": colour(memory),
-        "marker": {"color": colour(memory), "symbol": symbol(memory), "size": size},
+        "line_color": shade,
+        "marker": {"color": shade, "symbol": symbol, "size": size},
+    }
+
+
+def labelled_bars(names: Iterable[str], texts: Iterable[str]) -> dict[str, Any]:
+    """The arguments that make Plotly bars horizontal, each with its name and a text at its end."""
+    return {
+        "y": list(map(safe, names)),
+        "text": list(texts),
+        "orientation": "h",
+        "textposition": "outside",
+        "constraintext": "none",
+        "cliponaxis": False,
+        "hoverinfo": "skip",
     }
 
 
@@ -74,7 +83,7 @@ def shorten(text: str, most: int = 60) -> str:
 def styled(figure: Figure, height: int = 320) -> Figure:
     """Apply the house look. Text and grid colours are left to the page's theme."""
     figure.update_layout(
-        height=figure.layout.height or height,
+        height=height,
         margin={"l": 8, "r": 16, "t": 32, "b": 8},
         font_size=14,
         legend={

@@ -26,29 +26,15 @@ def draw(scenarios: Sequence[Scenario], spec: Spec, pricing: Pricing) -> None:
     if not spend:
         return
     widgets.finding(words.spend_finding(spend), words.need_finding(spend))
-    sources, causes = st.columns(2)
-    with sources:
-        widgets.section(
-            "By source",
-            "What the tokens were. Each is charged for every request that carries it, at the list "
-            "prices of the log's own models.",
-        )
-        widgets.chart(spend_charts.by_source(spend), "spend_by_source")
-    with causes:
-        widgets.section(
-            "By cause",
-            "Why they were paid for. A miss pays the full price again for tokens that had been "
-            "cached. Sub-agents are counted whole, with their output.",
-        )
-        widgets.chart(spend_charts.by_cause(spend), "spend_by_cause")
+    for column, (by, explanation) in zip(st.columns(2), words.SPLITS.items(), strict=True):
+        with column:
+            widgets.section(f"By {by}", explanation)
+            widgets.chart(spend_charts.split_chart(spend, by), f"spend_by_{by}")
     widgets.section("One session's prompt over time")
     by_name = {scenario.name: scenario for scenario in scenarios}
     costliest_first = dict.fromkeys([*(each.name for each in spend.sessions), *spend.prompts])
     scenario = widgets.pick_scenario([by_name[name] for name in costliest_first])
     widgets.chart(spend_charts.prompt_over_time(spend, scenario.name), "prompt_over_time")
-    if len(spend.sessions) > 1:
-        widgets.section("The costliest sessions", "Each with its sub-agents.")
-        widgets.table(words.session_rows(spend))
-    if spend.results:
-        widgets.section("The costliest results", words.RESULTS_EXPLAINED)
-        widgets.table(words.result_rows(spend))
+    for title, explanation, rows in words.costliest(spend):
+        widgets.section(title, explanation)
+        widgets.table(rows)

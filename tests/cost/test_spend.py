@@ -17,7 +17,7 @@ from memdash.cost.senders import history_log
 from memdash.cost.spend import spend_of
 from memdash.cost.traffic import Traffic
 from memdash.replay.spec import Spec
-from memdash.report.cost.spend import result_rows, session_rows, source_rows, without_text
+from memdash.report.cost.spend import result_rows, session_rows, split_rows, without_text
 from memdash.report.cost.spend_charts import prompt_over_time
 from memdash.sweep.plan import with_tests
 
@@ -141,7 +141,9 @@ def test_any_usage_is_split_into_parts_that_add_up(usages, last, side):
 
 def test_without_text_no_tool_or_conversation_is_named():
     blank = without_text(spend(session(usages())), {"main": "Conversation 1"})
-    shown = str([source_rows(blank), session_rows(blank), result_rows(blank), blank.prompts])
+    shown = str(
+        [split_rows(blank, "source"), session_rows(blank), result_rows(blank), blank.prompts]
+    )
     assert not any(word in shown for word in ("Read", "Bash", "main", "tariff_77"))
 
 

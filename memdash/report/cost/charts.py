@@ -6,11 +6,12 @@ import numpy as np
 import plotly.graph_objects as go
 
 from memdash.cost.bills import Bill
+from memdash.cost.cache import CACHING
 from memdash.cost.formula import Chat
 from memdash.cost.senders import BASELINE
 from memdash.replay.spec import Spec
-from memdash.report.cost.text import amount, uncached_month
-from memdash.report.style import MUTED, colour, label, safe, styled, translucent
+from memdash.report.cost.text import amount, uncached_month, unit
+from memdash.report.style import MUTED, colour, label, labelled_bars, styled, translucent
 
 _CACHED, _NEW = "#E4572E", "#DDCC77"
 _MOST_BARS = 50
@@ -19,27 +20,25 @@ _MOST_BARS = 50
 def monthly_bills(bills: Sequence[Bill], spec: Spec) -> go.Figure:
     """Each memory's month with no cache, and with the caching that costs it least."""
     billed = [bill for bill in bills if bill.requests]
-    ways = {
-        "no cache": (0.35, [uncached_month(bill) for bill in billed]),
-        "cached where that pays": (1, [bill.monthly_usd for bill in billed]),
-    }
+    names, priced = [label(bill.memory, spec) for bill in billed], billed[0].priced
+    uncached = [(uncached_month(bill), "with no cache") for bill in billed]
+    cheapest = [(bill.monthly_usd, f"at best: {CACHING[bill.caching]}") for bill in billed]
     figure = go.Figure()
-    for way, (opacity, months) in ways.items():
+    for opacity, months in ((0.35, uncached), (1, cheapest)):
         figure.add_bar(
-            y=[safe(label(bill.memory, spec)) for bill in billed],
-            x=months,
-            orientation="h",
+            x=[usd for usd, _ in months],
             marker_color=[translucent(colour(bill.memory), opacity) for bill in billed],
-            text=[f"<b>{amount(usd, billed[0].priced)}</b> {way}" for usd in months],
-            textposition="outside",
-            constraintext="none",
-            hoverinfo="skip",
+            **labelled_bars(names, (f"<b>{amount(usd, priced)}</b> {how}" for usd, how in months)),
         )
-    most = max(max(months) for _, months in ways.values())
-    unit = "USD" if billed[0].priced else "Input tokens"
-    figure.update_xaxes(title=f"{unit} a month", range=[0, most * 1.35 or 1])
-    figure.update_yaxes(autorange="reversed", showgrid=False)
-    return styled(figure, 60 + 60 * len(billed)).update_layout(showlegend=False, margin_t=4)
+    return with_cost_axis(figure, f"{unit(priced)} a month", 60 + 60 * len(billed))
+
+
+def with_cost_axis(bars: go.Figure, title: str, height: int) -> go.Figure:
+    """Styles a figure of `labelled_bars`, and leaves room for their texts."""
+    most = max((usd for trace in bars.data for usd in trace.x), default=0)
+    bars.update_xaxes(title=title, range=[0, most * 1.45 or 1])
+    bars.update_yaxes(autorange="reversed", showgrid=False, type="category")
+    return styled(bars, height).update_layout(showlegend=False, margin_t=4)
 
 
 def chat_requests(chat: Chat) -> go.Figure:

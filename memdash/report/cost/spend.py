@@ -1,7 +1,7 @@
 """Where the recorded bill went, in words, rows and figures."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, replace
 
 from memdash.cost.prompts import AGENT, NOT_TOOLS, USER
@@ -13,7 +13,13 @@ from memdash.report.style import shorten
 OTHER_TOOLS = "other tools"
 MOST_TOOLS = 5
 MOST_SESSIONS = 10
-RESULTS_EXPLAINED = (
+SPLITS = {
+    "source": "What the tokens were. Each is charged for every request that carries it, at the "
+    "list prices of the log's own models.",
+    "cause": "Why they were paid for. A miss pays the full price again for tokens that had been "
+    "cached. Sub-agents are counted whole, with their output.",
+}
+_RESULTS_EXPLAINED = (
     "A result is charged for every request that carries it. It was last needed at the last step "
     "that took a value or a line from it, or else at the step that received it."
 )
@@ -67,14 +73,26 @@ def main_sources(spend: Spend) -> dict[str, float]:
     return main | ({OTHER_TOOLS: sum(map(spend.by_source.__getitem__, minor))} if minor else {})
 
 
-def source_rows(spend: Spend) -> list[dict[str, str]]:
-    named = {source_name(source): usd for source, usd in main_sources(spend).items()}
-    return _share_rows("Source", named, spend)
+def split(spend: Spend, by: str) -> dict[str, float]:
+    """The bill by one of `SPLITS`, with each part under its name on screen."""
+    if by == "cause":
+        return {cause.capitalize(): usd for cause, usd in spend.by_cause.items()}
+    return {source_name(source): usd for source, usd in main_sources(spend).items()}
 
 
-def cause_rows(spend: Spend) -> list[dict[str, str]]:
-    named = {cause.capitalize(): usd for cause, usd in spend.by_cause.items()}
-    return _share_rows("Cause", named, spend)
+def split_rows(spend: Spend, by: str) -> list[dict[str, str]]:
+    return [
+        {by.capitalize(): name, "Cost": amount(usd, spend.priced), "Share": share(usd, spend)}
+        for name, usd in split(spend, by).items()
+    ]
+
+
+def costliest(spend: Spend) -> Iterator[tuple[str, str, list[dict[str, str]]]]:
+    """The tables that have something to rank, each after its title and its explanation."""
+    if len(spend.sessions) > 1:
+        yield "The costliest sessions", "Each with its sub-agents.", session_rows(spend)
+    if spend.results:
+        yield "The costliest results", _RESULTS_EXPLAINED, result_rows(spend)
 
 
 def session_rows(spend: Spend) -> list[dict[str, str]]:
@@ -155,10 +173,3 @@ def _call(tool: str, arguments: str) -> str:
     """A call in a few words: its values without their names, and the ends of its paths."""
     values = _JSON_SYNTAX.sub("", shorten(arguments, 400))
     return shorten(f"{tool} {_FOLDERS.sub('…', values)}", 50)
-
-
-def _share_rows(heading: str, parts: Mapping[str, float], spend: Spend) -> list[dict[str, str]]:
-    return [
-        {heading: name, "Cost": amount(usd, spend.priced), "Share": share(usd, spend)}
-        for name, usd in parts.items()
-    ]

@@ -1,6 +1,5 @@
 """Figures of where the recorded bill went."""
 
-from collections.abc import Mapping
 from itertools import cycle
 
 import numpy as np
@@ -8,9 +7,10 @@ import plotly.graph_objects as go
 
 from memdash.cost.prompts import AGENT, NOT_TOOLS, OUTPUT, SIDE, SUMMARY, SYSTEM, USER
 from memdash.cost.spend import Spend
-from memdash.report.cost.spend import OTHER_TOOLS, main_sources, share, source_name
-from memdash.report.cost.text import amount
-from memdash.report.style import MUTED, safe, styled
+from memdash.report.cost.charts import with_cost_axis
+from memdash.report.cost.spend import OTHER_TOOLS, main_sources, share, source_name, split
+from memdash.report.cost.text import amount, unit
+from memdash.report.style import MUTED, labelled_bars, safe, styled
 
 _COLOURS = {
     SYSTEM: "#A9B1BF",
@@ -26,15 +26,14 @@ _MISS = "#E4572E"
 _MARKED_MISS = 0.2  # of a prompt: a provider's rounding loses a little at every request
 
 
-def by_source(spend: Spend) -> go.Figure:
-    sources, colours = main_sources(spend), _colours(spend)
-    named = {source_name(source): usd for source, usd in sources.items()}
-    return _bars(named, [colours[source] for source in sources], spend)
-
-
-def by_cause(spend: Spend) -> go.Figure:
-    named = {cause.capitalize(): usd for cause, usd in spend.by_cause.items()}
-    return _bars(named, [_COLOURS[AGENT]] * len(named), spend)
+def split_chart(spend: Spend, by: str) -> go.Figure:
+    parts = split(spend, by)
+    texts = (f"{amount(usd, spend.priced)} ({share(usd, spend)})" for usd in parts.values())
+    sources = [_colours(spend)[source] for source in main_sources(spend)]
+    colours = sources if by == "source" else _COLOURS[AGENT]
+    bars = go.Bar(x=list(parts.values()), marker_color=colours, **labelled_bars(parts, texts))
+    rows = max(len(sources), len(spend.by_cause))  # the two charts stand side by side
+    return with_cost_axis(go.Figure(bars), unit(spend.priced), 70 + 26 * rows)
 
 
 def prompt_over_time(spend: Spend, conversation: str) -> go.Figure:
@@ -84,23 +83,3 @@ def prompt_over_time(spend: Spend, conversation: str) -> go.Figure:
 def _colours(spend: Spend) -> dict[str, str]:
     tools = (source for source in main_sources(spend) if source not in _COLOURS)
     return dict(zip(tools, cycle(_TOOL_COLOURS))) | _COLOURS
-
-
-def _bars(parts: Mapping[str, float], colours: list[str], spend: Spend) -> go.Figure:
-    figure = go.Figure(
-        go.Bar(
-            y=[*map(safe, parts)],
-            x=[*parts.values()],
-            text=[f"{amount(usd, spend.priced)} ({share(usd, spend)})" for usd in parts.values()],
-            orientation="h",
-            marker_color=colours,
-            textposition="outside",
-            cliponaxis=False,
-            hoverinfo="skip",
-        )
-    )
-    unit = "USD" if spend.priced else "Input tokens"
-    figure.update_xaxes(title=unit, range=[0, max(parts.values(), default=0) * 1.4 or 1])
-    figure.update_yaxes(autorange="reversed", showgrid=False, type="category")
-    rows = max(len(main_sources(spend)), len(spend.by_cause))
-    return styled(figure, 70 + 26 * rows).update_layout(margin_t=4, bargap=0.25)

@@ -34,8 +34,12 @@ def amount(value: float, priced: bool) -> str:
     """Dollars or, for a model with no price, the plain input tokens that would cost as much."""
     if priced:
         return dollars(value)
-    size, letter = next(unit for unit in _UNITS if value >= unit[0] or unit[0] == 1)
+    size, letter = next(each for each in _UNITS if value >= each[0] or each[0] == 1)
     return f"{value / size:,.{1 if letter else 0}f}{letter} tokens"
+
+
+def unit(priced: bool) -> str:
+    return "USD" if priced else "Input tokens"
 
 
 def uncached_month(bill: Bill) -> float:
@@ -174,10 +178,10 @@ def token_rows(bills: Sequence[Bill], spec: Spec) -> list[dict[str, str]]:
 
 def tokens_explained(bill: Bill) -> str:
     """How to get from `token_rows` to a month."""
-    unit = "the price of a million" if bill.priced else "their weight beside plain input"
+    rate = "the price of a million" if bill.priced else "their weight beside plain input"
     stored = " Storage is in token-hours." * any(item.kind == "storage" for item in bill.items)
     month = f"{bill.volume:,} ÷ {counted(bill.sessions, 'session')}"
-    return f"Each cell is tokens × {unit}.{stored} A month is the cost × {month}."
+    return f"Each cell is tokens × {rate}.{stored} A month is the cost × {month}."
 
 
 def _products(items: Sequence[Item], kind: str, priced: bool) -> str:

@@ -2,21 +2,24 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import plotly.graph_objects as go
 
 from memdash.decision.points import Point
 from memdash.decision.rule import Decision
+from memdash.report.cost.text import unit
 from memdash.report.decision.words import interval_of, measure_name, monthly, name_of
-from memdash.report.style import MUTED, colour, label, safe, styled, symbol, translucent
+from memdash.report.style import MUTED, marked, safe, styled, translucent
 from memdash.sweep.results import LOGGED
 
 _MET = "#009E73"
 _WARNING = "#D55E00"
 _WIDE_RANGE = 8  # dearest over cheapest: from here on, cost is on a logarithmic axis
 _RING_SIZE, _PLOT_PIXELS = 24, (700, 300)  # the plot is about that large at 1280 by 720
+_RING_REACH = 0.7 * _RING_SIZE
+_DASHED = {"width": 1.5, "dash": "dash"}
 _LABEL_ROOM = 0.16  # of the range of accuracy, above it and below it
 _MET_DARK = "#00694D"  # under white text
 
@@ -26,76 +29,55 @@ def accuracy_against_cost(decision: Decision, *, final: bool = True) -> go.Figur
 
     A point's `customdata` is its memory and budget. Until the sweep is `final`, none is chosen.
     """
-    reference = decision.reference
+    figure, reference = go.Figure(), decision.reference
+    across = _add_cost_axis(figure, decision)
+    bottom, top = _add_accuracy_axis(figure, decision)
+    is_ringed = final and decision.verdict != "none_meets"
+    ringed = decision.leader if is_ringed else None
+
+    def pixels(point: Point) -> tuple[float, float]:
+        return across(point.usd) * _PLOT_PIXELS[0], point.share / (top - bottom) * _PLOT_PIXELS[1]
+
+    def add_points(points: Sequence[Point], **look: Any) -> None:
+        # Plotly gives a click to the smallest marker near it, so those in the ring answer for it.
+        answering = [
+            ringed if ringed and math.dist(pixels(each), pixels(ringed)) <= _RING_REACH else each
+            for each in points
+        ]
+        figure.add_scatter(
+            x=[point.usd for point in points],
+            y=[point.share for point in points],
+            customdata=[[point.set_up.memory, point.set_up.budget] for point in answering],
+            hovertext=[_hover(point, decision) for point in answering],
+            hoverinfo="text",
+            mode="markers",
+            **look,
+        )
+
+    figure.add_scatter(
+        name="Frontier (best buys)",
+        x=[point.usd for point in decision.frontier],
+        y=[point.share for point in decision.frontier],
+        mode="lines",
+        line={"color": translucent(MUTED, 0.6), "width": 3},
+        hoverinfo="skip",
+    )
+    if ringed:
+        add_points([ringed], **_ring(ringed, is_choice=ringed is decision.choice))
     by_memory: dict[str, list[Point]] = defaultdict(list)
     for point in decision.candidates:
         is_shown = point in decision.frontier or point in (reference, decision.leader)
         by_memory[point.set_up.memory if is_shown else ""].append(point)
-    traces = [_frontier(decision)]
     if others := by_memory.pop("", []):
-        faint = {"color": translucent(MUTED, 0.4), "size": 6}
-        traces.append(_markers(others, "Other set-ups", decision, faint))
+        add_points(others, name="Other set-ups", marker_color=translucent(MUTED, 0.4))
     for memory, points in by_memory.items():
-        marker = {"color": colour(memory), "symbol": symbol(memory), "size": 13}
-        traces.append(_markers(points, safe(label(memory, decision.sweep.spec)), decision, marker))
-    axis, place = _cost_axis(decision)
-    lowest = min(0.9, decision.least, *(each.share for each in decision.candidates))
-    # No point lies above 100% or below the lowest, so labels there can cover none.
-    top, bottom = 1 + _LABEL_ROOM * (1 - lowest), lowest - _LABEL_ROOM * (1 - lowest)
-    shapes, notes = _limits(decision), []
-    if reference and reference.bill.requests:
-        shapes.append(_upright(reference.usd, MUTED))
-        where = _beside(place(reference.usd), axis)
-        notes.append({"text": _reference(reference), "showarrow": False, **where})
-    width, height = axis["range"][1] - axis["range"][0], top - bottom
-
-    def pixels(usd: float, share: float) -> tuple[float, float]:
-        return place(usd) / width * _PLOT_PIXELS[0], share / height * _PLOT_PIXELS[1]
-
+        add_points(points, **marked(memory, decision.sweep.spec, 13))
+    _add_limits(figure, decision, across)
     if final and (choice := decision.choice):
-        _put_ring(traces, _ring(choice, "Recommended", _MET, decision), pixels)
         name = "Keep what you have" if choice is reference else name_of(choice, decision)
-        notes.append(_pointer(name, place(choice.usd), choice.share, top, axis))
-    elif final and decision.verdict == "not_enough_tests" and (leader := decision.leader):
-        _put_ring(traces, _ring(leader, "Best so far, not proven", _WARNING, decision), pixels)
-    step = next(each for each in (2, 5, 10, 20, 25) if (1 - lowest) * 100 / each <= 5)
-    layout = {
-        "xaxis": axis,
-        "yaxis": {
-            "title": {"text": measure_name(decision)},
-            "range": [bottom, top],
-            "tickvals": [percent / 100 for percent in range(100, -1, -step)],
-            "tickformat": ".0%",
-            "zeroline": False,
-        },
-        "shapes": shapes,
-        "annotations": notes,
-        "dragmode": False,
-        "hovermode": "closest",
-    }
-    legend = {"font_size": 12, "itemwidth": 30}
-    return styled(go.Figure(traces, layout), 420).update_layout(legend=legend)
-
-
-def _reference(point: Point) -> str:
-    name = "As logged" if point.set_up == LOGGED else "Full history"
-    return f"{name}: {monthly(point)}{', but too long' if point.excluded else ''}"
-
-
-def _markers(
-    points: list[Point], name: str, decision: Decision, marker: dict[str, Any]
-) -> dict[str, Any]:
-    return {
-        "type": "scatter",
-        "name": name,
-        "x": [point.usd for point in points],
-        "y": [point.share for point in points],
-        "customdata": [[point.set_up.memory, point.set_up.budget] for point in points],
-        "mode": "markers",
-        "marker": marker,
-        "hoverinfo": "text",
-        "hovertext": [_hover(point, decision) for point in points],
-    }
+        _add_pointer(figure, name, across(choice.usd), choice.share, top)
+    figure.update_layout(dragmode=False, hovermode="closest")
+    return styled(figure, 410).update_layout(legend_font_size=12)
 
 
 def _hover(point: Point, decision: Decision) -> str:
@@ -105,113 +87,84 @@ def _hover(point: Point, decision: Decision) -> str:
     )
 
 
-def _put_ring(
-    traces: list[dict[str, Any]],
-    ring: dict[str, Any],
-    pixels: Callable[[float, float], tuple[float, float]],
-) -> None:
-    """Plotly gives a click to the smallest marker near it, so those in the ring answer for it."""
-    centre = pixels(ring["x"][0], ring["y"][0])
-    for trace in traces[1:]:
-        for at, position in enumerate(map(pixels, trace["x"], trace["y"])):
-            if math.dist(position, centre) <= _RING_SIZE * 0.7:
-                trace["customdata"][at] = ring["customdata"][0]
-                trace["hovertext"][at] = ring["hovertext"][0]
-    traces.insert(1, ring)
-
-
-def _frontier(decision: Decision) -> dict[str, Any]:
-    return {
-        "type": "scatter",
-        "name": "Frontier (best buys)",
-        "x": [point.usd for point in decision.frontier],
-        "y": [point.share for point in decision.frontier],
-        "mode": "lines",
-        "line": {"color": translucent(MUTED, 0.6), "width": 3},
-        "hoverinfo": "skip",
-    }
-
-
-def _ring(point: Point, name: str, shade: str, decision: Decision) -> dict[str, Any]:
+def _ring(point: Point, is_choice: bool) -> dict[str, Any]:
+    name, shade = ("Recommended", _MET) if is_choice else ("Best so far, not proven", _WARNING)
     low, high = point.tally.interval
     marker = {"symbol": "circle-open", "size": _RING_SIZE, "color": shade, "line": {"width": 3}}
     whiskers = {"array": [high - point.share], "arrayminus": [point.share - low], "color": shade}
-    return _markers([point], name, decision, marker) | {"error_y": whiskers, "cliponaxis": False}
+    return {"name": name, "marker": marker, "error_y": whiskers, "cliponaxis": False}
 
 
-def _pointer(name: str, x: float, y: float, top: float, axis: dict[str, Any]) -> dict[str, Any]:
+def _add_pointer(figure: go.Figure, name: str, across: float, share: float, top: float) -> None:
     """Names the choice from above the points, with a line down to its ring."""
-    low, high = axis["range"]
-    across = (x - low) / (high - low)
-    return {
-        "text": f"<b>{safe(name)}</b>",
-        "x": x,
-        "y": y,
-        "ax": 0,
-        "ay": top,
-        "ayref": "y",
-        "xanchor": "left" if across < 0.2 else "right" if across > 0.8 else "center",
-        "yanchor": "top",
-        "standoff": 13,
-        "arrowcolor": _MET,
-        "bgcolor": _MET_DARK,
-        "font": {"color": "white", "size": 13},
-        "borderpad": 3,
+    figure.add_annotation(
+        text=f"<b>{safe(name)}</b>",
+        x=across,
+        xref="paper",
+        y=share,
+        ax=0,
+        ay=top,
+        ayref="y",
+        xanchor="left" if across < 0.2 else "right" if across > 0.8 else "center",
+        yanchor="top",
+        standoff=13,
+        arrowcolor=_MET,
+        bgcolor=_MET_DARK,
+        font={"color": "white", "size": 13},
+        borderpad=3,
+    )
+
+
+def _add_limits(figure: go.Figure, decision: Decision, across: Callable[[float], float]) -> None:
+    """The reference's bill, the cost limit, and the band of enough accuracy."""
+    side = "right"  # of the reference's line, where the labels have more room
+    if (reference := decision.reference) and reference.bill.requests:
+        side, anchor = ("right", "left") if across(reference.usd) < 0.5 else ("left", "right")
+        name = "As logged" if reference.set_up == LOGGED else "Full history"
+        text = f" {name}: {monthly(reference)}{', but too long' if reference.excluded else ''} "
+        at_foot = {"textposition": "start", "textangle": 0, "xanchor": anchor, "yanchor": "bottom"}
+        figure.add_vline(
+            reference.usd, line=_DASHED | {"color": MUTED}, label={"text": text, **at_foot}
+        )
+    if most := decision.constraints.max_cost:
+        figure.add_vline(most, line=_DASHED | {"color": _WARNING})
+    least = {
+        "text": f"At least {decision.constraints.min_accuracy:g}%",
+        "font": {"size": 12, "color": _MET},
     }
+    band = {"fillcolor": translucent(_MET, 0.09), "opacity": 1, "line_width": 0, "layer": "below"}
+    figure.add_hrect(decision.least, 1, label=least, label_textposition=f"bottom {side}", **band)
 
 
-def _limits(decision: Decision) -> list[dict[str, Any]]:
-    """The band of enough accuracy, and the cost limit."""
-    band = {
-        "type": "rect",
-        "xref": "paper",
-        "x0": 0,
-        "x1": 1,
-        "y0": decision.least,
-        "y1": 1,
-        "fillcolor": translucent(_MET, 0.09),
-        "opacity": 1,
-        "line": {"width": 0},
-        "layer": "below",
-        "label": {
-            "text": f"At least {decision.constraints.min_accuracy:g}%",
-            "textposition": "bottom right",
-            "font": {"size": 12, "color": _MET},
-        },
-    }
-    most = decision.constraints.max_cost
-    return [band, _upright(most, _WARNING)] if most else [band]
-
-
-def _cost_axis(decision: Decision) -> tuple[dict[str, Any], Callable[[float], float]]:
-    """The axis, and the function from dollars to a place on it."""
+def _add_cost_axis(figure: go.Figure, decision: Decision) -> Callable[[float], float]:
+    """Returns the function from dollars to a share of the axis's length."""
     shown = [each for each in (*decision.candidates, decision.reference) if each]
-    bills = [each.usd for each in shown if each.bill.requests]
-    unit = "USD" if shown[0].bill.priced else "Input tokens"
-    low, high = min(bills), max(bills)
-    is_log = low > 0 and high / low >= _WIDE_RANGE
+    bills, priced = [each.usd for each in shown if each.bill.requests], shown[0].bill.priced
+    is_log = min(bills) > 0 and max(bills) / min(bills) >= _WIDE_RANGE
     place: Callable[[float], float] = math.log10 if is_log else float
-    margin = 0.04 * (place(high) - place(low) or place(high) or 1)
-    axis: dict[str, Any] = {
-        "title": {"text": f"{unit} a month" + (" (logarithmic)" if is_log else "")},
-        "type": "log" if is_log else "linear",
-        "range": [place(low) - margin, place(high) + margin],
-        "tickprefix": "$" * (unit == "USD"),
-        "tickformat": ",~r",
-    }
-    if is_log:
-        powers = range(math.floor(place(low)), math.ceil(place(high)) + 1)
-        axis["tickvals"] = [step * 10**power for power in powers for step in (1, 2, 5)]
-    return axis, place
+    low, high = place(min(bills)), place(max(bills))
+    margin = 0.04 * (high - low or high or 1)
+    low, high = low - margin, high + margin
+    figure.update_xaxes(
+        {"type": "log", "dtick": "D2"} if is_log else {},
+        title_text=f"{unit(priced)} a month" + " (logarithmic)" * is_log,
+        range=[low, high],
+        tickprefix="$" * priced,
+        tickformat=",~r",
+    )
+    return lambda usd: (place(usd) - low) / (high - low)
 
 
-def _upright(usd: float, line_colour: str) -> dict[str, Any]:
-    line = {"color": line_colour, "width": 1.5, "dash": "dash"}
-    return {"type": "line", "x0": usd, "x1": usd, "yref": "paper", "y0": 0, "y1": 1, "line": line}
-
-
-def _beside(x: float, axis: dict[str, Any]) -> dict[str, Any]:
-    """A place by the foot of an upright line, on the side that has more room."""
-    is_left = x < sum(axis["range"]) / 2
-    side = {"xanchor": "left" if is_left else "right", "xshift": 4 if is_left else -4}
-    return {"x": x, "y": 0, "yref": "paper", "yanchor": "bottom", **side}
+def _add_accuracy_axis(figure: go.Figure, decision: Decision) -> tuple[float, float]:
+    """Returns its range, with room above 100% and below the lowest point for labels."""
+    lowest = min(0.9, decision.least, *(each.share for each in decision.candidates))
+    bottom, top = lowest - _LABEL_ROOM * (1 - lowest), 1 + _LABEL_ROOM * (1 - lowest)
+    step = next(each for each in (2, 5, 10, 20, 25) if (1 - lowest) * 100 / each <= 5)
+    figure.update_yaxes(
+        title_text=measure_name(decision),
+        range=[bottom, top],
+        tickvals=[percent / 100 for percent in range(100, -1, -step)],
+        tickformat=".0%",
+        zeroline=False,
+    )
+    return bottom, top

@@ -70,7 +70,7 @@ def write_memo(
     with masking(scenarios):
         spend, figures = _spend(decision, pricing, text)
         if decision.tests and decision.candidates:
-            figures["tradeoff"] = accuracy_against_cost(decision).update_layout(height=400)
+            figures["tradeoff"] = accuracy_against_cost(decision)
         page = _TEMPLATES.get_template("memo.html").render(
             text=text,
             today=datetime.now(UTC).date(),
@@ -139,15 +139,11 @@ def _spend(
         "finding": spend_words.spend_finding(spend),
         "need": spend_words.need_finding(spend),
         "costliest": shorten(costliest),
-        "sessions": spend_words.session_rows(spend),
-        "results": spend_words.result_rows(spend),
-        "how": spend_words.RESULTS_EXPLAINED,
+        "splits": spend_words.SPLITS,
+        "tables": list(spend_words.costliest(spend)),
     }
-    return section, {
-        "by_source": spend_charts.by_source(spend),
-        "by_cause": spend_charts.by_cause(spend),
-        "prompt": spend_charts.prompt_over_time(spend, costliest).update_layout(height=300),
-    }
+    figures = {by: spend_charts.split_chart(spend, by) for by in spend_words.SPLITS}
+    return section, figures | {"prompt": spend_charts.prompt_over_time(spend, costliest)}
 
 
 def _receipt_lines(receipt: Receipt, text: bool) -> list[str]:

@@ -135,6 +135,9 @@ def test_the_lines_to_adopt_name_the_logs_model_only_with_the_text(report, tmp_p
 
 
 class Moody:
+    def contents(self):
+        return []
+
     def observe(self, turn):
         pass
 
