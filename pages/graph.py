@@ -58,7 +58,8 @@ with context:
     if query:
         widgets.section("What the graph sent under the fair protocol")
         st.markdown(widgets.escape(shorten(query.text, 400)))
-        side_by_side([each for each in source.outcomes() if each.turn == query.number], spec)
+        outcomes = state.run_of([scenario], source.spec).outcomes
+        side_by_side([each for each in outcomes if each.turn == query.number], spec)
 
 if history.dropped:
     st.caption(f"By this turn, the sidebar's cap has dropped {len(history.dropped):,} turns.")

@@ -96,9 +96,9 @@ with chart().container():
     decision_view.chart(decision)
 st.markdown("\n".join(f"- {widgets.escape(note)}" for note in verdict.notes))
 notes = caveats(decision, prices)
-if opened and not set(opened[0].spec.memories) <= set(spec.memories):
+if opened and not set(opened.spec.memories) <= set(spec.memories):
     notes.append("A reopened run starts no plug-in, so its plug-ins are not among these.")
-if opened and opened[0].spec.model_roles:
+if opened and opened.spec.model_roles:
     notes.append("A reopened run calls no model, so these are the rule-based memories.")
 if notes:
     st.caption("  \n".join(f":material/info: {widgets.escape(note)}" for note in notes))
@@ -107,9 +107,8 @@ decision_view.details(decision, prices)
 if not is_bundled:
     fresh_download(
         f"Download {DOWNLOADED_INPUT}",
-        lambda: to_json(scenarios).encode("utf-8", "replace"),
+        lambda: to_json(scenarios),
         DOWNLOADED_INPUT,
-        "application/json",
         help="The input that the memo's command and hash refer to, with its full text.",
     )
 with download:
@@ -117,7 +116,6 @@ with download:
         "Download memo",
         memo,
         "memo.html",
-        "text/html",
         type="primary",
         width="stretch",
         help="One HTML file that loads nothing from outside, and prints well.",

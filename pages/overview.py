@@ -5,7 +5,6 @@ import streamlit as st
 from memdash.english.counts import counted
 from memdash.report import charts, findings, published, tables
 from memdash.report.caveats import failures, provenance
-from memdash.report.overview import lost_parts
 from memdash.report.overview.charts import measures_chart
 from memdash.report.overview.ladder_text import (
     EXPLANATION,
@@ -15,7 +14,9 @@ from memdash.report.overview.ladder_text import (
 )
 from memdash.report.style import label
 from memdash.scoring import summary
-from memdash.ui import comparison, model_panel, state, widgets
+from memdash.studies.ladder import climb
+from memdash.ui import model_panel, state, widgets
+from memdash.ui.cache import cached
 from memdash.ui.example import STYLE, worked_example
 
 run = state.current_run()
@@ -46,10 +47,10 @@ def show_result() -> None:
     if spec.protocol == "fair" and any(each.has_stale for each in run.outcomes):
         widgets.chart(measures_chart(run), "measures")
     show_by_type(measures[0])
-    if rows := lost_parts.lost_rows(run):
+    if rows := tables.lost_rows(run):
         widgets.section("What each request lost")
         widgets.table(rows)
-        st.caption(lost_parts.EXPLANATION)
+        st.caption(tables.PARTS_EXPLAINED)
 
 
 def show_trade_offs() -> None:
@@ -139,7 +140,8 @@ if notes := provenance(run):
     st.caption(f":material/info: {widgets.escape(' '.join(notes))}")
 if measures:
     # Today's memories may not be those that a saved run ran.
-    ladder = None if state.opened_run() else comparison.ladder_of(run)
+    key, doing = ("ladder", spec, *digests), "Switching the graph's parts off"
+    ladder = None if state.opened_run() else cached(key, lambda report: climb(run, report), doing)
     if ladder and ladder_finding(ladder):
         with headline:
             widgets.finding(verdict.headline, ladder_finding(ladder))

@@ -6,7 +6,7 @@ from functools import cache, partial
 import streamlit as st
 
 from memdash.report import charts, findings, tables
-from memdash.report.questions import expectation, matching, outcome_rows
+from memdash.report.questions import asked, expectation, matching, outcome_rows
 from memdash.report.style import label, shorten
 from memdash.scoring import summary
 from memdash.scoring.run import Outcome
@@ -132,11 +132,9 @@ def show_contexts(shown: list[Outcome], rows: list[tables.Row]) -> None:
         whole = any(map(contexts.is_abridged, outcomes)) and st.toggle(
             "Leave nothing out", **WHOLE.widget()
         )
-        scenario = next(each for each in run.scenarios if each.name == picked.scenario)
         widgets.download_csv(rows, "queries.csv")
     if picked.hindsight:
-        test = next(each for each in scenario.hindsight if each.number == picked.turn)
-        contexts.hindsight_test(test, scenario, whole=whole)
+        contexts.hindsight_test(*asked(run, picked), whole=whole)
     else:
         widgets.plain(expectation(picked))
     contexts.side_by_side(outcomes, spec, whole=whole)

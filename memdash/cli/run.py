@@ -81,7 +81,6 @@ def print_run(run: Run, ladder: "Ladder | None" = None) -> None:
     """Prints a run's finding and its tables."""
     from memdash.report import findings, published, tables
     from memdash.report.overview.ladder_text import EXPLANATION, ladder_finding, ladder_rows
-    from memdash.report.overview.lost_parts import lost_rows
     from memdash.scoring import summary
 
     sentences = (*findings.overall(run), ladder_finding(ladder) if ladder else "")
@@ -89,7 +88,7 @@ def print_run(run: Run, ladder: "Ladder | None" = None) -> None:
     measures = summary.scored_measures(run)
     intervals = ", with counts and 95% intervals" if measures else ""
     output.print_rows(tables.accuracy_rows(run), f"{findings.scope(run)}{intervals}")
-    output.print_rows(lost_rows(run), "What each request lost")
+    output.print_rows(tables.lost_rows(run), "What each request lost")
     if run.spec.protocol == "article":
         output.print_rows(published.beside_published(run), published.credit(run))
     for measure in measures:

@@ -64,7 +64,7 @@ def errors_of(
     name: str, outcomes: Iterable[Outcome], ingests: Iterable[Ingest], text: bool = True
 ) -> list[str]:
     """How often one memory failed, and with `text` the first reason."""
-    asked = [each.error for each in outcomes if each.error]
+    asked = [f"{shorten(o.scenario)}, turn {o.turn:,}: {o.error}" for o in outcomes if o.error]
     taken_in = [each.error or "" for each in ingests for _ in each.failed_turns]
     failed = {
         f"on {counted(len(asked), 'question')}": asked,
@@ -82,11 +82,6 @@ def budget_warnings(run: Run) -> list[str]:
     spec = run.spec
     if spec.protocol != "fair" or all(is_reference(memory, run) for memory in spec.memories):
         return []
-    return _oversized_evidence(run) or _oversized_turns(run)
-
-
-def _oversized_evidence(run: Run) -> list[str]:
-    spec = run.spec
     needs = [
         Evidence(query, scenario).tokens
         for scenario in run.scenarios
@@ -94,12 +89,16 @@ def _oversized_evidence(run: Run) -> list[str]:
         if query.required_fact_ids
     ]
     over = [tokens for tokens in needs if tokens > spec.budget]
-    if not over or len(over) < _WORTH_SAYING * len(needs):
-        return []
+    if over and len(over) >= _WORTH_SAYING * len(needs):
+        why = f"the evidence of {len(over):,} of {counted(len(needs), 'question')}"
+        better = 2 ** max(over).bit_length()
+    else:
+        why, better = "turns this long", suitable_budget(run.scenarios)
+        if better == DEFAULT_BUDGET or spec.budget * _ABSURDLY_SMALLER > better:
+            return []
     return [
-        f"The evidence for {len(over):,} of {counted(len(needs), 'question')} is longer than the "
-        f"budget of {spec.budget:,} tokens, so no memory that keeps to it can send it whole. Try a "
-        f"budget of {2 ** max(over).bit_length():,}."
+        f"A budget of {spec.budget:,} tokens is too small for {why}, so every memory that keeps "
+        f"to it will look bad. Try a budget of {better:,}."
     ]
 
 
@@ -120,13 +119,3 @@ def _is_unlabelled(question: Outcome) -> bool:
     return (
         question.evidence_found is None and question.correct is None and not question.unanswerable
     )
-
-
-def _oversized_turns(run: Run) -> list[str]:
-    spec, suitable = run.spec, suitable_budget(run.scenarios)
-    if suitable == DEFAULT_BUDGET or spec.budget * _ABSURDLY_SMALLER > suitable:
-        return []
-    return [
-        f"A budget of {spec.budget:,} tokens is very small for conversations with turns this "
-        f"long, so every memory will look bad. Try a budget of {suitable:,}."
-    ]

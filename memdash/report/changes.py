@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from statistics import fmean
@@ -11,12 +11,12 @@ from typing import Any
 from memdash.core import MemdashError
 from memdash.english.counts import counted
 from memdash.report.cost.text import dollars
-from memdash.report.findings import Finding, p_value, verdict
+from memdash.report.findings import Finding, verdict
 from memdash.report.style import label, shorten
 from memdash.report.tables import Row, answer_text, result_text
 from memdash.scoring.run import Outcome, Run
-from memdash.scoring.statistics import Comparison, compare
-from memdash.scoring.summary import MEASURES, by_memory, rate, result
+from memdash.scoring.statistics import Rate, compare
+from memdash.scoring.summary import MEASURES, by_memory, result
 from memdash.store.runs import BILLS, PRICE_LIST
 
 Terms = Mapping[str, str] | None  # as `SavedRun.terms`
@@ -24,7 +24,6 @@ Terms = Mapping[str, str] | None  # as `SavedRun.terms`
 BETTER, WORSE, DIFFERENT, SAME = "better", "worse", "different", "same"
 _ORDER = (WORSE, BETTER, DIFFERENT, SAME)
 _UNCHOSEN = {BILLS, "pricing"}  # the last repeated the others, in format 2
-_VERDICTS = {"ahead": "Better", "behind": "Worse", "too close to call": "Too close to call"}
 
 
 @dataclass(frozen=True)
@@ -102,29 +101,26 @@ def memory_rows(changes: Changes) -> list[Row]:
     for pairs in changes.by_memory.values():
         before, after = [pair.before for pair in pairs], [pair.after for pair in pairs]
         tokens = " → ".join(f"{fmean(o.tokens for o in each):,.0f}" for each in (before, after))
-        cost = {"Tokens": tokens, **_bills(pairs[0], changes)}
-        scored = {measure: both for measure in MEASURES if (both := _scored(pairs, measure))}
-        for measure, both in scored.items():
-            test = _test(both, measure)
-            rows.append(
-                {
-                    "Memory": _name(pairs[0], changes),
-                    "On": MEASURES[measure],
-                    "Before": str(rate((pair.before for pair in both), measure)),
-                    "After": str(rate((pair.after for pair in both), measure)),
-                    "Gained": f"{test.wins:,}",
-                    "Lost": f"{test.losses:,}",
-                    "Verdict": f"{_VERDICTS[verdict(test)]} ({p_value(test)})"
-                    if test.wins or test.losses
-                    else "No change",
-                    **cost,
-                }
-            )
-        if not scored:
-            blank = dict.fromkeys(("On", "Before", "After", "Gained", "Lost"), "–")
-            name = _name(pairs[0], changes)
-            rows.append({"Memory": name, **blank, "Verdict": "Not scored", **cost})
+        name, cost = _name(pairs[0], changes), {"Tokens": tokens, **_bills(pairs[0], changes)}
+        scores = [_scores(pairs, measure) for measure in MEASURES]
+        scored = [each for each in scores if each["Before"] != "–"] or scores[:1]
+        rows += [{"Memory": name, **each, **cost} for each in scored]
     return rows
+
+
+def _scores(pairs: Iterable[Pair], measure: str) -> Row:
+    """On the questions that both runs scored."""
+    marks = ((p.after.scenario, result(p.after, measure), result(p.before, measure)) for p in pairs)
+    both = [(name, new, old) for name, new, old in marks if new is not None and old is not None]
+    test = compare(both)
+    return {
+        "On": MEASURES[measure],
+        "Before": str(Rate.of(old for _, _, old in both)),
+        "After": str(Rate.of(new for _, new, _ in both)),
+        "Gained": f"{test.wins:,}",
+        "Lost": f"{test.losses:,}",
+        "Verdict": verdict(test) if test.wins or test.losses else "No change" if both else "–",
+    }
 
 
 def pair_rows(pairs: Iterable[Pair], changes: Changes) -> list[Row]:
@@ -190,17 +186,6 @@ def _by_wording(
         asked[key] += 1
         keyed[*key, asked[key]] = outcome
     return keyed
-
-
-def _scored(pairs: Iterable[Pair], measure: str) -> list[Pair]:
-    return [p for p in pairs if None not in (result(p.before, measure), result(p.after, measure))]
-
-
-def _test(pairs: Sequence[Pair], measure: str) -> Comparison:
-    return compare(
-        (p.after.scenario, bool(result(p.after, measure)), bool(result(p.before, measure)))
-        for p in pairs
-    )
 
 
 def _bills(pair: Pair, changes: Changes) -> dict[str, str]:

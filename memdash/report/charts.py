@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from memdash.questions.hindsight import REPLY_VALUE, TOOL_ARGUMENT
 from memdash.replay.spec import Spec
 from memdash.report.style import colour, label, marked, safe, shorten, styled
-from memdash.report.tables import CAUSE_LABELS, CAUSE_MEANINGS, interval_text, result_text
+from memdash.report.tables import CAUSE_LABELS, CAUSE_MEANINGS, rate_text, result_text
 from memdash.scoring.run import Outcome, Run
 from memdash.scoring.statistics import Rate
 from memdash.scoring.summary import MEASURES, rates_by_type, scored_measures, summarise
@@ -46,16 +46,16 @@ def accuracy_by_type(run: Run, measure: str | None = None) -> go.Figure:
     measure = measure or scored_measures(run)[0]
     types, memories = rates_by_type(run, measure), run.spec.memories
     bars, figure = len(types) * len(memories), go.Figure()
-    for memory in memories:
+    for place, memory in enumerate(memories):
         scored = {at: each[memory] for at, each in enumerate(types.values()) if each[memory].total}
         rates, name = list(scored.values()), safe(label(memory, run.spec))
-        group = {"x": list(scored), "offsetgroup": memory, "legendgroup": memory}
+        group = {"x": list(scored), "offsetgroup": place, "legendgroup": memory}
         figure.add_bar(
             y=[rate.share for rate in rates],
             name=name,
             marker_color=colour(memory),
             error_y=_whiskers(rates, "rgba(100, 112, 130, 0.9)"),
-            hovertext=[f"{name}<br>{_rate_hover(rate)}" for rate in rates],
+            hovertext=[f"{name}<br>{safe(rate_text(rate))}" for rate in rates],
             hoverinfo="text",
             **group,
         )
@@ -104,7 +104,7 @@ def rate_chart(curves: Mapping[str, Mapping[Any, Rate]], spec: Spec, measure: st
             x=list(scored),
             y=[rate.share for rate in scored.values()],
             error_y=_whiskers(list(scored.values()), colour(memory)),
-            hovertext=list(map(_rate_hover, scored.values())),
+            hovertext=[safe(rate_text(rate)) for rate in scored.values()],
             hoverinfo="name+text",
             **marked(memory, spec, 11),
         )
@@ -178,7 +178,3 @@ def _whiskers(rates: Sequence[Rate], line_colour: str) -> dict[str, Any]:
         "thickness": 1.2,
         "width": 3,
     }
-
-
-def _rate_hover(rate: Rate) -> str:
-    return f"{safe(str(rate))}, 95% interval {interval_text(rate)}"

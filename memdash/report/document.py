@@ -5,9 +5,10 @@ from typing import Any
 
 from memdash.replay.request import FirstLines
 from memdash.report import findings
+from memdash.report.tables import contests
 from memdash.scoring.run import Run
 from memdash.scoring.statistics import Rate
-from memdash.scoring.summary import is_ceiling, paired, ranking, scored_measures, summarise
+from memdash.scoring.summary import summarise
 
 _OUTCOME_FIELDS = (
     *("scenario", "memory", "turn", "question", "query_type", "context", "tokens", "latency_ms"),
@@ -29,7 +30,11 @@ def run_document(run: Run, *, contexts: bool = True) -> dict[str, Any]:
             {_RATE_NAMES.get(name, name): _plain(value) for name, value in vars(summary).items()}
             for summary in summarise(run).values()
         ],
-        "comparisons": _comparisons(run),
+        "comparisons": [
+            {"measure": _RATE_NAMES.get(measure, measure), "memory": leader, "against": other}
+            | {**asdict(test), "too_close": test.too_close}
+            for measure, leader, other, test in contests(run)
+        ],
         "outcomes": [
             {name: _plain(getattr(outcome, name)) for name in names} for outcome in run.outcomes
         ],
@@ -45,20 +50,3 @@ def _plain(value: object) -> object:
         return value
     interval = value.interval if value.total else None
     return {"rate": value.share, "hits": value.hits, "total": value.total, "interval": interval}
-
-
-def _comparisons(run: Run) -> list[dict[str, Any]]:
-    """For each measure, its leader against every other memory."""
-    return [
-        {
-            "measure": _RATE_NAMES.get(measure, measure),
-            "memory": leader.memory,
-            "against": other,
-            **asdict(test := paired(run, leader.memory, other, measure)),
-            "too_close": test.too_close,
-        }
-        for measure in scored_measures(run)
-        for leader in ranking(run, measure)[:1]
-        for other in run.spec.memories
-        if other != leader.memory and not is_ceiling(other)
-    ]

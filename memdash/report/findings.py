@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from memdash.conversation.bundled import bundled_agent_logs, bundled_scenarios
+from memdash.conversation.model import Scenario
 from memdash.english.counts import counted
 from memdash.questions.suggest import without_probes
 from memdash.replay.spec import Spec
@@ -59,18 +60,16 @@ def _overall(run: Run) -> Finding:
     measure = measures[0]
     rivals = ranking(run, measure)
     reference = [each for each in summarise(run).values() if is_reference(each.memory, run)]
+    leader = (rivals or reference or list(summarise(run).values()))[0]
+    headline = f"{_achieves(leader, run, measure)}, at {leader.tokens:,.0f} tokens a question."
     if not rivals:
-        alone = (reference or list(summarise(run).values()))[0]
-        return Finding(
-            f"{_achieves(alone, run, measure)}, at {alone.tokens:,.0f} tokens a question.",
-            "Add a memory that keeps to the budget to get a comparison.",
-        )
-    headline, details = _contest(run, rivals, measure)
-    if len(rivals) > 1 and len(measures) > 1 and measure == "evidence":
-        details += _other_winner(run, rivals[0])
+        return Finding(headline, "Add a memory that keeps to the budget to get a comparison.")
+    headline, details = _contest(run, rivals, measure) if rivals[1:] else (headline, [])
+    if rivals[1:] and measures[1:]:
+        details += _other_winner(run, leader)
     if run.spec.protocol == "article":
         details.append("These are the article's rules, which hand the graph its facts.")
-    details += [_reference(each, rivals[0], run, measure) for each in reference]
+    details += [_reference(each, leader, run, measure) for each in reference]
     return Finding(headline, " ".join(details))
 
 
@@ -107,13 +106,18 @@ def method(run: Run) -> str:
     if any(scenario.hindsight for scenario in run.scenarios):
         sentences.insert(0, NECESSARY_NOT_SUFFICIENT)
     sentences.append(counting(spec))
-    bundled = (*bundled_scenarios(), *bundled_agent_logs())
-    if any(without_probes(each) in bundled for each in run.scenarios):
+    if has_samples(run.scenarios):
         sentences.append(
             "The bundled conversations are model-written and model-labelled, and memdash was "
             "developed on them: try your own before you decide."
         )
     return " ".join(sentences)
+
+
+def has_samples(scenarios: Sequence[Scenario]) -> bool:
+    """Whether any of these conversations comes with memdash."""
+    bundled = (*bundled_scenarios(), *bundled_agent_logs())
+    return any(without_probes(each) in bundled for each in scenarios)
 
 
 def counting(spec: Spec) -> str:
@@ -129,10 +133,9 @@ def scope(run: Run) -> str:
     return f"{questions} in {counted(len(run.scenarios), 'conversation')}, {rules}"
 
 
-def verdict(comparison: Comparison) -> str:
-    if comparison.too_close:
-        return "too close to call"
-    return "ahead" if comparison.wins > comparison.losses else "behind"
+def verdict(test: Comparison) -> str:
+    word = "Better" if test.wins > test.losses else "Worse"
+    return f"{'Too close to call' if test.too_close else word} ({p_value(test)})"
 
 
 def p_value(comparison: Comparison) -> str:
@@ -149,8 +152,6 @@ def milliseconds(value: float) -> str:
 
 def _contest(run: Run, rivals: Sequence[Summary], measure: str) -> tuple[str, list[str]]:
     leader, *others = rivals
-    if not others:
-        return f"{_achieves(leader, run, measure)}, at {leader.tokens:,.0f} tokens a question.", []
     # A leader has to be clear of every rival, and the nearest in rate may not be the closest call.
     tests = [(other, paired(run, leader.memory, other.memory, measure)) for other in others]
     close = [(other, test) for other, test in tests if test.too_close]

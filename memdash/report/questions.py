@@ -2,16 +2,13 @@
 
 from collections.abc import Iterable
 
-from memdash.conversation.model import Query
+from memdash.conversation.model import Query, Scenario
+from memdash.masking import masked
 from memdash.replay.spec import Spec
-from memdash.report.style import label
-from memdash.report.tables import Row, answer_text, result_text, without_empty_columns
+from memdash.report.style import label, shorten
+from memdash.report.tables import Row, answer_text, result_text, values_text, without_empty_columns
 from memdash.scoring.run import Outcome, Run
-from memdash.scoring.summary import (
-    TYPE_MEANINGS,
-    by_question,
-    parts_lost,
-)
+from memdash.scoring.summary import TYPE_MEANINGS, by_question, parts_lost
 from memdash.text import fold
 
 
@@ -92,3 +89,16 @@ def origin(outcome: Outcome) -> str:
 def question_title(query: Query) -> str:
     """A question's text or, for a hindsight test, the values that it needs."""
     return f"Needs {', '.join(query.needs)}" if query.hindsight else query.text
+
+
+def asked(run: Run, outcome: Outcome) -> tuple[Query, Scenario]:
+    """The question behind an outcome, and its conversation."""
+    scenario = next(each for each in run.scenarios if each.name == outcome.scenario)
+    return next(each for each in scenario.queries if each.number == outcome.turn), scenario
+
+
+def step_text(test: Query, scenario: Scenario) -> str:
+    """What the agent did at a hindsight test, to follow "The agent"."""
+    calls = scenario.turn_by_number[test.number].calls
+    did = f"called {shorten(calls[0].name)}" if calls else "replied"
+    return f"{did} with {values_text(masked(test.needs), most=4)}"

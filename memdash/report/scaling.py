@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from memdash.replay.spec import Spec
 from memdash.report.charts import LOG_AXIS
 from memdash.report.findings import Finding
-from memdash.report.style import label, marked, styled
+from memdash.report.style import few, label, marked, styled
 from memdash.scoring.statistics import Rate
 from memdash.scoring.summary import is_ceiling
 from memdash.studies.scaling import Growth
@@ -60,9 +60,7 @@ def growth_finding(measured: Sequence[Curve], spec: Spec) -> Finding:
     if lean:
         fewest = min(curve.tokens for curve in lean)
         names = [label(curve.memory, spec) for curve in lean if curve.tokens == fewest]
-        verb = "needs" if len(names) == 1 else "need"
-        who = " and ".join(names) if len(names) < 3 else f"{len(names)} others"
-        headline += f"; {who} {verb} {fewest:,}"
+        headline += f"; {few(names)} {'needs' if len(names) == 1 else 'need'} {fewest:,}"
     return Finding(f"{headline}.", " ".join([_METHOD, *_losses(measured, spec)]))
 
 

@@ -80,6 +80,12 @@ def shorten(text: str, most: int = 60) -> str:
     return clipped(" ".join(masked(text).split()), most)
 
 
+def few(names: Sequence[str], others: str = "others") -> str:
+    """Up to three names as a phrase, or else the first two and a count."""
+    *first, last = names if len(names) <= 3 else (*names[:2], f"{len(names) - 2} {others}")
+    return f"{', '.join(first)} and {last}" if first else last
+
+
 def styled(figure: Figure, height: int = 320) -> Figure:
     """Apply the house look. Text and grid colours are left to the page's theme."""
     figure.update_layout(

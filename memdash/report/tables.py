@@ -1,17 +1,16 @@
 """A run as tables. The rows are plain dicts, for the terminal and for pandas alike."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from memdash.conversation.model import Answer
-from memdash.report.findings import milliseconds, p_value, verdict
+from memdash.report.findings import milliseconds, verdict
 from memdash.report.style import label
 from memdash.scoring.run import Outcome, Run
-from memdash.scoring.statistics import Rate
+from memdash.scoring.statistics import Comparison, Rate
 from memdash.scoring.summary import (
     MEASURES,
     is_ceiling,
-    is_reference,
     paired,
     ranking,
     rates_by_type,
@@ -39,6 +38,12 @@ CAUSE_MEANINGS = {
     "stale": "the evidence was there, and an outdated value won",
     "reader": "the evidence was there, and the answer was wrong or missing",
 }
+PARTS_EXPLAINED = (
+    "The **task** is what the user has said, and the **thread** the agent's own turns since its "
+    "last reply: it cannot get those back. The **values** are the ids, paths, dates and lines "
+    "that it used next, and their **source** the results that held them: it can fetch those "
+    "again, which is billed as one more request."
+)
 _LONGEST_VALUE = 28
 RIGHT, EVIDENCE_ONLY, NOT_SCORED = "Right", "Evidence found", "Not scored"
 ABSTAINED, INVENTED = "Rightly abstained", "Should have abstained"
@@ -48,9 +53,11 @@ def answer_text(answer: Answer | None) -> str:
     return ", ".join(answer) if isinstance(answer, tuple) else answer or ""
 
 
-def values_text(values: Iterable[str]) -> str:
+def values_text(values: Sequence[str], most: int | None = None) -> str:
     """Needed values for a narrow place. A long one keeps its end, where a path's name is."""
-    return ", ".join(v if len(v) <= _LONGEST_VALUE else f"…{v[-_LONGEST_VALUE:]}" for v in values)
+    shown = [v if len(v) <= _LONGEST_VALUE else f"…{v[-_LONGEST_VALUE:]}" for v in values[:most]]
+    rest = len(values) - len(shown)
+    return ", ".join(shown) + f" and {rest:,} more" * bool(rest)
 
 
 def result_text(outcome: Outcome) -> str:
@@ -68,7 +75,10 @@ def rate_text(rate: Rate) -> str:
     """The share, its counts and its 95% interval."""
     if not rate.total:
         return "–"
-    return f"{rate.percent} ({rate.hits:,}/{rate.total:,}, {interval_text(rate)})"
+    low, high = rate.interval
+    places = 0 if high - low >= 0.02 else 1  # or a narrow one would read 100–100%
+    interval = f"{round(100 * low, places):g}–{round(100 * high, places):g}%"
+    return f"{rate.percent} ({rate.hits:,}/{rate.total:,}, {interval})"
 
 
 def share_text(share: float | None) -> str:
@@ -76,10 +86,10 @@ def share_text(share: float | None) -> str:
     return "–" if share is None else Rate(round(share * 100_000), 100_000).percent
 
 
-def interval_text(rate: Rate) -> str:
-    low, high = rate.interval
-    places = 0 if high - low >= 0.02 else 1  # or a narrow one would read 100–100%
-    return f"{round(100 * low, places):g}–{round(100 * high, places):g}%"
+def points_text(difference: float, interval: tuple[float, float] | None) -> str:
+    """A difference of two rates in percentage points, with its interval if it has one."""
+    points, *ends = (f"{round(100 * each):+d}" for each in (difference, *(interval or ())))
+    return (f"{points} ({' to '.join(ends)})" if ends else points).replace("-", "−")
 
 
 def accuracy_rows(run: Run) -> list[Row]:
@@ -107,31 +117,29 @@ def type_rows(run: Run, measure: str) -> list[Row]:
     ]
 
 
+def contests(run: Run) -> Iterator[tuple[str, str, str, Comparison]]:
+    """Each measure, its leader, another memory and how they compare. A ceiling takes no part."""
+    for measure in scored_measures(run):
+        for leader in ranking(run, measure)[:1]:
+            for other in run.spec.memories:
+                if other != leader.memory and not is_ceiling(other):
+                    yield measure, leader.memory, other, paired(run, leader.memory, other, measure)
+
+
 def comparison_rows(run: Run) -> list[Row]:
-    """The leader against each of the others. A ceiling takes no part."""
-    measures = scored_measures(run)
-    if not (first := next((each.memory for m in measures for each in ranking(run, m)), None)):
-        return []
-    others = [memory for memory in run.spec.memories if memory != first and not is_ceiling(memory)]
-    rows = []
-    for other in sorted(others, key=lambda memory: is_reference(memory, run)):
-        for measure in measures:
-            test = paired(run, first, other, measure)
-            difference = f"{100 * test.difference:+.0f}"
-            if test.interval:
-                difference += " ({:+.0f} to {:+.0f})".format(*(100 * end for end in test.interval))
-            rows.append(
-                {
-                    f"{label(first, run.spec)} against": label(other, run.spec),
-                    "On": MEASURES[measure],
-                    "Wins": f"{test.wins:,}",
-                    "Ties": f"{test.ties:,}",
-                    "Losses": f"{test.losses:,}",
-                    "Points": difference,
-                    "Verdict": f"{verdict(test).capitalize()} ({p_value(test)})",
-                }
-            )
-    return rows
+    return [
+        {
+            "On": MEASURES[measure],
+            "Leader": label(leader, run.spec),
+            "Against": label(other, run.spec),
+            "Wins": f"{test.wins:,}",
+            "Ties": f"{test.ties:,}",
+            "Losses": f"{test.losses:,}",
+            "Points": points_text(test.difference, test.interval),
+            "Verdict": verdict(test),
+        }
+        for measure, leader, other, test in contests(run)
+    ]
 
 
 def cause_rows(run: Run) -> list[Row]:
@@ -159,6 +167,21 @@ def risk_rows(run: Run) -> list[Row]:
         for memory, summary in summarise(run).items()
     ]
     return without_empty_columns(rows)
+
+
+def lost_rows(run: Run) -> list[Row]:
+    """How often each part that a step needs was lost. No rows if there is no hindsight test."""
+    return [
+        {
+            "Memory": label(memory, run.spec),
+            "Steps kept": str(summary.evidence),
+            "Conversations that lost nothing": str(summary.conversations_unharmed),
+            **{f"Lost the {part}": rate.percent for part, rate in summary.lost.items()},
+            "Invalid requests": f"{summary.causes['invalid_request']:,}",
+        }
+        for memory, summary in summarise(run).items()
+        if summary.lost["task"].total
+    ]
 
 
 def speed_rows(run: Run) -> list[Row]:

@@ -24,8 +24,7 @@ def usage_rows(run: Run) -> list[dict[str, str]]:
             "Failed turns": sum(len(ingest.failed_turns) for ingest in ingests),
             "Failed questions": summary.errors,
         }
-        row = {"Memory": label(memory, run.spec)} | {name: f"{n:,}" for name, n in counts.items()}
-        rows.append(row | ({} if summary.f1 is None else {"Token F1": f"{summary.f1:.2f}"}))
+        rows.append({"Memory": label(memory, run.spec)} | {k: f"{n:,}" for k, n in counts.items()})
     return rows
 
 

@@ -34,7 +34,6 @@ _MOST_CHARACTERS = 2000
 _AROUND_A_VALUE = 35  # characters; a long line is cut down to the values in it
 _MOST_AROUND_VALUES = 160
 _MOST_MARKS = 30
-_MOST_MISSING_NAMED = 4
 
 
 def side_by_side(outcomes: Sequence[Outcome], spec: Spec, *, whole: bool = False) -> None:
@@ -85,12 +84,8 @@ def _card(outcome: Outcome, spec: Spec, whole: bool) -> str:
         parts.append(f"<p>Answer: <b>{html.escape(answer_text(outcome.answer))}</b></p>")
     elif outcome.correct is not None:
         parts.append("<p>Answer: <i>none given</i></p>")
-    if missing := outcome.missing:
-        named = values_text(missing[:_MOST_MISSING_NAMED])
-        more = len(missing) - _MOST_MISSING_NAMED
-        parts.append(
-            f"<p>Missing: <b>{html.escape(named)}</b>{f' and {more} more' * (more > 0)}</p>"
-        )
+    if missing := values_text(masked(outcome.missing), most=4):
+        parts.append(f"<p>Missing: <b>{html.escape(missing)}</b></p>")
     lines = "".join(_lines(outcome, whole)) or _gap("Nothing was sent.")
     return f'{"".join(parts)}<div class="md-scroll" tabindex="0">{lines}</div>'
 

@@ -20,9 +20,7 @@ def own(scenarios: Sequence[Scenario]) -> None:
     widgets.section("Your conversations")
     buttons = st.container(horizontal=True)
     key = _key("own", scenarios)
-    ticked = _tick(scenarios, key)
-    chosen = ticked or list(scenarios)
-    which = f"the {len(ticked):,} ticked" if ticked else "all"
+    chosen, which = _tick(scenarios, key, "all")
     many = counted(len(chosen), "conversation")
     with buttons:
         if st.button(f"Compare on {which}", key="compare-own"):
@@ -57,9 +55,7 @@ def waiting(record: imports.Import) -> None:
     key = _key(record.key, scenarios)
     with area:
         buttons = st.container(horizontal=True)
-        ticked = _tick(scenarios, key)
-    chosen = ticked or list(scenarios)
-    which = f"the {len(ticked):,} ticked" if ticked else f"all {len(scenarios):,}"
+        chosen, which = _tick(scenarios, key, f"all {len(scenarios):,}")
     join = buttons.button(f"Join {which} as one long memory", type="primary", key=f"join-{key}")
     add = buttons.button(f"Add {which} separately", key=f"add-{key}")
     discard = buttons.button(f"Discard all {len(scenarios):,}", f"discard-{key}", type="tertiary")
@@ -84,8 +80,8 @@ def _key(prefix: str, scenarios: Sequence[Scenario]) -> str:
     return f"{prefix}-{widgets.fingerprint([scenario.name for scenario in scenarios])}"
 
 
-def _tick(scenarios: Sequence[Scenario], key: str) -> list[Scenario]:
-    """A table of conversations to sort, search and tick."""
+def _tick(scenarios: Sequence[Scenario], key: str, every: str) -> tuple[Sequence[Scenario], str]:
+    """A table to sort, search and tick. Returns those ticked, or else `every` one, and in words."""
     rows = [
         {
             "Conversation": scenario.name,
@@ -110,4 +106,5 @@ def _tick(scenarios: Sequence[Scenario], key: str) -> list[Scenario]:
             "Opens with": st.column_config.TextColumn(width=300),
         },
     )
-    return [scenarios[row] for row in sorted(table.selection.rows) if row < len(scenarios)]
+    ticked = [scenarios[row] for row in sorted(table.selection.rows) if row < len(scenarios)]
+    return (ticked, f"the {len(ticked):,} ticked") if ticked else (scenarios, every)

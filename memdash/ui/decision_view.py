@@ -96,22 +96,17 @@ def details(decision: Decision, pricing: Pricing) -> None:
     )
     widgets.table(words.point_rows(words.telling_points(decision), decision))
     widgets.download_csv([decision.figures(point) for point in decision.points], "set-ups.csv")
-    _show_adoption(decision, pricing)
+    if steps := adoption(decision, pricing):
+        widgets.section("How to adopt it")
+    for step in steps:
+        st.markdown(widgets.escape(step.explanation))
+        if step.code:
+            widgets.code(step.code, None if decision.among_settings else "python", wrap_lines=True)
     _show_request(decision, pricing)
     if losses := losses_of(decision):
         widgets.section(losses.title)
         st.markdown(widgets.escape(losses.finding))
         widgets.card_grid([_card(loss) for loss in losses.examples])
-
-
-def _show_adoption(decision: Decision, pricing: Pricing) -> None:
-    if steps := adoption(decision, pricing):
-        widgets.section("How to adopt it")
-        for step in steps:
-            st.markdown(widgets.escape(step.explanation))
-            if step.code:
-                language = None if decision.among_settings else "python"
-                widgets.code(step.code, language, wrap_lines=True)
 
 
 def _show_request(decision: Decision, pricing: Pricing) -> None:

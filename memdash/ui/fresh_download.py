@@ -18,7 +18,7 @@ export default function ({ data }) {
   if (saved.has(data.click)) return;
   saved.add(data.click);
   const bytes = Uint8Array.from(atob(data.content), (letter) => letter.charCodeAt(0));
-  const href = URL.createObjectURL(new Blob([bytes], { type: data.mime }));
+  const href = URL.createObjectURL(new Blob([bytes], { type: "application/octet-stream" }));
   Object.assign(document.createElement("a"), { href, download: data.name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
@@ -26,11 +26,7 @@ export default function ({ data }) {
 
 
 def fresh_download(
-    text: str,
-    content: Callable[[], str | bytes],
-    file_name: str,
-    mime: str | None = None,
-    **options: Any,
+    text: str, content: Callable[[], str | bytes], file_name: str, **options: Any
 ) -> None:
     """A button that saves what `content` returns. `options` are passed to `st.button`."""
     key = options.pop("key", f"download {file_name}")
@@ -47,7 +43,7 @@ def fresh_download(
         except Exception:
             del st.session_state[clicked]  # or every later run would fail here too
             raise
-        encoded = base64.b64encode(made.encode() if isinstance(made, str) else made).decode()
-        data = {"click": click, "content": encoded, "name": file_name, "mime": mime or ""}
+        raw = made.encode(errors="replace") if isinstance(made, str) else made
+        data = {"click": click, "content": base64.b64encode(raw).decode(), "name": file_name}
         st.components.v2.component("memdash_download", js=_SAVE)(data=data, height=0)
         del st.session_state[clicked]

@@ -17,7 +17,6 @@ from memdash.replay.spec import MODEL_ROLES, Spec
 from memdash.report.usage import EXPLANATION, idle_roles_note, usage_rows
 from memdash.scoring.run import Run
 from memdash.sweep.compare import estimate_calls, run_benchmark
-from memdash.sweep.model_run import Estimate
 from memdash.ui.kept import Kept
 from memdash.ui.widgets import escape, finding, fingerprint, progress, section, table
 
@@ -79,11 +78,8 @@ def as_run(scenario: Scenario, memory: str, spec: Spec) -> Spec:
     """
     for run in st.session_state.get("model_runs", {}).values():
         same = replace(spec, model=run.spec.model, model_roles=_roles()) == run.spec
-        if (
-            same
-            and memory in spec.memories
-            and any(s.turns == scenario.turns for s in run.scenarios)
-        ):
+        has_it = any(each.turns == scenario.turns for each in run.scenarios)
+        if same and has_it and memory in spec.memories:
             return run.spec
     return spec
 
@@ -113,7 +109,14 @@ def _wait_for_click(
         return False
     offer = st.empty()
     with offer.container():
-        _show_estimate(estimate, spec, endpoint)
+        finding(
+            f"This run needs about {estimate}.",
+            f"Nothing is sent until you click. The text of the chosen conversations then goes to "
+            f"{endpoint.model} at {endpoint.host}. Replies are cached, so a stopped run resumes "
+            "and a rerun is free.",
+        )
+        if idle := idle_roles_note(spec):
+            st.caption(idle)
         with st.container(horizontal=True):
             # The key ties the click to this estimate: after any change it is another button.
             clicked = st.button("Make these calls", key=f"model_run_{key}", type="primary")
@@ -122,17 +125,6 @@ def _wait_for_click(
         st.stop()
     offer.empty()
     return True
-
-
-def _show_estimate(estimate: Estimate, spec: Spec, endpoint: Endpoint) -> None:
-    finding(
-        f"This run needs about {estimate}.",
-        f"Nothing is sent until you click. The text of the chosen conversations then goes to "
-        f"{endpoint.model} at {endpoint.host}. Replies are cached, so a stopped run resumes and "
-        "a rerun is free.",
-    )
-    if idle := idle_roles_note(spec):
-        st.caption(idle)
 
 
 def _roles() -> tuple[str, ...]:

@@ -89,17 +89,12 @@ class _Corrections:
 
 
 def _read(text: str, name: str, missed: str) -> Imported:
-    """Read once for each text, however many ticks follow."""
-    if st.session_state.get("paste read", (None,))[0] != (text, name, missed):
-        file = f"{name.replace('/', '-')}.txt"
-        if names := [each.strip() for each in missed.split(";") if each.strip()]:
-            imported = _with_speakers_named(text, file, names)
-        else:
-            imported = load_bytes(text.encode("utf-8", "replace"), file, encoding="utf-8")
-        named = replace(imported, receipt=replace(imported.receipt, file=name))
-        st.session_state["paste read"] = (text, name, missed), named
-    result: Imported = st.session_state["paste read"][1]
-    return result
+    file = f"{name.replace('/', '-')}.txt"
+    if names := [each.strip() for each in missed.split(";") if each.strip()]:
+        imported = _with_speakers_named(text, file, names)
+    else:
+        imported = load_bytes(text.encode("utf-8", "replace"), file, encoding="utf-8")
+    return replace(imported, receipt=replace(imported.receipt, file=name))
 
 
 def _with_speakers_named(text: str, file: str, names: list[str]) -> Imported:

@@ -1,6 +1,5 @@
 """What came of an upload or a paste."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import streamlit as st
@@ -9,6 +8,7 @@ from memdash.conversation.edit import edited
 from memdash.conversation.model import Scenario
 from memdash.conversation.receipt import Imported, Receipt, quoted
 from memdash.english.counts import counted
+from memdash.report.style import few
 from memdash.ui import imports, state, widgets
 from memdash.ui.tab import current_tab
 
@@ -34,14 +34,15 @@ def add(imported: Imported) -> None:
         restored = sum(map(_restore_tests, imported.scenarios, kept))
         tests = sum(len(each.queries) for each in again) + restored
         labelled = f", with {counted(tests, 'question')}" if tests else ""
+        had = few([quoted(each.name) for each in again])
         sentences.append(
-            f"You already had {_named(again)}, so no copy was made. Yours is selected{labelled}."
+            f"You already had {had}, so no copy was made. Yours is selected{labelled}."
         )
         if restored:
             sentences.append(f"The file brought back {counted(restored, 'question')}.")
-    if copies := [each for each in renamed if each.name not in before]:
+    if copies := [quoted(each.name) for each in renamed if each.name not in before]:
         sentences.append(
-            f"Added as {_named(copies)}: a conversation of that name is already here, and differs. "
+            f"Added as {few(copies)}: a conversation of that name is already here, and differs. "
             "It keeps any questions that you gave it."
         )
     notify(" ".join(sentences))
@@ -95,8 +96,3 @@ def show(receipt: Receipt, *, added: bool = True) -> None:
 
 def _own_names() -> tuple[str, ...]:
     return tuple(scenario.name for scenario in state.own_scenarios())
-
-
-def _named(scenarios: Sequence[Scenario]) -> str:
-    more = f" and {len(scenarios) - 1:,} more" if len(scenarios) > 1 else ""
-    return quoted(scenarios[0].name) + more

@@ -16,11 +16,6 @@ _OPERATORS_TOKENIZER = "The one in MEMDASH_TOKENIZER"
 _MODEL_NAME = re.compile(r"[A-Za-z0-9][\w.-]*/[A-Za-z0-9][\w.-]*", re.ASCII)
 
 
-def advanced() -> dict[str, Any]:
-    """Draws the advanced settings. Returns their values, by field of Spec."""
-    return {name: widget(name) for name, each in SINGLES.items() if each.advanced}
-
-
 def allowed(spec: Spec) -> Spec:
     """A visitor may name a model as the tokenizer. Only whoever starts the server names a file."""
     name = spec.tokenizer

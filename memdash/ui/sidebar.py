@@ -12,7 +12,7 @@ from memdash.conversation.selection import Selection
 from memdash.core import missing_extra
 from memdash.memories.options import DEFAULT_BUDGET
 from memdash.memories.registry import DEFAULT_MEMORIES, memory_kinds
-from memdash.replay.spec import Spec
+from memdash.replay.spec import SINGLES, Spec
 from memdash.report.budget import suitable_budget
 from memdash.report.style import label
 from memdash.store.runs import PRICE_LIST
@@ -40,7 +40,8 @@ def draw() -> None:
                 secrets.draw_count()
                 chosen = _basics()
                 with st.expander("Advanced"):
-                    chosen |= settings.advanced()
+                    advanced = (name for name, each in SINGLES.items() if each.advanced)
+                    chosen |= {name: settings.widget(name) for name in advanced}
                 model_panel.controls()
         workspace_panel.panel()
     if not tab.opened:  # checked last, so that a refusal leaves every control on the screen

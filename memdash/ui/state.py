@@ -6,7 +6,7 @@ Anything else that should outlive a reload, such as a filter or a draft, belongs
 
 import json
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import count
@@ -24,7 +24,8 @@ from memdash.scoring.run import Run
 from memdash.store import runs
 from memdash.store.records import to_json
 from memdash.store.workspace_file import Step
-from memdash.ui import choices, comparison, model_panel
+from memdash.sweep.compare import run_benchmark
+from memdash.ui import choices, model_panel
 from memdash.ui.cache import cached
 from memdash.ui.choices import RUN, SELECTION
 from memdash.ui.kept import PAGES, RUN_TERMS, TERMS
@@ -200,9 +201,13 @@ def go_to(page: str, values: Mapping[str, object]) -> None:
 def current_run() -> Run:
     """The selected conversations under the current settings, or the saved run that is open."""
     scenarios, spec = selected_scenarios(), current_spec()
-    opened = current_tab().opened
-    whole = opened.run if opened else model_panel.model_run(scenarios, spec)
-    return whole or comparison.run_of(scenarios, spec)
+    return opened_run() or model_panel.model_run(scenarios, spec) or run_of(scenarios, spec)
+
+
+def run_of(scenarios: Sequence[Scenario], spec: Spec) -> Run:
+    """A run with no language model."""
+    key = ("run", spec, *(each.digest for each in scenarios))
+    return cached(key, lambda report: run_benchmark(scenarios, spec, report), "Comparing memories")
 
 
 def own_terms() -> dict[str, str]:
@@ -252,10 +257,9 @@ def follow_run() -> None:
             tab.change(tab.cleared(RUN_TERMS) | terms | {_OVERLAID: str(number)})
 
 
-def opened_run() -> tuple[Run, str] | None:
-    """The saved run that is open, with its title."""
+def opened_run() -> Run | None:
     opened = current_tab().opened
-    return (opened.run, opened.saved.name) if opened else None
+    return opened.run if opened else None
 
 
 def close_run() -> None:

@@ -41,13 +41,7 @@ def transcript(
 
 def download(scenarios: Sequence[Scenario], text: str, key: str) -> None:
     stem = re.sub(r"\W+", "_", scenarios[0].name).strip("_") if len(scenarios) == 1 else ""
-    fresh_download(
-        text,
-        lambda: to_json(scenarios).encode("utf-8", "replace"),
-        f"{stem or 'scenarios'}.json",
-        "application/json",
-        key=key,
-    )
+    fresh_download(text, lambda: to_json(scenarios), f"{stem or 'scenarios'}.json", key=key)
 
 
 def _line(entry: Turn | Query, is_fact: bool, scenario: Scenario) -> str:

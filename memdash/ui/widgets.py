@@ -55,14 +55,10 @@ def section(title: str, explanation: str | None = None) -> None:
 
 def chart(figure: Figure, key: str | None = None, *, clickable: bool = False) -> list[Any]:
     """Draw a `styled` figure. If it is clickable, returns the `customdata` of what was clicked."""
-    config = {"displayModeBar": False}
-    if not clickable:
-        st.plotly_chart(figure, key=key, config=config)
-        return []
-    event = st.plotly_chart(
-        figure, key=key, config=config, on_select="rerun", selection_mode="points"
-    )
-    return [point["customdata"] for point in event.selection.points if "customdata" in point]
+    clicks: Any = {"on_select": "rerun", "selection_mode": "points"} if clickable else {}
+    event = st.plotly_chart(figure, key=key, config={"displayModeBar": False}, **clicks)
+    points = event.selection.points if clickable else ()
+    return [point["customdata"] for point in points if "customdata" in point]
 
 
 def memory_heading(memory: str, spec: Spec) -> str:
@@ -85,23 +81,15 @@ def caveats(run: Run) -> None:
         st.warning("  \n".join(map(escape, notes)), icon=":material/warning:")
 
 
-def table(
-    rows: DataFrame | Sequence[Mapping[str, Any]], height: int | None = None, **options: Any
-) -> Any:
+def table(rows: Sequence[Mapping[str, Any]], height: int | None = None, **options: Any) -> Any:
     """Rows that name their columns, whole or scrolling in `height`. No rows draw nothing.
 
     `options` are those of `st.dataframe`, whose result is returned.
     """
-    if not len(rows):
+    if not rows:
         return None
-    shown = masked(list(rows)) if isinstance(rows, Sequence) else _masked_frame(rows)
     options = {"hide_index": True, "placeholder": "–", **options}
-    return st.dataframe(shown, height=height or "content", **options)
-
-
-def _masked_frame(frame: DataFrame) -> DataFrame:
-    texts = frame.select_dtypes(["object", "string"])
-    return frame.assign(**{name: column.map(masked) for name, column in texts.items()})
+    return st.dataframe(masked(list(rows)), height=height or "content", **options)
 
 
 def code(text: str, language: str | None = None, **options: Any) -> None:
@@ -121,7 +109,7 @@ def download_csv(rows: DataFrame | Sequence[Mapping[str, Any]], file_name: str) 
         cells = DataFrame(rows, dtype=object)  # else a gap would turn 20 into 20.0
         return to_csv(cells.columns, cells.where(cells.notna(), None).itertuples(index=False))
 
-    fresh_download("Download CSV", content, file_name, "text/csv")
+    fresh_download("Download CSV", content, file_name)
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Where the visitor's work is kept, undoing it, and deleting it."""
 
 import time
+from functools import partial
 
 import streamlit as st
 
@@ -51,13 +52,8 @@ def foot() -> None:
         with st.container(horizontal=True, vertical_alignment="center", key="foot-undo"):
             st.markdown(escape(step.done), width="stretch")
             st.button("Undo", key="undo", on_click=_undo, args=(step,))
-            st.button(
-                "Dismiss",
-                key="dismiss-undo",
-                type="tertiary",
-                on_click=setattr,
-                args=(tab, "undo_offer", None),
-            )
+            dismiss = partial(setattr, tab, "undo_offer", None)
+            st.button("Dismiss", key="dismiss-undo", type="tertiary", on_click=dismiss)
 
 
 def _whereabouts(tab: Tab) -> None:

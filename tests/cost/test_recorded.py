@@ -119,7 +119,7 @@ def test_a_log_that_never_cached_has_no_misses():
 
 
 def test_the_modelled_bill_is_no_copy_so_it_parts_from_a_log_with_more_than_text():
-    assert "than the recorded one" in recorded_warnings(checked(with_images(agent_log())))[0]
+    assert "from the recorded one" in recorded_warnings(checked(with_images(agent_log())))[0]
 
 
 def test_one_log_that_parts_is_named_though_the_total_agrees():

@@ -35,13 +35,7 @@ def recorded_detail(checked: Reconciliation) -> str:
 
 
 def recorded_warnings(checked: Reconciliation) -> list[str]:
-    """A warning if the two bills part, in all or for some conversations."""
-    why = (
-        "The provider saw something that the log's text does not show, such as images or "
-        "injected files, so every memory's bill may be off by as much."
-    )
-    if abs(checked.total.error) > TOLERANCE:
-        return [f"The modelled bill is {_apart(checked.total)} than the recorded one. {why}"]
+    """A warning if the two bills part for any conversation, as they must if they do in all."""
     parted = [each for each in checked.conversations if abs(each.error) > TOLERANCE]
     if not parted:
         return []
@@ -49,7 +43,8 @@ def recorded_warnings(checked: Reconciliation) -> list[str]:
     return [
         f"In {len(parted):,} of {len(checked.conversations):,} logs the modelled bill is more than "
         f'{TOLERANCE:.0%} from the recorded one ("{shorten(worst.scenario, 50)}": '
-        f"{_apart(worst)}). {why}"
+        f"{_apart(worst)}). The provider saw something that the log's text does not show, such as "
+        "images or injected files, so every memory's bill may be off by as much."
     ]
 
 

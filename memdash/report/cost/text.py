@@ -15,11 +15,11 @@ from memdash.cost.senders import BASELINE
 from memdash.cost.tariff import Tariff
 from memdash.english.counts import counted
 from memdash.replay.spec import Spec
-from memdash.report.style import label, shorten
+from memdash.report.style import few, label, shorten
+from memdash.report.tables import without_empty_columns
 
 LEVEL = 0.02  # bills this close are called about the same
 _UNITS = ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k"), (1, ""))
-_MOST_MODELS = 3
 
 
 def dollars(usd: float) -> str:
@@ -49,15 +49,10 @@ def uncached_month(bill: Bill) -> float:
 def month_basis(bills: Sequence[Bill]) -> str:
     """The volume and the models that a month's figure stands for."""
     names = [*dict.fromkeys(_short(each) for bill in bills for each in bill.tariffs if each.model)]
-    if len(names) > _MOST_MODELS:
-        names[_MOST_MODELS - 1 :] = [f"{len(names) - _MOST_MODELS + 1} other models as logged"]
-    models = " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
     sessions = counted(bills[0].volume, "session")
-    return f"{sessions} a month " + (f"on {models}" if models else "at your prices")
-
-
-def byte_size(size: float) -> str:
-    return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{size / 1e6:,.1f} MB"
+    return f"{sessions} a month " + (
+        f"on {few(names, 'other models as logged')}" if names else "at your prices"
+    )
 
 
 def price(usd: float) -> str:
@@ -80,21 +75,16 @@ def bill_finding(bills: Sequence[Bill], spec: Spec, logged: Bill | None = None) 
     level = [label(bill.memory, spec) for bill in ranked if bill.usd <= best.usd * (1 + LEVEL)]
     dearer = ranked[len(level) :]
     cost = f"{amount(best.usd, best.priced)} on these conversations"
-    names = " and ".join(level) if len(level) < 3 else f"{level[0]} and {len(level) - 1} others"
-    if logged and logged.usd:
-        saving, today = 1 - best.usd / logged.usd, amount(logged.usd, logged.priced)
-        return (
-            f"{label(best.memory, spec)} is the cheapest memory at {cost}, {abs(saving):.0%} "
-            f"{'less' if saving >= 0 else 'more'} than as logged ({today})."
-        )
-    if not dearer:
-        same = f"{names} cost about the same: {cost}."
-        return same if len(level) > 1 else f"{names} costs {cost}{_cached(best)}."
-    rival = next((bill for bill in dearer if bill.memory == BASELINE), dearer[0])
+    names = few(level)
+    rivals = [logged, *(bill for bill in dearer if bill.memory == BASELINE), *dearer]
+    if not (rival := next((bill for bill in rivals if bill and bill.usd), None)):
+        return f"{names} {'costs' if len(level) == 1 else 'cost about the same:'} {cost}."
+    saving = 1 - best.usd / rival.usd
+    name = "as logged" if rival is logged else label(rival.memory, spec)
     return (
         f"{names} {'is cheapest at' if len(level) == 1 else 'are cheapest at about'} {cost}, "
-        f"{1 - best.usd / rival.usd:.0%} less than {label(rival.memory, spec)} "
-        f"({amount(rival.usd, rival.priced)}{_cached(rival)})."
+        f"{abs(saving):.0%} {'less' if saving >= 0 else 'more'} than {name} "
+        f"({amount(rival.usd, rival.priced)}, {CACHING[rival.caching]})."
     )
 
 
@@ -114,11 +104,12 @@ def window_finding(bills: Sequence[Bill], shape: ModelShape, spec: Spec) -> str:
     largest = max(bills, key=lambda bill: bill.peak_prompt)
     tokens, limit = largest.peak_prompt, largest.tariffs[0].context_limit
     share = f"{tokens / limit:.1%} of the {limit:,}-token limit and " if limit else ""
-    sentence = (
+    return (
         f"Cached or not, {label(largest.memory, spec)} reaches {tokens:,} tokens a request: "
-        f"{share}{byte_size(shape.kv_bytes(tokens))} of KV cache."
+        f"{share}{shape.kv_bytes(tokens) / 1e9:,.2f} GB of KV cache."
+        + " It outgrows the context limit."
+        * bool(largest.overflow_turn)
     )
-    return f"{sentence} {_overflow(largest, spec)}." if largest.overflow_turn else sentence
 
 
 def chat_finding(chat: Chat) -> str:
@@ -147,10 +138,7 @@ def bill_rows(bills: Sequence[Bill], spec: Spec) -> list[dict[str, str]]:
         for bill in bills
         if not bill.error
     ]
-    if all(bill.right_answers is None for bill in bills):
-        for row in rows:
-            del row["A right answer"]
-    return rows
+    return without_empty_columns(rows)
 
 
 def token_rows(bills: Sequence[Bill], spec: Spec) -> list[dict[str, str]]:
@@ -240,7 +228,8 @@ def _right_answer_cost(bill: Bill) -> str:
 def bill_warnings(bills: Sequence[Bill], spec: Spec) -> list[str]:
     failed = (f"{label(b.memory, spec)} has no bill. {b.error}" for b in bills if b.error)
     too_long = (
-        f"{_overflow(bill, spec)}. It is billed as if it fitted, and not ranked."
+        f"{label(bill.memory, spec)} outgrows the context limit at turn {bill.overflow_turn:,}. "
+        "It is billed as if it fitted, and not ranked."
         for bill in bills
         if bill.overflow_turn
     )
@@ -259,14 +248,6 @@ def _short(tariff: Tariff) -> str:
     """A listed model's name without its provider."""
     name = tariff.model or ""
     return shorten(name.partition(":")[2] if tariff.day else name, 50)
-
-
-def _cached(bill: Bill) -> str:
-    return " uncached" if bill.caching == "off" else " with caching"
-
-
-def _overflow(bill: Bill, spec: Spec) -> str:
-    return f"{label(bill.memory, spec)} outgrows the context limit at turn {bill.overflow_turn:,}"
 
 
 def _break_even(bill: Bill) -> str:

@@ -1,20 +1,19 @@
 """How to put a set-up into an agent: the lines for the logs' own provider or framework."""
 
 import json
-from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
-from statistics import median
-from typing import TypeVar
+from statistics import median, mode
+from typing import Any
 
 from memdash.cost.pricing import Pricing
 from memdash.decision.points import Point
 from memdash.decision.rule import Decision
+from memdash.memories.agent_settings import AGENT_NAMES, CONFIG_FILES
 from memdash.memories.clearing import KEEP, clear_at_least
 from memdash.replay.spec import CORRECTIONS, SINGLES, Spec, portable
 from memdash.replay.steps import cache_seconds, is_agent_loop
 from memdash.report.decision import snippets
-from memdash.report.decision.settings import where_it_goes
 from memdash.report.decision.words import figures_of
 from memdash.sweep.results import LOGGED
 
@@ -36,8 +35,6 @@ _PRODUCTS = {
 }
 _API_OF = {"claude-code": "anthropic", "codex": "openai-responses"}
 
-Value = TypeVar("Value", bound=Hashable)
-
 
 @dataclass(frozen=True)
 class Step:
@@ -54,8 +51,11 @@ def adoption(
     """
     if not (choice := decision.choice):
         return []
-    if line := choice.config_line:
-        return [Step(where_it_goes(choice), line)]
+    if setting := choice.kind.setting:
+        file, agent = CONFIG_FILES[setting.agent], AGENT_NAMES[setting.agent]
+        return [
+            Step(f"Add this line to {file}, and start {agent} again.", choice.config_line or "")
+        ]
     kind, caching = choice.kind, _CACHING[choice.bill.caching]
     if choice.set_up == LOGGED:
         return [Step("There is nothing to change: this is what your agent does today.")]
@@ -153,6 +153,5 @@ def _by_anthropic(choice: Point, decision: Decision) -> list[Step]:
     ]
 
 
-def _commonest(values: Iterable[Value | None]) -> Value | None:
-    counts = Counter(filter(None, values))
-    return max(counts, key=counts.__getitem__, default=None)
+def _commonest(values: Iterable[Any]) -> Any:
+    return mode([*filter(None, values)] or [None])

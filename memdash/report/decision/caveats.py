@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from memdash.conversation.bundled import bundled_agent_logs, bundled_scenarios
 from memdash.conversation.trimmed import unscored_note
 from memdash.cost.pricing import Pricing
 from memdash.cost.recorded import reconcile
@@ -11,9 +10,8 @@ from memdash.decision.rule import Decision
 from memdash.english.counts import counted
 from memdash.report.caveats import errors_of
 from memdash.report.cost.recorded import recorded_finding, recorded_warnings, unlisted_warnings
-from memdash.report.decision.settings import setting_caveats
 from memdash.report.decision.words import name_of
-from memdash.report.findings import NECESSARY_NOT_SUFFICIENT
+from memdash.report.findings import NECESSARY_NOT_SUFFICIENT, has_samples
 from memdash.report.style import label, shorten
 from memdash.scoring.step import INVALID
 from memdash.sweep.results import HISTORY
@@ -23,11 +21,10 @@ _FAULTS = {"task": "lose the task", "thread": "lose the thread", INVALID: "are i
 
 def caveats(decision: Decision, pricing: Pricing, *, text: bool = True) -> list[str]:
     """Sentences on the tests, the bills and any failure. Without `text`, none names anything."""
-    notes = [*left_out(decision), *_tests(decision), *setting_caveats(decision)]
+    notes = [*_left_out(decision), *_tests(decision), *_settings(decision)]
     notes += _bills(decision, pricing, text)
     notes += _failures(decision, text)
-    samples = (*bundled_scenarios(), *bundled_agent_logs())
-    if any(replace(scenario, hindsight=()) in samples for scenario in decision.sweep.scenarios):
+    if has_samples(decision.sweep.scenarios):
         notes.append(
             "These figures use memdash's own sample conversations. Run it on yours before you "
             "decide."
@@ -35,7 +32,7 @@ def caveats(decision: Decision, pricing: Pricing, *, text: bool = True) -> list[
     return notes
 
 
-def left_out(decision: Decision) -> list[str]:
+def _left_out(decision: Decision) -> list[str]:
     """What a search of large input did not try."""
     sweep, notes = decision.sweep, []
     if sweep.sample_size:
@@ -86,6 +83,40 @@ def _tests(decision: Decision) -> list[str]:
         )
     if 0 < (suggested := sum(test.suggested for test in tests)) < len(tests):
         notes.append(f"Suggested questions, which favour keyword search: {suggested:,}.")
+    return notes
+
+
+def _settings(decision: Decision) -> list[str]:
+    """What the figures of the settings rest on, and what they cannot show."""
+    tried = [point.kind.setting for point in decision.points if point.kind.setting]
+    notes = []
+    others = [each for each in decision.points if each.excluded == "Cannot be installed"]
+    best = max(filter(decision.proven, others), key=decision.saving, default=None)
+    if best and decision.saving(best) > decision.margin:
+        notes.append(
+            "This agent cannot be given a memory. In an agent of your own, "
+            f"{name_of(best, decision)} would save {decision.saving(best):.0%}, with "
+            f"{best.rate.percent} of steps kept."
+        )
+    if (plan := decision.sweep.plan) and any(each.headroom is not None for each in tried):
+        summary = plan.summary
+        origin = (
+            f"the median of {counted(summary.compactions, 'compaction')} in these logs"
+            if summary.compactions
+            else "an assumption, as these logs have no compaction"
+        )
+        notes.append(
+            "The quality of a summary cannot be scored. It is taken to keep the task and the "
+            "thread; anything else that a step needs is counted as lost, and billed as fetched "
+            f"again. Each summary adds {summary.kept:,} tokens to the prompt: {origin}. So a "
+            "small window can cost more: it leaves little room above the system prompt, and "
+            "compacts every few steps."
+        )
+    if any(each.caps is not None for each in tried):
+        notes.append(
+            "A cap is marked only for what the agent went on to quote. It may also hide what the "
+            "agent merely read, such as a failing test."
+        )
     return notes
 
 

@@ -1,7 +1,6 @@
 """What a set-up would still have lost, with examples."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain, islice, zip_longest
 from typing import NamedTuple
@@ -71,14 +70,13 @@ def losses_of(decision: Decision, *, text: bool = True) -> Losses | None:
         alike[failure.tools or failure.place].append(failure)
     shown = islice(filter(None, chain.from_iterable(zip_longest(*alike.values()))), _MOST_EXAMPLES)
     harmed = point.unharmed.total - point.unharmed.hits
-    return Losses(
-        title,
+    finding = (
         f"{name_of(point, decision)} fails {len(failures):,} of "
         f"{counted(point.rate.total, 'test')}, in {counted(harmed, 'conversation')}."
-        + " The agent would have to look each of these up again."
-        * _are_fetched(failures),
-        tuple(_loss(each, text) for each in shown),
     )
+    if all(each.outcome.lost and not _gravity(each)[0] for each in failures):
+        finding += " The agent would have to look each of these up again."
+    return Losses(title, finding, tuple(_loss(each, text) for each in shown))
 
 
 class _Failure(NamedTuple):
@@ -101,10 +99,6 @@ def _gravity(failure: _Failure) -> tuple[bool, bool, int]:
     may_change = any(_ONLY_LOOKING.isdisjoint(words(tool)) for tool in failure.tools)
     is_for_good = bool(outcome.error) or any(part in IRREPLACEABLE for part in outcome.lost)
     return is_for_good, may_change, len(outcome.missing)
-
-
-def _are_fetched(failures: Sequence[_Failure]) -> bool:
-    return all(each.outcome.lost and not _gravity(each)[0] for each in failures)
 
 
 def _loss(failure: _Failure, text: bool) -> Loss:

@@ -12,11 +12,10 @@ from memdash.decision.specimen import Specimen
 from memdash.english.counts import counted
 from memdash.masking import masked
 from memdash.report.decision.words import name_of
+from memdash.report.questions import step_text
 from memdash.report.style import shorten
-from memdash.report.tables import values_text
 from memdash.text import estimate_tokens
 
-_MOST_VALUES = 4
 _UNFOLDED = 280  # characters of a message that show without a click
 _FIRST_ROWS, _LAST_ROWS = 5, 12  # those between them are folded
 _LEFT_OUT = '<div class="md-message md-absent">left out</div>'
@@ -43,10 +42,7 @@ def side_by_side(specimen: Specimen, decision: Decision, *, text: bool = True) -
         f"{' and a summary of earlier turns' * specimen.compacted}."
     )
     if text and query.hindsight:
-        calls = scenario.turn_by_number[query.number].calls
-        did = f"called {shorten(calls[0].name)} with" if calls else "replied with"
-        more = " and more" * (len(query.needs) > _MOST_VALUES)
-        finding += f" The agent then {did} {values_text(masked(query.needs[:_MOST_VALUES]))}{more}."
+        finding += f" The agent then {step_text(query, scenario)}."
     rows = list(_folded(_aligned(specimen.logged, specimen.sent), text))
     if len(middle := rows[_FIRST_ROWS:-_LAST_ROWS]) > 1:
         rows[_FIRST_ROWS:-_LAST_ROWS] = [_fold("more of the request", middle)]

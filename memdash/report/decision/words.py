@@ -9,7 +9,6 @@ from memdash.english.counts import counted
 from memdash.report.cost.text import amount, month_basis
 from memdash.report.findings import FAVOURS_KEYWORDS, p_value
 from memdash.report.style import label
-from memdash.scoring.statistics import Rate
 from memdash.scoring.summary import MEASURES
 from memdash.sweep.results import LOGGED
 
@@ -59,11 +58,7 @@ def monthly(point: Point) -> str:
 def constraints_text(decision: Decision) -> str:
     most = decision.constraints.max_cost
     cost = "any cost" if most is None else f"no more than ${most:,.10g} a month"
-    if _by_hindsight(decision):
-        return f"At least {_least(decision)} of steps kept, at {cost}"
-    return (
-        f"{measure_name(decision)} for at least {_least(decision)} of {_noun(decision)}s, at {cost}"
-    )
+    return f"{_achieves(f'at least {_least(decision)}', decision).capitalize()}, at {cost}"
 
 
 def name_of(point: Point, decision: Decision) -> str:
@@ -173,7 +168,7 @@ def _headline(choice: Point, decision: Decision) -> str:
     )
     if line := choice.config_line:
         advice = "Set " + line.replace('": "', "=").strip('"')
-    achieves = f"{_achieves(choice.rate, decision)}, in {_tested(decision)}"
+    achieves = f"{_achieves(choice.rate.percent, decision)}, in {_tested(decision)}"
     if not reference or reference.excluded:
         return f"{advice}: {achieves}. The bill is {monthly(choice)} for {basis}."
     saving = decision.saving(choice)
@@ -307,12 +302,12 @@ def _more(more: Shortfall, decision: Decision) -> str:
     return f"about {tests}, from {counted(more.conversations, 'more conversation')}"
 
 
-def _achieves(rate: Rate, decision: Decision) -> str:
+def _achieves(percent: str, decision: Decision) -> str:
     if _by_hindsight(decision):
-        return f"{rate.percent} of steps kept"
+        return f"{percent} of steps kept"
     if decision.constraints.measure == "answered":
-        return f"{rate.percent} of {_noun(decision)}s answered"
-    return f"evidence found for {rate.percent} of {_noun(decision)}s"
+        return f"{percent} of {_noun(decision)}s answered"
+    return f"evidence found for {percent} of {_noun(decision)}s"
 
 
 def _by_hindsight(decision: Decision) -> bool:

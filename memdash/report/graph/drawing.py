@@ -74,9 +74,9 @@ def _draw(history: GraphHistory, entities: Sequence[str], answer: Answer | None)
     for end in ends:
         sizes[end] = (max(sizes[end][0], 90), sizes[end][1] + _BADGE)
     labels = {link: _label_size(history, indexes, hops) for link, indexes in links.items()}
-    layout = lay_out(sizes, labels, stops)
+    centres, label_shares = lay_out(sizes, labels, stops)
     network = Network(directed=True, cdn_resources="in_line")
-    for name, box, (x, y) in zip(entities, boxes, layout.centres, strict=True):
+    for name, box, (x, y) in zip(entities, boxes, centres, strict=True):
         facts = history.entities[name]
         network.add_node(
             ids[name],
@@ -102,7 +102,7 @@ def _draw(history: GraphHistory, entities: Sequence[str], answer: Answer | None)
         "nodes": network.nodes,
         "edges": network.edges,
         "labels": [
-            {"link": link, "share": layout.label_shares[link], "facts": indexes}
+            {"link": link, "share": label_shares[link], "facts": indexes}
             for link, indexes in links.items()
         ],
         "facts": {index: _fact(history, index) for index in sorted(listed)},

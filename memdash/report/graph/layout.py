@@ -7,7 +7,6 @@ It draws no random numbers.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 
 import networkx as nx
@@ -36,18 +35,13 @@ _OVERLAP, _OUTSIDE, _LINE_UNDER_BOX, _CROSSING, _OFF_CENTRE = 20_000, 80, 30, 1.
 _ON_CHAIN = 25  # times as much, for whatever crosses a hop
 
 
-@dataclass(frozen=True)
-class Layout:
-    centres: tuple[tuple[int, int], ...]
-    label_shares: dict[Link, float]  # how far along each link its label sits, from 0 to 1
-
-
 def lay_out(
     boxes: Sequence[Size], labels: Mapping[Link, Size], chain: Sequence[int] = ()
-) -> Layout:
+) -> tuple[list[Size], dict[Link, float]]:
     """Places boxes and link labels of these sizes. Only in a very tangled graph do any overlap.
 
-    The boxes of a `chain` run from left to right, and the rest are fitted around them.
+    The boxes of a `chain` run from left to right, and the rest are fitted around them. Returns
+    each box's centre, and how far along each link its label sits, from 0 to 1.
     """
     for density in _DENSITIES:
         pinned = _chain_places(boxes, labels, chain)
@@ -64,7 +58,7 @@ def lay_out(
         if not any(map(sheet.is_covered, range(len(boxes)))):
             break
     centres = (sheet.centres[box] * _CELL for box in range(len(boxes)))
-    return Layout(tuple((int(x), int(y)) for x, y in centres), sheet.shares)
+    return [(int(x), int(y)) for x, y in centres], sheet.shares
 
 
 def _chain_places(

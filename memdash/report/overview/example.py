@@ -1,7 +1,6 @@
 """One real question, and which parts of its conversation each memory put in the prompt."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
 from memdash.conversation.model import Query, Scenario
 from memdash.core import Turn
@@ -14,16 +13,6 @@ from memdash.text import words
 
 _MOST_NEEDED = 3  # turns; more would not fit above the picture
 _QUOTE = 150  # characters, shared by the turns that are needed
-
-
-@dataclass(frozen=True)
-class Example:
-    scenario: str
-    query_type: str
-    question: str
-    turns: tuple[int, ...]  # the numbers of those that the memories had seen
-    needed: tuple[tuple[int, str], ...]  # each turn that holds evidence, with a quote from it
-    prompts: tuple[tuple[Outcome, frozenset[int]], ...]  # with the turns that each drew on
 
 
 def examples(run: Run) -> list[Sequence[Outcome]]:
@@ -41,27 +30,7 @@ def examples(run: Run) -> list[Sequence[Outcome]]:
     return sorted(scored, key=dullness)
 
 
-def example(run: Run, outcomes: Sequence[Outcome]) -> Example:
-    first = outcomes[0]
-    scenario = next(each for each in run.scenarios if each.name == first.scenario)
-    query = next(each for each in scenario.queries if each.number == first.turn)
-    seen = [turn for turn in scenario.turns if turn.number < query.asked_at]
-    question = query.text
-    if query.hindsight:
-        calls = scenario.turn_by_number[query.number].calls
-        action = f"calls {calls[0].name} with" if calls else "replies with"
-        question = f"The agent {action} {values_text(masked(query.needs))}"
-    return Example(
-        scenario.name,
-        query.query_type,
-        shorten(question, 110),
-        tuple(turn.number for turn in seen),
-        _needed(query, scenario),
-        tuple((each, _drawn_as_sent(each, query, seen)) for each in outcomes),
-    )
-
-
-def _drawn_as_sent(outcome: Outcome, query: Query, seen: Sequence[Turn]) -> frozenset[int]:
+def drawn_as_sent(outcome: Outcome, query: Query, seen: Sequence[Turn]) -> frozenset[int]:
     """For a hindsight test, a needed turn counts as sent exactly if what it stands for arrived."""
     if not query.hindsight:
         return _turns_behind(outcome.context, seen)
@@ -74,14 +43,13 @@ def _drawn_as_sent(outcome: Outcome, query: Query, seen: Sequence[Turn]) -> froz
     return frozenset((whole | sources | {*query.stood_in}) - lost)
 
 
-def _needed(query: Query, scenario: Scenario) -> tuple[tuple[int, str], ...]:
+def needed(query: Query, scenario: Scenario) -> dict[int, str]:
+    """Each turn that holds evidence, with a quote from it."""
     labelled = (scenario.label_by_id[fact_id].turn for fact_id in query.required_fact_ids)
     wanted = (*labelled, *(number for number, *_ in query.sources), *query.stood_in)
     numbers = sorted(list(dict.fromkeys(wanted))[:_MOST_NEEDED])
-    return tuple(
-        (number, _quote(scenario.turn_by_number[number], query, _QUOTE // len(numbers)))
-        for number in numbers
-    )
+    most = _QUOTE // max(len(numbers), 1)
+    return {number: _quote(scenario.turn_by_number[number], query, most) for number in numbers}
 
 
 def _quote(turn: Turn, query: Query, most: int) -> str:

@@ -2,6 +2,7 @@
 
 from memdash.english.counts import counted
 from memdash.report.style import label
+from memdash.report.tables import points_text
 from memdash.scoring.summary import paired, ranking
 from memdash.studies.ladder import Gain, Ladder, paired_outdated
 
@@ -21,7 +22,7 @@ def ladder_rows(ladder: Ladder) -> list[dict[str, str]]:
     for step in ladder.steps:
         row = {"Step": label(step.memory), "Adds": step.adds.capitalize()}
         row["Evidence found"] = str(step.evidence)
-        row["Gain (95% interval)"] = _gain_text(step.gain)
+        row["Points gained (95% interval)"] = _gain_text(step.gain)
         if step.outdated.total:
             row |= {OUTDATED: str(step.outdated), "Change": _gain_text(step.outdated_change)}
         rows.append(row)
@@ -46,11 +47,7 @@ def ladder_document(ladder: Ladder | None) -> list[dict[str, object]]:
 
 
 def _gain_text(gain: Gain | None) -> str:
-    if gain is None:
-        return "–"
-    share, low, high = (f"{round(100 * each):+d}" for each in (gain.share, *gain.interval))
-    unit = "point" if share in ("+1", "-1") else "points"
-    return f"{share} {unit} ({low} to {high})".replace("-", "−")
+    return points_text(gain.share, gain.interval) if gain else "–"
 
 
 def ladder_finding(ladder: Ladder) -> str:
@@ -65,7 +62,9 @@ def ladder_finding(ladder: Ladder) -> str:
     added = "no evidence"
     if ranked.evidence.hits < graph.evidence.hits:
         test = paired(ladder.whole, graph.memory, ranked.memory, "evidence")
-        added = _points(test.difference) + ", which may be chance" * test.too_close
+        points = round(100 * test.difference)
+        added = counted(points, "point") if points else "under 1 point"
+        added += ", which may be chance" * test.too_close
     return f"{opening}. The graph itself adds {added}.{_outdated_sentence(ladder)}"
 
 
@@ -80,8 +79,3 @@ def _outdated_sentence(ladder: Ladder) -> str:
         f" Of {counted(graph.outdated.total, 'question')} about a change, it sends an outdated "
         f"value for {ours:,}, and {label(ranked.memory)} for {theirs:,}{doubt}."
     )
-
-
-def _points(share: float) -> str:
-    points = round(100 * share)
-    return "under 1 point" if not points else "1 point" if points == 1 else f"{points} points"

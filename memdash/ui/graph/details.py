@@ -31,21 +31,17 @@ def details(stage: Stage) -> None:
 
 def _downloads(stage: Stage, stem: str) -> None:
     history = stage.source.history()
-    name = history.scenario.name
 
     def graphs() -> list[PropertyGraph]:
         return [property_graph(history.scenario, history.facts)]
 
-    def view() -> bytes:
-        return graph_html(stage.picture, name, stage.answer, stage.scene).encode(errors="replace")
+    def view() -> str:
+        return graph_html(stage.picture, history.scenario.name, stage.answer, stage.scene)
 
     with st.container(horizontal=True):
-        for text, content, suffix, mime in (
-            ("Interactive HTML", view, "html", "text/html"),
-            ("GraphML", lambda: to_graphml(graphs()), "graphml", "application/graphml+xml"),
-            ("Cypher", lambda: to_cypher(graphs()), "cypher", "text/plain"),
-        ):
-            fresh_download(text, content, f"{stem}.{suffix}", mime)
+        fresh_download("Interactive HTML", view, f"{stem}.html")
+        fresh_download("GraphML", lambda: to_graphml(graphs()), f"{stem}.graphml")
+        fresh_download("Cypher", lambda: to_cypher(graphs()), f"{stem}.cypher")
     held = "every fact"
     if stage.source.capped:
         held = f"the facts that the cap had kept at turn {history.last_turn:,}, where the slider is"

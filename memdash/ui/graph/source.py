@@ -9,9 +9,7 @@ from memdash.core import Progress
 from memdash.replay.spec import Spec
 from memdash.report.graph.answer import Answer, answer_on
 from memdash.report.graph.drawing import Picture, picture
-from memdash.scoring.run import Outcome
 from memdash.studies.graph_history import GraphHistory, graph_history, sent_for, without_cap
-from memdash.sweep.compare import run_benchmark
 from memdash.sweep.plan import with_tests
 from memdash.ui.cache import cached
 
@@ -61,13 +59,6 @@ class GraphSource:
             "Following the question",
         )
         return answer_on(self.history(), query, sent)
-
-    def outcomes(self) -> tuple[Outcome, ...]:
-        return self._cached(
-            "outcomes",
-            lambda report: run_benchmark([self.scenario], self.spec, report).outcomes,
-            "Asking the questions",
-        )
 
     def picture(self, focus: str | None, query: Query | None, most: int | None) -> Picture:
         history, answer = self.history(), self.answer(query) if query else None

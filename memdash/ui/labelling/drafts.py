@@ -1,11 +1,11 @@
 """Tables whose unsaved edits outlast a change of tab, a rerun and a reload."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
 
+from memdash.conversation.model import Scenario
 from memdash.masking import masked, unmasked
 from memdash.ui import state, widgets
 
@@ -15,14 +15,11 @@ Edits = dict[str, dict[str, tuple[Any, Any]]]  # by row and column: the cell bef
 _DRAWN = "draft-tables"
 
 
-@dataclass(frozen=True)
 class DraftTable:
-    name: str
-    rows: Mapping[str, Row]  # as saved, by a name that stays when turns are renumbered
-
-    @property
-    def draft(self) -> state.Kept[Edits]:
-        return state.Kept(f"draft-{self.name}", Edits, {})
+    def __init__(self, kind: str, scenario: Scenario, rows: Mapping[str, Row]) -> None:
+        self.name = f"{kind}@{state.conversation_id(scenario)}"
+        self.rows = rows  # as saved, by a name that stays when turns are renumbered
+        self.draft = state.Kept[Edits](f"draft-{self.name}", Edits, {})
 
     def edited(self) -> dict[str, Row]:
         """The rows with their edits, less any edit to a cell that has changed beneath it."""

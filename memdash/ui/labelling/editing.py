@@ -23,9 +23,7 @@ def edit_tests(scenario: Scenario) -> None:
         return
     queries = _by_name(scenario)
     written = {name: as_written(query, scenario) for name, query in queries.items()}
-    table = DraftTable(
-        f"tests@{state.conversation_id(scenario)}", {n: _row(each) for n, each in written.items()}
-    )
+    table = DraftTable("tests", scenario, {n: _row(each) for n, each in written.items()})
     touched = {name: row for name, row in table.edited().items() if row != table.rows[name]}
     with st.container(horizontal=True, vertical_alignment="center"):
         save = st.button("Save changes", type="primary", disabled=not touched)

@@ -38,10 +38,7 @@ def review(scenario: Scenario) -> None:
             "address, an amount or a symbol from before the message that it is answering."
         )
         return
-    table = DraftTable(
-        f"hindsight@{state.conversation_id(scenario)}",
-        {n: _row(t, scenario) for n, t in tests.items()},
-    )
+    table = DraftTable("hindsight", scenario, {n: _row(t, scenario) for n, t in tests.items()})
     dropped = {tests[name].number for name, row in table.edited().items() if not row["Keep"]}
     before = {test.number for test in tests.values()}.intersection(scenario.dropped_tests)
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -51,11 +51,8 @@ def review(scenario: Scenario, selected: Sequence[Scenario]) -> None:
             "Type a question in the Ask tab."
         )
         return
-    several = len(scenarios) > 1
-    table = DraftTable(
-        f"suggestions@{state.conversation_id(scenario)}",
-        {n: _row(*each, several) for n, each in offered.items()},
-    )
+    rows = {name: _row(*each, named=len(scenarios) > 1) for name, each in offered.items()}
+    table = DraftTable("suggestions", scenario, rows)
     accepted: defaultdict[str, list[Question]] = defaultdict(list)
     for name, row in table.edited().items():
         if row["Accept"]:

@@ -59,10 +59,10 @@ def sparse_graphs(draw):
 @given(sparse_graphs())
 def test_no_box_or_label_covers_another(graph):
     boxes, labels = graph
-    layout = lay_out(boxes, labels)
-    areas = list(zip(layout.centres, boxes, strict=True))
-    for link, share in layout.label_shares.items():
-        start, end = (layout.centres[box] for box in link)
+    centres, label_shares = lay_out(boxes, labels)
+    areas = list(zip(centres, boxes, strict=True))
+    for link, share in label_shares.items():
+        start, end = (centres[box] for box in link)
         centre = [a + (b - a) * share for a, b in zip(start, end, strict=True)]
         areas.append((centre, labels[link]))
     assert len(areas) == len(boxes) + len(labels)
