@@ -103,7 +103,7 @@ def _settings(decision: Decision) -> list[str]:
         origin = (
             f"the median of {counted(summary.compactions, 'compaction')} in these logs"
             if summary.compactions
-            else "an assumption, as these logs have no compaction"
+            else "an assumption, as these logs have no compaction to measure"
         )
         notes.append(
             "The quality of a summary cannot be scored. It is taken to keep the task and the "

@@ -149,8 +149,7 @@ def _add_cost_axis(figure: go.Figure, decision: Decision) -> Callable[[float], f
         {"type": "log", "dtick": "D2"} if is_log else {},
         title_text=f"{unit(priced)} a month" + " (logarithmic)" * is_log,
         range=[low, high],
-        tickprefix="$" * priced,
-        tickformat=",~r",
+        tickformat="$,~r" if priced else ",~r",
     )
     return lambda usd: (place(usd) - low) / (high - low)
 
