@@ -200,6 +200,4 @@ def test_an_upload_is_read_in_the_encoding_that_was_chosen(app):
 def test_a_logs_count_of_tests_says_how_many_decide(app):
     bring(app, order_desk(20))
     app.switch_page("pages/scenarios.py").run()
-    assert "40 tests made from the log" in shown(app) and "The 20 of tool calls decide" in shown(
-        app
-    )
+    assert "40 tests made from the log" in shown(app) and "count the 20 tests" in shown(app)
