@@ -11,7 +11,7 @@ _SEEDS = 7
 _EXTENDED_SEEDS = 4
 _BEAM = (6, 3)  # how many chains of two lines are kept, and how many of three
 _FAN_OUT = 5
-_UNMATCHED_SEEDS = 5  # of each kind of value: the question may share no word with its answer
+_UNMATCHED_SEEDS = 20  # the latest statements: the question may share no word with its answer
 
 
 class Link(NamedTuple):
@@ -46,27 +46,21 @@ def find_chains(match: Match) -> list[Chain]:
 
 
 def _seeds(match: Match) -> list[int]:
-    passage, likeness, suits = match.passage, match.likeness, match.question.want.suits
-    lines, anchors = passage.lines, match.question.anchors
-    places = set(range(len(lines)) if likeness else match.covers)
-    for kind, stated in passage.by_kind.items():
-        if kind in suits or len(lines) <= _SEEDS * 2:
-            places.update(stated[-_UNMATCHED_SEEDS:])
+    question, passage, likeness = match.question, match.passage, match.likeness
+    latest = passage.statements[-_UNMATCHED_SEEDS:]
+    places = range(len(passage.lines)) if likeness else {*match.covers, *latest}
     ranked = []
     for at in places:
-        line = lines[at]
+        line = passage.lines[at]
         score = match.covers.get(at, 0.0) + (0.7 * likeness[at] if likeness else 0.0) + 0.01
         if not line.tentative:
-            if kinds := {option.kind for option in line.named - match.question.options} & suits:
-                score += 0.08 if kinds <= WORDY else 0.3
-            score += 0.2 * (not line.named.isdisjoint(anchors))
-            # A line that names nothing beyond the question has no value to give or follow.
-            idle = line.options <= match.question.options and not _leads_into_next(match, at)
-            ranked.append((score * (0.3 if idle and not match.question.choices else 1), at))
-        elif _leads_into_next(match, at):
-            ranked.append((score * 0.7, at))
+            kinds = {option.kind for option in line.named - question.options}
+            if suited := kinds & question.want.suits:
+                score += 0.08 if suited <= WORDY else 0.3
+            score += 0.2 * (not line.named.isdisjoint(question.options))
+            ranked.append((score, at))
         elif not all(mention.asked for mention in line.mentions):
-            ranked.append((score * 0.4, at))
+            ranked.append((score * 0.3, at))
     ranked.sort(reverse=True)
     return [at for _, at in ranked[:_SEEDS]]
 
@@ -101,19 +95,16 @@ def _links(match: Match, chain: Chain) -> Iterator[tuple[int, Link]]:
         if arrival and (mention.option is arrival.option) != revised:
             continue
         named = mention.option in question.options
-        for rival in () if named or revised or question.past else passage.rivals(at, mention, True):
+        for rival in () if named or revised or question.past else passage.successors(at, mention):
             yield rival.at, Link("revision", rival.strength, mention, rival.mention)
         if named or mention.implied or mention.asked or mention.option.kind not in WORDY:
             continue
         strength = 1.0 if question.past else 1 - passage.staleness(at, mention)
-        strength *= 1.0 if mention.asserted else 0.2
         others = [(match.covers.get(o, 0.0), o) for o in passage.by_option[mention.option]]
         for _, other in sorted(others, reverse=True)[: _FAN_OUT + 1]:
             reached.add(other)
             landing = next(m for m in passage.lines[other].mentions if m.option is mention.option)
             if landing.asserted and other != at:
-                # Two lines that both point at a value are peers, and seldom steps of one path.
-                peers = not landing.leads and not mention.leads
-                yield other, Link("mention", strength * (0.6 if peers else 1), mention, landing)
+                yield other, Link("mention", strength, mention, landing)
     if at + 1 not in reached and _leads_into_next(match, at):
         yield at + 1, Link("pronoun", 0.8)

@@ -4,7 +4,7 @@ from memdash.reader.lines import Line, Mention
 from memdash.reader.model import Signals
 from memdash.reader.options import WORDY, Option
 
-_COUNTS = frozenset(("number", "duration", "version"))
+_COUNTS = frozenset(("number", "duration"))
 
 
 def comparable(one: Option, other: Option) -> bool:
@@ -21,7 +21,6 @@ def are_siblings(one: Option, other: Option) -> bool:
 def may_replace(earlier: Line, old: Mention, new: Mention) -> bool:
     return (
         new.asserted
-        and not (old.carried or new.carried)
         and not (old.asked or old.supposed)
         and new.option not in earlier.named
         and comparable(old.option, new.option)
@@ -33,15 +32,10 @@ def conflict_signals(earlier: Line, old: Mention, later: Line, new: Mention) -> 
     before = [option for option in earlier.named if not any(map(option.overlaps, values))]
     after = [option for option in later.named if not any(map(option.overlaps, values))]
     shared = (earlier.terms & later.terms) - old.option.terms - new.option.terms
-    left_out = [option for option in before if not option.terms & later.terms]
-    brought_in = [option for option in after if not option.terms & earlier.terms]
-    subject_terms = [term for option in left_out for term in option.terms]
-    again = [mention for mention in later.mentions if mention.option is old.option]
-    siblings = are_siblings(*values)
     return {
         "bias": 1,
-        "subject_left_out": bool(left_out),
-        "subject_brought_in": bool(brought_in),
+        "subject_left_out": any(not option.terms & later.terms for option in before),
+        "subject_brought_in": any(not option.terms & earlier.terms for option in after),
         "other_subject": any(
             one not in later.named and other not in earlier.named and comparable(one, other)
             for one in before
@@ -51,19 +45,13 @@ def conflict_signals(earlier: Line, old: Mention, later: Line, new: Mention) -> 
             earlier.codes - later.codes - old.option.terms
             and later.codes - earlier.codes - new.option.terms
         ),
-        "namesake": any(
-            code.startswith(term) for code in later.codes & later.topic for term in subject_terms
-        ),
         "nothing_shared": not shared,
         "same_kind": old.option.kind == new.option.kind,
-        "siblings": siblings,
+        "siblings": are_siblings(*values),
         "quantities": old.option.kind not in WORDY,
         "changes": later.changes,
         "adds": later.adds,
-        "old_gives_way": any(not mention.asserted for mention in again),
         "old_leads": old.leads,
         "new_is_target": new.before in ("to", "now"),
         "same_lead_up": old.before == new.before != "",
-        "other_speakers_own": earlier.speaker != later.speaker
-        and all(any(mention.implied for mention in line.mentions) for line in (earlier, later)),
     }

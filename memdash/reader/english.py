@@ -18,14 +18,14 @@ EMPTY_WORDS = STOP_WORDS | frozenset(
     tell thing things today want wants weren whatever whether whichever whoever won wouldn
     yes yet""".split()
 )
-_VERB_OF_NOUN = {
-    "owner": "own", "ownership": "own", "supplier": "supply", "weight": "weigh", "writer": "write",
-}  # fmt: skip
+_VERB_OF_NOUN = {"owner": "own", "supplier": "supply", "weight": "weigh", "writer": "write"}
 FIRST_PERSON = frozenset("i me my mine myself".split())
 
 # Cues are matched against words joined by single spaces, so "isn't" reads "isn t".
-BACK_REFERENCE = any_of("it, its, they, their, theirs, them, he, him, his, she, her, hers")
-POINTER = re.compile(r"^(?:\w+ ){0,3}(?:that|this|those|these|there|make that|same)\b")
+BACK_REFERENCE = any_of(
+    r"""it, its, they, their, theirs, them, he, him, his, she, her, hers,
+    ^(?:\w+ )?(?:\w+ )?(?:\w+ )?(?:that|this|those|these|there|same)"""
+)
 SUPPOSITION = any_of(
     r"""(?<!\x2c )if, maybe, perhaps, might, could, would, d, suppose, supposing, imagine,
     what about, how about, wonder\w*, propos(?:e|ed|ing), suggest\w*, consider\w*, tempted,

@@ -12,7 +12,7 @@ from memdash.reader.options import Option, OptionIndex, Span
 from memdash.reader.words import Word, joined, pairs_of, split_words, terms_of
 from memdash.text import sentences
 
-LONG_LINE = 600  # characters
+_LONGEST = 600  # characters
 _SPEAKER = re.compile(r"((?:[^\s:]+ ){0,3}[^\s:]+): ")
 _CLAUSE_BREAKS = frozenset((";", "—", "–", "but", "so", "because", "since", "though", "although"))
 _ADDRESSED = re.compile(r"(?:^|, |[.!?] |(?:Hey|Hi|Hello|Thanks|Wow) )([A-Z]\w+)(?=[,!]|\.(?: |$))")
@@ -38,7 +38,6 @@ class Mention:
     negated: bool
     retracted: bool
     former: bool  # named as the value that gives way
-    carried: bool = False  # from the question that its line answers
 
     @property
     def asserted(self) -> bool:
@@ -68,12 +67,14 @@ class Line:
 
 def in_pieces(text: str) -> list[str]:
     """A long message as several lines, so that words far apart in it are not read together."""
+    if len(text) <= _LONGEST:
+        return [text]
     prefix = _SPEAKER.match(text)
     opening = prefix[0] if prefix else ""
     pieces = [""]
     for sentence in sentences(text[len(opening) :]):
-        for part in textwrap.wrap(sentence, LONG_LINE) if len(sentence) > LONG_LINE else [sentence]:
-            if pieces[-1] and len(pieces[-1]) + len(part) > LONG_LINE // 2:
+        for part in textwrap.wrap(sentence, _LONGEST) if len(sentence) > _LONGEST else [sentence]:
+            if pieces[-1] and len(pieces[-1]) + len(part) > _LONGEST // 2:
                 pieces.append("")
             pieces[-1] += f"{part}\n"
     return [opening + piece for piece in pieces]
@@ -116,7 +117,7 @@ def parse_line(text: str, index: OptionIndex) -> Line:
     line.tentative = all(mention.asked or mention.supposed for mention in mentions)
     line.uncased = body[:1].islower() and not any(word.text.istitle() for word in all_words)
     line.opens_bare = opens_bare
-    line.refers_back = bool(english.BACK_REFERENCE.search(plain) or english.POINTER.match(plain))
+    line.refers_back = bool(english.BACK_REFERENCE.search(plain))
     line.changes = bool(english.CHANGE.search(plain))
     line.adds = bool(english.ADDITION.search(plain))
     return line
@@ -141,7 +142,7 @@ def as_reply(line: Line, asked: Line) -> Line:
     if not fresh and "who" not in asked.text.lower():
         return line
     carried = [
-        replace(one, asked=False, supposed=False, leads=True, last=False, carried=True)
+        replace(one, asked=False, supposed=False, leads=True, last=False)
         for one in asked.mentions
         if one.asked and not one.implied and one.option not in line.options
     ]
@@ -171,25 +172,24 @@ def _mentions(spans: list[Span], words: list[Word], asked: bool) -> Iterator[Men
         if not inside:
             continue
         clause = joined(words[first:last])
-        supposes = english.SUPPOSITION.search(clause)
+        supposed = refused or bool(english.SUPPOSITION.search(clause))
         retracted = bool(english.RETRACTION.search(clause))
-        negation = None if "without" in clause else english.NEGATION.search(clause)
+        denies = "without" not in clause and bool(english.NEGATION.search(clause))
         for span in inside:
-            option, start, end, partial = span
+            start = span.start
             lead_up = joined(words[max(first, start - 5) : start])
             before = lead_up.removesuffix("the").strip().rpartition(" ")[2]
             yield Mention(
-                option=option,
+                option=span.option,
                 sentence=sentence,
                 before=before,
                 leads=start - first <= 1 or (span is inside[0] and len(inside) > 1),
                 last=span.start == spans[-1].start,
-                partial=partial,
+                partial=span.partial,
                 implied=words[start].lower in english.FIRST_PERSON,
                 asked=asked,
-                supposed=refused
-                or bool(supposes and supposes.start() < len(joined(words[first : end + 3]))),
-                negated=bool(negation) and _is_negated(words[first:last], start - first),
+                supposed=supposed,
+                negated=denies and _is_negated(words[first:last], start - first),
                 retracted=retracted and before not in ("to", "now"),
                 former=bool(english.FORMER_BEFORE.search(lead_up))
                 or (before == "from" and bool(english.MOVES_FROM.search(clause))),

@@ -40,10 +40,10 @@ class Match:
             self._credit_speakers()
         # A term that the context states somewhere is one that the right lines could have matched.
         self.known = [term for term in question.terms if passage.stated.get(term)]
-        self.covers = {at: self.cover(credits) for at, credits in self.by_line.items()}
-
-    def cover(self, credits: Credits) -> float:
-        return sum([self.weights[term] * credit for term, credit in credits.items()])
+        self.covers = {
+            at: sum([self.weights[term] * credit for term, credit in credits.items()])
+            for at, credits in self.by_line.items()
+        }
 
     def _credit_speakers(self) -> None:
         """What people say is mostly about themselves, and being greeted says nothing of them."""

@@ -1,7 +1,7 @@
 """The values that the reader may answer with: what each looks like, and where text mentions it."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -27,11 +27,10 @@ _KINDS = {
         r"^(?:\w+ )?[\d.]+ (?:\w+ )?"
         r"(?:ms|s|h|(?:sec|min|hr|millisecond|second|minute|hour|day|night|week|month|year)s?)$"
     ),
-    "version": re.compile(r"^v [\d.]+$|^\d+\.\d+\.\d"),
-    "number": re.compile(r"^-?\d"),
+    "number": re.compile(r"^(?:v )?-?\d"),
 }
 _CLOCK = re.compile(r"\b\d{1,2}:\d\d\b")
-_ORGANISATION = any_of(
+_BODY_OR_PLACE = any_of(
     """team, squad, crew, group, inc, ltd, llc, plc, gmbh, co, corp, company, labs?, press, bank,
     university, school, college, academy, institute, library, museum, gallery, studios?, systems,
     services, solutions, partners, associates, agency, \\w*works, stores?, clinic, hospital, club,
@@ -39,23 +38,18 @@ _ORGANISATION = any_of(
     logistics, freight, express, airlines?, airways, media, legal, insurance, energy, foods,
     supplies, consulting, electronics, engineering, motors, print, audio, digital, design, marine,
     mutual, transport, hire, mills, foundry, union, authority, office, catering, bakery, sons,
-    brothers"""
-)
-_PLACE = any_of(
-    """hall, room, street, road, lane, avenue, square, centre, center, park, house, hotel, inn,
-    tower, building, church, station, airport, port, harbour, beach, bay, island, lake, valley,
+    brothers, hall, room, street, road, lane, avenue, square, centre, center, park, house, hotel,
+    inn, tower, building, church, station, airport, port, harbour, beach, bay, island, lake, valley,
     gardens?, farm, theatre, arena, cafe, st"""
 )
 _ORDINARY_ENDING = re.compile(
     r"(?:ing|age|[aeo]ry|acy|ic|tion|ment|ware|care|tech|al|[cdfgkpty]s|[aeo]rs|als|[^nlmv]es)$"
 )
-_TITLE = re.compile(r"(?:dr|mr|mrs|ms|miss|prof|professor|aunt|uncle|sir|nurse|coach) ")
 _IDENTIFIER = re.compile(r"\d|[a-z][A-Z]|[_/@#]|\w\.\w|^[a-z]+(?:-[a-z]+)+$|\b[A-Z]+$")
 _PREFIX = 200  # the most characters of an option that are indexed
-_LONGEST_NAME = 6  # words
 _FAMILY = 4  # so many names with one last word are more likely a sort of thing than kin
-QUANTITIES = frozenset(("money", "share", "duration", "version", "number"))
-NAMES = frozenset(("person", "name", "organisation", "place", "identifier"))
+QUANTITIES = frozenset(("money", "share", "duration", "number"))
+NAMES = frozenset(("person", "name", "body", "identifier"))
 WORDY = NAMES | {"phrase"}
 
 
@@ -82,11 +76,9 @@ class Span(NamedTuple):
 class OptionIndex:
     def __init__(self, values: Sequence[str]) -> None:
         self._by_key: dict[str, Option] = {}
-        self._by_singular: dict[str, Option] = {}
         self._prefixes: set[str] = set()
-        self.sorts: set[str] = set()  # words that several names share, as "team" or "dock"
-        seen: set[str] = set()
-        holders: dict[str, list[Option]] = defaultdict(list)
+        parts: Counter[str] = Counter()
+        names = []
         endings = Counter(value.rpartition(" ")[2] for value in values if " " in value)
         for value in values:
             words = split_words(value)
@@ -94,20 +86,18 @@ class OptionIndex:
             if not written:
                 continue
             option = _describe(value, words, endings[value.rpartition(" ")[2]] >= _FAMILY)
-            self._by_key.setdefault(written, option)
-            self._by_singular.setdefault(singular, option)
+            self._by_key.setdefault(singular, option)
+            self._by_key[written] = option
             for key in (written, singular):
                 self._prefixes.update(key[:size] for size in range(1, min(len(key), _PREFIX) + 1))
             if option.kind != "phrase":
-                self.sorts |= seen & option.parts
-                seen |= option.parts
-            if len(words) > 1 and option.kind in NAMES:
-                for word in words:
-                    if _may_stand_for(word, option):
-                        holders[word.text].append(option)
-        self._by_short_form = {
-            text: options[0] for text, options in holders.items() if len(options) == 1
-        }
+                parts.update(option.parts)
+            if len(words) > 1 and option.kind in ("person", "name", "body"):
+                names += [(word.text, option) for word in words if word.is_name]
+        # Words that several names share, as "team" or "dock".
+        self.sorts = {part for part, uses in parts.items() if uses > 1}
+        bearers = Counter(name for name, _ in names if not _BODY_OR_PLACE.match(name.lower()))
+        self._by_short_form = {name: option for name, option in names if bearers[name] == 1}
 
     def named(self, text: str) -> Option | None:
         return self._by_key.get(mention_keys(text)[0]) or self._by_short_form.get(text)
@@ -116,39 +106,25 @@ class OptionIndex:
         """The longest mention at each place, from left to right."""
         end = 0
         for start, word in enumerate(words):
-            span = None
-            if word.written in self._prefixes or word.singular in self._prefixes:
-                span = self._longest(words, start)
-            if span and span.end > end:
+            may_open = word.written in self._prefixes or word.singular in self._prefixes
+            if may_open and (span := self._longest(words, start)) and span.end > end:
+                end = span.end
                 yield span
-            elif start < end:
-                continue
-            end = span.end if span else end
-            longer = self._by_short_form.get(word.text)
-            if longer and end <= start + 1 and _stands_alone(words, start, longer):
-                yield Span(longer, start, start + 1, partial=True)
+            full = self._by_short_form.get(word.text)
+            if full and start >= end and _stands_alone(words, start, full):
+                yield Span(full, start, start + 1, partial=True)
 
     def _longest(self, words: list[Word], start: int) -> Span | None:
         longest = None
         written = singular = ""
-        for at in range(start, len(words) if words[start].written else 0):
-            if not words[at].written:
-                continue
+        for at in range(start, len(words)):
             written += words[at].written
             singular += words[at].singular
-            if option := self._by_key.get(written) or self._by_singular.get(singular):
-                longest = Span(option, start, at + 1)
+            if option := self._by_key.get(written) or self._by_key.get(singular):
+                longest = Span(option, start, at + 1) if words[at].written else longest
             elif self._prefixes.isdisjoint((written[:_PREFIX], singular[:_PREFIX])):
                 break
         return longest
-
-
-def _may_stand_for(word: Word, option: Option) -> bool:
-    if not word.is_name or len(word.text) < 3 or word.text.isdigit():
-        return False
-    if option.kind == "identifier":
-        return not word.text.isalpha()  # "2.1" may be Tern 2.1, but "Tern" may be any release
-    return not (_ORGANISATION.fullmatch(word.lower) or _PLACE.fullmatch(word.lower))
 
 
 def _stands_alone(words: list[Word], at: int, option: Option) -> bool:
@@ -161,11 +137,9 @@ def _describe(value: str, words: list[Word], common_ending: bool) -> Option:
     found = tokens(value)
     plain = " ".join(found)
     kind = _kind(value, plain, words)
-    if kind == "person" and common_ending and not _TITLE.match(plain):
+    if kind == "person" and common_ending:
         kind, pattern = "name", found[-1]
-    elif kind in ("organisation", "place") and (
-        sort := _ORGANISATION.search(plain) or _PLACE.search(plain)
-    ):
+    elif kind == "body" and (sort := _BODY_OR_PLACE.search(plain)):
         pattern = sort[0]
     elif kind in ("date", "time", "money", "share") or not re.search(r"\d", plain):
         pattern = kind
@@ -175,8 +149,6 @@ def _describe(value: str, words: list[Word], common_ending: bool) -> Option:
 
 
 def _kind(value: str, plain: str, words: list[Word]) -> str:
-    if len(words) > _LONGEST_NAME and not all(word.is_name for word in words if word.terms):
-        return "phrase"
     if _CLOCK.search(value) and not _KINDS["date"].search(plain):
         return "time"
     for kind, pattern in _KINDS.items():
@@ -184,14 +156,10 @@ def _kind(value: str, plain: str, words: list[Word]) -> str:
             return kind
     if _IDENTIFIER.search(value):
         return "identifier"
-    if _TITLE.match(plain):
-        return "person"
     if not all(word.is_name for word in words if word.terms):
         return "phrase"
-    if len(words) > 1 and ("&" in value or _ORGANISATION.search(plain)):
-        return "organisation"
-    if len(words) > 1 and _PLACE.search(plain):
-        return "place"
+    if len(words) > 1 and ("&" in value or _BODY_OR_PLACE.search(plain)):
+        return "body"
     # "Tidy Gardens" and "Swift Printing" end in ordinary words, as firms do more than people.
     like_a_surname = not _ORDINARY_ENDING.search(plain)
     return "person" if len(words) == 2 and like_a_surname else "name"

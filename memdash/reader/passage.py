@@ -2,13 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache, partial
 from itertools import product
 from typing import NamedTuple
 
 from memdash.reader.conflicts import conflict_signals, may_replace
-from memdash.reader.lines import LONG_LINE, Line, Mention, as_reply, in_pieces, parse_line
+from memdash.reader.lines import Line, Mention, as_reply, in_pieces, parse_line
 from memdash.reader.model import probability, weigh
 from memdash.reader.options import Option, OptionIndex
 from memdash.reader.question import parse_question
@@ -32,16 +32,11 @@ class Library:
         self.options = options
         self.index = OptionIndex(options)
         self._weights = conflict_weights
-        self._parsed = cache(partial(parse_line, index=self.index))
-        self._as_reply = cache(as_reply)
+        self.parsed = cache(partial(parse_line, index=self.index))
+        self.as_reply = cache(as_reply)
         self.question = cache(partial(parse_question, index=self.index))
         self.conflicts = cache(self._conflicts)
         self._passage = Passage(self)
-
-    def line(self, text: str, previous: Line | None) -> Line:
-        line = self._parsed(text)
-        is_reply = previous and previous.asks and line.mentions
-        return self._as_reply(line, previous) if is_reply else line
 
     def passage(self, texts: Sequence[str]) -> "Passage":
         """Valid until the next call: a history that has only grown is extended in place."""
@@ -72,66 +67,36 @@ class Passage:
         self.by_term: dict[str, list[int]] = defaultdict(list)
         # These three hold only lines that state something of an option.
         self.by_option: dict[Option, list[int]] = defaultdict(list)
-        self.by_kind: dict[str, list[int]] = defaultdict(list)
+        self.statements: list[int] = []
         self.stated: dict[str, list[int]] = defaultdict(list)
-        self._neighbours: dict[int, list[int]] = {}
-        self._rivals: dict[tuple[int, bool], dict[Mention, list[Rival]]] = {}
+        self.neighbours = cache(self._neighbours)
+        self.successors = cache(self._successors)
+        self.forerunner = cache(self._forerunner)
 
     def extend(self, texts: Sequence[str]) -> None:
-        pieces = (
-            piece
-            for text in texts
-            for piece in (in_pieces(text) if len(text) > LONG_LINE else (text,))
-        )
+        pieces = (piece for text in texts for piece in in_pieces(text))
         for at, text in enumerate(pieces, len(self.lines)):
-            line = self._library.line(text, self.lines[-1] if at else None)
+            line = self._library.parsed(text)
+            if at and self.lines[-1].asks and line.mentions:
+                line = self._library.as_reply(line, self.lines[-1])
             self.lines.append(line)
             self.speakers.add(line.speaker)
             for term in line.terms:
                 self.by_term[term].append(at)
             if line.tentative:
                 continue
+            self.statements.append(at)
             for term in line.terms:
                 self.stated[term].append(at)
             for option in line.options:
                 self.by_option[option].append(at)
-            for kind in {option.kind for option in line.named}:
-                self.by_kind[kind].append(at)
         if texts:
             self.texts += texts
-            self._neighbours, self._rivals = {}, {}
-
-    def neighbours(self, at: int) -> list[int]:
-        """Statements that share the rarest terms with this line, closest first."""
-        if at not in self._neighbours:
-            line = self.lines[at]
-            shared: dict[int, int] = defaultdict(int)  # whole numbers add up alike in any order
-            for term in line.terms:
-                if places := self.stated.get(term):
-                    rarity = 1_000 // len(places)
-                    for other in places[-_COMMON:]:
-                        shared[other] += rarity
-            for option in line.named:
-                if option.kind != "phrase" and len(alike := self.by_kind[option.kind]) <= _COMMON:
-                    for other in alike:
-                        shared[other] += 200 // len(alike)
-            shared.pop(at, None)
-            closest = sorted(zip(shared.values(), shared, strict=True), reverse=True)
-            self._neighbours[at] = [other for _, other in closest[:_MOST_NEIGHBOURS]]
-        return self._neighbours[at]
-
-    def rivals(self, at: int, mention: Mention, later: bool) -> Sequence[Rival]:
-        """Later values that may replace this one, or earlier ones that it may replace."""
-        found = self._rivals.get((at, later))
-        if found is None:
-            found = self._rivals[at, later] = {}
-            for own, rival in self._successors(at) if later else self._forerunners(at):
-                found.setdefault(own, []).append(rival)
-        return found.get(mention, ())
+            for known in (self.neighbours, self.successors, self.forerunner):
+                known.cache_clear()
 
     def staleness(self, at: int, mention: Mention) -> float:
-        rivals = self.rivals(at, mention, True)
-        return max([rival.strength for rival in rivals]) if rivals else 0.0
+        return max([rival.strength for rival in self.successors(at, mention)], default=0.0)
 
     def is_withdrawn(self, at: int, mention: Mention) -> bool:
         """Whether the last word on this value, on the same subject, takes it back."""
@@ -143,31 +108,37 @@ class Passage:
             subjects = later.named - {option}
             if subjects and len(line.named) > 1 and subjects.isdisjoint(line.named):
                 continue
-            for again in later.mentions:
-                if again.option is option and not (again.asked or again.supposed):
-                    same_topic = not line.topic.isdisjoint(later.topic)
-                    if again.retracted or again.former or (again.negated and same_topic):
-                        return True
-                    if same_topic and subjects & line.named:
-                        return False
+            if any(m.option is option and (m.retracted or m.former) for m in later.mentions):
+                return True
         return False
 
-    def _successors(self, at: int) -> Iterator[tuple[Mention, Rival]]:
-        conflicts, lines = self._library.conflicts, self.lines
-        for other in self.neighbours(at):
-            if other > at:
-                for old, new, strength in conflicts(lines[at], lines[other]):
-                    # A new value fills one slot, so a better match for it elsewhere counts against.
-                    best = max([strength, *(r.strength for r in self.rivals(other, new, False))])
-                    if (strength := strength * strength / best) >= _LEAST_CONFLICT:
-                        yield old, Rival(other, new, strength)
+    def _neighbours(self, at: int) -> list[int]:
+        """Statements that share the rarest terms with this line, closest first."""
+        shared: dict[int, int] = defaultdict(int)  # whole numbers add up alike in any order
+        for term in self.lines[at].terms:
+            places = self.stated.get(term, ())
+            for other in places[-_COMMON:]:
+                shared[other] += 1_000 // len(places)
+        shared.pop(at, None)
+        closest = sorted(zip(shared.values(), shared, strict=True), reverse=True)
+        return [other for _, other in closest[:_MOST_NEIGHBOURS]]
 
-    def _forerunners(self, at: int) -> Iterator[tuple[Mention, Rival]]:
-        conflicts, lines = self._library.conflicts, self.lines
-        for other in self.neighbours(at):
-            if other < at:
-                for old, new, strength in conflicts(lines[other], lines[at]):
-                    yield new, Rival(other, old, strength)
+    def _successors(self, at: int, mention: Mention) -> list[Rival]:
+        """Later values that may replace this one."""
+        found = []
+        for other in (other for other in self.neighbours(at) if other > at):
+            for old, new, strength in self._library.conflicts(self.lines[at], self.lines[other]):
+                if old is mention:
+                    # A new value fills one slot, so a better match for it elsewhere counts against.
+                    strength *= strength / max(strength, self.forerunner(other, new))
+                    found.append(Rival(other, new, strength))
+        return [rival for rival in found if rival.strength >= _LEAST_CONFLICT]
+
+    def _forerunner(self, at: int, mention: Mention) -> float:
+        """How likely it is that this value replaces an earlier one."""
+        earlier = (self.lines[other] for other in self.neighbours(at) if other < at)
+        clashes = (one for line in earlier for one in self._library.conflicts(line, self.lines[at]))
+        return max([strength for _, new, strength in clashes if new is mention], default=0.0)
 
 
 def _in_time_order(texts: Sequence[str]) -> list[str]:

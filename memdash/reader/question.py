@@ -1,13 +1,11 @@
 """What a question asks for: its words, its names, and the kind and number of values it wants."""
 
-import re
 from dataclasses import dataclass
 from itertools import pairwise
 
-from memdash.english.calendar import MONTH
 from memdash.english.plurals import is_plural
 from memdash.reader import english
-from memdash.reader.options import NAMES, Option, OptionIndex, Span
+from memdash.reader.options import Option, OptionIndex, Span
 from memdash.reader.wants import Want, want
 from memdash.reader.words import Word, joined, pairs_of, split_words, terms_of
 from memdash.text import sentences
@@ -15,8 +13,6 @@ from memdash.text import sentences
 _WH = frozenset("who whom whose what which when where why how".split())
 _VAGUE_HEADS = frozenset("kind sort type name exact full new other".split())
 _AMOUNTS = (["how", "many"], ["how", "much"])
-_PART_OF_A_DATE = re.compile(rf"{MONTH}|\d\d?(?:st|nd|rd|th)?|(?:19|20)\d\d")
-_BEFORE_A_DATE = re.compile(rf"before (?:the )?(?:\d|(?:{MONTH})\b)")
 _UNTIL = frozenset(("before", "until"))
 
 
@@ -29,21 +25,15 @@ class Question:
     head: str  # the stem of "team" in "Which team ...?"
     names: tuple[frozenset[str], ...]  # the telling terms of each thing that it names
     options: frozenset[Option]  # those that it mentions
-    anchors: frozenset[Option]  # those of them that are names
-    successors: frozenset[Option]  # as in "Who did it before Ada?"
     choices: frozenset[Option]  # those that it offers, as in "Redis or Kafka?"
     asks: str  # its question word
     want: Want
     personal: bool
     several: bool
-    earlier: bool
-    first: bool
+    past: bool
+    first: bool  # it asks for the first value of all, and not for the one before the last
     negative: bool
     descriptions: int  # things that it points to by description; each hints at a hop
-
-    @property
-    def past(self) -> bool:
-        return self.earlier or self.first
 
 
 def parse_question(text: str, index: OptionIndex) -> Question:
@@ -53,14 +43,13 @@ def parse_question(text: str, index: OptionIndex) -> Question:
     main = _from_question_word(parts)
     plain, whole = joined(main), joined(words)
     head = _head(main)
-    options = frozenset(span.option for span in spans)
-    successors = frozenset(
-        span.option for span in spans if span.start and words[span.start - 1].lower in _UNTIL
-    )
+    # As in "Who did it before Ada?"
+    successors = [one.option for one in spans if one.start and words[one.start - 1].lower in _UNTIL]
     names = _names(parts, spans)
     named = frozenset().union(*names)
     unnamed = [term for word in main for term in word.terms if term not in named]
-    earlier = bool(english.ASKS_EARLIER.search(_BEFORE_A_DATE.sub("", whole)))
+    first = bool(english.ASKS_FIRST.search(whole))
+    earlier = bool(english.ASKS_EARLIER.search(whole))
     earlier = earlier or bool(successors and not english.OBLIGES.search(plain))
     if earlier:  # the line with the old value need not name the new one
         names = [name for name in names if all(name != one.terms for one in successors)]
@@ -70,18 +59,16 @@ def parse_question(text: str, index: OptionIndex) -> Question:
         named=named,
         focus=frozenset(unnamed[:2]),
         head=head.terms[-1] if head else "",
-        names=tuple(name - index.sorts or name for name in names),
-        options=options,
-        anchors=frozenset(one for one in options if one.kind in NAMES and one.terms in names),
-        successors=successors if earlier else frozenset(),
+        names=tuple(names),
+        options=frozenset(span.option for span in spans),
         choices=_choices(words, spans),
         asks=main[0].lower if main else "",
-        want=want(plain, head.lower if head else ""),
+        want=want(head.lower if head and main[0].lower != "how" else plain),
         personal=any(word.lower in english.FIRST_PERSON for word in main),
         several=bool(english.ASKS_SEVERAL.search(plain) or english.ASKS_LIST.search(whole))
         or _is_plural(head, main),
-        earlier=earlier,
-        first=bool(english.ASKS_FIRST.search(whole)),
+        past=earlier or first,
+        first=first,
         negative=bool(english.NEGATION.search(plain) or english.RETRACTION.search(plain)),
         descriptions=len(english.DESCRIBES.findall(plain)),
     )
@@ -90,8 +77,6 @@ def parse_question(text: str, index: OptionIndex) -> Question:
 def _names(parts: list[list[Word]], spans: list[Span]) -> list[frozenset[str]]:
     names = [span.option.terms for span in spans if span.option.kind != "phrase"]
     for word in (word for part in parts for word in part[1:] if word.is_name):
-        if _PART_OF_A_DATE.fullmatch(word.lower):
-            continue
         if not any(name.issuperset(word.terms) for name in names):
             names.append(frozenset(word.terms))
     return [name for name in dict.fromkeys(names) if name]

@@ -50,12 +50,7 @@ def membership_signals(
         and same_subject
         and not best.line.topic.isdisjoint(other.line.topic),
         "both_add": best.line.adds and other.line.adds and best.line is not other.line,
-        "stale": match.passage.staleness(other.chain.places[-1], other.mention),
-        "echo": other.of_value["echo"],
-        "names_missing": other.of_chain.get("names_missing", 0),
-        "extra_links": len(other.chain.links) > len(best.chain.links),
         "weak_mention": other.mention.implied or other.mention.partial,
-        "likeness_shortfall": other.of_chain.get("likeness_shortfall", 0),
     }
 
 

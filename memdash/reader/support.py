@@ -78,14 +78,14 @@ def _answers_in(match: Match, chain: Chain) -> list[Mention]:
     elif last:
         passed = [option for at in chain.places[:-1] for option in lines[at].named]
         mentions = [m for m in mentions if not any(map(m.option.overlaps, passed))]
-    may_be_speaker = question.want.person and not question.personal
+    may_be_speaker = "person" in question.want.suits and not question.personal
     if question.choices:
         return [mention for mention in mentions if mention.option in question.choices]
     return [
         mention
         for mention in mentions
         if mention.option not in question.options
-        and not (mention.asked or mention.carried)
+        and not mention.asked
         and (not mention.implied or may_be_speaker)
     ]
 
@@ -102,8 +102,7 @@ def _chain_signals(match: Match, chain: Chain, best_cover: float) -> Signals:
         "unmatched_guess": not credits and best_cover > 0,
         "pair_matched": any(not question.pairs.isdisjoint(line.pairs) for line in lines),
     }
-    if missing := [name for name in question.names if not name <= credits.keys()]:
-        unmet = [one for one in question.anchors if any(name <= one.terms for name in missing)]
+    if any(not name <= credits.keys() for name in question.names):
         others = [option for line in lines for option in line.named - question.options]
         no_name = all(name.isdisjoint(credits) for name in question.names)
         signals["other_speaker"] = any(
@@ -115,6 +114,7 @@ def _chain_signals(match: Match, chain: Chain, best_cover: float) -> Signals:
             or not lines[0].codes.isdisjoint(lines[0].topic)
             or any(m.leads and m.option.kind in NAMES and not m.last for m in lines[0].mentions)
         )
+        unmet = [o for o in question.options if o.kind in NAMES and o.terms - credits.keys()]
         signals["sibling_instead"] = any(are_siblings(a, b) for a in unmet for b in others)
     if question.names and question.focus and question.named.issuperset(credits):
         signals["only_names"] = 1

@@ -35,7 +35,7 @@ def _kind_signals(match: Match, line: Line, mention: Mention, index: OptionIndex
         "quantity_suits": is_suited and kind not in WORDY,
         "may_suit": not is_suited and kind in may_suit,
         "unsuited": bool(suits) and not is_suited and kind not in may_suit,
-        "who_person": question.want.person and kind == "person",
+        "who_person": kind == "person" and kind in suits,
         "where_place": question.asks == "where" and mention.before in _PLACE_WORDS,
     }
 
@@ -79,16 +79,11 @@ def _now_signals(match: Match, at: int, mention: Mention) -> Signals:
 
 def _past_signals(match: Match, at: int, mention: Mention) -> Signals:
     question, passage = match.question, match.passage
-    rivals = passage.rivals(at, mention, True)
-    successors = sorted((rival.strength for rival in rivals), reverse=True)
-    successors += [0.0, 0.0]
-    forerunner = max((r.strength for r in passage.rivals(at, mention, False)), default=0.0)
+    strengths = [rival.strength for rival in passage.successors(at, mention)]
+    successors = sorted([*strengths, 0.0, 0.0], reverse=True)
     given_up = mention.former or mention.retracted
     return {
         "past_stale": max(successors[0], given_up, passage.is_withdrawn(at, mention)),
-        "replaced_by_other": given_up
-        and bool(question.successors)
-        and question.successors.isdisjoint(passage.lines[at].named),
-        "first_has_forerunner": forerunner * question.first,
+        "first_has_forerunner": question.first and passage.forerunner(at, mention),
         "previous_replaced_twice": 0 if question.first else successors[not given_up],
     }

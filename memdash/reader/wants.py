@@ -1,7 +1,5 @@
 """The kinds of value that a question calls for."""
 
-import re
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from memdash.reader.english import any_of
@@ -9,83 +7,45 @@ from memdash.reader.options import NAMES, QUANTITIES, WORDY
 
 
 class Want(NamedTuple):
-    suits: frozenset[str] = frozenset()  # empty when the question does not say
-    may_suit: frozenset[str] = frozenset()
-
-    @property
-    def person(self) -> bool:
-        return "person" in self.suits
+    suits: frozenset[str]  # empty when the question does not say
+    may_suit: frozenset[str]
 
 
-def _rule(cues: str, suits: Iterable[str], may: Iterable[str]) -> tuple[re.Pattern[str], Want]:
-    plurals_too = ",".join(f"{cue}s?" for cue in cues.split(","))
-    return any_of(plurals_too), Want(frozenset(suits), frozenset(may))
+# By its opening, or the noun in "Which team ...?": the kinds that suit, and those that may.
+_WANTS = {
+    "who, whom, whose": ({"person", "name", "body"}, WORDY),
+    "when, how (?:late|early|soon)": ({"date", "time"}, {"duration", "phrase", "number"}),
+    "where": ({"body", "name", "identifier"}, {*WORDY, "number"}),
+    "why, reason": ({"phrase"}, NAMES),
+    "how long": ({"duration"}, {"number", "date", "phrase"}),
+    "how (?:often|far)": ({"duration", "number"}, {*WORDY, "date"}),
+    "how many": ({"number", "duration"}, {"share"}),
+    "how (?:much|big|large|high|old|heavy|small|tall|fast|wide|hot|cold)": (QUANTITIES, set()),
+    "how (?!do|did|is|are|was|were|can|should|will|would)[a-z]+": (QUANTITIES, WORDY),
+    "time, hour": ({"time", "duration"}, {"date", "number", "phrase"}),
+    "date, day, weekday, month, year, deadline, birthday, night": ({"date"}, {"time", "number"}),
+    "price, cost, fee, salary, rent, fare, charge": ({"money"}, QUANTITIES),
+    "percentage, share, fraction, discount": ({"share"}, QUANTITIES),
+    """rate, limit, size, amount, count, threshold, timeout, temperature, dose, total, cap,
+    capacity, score, weight, length, age, duration, period, quota, budget, deposit, height,
+    width, speed, distance, maximum, minimum, interval""": (QUANTITIES, {"identifier"}),
+    "number, id, code, reference, ticket, version": ({"number", "identifier"}, {"phrase", "name"}),
+    "person, people, colleague, engineer, manager, doctor": ({"person", "name"}, {"phrase"}),
+    """team, compan(?:y|ie), vendor, supplier, customer, client, firm, agenc(?:y|ie), bank, body,
+    organi[sz]ation, institution, provider, contractor, carrier, shop, school, sponsor, factory,
+    manufacturer, business, lab, studio, insurer""": ({"body", "name"}, {"person", "phrase"}),
+    """room, street, building, venue, address, place, site, office, location, restaurant,
+    hotel""": ({"body", "name"}, {*WORDY, "number"}),
+    "cit(?:y|ie), town, countr(?:y|ie), language": (
+        {"name"},
+        {"person", "body", "phrase"},
+    ),
+    """service, tool, librar(?:y|ie), database, server, machine, app, component, module, model,
+    dataset, flag, branch, file, table, job, bucket, system""": ({"identifier", "name"}, WORDY),
+}
+_CUES = [(any_of(cues.replace(",", "s?,") + "s?"), kinds) for cues, kinds in _WANTS.items()]
 
 
-_BY_OPENING = (
-    _rule("who, whom, whose", ("person", "name", "organisation"), WORDY),
-    _rule("when, how (?:late|early|soon)", ("date", "time"), ("duration", "phrase", "number")),
-    _rule("where", ("place", "name", "organisation", "identifier"), (*WORDY, "number")),
-    _rule("why", ("phrase",), NAMES),
-    _rule("how long", ("duration",), ("number", "date", "phrase")),
-    _rule("how (?:often|far)", ("duration", "number"), (*WORDY, "date", "version")),
-    _rule("how many", ("number", "duration"), ("share",)),
-    _rule("how (?:much|big|large|high|old|heavy|small|tall|fast|wide|hot|cold)", QUANTITIES, ()),
-    _rule("how (?!do|did|is|are|was|were|can|should|will|would)[a-z]+", QUANTITIES, WORDY),
-)
-_BY_HEAD = (
-    _rule("time, hour", ("time", "duration"), ("date", "number", "phrase")),
-    _rule(
-        "date, day, weekday, month, year, deadline, birthday, morning, evening, night",
-        ("date",),
-        ("time", "number"),
-    ),
-    _rule("price, cost, fee, salary, rent, fare, charge", ("money",), QUANTITIES),
-    _rule("percentage, share, fraction, discount", ("share",), QUANTITIES),
-    _rule("version", ("version", "number", "identifier"), ()),
-    _rule(
-        """rate, limit, size, amount, count, threshold, timeout, temperature, dose, total, cap,
-        capacity, score, weight, length, age, duration, period, quota, budget, deposit, height,
-        width, speed, distance, maximum, minimum, interval""",
-        QUANTITIES,
-        ("identifier",),
-    ),
-    _rule("number, id, code, reference, ticket", ("number", "identifier"), ("phrase", "name")),
-    _rule("reason", ("phrase",), NAMES),
-    _rule(
-        "person, people, colleague, engineer, manager, doctor, friend, teacher, contact",
-        ("person", "name"),
-        ("phrase",),
-    ),
-    _rule(
-        """team, compan(?:y|ie), vendor, supplier, customer, client, firm, agenc(?:y|ie), bank,
-        organi[sz]ation, institution, provider, contractor, carrier, shop, school, sponsor, factory,
-        manufacturer, business, charity, body, lab, studio, insurer, lender, publisher""",
-        ("organisation", "name"),
-        ("person", "place", "phrase"),
-    ),
-    _rule(
-        "cit(?:y|ie), town, village, countr(?:y|ie), language",
-        ("name",),
-        ("person", "place", "phrase"),
-    ),
-    _rule(
-        "room, street, building, venue, address, place, site, office, location, restaurant, hotel",
-        ("place", "name", "organisation"),
-        (*WORDY, "number"),
-    ),
-    _rule(
-        """service, tool, librar(?:y|ie), database, server, machine, app, component, module, model,
-        dataset, flag, branch, file, table, job, script, bucket, system, framework, platform""",
-        ("identifier", "name"),
-        WORDY,
-    ),
-)
-
-
-def want(question: str, head: str) -> Want:
-    """`question` starts at its question word; `head` is the noun in "Which team ...?"."""
-    for cue, wanted in _BY_OPENING:
-        if cue.match(question):
-            return wanted
-    return next((wanted for cue, wanted in _BY_HEAD if cue.fullmatch(head)), Want())
+def want(opening: str) -> Want:
+    suits, may_suit = next((kinds for cue, kinds in _CUES if cue.match(opening)), ((), ()))
+    return Want(frozenset(suits), frozenset(may_suit))

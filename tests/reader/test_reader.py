@@ -66,6 +66,16 @@ CASES = {
         "Which database does Quillfish use?",
         "Postgres",
     ),
+    "a denial after its subject": (
+        ["Team Rush owns Quillfish.", "Team Sedge does not own Quillfish."],
+        "Who owns Quillfish?",
+        "Team Rush",
+    ),
+    "a refusal in the next clause": (
+        ["Quillfish uses Postgres.", "Quillfish using MySQL came up, but it was rejected."],
+        "What does Quillfish use?",
+        "Postgres",
+    ),
     "near-identical names": (
         ["node-4401 is in north-2.", "node-4402 is in west-4."],
         "Where is node-4401?",
