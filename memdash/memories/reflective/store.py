@@ -1,13 +1,11 @@
 """The semantic store: lessons, each with its reason and source episodes."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from memdash.core import Embedder
-from memdash.extract.values import DATE, TIME
 from memdash.memories.reflective.buffer import EpisodicBuffer
 from memdash.retrieval.bm25 import Bm25Index
 from memdash.retrieval.dense import DenseIndex
@@ -17,7 +15,6 @@ from memdash.text import terms
 MOST_SOURCES = 6  # episodes that a lesson keeps
 # Cosines between which a lesson goes from unrelated to plainly related.
 _UNRELATED, _RELATED = 0.1, 0.5
-_MEASURES = {"<time>": TIME, "<date>": DATE, "<money>": re.compile(r"[£$€¥] ?\d")}
 _FLOOR, _OFF_CONDITION = 0.4, 0.2
 
 
@@ -45,7 +42,7 @@ class SemanticStore:
     def add(self, lesson: Belief, about: Sequence[str], gist: str) -> None:
         """`about` are the terms that should find the lesson, and `gist` is its text to embed."""
         self.lessons.append(lesson)
-        self._index.add([*about, *_measures(gist)])
+        self._index.add(list(about))
         if self._dense:
             self._dense.add(gist)
         self._buffer.keep(lesson.sources)
@@ -64,7 +61,7 @@ class SemanticStore:
 
         A lesson counts even with no word in common, unless it holds only under a condition.
         """
-        asked = dict.fromkeys((*terms(question), *_measures(question)), 1.0)
+        asked = dict.fromkeys(terms(question), 1.0)
         match = scaled(self._index.scores(asked))
         if self._dense and self.lessons:
             near = (self._dense.scores(question) - _UNRELATED) / (_RELATED - _UNRELATED)
@@ -79,8 +76,3 @@ class SemanticStore:
     def _by(self, scores: np.ndarray) -> Iterator[Belief]:
         ranked = (self.lessons[index] for index in best_first(scores))
         return (lesson for lesson in ranked if lesson.revised_at is None)
-
-
-def _measures(text: str) -> list[str]:
-    """A term for each kind of measure in a text, so that one hour or sum finds any other."""
-    return [name for name, pattern in _MEASURES.items() if pattern.search(text)]
