@@ -81,4 +81,4 @@ st.html('<hr id="bills"><p class="md-part">Each memory on your conversations</p>
 run = state.current_run()
 if run.spec.protocol == "article":
     st.info("The article's protocol makes no requests to bill. These bills follow the fair one.")
-show_replay(run, billed_spec(run))
+show_replay(run, billed_spec())

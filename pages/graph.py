@@ -8,7 +8,7 @@ from memdash.report.findings import Finding
 from memdash.report.graph.answer import answer_finding
 from memdash.report.graph.tables import ENGLISH_ONLY, MAY_BE_WRONG, growth_finding
 from memdash.report.style import shorten
-from memdash.ui import model_panel, state, widgets
+from memdash.ui import state, widgets
 from memdash.ui.contexts import side_by_side
 from memdash.ui.graph import controls, stage
 from memdash.ui.graph.canvas import graph_library
@@ -29,7 +29,7 @@ with conversation:
     scenario = controls.pick_conversation(state.selected_scenarios())
 with view:
     most, labelled = controls.view_options(scenario, spec.protocol)
-source = GraphSource.of(scenario, model_panel.as_run(scenario, "graph", spec), labelled)
+source = GraphSource.of(scenario, spec, labelled)
 with top:
     whole, questions = source.history(), source.questions()
 with question:

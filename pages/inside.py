@@ -6,7 +6,7 @@ from memdash.english.counts import counted
 from memdash.memories.registry import memory_kinds
 from memdash.report.style import label
 from memdash.studies.inside import memory_at
-from memdash.ui import model_panel, state, widgets
+from memdash.ui import state, widgets
 
 MEMORY = state.Kept("inside", str, "compaction", "page")
 TURN: state.Kept[int | None] = state.Kept("turn", int | None, None, "page")
@@ -23,7 +23,6 @@ turn = last = len(scenario.entries)
 if last > 1:
     turn = right.slider("At turn", 1, last, **TURN.widget(range(1, last + 1), instead=last))
 
-spec = model_panel.as_run(scenario, name, spec)
 with st.spinner("Replaying the conversation"):
     held = list(memory_at(scenario, name, spec, turn).contents())
 sources = {number for line in held for number in line.sources}

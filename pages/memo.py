@@ -7,7 +7,6 @@ import streamlit as st
 
 from memdash.conversation.bundled import bundled_scenarios
 from memdash.conversation.write import to_json
-from memdash.decision.case import decision_of_run
 from memdash.decision.plan import plan_for, require_fair, sensible_memories
 from memdash.decision.points import points_of
 from memdash.decision.rule import Decision
@@ -23,7 +22,6 @@ from memdash.sweep.settings import has_settings
 from memdash.ui import (
     decision_view,
     imports,
-    model_panel,
     pricing,
     state,
     warm_up,
@@ -39,8 +37,6 @@ scenarios = state.selected_scenarios()
 if opened := state.opened_run():
     scenarios = tuple(map(without_probes, scenarios))
 is_bundled = scenarios == bundled_scenarios()
-# A language model is too slow and dear to sweep with, so its one run is all that is compared.
-model_run = None if opened else model_panel.model_run(scenarios, spec)
 
 top = st.container()
 picture, side = st.columns([7, 2], gap="medium")
@@ -69,25 +65,20 @@ def memo() -> str:
     receipts = tuple(imports.receipts_of(scenarios))
     source = replace(origin, files=files, receipts=receipts)
     with widgets.progress("Writing the memo"):
-        return write_memo(decision, prices, source, model_run, text=text)
+        return write_memo(decision, prices, source, None, text=text)
 
 
 origin = Origin()
-if model_run:
-    logs = pricing.request_logs(scenarios, model_run.spec, prices)
-    decision = decision_of_run(model_run, logs, prices, constraints)
-    origin = replace(origin, memories=spec.memories, budgets=(spec.budget,))
-else:
-    usual = sensible_memories(scenarios, spec)
-    # An agent that takes no memory gets those of the sidebar only if the visitor has chosen them.
-    chosen = () if has_settings(scenarios) and spec.memories == DEFAULT_MEMORIES else spec.memories
-    kinds = [memory_kind(name) for name in chosen if name not in usual]
-    if added := [kind.name for kind in kinds if not (kind.ceiling or kind.uncut)]:
-        origin = replace(origin, memories=(*usual, *added))
-    plan = plan_for(scenarios, spec, prices, memories=origin.memories, measure=constraints.measure)
-    with picture:
-        swept = swept_points(scenarios, plan, prices, constraints, draw_so_far)
-    decision = Decision(*swept, constraints)
+usual = sensible_memories(scenarios, spec)
+# An agent that takes no memory gets those of the sidebar only if the visitor has chosen them.
+chosen = () if has_settings(scenarios) and spec.memories == DEFAULT_MEMORIES else spec.memories
+kinds = [memory_kind(name) for name in chosen if name not in usual]
+if added := [kind.name for kind in kinds if not (kind.ceiling or kind.uncut)]:
+    origin = replace(origin, memories=(*usual, *added))
+plan = plan_for(scenarios, spec, prices, memories=origin.memories, measure=constraints.measure)
+with picture:
+    swept = swept_points(scenarios, plan, prices, constraints, draw_so_far)
+decision = Decision(*swept, constraints)
 
 verdict = words.verdict_of(decision)
 with headline():

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from memdash.english.counts import counted
-from memdash.report import charts, findings, published, tables
+from memdash.report import charts, findings, published, tables, usage
 from memdash.report.caveats import failures, provenance
 from memdash.report.overview.charts import measures_chart
 from memdash.report.overview.ladder_text import (
@@ -15,7 +15,7 @@ from memdash.report.overview.ladder_text import (
 from memdash.report.style import label
 from memdash.scoring import summary
 from memdash.studies.ladder import climb
-from memdash.ui import model_panel, state, widgets
+from memdash.ui import state, widgets
 from memdash.ui.cache import cached
 from memdash.ui.example import STYLE, worked_example
 
@@ -63,7 +63,7 @@ def show_trade_offs() -> None:
     bills: tuple[Bill, ...] = ()
     note = "The article's protocol asks questions and makes no requests to bill."
     if spec.protocol != "article":
-        billed, pricing = billed_spec(run), current_pricing()
+        billed, pricing = billed_spec(), current_pricing()
         logs = request_logs(state.selected_scenarios(), billed, pricing)
         bills = price_requests(logs, pricing, billed.memories, run)
         note = (
@@ -156,4 +156,6 @@ if measures:
     st.caption(widgets.escape(findings.method(run)))
 elif run.outcomes:
     show_unscored()
-model_panel.usage(run)
+if run.spec.model_roles:  # a reopened run that a command saved
+    widgets.section(f"Tokens used by {run.spec.model}", usage.EXPLANATION)
+    widgets.table(usage.usage_rows(run))

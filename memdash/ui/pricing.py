@@ -12,7 +12,6 @@ from memdash.cost.pricing import DEFAULT_MODEL, Pricing
 from memdash.cost.senders import RequestLog
 from memdash.cost.tariff import model_names
 from memdash.replay.spec import Spec
-from memdash.scoring.run import Run
 from memdash.store.records import from_json
 from memdash.store.runs import PRICE_LIST
 from memdash.sweep import compare
@@ -52,12 +51,8 @@ def _saved_prices() -> PriceList | None:
     return from_json(PriceList, text) if text else PriceList(opened.saved.saved_at.date())
 
 
-def billed_spec(run: Run) -> Spec:
-    """The current settings. If a model wrote the run's memories, its stored replies do again."""
-    spec = replace(state.current_spec(), protocol="fair")
-    if state.opened_run():  # its replies may be on another machine
-        return spec
-    return replace(spec, model=run.spec.model, model_roles=run.spec.model_roles)
+def billed_spec() -> Spec:
+    return replace(state.current_spec(), protocol="fair")
 
 
 def request_logs(

@@ -17,7 +17,7 @@ def terms_of(run: Run) -> dict[str, str]:
     """For the run on screen. Prices that cannot be applied are kept as typed, with no bill."""
     billed = {}
     with suppress(MemdashError):
-        pricing, spec = current_pricing(), billed_spec(run)
+        pricing, spec = current_pricing(), billed_spec()
         billed[runs.PRICE_LIST] = to_json(PriceList, pricing.listed_for(run.scenarios))
         if run.spec.protocol != "article":
             logs = request_logs(state.selected_scenarios(), spec, pricing)

@@ -16,7 +16,7 @@ from memdash.replay.spec import SINGLES, Spec
 from memdash.report.budget import suitable_budget
 from memdash.report.style import label
 from memdash.store.runs import PRICE_LIST
-from memdash.ui import choices, model_panel, secrets, settings, state, workspace_panel
+from memdash.ui import choices, secrets, settings, state, workspace_panel
 from memdash.ui.cache import cached
 from memdash.ui.tab import OpenedRun, Tab, current_tab
 from memdash.ui.widgets import escape
@@ -42,7 +42,6 @@ def draw() -> None:
                 with st.expander("Advanced"):
                     advanced = (name for name, each in SINGLES.items() if each.advanced)
                     chosen |= {name: settings.widget(name) for name in advanced}
-                model_panel.controls()
         workspace_panel.panel()
     if not tab.opened:  # checked last, so that a refusal leaves every control on the screen
         tab.settings = settings.allowed(Spec(**chosen))

@@ -25,7 +25,7 @@ from memdash.store import runs
 from memdash.store.records import to_json
 from memdash.store.workspace_file import Step
 from memdash.sweep.compare import run_benchmark
-from memdash.ui import choices, model_panel
+from memdash.ui import choices
 from memdash.ui.cache import cached
 from memdash.ui.choices import RUN, SELECTION
 from memdash.ui.kept import PAGES, RUN_TERMS, TERMS
@@ -200,12 +200,10 @@ def go_to(page: str, values: Mapping[str, object]) -> None:
 
 def current_run() -> Run:
     """The selected conversations under the current settings, or the saved run that is open."""
-    scenarios, spec = selected_scenarios(), current_spec()
-    return opened_run() or model_panel.model_run(scenarios, spec) or run_of(scenarios, spec)
+    return opened_run() or run_of(selected_scenarios(), current_spec())
 
 
 def run_of(scenarios: Sequence[Scenario], spec: Spec) -> Run:
-    """A run with no language model."""
     key = ("run", spec, *(each.digest for each in scenarios))
     return cached(key, lambda report: run_benchmark(scenarios, spec, report), "Comparing memories")
 

@@ -49,7 +49,7 @@ def test_a_deep_link_opens_its_page_with_a_finding_and_the_sidebar(page, name):
     assert page.locator(".md-page").text_content() == PAGES[name]
     assert finding(page)
     assert not page.get_by_test_id("stAlertContentError").count()
-    last_control = page.get_by_test_id("stSidebar").get_by_text("Language model").bounding_box()
+    last_control = page.get_by_test_id("stSidebar").get_by_text("Your workspace").bounding_box()
     assert last_control["y"] + last_control["height"] < 720
 
 
