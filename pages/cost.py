@@ -1,4 +1,4 @@
-"""Where a log's money went, each memory's bill, and why re-sent history costs what it does."""
+"""Where a log's money went, and each memory's bill."""
 
 import pandas as pd
 import streamlit as st
@@ -12,7 +12,7 @@ from memdash.report.cost import recorded
 from memdash.report.cost import text as cost_text
 from memdash.report.cost.assumptions import assumptions
 from memdash.scoring.run import Run
-from memdash.ui import calculator, frame, spend, state, widgets
+from memdash.ui import frame, spend, state, widgets
 from memdash.ui.pricing import billed_spec, controls, current_pricing, request_logs
 
 
@@ -74,10 +74,7 @@ if any(turn.usage for scenario in selected for turn in scenario.turns):
     st.caption("First the bill as logged. [Each memory's bill is below.](#bills)")
     with frame.errors_as_messages():
         spend.draw(selected, state.current_spec(), current_pricing())
-else:
-    st.caption("First an example chat. [Your conversations' bill is below.](#bills)")
-    calculator.draw()
-st.html('<hr id="bills"><p class="md-part">Each memory on your conversations</p>')
+    st.html('<hr id="bills"><p class="md-part">Each memory on your conversations</p>')
 run = state.current_run()
 if run.spec.protocol == "article":
     st.info("The article's protocol makes no requests to bill. These bills follow the fair one.")

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from memdash.cost.checks import require_range
 from memdash.cost.rules import READ_MULTIPLIER, WRITE_MULTIPLIER
 
@@ -53,17 +51,6 @@ class Chat:
     def usd(self, input_tokens: float, input_price: float, output_price: float) -> float:
         """The bill for that much input and all the replies, at prices a million tokens."""
         return (input_tokens * input_price + self.output_tokens * output_price) / 1e6
-
-    def resent_by_turn(self) -> np.ndarray:
-        return self.system + self.user + self.history_by_turn()
-
-    def cached_by_turn(self) -> np.ndarray:
-        sent = self.resent_by_turn()
-        written = np.diff(sent, prepend=0)
-        return self.write_multiplier * written + self.read_multiplier * (sent - written)
-
-    def history_by_turn(self) -> np.ndarray:
-        return np.arange(self.turns, dtype=float) * self._exchange
 
     @property
     def _exchange(self) -> int:

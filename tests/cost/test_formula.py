@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -28,8 +30,10 @@ def test_caching_a_single_turn_costs_more():
 @given(st.integers(1, 300), *[st.integers(0, 5000)] * 3, st.floats(0, 1), st.floats(1, 2))
 def test_the_totals_are_the_sums_of_the_turns(turns, system, user, assistant, read, write):
     chat = Chat(turns, system, user, assistant, read, write)
-    assert chat.resent_by_turn().sum() == chat.input_tokens
-    assert chat.cached_by_turn().sum() == pytest.approx(chat.cached_equivalent_tokens, abs=1e-5)
+    sent = [system + user + turn * (user + assistant) for turn in range(turns)]
+    cached = sum(read * before + write * (now - before) for before, now in pairwise([0, *sent]))
+    assert chat.input_tokens == sum(sent)
+    assert chat.cached_equivalent_tokens == pytest.approx(cached, abs=1e-5)
 
 
 @pytest.mark.parametrize("bad", [{"turns": 0}, {"user": -1}, {"read_multiplier": float("nan")}])

@@ -8,7 +8,6 @@ from memdash import Pricing, compare
 from memdash.report.cost.text import dollars
 from memdash.sweep.trial import Pass
 from tests.browser import navigate, settle, visit
-from tests.ui.visitor import widget
 
 LINK = "/cost?conversations=data_pipeline&memories=Full+history&memories=Sliding+window"
 
@@ -40,10 +39,9 @@ def test_choosing_agents_replays_the_conversation(cost_page):
     assert monthly(cost_page)[0] > before[0]
 
 
-def test_a_bad_setting_leaves_the_controls_and_the_calculator(cost_page):
+def test_a_bad_setting_leaves_the_controls(cost_page):
     cost_page.text_input(key="tier_input_price").set_value("4").run()
     assert "length at which it starts" in cost_page.error[0].value
-    assert widget(cost_page, "chat_turns").value == 20
     cost_page.number_input(key="tier_above").set_value(1000).run()
     assert not cost_page.error
 
@@ -88,13 +86,3 @@ def test_the_page_the_memo_the_library_and_the_command_agree_on_an_upload(page, 
     memo = tmp_path / "memo.html"
     assert memdash("report", *flags, "--output", memo)[0] == 0
     assert all(dollars(usd) in memo.read_text() for usd in sheet["monthly_usd"])
-
-
-def test_the_calculator_from_a_deep_link(page):
-    visit(page, f"{LINK}&view=Calculator")
-    finding = page.locator(".md-finding").first
-    assert "79,000" in finding.inner_text()
-    assert "14,627.5" in finding.inner_text()
-    page.get_by_label("System tokens").fill("0")
-    page.keyboard.press("Enter")
-    finding.filter(has_text="39,000").wait_for()

@@ -26,7 +26,6 @@ FIELDS = {
     "volume": ("Sessions a month", "10000", "terms", ("cost", "memo")),
     "gap": ("Gap between requests (s)", "", "terms", ("cost", "memo")),
     "max_cost": ("Maximum cost (USD a month)", "", "terms", ("memo",)),
-    "chat_turns": ("Turns", "20", "page", ("cost",)),
     "search": ("Search", "", "page", ("queries",)),
 }
 SWITCHES = {"no_text": ("Leave the text out", "memo"), "log": ("Log scale", "scaling")}

@@ -1,20 +1,14 @@
-"""Figures of the bills and of the calculator."""
+"""Figures of the bills."""
 
 from collections.abc import Sequence
 
-import numpy as np
 import plotly.graph_objects as go
 
 from memdash.cost.bills import Bill
 from memdash.cost.cache import CACHING
-from memdash.cost.formula import Chat
-from memdash.cost.senders import BASELINE
 from memdash.replay.spec import Spec
 from memdash.report.cost.text import amount, uncached_month, unit
-from memdash.report.style import MUTED, colour, label, labelled_bars, styled, translucent
-
-_CACHED, _NEW = "#E4572E", "#DDCC77"
-_MOST_BARS = 50
+from memdash.report.style import colour, label, labelled_bars, styled, translucent
 
 
 def monthly_bills(bills: Sequence[Bill], spec: Spec) -> go.Figure:
@@ -39,33 +33,3 @@ def with_cost_axis(bars: go.Figure, title: str, height: int) -> go.Figure:
     bars.update_xaxes(title=title, range=[0, most * 1.45 or 1])
     bars.update_yaxes(autorange="reversed", showgrid=False, type="category")
     return styled(bars, height).update_layout(showlegend=False, margin_t=4)
-
-
-def chat_requests(chat: Chat) -> go.Figure:
-    """What each of the calculator's requests is made of, and what a cache bills it as."""
-    shown = np.arange(0, chat.turns, -(-chat.turns // _MOST_BARS))
-    turns = (shown + 1).tolist()
-    parts = (
-        ("System prompt", np.full(chat.turns, chat.system), translucent(MUTED, 0.3)),
-        ("Re-sent history", chat.history_by_turn(), colour(BASELINE)),
-        ("New message", np.full(chat.turns, chat.user), _NEW),
-    )
-    figure = go.Figure()
-    hover = "turn %{x:,}: %{y:,.0f} tokens"
-    for name, tokens, tint in parts:
-        figure.add_bar(
-            x=turns, y=tokens[shown].tolist(), name=name, marker_color=tint, hovertemplate=hover
-        )
-    figure.add_scatter(
-        x=turns,
-        y=chat.cached_by_turn()[shown].tolist(),
-        name="Billed with a cache",
-        mode="lines+markers",
-        line={"color": _CACHED, "width": 3},
-        marker_size=5,
-        hovertemplate=hover,
-    )
-    figure.update_xaxes(title="Turn")
-    figure.update_yaxes(title="Input tokens", rangemode="tozero")
-    styled(figure, 320)
-    return figure.update_layout(barmode="stack", barcornerradius=0, bargap=0.15)
