@@ -3,7 +3,7 @@
 import streamlit as st
 
 from memdash.conversation.receipt import quoted
-from memdash.conversation.templates import TEMPLATES
+from memdash.conversation.template import TEMPLATE
 from memdash.core import MemdashError
 from memdash.importers.load import load_files
 from memdash.ui import paste, receipts, state, widgets
@@ -43,9 +43,8 @@ def sources() -> None:
         paste.editor()
     with templates:
         st.caption("A turn needs only a speaker and a text. The other fields make it a test.")
-        with st.container(horizontal=True):
-            for label, (file_name, content) in TEMPLATES.items():
-                fresh_download(label, content, file_name)
+        # Without a byte order mark, Excel would save it in another encoding.
+        fresh_download("A table (CSV)", lambda: TEMPLATE.encode("utf-8-sig"), "template.csv")
     # Under a preview, an earlier import's receipt would look like the paste's.
     with upload if paste.has_draft() else st.container():
         receipts.latest()

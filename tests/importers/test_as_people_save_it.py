@@ -8,9 +8,9 @@ import openpyxl
 import pytest
 
 from memdash.conversation.safe_csv import to_csv
-from memdash.conversation.templates import TEMPLATES
 from memdash.core import MemdashError
 from memdash.importers.load import load_bytes
+from tests.importers.templates import TEMPLATES
 
 TABLE = (
     "speaker,text,fact_id,required_fact_ids,ground_truth\n"

@@ -6,11 +6,11 @@ from pathlib import Path
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memdash.conversation.templates import TEMPLATES
 from memdash.conversation.write import to_json
 from memdash.core import MemdashError
 from memdash.importers.load import load_bytes
 from memdash.questions.suggest import suggested_questions
+from tests.importers.templates import TEMPLATES
 
 FILES = {path.name: path.read_bytes() for path in (Path(__file__).parent / "exports").iterdir()}
 FILES |= {path.name: path.read_bytes() for path in Path(__file__).parent.glob("agents/*.json*")}
