@@ -113,12 +113,6 @@ def execute(
         )
 
 
-def print_usage(run: Run) -> None:
-    """Prints the tokens that a language model used, if the run had one."""
-    if run.spec.model_roles:
-        output.print_rows(usage.usage_rows(run), f"Tokens used by {run.spec.model}")
-
-
 def consent(estimate: "Estimate", endpoint: Endpoint, yes: bool) -> None:
     """Shows what would be sent, and returns only if the user agrees."""
     if not estimate.calls:

@@ -79,7 +79,7 @@ def command(
 
 def print_run(run: Run, ladder: "Ladder | None" = None) -> None:
     """Prints a run's finding and its tables."""
-    from memdash.report import findings, published, tables
+    from memdash.report import findings, published, tables, usage
     from memdash.report.overview.ladder_text import EXPLANATION, ladder_finding, ladder_rows
     from memdash.scoring import summary
 
@@ -99,5 +99,6 @@ def print_run(run: Run, ladder: "Ladder | None" = None) -> None:
     output.print_rows(tables.cause_rows(run), "Why it missed")
     output.print_rows(tables.risk_rows(run), "What accuracy hides")
     output.print_rows(tables.speed_rows(run), "Tokens and latency")
-    engine.print_usage(run)
+    if run.spec.model_roles:
+        output.print_rows(usage.usage_rows(run), f"Tokens used by {run.spec.model}")
     output.print_text(findings.method(run))

@@ -103,12 +103,6 @@ def fit(
     return arrange(kept, turns)
 
 
-def prompt_tokens(
-    lines: Sequence[str], question_line: str, count_tokens: TokenCounter = estimate_tokens
-) -> int:
-    return count_tokens("\n".join((*lines, question_line)))
-
-
 def _fill(
     candidates: Iterable[Snippet],
     turns: Mapping[int, Turn],

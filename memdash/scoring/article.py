@@ -11,7 +11,6 @@ from typing import Protocol
 from memdash.conversation.model import Query, Scenario
 from memdash.core import MemdashError, Snippet, Turn
 from memdash.memories.options import MemoryOptions
-from memdash.replay.context import prompt_tokens
 from memdash.replay.parts import Parts, memory_options
 from memdash.replay.spec import Spec
 from memdash.scoring.evidence import Evidence
@@ -119,7 +118,7 @@ def _ask(
     started = perf_counter()
     lines, answer = answerer.reply(query.text)
     latency_ms = (perf_counter() - started) * 1000
-    tokens = prompt_tokens([line.text for line in lines], query.line, parts.count_tokens)
+    tokens = parts.count_tokens("\n".join((*(line.text for line in lines), query.line)))
     outcome = describe(Evidence(query, scenario), name, lines, tokens=tokens, latency_ms=latency_ms)
     outcome, right = within_limit(outcome, spec.context_limit), _is_right(answer, query)
     if outcome.error:

@@ -161,10 +161,6 @@ def sent_for(scenario: Scenario, query: Query, spec: Spec, *, labelled: bool = F
     return Sent(facts, lines, memory.chain(query.text), found)
 
 
-def without_cap(spec: Spec) -> Spec:
-    return replace(spec, graph_cap=None)
-
-
 def _likeness(one: Fact, other: Fact) -> int:
     return (
         (one.subject == other.subject)

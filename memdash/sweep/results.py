@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -36,6 +36,8 @@ class Sweep:
     trials: Mapping[SetUp, Sequence[Trial]]  # one for each conversation, in order
     plan: Plan | None = None  # as a search left it
     sessions_read: int = 0  # by that search; `scenarios` may be a sample of them
+    _joined: dict[SetUp, Requests] = field(default_factory=dict, init=False)
+    _marks: dict[tuple[SetUp, str], np.ndarray] = field(default_factory=dict, init=False)
 
     @classmethod
     def of_run(cls, run: Run, logs: Sequence[RequestLog]) -> "Sweep":
@@ -121,14 +123,6 @@ class Sweep:
     @cached_property
     def _as_logged(self) -> list[Trial]:
         return [each.as_logged(LOGGED.memory) for each in self.trials[HISTORY]]
-
-    @cached_property
-    def _joined(self) -> dict[SetUp, Requests]:
-        return {}
-
-    @cached_property
-    def _marks(self) -> dict[tuple[SetUp, str], np.ndarray]:
-        return {}
 
     def _by_conversation(self, budget: int) -> list[Trial]:
         columns = [self.trials[_at(name, budget)] for name in self.spec.memories if self.scenarios]

@@ -9,7 +9,7 @@ from memdash.core import Progress
 from memdash.replay.spec import Spec
 from memdash.report.graph.answer import Answer, answer_on
 from memdash.report.graph.drawing import Picture, picture
-from memdash.studies.graph_history import GraphHistory, graph_history, sent_for, without_cap
+from memdash.studies.graph_history import GraphHistory, graph_history, sent_for
 from memdash.sweep.plan import with_tests
 from memdash.ui.cache import cached
 
@@ -33,7 +33,7 @@ class GraphSource:
 
     @property
     def capped(self) -> bool:
-        return self.spec != without_cap(self.spec)
+        return self.spec.graph_cap is not None
 
     def history(self) -> GraphHistory:
         return self._cached(
