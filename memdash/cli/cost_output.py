@@ -8,12 +8,11 @@ from memdash.cli import output
 from memdash.cli.engine import working
 from memdash.conversation.exchanges import cast_of
 from memdash.conversation.model import Scenario
-from memdash.cost.bills import Bill, Winner, price_requests, winners
+from memdash.cost.bills import Bill, price_requests, winners
 from memdash.cost.formula import Chat
 from memdash.cost.kv_cache import ModelShape
 from memdash.cost.pricing import Pricing
 from memdash.cost.recorded import logged_bill, reconcile
-from memdash.cost.rules import duration
 from memdash.cost.spend import Spend, spend_of
 from memdash.replay.spec import Spec
 from memdash.report.cost import spend as spend_text
@@ -92,7 +91,6 @@ def print_replay(
 
             run = run_benchmark(scenarios, spec, report, jobs=jobs or 1)
     bills = price_requests(logs, pricing, spec.memories, run)
-    won = winners(logs, pricing)
     checked = reconcile(logs, pricing)
     warnings = cost_text.bill_warnings(bills, spec) + unlisted_warnings(scenarios, pricing)
     for warning in warnings + (recorded_warnings(checked) if checked else []):
@@ -105,7 +103,7 @@ def print_replay(
                     cost_text.bill_figures(bill) | {"kv_bytes": shape.kv_bytes(bill.peak_prompt)}
                     for bill in bills
                 ],
-                "winners": [asdict(winner) for winner in won],
+                "winners": [asdict(winner) for winner in winners(logs, pricing)],
                 "agents": {each.name: cast_of(each, pricing.agents).agents for each in scenarios},
                 "tariff": asdict(tariff) | {"day": tariff.day and tariff.day.isoformat()},
             }
@@ -119,7 +117,6 @@ def print_replay(
         output.print_text(f"{recorded_finding(checked)} {recorded_detail(checked)}\n")
     if billed := [bill for bill in bills if bill.requests]:
         _print_bills(billed, spec)
-        _print_winners(won)
         output.print_text(cost_text.window_finding(billed, shape, spec))
     for heading, text in assumptions(scenarios, spec, pricing).items():
         output.print_text(f"{heading}: {text}")
@@ -138,15 +135,3 @@ def _print_bills(bills: Sequence[Bill], spec: Spec) -> None:
     output.print_rows(cost_text.bill_rows(bills, spec), title)
     output.print_rows(cost_text.token_rows(bills, spec), "Tokens, for all the conversations")
     output.print_text(f"{cost_text.tokens_explained(bills[0])}\n")
-
-
-def _print_winners(won: Sequence[Winner]) -> None:
-    by_length: dict[int, list[str]] = {}
-    for winner in won:
-        by_length.setdefault(winner.turns, []).append(winner.memory or "too long")
-    gaps = dict.fromkeys(duration(winner.gap) for winner in won)
-    output.print_table(
-        ("Turns", *gaps),
-        [(f"{turns:,}", *names) for turns, names in by_length.items()],
-        "The cheapest, by length and by the gap between requests",
-    )

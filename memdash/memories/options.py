@@ -52,7 +52,6 @@ class MemoryKind:
     factory: Callable[[MemoryOptions], Memory]
     _: KW_ONLY
     look: tuple[str, str] | None = None  # its colour, and its Plotly marker
-    suits: str = ""  # finishes "Choose it when"
     advice: str = "Use {label} at {budget} tokens"  # how a recommendation of it begins
     complexity: int = 9  # how much a team has to build and run; the lower wins a tie
     retrieves: bool = False  # what it sends depends on the question

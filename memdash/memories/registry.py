@@ -32,7 +32,6 @@ def _behind_a_window(kinds: Iterable[MemoryKind]) -> Iterator[MemoryKind]:
                 description=f"The recent turns, plus what {kind.label} recalls from before them.",
                 factory=partial(windowed.WindowedMemory, kind.factory),
                 look=kind.look and (_darker(kind.look[0]), f"{kind.look[1]}-open"),
-                suits="The next step needs the last few turns, and now and then an old value.",
                 complexity=kind.complexity + 1,
                 retrieves=False,  # one window is enough
                 recalls_with=kind.name,

@@ -1,10 +1,9 @@
-"""Accuracy, tokens, latency and the bill side by side, with when to choose each memory."""
+"""Accuracy, tokens, latency and the bill side by side."""
 
 from collections.abc import Sequence
 
 from memdash.cost.bills import Bill
-from memdash.memories.registry import memory_kinds
-from memdash.report.cost.text import dollars
+from memdash.report.cost.text import amount
 from memdash.report.findings import milliseconds
 from memdash.report.overview.ladder_text import OUTDATED
 from memdash.report.style import label
@@ -13,8 +12,7 @@ from memdash.scoring.summary import MEASURES, scored_measures, summarise
 
 
 def trade_off_rows(run: Run, bills: Sequence[Bill]) -> list[dict[str, str]]:
-    monthly = {bill.memory: dollars(bill.monthly_usd) for bill in bills if bill.requests}
-    kinds = memory_kinds()
+    monthly = {b.memory: amount(b.monthly_usd, b.priced) for b in bills if b.requests}
     return [
         {
             "Memory": label(memory, run.spec),
@@ -23,7 +21,6 @@ def trade_off_rows(run: Run, bills: Sequence[Bill]) -> list[dict[str, str]]:
             "Tokens sent": f"{each.tokens:,.0f}",
             "Time to recall": milliseconds(each.latency_median_ms),
             **({"Bill a month": monthly.get(memory, "–")} if bills else {}),
-            "Choose it when": kinds[memory].suits if memory in kinds else "",
         }
         for memory, each in summarise(run).items()
     ]
