@@ -1,12 +1,10 @@
 """What a format provides, and the usual ways to sort records into conversations."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import PureWindowsPath
 from typing import Any, Literal
 
-from memdash.conversation import limits
 from memdash.conversation.model import Scenario
 from memdash.conversation.receipt import Notes
 from memdash.core import MemdashError
@@ -82,16 +80,11 @@ def gather_messages(*keys: str, thread_of: Callable[[Json], object] = thread_of)
 
     def gather(records: Iterable[Record], notes: Notes) -> Iterator[Record]:
         threads: dict[str, list[Json]] = {}
-        spoken: Counter[str] = Counter()
         for record in records:
             value = record.value
             if not any(key in value for key in keys):
                 thread = str(thread_of(value) or "")
                 threads.setdefault(thread, []).append(value)
-                # Plain messages are counted as they come, to refuse an overlong log early.
-                has_text = isinstance(text := value.get("content"), str) and text.strip()
-                spoken[thread] += bool(has_text) and value.get("role") in ("user", "assistant")
-                limits.check_turns(spoken[thread])
             else:
                 yield record
         for thread, messages in threads.items():

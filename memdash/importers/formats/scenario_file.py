@@ -1,12 +1,10 @@
 """memdash's own format: whole scenarios, or loose turns as rows, lines or a bare list."""
 
 import difflib
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
 
-from memdash.conversation import limits
 from memdash.conversation.model import Scenario
 from memdash.conversation.parse import PLACE, parse_scenario
 from memdash.conversation.receipt import NO_TEXT, Notes, quoted
@@ -21,7 +19,6 @@ from memdash.importers.syntax.record import CutShortError, Record
 from memdash.importers.timing import oldest_first, settle_times
 
 _OWN_FIELDS = {"turns", "speaker", "turn_type", "fact_id", "required_fact_ids", "ground_truth"}
-_TITLE_FIELDS = {"name", "scenario", *SYNONYMS["scenario"]}
 _HEADER_FIELDS = (*HeaderRecord.model_fields, "scenario")
 _FIELDS = {*_HEADER_FIELDS, *TurnRecord.model_fields}
 
@@ -50,20 +47,13 @@ def recognises_loosely(record: Json) -> bool:
 
 def _gather(records: Iterable[Record], notes: Notes) -> Iterator[Record]:
     loose: list[Record] = []
-    whole, title = False, ""
-    sizes: Counter[str] = Counter()
+    whole = False
     for record in records:
         if _is_whole(record.value):
             whole = True
             yield record
         else:
             loose.append(record)
-            # Counted as they come, so that a file far over the limit is not read to its end.
-            if "text" in (names := _names(record.value)) or names_a_turn(names):
-                titles = (v for k, v in record.value.items() if field_name(k) in _TITLE_FIELDS)
-                title = str(next(titles, title))
-                sizes[title] += 1
-                limits.check_turns(sizes[title])
     if whole and not any("text" in _names(record.value) for record in loose):
         yield from loose  # broken scenarios, for the loader to report
     elif loose:
