@@ -21,7 +21,6 @@ class RequestLog:
     requests: Requests
     upkeep: np.ndarray  # a row for each request: a model's input and output tokens
     fetches: int = 0  # requests that only fetch again what the memory had left out
-    failures: tuple[str, ...] = ()  # requests that it failed to build, each billed as full history
     error: str | None = None  # it failed to build most, so the figures are not its own
     recorded: Recorded | None = None  # on full history's log, if the conversation has usage
 

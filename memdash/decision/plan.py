@@ -73,9 +73,7 @@ def require_fair(spec: Spec) -> None:
 
 def sensible_memories(scenarios: Sequence[Scenario], spec: Spec) -> tuple[str, ...]:
     """The memories worth trying when the user names none."""
-    if has_settings(
-        scenarios
-    ):  # their agent takes no memory, so these only show what one would save
+    if has_settings(scenarios):  # their agent takes none, so these only show what one would save
         return ("clearing", "working-set")
     kinds = memory_kinds()
     has_results = any(turn.role == "tool" for each in scenarios for turn in each.turns)

@@ -97,7 +97,6 @@ class _TestMaking:
 
     scenario: Scenario
     spec: Spec
-    title = "Making tests"
 
     def run(self, parts: Parts) -> tuple[Query, ...]:
         return with_hindsight([self.scenario], self.spec.hindsight, enough=True)[0].hindsight

@@ -53,7 +53,6 @@ class Recorder:
             requests=requests,
             upkeep=np.diff(so_far, axis=0, prepend=0),
             error=self._errors[0] if is_broken else None,
-            failures=tuple(self._errors),
             fetches=len(self._fetches),
             recorded=None,
         )

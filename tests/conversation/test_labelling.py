@@ -10,11 +10,11 @@ from memdash.conversation.bundled import bundled_scenarios
 from memdash.conversation.edit import Question, as_written, edited, turn_numbers
 from memdash.conversation.join import joined, picked
 from memdash.conversation.parse import parse_scenario
-from memdash.conversation.search import TurnIndex
 from memdash.conversation.write import to_document
 from memdash.core import MemdashError
 from memdash.importers.load import load_bytes
 from memdash.questions.suggest import suggested_questions, with_probes
+from memdash.retrieval.turns import TurnIndex
 
 BUNDLED = bundled_scenarios()[0]
 
@@ -143,5 +143,5 @@ def test_probes_are_unscored_and_only_for_a_conversation_without_questions():
 
 
 def test_search_finds_words_and_numbers_but_nothing_later():
-    index = TurnIndex(chat("Hello.", "The boats leave.", "Lunch.", "A boat is back."))
+    index = TurnIndex(chat("Hello.", "The boats leave.", "Lunch.", "A boat is back.").turns)
     assert [turn.number for turn in index.find("boat #1", 3, 5)] == [1, 2]

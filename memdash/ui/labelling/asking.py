@@ -8,10 +8,10 @@ import streamlit as st
 
 from memdash.conversation.edit import ANSWER_SEPARATOR, Question, edited
 from memdash.conversation.model import Scenario
-from memdash.conversation.search import TurnIndex
 from memdash.core import Turn
 from memdash.masking import masked, unmasked
 from memdash.report.style import excerpt
+from memdash.retrieval.turns import TurnIndex
 from memdash.scoring.evidence import Evidence
 from memdash.text import sentences
 from memdash.ui import frame, state, widgets
@@ -127,7 +127,7 @@ def _warn_if_too_long(scenario: Scenario, number: int) -> None:
 def _tick(draft: Draft, sought: Sequence[str], after: int) -> dict[int, str]:
     """The number of each ticked turn, with its quote or an empty string."""
     scenario, ticks = draft.scenario, draft.ticks
-    index = cached(("turn index", scenario.digest), lambda _: TurnIndex(scenario), "Indexing")
+    index = cached(("turns", scenario.digest), lambda _: TurnIndex(scenario.turns), "Indexing")
     found = {turn.number for turn in index.find(" ".join(sought), after, _CANDIDATES)}
     before, ticked = ticks.get(), {}
     # A ticked turn stays in the list when the search moves on.
