@@ -13,6 +13,8 @@ from memdash.memories import registry
 from memdash.paths import app_folder
 from tests.browser import Visitor, launch, serve
 
+_OWN_SETTINGS = ("MEMDASH_PLUGINS", "MEMDASH_TOKENIZER", "MEMDASH_CACHE_MB")
+
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
@@ -38,7 +40,7 @@ def _session_home(tmp_path_factory):
         patch.setenv("MEMDASH_HOME", str(tmp_path_factory.mktemp("home")))
         # A developer's own endpoint or plug-ins must never be reached by a test.
         for name in list(os.environ):
-            if name.startswith(("MEMDASH_LLM_", "OPENAI_", "MEMDASH_PLUGINS", "MEMDASH_TOKENIZER")):
+            if name.startswith(("MEMDASH_LLM_", "OPENAI_")) or name in _OWN_SETTINGS:
                 patch.delenv(name)
         yield
 

@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from memdash.conversation.receipt import Imported, Notes, quoted, spoken_turns
-from memdash.conversation.speakers import with_speakers
+from memdash.conversation.speakers import without_speakers
 from memdash.core import MemdashError
 from memdash.english.counts import counted
 from memdash.importers.load import load_bytes
@@ -109,36 +109,23 @@ def _with_speakers_named(text: str, file: str, names: list[str]) -> Imported:
 
 
 def _with_corrections(imported: Imported, draft: _Corrections) -> Imported:
-    """Draws the speakers to untick or merge."""
+    """Draws the speakers to untick."""
     counts = Counter(turn.speaker for each in imported.scenarios for turn in each.turns)
     rarest = set(sorted(counts, key=counts.__getitem__)[:_SPEAKERS_SHOWN])
     st.caption("Untick what is no speaker: its lines then join the turn before.")
-    same_as, unticked = {}, []
+    unticked = []
     with st.container(height=290 if len(rarest) > 5 else "content", border=False):
         for name in filter(rarest.__contains__, counts):
-            tick, merge = st.columns(2, vertical_alignment="center")
             text = f"{widgets.escape(name)} ({counted(counts[name], 'turn')})"
-            if not tick.checkbox(text, **draft.part(f"speaker {name}", bool, True).widget()):
+            if not st.checkbox(text, **draft.part(f"speaker {name}", bool, True).widget()):
                 unticked.append(name)
-            other = merge.selectbox(
-                f"{widgets.escape(name)} is the same person as",
-                others := [each for each in counts if each != name],
-                None,
-                placeholder="Merge into…",
-                disabled=name in unticked or len(counts) < 2,
-                label_visibility="collapsed",
-                **draft.part(f"same as {name}", str | None, None).widget(others),
-            )
-            if other and name not in unticked:
-                same_as[name] = other
-    if not (same_as or unticked):
+    if not unticked:
         return imported
-    changed = (with_speakers(each, same_as, unticked) for each in imported.scenarios)
+    changed = (without_speakers(each, unticked) for each in imported.scenarios)
     if not (scenarios := tuple(each for each in changed if each.turns)):
         raise MemdashError("Tick at least one speaker.")
-    done = [f"You merged {quoted(name)} into {quoted(other)}." for name, other in same_as.items()]
-    done += [f"You unticked {quoted(name)} as a speaker." for name in unticked]
-    corrected = set(map(quoted, [*same_as, *unticked]))
+    done = [f"You unticked {quoted(name)} as a speaker." for name in unticked]
+    corrected = set(map(quoted, unticked))
     open_doubts = (w for w in imported.receipt.warnings if not any(n in w for n in corrected))
     receipt = replace(
         imported.receipt,

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 from memdash.conversation.join import joined
 from memdash.conversation.parse import parse_scenario
-from memdash.conversation.speakers import with_speakers
+from memdash.conversation.speakers import without_speakers
 from memdash.importers.load import load_bytes
 
 
@@ -23,12 +23,12 @@ def test_joined_logs_keep_each_call_with_its_result_and_lose_their_usage():
     assert not any(turn.usage for turn in whole.turns)
 
 
-def test_speakers_are_merged_along_chains_and_circles_and_no_text_is_lost():
+def test_what_is_no_speaker_joins_the_turn_before():
     (chat,) = load_bytes(b"A: one\nB: two\nC: three\nD: four\nB (query): Which?", "c").scenarios
-    corrected = with_speakers(chat, {"A": "B", "B": "C", "C": "B"}, ["D"])
+    corrected = without_speakers(chat, ["D"])
     assert [(entry.number, entry.line) for entry in corrected.entries] == [
-        (1, "B: one"),
+        (1, "A: one"),
         (2, "B: two"),
-        (3, "B: three\nD: four"),
+        (3, "C: three\nD: four"),
         (4, "B (query): Which?"),
     ]
