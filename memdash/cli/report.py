@@ -33,10 +33,12 @@ def command(
 
     With --memory and one --budget, or with --llm, it compares just those memories at that budget.
     """
-    from memdash.decision.case import decision_of_run
+    from memdash.decision.points import points_of
+    from memdash.decision.rule import Decision
     from memdash.report.memo.document import write_memo
     from memdash.report.memo.rerun import Origin, input_files
     from memdash.sweep.compare import request_logs
+    from memdash.sweep.results import Sweep
 
     memories, budgets = wanted.memories, wanted.budgets
     check_destination(path, files or [app_folder() / "scenarios"])
@@ -51,7 +53,8 @@ def command(
         run = engine.execute(scenarios, spec, model, workers)
         with engine.working("Replaying the requests") as report:
             logs = request_logs(scenarios, run.spec, pricing, report, workers.jobs or 1)
-        decision = decision_of_run(run, logs, pricing, constraints)
+        sweep = Sweep.of_run(run, logs)
+        decision = Decision(sweep, points_of(sweep, pricing, constraints.measure, run), constraints)
     else:
         run, decision = None, decide.swept(scenarios, wanted, spec, pricing, workers)
     origin = Origin(
