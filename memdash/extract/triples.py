@@ -75,7 +75,7 @@ def _states(frame: Frame, subject: Thing) -> Iterator[Triple]:
         holder, relation = frame.attribute(frame.about) or (subject, "is")
         yield from (Triple(holder, predicate(relation), value) for value in first.things)
     elif first.phrase[0].low in ("a", "an"):
-        return  # "is a citizen of Peru" is read plainly
+        return  # "is a member of X" names no sole holder, so the plain reading takes it
     elif role := frame.attribute(frame.arguments):
         # "Ana is the lead of X" is stored as X's lead, so that a new lead replaces her.
         yield Triple(role[0], predicate(role[1]), subject)

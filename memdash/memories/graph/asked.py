@@ -45,7 +45,7 @@ class Asked:
         # Each "of" or "that" outside a name may stand for one more hop.
         around = text.replace(self.entities[0], "") if self.entities else text
         self.links = sum(word in _LINKING for word in WORD.findall(around[:_ASKING].lower())[2:])
-        # A question mostly opens with the last relation of its chain: "What is the capital of…".
+        # A question mostly opens with the last relation of its chain: "Who is the owner of…".
         self.head_bits = sum(1 << at for at, term in enumerate(match.tracked) if term in said[:2])
         self._spaced = f" {' '.join(self.question.terms)} "
         self._fits: dict[str, Fit] = {}
